@@ -1,0 +1,141 @@
+package engine
+
+import (
+	"slices"
+	"strings"
+)
+
+// DefaultQueue is the label of an item whose last push or index named none.
+const DefaultQueue = "default"
+
+// Status is an item's priority. The values rise from first served to last.
+type Status uint8
+
+// The statuses. Absent stands for an id that holds no item.
+const (
+	Absent Status = iota
+	Error
+	Modified
+	NewItem
+	Accepted
+)
+
+var statusNames = [...]string{"ABSENT", "ERROR", "MODIFIED", "NEW_ITEM", "ACCEPTED"}
+
+func (s Status) String() string { return statusNames[s] }
+
+// Statuses lists the statuses of existing items, from first served to last.
+func Statuses() []Status { return []Status{Error, Modified, NewItem, Accepted} }
+
+// ParseStatus finds a status by name, in any letter case.
+func ParseStatus(name string) (Status, bool) {
+	i := slices.Index(statusNames[1:], strings.ToUpper(name))
+	return Status(i + 1), i >= 0
+}
+
+// StatusSet selects statuses. The empty set selects all.
+type StatusSet uint8
+
+// With returns the set with s added.
+func (set StatusSet) With(s Status) StatusSet { return set | 1<<s }
+
+// Selects reports whether the set lets s through.
+func (set StatusSet) Selects(s Status) bool { return set == 0 || set&(1<<s) != 0 }
+
+// String lists the selected statuses, separated by commas.
+func (set StatusSet) String() string {
+	var names []string
+	for _, s := range Statuses() {
+		if set.Selects(s) {
+			names = append(names, s.String())
+		}
+	}
+	return strings.Join(names, ",")
+}
+
+// Hold is what hides an item from polls. An item has at most one: only a poll
+// reserves, a poll takes no waiting item, and every wait begins with a release.
+type Hold uint8
+
+// The holds. Backoff and AcceptedHold are the two kinds of wait.
+const (
+	Free Hold = iota
+	Reserved
+	Backoff
+	AcceptedHold
+)
+
+func (h Hold) String() string { return [...]string{"free", "reserved", "backoff", "hold"}[h] }
+
+// Hashes are the three fingerprints that a push compares and an index call stores.
+type Hashes struct{ Content, Metadata, Data string }
+
+// RepositoryError is what a connector reported when it could not read an item.
+type RepositoryError struct {
+	Type       string
+	HTTPStatus int
+	Message    string
+}
+
+// Item is all that the store knows of an id. With Status Absent it is either
+// blank or what a deleted item leaves: its last label and a retained version.
+type Item struct {
+	Source, ID string
+	Status     Status
+	Queue      string
+	Place      uint64 // lower is nearer the front
+	Since      Time   // when it took that place, or was deleted
+
+	// Hold may have run out, since nothing is rewritten when a deadline
+	// passes. Ask HoldAt.
+	Hold  Hold
+	Until Time
+
+	Payload   string
+	Version   string // empty until an index call succeeds
+	Hashes    Hashes
+	Container string
+
+	Errors          []RepositoryError // oldest first
+	Failures        int               // the n of rule P8
+	ProcessingError string
+
+	Retained      string // ask RetainedAt
+	RetainedUntil Time
+
+	chain    uint64 // see chain; 0 without a deadline
+	document uint64 // key of the stored document; 0 for none
+	last     ref    // the latest journal record of this id
+}
+
+// Exists reports whether the id holds an item.
+func (it Item) Exists() bool { return it.Status != Absent }
+
+// HoldAt returns the hold that is in force at now.
+func (it Item) HoldAt(now Time) Hold {
+	if now >= it.Until {
+		return Free
+	}
+	return it.Hold
+}
+
+// RetainedAt returns the version that a deletion left, while it still counts.
+func (it Item) RetainedAt(now Time) string {
+	if now >= it.RetainedUntil {
+		return ""
+	}
+	return it.Retained
+}
+
+// Guard returns the version that an index call has to exceed at now.
+func (it Item) Guard(now Time) string { return max(it.Version, it.RetainedAt(now)) }
+
+// Same reports whether two states of an item differ in nothing but their history.
+func (it Item) Same(other Item) bool {
+	it.last, other.last = ref{}, ref{}
+	return string(encodeItem(nil, &it)) == string(encodeItem(nil, &other))
+}
+
+type itemID struct{ source, id string }
+
+func (it Item) key() itemID { return itemID{it.Source, it.ID} }

@@ -1,0 +1,66 @@
+package engine
+
+import "encoding/binary"
+
+// The key spaces, by first byte. Sources, labels and containers carry their
+// length, so any bytes may stand in them; an id comes last and bare, so items
+// sort by it.
+const (
+	spaceChain      = 'c' // source, label, status, chain → chain
+	spaceDocument   = 'd' // number → document
+	spaceGrave      = 'g' // source, id → what a deleted item left
+	spaceItem       = 'i' // source, id → item
+	spaceJournal    = 'j' // seq → entry, with its last changes
+	spaceChild      = 'k' // source, container, id → nothing
+	spaceLine       = 'l' // source, label, status, chain, place → deadline, id
+	spaceClock      = 'm' // → the clock at the last Close
+	spacePart       = 'p' // seq, part → earlier changes of a large call
+	spaceTally      = 't' // source, label, deadline → reservations that end then
+	spaceCheckpoint = 'v' // source, name → value
+	spaceGarbage    = 'x' // seq, document → its item's key; the document goes with that entry
+)
+
+type key []byte
+
+func newKey(space byte) key { return append(make(key, 0, 80), space) }
+
+func (k key) text(s string) key   { return append(binary.AppendUvarint(k, uint64(len(s))), s...) }
+func (k key) last(s string) key   { return append(k, s...) }
+func (k key) number(n uint64) key { return binary.BigEndian.AppendUint64(k, n) }
+
+// numberAtEnd reads back the last part of a key that ends in a number.
+func numberAtEnd(k []byte) uint64 { return binary.BigEndian.Uint64(k[len(k)-8:]) }
+
+func itemKey(space byte, source, id string) key { return newKey(space).text(source).last(id) }
+
+func childKey(source, container, id string) key {
+	return newKey(spaceChild).text(source).text(container).last(id)
+}
+
+func chainKey(space byte, source, label string, status Status, chain uint64) key {
+	return append(newKey(space).text(source).text(label), byte(status)).number(chain)
+}
+
+func lineKey(it *Item) key {
+	return chainKey(spaceLine, it.Source, it.Queue, it.Status, it.chain).number(it.Place)
+}
+
+func tallyKey(source, label string, until Time) key {
+	return newKey(spaceTally).text(source).text(label).number(uint64(until))
+}
+
+func journalKey(seq uint64) key         { return newKey(spaceJournal).number(seq) }
+func partKey(r ref) key                 { return newKey(spacePart).number(r.seq).number(r.part) }
+func documentKey(n uint64) key          { return newKey(spaceDocument).number(n) }
+func garbageKey(seq, number uint64) key { return newKey(spaceGarbage).number(seq).number(number) }
+
+// prefixEnd returns the first key above all that begin with prefix, or nil if
+// there is none.
+func prefixEnd(prefix []byte) []byte {
+	for i := len(prefix) - 1; i >= 0; i-- {
+		if prefix[i] != 0xff {
+			return append(append([]byte(nil), prefix[:i]...), prefix[i]+1)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,150 @@
+package engine
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+)
+
+// Google's limits. They differ between calls.
+const (
+	maxName         = 1536
+	maxPushQueue    = 512
+	maxPollQueue    = 100
+	maxPushPayload  = 8192
+	maxIndexPayload = 10000
+	maxHash         = 2048
+	maxVersion      = 1024
+	maxErrorMessage = 8192
+)
+
+// maxSetting is our own limit, which keeps deadlines from overflowing.
+const maxSetting = 3650 * 24 * time.Hour
+
+// checker keeps the first limit that a call breaks.
+type checker struct{ refusal *Refusal }
+
+func (k *checker) require(ok bool, message string) {
+	if !ok && k.refusal == nil {
+		k.refusal = &Refusal{InvalidArgument, message}
+	}
+}
+
+func (k *checker) within(field string, size, limit int, unit string) {
+	if size > limit {
+		k.require(false, fmt.Sprintf("%s has %d %s; the limit is %d", field, size, unit, limit))
+	}
+}
+
+func (k *checker) bytes(field, value string, limit int) { k.within(field, len(value), limit, "bytes") }
+
+func (k *checker) characters(field, value string, limit int) {
+	k.within(field, utf8.RuneCountInString(value), limit, "characters")
+}
+
+func (k *checker) name(field, source, id string) {
+	k.require(id != "", "the item's id is empty")
+	size := len("datasources//items/") + utf8.RuneCountInString(source) + utf8.RuneCountInString(id)
+	k.within(field, size, maxName, "characters")
+}
+
+func (k *checker) source(name string) {
+	k.require(name != "", "the data source's name is empty")
+	k.require(!strings.Contains(name, "/"), "a data source's name cannot hold a slash")
+	k.characters("data source name", name, maxName)
+}
+
+// item checks the fields that push, index and import share.
+func (k *checker) item(c Call, queueLimit, payloadLimit int) {
+	k.name("item name", c.Source, c.ID)
+	k.characters("queue", c.Queue, queueLimit)
+	k.bytes("payload", c.Payload, payloadLimit)
+	k.characters("content hash", c.Hashes.Content, maxHash)
+	k.characters("metadata hash", c.Hashes.Metadata, maxHash)
+	k.characters("structured data hash", c.Hashes.Data, maxHash)
+	k.bytes("version", c.Version, maxVersion)
+	if c.Container != "" {
+		k.name("container name", c.Source, c.Container)
+	}
+	if c.Error != nil {
+		k.characters("repository error message", c.Error.Message, maxErrorMessage)
+	}
+}
+
+func checkLimits(c Call) *Refusal {
+	var k checker
+	if c.Op.hasSource() {
+		k.source(c.Source)
+	}
+	switch c.Op {
+	case OpPush:
+		k.item(c, maxPushQueue, maxPushPayload)
+	case OpIndex, OpDelete, OpGet, OpFail:
+		k.item(c, maxPollQueue, maxIndexPayload)
+	case OpPoll:
+		k.characters("queue", c.Queue, maxPollQueue)
+	case OpSweep, OpUnreserve:
+		k.characters("queue", c.Queue, maxPushQueue)
+	case OpCheckpoint:
+		k.require(c.ID != "", "the checkpoint's name is empty")
+	case OpAdvance:
+		k.require(c.Duration >= 0, "the clock cannot go back")
+	case OpSet:
+		k.require(c.Duration >= 0 && c.Duration <= maxSetting, "a setting must be between 0 and 3650 days")
+		k.require(c.Duration > 0 || c.Setting != SettingReservation, "a reservation must last longer than 0")
+	}
+	return k.refusal
+}
+
+func (op Op) hasSource() bool { return op <= OpExpire || op == OpCheckpoint }
+
+func checkRecord(r Record) *Refusal {
+	var k checker
+	it := r.Item
+	k.source(it.Source)
+	k.item(Call{Source: it.Source, ID: it.ID, Queue: it.Queue, Payload: it.Payload, Hashes: it.Hashes,
+		Version: it.Version, Container: it.Container}, maxPushQueue, maxIndexPayload)
+	k.bytes("retained version", it.Retained, maxVersion)
+	k.require(it.Container != it.ID, "an item cannot be its own container")
+	k.require(max(r.HoldFor, r.RetainFor) <= maxSetting, "a deadline may be at most 3650 days away")
+	k.within("the list of repository errors", len(it.Errors), keptErrors, "entries")
+	for _, reported := range it.Errors {
+		k.characters("repository error message", reported.Message, maxErrorMessage)
+	}
+	return k.refusal
+}
+
+// clip cuts down a refused call, so that the journal's entries stay small. What
+// is left is still past every limit, so a replay is refused as well.
+func clip(c *Call) {
+	const keep = 4*maxErrorMessage + 4
+	fields := []*string{&c.Source, &c.ID, &c.Queue, &c.Payload, &c.Version, &c.Container,
+		&c.Hashes.Content, &c.Hashes.Metadata, &c.Hashes.Data}
+	if c.Error != nil {
+		reported := *c.Error
+		c.Error = &reported
+		fields = append(fields, &reported.Message)
+	}
+	for _, field := range fields {
+		*field = (*field)[:min(len(*field), keep)]
+	}
+}
+
+// versionAbove returns a readable version that is higher, as bytes, than v.
+func versionAbove(v string) string {
+	const digits, first, last = 6, "000001", 999999
+	if cut := len(v) - digits; cut >= 0 {
+		if n, err := strconv.ParseUint(v[cut:], 10, 32); err == nil && n < last {
+			return fmt.Sprintf("%s%0*d", v[:cut], digits, n+1)
+		}
+	}
+	if len(v)+digits <= maxVersion {
+		return v + first
+	}
+	if above := prefixEnd([]byte(v)); above != nil {
+		return string(above)
+	}
+	return v + "0"
+}

@@ -1,0 +1,157 @@
+package engine
+
+import (
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/cockroachdb/pebble/v2/vfs"
+)
+
+var seeds = flag.Int("seeds", 12, "how many random runs to make")
+
+func pick[T any](r *rand.Rand, choices ...T) T { return choices[r.IntN(len(choices))] }
+
+func randomCall(r *rand.Rand) Call {
+	id := func() string { return string(rune('a' + r.IntN(14))) }
+	c := Call{Source: source, Queue: pick(r, "", "A", "A", "A", "B", "B")}
+	switch n := r.IntN(100); {
+	case n < 38:
+		c.Op, c.ID, c.Payload = OpPush, id(), pick(r, "", "", "p", "q")
+		if c.Type = pick(r, 0, 0, 0, 0, PushModified, PushNotModified, PushRepositoryError, PushRequeue); c.Type == 0 || r.IntN(9) == 0 {
+			c.Hashes.Content = pick(r, "", "1", "2")
+		}
+	case n < 58:
+		c.Op, c.Limit = OpPoll, r.IntN(4)
+		c.Statuses = pick(r, 0, 0, StatusSet(0).With(NewItem).With(Error), StatusSet(0).With(Accepted))
+	case n < 74:
+		c.Op, c.ID, c.Version = OpIndex, id(), fmt.Sprint(r.IntN(3000))
+		c.Hashes.Content, c.Payload, c.Container = pick(r, "", "1", "2"), pick(r, "", "p"), pick(r, "", "", id())
+		c.Document = []byte(c.Version)
+	case n < 76:
+		c.Op, c.ID = OpFail, id()
+	case n < 80:
+		c.Op, c.ID, c.Version = OpDelete, id(), fmt.Sprint(r.IntN(3000))
+	case n < 82:
+		c.Op = OpSweep
+	case n < 85:
+		c.Op = pick(r, OpUnreserve, OpExpire)
+	case n < 96:
+		c.Op, c.Duration = OpAdvance, pick(r, time.Second, time.Minute, time.Hour, 4*time.Hour)
+	default:
+		c.Op, c.Setting, c.Duration = OpSet, Setting(r.IntN(int(settingCount))), pick(r, time.Minute, time.Hour, 5*time.Hour)
+	}
+	return c
+}
+
+func TestRandomRunsMatchTheModel(t *testing.T) {
+	for seed := range *seeds {
+		t.Run(fmt.Sprintf("seed=%d", seed), func(t *testing.T) {
+			defer func() {
+				if t.Failed() {
+					t.Logf("repeat with: go test ./engine -run '%s$' -seeds %d", t.Name(), seed+1)
+				}
+			}()
+			randomRun(t, rand.New(rand.NewPCG(uint64(seed), 0)))
+		})
+	}
+}
+
+func randomRun(t *testing.T, r *rand.Rand) {
+	options := Options{Dir: "store", disk: vfs.NewMem(), journalCalls: 150}
+	e := open(t, options)
+	states := []*model{newModel()} // after each call
+	for range 600 {
+		m := states[e.Seq()].clone()
+		switch n := r.IntN(100); {
+		case n < 1:
+			must(t, e.Close())
+			e = open(t, options)
+		case n < 8 && e.Seq() > 5:
+			var targets []uint64
+			for seq := e.Seq() - r.Uint64N(4); seq <= e.Seq(); seq++ {
+				targets = append(targets, seq)
+			}
+			do(t, e, Call{Op: OpRevert, Targets: targets})
+			restored := states[targets[0]-1].clone()
+			restored.places = m.places
+			states = append(states, restored)
+		default:
+			sameAnswer(t, e, m, randomCall(r))
+			states = append(states, m)
+		}
+		must(t, e.Look(func(v *View) error {
+			sameState(t, r, v, states[v.Seq])
+			if r.IntN(10) > 0 {
+				return nil
+			}
+			checked(t, e)
+			seq := v.FirstSeq - 1 + r.Uint64N(v.Seq-v.FirstSeq+2)
+			then, err := v.Rewind(t.Context(), seq)
+			must(t, err)
+			sameState(t, r, then, states[seq])
+			return nil
+		}))
+	}
+}
+
+func sameAnswer(t *testing.T, e *Engine, m *model, c Call) {
+	t.Helper()
+	entry, err := e.Do(c)
+	must(t, err)
+	var code Code
+	var polled []string
+	if entry.Refusal != nil {
+		code = entry.Refusal.Code
+	}
+	for _, it := range entry.Items() {
+		if c.Op == OpPoll {
+			polled = append(polled, it.ID)
+		}
+	}
+	if got, want := fmt.Sprint(code, polled, entry.Count), fmt.Sprint(m.do(c)); got != want {
+		t.Fatalf("call %d, %+v:\n got %s\nwant %s", entry.Seq, c, got, want)
+	}
+}
+
+func sameState(t *testing.T, r *rand.Rand, v *View, m *model) {
+	t.Helper()
+	same := func(what string, s Scan, want []string) {
+		t.Helper()
+		got, err := describeView(v, s)
+		if must(t, err); !slices.Equal(got, want) {
+			t.Fatalf("after call %d, %s:\n got %q\nwant %q", v.Seq, what, got, want)
+		}
+	}
+	want := m.describe()
+	same("poll order", Scan{}, want)
+	same("id order", Scan{Order: IDOrder}, slices.Sorted(slices.Values(want)))
+	if len(want) > 0 {
+		i := r.IntN(len(want))
+		from, err := v.Item(source, m.inPollOrder()[i])
+		must(t, err)
+		same("onward from "+from.ID, Scan{From: &from}, want[i:])
+		slices.Reverse(want[:i+1])
+		same("back from "+from.ID, Scan{From: &from, Backward: true}, want[:i+1])
+		_, err = v.History(source, from.ID, 1000)
+		must(t, err)
+	}
+	for _, queue := range []string{"A", "B", "default"} {
+		counts := Counts{Queue: queue}
+		for _, it := range m.items {
+			if it.queue == queue {
+				if counts.ByStatus[it.status]++; it.reservedUntil > m.now {
+					counts.Reserved++
+				}
+			}
+		}
+		_, next, _ := m.clone().do(Call{Op: OpPoll, Queue: queue, Limit: 3})
+		peeked, err := v.Peek(source, queue, 0, 3)
+		if must(t, err); v.CountsOf(source, queue) != counts || !slices.Equal(peeked, next) {
+			t.Fatalf("after call %d: got %+v and next %v, want %+v and %v", v.Seq, v.CountsOf(source, queue), peeked, counts, next)
+		}
+	}
+}

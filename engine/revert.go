@@ -1,0 +1,104 @@
+package engine
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+)
+
+// revert takes calls back by writing their changes in reverse, as a new entry.
+// The journal only grows, so a connector may go on working meanwhile, and redo
+// is the revert of a revert. It refuses to overwrite what has changed since.
+func (t *txn) revert() error {
+	t.unflushed = map[itemID]Item{}
+	checkpoints := map[itemID]CheckpointChange{}
+	for _, seq := range slices.Backward(t.entry.Call.Targets) {
+		target, found, err := readEntry(t.e.db, seq)
+		if err != nil {
+			return err
+		}
+		if !found {
+			return Refusef(FailedPrecondition, "call %d is not in the journal", seq)
+		}
+		if err := eachChange(t.e.db, target, true, func(c Change) error { return t.revertChange(seq, c) }); err != nil {
+			return err
+		}
+		if err := t.revertCheckpoints(target, checkpoints); err != nil {
+			return err
+		}
+		t.revertWorld(target)
+	}
+	if now := t.entry.At.Add(t.entry.Shift); now <= 0 || now > lastReading {
+		return Refusef(FailedPrecondition, "that would take the clock out of its range")
+	}
+	// Checkpoints come last: only the batch with the entry may hold them.
+	for _, id := range slices.SortedFunc(maps.Keys(checkpoints), compareIDs) {
+		t.setCheckpoint(checkpoints[id])
+	}
+	return nil
+}
+
+func compareIDs(a, b itemID) int {
+	return cmp.Or(cmp.Compare(a.source, b.source), cmp.Compare(a.id, b.id))
+}
+
+func (t *txn) revertChange(seq uint64, c Change) error {
+	current, err := t.load(c.After.Source, c.After.ID)
+	if err != nil {
+		return err
+	}
+	if !current.Same(c.After) {
+		return Refusef(FailedPrecondition, "%q has changed since call %d", current.ID, seq)
+	}
+	if number := c.Before.document; number != 0 && number != current.document {
+		document, err := readDocument(t.e.db, c.Before)
+		if err != nil {
+			return err
+		}
+		if document == nil {
+			return Refusef(FailedPrecondition, "the document that call %d replaced in %q was not kept", seq, current.ID)
+		}
+		// Deferred, to land in the same part as the change.
+		defer t.unset(garbageKey(seq, number))
+	}
+	t.entry.Count++
+	return t.record(current, c.Before, false)
+}
+
+func (t *txn) revertCheckpoints(target Entry, planned map[itemID]CheckpointChange) error {
+	for _, c := range target.Checkpoints {
+		id := itemID{c.Source, c.Name}
+		plan, ok := planned[id]
+		if !ok {
+			stored, err := readText(t.e.db, itemKey(spaceCheckpoint, c.Source, c.Name))
+			if err != nil {
+				return err
+			}
+			plan = CheckpointChange{c.Source, c.Name, stored, stored}
+		}
+		if plan.After != c.After {
+			return Refusef(FailedPrecondition, "the checkpoint %q has changed since call %d", c.Name, target.Seq)
+		}
+		plan.After = c.Before
+		planned[id] = plan
+	}
+	return nil
+}
+
+// revertWorld takes back what target did to the clock, the settings and the
+// point from which calls count.
+func (t *txn) revertWorld(target Entry) {
+	t.entry.Shift -= target.Shift
+	if before := target.SettingsBefore; before != nil {
+		settings := t.entry.Settings
+		for i := range settings {
+			if before[i] != target.Settings[i] {
+				settings[i] = before[i]
+			}
+		}
+		t.changeSettings(settings)
+	}
+	if target.lastReset != target.resetBefore {
+		t.entry.lastReset = target.resetBefore
+	}
+}

@@ -1,0 +1,144 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+)
+
+// past is what a rewound view lays over the present: the former state of all
+// that has changed since. Its cost is that of those changes, not of the store.
+type past struct {
+	items       map[itemID]Item
+	checkpoints map[itemID]string
+	catalog     catalog // good for counting only
+}
+
+func (p *past) item(id itemID) (it Item, changed bool) {
+	if p != nil {
+		it, changed = p.items[id]
+	}
+	return it, changed
+}
+
+// chosen returns the former items that a scan visits, in its order.
+func (p *past) chosen(s Scan) (items []Item) {
+	if p == nil {
+		return nil
+	}
+	for _, it := range p.items {
+		if it.Exists() && it.Source == s.Source && s.chooses(it) && (s.From == nil || s.compare(*s.From, it) <= 0) {
+			items = append(items, it)
+		}
+	}
+	slices.SortFunc(items, s.compare)
+	return items
+}
+
+// Rewind returns the store as it was after call seq, which may be as early as
+// FirstSeq-1. v must be a view of the present, and stay open.
+func (v *View) Rewind(ctx context.Context, seq uint64) (*View, error) {
+	if refusal := v.retains(seq); refusal != nil {
+		return nil, refusal
+	}
+	then := *v
+	then.Seq = seq
+	then.past = &past{map[itemID]Item{}, map[itemID]string{}, v.catalog.clone()}
+	err := eachEntry(v.snapshot, max(seq, v.FirstSeq), v.Seq, true, func(e Entry) error {
+		if e.Seq == seq {
+			then.Now, then.Settings, then.LastReset = e.At.Add(e.Shift), e.Settings, e.lastReset
+			return nil
+		}
+		then.Now, then.Settings, then.LastReset = e.At, *cmp.Or(e.SettingsBefore, &e.Settings), e.resetBefore
+		for _, c := range e.Checkpoints {
+			then.past.checkpoints[itemID{c.Source, c.Name}] = c.Before
+		}
+		return eachChange(v.snapshot, e, true, func(c Change) error {
+			then.past.items[c.Before.key()] = c.Before
+			if c.Before.Exists() {
+				then.past.catalog.add(&c.Before, false, 0)
+			}
+			if c.After.Exists() {
+				return cmp.Or(then.past.catalog.remove(&c.After), ctx.Err())
+			}
+			return ctx.Err()
+		})
+	})
+	return &then, err
+}
+
+func (v *View) retains(seq uint64) *Refusal {
+	if seq+1 < v.FirstSeq || seq > v.Seq {
+		return Refusef(NotFound, "call %d is not in the journal, which holds calls %d to %d", seq, v.FirstSeq, v.Seq)
+	}
+	return nil
+}
+
+// Compare returns, by source and id, the items that differ between the moments
+// after two calls.
+func (v *View) Compare(ctx context.Context, from, to uint64) ([]Change, error) {
+	if refusal := cmp.Or(v.retains(from), v.retains(to)); refusal != nil {
+		return nil, refusal
+	}
+	net := map[itemID]Change{}
+	err := eachEntry(v.snapshot, min(from, to)+1, max(from, to), false, func(e Entry) error {
+		return eachChange(v.snapshot, e, false, func(c Change) error {
+			if earlier, ok := net[c.After.key()]; ok {
+				c.Before = earlier.Before
+			}
+			net[c.After.key()] = c
+			return ctx.Err()
+		})
+	})
+	var changes []Change
+	for _, id := range slices.SortedFunc(maps.Keys(net), compareIDs) {
+		c := net[id]
+		if from > to {
+			c.Before, c.After = c.After, c.Before
+		}
+		if (c.Before.Exists() || c.After.Exists()) && !c.Before.Same(c.After) {
+			changes = append(changes, c)
+		}
+	}
+	return changes, err
+}
+
+// EachGrave visits the deleted ids that retain a version.
+func (v *View) EachGrave(visit func(Item)) error {
+	retaining := func(it Item) {
+		if !it.Exists() && it.RetainedAt(v.Now) != "" {
+			visit(it)
+		}
+	}
+	if v.past != nil {
+		for _, id := range slices.SortedFunc(maps.Keys(v.past.items), compareIDs) {
+			retaining(v.past.items[id])
+		}
+	}
+	return eachItem(v.snapshot, newKey(spaceGrave), func(it Item) error {
+		if _, changed := v.past.item(it.key()); !changed {
+			retaining(it)
+		}
+		return nil
+	})
+}
+
+// EachCheckpoint visits the checkpoints of every source.
+func (v *View) EachCheckpoint(visit func(source, name, value string)) error {
+	values := map[itemID]string{}
+	err := eachKey(v.snapshot, newKey(spaceCheckpoint), func(k, value []byte) error {
+		source, name := splitKey(k)
+		values[itemID{source, name}] = string(value)
+		return nil
+	})
+	if v.past != nil {
+		maps.Copy(values, v.past.checkpoints)
+	}
+	for _, id := range slices.SortedFunc(maps.Keys(values), compareIDs) {
+		if values[id] != "" {
+			visit(id.source, id.id, values[id])
+		}
+	}
+	return err
+}

@@ -1,0 +1,247 @@
+package engine
+
+import (
+	"cmp"
+	"slices"
+	"time"
+)
+
+// This file is the queue's semantics, to be read beside rulebook.go. Its
+// functions are pure: an item, a call and a moment go in, and the new item and
+// the rules that fired come out.
+
+const (
+	keptErrors       = 10
+	defaultPollLimit = 20
+	maxPollLimit     = 100
+)
+
+// moment is what a rule may know of the world.
+type moment struct {
+	now      Time
+	settings Settings
+	back     uint64 // a place behind every item
+}
+
+func (m moment) toBack(it *Item) { it.Place, it.Since = m.back, m.now }
+
+func (m moment) hold(it *Item, hold Hold, d time.Duration) {
+	if d > 0 {
+		it.Hold, it.Until = hold, m.now.Add(d)
+	}
+}
+
+func release(it *Item) { it.Hold, it.Until = Free, 0 }
+
+// create starts an item afresh. Only a retained version outlives a deletion.
+func (m moment) create(was Item) Item {
+	it := Item{Source: was.Source, ID: was.ID, Status: NewItem, Queue: DefaultQueue}
+	if was.RetainedAt(m.now) != "" {
+		it.Retained, it.RetainedUntil = was.Retained, was.RetainedUntil
+	}
+	m.toBack(&it)
+	return it
+}
+
+// decide answers a push, index, fail or delete. It fills in a made-up version.
+func (m moment) decide(it Item, c *Call) (Item, Rules, *Refusal) {
+	if c.AutoVersion {
+		c.Version = versionAbove(it.Guard(m.now))
+	}
+	switch c.Op {
+	case OpPush:
+		return m.push(it, *c)
+	case OpIndex:
+		return m.index(it, *c)
+	case OpFail:
+		return m.fail(it, *c)
+	}
+	return m.delete(it, *c)
+}
+
+func (m moment) push(it Item, c Call) (Item, Rules, *Refusal) {
+	hashed := c.Hashes != Hashes{}
+	var rules Rules
+	switch {
+	case hashed && c.Type != PushUnspecified:
+		return it, P11, Refusef(InvalidArgument, "a push takes a type or hashes, not both")
+	case c.Error != nil && c.Type != PushRepositoryError:
+		return it, P11, Refusef(InvalidArgument, "repository error details need the type REPOSITORY_ERROR")
+	case !it.Exists():
+		it, rules = m.create(it), P1
+		if c.Type == PushRepositoryError {
+			rules |= m.backOff(&it, c)
+		}
+		if it.Retained != "" {
+			rules |= D3
+		}
+	case c.Type == PushNotModified:
+		rules = P7 | m.accept(&it)
+	case c.Type == PushRepositoryError:
+		it.Status = Error
+		rules = m.backOff(&it, c)
+	case c.Type == PushRequeue:
+		if it.HoldAt(m.now) != Reserved {
+			return it, P9, Refusef(FailedPrecondition, "only a reserved item can be requeued, and %q is not reserved", it.ID)
+		}
+		release(&it)
+		m.toBack(&it)
+		rules = P9
+	case c.Type == PushModified:
+		rules = P6 | m.modify(&it)
+	case !hashed:
+		rules = P5 | P14
+	case c.Hashes.agreeWith(it.Hashes):
+		rules = P2 | P14
+	case it.Status == NewItem:
+		rules = P4 | P14
+	default:
+		rules = P3 | m.modify(&it)
+	}
+	it.Queue = c.Label()
+	rules |= P10
+	if it.Payload = cmp.Or(c.Payload, it.Payload); it.Payload != "" {
+		rules |= P12
+	}
+	if it.HoldAt(m.now) == Reserved {
+		rules |= P13
+	}
+	return it, rules, nil
+}
+
+// agreeWith ignores the hashes that the push left out.
+func (h Hashes) agreeWith(stored Hashes) bool {
+	return cmp.Or(h.Content, stored.Content) == stored.Content &&
+		cmp.Or(h.Metadata, stored.Metadata) == stored.Metadata &&
+		cmp.Or(h.Data, stored.Data) == stored.Data
+}
+
+func (m moment) modify(it *Item) Rules {
+	if it.Status != Modified {
+		it.Status = Modified
+		m.toBack(it)
+		if it.HoldAt(m.now) != Reserved {
+			release(it)
+		}
+	}
+	return P14
+}
+
+func (m moment) accept(it *Item) Rules {
+	it.Status = Accepted
+	it.Errors, it.Failures, it.ProcessingError = nil, 0, ""
+	release(it)
+	m.toBack(it)
+	if m.hold(it, AcceptedHold, m.settings[SettingAcceptedHold]); it.Hold == AcceptedHold {
+		return L7
+	}
+	return 0
+}
+
+func (m moment) backOff(it *Item, c Call) Rules {
+	reported := *cmp.Or(c.Error, &RepositoryError{})
+	kept := it.Errors[max(0, len(it.Errors)-keptErrors+1):]
+	it.Errors = append(slices.Clone(kept), reported)
+	it.Failures++
+	wait, longest := m.settings[SettingBackoff], m.settings[SettingBackoffMax]
+	for n := 1; n < it.Failures && 0 < wait && wait < longest; n++ {
+		wait *= 2
+	}
+	release(it)
+	m.toBack(it)
+	m.hold(it, Backoff, min(wait, longest))
+	return P8
+}
+
+func pollLimit(c Call) (int, Rules, *Refusal) {
+	rules := L1 | L2
+	if c.Statuses != 0 {
+		rules |= L3
+	}
+	if c.Limit < 0 {
+		return 0, L2, Refusef(InvalidArgument, "limit is %d, and may not be negative", c.Limit)
+	}
+	return min(cmp.Or(c.Limit, defaultPollLimit), maxPollLimit), rules, nil
+}
+
+func (m moment) reserve(it Item) (Item, Rules) {
+	rules := L4
+	if it.Hold == Reserved {
+		rules |= L5
+	}
+	release(&it)
+	m.hold(&it, Reserved, m.settings[SettingReservation])
+	return it, rules
+}
+
+func (m moment) index(was Item, c Call) (Item, Rules, *Refusal) {
+	switch guard := was.Guard(m.now); {
+	case c.Version == "":
+		return was, I3, Refusef(InvalidArgument, "index needs a version")
+	case c.Container == was.ID:
+		return was, I4, Refusef(InvalidArgument, "%q cannot be its own container", was.ID)
+	case c.Version <= guard:
+		kind, rule := guardOrigin(was, guard)
+		return was, I3 | rule, Refusef(FailedPrecondition,
+			"version %q is not above the %s version %q, compared as bytes", c.Version, kind, guard)
+	}
+	it := Item{
+		Source: was.Source, ID: was.ID, Queue: c.Label(),
+		Version: c.Version, Hashes: c.Hashes, Payload: c.Payload, Container: c.Container,
+	}
+	rules := I1 | I2 | m.accept(&it)
+	return it, rules, nil
+}
+
+func guardOrigin(it Item, guard string) (string, Rules) {
+	if guard == it.Version {
+		return "current", 0
+	}
+	return "retained", D3
+}
+
+func (m moment) fail(it Item, c Call) (Item, Rules, *Refusal) {
+	if !it.Exists() {
+		return it, I5, notFound(it)
+	}
+	it.Status, it.ProcessingError = Error, "processing failed"
+	if c.Error != nil && c.Error.Message != "" {
+		it.ProcessingError = c.Error.Message
+	}
+	release(&it)
+	m.toBack(&it)
+	return it, I5, nil
+}
+
+func (m moment) delete(it Item, c Call) (Item, Rules, *Refusal) {
+	switch guard := it.Guard(m.now); {
+	case c.Version == "":
+		return it, D2, Refusef(InvalidArgument, "delete needs a version")
+	case !it.Exists():
+		return it, D1, notFound(it)
+	case c.Version < guard:
+		kind, rule := guardOrigin(it, guard)
+		return it, D2 | rule, Refusef(FailedPrecondition,
+			"version %q is below the %s version %q, compared as bytes", c.Version, kind, guard)
+	}
+	gone, rules := m.remove(it, c.Version)
+	return gone, D1 | rules, nil
+}
+
+// remove leaves what a deleted id keeps. With no version to retain, an earlier
+// one runs on.
+func (m moment) remove(it Item, version string) (Item, Rules) {
+	gone := Item{
+		Source: it.Source, ID: it.ID, Queue: it.Queue, Since: m.now,
+		Retained: it.Retained, RetainedUntil: it.RetainedUntil,
+	}
+	if version == "" {
+		return gone, 0
+	}
+	gone.Retained, gone.RetainedUntil = version, m.now.Add(m.settings[SettingRetention])
+	return gone, D3
+}
+
+func notFound(it Item) *Refusal {
+	return Refusef(NotFound, "data source %q has no item %q", it.Source, it.ID)
+}
