@@ -23,6 +23,7 @@ func (t *txn) apply() error {
 	case OpSweep:
 		t.entry.Rules = D4
 		return t.onSnapshot(func(v *View) error {
+			t.entry.Among = v.Total(c.Source)
 			return eachSwept(v.snapshot, v.catalog, labelID{c.Source, c.Label()}, t.remove)
 		})
 	case OpUnreserve:

@@ -34,6 +34,14 @@ var opNames = [...]string{"", "push", "poll", "index", "delete", "sweep", "unres
 
 func (op Op) String() string { return opNames[op] }
 
+// Ops lists the kinds of call.
+func Ops() (ops []Op) {
+	for op := OpPush; op <= OpRequest; op++ {
+		ops = append(ops, op)
+	}
+	return ops
+}
+
 // PushType is what a push says about its item.
 type PushType uint8
 

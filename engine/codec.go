@@ -210,6 +210,7 @@ func (c *codec) entry(e *Entry) {
 	optional(c, &e.Refusal, c.refusal)
 	number(c, &e.Rules)
 	number(c, &e.Count)
+	number(c, &e.Among)
 	number(c, &e.Total)
 	base := Item{Source: e.Call.Source, ID: e.Call.ID, Queue: e.Call.Queue, Payload: e.Call.Payload,
 		Version: e.Call.Version, Hashes: e.Call.Hashes}

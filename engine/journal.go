@@ -18,6 +18,8 @@ type Entry struct {
 	// Count is how many items the call returned, removed, released or
 	// imported, or how many reservations ran out during an advance.
 	Count int
+	// Among is how many items the source held before a sweep.
+	Among int
 
 	// Changes holds all Total changes, or the last up to 1,000 of a larger
 	// call; View.EachChange reads them all. The item that a push, index or

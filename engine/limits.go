@@ -42,8 +42,12 @@ func (k *checker) bytes(field, value string, limit int) { k.within(field, len(va
 
 func (k *checker) characters(field, value string, limit int) {
 	k.within(field, utf8.RuneCountInString(value), limit, "characters")
+	if !utf8.ValidString(value) {
+		k.require(false, field+" is not UTF-8 text")
+	}
 }
 
+// name lets an id be any bytes, as a file's name may be.
 func (k *checker) name(field, source, id string) {
 	k.require(id != "", "the item's id is empty")
 	size := len("datasources//items/") + utf8.RuneCountInString(source) + utf8.RuneCountInString(id)

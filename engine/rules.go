@@ -91,7 +91,7 @@ func (m moment) push(it Item, c Call) (Item, Rules, *Refusal) {
 		rules = P6 | m.modify(&it)
 	case !hashed:
 		rules = P5 | P14
-	case c.Hashes.agreeWith(it.Hashes):
+	case c.Hashes.AgreeWith(it.Hashes):
 		rules = P2 | P14
 	case it.Status == NewItem:
 		rules = P4 | P14
@@ -109,8 +109,8 @@ func (m moment) push(it Item, c Call) (Item, Rules, *Refusal) {
 	return it, rules, nil
 }
 
-// agreeWith ignores the hashes that the push left out.
-func (h Hashes) agreeWith(stored Hashes) bool {
+// AgreeWith compares pushed hashes with stored ones, and ignores those left out.
+func (h Hashes) AgreeWith(stored Hashes) bool {
 	return cmp.Or(h.Content, stored.Content) == stored.Content &&
 		cmp.Or(h.Metadata, stored.Metadata) == stored.Metadata &&
 		cmp.Or(h.Data, stored.Data) == stored.Data

@@ -73,6 +73,14 @@ func (v *View) Counts(source string) []Counts {
 	return all
 }
 
+// Total returns how many items a source holds.
+func (v *View) Total(source string) (total int) {
+	for _, counts := range v.Counts(source) {
+		total += counts.Total()
+	}
+	return total
+}
+
 // CountsOf describes one label.
 func (v *View) CountsOf(source, queue string) Counts {
 	counts := cmp.Or(v.counted()[labelID{source, queue}], &label{}).counts(v.Now)

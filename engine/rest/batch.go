@@ -1,0 +1,100 @@
+package rest
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"mime/multipart"
+	"net/http"
+	"net/textproto"
+	"strings"
+
+	"github.com/indexq/indexq/engine"
+)
+
+type batchPart struct {
+	id      string
+	request []byte
+}
+
+// readBatch reads all parts before any runs, so that a broken batch changes nothing.
+func readBatch(contentType string, body io.Reader) (parts []batchPart, err error) {
+	reader, err := partsOf(contentType, limited(body, maxBatch))
+	for err == nil {
+		var part *multipart.Part
+		if part, err = reader.NextRawPart(); err == io.EOF && len(parts) > 0 { //nolint:errorlint // a wrapped EOF is a batch cut short
+			return parts, nil
+		}
+		if len(parts) == maxBatchParts {
+			return nil, fmt.Errorf("the batch has more than the limit of %d parts", maxBatchParts)
+		}
+		if err == nil {
+			var request []byte
+			request, err = io.ReadAll(part)
+			parts = append(parts, batchPart{part.Header.Get("Content-ID"), request})
+		}
+	}
+	return nil, fmt.Errorf("the batch is not whole: %w", bodyError(err))
+}
+
+// parse is lenient where Google's clients are loose: the request line may lack
+// its protocol, and the part's end is the end of headers and body.
+func (p batchPart) parse() (*http.Request, error) {
+	line, rest, _ := bytes.Cut(bytes.TrimLeft(p.request, "\r\n"), []byte("\n"))
+	words := strings.Fields(string(line))
+	if len(words) < 2 || len(words) > 3 {
+		return nil, errors.New("it does not begin with a request line")
+	}
+	body := bufio.NewReaderSize(bytes.NewReader(rest), 512)
+	header, err := textproto.NewReader(body).ReadMIMEHeader()
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, errors.New("its headers are malformed")
+	}
+	request, err := http.NewRequest(words[0], words[1], body) //nolint:noctx // it is never sent
+	if err != nil {
+		return nil, errors.New("its request line is malformed") // err would quote the URL, keys and all
+	}
+	request.Header = http.Header(header)
+	return request, nil
+}
+
+// batch returns a boundary unless the batch as a whole is refused.
+func (s *Server) batch(r *http.Request) (answer reply, boundary string) {
+	body, err := unzipped(r)
+	var parts []batchPart
+	if err == nil {
+		parts, err = readBatch(r.Header.Get("Content-Type"), body)
+	}
+	if err != nil {
+		return s.refuse(r, refusalOf(err)), ""
+	}
+	_, _ = io.Copy(io.Discard, limited(r.Body, maxBody)) // net/http notices a client leaving only after the body's end
+	var out bytes.Buffer
+	writer := multipart.NewWriter(&out)
+	for i, part := range parts {
+		var partAnswer reply
+		if request, err := part.parse(); err != nil {
+			partAnswer = s.refuse(r, engine.Refusef(engine.InvalidArgument, "part %d of the batch: %v", i+1, err))
+		} else {
+			partAnswer = s.carryOut(r.Context(), s.parse(request))
+		}
+		if r.Context().Err() != nil {
+			return reply{drop: true}, ""
+		}
+		answer.drop = answer.drop || partAnswer.drop
+		header := textproto.MIMEHeader{"Content-Type": {"application/http"}}
+		if inner, bracketed := strings.CutPrefix(part.id, "<"); bracketed {
+			header["Content-ID"] = []string{"<response-" + inner}
+		} else if part.id != "" {
+			header["Content-ID"] = []string{"response-" + part.id}
+		}
+		w, _ := writer.CreatePart(header) // a bytes.Buffer cannot fail
+		fmt.Fprintf(w, "HTTP/1.1 %d %s\r\nContent-Type: application/json; charset=UTF-8\r\nContent-Length: %d\r\n\r\n%s",
+			partAnswer.status, http.StatusText(partAnswer.status), len(partAnswer.body), partAnswer.body)
+	}
+	_ = writer.Close()
+	answer.status, answer.body = http.StatusOK, out.Bytes()
+	return answer, writer.Boundary()
+}
