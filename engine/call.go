@@ -34,6 +34,9 @@ var opNames = [...]string{"", "push", "poll", "index", "delete", "sweep", "unres
 
 func (op Op) String() string { return opNames[op] }
 
+// HasSource reports whether such a call goes to one data source.
+func (op Op) HasSource() bool { return op <= OpExpire || op == OpCheckpoint }
+
 // Ops lists the kinds of call.
 func Ops() (ops []Op) {
 	for op := OpPush; op <= OpRequest; op++ {

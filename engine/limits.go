@@ -79,7 +79,7 @@ func (k *checker) item(c Call, queueLimit, payloadLimit int) {
 
 func checkLimits(c Call) *Refusal {
 	var k checker
-	if c.Op.hasSource() {
+	if c.Op.HasSource() {
 		k.source(c.Source)
 	}
 	switch c.Op {
@@ -101,8 +101,6 @@ func checkLimits(c Call) *Refusal {
 	}
 	return k.refusal
 }
-
-func (op Op) hasSource() bool { return op <= OpExpire || op == OpCheckpoint }
 
 func checkRecord(r Record) *Refusal {
 	var k checker

@@ -19,6 +19,11 @@ func (s Setting) String() string {
 	return [...]string{"reservation", "backoff", "backoff-max", "accepted-hold", "retention"}[s]
 }
 
+// AllSettings lists the settings.
+func AllSettings() []Setting {
+	return []Setting{SettingReservation, SettingBackoff, SettingBackoffMax, SettingAcceptedHold, SettingRetention}
+}
+
 // Settings holds a duration for each Setting.
 type Settings [settingCount]time.Duration
 

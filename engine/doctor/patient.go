@@ -121,8 +121,18 @@ func (ev *evidence) finding(m Mistake, source string) Finding {
 	return f
 }
 
-// Lines writes a finding for a reader.
-func (f Finding) Lines() []string {
+// Lines writes findings for a reader.
+func Lines(findings []Finding) (lines []string) {
+	if len(findings) == 0 {
+		return []string{"No findings."}
+	}
+	for _, f := range findings {
+		lines = append(lines, f.lines()...)
+	}
+	return lines
+}
+
+func (f Finding) lines() []string {
 	calls := make([]string, len(f.Calls))
 	for i, seq := range f.Calls {
 		calls[i] = fmt.Sprint(seq)

@@ -1,0 +1,72 @@
+package rest
+
+import (
+	"crypto/rand"
+	"crypto/rsa"
+	"crypto/x509"
+	"embed"
+	"encoding/json"
+	"encoding/pem"
+	"fmt"
+	"io"
+	"net/url"
+	"os"
+	"path/filepath"
+	"text/template"
+)
+
+//go:embed snippets/*.txt
+var snippets embed.FS
+
+const throwawayProject = "indexq-throwaway"
+
+type keyFile struct {
+	Type         string `json:"type"`
+	ProjectID    string `json:"project_id"`
+	PrivateKeyID string `json:"private_key_id"`
+	PrivateKey   string `json:"private_key"`
+	ClientEmail  string `json:"client_email"`
+	ClientID     string `json:"client_id"`
+	TokenURI     string `json:"token_uri"`
+}
+
+// Connect writes a throwaway key file whose tokens come from the server at
+// base, and prints what to paste into a client in the language.
+func Connect(w io.Writer, language, base, keyPath string) error {
+	snippet, err := template.ParseFS(snippets, "snippets/"+language+".txt")
+	if err != nil {
+		return err
+	}
+	address, err := url.Parse(baseURL(base))
+	if err != nil {
+		return err
+	}
+	if keyPath, err = filepath.Abs(keyPath); err != nil {
+		return err
+	}
+	if err := writeKey(keyPath, address.String()+"/token"); err != nil {
+		return err
+	}
+	return snippet.Execute(w, struct{ URL, Address, Key string }{address.String(), address.Host, filepath.ToSlash(keyPath)})
+}
+
+func writeKey(path, tokenURI string) error {
+	if content, err := os.ReadFile(path); err == nil {
+		var existing keyFile
+		if json.Unmarshal(content, &existing) != nil || existing.ProjectID != throwawayProject {
+			return fmt.Errorf("%q exists and is not a throwaway key: choose another file with --key", path)
+		}
+	}
+	key, err := rsa.GenerateKey(rand.Reader, 2048)
+	if err != nil {
+		return err
+	}
+	encoded, err := x509.MarshalPKCS8PrivateKey(key)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(path, marshal(keyFile{
+		Type: "service_account", ProjectID: throwawayProject, PrivateKeyID: "0", ClientID: "0", ClientEmail: "connector@indexq.invalid",
+		PrivateKey: string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: encoded})), TokenURI: tokenURI,
+	}), 0o600)
+}

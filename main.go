@@ -1,0 +1,284 @@
+// Indexq is a terminal workbench for the Google Cloud Search indexing queue.
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/alecthomas/kong"
+	"github.com/willabides/kongplete"
+
+	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/doctor"
+	"github.com/indexq/indexq/engine/explain"
+	"github.com/indexq/indexq/engine/rest"
+	"github.com/indexq/indexq/engine/text"
+	"github.com/indexq/indexq/sim/script"
+)
+
+type commandLine struct {
+	Version kong.VersionFlag `help:"Print the version."`
+
+	//WORKBENCH
+	Run        runCommand                   `cmd:"" help:"Run a script, with no screen."`
+	Serve      serveCommand                 `cmd:"" help:"Serve the indexing API, with no screen."`
+	Connect    connectCommand               `cmd:"" help:"Print what to paste into a client, and write a throwaway key file."`
+	Doctor     doctorCommand                `cmd:"" help:"Print the mistakes that a store's calls reveal."`
+	Export     exportCommand                `cmd:"" help:"Write a store's items to standard output, as JSON Lines."`
+	Import     importCommand                `cmd:"" help:"Read an export, or saved answers of items.list, into a store."`
+	Pull       pullCommand                  `cmd:"" help:"Copy a data source into a store through items.list. It only reads."`
+	Check      checkCommand                 `cmd:"" help:"Verify a store."`
+	Completion kongplete.InstallCompletions `cmd:"" help:"Print the lines that set up completion in your shell."`
+}
+
+// errFailed ends the program with status 1, once the reason has been printed.
+var errFailed = errors.New("failed")
+
+func main() {
+	build, _ := debug.ReadBuildInfo()
+	parser := kong.Must(&commandLine{}, kong.Name("indexq"), kong.Description("A workbench for the Google Cloud Search indexing queue."),
+		kong.Vars{"version": "indexq " + build.Main.Version, "address": rest.DefaultAddress}, kong.ConfigureHelp(kong.HelpOptions{Compact: true}))
+	kongplete.Complete(parser)
+	command, err := parser.Parse(os.Args[1:])
+	if err == nil {
+		command.BindTo(context.Background(), (*context.Context)(nil))
+		err = command.Run()
+	}
+	if errors.Is(err, errFailed) {
+		os.Exit(1)
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "indexq:", text.Safe(err.Error()))
+		os.Exit(2)
+	}
+}
+
+func failUnless(passed bool) error {
+	if passed {
+		return nil
+	}
+	return errFailed
+}
+
+func untilSignal(ctx context.Context) (context.Context, context.CancelFunc) {
+	return signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+}
+
+type worldFlags struct {
+	Data string `placeholder:"DIR" help:"Keep the store in this folder. Without it nothing is saved."`
+	Repo string `placeholder:"DIR" help:"Traverse this folder, read only, instead of the sample repository."`
+}
+
+// liveFlags are those of a program that connectors can call.
+type liveFlags struct {
+	worldFlags
+	Clock        string `enum:",wall,manual" default:"" placeholder:"wall|manual" help:"The clock: wall when listening, otherwise manual."`
+	Init         string `placeholder:"FILE" help:"Run this script first, to set faults and breakpoints for example."`
+	Reservation  string `placeholder:"4h" group:"Settings, kept in the store" help:"How long a poll reserves an item."`
+	Backoff      string `placeholder:"1m" group:"Settings, kept in the store" help:"The wait after a first repository error."`
+	BackoffMax   string `placeholder:"4h" group:"Settings, kept in the store" help:"The longest such wait."`
+	AcceptedHold string `placeholder:"0" group:"Settings, kept in the store" help:"How long an accepted item is held back from polls."`
+	Retention    string `placeholder:"168h" group:"Settings, kept in the store" help:"How long a deleted id keeps its version."`
+}
+
+func (f liveFlags) with(ctx context.Context, listening bool, use func(context.Context, *script.World) error) (err error) {
+	var commands, initial []script.Command
+	for setting, value := range []string{f.Reservation, f.Backoff, f.BackoffMax, f.AcceptedHold, f.Retention} {
+		if value != "" {
+			command, err := script.ParseLine(fmt.Sprint("set ", engine.Setting(setting), " ", text.Word(value)))
+			if commands = append(commands, command); err != nil {
+				return fmt.Errorf("--%s: %w", engine.Setting(setting), err)
+			}
+		}
+	}
+	if f.Init != "" {
+		if initial, err = script.ParseFile(f.Init); err != nil {
+			return err
+		}
+	}
+	store := engine.Options{Dir: f.Data}
+	if f.Clock == "wall" || f.Clock == "" && listening {
+		store.Wall = time.Now
+	}
+	ctx, stop := untilSignal(ctx)
+	defer stop()
+	return script.WithWorld(ctx, store, f.Repo, func(ctx context.Context, w *script.World) error {
+		if err := w.NewSession().Prepare(ctx, append(commands, initial...)); err != nil {
+			return err
+		}
+		return use(ctx, w)
+	})
+}
+
+type runCommand struct {
+	worldFlags
+	URL  string `name:"url" help:"Send the script to the indexq that serves this URL."`
+	JSON bool   `name:"json" help:"Print one JSON object a line for each command."`
+	File string `arg:"" help:"The script, or - for standard input."`
+}
+
+func (c runCommand) Run(ctx context.Context) error {
+	commands, err := script.ParseFile(c.File)
+	report := script.Report{Out: os.Stdout, Problems: os.Stderr, JSON: c.JSON}
+	switch {
+	case err != nil:
+	case c.URL != "" && c.worldFlags != worldFlags{}:
+		err = errors.New("--url uses the server's store and repository, so --data and --repo cannot go with it")
+	case c.URL != "":
+		err = script.RunRemote(ctx, c.URL, commands, report.Add)
+	default:
+		err = script.WithWorld(ctx, engine.Options{Dir: c.Data}, c.Repo, func(ctx context.Context, w *script.World) error {
+			return w.NewSession().RunAll(ctx, commands, report.Add)
+		})
+	}
+	return cmp.Or(err, failUnless(report.Close()))
+}
+
+type serveCommand struct {
+	liveFlags
+	Listen string `default:"${address}" placeholder:"ADDR" help:"Listen here (${address}). Port 0 picks a free one."`
+	Quiet  bool   `help:"Do not log each call."`
+}
+
+func (c serveCommand) Run(ctx context.Context) error {
+	listener, warning, err := rest.Listen(c.Listen)
+	if err != nil {
+		return err
+	}
+	return c.with(ctx, true, func(ctx context.Context, w *script.World) error {
+		var server *rest.Server
+		var hinted sync.Once
+		server = rest.NewServer(w.Engine, rest.Options{Debugger: w.Debugger, Run: w.Control, Log: func(e engine.Entry) {
+			if !c.Quiet {
+				fmt.Fprintln(os.Stderr, explain.Line(e))
+			}
+			if hint := server.Hint(); hint != "" {
+				hinted.Do(func() { fmt.Fprintln(os.Stderr, "hint:", hint) })
+			}
+		}})
+		if warning != "" {
+			fmt.Fprintln(os.Stderr, warning)
+		}
+		fmt.Printf("listening on http://%s\n", listener.Addr())
+		return server.Serve(ctx, listener)
+	})
+}
+
+type connectCommand struct {
+	Language string `arg:"" enum:"java,go,python,node,curl" help:"One of java, go, python, node and curl."`
+	URL      string `name:"url" default:"http://${address}" help:"Where indexq listens."`
+	Key      string `default:"indexq-key.json" placeholder:"FILE" help:"Where to write the key (indexq-key.json)."`
+}
+
+func (c connectCommand) Run() error { return rest.Connect(os.Stdout, c.Language, c.URL, c.Key) }
+
+type storeFlag struct {
+	Data string `required:"" placeholder:"DIR" help:"The store's folder."`
+}
+
+func (f storeFlag) with(ctx context.Context, mustExist bool, use func(*script.World) error) error {
+	if f.Data == "" {
+		return errors.New("--data is empty")
+	}
+	return script.WithWorld(ctx, engine.Options{Dir: f.Data, MustExist: mustExist}, "", func(_ context.Context, w *script.World) error { return use(w) })
+}
+
+type doctorCommand struct {
+	storeFlag
+	JSON   bool     `name:"json" help:"Print one JSON object."`
+	Ignore []string `placeholder:"NAME" help:"Leave out these findings."`
+}
+
+func (c doctorCommand) Run(ctx context.Context) error {
+	return c.with(ctx, true, func(w *script.World) error {
+		for _, name := range c.Ignore {
+			mistake, err := text.Choose("finding", name, doctor.Mistakes())
+			if err != nil {
+				return err
+			}
+			w.Doctor.Ignore(mistake, true)
+		}
+		findings, err := w.Doctor.Findings()
+		if err != nil {
+			return err
+		}
+		if c.JSON {
+			err = text.WriteJSON(os.Stdout, map[string][]doctor.Finding{"findings": findings})
+		} else {
+			_, err = fmt.Println(strings.Join(doctor.Lines(findings), "\n"))
+		}
+		return cmp.Or(err, failUnless(len(findings) == 0))
+	})
+}
+
+type exportCommand struct{ storeFlag }
+
+func (c exportCommand) Run(ctx context.Context) error {
+	return c.with(ctx, true, func(w *script.World) error {
+		return w.Engine.Look(func(v *engine.View) error { return rest.Export(os.Stdout, v) })
+	})
+}
+
+func (f storeFlag) load(ctx context.Context, records iter.Seq2[engine.Record, error]) error {
+	return f.with(ctx, false, func(w *script.World) error {
+		entry, err := w.Engine.Do(engine.Call{Op: engine.OpImport, Records: records})
+		if entry.Refusal != nil {
+			return fmt.Errorf("nothing was imported: %w", entry.Refusal)
+		}
+		if err == nil {
+			fmt.Println(explain.Call(entry))
+		}
+		return err
+	})
+}
+
+type importCommand struct {
+	storeFlag
+	File *os.File `arg:"" help:"The items, or - for standard input."`
+}
+
+func (c importCommand) Run(ctx context.Context) error {
+	return c.load(ctx, rest.Records(bufio.NewReader(c.File)))
+}
+
+type pullCommand struct {
+	storeFlag
+	URL    string `name:"url" required:"" help:"The API's root. A bearer token is read from INDEXQ_TOKEN."`
+	Source string `required:"" placeholder:"NAME" help:"The data source."`
+	Full   bool   `help:"Fetch whole items, 10 a request, instead of brief ones, 1,000 a request."`
+}
+
+func (c pullCommand) Run(ctx context.Context) error {
+	return c.load(ctx, rest.Pull{URL: c.URL, Source: c.Source, Token: os.Getenv("INDEXQ_TOKEN"), Full: c.Full, Progress: func(items int, retrying error) {
+		if retrying != nil {
+			fmt.Fprintln(os.Stderr, "retrying:", text.Safe(retrying.Error()))
+		} else if items%1000 == 0 {
+			fmt.Fprintln(os.Stderr, text.Count(items, "item"), "so far")
+		}
+	}}.Records(ctx))
+}
+
+type checkCommand struct{ storeFlag }
+
+func (c checkCommand) Run(ctx context.Context) error {
+	return c.with(ctx, true, func(w *script.World) error {
+		census, err := w.Engine.Check()
+		if err != nil {
+			fmt.Fprintln(os.Stderr, "the store is damaged:", text.Safe(err.Error()))
+			return errFailed
+		}
+		_, err = fmt.Printf("The store is sound: %s and %s.\n", text.Count(census.Items, "item"), text.Count(census.Calls, "call"))
+		return err
+	})
+}

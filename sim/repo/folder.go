@@ -1,0 +1,102 @@
+package repo
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"syscall"
+)
+
+// Folder is a real folder, which is only ever read. Its documents are its
+// regular files, by their paths with slashes.
+type Folder struct {
+	Path string
+	// Store is the store's own folder, which is left out like .git. It may be empty.
+	Store string
+}
+
+// List implements Repository.
+func (f Folder) List(ctx context.Context, progress func(int)) (ids []string, err error) {
+	store, _ := os.Stat(f.Store)
+	var visit func(dir string)
+	visit = func(dir string) {
+		path := filepath.Join(f.Path, dir)
+		if info, _ := os.Stat(path); store != nil && info != nil && os.SameFile(info, store) {
+			return
+		}
+		entries, readErr := os.ReadDir(path)
+		if err = cmp.Or(err, readErr, ctx.Err()); ctx.Err() != nil {
+			return
+		}
+		for _, entry := range entries {
+			switch name := filepath.Join(dir, entry.Name()); {
+			case entry.Name() == ".git":
+			case entry.IsDir():
+				visit(name)
+			case entry.Type().IsRegular():
+				ids = append(ids, filepath.ToSlash(name))
+			}
+		}
+		progress(len(ids))
+	}
+	visit(".")
+	slices.Sort(ids)
+	return ids, err
+}
+
+// Hash implements Repository.
+func (f Folder) Hash(id string) (string, error) {
+	root, err := f.find(id)
+	if err != nil {
+		return "", err
+	}
+	defer root.Close()
+	file, err := root.Open(filepath.FromSlash(id))
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	sum := sha256.New()
+	if _, err := io.Copy(sum, file); err != nil {
+		return "", err
+	}
+	return hex.EncodeToString(sum.Sum(nil)[:16]), nil
+}
+
+// Has reports whether the file may be there, without reading it.
+func (f Folder) Has(id string) bool {
+	root, err := f.find(id)
+	if err == nil {
+		_ = root.Close()
+	}
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
+// find returns the open root if id is a regular file inside it.
+func (f Folder) find(id string) (*os.Root, error) {
+	name := filepath.FromSlash(id)
+	if !filepath.IsLocal(name) {
+		return nil, fs.ErrNotExist
+	}
+	root, err := os.OpenRoot(f.Path)
+	if err != nil {
+		// Not wrapped: a folder that has vanished does not mean that its files were deleted.
+		return nil, fmt.Errorf("the repository cannot be opened: %s", err.Error())
+	}
+	info, err := root.Lstat(name)
+	if err == nil && info.Mode().IsRegular() {
+		return root, nil
+	}
+	if err == nil || errors.Is(err, syscall.ENOTDIR) {
+		err = fs.ErrNotExist
+	}
+	return nil, errors.Join(err, root.Close())
+}

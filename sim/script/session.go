@@ -1,0 +1,172 @@
+package script
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"sync"
+	"sync/atomic"
+
+	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/doctor"
+	"github.com/indexq/indexq/engine/explain"
+	"github.com/indexq/indexq/engine/rest"
+	"github.com/indexq/indexq/engine/text"
+	"github.com/indexq/indexq/sim/repo"
+	"github.com/indexq/indexq/sim/traverse"
+)
+
+// FirstSource is the data source in which a session starts.
+const FirstSource = "demo"
+
+// World is what the sessions of one process share.
+type World struct {
+	Engine   *engine.Engine
+	Debugger *rest.Debugger
+	Doctor   *doctor.Doctor
+	// Folder is the repository, or nil for the sample.
+	Folder *repo.Folder
+
+	scene    atomic.Pointer[scene]
+	changing sync.Mutex // held while a command makes the next scene
+}
+
+// scene is the state outside the store. It is never changed in place, so undo keeps old ones.
+type scene struct {
+	sample     repo.Sample
+	traversals map[string]traverse.State // by source
+}
+
+func firstScene() *scene { return &scene{repo.NewSample(), map[string]traverse.State{}} }
+
+// NewWorld returns a world around an engine.
+func NewWorld(e *engine.Engine, folder *repo.Folder) *World {
+	w := &World{Engine: e, Debugger: rest.NewDebugger(), Doctor: doctor.New(e), Folder: folder}
+	w.scene.Store(firstScene())
+	return w
+}
+
+// Sample returns the sample repository as it is now.
+func (w *World) Sample() repo.Sample { return w.scene.Load().sample }
+
+// Traversal returns how far the traversal of a source has come.
+func (w *World) Traversal(source string) traverse.State { return w.scene.Load().traversals[source] }
+
+func (w *World) setTraversal(source string, state traverse.State) {
+	next := *w.scene.Load()
+	next.traversals = maps.Clone(next.traversals)
+	next.traversals[source] = state
+	w.scene.Store(&next)
+}
+
+// Session runs commands one after another, and remembers what they build on.
+type Session struct {
+	world *World
+	// Progress hears, in a few words, how a long command is getting on.
+	Progress func(string)
+
+	remote            bool // it may not touch files
+	source, connector string
+	lastCall          *Result
+	undo, redo        []step
+}
+
+// NewSession returns a session in the first source.
+func (w *World) NewSession() *Session {
+	return &Session{world: w, source: FirstSource, Progress: func(string) {}}
+}
+
+// Source returns the data source that commands go to.
+func (s *Session) Source() string { return s.source }
+
+// action is a command at work. A *engine.Refusal from it is a result, like a refused call.
+type action func(*running) error
+
+type running struct {
+	*Session
+	ctx     context.Context
+	result  Result
+	changes []uint64 // the calls that undo has to take back
+	called  bool
+}
+
+// Run carries out a command, and returns once its calls are on disk. An error
+// means that the store failed.
+func (s *Session) Run(ctx context.Context, c Command) (Result, error) {
+	r := &running{Session: s, ctx: ctx, result: Result{OK: true, Command: c.Text, Line: c.Line}}
+	before := s.world.scene.Load()
+	err := c.run(r)
+	if ctx.Err() != nil && errors.Is(err, ctx.Err()) {
+		err = engine.Refusef(engine.Cancelled, "the command was cancelled")
+	}
+	if refusal, ok := errors.AsType[*engine.Refusal](err); ok {
+		r.result.refuse(refusal)
+		r.called, err = true, nil
+	}
+	if len(r.changes) > 0 || r.called {
+		err = cmp.Or(err, s.world.Engine.Sync())
+	}
+	r.result.Rules, r.result.Evidence = r.result.rules.IDs(), explain.Evidence(r.result.rules)
+	if r.called {
+		s.lastCall = &r.result
+	}
+	if c.Verb != "undo" && c.Verb != "redo" {
+		s.remember(step{c.Text, r.changes, before, s.world.scene.Load()})
+	}
+	return r.result, err
+}
+
+func (r *running) say(lines ...string) { r.result.Text = append(r.result.Text, lines...) }
+
+func (r *running) look(use func(*engine.View) error) error { return r.world.Engine.Look(use) }
+
+// stage makes a call as it is, and keeps track of it.
+func (r *running) stage(c engine.Call) (engine.Entry, error) {
+	entry, err := r.world.Engine.Stage(c)
+	if r.called = true; entry.Changed() {
+		r.changes = append(r.changes, entry.Seq)
+	}
+	r.result.rules |= entry.Rules
+	r.result.Seq = entry.Seq
+	if len(entry.Changes) > 0 {
+		r.result.Touched = entry.Changes[0].After.ID
+	} else if entry.Found != nil {
+		r.result.Touched = entry.Found.ID
+	}
+	return entry, err
+}
+
+// call makes the command's one call, and reports it.
+func (r *running) call(c engine.Call) error {
+	c.Connector = r.connector
+	if c.Op.HasSource() {
+		c.Source = r.source
+	}
+	entry, err := r.stage(c)
+	if err != nil {
+		return err
+	}
+	if entry.Refusal != nil {
+		return entry.Refusal
+	}
+	r.say(explain.Call(entry))
+	switch r.result.op = c.Op; c.Op {
+	case engine.OpPush, engine.OpPoll, engine.OpIndex, engine.OpFail, engine.OpGet:
+		r.result.setItems(entry.Items(), entry.At)
+	case engine.OpDelete, engine.OpSweep, engine.OpUnreserve, engine.OpExpire, engine.OpReset:
+		r.result.Count = &entry.Count
+	}
+	return nil
+}
+
+func calling(c engine.Call) action { return func(r *running) error { return r.call(c) } }
+
+func notNow(format string, args ...any) error {
+	for i, arg := range args {
+		if name, ok := arg.(string); ok {
+			args[i] = text.Brief(name)
+		}
+	}
+	return engine.Refusef(engine.FailedPrecondition, format, args...)
+}

@@ -1,0 +1,126 @@
+// Package traverse runs an A/B traversal one call at a time.
+package traverse
+
+import (
+	"fmt"
+
+	"github.com/indexq/indexq/engine"
+)
+
+// Phase is what a traversal does next.
+type Phase uint8
+
+// The phases.
+const (
+	Idle Phase = iota
+	Push
+	Poll
+	Fetch // only in a walkthrough of one item; a traversal fetches as it indexes
+	Index
+	Sweep
+	Swap
+)
+
+// State is how far a traversal has come. It is a value: keep a copy to go back to it.
+type State struct {
+	Phase Phase
+	Label string // the one being filled
+	// First says that no traversal of this source has finished yet.
+	First bool
+	// Single marks the walkthrough of one item, which sweeps nothing.
+	Single bool
+	// Listing is the repository as it was last listed. Pushed of its ids are done.
+	Listing []string
+	Pushed  int
+	// Indexed, Unreadable and Refused count documents, and Swept items.
+	Indexed, Unreadable, Refused, Swept int
+	// Blocked says why this traversal must not sweep.
+	Blocked string
+
+	single    string
+	held      []engine.Item
+	retryLess bool // an error came back, so polls leave ERROR alone: with no backoff they would never end
+}
+
+// Other returns the label that is not this one.
+func Other(label string) string {
+	if label == "A" {
+		return "B"
+	}
+	return "A"
+}
+
+// Outline lists the steps of the walkthrough, and says which one is under way, or -1.
+func (s State) Outline() (steps []string, current int) {
+	if s.Single {
+		return []string{"Push the id with its hash", "Poll: the most urgent come first", "Fetch it from the repository", "Index it: ACCEPTED"},
+			[...]int{Idle: -1, Push: 0, Poll: 1, Fetch: 2, Index: 3}[s.Phase]
+	}
+	now, before := s.Label, Other(s.Label)
+	current = [...]int{Idle: -1, Push: 2, Poll: 3, Index: 3, Sweep: 4, Swap: 5}[s.Phase]
+	if s.First || now == "" {
+		if now, before = "B", "A"; s.Phase >= Push && s.Phase <= Index {
+			current -= 2
+		} else if s.Phase != Idle {
+			current = 5
+		}
+	}
+	return []string{
+		"Push all under " + before, fmt.Sprintf("Poll %s and index", before),
+		"Push all under " + now, fmt.Sprintf("Poll %s and index", now),
+		"Sweep " + before, "Swap the labels",
+	}, current
+}
+
+// Narration says what the next step does, and why.
+func (s State) Narration() string {
+	old := Other(s.Label)
+	switch {
+	case s.Phase == Idle:
+		return "Next, a traversal lists the repository. Change a document first, and watch it find out."
+	case s.Phase == Push && s.Single:
+		return "The push carries the document's hash. Unknown: NEW_ITEM. Same as indexed: no change. Different: MODIFIED."
+	case s.Phase == Push && s.First:
+		return fmt.Sprintf("The first traversal pushes every document under %s, with its hash. Each becomes a NEW_ITEM.", s.Label)
+	case s.Phase == Push:
+		return fmt.Sprintf("Each document found is pushed under %s and so leaves %s. Its hash decides: new, unchanged or MODIFIED.", s.Label, old)
+	case s.Phase == Poll:
+		return fmt.Sprintf("A poll of %s reserves the work that is waiting: ERROR first, then MODIFIED, then NEW_ITEM.", s.Label)
+	case s.Phase == Fetch:
+		return "The connector reads the polled document from the repository. The queue is not involved."
+	case s.Phase == Index:
+		return "Indexing a polled item stores its hash, makes it ACCEPTED and searchable, and ends its reservation."
+	case s.Phase == Sweep && s.Blocked != "":
+		return "The listing is not whole, so the sweep is left out: it would take live documents."
+	case s.Phase == Sweep && s.First:
+		return fmt.Sprintf("A connector sweeps %s after every traversal of %s. The first time there is nothing to find.", old, s.Label)
+	case s.Phase == Sweep:
+		return fmt.Sprintf("What is still under %s was not found by this traversal. The sweep removes it from the index.", old)
+	}
+	return fmt.Sprintf("The checkpoint is saved: the next traversal fills %s and sweeps %s.", old, s.Label)
+}
+
+// Leaves reports whether the traversal, as it stands, leaves it behind for the sweep.
+func (s State) Leaves(it engine.Item) bool {
+	return !s.Single && s.Phase > Push && s.Phase <= Sweep && s.Blocked == "" && it.Exists() && it.Queue == Other(s.Label)
+}
+
+// SamePhase reports whether two states lie in one step of the outline.
+func (s State) SamePhase(other State) bool {
+	group := func(s State) Phase {
+		if s.Phase == Index && !s.Single {
+			return Poll
+		}
+		return s.Phase
+	}
+	return group(s) == group(other)
+}
+
+// StopEarly gives up pushing, as a connector does that mistakes an error for the end of its listing.
+func (s State) StopEarly() (State, error) {
+	if s.Phase != Push || s.Single {
+		return s, engine.Refusef(engine.FailedPrecondition, "a traversal can be stopped early only while it pushes")
+	}
+	s.Phase = Poll
+	return s, nil
+}
