@@ -24,16 +24,22 @@ import (
 	"github.com/indexq/indexq/engine/explain"
 	"github.com/indexq/indexq/engine/rest"
 	"github.com/indexq/indexq/engine/text"
+	"github.com/indexq/indexq/sim"
+	"github.com/indexq/indexq/sim/lessons"
 	"github.com/indexq/indexq/sim/script"
+	"github.com/indexq/indexq/tui"
 )
 
 type commandLine struct {
 	Version kong.VersionFlag `help:"Print the version."`
 
-	//WORKBENCH
+	Workbench  workbenchCommand             `cmd:"" default:"withargs" help:"Open the workbench. This is what indexq alone does."`
+	Learn      learnCommand                 `cmd:"" help:"Open the lessons."`
+	Open       openCommand                  `cmd:"" help:"Step through a script in the workbench."`
 	Run        runCommand                   `cmd:"" help:"Run a script, with no screen."`
 	Serve      serveCommand                 `cmd:"" help:"Serve the indexing API, with no screen."`
 	Connect    connectCommand               `cmd:"" help:"Print what to paste into a client, and write a throwaway key file."`
+	Sim        simCommand                   `cmd:"" help:"Simulate days of a connector's life, with no screen."`
 	Doctor     doctorCommand                `cmd:"" help:"Print the mistakes that a store's calls reveal."`
 	Export     exportCommand                `cmd:"" help:"Write a store's items to standard output, as JSON Lines."`
 	Import     importCommand                `cmd:"" help:"Read an export, or saved answers of items.list, into a store."`
@@ -121,6 +127,50 @@ func (f liveFlags) with(ctx context.Context, listening bool, use func(context.Co
 	})
 }
 
+type workbenchCommand struct {
+	liveFlags
+	Listen string `placeholder:"ADDR" help:"Also serve the indexing API here, as in ${address}."`
+	Seed   uint64 `default:"1" help:"The seed that the simulator starts with."`
+}
+
+func (c workbenchCommand) Run(ctx context.Context) error {
+	return c.open(ctx, tui.Options{Listen: c.Listen, Seed: c.Seed, Sample: c.Data+c.Repo+c.Listen+c.Init == ""})
+}
+
+func (f liveFlags) open(ctx context.Context, o tui.Options) error {
+	if err := tui.CheckTerminal(); err != nil {
+		return err
+	}
+	return f.with(ctx, o.Listen != "", func(ctx context.Context, w *script.World) error { return tui.Run(ctx, w, o) })
+}
+
+type learnCommand struct {
+	Lesson string `arg:"" optional:"" help:"A lesson's number or name, or a file with your own."`
+	Play   bool   `help:"Let it play by itself."`
+}
+
+func (c learnCommand) Run(ctx context.Context) error {
+	if c.Lesson == "" && !c.Play {
+		return liveFlags{}.open(ctx, tui.Options{Course: true, Sample: true, Seed: 1})
+	}
+	return play(ctx, lessons.Find, cmp.Or(c.Lesson, "1"), c.Play)
+}
+
+type openCommand struct {
+	File string `arg:"" help:"The script."`
+	Play bool   `help:"Let it play by itself."`
+}
+
+func (c openCommand) Run(ctx context.Context) error { return play(ctx, lessons.Read, c.File, c.Play) }
+
+func play(ctx context.Context, find func(string) (lessons.Lesson, error), name string, alone bool) error {
+	lesson, err := find(name)
+	if err != nil {
+		return err
+	}
+	return liveFlags{}.open(ctx, tui.Options{Lesson: &lesson, Play: alone, Sample: true, Seed: 1})
+}
+
 type runCommand struct {
 	worldFlags
 	URL  string `name:"url" help:"Send the script to the indexq that serves this URL."`
@@ -182,6 +232,43 @@ type connectCommand struct {
 }
 
 func (c connectCommand) Run() error { return rest.Connect(os.Stdout, c.Language, c.URL, c.Key) }
+
+type simCommand struct {
+	Seed        uint64  `default:"1" help:"The seed, which decides everything."`
+	Seeds       int     `default:"1" help:"Run so many seeds, from --seed on."`
+	Strategy    string  `default:"ab" help:"The connector: ab, full, list or graph."`
+	Compare     bool    `help:"Run every strategy on the same changes."`
+	Docs        int     `default:"200" help:"How many files the repository starts with."`
+	Churn       float64 `default:"2" help:"The percentage of them that changes in an hour."`
+	Duration    string  `default:"2d" help:"How long changes and faults go on."`
+	Interval    string  `default:"4h" help:"The pause between full traversals."`
+	Incremental string  `default:"30m" help:"The pause between incremental passes; 0 for none."`
+	Workers     int     `default:"4" help:"How many workers fetch and index."`
+	Quota       int     `default:"100" help:"Calls allowed in a second; 0 for no limit."`
+	Faults      string  `default:"all" help:"all, none, or some of crash,outage,listing,lost-answer,processing."`
+	Bug         string  `placeholder:"NAME" help:"Plant the mistake that has this finding's name."`
+	Shrink      string  `placeholder:"FILE" help:"Write the first failure to this new file, as a short script."`
+	JSON        bool    `name:"json" help:"Print one JSON object a line for each run."`
+}
+
+func (c simCommand) Run(ctx context.Context) error {
+	study := sim.Study{Config: sim.Config{Seed: c.Seed, Docs: c.Docs, Churn: c.Churn, Workers: c.Workers, Quota: c.Quota},
+		Seeds: c.Seeds, Compare: c.Compare, JSON: c.JSON, Shrink: c.Shrink, Out: os.Stdout, Progress: os.Stderr}
+	var errs [6]error
+	study.Strategy, errs[0] = text.Choose("strategy", c.Strategy, sim.Strategies())
+	study.Faults, errs[1] = sim.ParseFaults(c.Faults)
+	study.Duration, errs[2] = text.ParseDuration(c.Duration)
+	study.Interval, errs[3] = text.ParseDuration(c.Interval)
+	study.Incremental, errs[4] = text.ParseDuration(c.Incremental)
+	if c.Bug != "" {
+		study.Bug, errs[5] = text.Choose("bug", c.Bug, doctor.Mistakes())
+	}
+	if err := cmp.Or(errs[:]...); err != nil {
+		return err
+	}
+	passed, err := study.Run(ctx)
+	return cmp.Or(err, failUnless(passed))
+}
 
 type storeFlag struct {
 	Data string `required:"" placeholder:"DIR" help:"The store's folder."`

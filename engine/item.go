@@ -111,6 +111,9 @@ type Item struct {
 // Exists reports whether the id holds an item.
 func (it Item) Exists() bool { return it.Status != Absent }
 
+// LastCall returns the number of the last call that changed the item or was refused by it.
+func (it Item) LastCall() uint64 { return it.last.seq }
+
 // HoldAt returns the hold that is in force at now.
 func (it Item) HoldAt(now Time) Hold {
 	if now >= it.Until {

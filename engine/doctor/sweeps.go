@@ -17,6 +17,9 @@ type labels struct {
 	byName     map[string]*label
 	lastFilled string
 	lastFill   uint64
+	// massOfFilled says that the mass sweeps so far may be wrong sweeps, from
+	// before a second label showed that.
+	massOfFilled bool
 }
 
 type label struct {
@@ -47,11 +50,15 @@ func (p *patient) sweep(v *engine.View, e engine.Entry, moved []string, containe
 	l, name := &p.labels, e.Call.Label()
 	swept, own, calls := l.get(name), e.Count-len(moved), []uint64{e.Seq}
 	var loss *evidence
-	switch {
-	case own > 0 && l.lastFilled == name && len(l.byName) > 1 && 2*swept.fills > own:
+	switch justFilled := own > 0 && l.lastFilled == name && 2*swept.fills > own; {
+	case justFilled && len(l.byName) > 1:
+		if l.massOfFilled {
+			delete(p.evidence, MassSweep)
+		}
 		loss = p.report(WrongSweep, calls, "The label %s was swept just after it was filled, which removed %d of the items that the traversal had found (rule D4).", name, own)
 		moved = nil
 	case own >= massSweepItems && own*100 > e.Among*massSweepPercent:
+		l.massOfFilled = justFilled && (l.massOfFilled || p.evidence[MassSweep] == nil)
 		loss = p.report(MassSweep, calls, "The sweep of %s removed %d of %d items (rule D4). The traversal before it may have stopped early.", name, e.Count, e.Among)
 	}
 	if len(moved) > 0 {

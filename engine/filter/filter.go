@@ -137,25 +137,21 @@ func (f Filter) Call(e engine.Entry) bool {
 }
 
 // Narrow limits a scan to the labels, statuses and holds that the filter can
-// select, so that those words cost no reading. It reports whether they were
-// all of the filter, and the scan's items need no further test.
-func (f Filter) Narrow(s engine.Scan) (narrowed engine.Scan, whole bool) {
-	whole = true
+// select, so that those words cost no reading. Its items still need the test.
+func (f Filter) Narrow(s engine.Scan) engine.Scan {
 	for _, t := range f.terms {
 		switch name := t.field.Name; {
 		case t.negated:
-			whole = false
-		case name == "queue" && s.Queue == "" && t.Value != "":
+		case name == "queue" && s.Queue == "":
 			s.Queue = t.Value
-		case name == "status" && s.Statuses == 0:
+		case name == "status":
 			for _, value := range t.values {
 				status, _ := engine.ParseStatus(value)
 				s.Statuses = s.Statuses.With(status)
 			}
-		default:
-			s.Held = s.Held || (name == "reserved" || name == "waiting") && t.values[0] == yes
-			whole = false
+		case name == "reserved" || name == "waiting":
+			s.Held = s.Held || t.values[0] == yes
 		}
 	}
-	return s, whole
+	return s
 }

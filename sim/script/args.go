@@ -9,16 +9,18 @@ import (
 	"strings"
 	"time"
 
+	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/filter"
 	"github.com/indexq/indexq/engine/text"
 )
 
 // args hands out the words of a command, and keeps the first mistake.
 type args struct {
-	verb  *verb
-	words []word // not yet taken
-	cue   *Cue
-	err   error
+	verb    *verb
+	words   []word // not yet taken
+	cue     *Cue
+	removes *engine.Call
+	err     error
 }
 
 func (a *args) fail(err error) { a.err = cmp.Or(a.err, err) }

@@ -25,7 +25,7 @@ func lookVerbs() []*verb {
 
 // eachMatch visits the items of the session's source that f selects.
 func (r *running) eachMatch(f filter.Filter, order engine.Order, visit func(it engine.Item, now engine.Time)) error {
-	scan, _ := f.Narrow(engine.Scan{Source: r.source, Order: order})
+	scan := f.Narrow(engine.Scan{Source: r.source, Order: order})
 	return r.look(func(v *engine.View) error {
 		err := v.Each(scan, func(it engine.Item) bool {
 			if f.Item(it, v.Now) {

@@ -16,6 +16,7 @@ const (
 	Ask
 	Choice
 	Show
+	Together
 )
 
 // Cue is narration. Its texts are safe to print.
@@ -46,6 +47,10 @@ func narrationVerbs() []*verb {
 				c.Because = text.Safe(a.option("because"))
 				c.check = parseExpectation(a)
 			})),
+		declare("together", "Play the commands up to the next narration as one step.", func(a *args) action {
+			a.cue = &Cue{Kind: Together}
+			return func(*running) error { return nil }
+		}),
 		declare("show queues|traversal|calls|doctor", "Bring a pane to the front.", cue(Show, func(a *args, c *Cue) {
 			c.Text = choose(a, "pane", c.Text, []string{"queues", "traversal", "calls", "doctor"})
 		})),

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/text"
 )
 
@@ -32,7 +33,9 @@ type Command struct {
 	Text string
 	// Cue is set for the commands that narrate.
 	Cue *Cue
-	run action
+	// Removes is the call of a sweep or a delete, without its source, for a preview.
+	Removes *engine.Call
+	run     action
 }
 
 // Parse reads a whole script. Its error names the line.
@@ -85,7 +88,7 @@ func ParseLine(line string) (Command, error) {
 	}
 	a := &args{verb: v, words: words[1:]}
 	run := v.build(a)
-	return Command{Verb: v.Name, Text: strings.Join(written, " "), Cue: a.cue, run: run}, a.finish()
+	return Command{Verb: v.Name, Text: strings.Join(written, " "), Cue: a.cue, Removes: a.removes, run: run}, a.finish()
 }
 
 // word is a value, with a key if it was written key=value.

@@ -26,14 +26,16 @@ func queueVerbs() []*verb {
 			return calling(engine.Call{Op: engine.OpFail, ID: a.need("an id"), Error: errorDetails(a)})
 		}),
 		declare("delete ID [version=V]", "Remove an item and what it contains.", func(a *args) action {
-			return calling(versioned(a, engine.Call{Op: engine.OpDelete, ID: a.need("an id")}))
+			a.removes = new(versioned(a, engine.Call{Op: engine.OpDelete, ID: a.need("an id")}))
+			return calling(*a.removes)
 		}),
 		declare("sweep QUEUE", "Remove every item of a label (deleteQueueItems).", func(a *args) action {
 			label, named := a.lookUp("queue")
 			if !named {
 				label = a.need("a label")
 			}
-			return calling(engine.Call{Op: engine.OpSweep, Queue: label})
+			a.removes = &engine.Call{Op: engine.OpSweep, Queue: label}
+			return calling(*a.removes)
 		}),
 		declare("unreserve [queue=Q]", "End every reservation of a label.", func(a *args) action {
 			return calling(engine.Call{Op: engine.OpUnreserve, Queue: a.option("queue")})

@@ -14,14 +14,22 @@ import (
 	"github.com/indexq/indexq/engine/text"
 )
 
+// Focus narrows a recording to some items of a source, with their containers.
+// Without IDs it narrows nothing.
+type Focus struct {
+	Source string
+	IDs    []string
+	// Misses keeps the source's sweeps and empty polls that did not touch them.
+	Misses bool
+}
+
 // Record writes the journal as a script that brings a new store to the same
-// state, and returns how many calls that makes. With an id, it keeps only what
-// concerns that item of the source and its containers.
-func Record(ctx context.Context, w io.Writer, v *engine.View, source, id string) (calls int, err error) {
-	r := &recorder{out: bufio.NewWriter(w), view: v, source: FirstSource, made: map[uint64][2]int{}, only: source}
+// state, and returns how many calls that makes.
+func Record(ctx context.Context, w io.Writer, v *engine.View, focus Focus) (calls int, err error) {
+	r := &recorder{out: bufio.NewWriter(w), view: v, source: FirstSource, made: map[uint64][2]int{}, focus: focus}
 	r.line("# Recorded by indexq. Replay it with indexq run, or step through it with indexq open.")
-	if id != "" {
-		r.err = r.concern(id)
+	for _, id := range focus.IDs {
+		r.err = cmp.Or(r.err, r.concern(id))
 	}
 	if r.err == nil {
 		r.err = r.start(ctx)
@@ -40,7 +48,7 @@ type recorder struct {
 	err  error
 	size int
 
-	only      string          // the source of the concerned items
+	focus     Focus
 	concerned map[string]bool // nil for all
 
 	// What the replay will have come to.
@@ -63,7 +71,7 @@ func (r *recorder) call(line string) {
 }
 
 func (r *recorder) concerns(it engine.Item) bool {
-	return r.concerned == nil || it.Source == r.only && r.concerned[it.ID]
+	return r.concerned == nil || it.Source == r.focus.Source && r.concerned[it.ID]
 }
 
 // concern adds an item and each container that it ever had, whose removal takes it along.
@@ -75,8 +83,8 @@ func (r *recorder) concern(id string) error {
 		return nil
 	}
 	r.concerned[id] = true
-	it, err := r.view.Item(r.only, id)
-	events, historyErr := r.view.History(r.only, id, maxCommands)
+	it, err := r.view.Item(r.focus.Source, id)
+	events, historyErr := r.view.History(r.focus.Source, id, maxCommands)
 	err = cmp.Or(err, historyErr, r.concern(it.Container))
 	for _, event := range events {
 		err = cmp.Or(err, r.concern(event.Before.Container), r.concern(event.After.Container))
@@ -159,8 +167,10 @@ func (r *recorder) entry(e engine.Entry) {
 			}
 		}))
 	}
-	switch named := c.ID != "" && c.Op != engine.OpCheckpoint && r.concerns(engine.Item{Source: c.Source, ID: c.ID}); {
-	case r.concerned != nil && c.Op.HasSource() && !named && len(changes) == 0, c.Op == engine.OpRequest && (e.Refusal == nil || r.concerned != nil):
+	named := c.ID != "" && c.Op != engine.OpCheckpoint && r.concerns(engine.Item{Source: c.Source, ID: c.ID})
+	missed := r.focus.Misses && c.Source == r.focus.Source && (c.Op == engine.OpSweep || c.Op == engine.OpPoll && e.Count == 0)
+	switch {
+	case r.concerned != nil && c.Op.HasSource() && !named && !missed && len(changes) == 0, c.Op == engine.OpRequest && (e.Refusal == nil || r.concerned != nil):
 		return
 	case e.Refusal != nil && (c.Refuse != nil || !c.Op.HasSource() || strings.Contains(c.Source, "/") || c.Source == ""):
 		r.line(text.Safe(fmt.Sprintf("# never ran: %.500s: %s", strings.TrimPrefix(Format(c), "# "), e.Refusal.Message)))

@@ -33,7 +33,10 @@ func recordVerbs() []*verb {
 
 func save(a *args) action {
 	path := a.need("a file")
-	id, _ := a.maybe()
+	var ids []string
+	if id, given := a.maybe(); given {
+		ids = []string{id}
+	}
 	return func(r *running) error {
 		if r.remote {
 			return errRemote()
@@ -44,7 +47,7 @@ func save(a *args) action {
 		}
 		var calls int
 		err = r.look(func(v *engine.View) (err error) {
-			calls, err = Record(r.ctx, file, v, r.source, id)
+			calls, err = Record(r.ctx, file, v, Focus{Source: r.source, IDs: ids})
 			return err
 		})
 		if err = cmp.Or(err, file.Close()); err != nil {

@@ -70,6 +70,7 @@ type Session struct {
 	source, connector string
 	lastCall          *Result
 	undo, redo        []step
+	joined            *step // gathers the commands of RunAsOne
 }
 
 // NewSession returns a session in the first source.

@@ -1,6 +1,7 @@
 package script
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/indexq/indexq/engine"
@@ -16,9 +17,31 @@ type step struct {
 }
 
 func (s *Session) remember(done step) {
-	if len(done.calls) > 0 || done.before != done.after {
+	switch {
+	case len(done.calls) == 0 && done.before == done.after:
+	case s.joined != nil:
+		s.joined.calls, s.joined.after = append(s.joined.calls, done.calls...), done.after
+	default:
 		s.undo, s.redo = append(s.undo[max(0, len(s.undo)-undoDepth+1):], done), nil
 	}
+}
+
+// RunAsOne runs commands so that one undo takes them all back.
+func (s *Session) RunAsOne(ctx context.Context, commands []Command) (results []Result, err error) {
+	if len(commands) > 1 {
+		now := s.world.scene.Load()
+		s.joined = &step{command: fmt.Sprintf("%s and %d more", commands[0].Text, len(commands)-1), before: now, after: now}
+		defer func() {
+			all := *s.joined
+			s.joined = nil
+			s.remember(all)
+		}()
+	}
+	err = s.RunAll(ctx, commands, func(r Result) error {
+		results = append(results, r)
+		return nil
+	})
+	return results, err
 }
 
 // Forget puts what has been done beyond undo.

@@ -1,6 +1,7 @@
 package script
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -105,7 +106,8 @@ func (v *verb) words(ids, labels []string) (words []string) {
 	}
 	arguments := v.Arguments
 	if strings.Contains(arguments, "FILTER") {
-		for _, term := range filter.Terms(filter.Items | filter.Calls) {
+		subjects := map[string]filter.Subject{"calls": filter.Calls, "break": filter.Requests, "fault": filter.Requests}
+		for _, term := range filter.Terms(cmp.Or(subjects[v.Name], filter.Items)) {
 			arguments += " " + strings.TrimSuffix(term.Name+"="+term.Value, "=")
 		}
 	}
@@ -118,6 +120,8 @@ func (v *verb) words(ids, labels []string) (words []string) {
 			add(option, labels...)
 		case option == "status=":
 			add(option, "error", "modified", "new_item", "accepted")
+		case option == "op=":
+			add(option, "push", "poll", "index", "delete", "sweep", "unreserve", "get")
 		case match[2] != "":
 			add(option, strings.Split(match[2], "|")...)
 		}

@@ -1,0 +1,147 @@
+package sim
+
+import (
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"path"
+	"slices"
+	"time"
+)
+
+const root = "/"
+
+// document is a file or a folder. Its id is its path, so a move gives it a new
+// one, and no id is used twice.
+type document struct {
+	id       string
+	folder   bool
+	number   int
+	revision int
+}
+
+func (d document) hash() string { return fmt.Sprintf("%d.%d", d.number, d.revision) }
+
+func (d document) container() string {
+	if d.id == root {
+		return ""
+	}
+	return path.Dir(d.id)
+}
+
+// repository has a random source of its own, so that every strategy meets the same changes.
+type repository struct {
+	random         *rand.Rand
+	documents      map[string]document
+	children       map[string]map[string]bool
+	files, folders []string // to pick from; they may name what has gone
+	made           int
+	// feed lists additions and edits, like a query by time of modification. A
+	// change token is a position in it. It knows nothing of deletions.
+	feed    []string
+	changed func(id string, deleted bool)
+}
+
+func newRepository(random *rand.Rand, docs int, changed func(id string, deleted bool)) *repository {
+	r := &repository{random: random, documents: map[string]document{}, children: map[string]map[string]bool{}, changed: changed}
+	r.put(document{id: root, folder: true})
+	for range docs/12 + 1 {
+		r.addFolder()
+	}
+	for range docs {
+		r.addFile()
+	}
+	return r
+}
+
+func (r *repository) put(d document) {
+	d.revision++
+	r.documents[d.id], r.feed = d, append(r.feed, d.id)
+	if r.children[d.container()] == nil {
+		r.children[d.container()] = map[string]bool{}
+	}
+	r.children[d.container()][d.id] = true
+	r.changed(d.id, false)
+}
+
+func (r *repository) remove(id string) {
+	delete(r.children[r.documents[id].container()], id)
+	delete(r.children, id)
+	delete(r.documents, id)
+	r.changed(id, true)
+}
+
+func (r *repository) addFolder() {
+	r.made++
+	r.folders = append(r.folders, fmt.Sprintf("/folder-%04d", r.made))
+	r.put(document{id: r.folders[len(r.folders)-1], folder: true, number: r.made})
+}
+
+func (r *repository) addFile() {
+	r.made++
+	r.files = append(r.files, fmt.Sprintf("%s/doc-%04d", r.folders[r.random.IntN(len(r.folders))], r.made))
+	r.put(document{id: r.files[len(r.files)-1], number: r.made})
+}
+
+func (r *repository) pickFile() (document, bool) {
+	for len(r.files) > 0 {
+		i := r.random.IntN(len(r.files))
+		if d, exists := r.documents[r.files[i]]; exists {
+			return d, true
+		}
+		r.files[i], r.files = r.files[len(r.files)-1], r.files[:len(r.files)-1]
+	}
+	return document{}, false
+}
+
+// change adds, edits, moves or deletes something.
+func (r *repository) change(sleep func(time.Duration)) {
+	file, exists := r.pickFile()
+	switch n := r.random.IntN(100); {
+	case !exists || n < 18:
+		r.addFile()
+	case n < 80:
+		r.put(file)
+	case n < 88:
+		r.remove(file.id)
+		r.addFile()
+	case n < 98:
+		r.remove(file.id)
+	case n < 99:
+		r.addFolder()
+	case len(r.folders) > 1 && 20*len(r.children[file.container()]) < len(r.documents):
+		// A folder goes some minutes after its files, so that no worker is
+		// still indexing one of them into a container that has been deleted.
+		folder := file.container()
+		r.folders = slices.DeleteFunc(r.folders, func(id string) bool { return id == folder })
+		for _, child := range r.childrenOf(folder) {
+			r.remove(child.id)
+		}
+		sleep(5 * time.Minute)
+		r.remove(folder)
+	}
+}
+
+// existing keeps the order of ids. In byte order a folder comes before what it holds.
+func (r *repository) existing(ids []string) (documents []document) {
+	for _, id := range ids {
+		if d, exists := r.documents[id]; exists {
+			documents = append(documents, d)
+		}
+	}
+	return documents
+}
+
+func (r *repository) childrenOf(folder string) []document {
+	return r.existing(slices.Sorted(maps.Keys(r.children[folder])))
+}
+
+func (r *repository) after(id string) []document {
+	ids := slices.Sorted(maps.Keys(r.documents))
+	first, _ := slices.BinarySearch(ids, id+"\x00")
+	return r.existing(ids[first:])
+}
+
+func (r *repository) since(token int) []document {
+	return r.existing(slices.Compact(slices.Sorted(slices.Values(r.feed[token:]))))
+}
