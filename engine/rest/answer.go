@@ -55,8 +55,11 @@ func refused(r *engine.Refusal) reply {
 func storeFailed(err error) reply { return refused(engine.Refusef(engine.Unavailable, "%v", err)) }
 
 // Answer returns the status and the body with which a journalled request was
-// answered, less any document.
+// answered, less any document. For a call that was no request, they are 0 and "".
 func Answer(e engine.Entry) (status int, body string) {
+	if e.Call.Wire == nil {
+		return 0, ""
+	}
 	r := replyTo(e, []byte(e.Call.Wire.Answer))
 	return r.status, string(r.body)
 }

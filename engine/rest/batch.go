@@ -21,28 +21,36 @@ type batchPart struct {
 
 // readBatch reads all parts before any runs, so that a broken batch changes nothing.
 func readBatch(contentType string, body io.Reader) (parts []batchPart, err error) {
-	reader, err := partsOf(contentType, limited(body, maxBatch))
-	for err == nil {
-		var part *multipart.Part
-		if part, err = reader.NextRawPart(); err == io.EOF && len(parts) > 0 { //nolint:errorlint // a wrapped EOF is a batch cut short
+	reader, err := partsOf(contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	for {
+		part, err := reader.NextRawPart()
+		if errors.Is(err, io.EOF) && len(parts) > 0 {
 			return parts, nil
+		}
+		var request []byte
+		if err == nil {
+			request, err = io.ReadAll(part)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("the batch cannot be read: %w", partsError(err))
 		}
 		if len(parts) == maxBatchParts {
 			return nil, fmt.Errorf("the batch has more than the limit of %d parts", maxBatchParts)
 		}
-		if err == nil {
-			var request []byte
-			request, err = io.ReadAll(part)
-			parts = append(parts, batchPart{part.Header.Get("Content-ID"), request})
-		}
+		parts = append(parts, batchPart{part.Header.Get("Content-ID"), request})
 	}
-	return nil, fmt.Errorf("the batch is not whole: %w", bodyError(err))
 }
 
 // parse is lenient where Google's clients are loose: the request line may lack
 // its protocol, and the part's end is the end of headers and body.
 func (p batchPart) parse() (*http.Request, error) {
 	line, rest, _ := bytes.Cut(bytes.TrimLeft(p.request, "\r\n"), []byte("\n"))
+	if len(line) > maxHeader {
+		return nil, fmt.Errorf("its request line is over the limit of %d KiB", maxHeader>>10)
+	}
 	words := strings.Fields(string(line))
 	if len(words) < 2 || len(words) > 3 {
 		return nil, errors.New("it does not begin with a request line")
@@ -65,17 +73,21 @@ func (s *Server) batch(r *http.Request) (answer reply, boundary string) {
 	body, err := unzipped(r)
 	var parts []batchPart
 	if err == nil {
-		parts, err = readBatch(r.Header.Get("Content-Type"), body)
+		parts, err = readBatch(r.Header.Get("Content-Type"), limited(body, s.maxBatch))
 	}
 	if err != nil {
 		return s.refuse(r, refusalOf(err)), ""
 	}
-	_, _ = io.Copy(io.Discard, limited(r.Body, maxBody)) // net/http notices a client leaving only after the body's end
+	drain(r)
 	var out bytes.Buffer
 	writer := multipart.NewWriter(&out)
 	for i, part := range parts {
 		var partAnswer reply
-		if request, err := part.parse(); err != nil {
+		request, err := part.parse()
+		if int64(out.Len()) > s.maxBatch {
+			err = fmt.Errorf("the answers before it are over the limit of %d MiB", s.maxBatch>>20)
+		}
+		if err != nil {
 			partAnswer = s.refuse(r, engine.Refusef(engine.InvalidArgument, "part %d of the batch: %v", i+1, err))
 		} else {
 			partAnswer = s.carryOut(r.Context(), s.parse(request))

@@ -33,13 +33,14 @@ type keyFile struct {
 // Connect writes a throwaway key file whose tokens come from the server at
 // base, and prints what to paste into a client in the language.
 func Connect(w io.Writer, language, base, keyPath string) error {
-	snippet, err := template.ParseFS(snippets, "snippets/"+language+".txt")
+	source, err := snippets.ReadFile("snippets/" + language + ".txt")
 	if err != nil {
-		return err
+		return fmt.Errorf("there is nothing to paste for %q", language)
 	}
+	snippet := template.Must(template.New(language).Parse(string(source)))
 	address, err := url.Parse(baseURL(base))
-	if err != nil {
-		return err
+	if err != nil || address.Host == "" {
+		return fmt.Errorf("%q is not an address such as %s", base, DefaultAddress)
 	}
 	if keyPath, err = filepath.Abs(keyPath); err != nil {
 		return err
@@ -50,12 +51,23 @@ func Connect(w io.Writer, language, base, keyPath string) error {
 	return snippet.Execute(w, struct{ URL, Address, Key string }{address.String(), address.Host, filepath.ToSlash(keyPath)})
 }
 
+// foreign reports whether anything but a throwaway key is at path. What cannot
+// be read, such as a link that leads nowhere, counts as foreign.
+func foreign(path string) bool {
+	if _, err := os.Lstat(path); err != nil {
+		return false // the write will say what is wrong, if anything
+	}
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return true
+	}
+	var existing keyFile
+	content, err := os.ReadFile(path)
+	return err != nil || json.Unmarshal(content, &existing) != nil || existing.ProjectID != throwawayProject
+}
+
 func writeKey(path, tokenURI string) error {
-	if content, err := os.ReadFile(path); err == nil {
-		var existing keyFile
-		if json.Unmarshal(content, &existing) != nil || existing.ProjectID != throwawayProject {
-			return fmt.Errorf("%q exists and is not a throwaway key: choose another file with --key", path)
-		}
+	if foreign(path) {
+		return fmt.Errorf("%q exists and is not a throwaway key: choose another file with --key", path)
 	}
 	key, err := rsa.GenerateKey(rand.Reader, 2048)
 	if err != nil {

@@ -26,22 +26,27 @@ func (s *Server) control(r *http.Request) reply {
 	if s.options.Run == nil {
 		return s.refuse(r, engine.Refusef(engine.Unimplemented, "this server runs no scripts"))
 	}
-	body, err := unzipped(r)
-	var content []byte
+	request, err := s.readScript(r)
+	var results []json.RawMessage
 	if err == nil {
-		content, err = readAll(body, maxBatch)
-	}
-	request, decodeErr := decodeBody[runRequest](content)
-	results := []json.RawMessage{}
-	if err = cmp.Or(err, decodeErr); err == nil {
-		var ran []json.RawMessage
-		ran, err = s.options.Run(r.Context(), request.Script)
-		results = append(results, ran...)
+		results, err = s.options.Run(r.Context(), request.Script)
 	}
 	if err != nil {
-		return refused(refusalOf(err))
+		return s.refuse(r, refusalOf(err))
 	}
-	return reply{status: http.StatusOK, body: marshal(runResponse{results})}
+	return reply{status: http.StatusOK, body: marshal(runResponse{append([]json.RawMessage{}, results...)})}
+}
+
+func (s *Server) readScript(r *http.Request) (runRequest, error) {
+	body, err := unzipped(r)
+	if err != nil {
+		return runRequest{}, err
+	}
+	content, err := readAll(body, s.maxBatch)
+	if err != nil {
+		return runRequest{}, err
+	}
+	return decodeBody[runRequest](content)
 }
 
 // RunRemote sends a script to the control route of the server at base.
@@ -64,8 +69,11 @@ func RunRemote(ctx context.Context, base, script string) ([]json.RawMessage, err
 	return answer.Results, err
 }
 
-// baseURL lets people leave out the scheme, as --listen does.
+// baseURL also takes what --listen takes: HOST:PORT, or a bare port.
 func baseURL(address string) string {
+	if port := strings.TrimPrefix(address, ":"); port != "" && strings.Trim(port, "0123456789") == "" {
+		address = loopback + ":" + port
+	}
 	if !strings.Contains(address, "://") {
 		address = "http://" + address
 	}

@@ -18,10 +18,10 @@ import (
 type Debugger struct {
 	version atomic.Uint64
 	closing chan struct{}
-	close   sync.Once
 	after   func(time.Duration) <-chan time.Time
 
 	mu          sync.Mutex // guards the rest
+	closed      bool
 	faults      []*Fault
 	unfinished  map[uint64]engine.Time // operations, and when they finish
 	breakpoints []filter.Filter
@@ -101,11 +101,16 @@ func (d *Debugger) AddBreakpoint(f filter.Filter) {
 // ClearBreakpoints removes every breakpoint, and passes what is held.
 func (d *Debugger) ClearBreakpoints() {
 	d.change(func() {
-		for _, h := range d.held {
-			h.verdict <- nil
-		}
-		d.breakpoints, d.stepping, d.held = nil, false, nil
+		d.breakpoints, d.stepping = nil, false
+		d.releaseAll(nil)
 	})
+}
+
+func (d *Debugger) releaseAll(refusal *engine.Refusal) {
+	for _, h := range d.held {
+		h.verdict <- refusal
+	}
+	d.held = nil
 }
 
 // Release ends the hold with that number, or the oldest for 0. The request runs
@@ -129,7 +134,15 @@ func (d *Debugger) Release(number int, refusal *engine.Refusal, step bool) (rele
 
 // Close refuses what is held or delayed, now and later. Passing it instead
 // would run the very sweep that the user was doubting.
-func (d *Debugger) Close() { d.close.Do(func() { close(d.closing) }) }
+func (d *Debugger) Close() {
+	d.change(func() {
+		if !d.closed {
+			d.closed = true
+			close(d.closing)
+		}
+		d.releaseAll(stopping())
+	})
+}
 
 // intercept runs breakpoints, then faults. It may refuse c.
 func (d *Debugger) intercept(ctx context.Context, c *engine.Call, now func() engine.Time) (e effect) {
@@ -157,23 +170,28 @@ func (d *Debugger) intercept(ctx context.Context, c *engine.Call, now func() eng
 
 func stopping() *engine.Refusal { return engine.Refusef(engine.Unavailable, "indexq is stopping") }
 
+// hold waits for a verdict. Whoever takes a request off d.held sends its only
+// one, so the user is never told of a release that did not take effect.
 func (d *Debugger) hold(ctx context.Context, c *engine.Call) {
 	h := Held{Call: *c, verdict: make(chan *engine.Refusal, 1)}
 	h.Call.Wire = new(*c.Wire)
 	d.change(func() {
 		d.holds++
 		h.Number = d.holds
-		d.held = append(d.held, h)
+		if d.held = append(d.held, h); d.closed {
+			d.releaseAll(stopping())
+		}
 	})
-	var verdict *engine.Refusal
-	select {
-	case verdict = <-h.verdict:
-	case <-ctx.Done():
-		verdict = engine.Refusef(engine.Cancelled, "the client gave up while the request was held")
-	case <-d.closing:
-		verdict = stopping()
-	}
-	d.change(func() { d.held = slices.DeleteFunc(d.held, func(other Held) bool { return other.Number == h.Number }) })
+	stop := context.AfterFunc(ctx, func() {
+		d.change(func() {
+			if i := slices.IndexFunc(d.held, func(other Held) bool { return other.Number == h.Number }); i >= 0 {
+				h.verdict <- engine.Refusef(engine.Cancelled, "the client gave up while the request was held")
+				d.held = slices.Delete(d.held, i, i+1)
+			}
+		})
+	})
+	defer stop()
+	verdict := <-h.verdict
 	if note(c, "held"); verdict != nil {
 		c.Refuse = verdict
 	}

@@ -55,7 +55,7 @@ func decodeBody[T any](body []byte) (message T, err error) {
 func decodeQuery[T any](query url.Values) (T, error) {
 	tree, fields := map[string]any{}, fieldsOf(reflect.TypeFor[T]())
 	for name := range query {
-		if fields[name] != nil {
+		if fields[name] != nil && query.Get(name) != "" {
 			tree[name] = query.Get(name)
 		}
 	}
@@ -63,14 +63,17 @@ func decodeQuery[T any](query url.Values) (T, error) {
 }
 
 func decodeTree[T any](tree any) (message T, err error) {
-	err = fill(reflect.ValueOf(&message).Elem(), tree, &fieldRules{}, "")
-	return message, err
+	if bad := fill(reflect.ValueOf(&message).Elem(), tree, &fieldRules{}); bad != nil {
+		return message, bad
+	}
+	return message, nil
 }
 
 type fieldRules struct {
 	index []int
 	enum  []string
 	max   int
+	each  int // the max of a list's elements
 }
 
 var fieldCache sync.Map // reflect.Type → map[string]*fieldRules
@@ -85,6 +88,7 @@ func fieldsOf(t reflect.Type) map[string]*fieldRules {
 		if name, _, _ := strings.Cut(f.Tag.Get("json"), ","); name != "" {
 			rules := &fieldRules{index: f.Index, enum: strings.Fields(f.Tag.Get("enum"))}
 			rules.max, _ = strconv.Atoi(f.Tag.Get("max"))
+			rules.each, _ = strconv.Atoi(f.Tag.Get("each"))
 			fields[name], fields[snakeCase(name)] = rules, rules
 		}
 	}
@@ -103,11 +107,26 @@ func snakeCase(name string) string {
 	return string(snake)
 }
 
-func invalidAt(path, format string, args ...any) error {
-	return fmt.Errorf("invalid value at '%.200s': %s", strings.TrimPrefix(path, "."), fmt.Sprintf(format, args...))
+// fieldError gains its path on the way out. Building paths on the way in would
+// cost the square of a body's depth.
+type fieldError struct{ path, problem string }
+
+const unknownField = "unknown field"
+
+func (e *fieldError) Error() string {
+	path := strings.TrimPrefix(e.path, ".")
+	if e.problem == unknownField {
+		return fmt.Sprintf("%s %q", unknownField, path)
+	}
+	return fmt.Sprintf("invalid value at '%s': %s", path, e.problem)
 }
 
-func fill(target reflect.Value, value any, rules *fieldRules, path string) error {
+func (e *fieldError) below(step string) *fieldError {
+	e.path = fmt.Sprintf("%.200s", step+e.path)
+	return e
+}
+
+func fill(target reflect.Value, value any, rules *fieldRules) *fieldError {
 	t := target.Type()
 	switch {
 	case value == nil:
@@ -115,55 +134,60 @@ func fill(target reflect.Value, value any, rules *fieldRules, path string) error
 	case t == reflect.TypeFor[json.RawMessage]():
 		raw, err := json.Marshal(value)
 		if target.SetBytes(raw); err != nil || raw[0] != '{' {
-			return invalidAt(path, "expected an object")
+			return &fieldError{problem: "expected an object"}
 		}
 		return nil
 	case t.Kind() == reflect.Pointer:
 		target.Set(reflect.New(t.Elem()))
-		return fill(target.Elem(), value, rules, path)
+		return fill(target.Elem(), value, rules)
 	case t.Kind() == reflect.Struct:
-		return fillStruct(target, value, path)
+		return fillStruct(target, value)
 	case t.Kind() == reflect.Slice && t != reflect.TypeFor[[]byte]():
-		return fillList(target, value, rules, path)
+		return fillList(target, value, rules)
 	}
 	if problem := fillScalar(target, value, rules); problem != "" {
-		return invalidAt(path, "%s", problem)
+		return &fieldError{problem: problem}
 	}
 	return nil
 }
 
-func fillStruct(target reflect.Value, value any, path string) error {
+func fillStruct(target reflect.Value, value any) *fieldError {
 	object, ok := value.(map[string]any)
 	if !ok {
-		return invalidAt(path, "expected an object")
+		return &fieldError{problem: "expected an object"}
 	}
 	fields := fieldsOf(target.Type())
 	for _, name := range slices.Sorted(maps.Keys(object)) {
 		rules := fields[name]
 		if rules == nil {
-			return fmt.Errorf("unknown field %.200q", strings.TrimPrefix(path+"."+name, "."))
+			return (&fieldError{problem: unknownField}).below("." + name)
 		}
-		if err := fill(target.FieldByIndex(rules.index), object[name], rules, path+"."+name); err != nil {
-			return err
+		if bad := fill(target.FieldByIndex(rules.index), object[name], rules); bad != nil {
+			return bad.below("." + name)
 		}
 	}
 	return nil
 }
 
-func fillList(target reflect.Value, value any, rules *fieldRules, path string) error {
+func fillList(target reflect.Value, value any, rules *fieldRules) *fieldError {
 	list, ok := value.([]any)
 	if !ok {
-		return invalidAt(path, "expected a list")
+		return &fieldError{problem: "expected a list"}
 	}
 	if rules.max > 0 && len(list) > rules.max {
-		return invalidAt(path, "it has %d elements; the limit is %d", len(list), rules.max)
+		return &fieldError{problem: fmt.Sprintf("it has %d elements; the limit is %d", len(list), rules.max)}
 	}
 	target.Set(reflect.MakeSlice(target.Type(), len(list), len(list)))
+	each, filled := &fieldRules{enum: rules.enum, max: rules.each}, 0
 	for i, element := range list {
-		if err := fill(target.Index(i), element, &fieldRules{enum: rules.enum}, fmt.Sprintf("%s[%d]", path, i)); err != nil {
-			return err
+		if bad := fill(target.Index(filled), element, each); bad != nil {
+			return bad.below(fmt.Sprintf("[%d]", i))
+		}
+		if element != nil {
+			filled++
 		}
 	}
+	target.SetLen(filled)
 	return nil
 }
 
@@ -185,7 +209,7 @@ func fillScalar(target reflect.Value, value any, rules *fieldRules) string {
 			return "expected a number"
 		}
 	case target.CanInt():
-		n, err := strconv.ParseInt(strings.TrimSuffix(s, ".0"), 10, target.Type().Bits())
+		n, err := strconv.ParseInt(plainNumber(s), 10, target.Type().Bits())
 		if target.SetInt(n); err != nil {
 			return fmt.Sprintf("expected a whole number of %d bits", target.Type().Bits())
 		}
@@ -207,11 +231,24 @@ func fillScalar(target reflect.Value, value any, rules *fieldRules) string {
 	return ""
 }
 
+// plainNumber writes out 1e2 and 100.0, which proto3 takes as integers.
+func plainNumber(s string) string {
+	const exact = 1 << 53
+	if f, err := strconv.ParseFloat(s, 64); err == nil && math.Abs(f) < exact && strings.ContainsAny(s, ".eE") {
+		return strconv.FormatFloat(f, 'f', -1, 64)
+	}
+	return s
+}
+
 // A + that a client left unescaped in a query arrives as a space; that stays an error.
 var standardAlphabet = strings.NewReplacer("-", "+", "_", "/")
 
 func fillBytes(target reflect.Value, s string, rules *fieldRules) string {
-	decoded, err := base64.RawStdEncoding.DecodeString(standardAlphabet.Replace(strings.TrimRight(s, "=")))
+	encoding := base64.RawStdEncoding
+	if strings.Contains(s, "=") {
+		encoding = base64.StdEncoding
+	}
+	decoded, err := encoding.DecodeString(standardAlphabet.Replace(s))
 	if err != nil {
 		return "it is not base64"
 	}

@@ -40,7 +40,11 @@ func exact(id string) []byte {
 
 // WriteRecord writes an item, or what a deleted one retains, as a line of an export.
 func WriteRecord(w io.Writer, it engine.Item, document []byte, now engine.Time) error {
-	r := record{whole(it, document), extra{ID: exact(it.ID), Container: exact(it.Container), Failures: int32(it.Failures), Deleted: !it.Exists()}}
+	r := record{Extra: extra{ID: exact(it.ID), Container: exact(it.Container), Failures: int32(it.Failures), Deleted: !it.Exists()}}
+	if r.Extra.Container != nil {
+		it.Container = "" // escaped into a name, it could pass the limit and fail the import
+	}
+	r.item = whole(it, document)
 	if it.HoldAt(now) != engine.Free {
 		r.Extra.Hold, r.Extra.HoldFor = it.Hold.String(), text.Duration(it.Until.Sub(now))
 	}

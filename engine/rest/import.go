@@ -7,6 +7,9 @@ import (
 	"io"
 	"iter"
 
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/transform"
+
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/text"
 )
@@ -34,7 +37,8 @@ type recordReader struct {
 }
 
 func newRecordReader(source io.Reader, emit func(engine.Record) bool) *recordReader {
-	r := &recordReader{source: source, allowance: maxBody, emit: emit}
+	// encoding/json would turn stray bytes into U+FFFD, and so two ids into one.
+	r := &recordReader{source: transform.NewReader(source, encoding.UTF8Validator), allowance: maxRecord, emit: emit}
 	r.decoder = json.NewDecoder(r)
 	r.decoder.UseNumber()
 	return r
@@ -42,10 +46,12 @@ func newRecordReader(source io.Reader, emit func(engine.Record) bool) *recordRea
 
 func (r *recordReader) Read(p []byte) (int, error) {
 	if r.allowance <= 0 {
-		return 0, fmt.Errorf("it is over the limit of %d MiB", maxBody>>20)
+		return 0, fmt.Errorf("it is over the limit of %d MiB", maxRecord>>20)
 	}
 	n, err := r.source.Read(p[:min(len(p), 64<<10)])
-	r.allowance -= n
+	if r.allowance -= n; errors.Is(err, encoding.ErrInvalidUTF8) {
+		err = errors.New("it is not UTF-8")
+	}
 	return n, err
 }
 
@@ -112,7 +118,7 @@ func (r *recordReader) object(depth int) (err error) {
 	if err == nil {
 		_, err = r.decoder.Token()
 	}
-	if r.allowance = maxBody; err != nil || len(fields) == 0 {
+	if r.allowance = maxRecord; err != nil || len(fields) == 0 {
 		return err
 	}
 	decoded, err := decodeTree[record](fields)

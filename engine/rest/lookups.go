@@ -88,7 +88,7 @@ func (s *Server) putSchema(x *exchange) error {
 	case request.Schema == nil:
 		err = errors.New("schema is required")
 	case request.ValidateOnly:
-		x.call.Op, x.answer = engine.OpRequest, operationOf(s.engine.Seq(), true)
+		x.call.Op, x.answer = engine.OpRequest, operationOf(0, true)
 	default:
 		x.call.ID, x.call.Payload = schemaCheckpoint, string(request.Schema)
 	}
@@ -100,7 +100,7 @@ func (*Server) deleteSchema(x *exchange) error {
 	return nil
 }
 
-// An operation has the number of its call.
+// An operation has the number of its call, or 0 if there was nothing to do.
 func operationOf(seq uint64, done bool) []byte {
 	return marshal(operation{"operations/" + strconv.FormatUint(seq, 10), done})
 }

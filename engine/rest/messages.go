@@ -4,7 +4,8 @@ import "encoding/json"
 
 // The messages of Cloud Search's indexing API, under the names of its discovery
 // document. The tag `enum` lists a field's values, and `max` limits its
-// characters, bytes or elements. The engine checks the limits of what it stores.
+// characters, bytes or elements; `each` limits the characters of each element.
+// The engine checks the limits of what it stores.
 
 type item struct {
 	Name           string              `json:"name,omitempty"`
@@ -71,7 +72,7 @@ type itemMetadata struct {
 	ContentLanguage       string                 `json:"contentLanguage,omitempty" max:"32"`
 	CreateTime            timestamp              `json:"createTime,omitempty"`
 	UpdateTime            timestamp              `json:"updateTime,omitempty"`
-	Keywords              []string               `json:"keywords,omitempty" max:"100"`
+	Keywords              []string               `json:"keywords,omitempty" max:"100" each:"8192"`
 	Interactions          []interaction          `json:"interactions,omitempty" max:"1000"`
 	ContextAttributes     []contextAttribute     `json:"contextAttributes,omitempty" max:"10"`
 	SearchQualityMetadata *searchQualityMetadata `json:"searchQualityMetadata,omitempty"`
@@ -85,8 +86,8 @@ type interaction struct {
 }
 
 type contextAttribute struct {
-	Name   string   `json:"name,omitempty"`
-	Values []string `json:"values,omitempty"`
+	Name   string   `json:"name,omitempty" max:"32"`
+	Values []string `json:"values,omitempty" max:"10" each:"32"`
 }
 
 type searchQualityMetadata struct {
@@ -99,24 +100,32 @@ type itemStructuredData struct {
 }
 
 type structuredDataObject struct {
-	Properties []namedProperty `json:"properties,omitempty"`
+	Properties []namedProperty `json:"properties,omitempty" max:"1000"`
 }
 
 type namedProperty struct {
-	Name            string                        `json:"name,omitempty"`
+	Name            string                        `json:"name,omitempty" max:"256"`
 	BooleanValue    *bool                         `json:"booleanValue,omitempty"`
 	DateValues      *values[date]                 `json:"dateValues,omitempty"`
 	DoubleValues    *values[float64]              `json:"doubleValues,omitempty"`
-	EnumValues      *values[string]               `json:"enumValues,omitempty"`
-	HTMLValues      *values[string]               `json:"htmlValues,omitempty"`
+	EnumValues      *enumValues                   `json:"enumValues,omitempty"`
+	HTMLValues      *textValues                   `json:"htmlValues,omitempty"`
 	IntegerValues   *values[longInteger]          `json:"integerValues,omitempty"`
 	ObjectValues    *values[structuredDataObject] `json:"objectValues,omitempty"`
-	TextValues      *values[string]               `json:"textValues,omitempty"`
+	TextValues      *textValues                   `json:"textValues,omitempty"`
 	TimestampValues *values[timestamp]            `json:"timestampValues,omitempty"`
 }
 
 type values[T any] struct {
 	Values []T `json:"values,omitempty"`
+}
+
+type enumValues struct {
+	Values []string `json:"values,omitempty" each:"32"`
+}
+
+type textValues struct {
+	Values []string `json:"values,omitempty" each:"2048"`
 }
 
 type date struct {

@@ -3,14 +3,11 @@ package rest
 import (
 	"cmp"
 	"errors"
-	"regexp"
 
 	"github.com/indexq/indexq/engine"
 )
 
 // The endpoints that are calls of the queue.
-
-var inlineContent = regexp.MustCompile(`("inline_?[cC]ontent"\s*:\s*")[^"]*`)
 
 // message reads the request's body, and keeps its start for the journal.
 func message[T any](x *exchange) (request T, err error) {
@@ -18,11 +15,7 @@ func message[T any](x *exchange) (request T, err error) {
 	if err != nil {
 		return request, err
 	}
-	kept := body
-	if x.call.Op == engine.OpIndex {
-		kept = inlineContent.ReplaceAll(body, []byte("$1…"))
-	}
-	x.call.Wire.Body = clipped(string(kept[:min(len(kept), maxJournalled+1)]))
+	x.call.Wire.Body = excerpt(body)
 	return decodeBody[T](body)
 }
 

@@ -18,7 +18,9 @@ import (
 // Our limits, which count bytes after gunzip.
 const (
 	maxBody       = 4 << 20
-	maxBatch      = 64 << 20
+	maxHeader     = 64 << 10
+	maxRecord     = 2 * maxBody // an export adds to what was indexed
+	maxBatch      = 64 << 20    // also of its answer
 	maxBatchParts = 2000
 	maxUpload     = 256 << 20
 	maxUploadRefs = 10_000
@@ -44,6 +46,9 @@ func bodyError(err error) error {
 	return nil
 }
 
+// drain reads what is left of a body: only then does net/http notice a client leaving.
+func drain(r *http.Request) { _, _ = io.Copy(io.Discard, limited(r.Body, maxBody)) }
+
 func unzipped(r *http.Request) (io.Reader, error) {
 	if !strings.EqualFold(r.Header.Get("Content-Encoding"), "gzip") {
 		return r.Body, nil
@@ -53,24 +58,6 @@ func unzipped(r *http.Request) (io.Reader, error) {
 		return http.NoBody, nil
 	}
 	return body, bodyError(err)
-}
-
-func clipped(s string) string {
-	if len(s) > maxJournalled {
-		return strings.ToValidUTF8(s[:maxJournalled], "") + "…"
-	}
-	return s
-}
-
-// wireOf keeps no header, and only the parameters that hold no secret.
-func wireOf(method string, u *url.URL, query url.Values) *engine.Wire {
-	kept := url.Values{}
-	for _, name := range [...]string{"version", "mode", "brief", "pageSize", "uploadType"} {
-		if values, ok := query[name]; ok {
-			kept[name] = values
-		}
-	}
-	return &engine.Wire{Method: clipped(method), URL: clipped(strings.TrimSuffix(rawPath(u)+"?"+kept.Encode(), "?"))}
 }
 
 // exchange is one request, or one part of a batch, on its way to the engine.
@@ -103,7 +90,7 @@ func (s *Server) parse(r *http.Request) *exchange {
 	}
 	x.call.Connector, x.call.Refuse = clipped(x.call.Connector), refusalOf(err)
 	if x.call.Wire.Answer == "" {
-		x.call.Wire.Answer = clipped(string(x.answer))
+		x.call.Wire.Answer = excerpt(x.answer)
 	}
 	return x
 }
@@ -134,7 +121,8 @@ func fromWebPage(r *http.Request) *engine.Refusal {
 		return engine.Refusef(engine.PermissionDenied, "indexq refuses cross-origin requests")
 	}
 	local, _ := r.Context().Value(http.LocalAddrContextKey).(*net.TCPAddr)
-	if host := (&url.URL{Host: r.Host}).Hostname(); local != nil && local.IP.IsLoopback() && !isLocal(host) {
+	// A health check over HTTP/1.0 may name no host. A browser always does.
+	if host := (&url.URL{Host: r.Host}).Hostname(); local != nil && local.IP.IsLoopback() && r.Host != "" && !isLocal(host) {
 		return engine.Refusef(engine.PermissionDenied, "the Host %.100q is not this machine: use 127.0.0.1 or localhost", host)
 	}
 	return nil

@@ -60,7 +60,7 @@ func findRoute(method, path string) (route, *engine.Refusal) {
 	if id, ok := strings.CutPrefix(path, "/v1/operations/"); ok && method == http.MethodGet {
 		return route{endpoint: request((*Server).getOperation), id: id}, nil
 	}
-	if source, ok := strings.CutPrefix(path, "/v1/stats/index/datasources/"); ok && method == http.MethodGet && !strings.Contains(source, "/") {
+	if source, ok := strings.CutPrefix(path, "/v1/stats/index/datasources/"); ok && method == http.MethodGet && source != "" && !strings.Contains(source, "/") {
 		return route{endpoint: request((*Server).stats), source: decodeSegment(source)}, nil
 	}
 	if ref, ok := strings.CutPrefix(path, "/upload/v1/media/"); ok && method == http.MethodPost {

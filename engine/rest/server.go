@@ -31,12 +31,14 @@ type Server struct {
 	debugger *Debugger
 	options  Options
 	uploads  uploads
+	maxBatch int64        // of a batch or a script; tests lower it
 	spins    atomic.Int64 // polls in a row that returned only what had just been accepted
 }
 
 // NewServer returns a server for an engine.
 func NewServer(e *engine.Engine, o Options) *Server {
-	return &Server{engine: e, debugger: cmp.Or(o.Debugger, NewDebugger()), options: o, uploads: uploads{uploaded: map[string]bool{}}}
+	return &Server{engine: e, debugger: cmp.Or(o.Debugger, NewDebugger()), options: o,
+		maxBatch: maxBatch, uploads: uploads{uploaded: map[string]bool{}}}
 }
 
 const (
@@ -49,7 +51,7 @@ const (
 // lets those under way finish.
 func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	server := &http.Server{
-		Handler: s, ErrorLog: log.New(io.Discard, "", 0), MaxHeaderBytes: 64 << 10,
+		Handler: s, ErrorLog: log.New(io.Discard, "", 0), MaxHeaderBytes: maxHeader,
 		ReadHeaderTimeout: headerTimeout, ReadTimeout: transferTimeout, IdleTimeout: 10 * time.Minute,
 	}
 	ended := make(chan error, 1)
@@ -86,7 +88,9 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			contentType = "multipart/mixed; boundary=" + boundary
 		}
 	default:
-		answer = s.carryOut(r.Context(), s.parse(r))
+		x := s.parse(r)
+		drain(r)
+		answer = s.carryOut(r.Context(), x)
 	}
 	// One sync covers all the parts of a batch.
 	if err := s.engine.Sync(); err != nil {

@@ -1,14 +1,15 @@
 package rest
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"mime"
-	"mime/multipart"
-	"strings"
 	"sync"
+	"unicode/utf8"
 )
+
+const maxName = 1536
 
 // uploads remembers the newest references, and whether their content came. The
 // content is counted and thrown away, since no route could read it back.
@@ -54,13 +55,18 @@ func (u *uploads) check(content *itemContent) error {
 func (s *Server) startUpload(x *exchange) error {
 	request, err := message[envelope](x)
 	x.call.Connector = request.ConnectorName
-	if err == nil && x.id == "" {
-		err = errors.New("the item's id is empty")
+	if err = cmp.Or(s.name(x), err); err != nil {
+		return err
 	}
-	if err == nil {
-		x.answer = marshal(uploadItemRef{s.uploads.start()})
+	// The engine checks names only in the calls of the queue.
+	if size := utf8.RuneCountInString(itemName(x.source, x.id)); size > maxName {
+		return fmt.Errorf("item name has %d characters; the limit is %d", size, maxName)
 	}
-	return err
+	if x.id == "" {
+		return errors.New("the item's id is empty")
+	}
+	x.answer = marshal(uploadItemRef{s.uploads.start()})
+	return nil
 }
 
 func (s *Server) upload(x *exchange) error {
@@ -69,13 +75,13 @@ func (s *Server) upload(x *exchange) error {
 	case "media":
 	case "multipart":
 		parts, err := partsOf(x.header.Get("Content-Type"), content)
-		for range 2 { // the metadata, then the content
-			if err == nil {
-				content, err = parts.NextPart()
-			}
-		}
 		if err != nil {
-			return fmt.Errorf("a multipart upload needs a metadata part and a content part: %w", err)
+			return err
+		}
+		for range 2 { // the metadata, then the content
+			if content, err = parts.NextPart(); err != nil {
+				return fmt.Errorf("a multipart upload needs a metadata part and a content part: %w", partsError(err))
+			}
 		}
 	default:
 		return fmt.Errorf("uploadType is %.50q, and must be media or multipart: resumable uploads are not supported", kind)
@@ -85,12 +91,4 @@ func (s *Server) upload(x *exchange) error {
 		return bodyError(err)
 	}
 	return s.uploads.finish(x.id)
-}
-
-func partsOf(contentType string, body io.Reader) (*multipart.Reader, error) {
-	kind, parameters, err := mime.ParseMediaType(contentType)
-	if err != nil || !strings.HasPrefix(kind, "multipart/") || parameters["boundary"] == "" {
-		return nil, fmt.Errorf("the Content-Type is %.100q, not multipart with a boundary", contentType)
-	}
-	return multipart.NewReader(body, parameters["boundary"]), nil
 }
