@@ -1,0 +1,147 @@
+package rest
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/indexq/indexq/engine"
+)
+
+// catchDelays reports each delay as it begins, and ends one at each send.
+func (r *rig) catchDelays() (begun <-chan time.Duration, end chan<- time.Time) {
+	lengths, ends := make(chan time.Duration, 1), make(chan time.Time)
+	r.debugger.after = func(d time.Duration) <-chan time.Time {
+		lengths <- d
+		return ends
+	}
+	return lengths, ends
+}
+
+// pushes returns the status with which a push of each id was answered.
+func (r *rig) pushes(ids string) (statuses []int) {
+	for id := range strings.FieldsSeq(ids) {
+		statuses = append(statuses, r.send("POST "+items+"/"+id+":push", "").status)
+	}
+	return statuses
+}
+
+func TestFaultsChooseTheirRequests(t *testing.T) {
+	for name, c := range map[string]struct {
+		faults   []Fault
+		statuses []int
+		ids      string
+		left     int
+	}{
+		"429":                   {[]Fault{{Kind: Fault429}}, []int{429, 429, 429}, "", 1},
+		"times":                 {[]Fault{{Kind: Fault500, Times: 2}}, []int{500, 500, 200}, "b2", 0},
+		"filter":                {[]Fault{{Kind: Fault503, Filter: selecting(t, "op=push id=b*"), Times: 1}}, []int{200, 503, 200}, "a b2", 0},
+		"no hit":                {[]Fault{{Kind: Fault503, Filter: selecting(t, "source=other")}}, []int{200, 200, 200}, "a b1 b2", 1},
+		"in turn":               {[]Fault{{Kind: Fault429, Times: 1}, {Kind: Fault503, Times: 1}}, []int{429, 503, 200}, "b2", 0},
+		"drop":                  {[]Fault{{Kind: FaultDrop, Times: 1}}, []int{0, 200, 200}, "a b1 b2", 0},
+		"kinds for other calls": {[]Fault{{Kind: FaultProcessing, Times: 1}, {Kind: FaultSlowSweep, Times: 1}}, []int{200, 200, 200}, "a b1 b2", 2},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t)
+			for _, f := range c.faults {
+				r.debugger.AddFault(f)
+			}
+			equal(t, "statuses", r.pushes("a b1 b2"), c.statuses)
+			equal(t, "ids", ids(t, r.engine), c.ids)
+			equal(t, "faults left", len(r.debugger.State().Faults), c.left)
+			r.debugger.ClearFaults()
+			equal(t, "status after clearing", r.pushes("b3"), []int{200})
+		})
+	}
+}
+
+func TestFaultsSpareWhatNamesNoSource(t *testing.T) {
+	r := newRigWith(t, Options{Run: echo})
+	r.debugger.AddFault(Fault{Kind: Fault503})
+	for _, line := range []string{"GET /healthz", "POST /token", "POST " + controlPath} {
+		equal(t, line, r.send(line, "").status, 200)
+	}
+}
+
+func TestFaultsInABatch(t *testing.T) {
+	r := newRig(t)
+	batch := batchOf("POST "+items+"/a:push", "POST "+items+"/b:push")
+	r.debugger.AddFault(Fault{Kind: Fault503, Times: 1})
+	parts := r.send("POST /batch", batch, mixed).parts(t)
+	parts[0].is(t, 503, "injected")
+	parts[1].is(t, 200, fresh("b"))
+	equal(t, "note", r.journal()[0].Call.Wire.Note, "fault 503")
+	r.debugger.AddFault(Fault{Kind: FaultDrop, Times: 1})
+	equal(t, "status", r.send("POST /batch", batch, mixed).status, 0)
+	equal(t, "entries", len(r.journal()), 4)
+	equal(t, "ids", ids(t, r.engine), "b a")
+}
+
+func TestARateRepeatsWithItsSeed(t *testing.T) {
+	r := newRig(t)
+	pattern := func(seed uint64) string {
+		r.debugger.ClearFaults()
+		r.debugger.AddFault(Fault{Kind: Fault503, Rate: 0.25, Seed: seed})
+		return fmt.Sprint(r.pushes(strings.Repeat("a ", 60)))
+	}
+	first := pattern(7)
+	equal(t, "seed 7 again", pattern(7), first)
+	if struck := strings.Count(first, "503"); struck < 7 || struck > 23 || pattern(8) == first {
+		t.Errorf("seed 7 struck %d of 60, or seed 8 struck the same ones: %s", struck, first)
+	}
+}
+
+func TestDelay(t *testing.T) {
+	r := newRig(t)
+	begun, end := r.catchDelays()
+	r.debugger.AddFault(Fault{Kind: FaultDelay, For: time.Hour, Times: 1})
+	answer := r.start(t.Context(), "POST "+items+"/slow:push", "")
+	equal(t, "delay", <-begun, time.Hour)
+	r.ok("POST "+items+"/quick:push", "")
+	end <- time.Time{}
+	(<-answer).is(t, 200, fresh("slow"))
+	equal(t, "ids", ids(t, r.engine), "quick slow")
+}
+
+func TestFailedProcessing(t *testing.T) {
+	r := newRig(t)
+	r.debugger.AddFault(Fault{Kind: FaultProcessing})
+	r.run([]step{
+		{"POST " + items + "/a:index", indexBody(""), 200, done(1)},
+		{"GET " + items + "/a", ``, 200, `{"name":"datasources/s/items/a","queue":"default","version":"MQ==","acl":{},
+			"status":{"code":"ERROR","processingErrors":[{"errorMessage":"processing failed"}]}}`},
+		{"POST " + items + "/a:index", indexBody(""), 400, "FAILED_PRECONDITION"},
+	})
+	equal(t, "the last call, as a refused index is not processed", r.last().Call.Op, engine.OpIndex)
+}
+
+func TestSlowSweep(t *testing.T) {
+	r := newRig(t)
+	r.debugger.AddFault(Fault{Kind: FaultSlowSweep, For: time.Hour})
+	r.send(sweep, "").is(t, 200, `{"name":"operations/1"}`)
+	do(t, r.engine, engine.Call{Op: engine.OpAdvance, Duration: time.Hour - 1})
+	r.send(sweep, "").is(t, 200, `{"name":"operations/3"}`)
+	r.send("GET /v1/operations/1", "").is(t, 200, `{"name":"operations/1"}`)
+	do(t, r.engine, engine.Call{Op: engine.OpAdvance, Duration: 1})
+	r.send("GET /v1/operations/1", "").is(t, 200, done(1))
+	r.send("GET /v1/operations/3", "").is(t, 200, `{"name":"operations/3"}`)
+	r.debugger.ClearFaults()
+	r.send("GET /v1/operations/3", "").is(t, 200, done(3))
+}
+
+func TestQuota(t *testing.T) {
+	r := newRig(t)
+	r.debugger.AddFault(Fault{Kind: FaultQuota})
+	for range 2 {
+		equal(t, "statuses", fmt.Sprint(r.pushes(strings.Repeat("a ", 102))), "["+strings.Repeat("200 ", 100)+"429 429]")
+		do(t, r.engine, engine.Call{Op: engine.OpAdvance, Duration: time.Second})
+	}
+}
+
+func TestFaultsAsText(t *testing.T) {
+	equal(t, "kinds", fmt.Sprintf("%v", FaultKinds()), "[429 500 503 delay drop processing slow-sweep quota]")
+	equal(t, "bare", Fault{Kind: FaultDrop}.String(), "drop")
+	equal(t, "full", Fault{Kind: FaultDelay, Filter: selecting(t, "op=poll"), For: time.Minute, Times: 2, Rate: 0.5, Seed: 3}.String(),
+		"delay op=poll for=1m times=2 rate=0.5 seed=3")
+}
