@@ -49,7 +49,7 @@ func (l *look) keepScanning() bool {
 
 func (m *model) read() job {
 	s, readPane, server := m.stage, m.pane().reader(m), m.server
-	source, rewound, explained := s.source, s.rewound, s.now.newest
+	source, rewound, explained, first := s.source, s.rewound, s.now.newest, s.now.time == 0
 	return func(ctx context.Context) (apply func(), err error) {
 		now := moment{debuggerVersion: s.world.Debugger.Version(), debugger: s.world.Debugger.State()}
 		if server != nil {
@@ -60,7 +60,6 @@ func (m *model) read() job {
 		err = s.world.Engine.Look(func(v *engine.View) (err error) {
 			l := &look{View: v, present: v, ctx: ctx, source: source, progress: &m.progress}
 			if rewound != nil {
-				explained = 0
 				if l.View, err = v.Rewind(ctx, *rewound); err != nil {
 					return err
 				}
@@ -70,7 +69,7 @@ func (m *model) read() job {
 			if held := now.debugger.Held; len(held) > 0 {
 				now.forecast, err = explain.Forecast(v, held[0].Call)
 			}
-			if err == nil && explained != 0 && explained != v.Seq || rewound != nil {
+			if err == nil && (!first && explained != v.Seq || rewound != nil) {
 				newest, _, err = v.Entry(l.Seq)
 			}
 			if err == nil {

@@ -75,7 +75,7 @@ func searchable(d document, now engine.Time) string {
 	case d.Version == "":
 		return dim.Render("no")
 	case !d.inRepository:
-		return yellow.Render("ghost")
+		return yellow.Render("yes (gone)")
 	case d.outdated:
 		return yellow.Render("old text")
 	}

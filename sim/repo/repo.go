@@ -35,8 +35,8 @@ type Document struct {
 func NewSample() Sample {
 	sample := Sample{}
 	for _, id := range []string{
-		"eng/architecture.md", "eng/oncall.md", "eng/roadmap.md", "eng/runbook.md", "hr/benefits.pdf",
-		"hr/handbook.pdf", "sales/pricing.xlsx", "sales/q3-plan.doc", "wiki/onboarding.md",
+		"eng/design.md", "eng/oncall.md", "eng/roadmap.md", "eng/runbook.md", "hr/benefits.pdf",
+		"hr/handbook.pdf", "sales/deck.ppt", "sales/q3.doc", "wiki/intro.md",
 	} {
 		sample[id] = Document{Text: id}
 	}

@@ -12,8 +12,8 @@ advance 3h
 repo lock eng/oncall.md
 repo edit eng/roadmap.md
 repo edit eng/runbook.md
-repo add eng/style-guide.md
-repo delete sales/q3-plan.doc
+repo add eng/style.md
+repo delete sales/q3.doc
 step
 step
 step
@@ -24,6 +24,7 @@ step
 step
 connector worker-2
 poll queue=B status=modified limit=1
+connector
 advance 15s
 `
 

@@ -97,7 +97,7 @@ func (s State) Narration() string {
 	case s.Phase == Sweep:
 		return fmt.Sprintf("What is still under %s was not found by this traversal. The sweep removes it from the index.", old)
 	}
-	return fmt.Sprintf("The checkpoint is saved: the next traversal fills %s and sweeps %s.", old, s.Label)
+	return fmt.Sprintf("Last, the connector saves its checkpoint, so that the next traversal fills %s and sweeps %s.", old, s.Label)
 }
 
 // Leaves reports whether the traversal, as it stands, leaves it behind for the sweep.

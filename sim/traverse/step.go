@@ -155,6 +155,13 @@ func (t Stepper) poll(s *State) (remark string, err error) {
 		s.Phase, remark = Idle, "There is nothing to index. Edit the document and walk it again."
 	default:
 		s.Phase = Sweep
+		err = cmp.Or(err, t.Engine.Look(func(v *engine.View) error {
+			counts := v.CountsOf(t.Source, s.Label)
+			if hidden := counts.Total() - counts.ByStatus[engine.Accepted]; hidden > 0 {
+				remark = fmt.Sprintf("Left for later, being reserved or waiting: %s.", text.Count(hidden, "item"))
+			}
+			return nil
+		}))
 	}
 	return remark, err
 }
