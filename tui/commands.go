@@ -19,8 +19,11 @@ type report struct {
 	evidence string
 	bad      bool
 	seq      uint64 // the newest call when it was made
-	tick     int
+	// keptUntil is the tick from which a connector's call may take its place.
+	keptUntil int
 }
+
+const readingTime = 50 // ticks
 
 func reportOf(e engine.Entry) report {
 	return report{title: fmt.Sprintf("#%d %s: %s", e.Seq, explain.Summarize(e).Who, strings.TrimPrefix(script.Format(e.Call), "# ")),
@@ -29,7 +32,7 @@ func reportOf(e engine.Entry) report {
 
 func (m *model) tell(title string, lines ...string) {
 	m.calls.explaining = false
-	m.report = report{title: title, seq: m.now.newest, tick: m.ticks}
+	m.report = report{title: title, seq: m.now.newest, keptUntil: m.ticks + readingTime}
 	for _, line := range lines {
 		m.report.lines = append(m.report.lines, text.Safe(line))
 	}
@@ -46,7 +49,7 @@ func (m *model) welcome() {
 		m.tell("Welcome", "This is a connector's indexing queue. Press o to poll it, i to index the row under the cursor, and u to undo anything.",
 			"Press 2 to watch a traversal find a deletion, or L for short lessons.")
 	}
-	m.report.tick = -1000
+	m.report.keptUntil = 0
 }
 
 // command builds a line from a verb and words, which it quotes.
@@ -120,7 +123,7 @@ func (m *model) present(results []script.Result, seq uint64) {
 		r, m.traversal.playing = failed[0], false
 	}
 	m.calls.explaining = false
-	m.report = report{title: r.Command, lines: r.Text, evidence: r.Evidence, bad: !r.OK, seq: seq, tick: m.ticks}
+	m.report = report{title: r.Command, lines: r.Text, evidence: r.Evidence, bad: !r.OK, seq: seq, keptUntil: m.ticks + readingTime}
 	if len(results) > 1 {
 		m.report.title += fmt.Sprintf(" (%d commands, %d refused)", len(results), len(failed))
 	}

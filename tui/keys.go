@@ -63,7 +63,7 @@ func heldBindings() []binding {
 
 func rewoundBindings() []binding {
 	return []binding{
-		key("esc", "present", "return to the present", func(m *model) { m.rewound = nil }),
+		key("esc", "present", "return to the present", (*model).returnToPresent),
 		key("=", "compare", "compare this moment with the present, or with another", func(m *model) {
 			m.askCommand(fmt.Sprintf("compare %d %d", *m.rewound, m.now.newest))
 		}),
@@ -105,9 +105,15 @@ func (m *model) rewind(by int) {
 }
 
 func (m *model) rewindTo(seq uint64) {
+	m.report = report{title: "The start of the journal"} // until the reading finds the call
 	if m.rewound, m.calm = &seq, max(seq, 1)-1; seq > m.now.newest {
-		m.rewound = nil
+		m.returnToPresent()
 	}
+}
+
+func (m *model) returnToPresent() {
+	m.rewound, m.calm = nil, m.now.newest
+	m.tell("The present", "The tables are live again.")
 }
 
 func (m *model) chooseSource() {
@@ -121,41 +127,30 @@ func (m *model) chooseSource() {
 	}}
 }
 
-// KeyGroup is a part of the key reference.
-type KeyGroup struct {
-	Name string
-	Keys [][2]string // the key, and what it does
+type keyGroup struct {
+	name     string
+	bindings []binding
 }
 
-// Keys returns the key reference.
-func Keys() (groups []KeyGroup) {
-	add := func(name string, bindings []binding) {
-		group := KeyGroup{Name: name}
-		for _, b := range bindings {
-			group.Keys = append(group.Keys, [2]string{b.label(), b.help})
-		}
-		groups = append(groups, group)
-	}
+// keyGroups is the key reference: the panes, then the rest.
+func keyGroups() (groups []keyGroup) {
 	for _, p := range []pane{&queuesPane{}, &traversalPane{}, &callsPane{}, &doctorPane{}, &simPane{}} {
-		add(title(p), p.bindings())
+		groups = append(groups, keyGroup{title(p), p.bindings()})
 	}
-	add("Everywhere", globalBindings())
-	add("While a request is held", heldBindings())
-	add("While rewound", rewoundBindings())
-	add("In a lesson or script", (&lessonState{}).bindings())
-	return groups
+	return append(groups, keyGroup{"Everywhere", globalBindings()}, keyGroup{"While a request is held", heldBindings()},
+		keyGroup{"While rewound", rewoundBindings()}, keyGroup{"In a lesson or script", (&lessonState{}).bindings()})
 }
 
 func title(p pane) string { return strings.ToUpper(p.name()[:1]) + p.name()[1:] }
 
 func (m *model) help() {
-	groups := Keys()
+	groups := keyGroups()
 	var lines []string
 	// This pane's keys come first, then those that work everywhere.
 	for _, group := range slices.Concat(groups[m.front:m.front+1], groups[5:], groups[:m.front], groups[m.front+1:5]) {
-		lines = append(lines, bold.Render(group.Name))
-		for _, k := range group.Keys {
-			lines = append(lines, "  "+accent.Render(fit(k[0], 12))+k[1])
+		lines = append(lines, bold.Render(group.name))
+		for _, b := range group.bindings {
+			lines = append(lines, "  "+accent.Render(fit(b.label(), 12))+b.help)
 		}
 		lines = append(lines, "")
 	}

@@ -68,7 +68,7 @@ func (l *lessonState) step(m *model, guesses ...int) {
 		return func() {
 			l.beat, l.guesses, l.waited, l.playing = beat, append(l.guesses, guesses...), 0, l.playing && !beat.Done
 			m.setSource(source)
-			if s.report = (report{seq: seq, tick: m.ticks}); beat.Result != nil {
+			if s.report = (report{seq: seq}); beat.Result != nil {
 				s.calm = before
 				m.present([]script.Result{*beat.Result}, seq)
 			}

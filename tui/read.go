@@ -90,10 +90,8 @@ func (m *model) read() job {
 
 // follow keeps up with calls that the user did not make.
 func (m *model) follow(newest engine.Entry) {
-	const readingTime = 50 // ticks for which the user's own result stays
-	if newest.Seq != 0 && (m.rewound != nil || newest.Seq > m.report.seq && m.ticks >= m.report.tick+readingTime) {
+	if newest.Seq > m.report.seq && m.ticks >= m.report.keptUntil {
 		m.report = reportOf(newest)
-		m.report.tick = -readingTime
 	}
 	if sources := m.now.sources; !m.sourceChosen && len(sources) > 0 && !slices.Contains(sources, m.source) {
 		m.sourceChosen = true

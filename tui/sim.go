@@ -49,9 +49,13 @@ var simSpeeds = []struct {
 
 func (p *simPane) tick(m *model) {
 	if p.run != nil && p.run.playing {
-		speed := simSpeeds[p.speed]
-		p.advance(m, func(ctx context.Context, s *sim.Sim) error { return s.Advance(ctx, speed.time, speed.calls) })
+		p.step(m)
 	}
+}
+
+func (p *simPane) step(m *model) {
+	speed := simSpeeds[p.speed]
+	p.advance(m, func(ctx context.Context, s *sim.Sim) error { return s.Advance(ctx, speed.time, speed.calls) })
 }
 
 func (p *simPane) advance(m *model, act func(context.Context, *sim.Sim) error) {
@@ -110,8 +114,8 @@ func (p *simPane) start(m *model, values []string) error {
 			guest.close = s.Close
 			m.enter(guest)
 			p.config, p.run = c, &simRun{sim: s, now: now}
-			m.tell("Simulation", "Press space to play, or n for one call. Panes 1, 3 and 4 now show the simulation's store; x returns to your own.")
-			m.report.tick = -1000
+			m.tell("Simulation", "Press space to play, or n for one step. Panes 1, 3 and 4 now show the simulation's store; x returns to your own.")
+			m.report.keptUntil = 0
 		}, err
 	})
 	return nil
@@ -130,9 +134,7 @@ func (p *simPane) bindings() []binding {
 	return []binding{
 		key("s enter", "set up", "set up a new simulation", p.setUp),
 		key("space", "play", "play or pause", whileRunning(func(*model) { p.run.playing = !p.run.playing })),
-		key("n right", "call", "run up to the next call", whileRunning(func(m *model) {
-			p.advance(m, func(ctx context.Context, s *sim.Sim) error { return s.Advance(ctx, 365*24*time.Hour, 1) })
-		})),
+		key("n right", "step", "make one step: a single call at the lowest speed", whileRunning(p.step)),
 		key("N", "hour", "run for an hour", whileRunning(func(m *model) {
 			p.advance(m, func(ctx context.Context, s *sim.Sim) error { return s.Advance(ctx, time.Hour, 1<<30) })
 		})),

@@ -76,11 +76,12 @@ func errRemote() error {
 func stepping(goOn func(first, now traverse.State) bool) action {
 	return traversing(func(r *running, t traverse.Stepper, first traverse.State) (s traverse.State, err error) {
 		var told, remarks []string
+		var swept string
 		t.Call = func(c engine.Call) (entry engine.Entry, err error) {
 			switch entry, err = r.stage(c); {
 			case err != nil || c.Op == engine.OpCheckpoint:
 			case c.Op == engine.OpSweep:
-				r.result.Count, remarks = &entry.Count, append(remarks, explain.Call(entry))
+				r.result.Count, swept = &entry.Count, explain.Call(entry)
 			case len(told) < 2:
 				told = append(told, Format(entry.Call), explain.Call(entry))
 			}
@@ -91,8 +92,12 @@ func stepping(goOn func(first, now traverse.State) bool) action {
 		for err == nil && (steps == 0 || goOn(first, s)) {
 			var remark string
 			was := s.Phase
+			s, remark, err = t.Step(r.ctx, s)
+			if was == traverse.Sweep {
+				remark = cmp.Or(remark, swept)
+			}
 			// A traversal of many files would remark on each one that has gone.
-			if s, remark, err = t.Step(r.ctx, s); remark != "" && (steps == 0 || was != traverse.Push) {
+			if remark != "" && (steps == 0 || was != traverse.Push) {
 				remarks = append(remarks, remark)
 			}
 			if steps++; steps%50 == 0 {

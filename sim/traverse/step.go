@@ -206,7 +206,7 @@ func (t Stepper) sweep(s *State) (remark string, err error) {
 		}
 	}
 	if len(alive) > 0 {
-		remark = fmt.Sprintf("Wrongly lost, since the repository still has them: %s.", text.List(alive, len(alive)))
+		remark = fmt.Sprintf("The sweep removed %s. Wrongly lost, since the repository still has them: %s.", text.Count(entry.Count, "item"), text.List(alive, len(alive)))
 	}
 	return remark, err
 }

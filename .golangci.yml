@@ -1,0 +1,5 @@
+version: "2"
+linters:
+  enable: [errorlint, nolintlint, unconvert, unparam, usestdlibvars]
+  exclusions:
+    presets: [std-error-handling]

@@ -1,0 +1,131 @@
+// Package bench measures indexq against its targets. It is a module of its own,
+// so that the peers stay out of the program's dependencies. Each benchmark makes
+// one whole comparison and reports a ratio: run them with -benchtime 1x.
+package bench
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/indexq/indexq/engine"
+)
+
+const (
+	source  = "bench"
+	million = 1_000_000
+	clients = 16
+)
+
+var payload = strings.Repeat("p", 100)
+
+func must(err error) {
+	if err != nil {
+		panic(err)
+	}
+}
+
+// id has 24 bytes and hash 32. Ids come in no order, as a repository's do.
+func id(n int) string         { return fmt.Sprintf("doc-%020d", uint64(n)*0x9e3779b97f4a7c15) }
+func hashOf(id string) string { return id[4:] + id[12:] }
+
+func open(dir string) *engine.Engine {
+	e, err := engine.Open(engine.Options{Dir: dir})
+	must(err)
+	return e
+}
+
+func accepted(entry engine.Entry, err error) engine.Entry {
+	if must(err); entry.Refusal != nil {
+		panic(entry.Refusal)
+	}
+	return entry
+}
+
+func push(n int, label string) engine.Call {
+	return engine.Call{Op: engine.OpPush, Source: source, ID: id(n), Queue: label, Hashes: engine.Hashes{Content: hashOf(id(n))}, Payload: payload}
+}
+
+func poll(label string, limit int) engine.Call {
+	return engine.Call{Op: engine.OpPoll, Source: source, Queue: label, Limit: limit, Statuses: engine.StatusSet(0).With(engine.Modified).With(engine.NewItem)}
+}
+
+func index(it engine.Item) engine.Call {
+	return engine.Call{Op: engine.OpIndex, Source: source, ID: it.ID, Queue: it.Queue, AutoVersion: true, Hashes: engine.Hashes{Content: hashOf(it.ID)}, Payload: it.Payload}
+}
+
+// fill pushes n items, with a sync for each hundred, as batches would.
+func fill(e *engine.Engine, n int, label string) {
+	for i := range n {
+		if accepted(e.Stage(push(i, label))); i%100 == 99 {
+			must(e.Sync())
+		}
+	}
+}
+
+func drain(e *engine.Engine, label string) {
+	for {
+		items := accepted(e.Stage(poll(label, 100))).Items()
+		for _, it := range items {
+			accepted(e.Stage(index(it)))
+		}
+		if must(e.Sync()); len(items) == 0 {
+			return
+		}
+	}
+}
+
+func timed(work func()) time.Duration {
+	start := time.Now()
+	work()
+	return time.Since(start)
+}
+
+func median[T time.Duration | float64](all []T) T {
+	return slices.Sorted(slices.Values(all))[len(all)/2]
+}
+
+// contender makes the step of one client. A step is given a number that no
+// other gets, and returns how many units of work it did.
+type contender struct {
+	name   string
+	client func() (step func(n int) int)
+}
+
+// race runs 16 clients of each contender in turn, for five rounds, so that a
+// noisy neighbour hits all alike. It reports and returns the median rates.
+func race(b *testing.B, contenders ...contender) (rates []float64) {
+	const rounds, length = 5, 2 * time.Second
+	var next atomic.Int64
+	steps, results := make([][]func(int) int, len(contenders)), make([][]float64, len(contenders))
+	for i, c := range contenders {
+		for range clients {
+			steps[i] = append(steps[i], c.client())
+		}
+	}
+	for range rounds {
+		for i := range contenders {
+			var done atomic.Int64
+			var running sync.WaitGroup
+			start := time.Now()
+			for _, step := range steps[i] {
+				running.Go(func() {
+					for time.Since(start) < length {
+						done.Add(int64(step(int(next.Add(1)))))
+					}
+				})
+			}
+			running.Wait()
+			results[i] = append(results[i], float64(done.Load())/time.Since(start).Seconds())
+		}
+	}
+	for i, c := range contenders {
+		rates = append(rates, median(results[i]))
+		b.ReportMetric(rates[i], c.name+"/s")
+	}
+	return rates
+}
