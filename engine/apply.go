@@ -131,23 +131,14 @@ func (t *txn) poll() error {
 	walk := lineWalk{reader: t.e.db, dueAt: t.entry.At, sawHead: func(s strand, place uint64, until Time) {
 		s.chain.head, s.chain.earliest = place, until
 	}}
-	ids, err := walk.due(t.e.catalog, labelID{c.Source, c.Label()}, c.Statuses, limit)
-	if err != nil {
-		return err
-	}
-	t.entry.Changes = make([]Change, 0, len(ids))
-	reserve := reading(t.e.db, c.Source, func(before Item) error {
-		after, rules := t.moment().reserve(before)
+	due, err := walk.due(t.e.catalog, labelID{c.Source, c.Label()}, c.Statuses, limit)
+	t.entry.Count, t.entry.Changes = len(due), make([]Change, 0, len(due))
+	for i := 0; i < len(due) && err == nil; i++ {
+		after, rules := t.moment().reserve(due[i])
 		t.entry.Rules |= rules
-		t.entry.Count++
-		return t.change(before, after)
-	})
-	for _, id := range ids {
-		if err := reserve(id); err != nil {
-			return err
-		}
+		err = t.change(due[i], after)
 	}
-	return nil
+	return err
 }
 
 // onSnapshot lets a large call read the store as it was when the call began.
@@ -184,12 +175,14 @@ func (t *txn) expire() error {
 	if c.ID == "" {
 		return t.releaseAll(t.e.catalog.labelsOf(c.Source)...)
 	}
-	return reading(t.e.db, c.Source, func(it Item) error {
-		if !it.Exists() {
-			return notFound(it)
-		}
-		return t.release(it)
-	})(c.ID)
+	it, err := t.load(c.Source, c.ID)
+	switch {
+	case err != nil:
+		return err
+	case !it.Exists():
+		return notFound(it)
+	}
+	return t.release(it)
 }
 
 func (c catalog) labelsOf(source string) []string {
@@ -226,7 +219,6 @@ func (t *txn) changeSettings(settings Settings) {
 }
 
 func (t *txn) importRecords() error {
-	t.unflushed = map[itemID]Item{}
 	if t.entry.Call.Records == nil {
 		return nil
 	}
@@ -293,8 +285,8 @@ func (t *txn) reset() error {
 		return t.change(it, Item{Source: it.Source, ID: it.ID})
 	}
 	return t.onSnapshot(func(v *View) error {
-		for _, space := range [...]byte{spaceGrave, spaceItem} {
-			if err := eachItem(v.snapshot, newKey(space), forget); err != nil {
+		for _, space := range [...]byte{spaceGrave, spaceLine} {
+			if err := eachItem(v.snapshot, space, forget); err != nil {
 				return err
 			}
 		}

@@ -29,13 +29,16 @@ type audit struct {
 }
 
 func (a *audit) items() error {
-	err := eachItem(a.snapshot, newKey(spaceItem), func(it Item) error {
+	err := eachItem(a.snapshot, spaceLine, func(it Item) error {
 		if !it.Exists() {
 			return fmt.Errorf("item %q of %q has no status", it.ID, it.Source)
 		}
 		a.Items++
 		a.recount.add(&it, false, 0)
-		wanted := map[string]key{"place in line": lineKey(&it)}
+		if byID, err := readItem(a.snapshot, it.Source, it.ID); err != nil || !byID.Same(it) {
+			return fmt.Errorf("item %q of %q is not found by its id: %w", it.ID, it.Source, cmp.Or(err, errDamaged))
+		}
+		wanted := map[string]key{}
 		if it.Container != "" {
 			a.contained++
 			wanted["entry in its container"] = childKey(it.Source, it.Container, it.ID)
@@ -50,7 +53,7 @@ func (a *audit) items() error {
 		}
 		return nil
 	})
-	return cmp.Or(err, eachItem(a.snapshot, newKey(spaceGrave), func(grave Item) error {
+	return cmp.Or(err, eachItem(a.snapshot, spaceGrave, func(grave Item) error {
 		it, err := readItem(a.snapshot, grave.Source, grave.ID)
 		if err == nil && it.Exists() {
 			err = fmt.Errorf("item %q of %q is both present and deleted", it.ID, it.Source)
@@ -61,7 +64,7 @@ func (a *audit) items() error {
 
 // lines checks that the indexes hold nothing extra, and that chains are chains.
 func (a *audit) lines() error {
-	for space, want := range map[byte]int{spaceLine: a.Items, spaceChild: a.contained} {
+	for space, want := range map[byte]int{spaceItem: a.Items, spaceChild: a.contained} {
 		got := 0
 		err := eachKey(a.snapshot, newKey(space), func(_, _ []byte) error {
 			got++
@@ -85,14 +88,14 @@ func (a *audit) lines() error {
 
 func (a *audit) chain(s strand) error {
 	members, deadline := 0, s.chain.earliest
-	err := lineWalk{reader: a.snapshot}.each([]strand{s}, reading(a.snapshot, s.source, func(it Item) error {
+	err := lineWalk{reader: a.snapshot}.each([]strand{s}, func(it Item) error {
 		if it.Queue != s.label || it.Status != s.status || it.Until < deadline || it.Until > s.chain.latest ||
 			(it.Hold == Reserved) != s.chain.reserved {
 			return fmt.Errorf("item %q of %q is out of place in line", it.ID, it.Source)
 		}
 		members, deadline = members+1, it.Until
 		return nil
-	}))
+	})
 	if err == nil && members != s.chain.count {
 		err = fmt.Errorf("label %q of %q counts %d items in a run of %d", s.label, s.source, s.chain.count, members)
 	}

@@ -134,16 +134,17 @@ func (c *codec) repositoryError(e *RepositoryError) {
 	c.text(&e.Message)
 }
 
+// An item's record leaves out its source, which is in the key.
 func encodeItem(buf []byte, it *Item) []byte {
 	c := codec{buf: buf}
-	c.item(it, &Item{Source: it.Source, ID: it.ID})
+	c.item(it, &Item{Source: it.Source})
 	return c.buf
 }
 
-func decodeItem(buf []byte, source, id string) (Item, error) {
+func decodeItem(buf []byte, source string) (Item, error) {
 	var it Item
-	c := reader(buf)
-	c.item(&it, &Item{Source: source, ID: id})
+	c := codec{buf: buf, reading: true}
+	c.item(&it, &Item{Source: source})
 	return it, c.err
 }
 

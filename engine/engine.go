@@ -124,7 +124,7 @@ func (t *txn) refuse(refusal *Refusal) (*txn, error) {
 	t = e.begin(tried.Call)
 	t.entry.At, t.entry.Refusal, t.entry.Rules, t.entry.Found = tried.At, refusal, tried.Rules, tried.Found
 	// The item's history leads through the refusal.
-	if found := tried.Found; found != nil && homeOf(found) != 0 {
+	if found := tried.Found; found != nil && (found.Exists() || isGrave(found)) {
 		marked := *found
 		marked.last = ref{seq: t.entry.Seq}
 		t.write(found, &marked, false)

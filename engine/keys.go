@@ -5,14 +5,18 @@ import "encoding/binary"
 // The key spaces, by first byte. Sources, labels and containers carry their
 // length, so any bytes may stand in them; an id comes last and bare, so items
 // sort by it.
+//
+// An item is stored at its place in line, and its id only points there. Polls,
+// sweeps and tables then read in sequence, and the keys that are written in
+// random order stay small enough to cache and to compact.
 const (
 	spaceChain      = 'c' // source, label, status, chain → chain
 	spaceDocument   = 'd' // number → document
 	spaceGrave      = 'g' // source, id → what a deleted item left
-	spaceItem       = 'i' // source, id → item
+	spaceItem       = 'i' // source, id → the rest of its key in spaceLine
 	spaceJournal    = 'j' // seq → entry, with its last changes
 	spaceChild      = 'k' // source, container, id → nothing
-	spaceLine       = 'l' // source, label, status, chain, place → deadline, id
+	spaceLine       = 'l' // source, label, status, chain, place → item
 	spaceClock      = 'm' // → the clock at the last Close
 	spacePart       = 'p' // seq, part → earlier changes of a large call
 	spaceTally      = 't' // source, label, deadline → reservations that end then
@@ -44,6 +48,8 @@ func chainKey(space byte, source, label string, status Status, chain uint64) key
 func lineKey(it *Item) key {
 	return chainKey(spaceLine, it.Source, it.Queue, it.Status, it.chain).number(it.Place)
 }
+
+func linesOf(source string) key { return newKey(spaceLine).text(source) }
 
 func tallyKey(source, label string, until Time) key {
 	return newKey(spaceTally).text(source).text(label).number(uint64(until))

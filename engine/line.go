@@ -35,21 +35,17 @@ type lineWalk struct {
 }
 
 type lineCursor struct {
-	iter  *pebble.Iterator
-	place uint64
-	until Time
-	id    []byte
-	live  bool
+	iter *pebble.Iterator
+	item Item
+	live bool
 }
 
-func (c *lineCursor) load(ok bool) error {
+func (c *lineCursor) load(ok bool) (err error) {
 	if c.live = ok; !ok {
 		return c.iter.Error()
 	}
-	fields := codec{buf: c.iter.Value(), reading: true}
-	number(&fields, &c.until)
-	c.place, c.id = numberAtEnd(c.iter.Key()), fields.buf
-	return fields.err
+	c.item, err = decodeItem(c.iter.Value(), c.item.Source)
+	return err
 }
 
 func (w lineWalk) open(s strand) (*lineCursor, error) {
@@ -69,18 +65,18 @@ func (w lineWalk) open(s strand) (*lineCursor, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &lineCursor{iter: iter}
+	c := &lineCursor{iter: iter, item: Item{Source: s.source}}
 	if w.backward {
 		return c, c.load(iter.Last())
 	}
 	if err = c.load(iter.First()); c.live && low == s.chain.head && w.sawHead != nil {
-		w.sawHead(s, c.place, c.until)
+		w.sawHead(s, c.item.Place, c.item.Until)
 	}
 	return c, err
 }
 
-// each visits the ids of the strands. It hands errStop on to the caller.
-func (w lineWalk) each(strands []strand, visit func(id string) error) (err error) {
+// each visits the items of the strands. It hands errStop on to the caller.
+func (w lineWalk) each(strands []strand, visit func(Item) error) (err error) {
 	var cursors []*lineCursor
 	defer func() {
 		for _, c := range cursors {
@@ -99,15 +95,15 @@ func (w lineWalk) each(strands []strand, visit func(id string) error) (err error
 	for {
 		var next *lineCursor
 		for _, c := range cursors {
-			due := w.dueAt == 0 || c.until <= w.dueAt
-			if c.live && due && (next == nil || (c.place < next.place) != w.backward) {
+			due := w.dueAt == 0 || c.item.Until <= w.dueAt
+			if c.live && due && (next == nil || (c.item.Place < next.item.Place) != w.backward) {
 				next = c
 			}
 		}
 		if next == nil {
 			return nil
 		}
-		if err := visit(string(next.id)); err != nil {
+		if err := visit(next.item); err != nil {
 			return err
 		}
 		step := next.iter.Next
@@ -120,20 +116,20 @@ func (w lineWalk) each(strands []strand, visit func(id string) error) (err error
 	}
 }
 
-// due returns the ids that a poll gets, in order.
-func (w lineWalk) due(c catalog, id labelID, statuses StatusSet, limit int) ([]string, error) {
-	var ids []string
-	for status := Error; status <= Accepted && len(ids) < limit; status++ {
+// due returns the items that a poll gets, in order.
+func (w lineWalk) due(c catalog, id labelID, statuses StatusSet, limit int) ([]Item, error) {
+	items := make([]Item, 0, limit)
+	for status := Error; status <= Accepted && len(items) < limit; status++ {
 		if !statuses.Selects(status) {
 			continue
 		}
-		err := w.each(c.strands(id, status), func(id string) error {
-			ids = append(ids, id)
-			return stopUnless(len(ids) < limit)
+		err := w.each(c.strands(id, status), func(it Item) error {
+			items = append(items, it)
+			return stopUnless(len(items) < limit)
 		})
 		if unlessStop(err) != nil {
 			return nil, err
 		}
 	}
-	return ids, nil
+	return items, nil
 }

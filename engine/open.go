@@ -70,7 +70,7 @@ func (e *Engine) pebbleOptions() *pebble.Options {
 		// Pinned, so that a newer Pebble does not rewrite a store unasked.
 		FormatMajorVersion: pebble.FormatColumnarBlocks,
 		MemTableSize:       32 << 20,
-		CacheSize:          128 << 20,
+		CacheSize:          192 << 20,
 		Logger:             pebbleLogger{e.health},
 		EventListener: &pebble.EventListener{
 			BackgroundError: e.fail,

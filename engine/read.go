@@ -68,16 +68,29 @@ func walk(r pebble.Reader, lower, upper []byte, backward bool, visit func(k, val
 // readItem returns the item under an id, else its grave, else a blank.
 func readItem(r pebble.Reader, source, id string) (Item, error) {
 	it := Item{Source: source, ID: id}
-	for _, space := range [...]byte{spaceItem, spaceGrave} {
-		found, err := readKey(r, itemKey(space, source, id), func(value []byte) (err error) {
-			it, err = decodeItem(value, source, id)
+	found, err := readKey(r, itemKey(spaceItem, source, id), func(pointer []byte) (err error) {
+		it, err = follow(r, source, pointer)
+		return err
+	})
+	if !found && err == nil {
+		_, err = readKey(r, itemKey(spaceGrave, source, id), func(value []byte) (err error) {
+			it, err = decodeItem(value, source)
 			return err
 		})
-		if found || err != nil {
-			return it, err
-		}
 	}
-	return it, nil
+	return it, err
+}
+
+// follow reads the item that an id points to.
+func follow(r pebble.Reader, source string, pointer []byte) (it Item, err error) {
+	found, err := readKey(r, append(linesOf(source), pointer...), func(value []byte) (err error) {
+		it, err = decodeItem(value, source)
+		return err
+	})
+	if !found && err == nil {
+		err = errDamaged
+	}
+	return it, err
 }
 
 // splitKey reads back a key that itemKey made.
@@ -87,15 +100,15 @@ func splitKey(k []byte) (source, id string) {
 	return source, string(rest.buf)
 }
 
-// eachItem visits the items or graves whose keys begin with prefix.
-func eachItem(r pebble.Reader, prefix key, visit func(Item) error) error {
-	return eachKey(r, prefix, decoding(visit))
+// eachItem visits all of spaceLine or of spaceGrave.
+func eachItem(r pebble.Reader, space byte, visit func(Item) error) error {
+	return eachKey(r, newKey(space), decoding(visit))
 }
 
 func decoding(visit func(Item) error) func(k, value []byte) error {
 	return func(k, value []byte) error {
-		source, id := splitKey(k)
-		it, err := decodeItem(value, source, id)
+		source, _ := splitKey(k)
+		it, err := decodeItem(value, source)
 		if err != nil {
 			return err
 		}

@@ -88,19 +88,9 @@ func eachLabelled(r pebble.Reader, c catalog, id labelID, wanted func(*chain) bo
 				strands = append(strands, s)
 			}
 		}
-		if err := (lineWalk{reader: r}).each(strands, reading(r, id.source, visit)); err != nil {
+		if err := (lineWalk{reader: r}).each(strands, visit); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-func reading(r pebble.Reader, source string, visit func(Item) error) func(id string) error {
-	return func(id string) error {
-		it, err := readItem(r, source, id)
-		if err != nil {
-			return err
-		}
-		return visit(it)
-	}
 }

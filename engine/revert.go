@@ -10,7 +10,6 @@ import (
 // The journal only grows, so a connector may go on working meanwhile, and redo
 // is the revert of a revert. It refuses to overwrite what has changed since.
 func (t *txn) revert() error {
-	t.unflushed = map[itemID]Item{}
 	checkpoints := map[itemID]CheckpointChange{}
 	for _, seq := range slices.Backward(t.entry.Call.Targets) {
 		target, found, err := readEntry(t.e.db, seq)

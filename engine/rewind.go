@@ -116,7 +116,7 @@ func (v *View) EachGrave(visit func(Item)) error {
 			retaining(v.past.items[id])
 		}
 	}
-	return eachItem(v.snapshot, newKey(spaceGrave), func(it Item) error {
+	return eachItem(v.snapshot, spaceGrave, func(it Item) error {
 		if _, changed := v.past.item(it.key()); !changed {
 			retaining(it)
 		}

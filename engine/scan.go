@@ -92,16 +92,22 @@ func (v *View) eachStored(s Scan, visit func(Item) error) error {
 		} else if s.From != nil {
 			lower = itemKey(spaceItem, s.Source, s.From.ID)
 		}
-		return walk(v.snapshot, lower, upper, s.Backward, decoding(visit))
+		return walk(v.snapshot, lower, upper, s.Backward, func(_, pointer []byte) error {
+			it, err := follow(v.snapshot, s.Source, pointer)
+			if err != nil {
+				return err
+			}
+			return visit(it)
+		})
 	}
-	line, read := v.lineWalk(), reading(v.snapshot, s.Source, visit)
+	line := v.lineWalk()
 	line.backward = s.Backward
 	statuses := Statuses()
 	if s.From != nil {
 		line.from = s.From.Place
 	}
 	if s.Order == AgeOrder {
-		return line.each(v.strands(s, statuses...), read)
+		return line.each(v.strands(s, statuses...), visit)
 	}
 	if s.Backward {
 		slices.Reverse(statuses)
@@ -110,7 +116,7 @@ func (v *View) eachStored(s Scan, visit func(Item) error) error {
 		statuses = statuses[max(0, slices.Index(statuses, s.From.Status)):]
 	}
 	for _, status := range statuses {
-		if err := line.each(v.strands(s, status), read); err != nil {
+		if err := line.each(v.strands(s, status), visit); err != nil {
 			return err
 		}
 		line.from = 0

@@ -53,6 +53,7 @@ func (e *Engine) trim() error {
 
 // dropBefore removes the entries before seq, and what was kept only for them.
 func (e *Engine) dropBefore(seq uint64) error {
+	clear(e.txn.recent) // it may hold graves that go
 	batch := e.db.NewBatch()
 	commit := func() error {
 		defer batch.Reset()

@@ -7,8 +7,10 @@ import (
 	"github.com/cockroachdb/pebble/v2"
 )
 
-// partSize is how many changes one Pebble batch holds.
-const partSize = 1000
+const (
+	partSize    = 1000 // changes in one Pebble batch
+	recentItems = 8000
+)
 
 // txn writes one call: its items, their indexes and counts, and its entry.
 //
@@ -20,8 +22,9 @@ type txn struct {
 	e     *Engine
 	batch *pebble.Batch
 	entry Entry
-	// unflushed, if not nil, lets a call meet the same item twice in a batch.
-	unflushed map[itemID]Item
+	// recent holds what this batch and those just before it wrote. A call may
+	// so meet an item twice, and the answer to a poll need not read the store.
+	recent map[itemID]Item
 
 	chains  map[strandID]struct{} // changed since the last batch
 	tallies map[tallyID]struct{}
@@ -43,11 +46,11 @@ type tallyID struct {
 func (e *Engine) begin(c Call) *txn {
 	t := &e.txn
 	if t.chains == nil {
-		t.chains, t.tallies = map[strandID]struct{}{}, map[tallyID]struct{}{}
+		t.chains, t.tallies, t.recent = map[strandID]struct{}{}, map[tallyID]struct{}{}, map[itemID]Item{}
 	}
 	clear(t.chains)
 	clear(t.tallies)
-	t.e, t.batch, t.unflushed, t.err = e, e.db.NewBatch(), nil, nil
+	t.e, t.batch, t.err = e, e.db.NewBatch(), nil
 	t.entry = Entry{Seq: e.seq.Load() + 1, At: e.clock.now(), Call: c, Settings: e.settings,
 		lastReset: e.lastReset, resetBefore: e.lastReset}
 	return t
@@ -62,7 +65,7 @@ func (t *txn) set(k key, value []byte) { t.err = cmp.Or(t.err, t.batch.Set(k, va
 func (t *txn) unset(k key)             { t.err = cmp.Or(t.err, t.batch.Delete(k, nil)) }
 
 func (t *txn) load(source, id string) (Item, error) {
-	if it, ok := t.unflushed[itemID{source, id}]; ok {
+	if it, ok := t.recent[itemID{source, id}]; ok {
 		return it, nil
 	}
 	return readItem(t.e.db, source, id)
@@ -95,9 +98,6 @@ func (t *txn) record(before, after Item, founder bool) error {
 	after.last = ref{t.entry.Seq, t.entry.parts}
 	t.entry.Changes = append(t.entry.Changes, Change{before, after})
 	t.entry.Total++
-	if t.unflushed != nil {
-		t.unflushed[after.key()] = after
-	}
 	if before.document != 0 && before.document != after.document {
 		t.retire(&before)
 	}
@@ -125,26 +125,39 @@ func (t *txn) storeDocument(document []byte) uint64 {
 	return t.e.counter
 }
 
-// homeOf returns the key space that holds it, or 0 for a blank.
-func homeOf(it *Item) byte {
-	switch {
-	case it.Exists():
-		return spaceItem
-	case it.last != ref{}:
-		return spaceGrave
-	}
-	return 0
-}
+// isGrave reports whether it is what a deleted item leaves, and no blank.
+func isGrave(it *Item) bool { return !it.Exists() && it.last != ref{} }
 
 // write replaces before with after in the items, the indexes and the counts.
 func (t *txn) write(before, after *Item, founder bool) {
-	from, to := homeOf(before), homeOf(after)
-	if from != 0 && from != to {
-		t.unset(itemKey(from, before.Source, before.ID))
+	t.recent[after.key()] = *after
+	moved := before.Status != after.Status || before.Queue != after.Queue || before.chain != after.chain ||
+		before.Place != after.Place || before.Until != after.Until
+	// Adding comes first: removing could empty, and so close, the chain that
+	// after was given.
+	if moved && after.Exists() {
+		t.e.catalog.add(after, founder, t.entry.Seq)
+		t.touch(after)
 	}
-	if to != 0 {
-		t.scratch = encodeItem(t.scratch[:0], after)
-		t.set(itemKey(to, after.Source, after.ID), t.scratch)
+	if moved && before.Exists() {
+		t.err = cmp.Or(t.err, t.e.catalog.remove(before))
+		t.touch(before)
+		t.unset(lineKey(before))
+	}
+	if isGrave(before) && !isGrave(after) {
+		t.unset(itemKey(spaceGrave, before.Source, before.ID))
+	}
+	if before.Exists() && !after.Exists() {
+		t.unset(itemKey(spaceItem, before.Source, before.ID))
+	}
+	switch t.scratch = encodeItem(t.scratch[:0], after); {
+	case after.Exists():
+		k := lineKey(after)
+		if t.set(k, t.scratch); moved {
+			t.set(itemKey(spaceItem, after.Source, after.ID), k[len(linesOf(after.Source)):])
+		}
+	case isGrave(after):
+		t.set(itemKey(spaceGrave, after.Source, after.ID), t.scratch)
 	}
 	if before.Container != after.Container {
 		if before.Container != "" {
@@ -153,27 +166,6 @@ func (t *txn) write(before, after *Item, founder bool) {
 		if after.Container != "" {
 			t.set(childKey(after.Source, after.Container, after.ID), nil)
 		}
-	}
-	if before.Status == after.Status && before.Queue == after.Queue && before.chain == after.chain &&
-		before.Place == after.Place && before.Until == after.Until {
-		return
-	}
-	// Adding comes first: removing could empty, and so close, the chain that
-	// after was given.
-	if after.Exists() {
-		t.e.catalog.add(after, founder, t.entry.Seq)
-		t.touch(after)
-	}
-	if before.Exists() {
-		t.err = cmp.Or(t.err, t.e.catalog.remove(before))
-		t.touch(before)
-		t.unset(lineKey(before))
-	}
-	if after.Exists() {
-		value := codec{buf: t.scratch[:0]}
-		number(&value, &after.Until)
-		t.scratch = append(value.buf, after.ID...)
-		t.set(lineKey(after), t.scratch)
 	}
 }
 
@@ -231,7 +223,6 @@ func (t *txn) commitPart() error {
 	t.e.journalBytes += t.setCoded(k, func(c *codec) { c.changes(&t.entry.Changes, &Item{}) })
 	t.entry.parts++
 	t.entry.Changes = t.entry.Changes[:0]
-	clear(t.unflushed)
 	return t.commitBatch()
 }
 
@@ -243,7 +234,9 @@ func (t *txn) commitBatch() error {
 	if err := t.e.db.Apply(t.batch, pebble.NoSync); err != nil {
 		return err
 	}
-	t.batch.Reset()
+	if t.batch.Reset(); len(t.recent) > recentItems {
+		clear(t.recent)
+	}
 	return t.e.Err()
 }
 
@@ -254,6 +247,7 @@ func (e *Engine) rollBack() (err error) {
 		return err
 	}
 	t := e.begin(Call{})
+	clear(t.recent)
 	seq := t.entry.Seq
 	err = walk(e.db, partKey(ref{seq: seq}), partKey(ref{seq: seq + 1}), true, func(k, value []byte) error {
 		changes, err := decodePart(value)

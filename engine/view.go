@@ -114,7 +114,11 @@ func (v *View) Peek(source, queue string, statuses StatusSet, limit int) (ids []
 	if v.past == nil {
 		walk := v.lineWalk()
 		walk.dueAt = v.Now
-		return walk.due(v.catalog, labelID{source, queue}, statuses, limit)
+		due, err := walk.due(v.catalog, labelID{source, queue}, statuses, limit)
+		for i := range due {
+			ids = append(ids, due[i].ID)
+		}
+		return ids, err
 	}
 	err = v.Each(Scan{Source: source, Queue: queue, Statuses: statuses}, func(it Item) bool {
 		if it.HoldAt(v.Now) == Free {

@@ -77,7 +77,7 @@ func TestLessonsFitTheSmallScreenAndPlayTheSameTwice(t *testing.T) {
 			for shown := 0; shown == 0 || d.lesson.playing; d.wait(1) {
 				if beat := d.lesson.beat; beat.Number > shown {
 					shown = beat.Number
-					plays[i].WriteString(fmt.Sprint(d.ticks, d.screen()))
+					fmt.Fprint(&plays[i], d.ticks, d.screen())
 					d.sees(beat.Choices...)
 					if beat.Result == nil {
 						d.sees(wrap([]string{beat.Caption}, d.width-4)...)

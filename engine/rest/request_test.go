@@ -78,7 +78,7 @@ func (endless) Read(p []byte) (int, error) { return len(p), nil }
 
 // direct skips the socket, where a client that is still sending may miss its answer.
 func (r *rig) direct(target string, body io.Reader, contentType string) response {
-	request, recorder := httptest.NewRequest("POST", target, body), httptest.NewRecorder()
+	request, recorder := httptest.NewRequest(http.MethodPost, target, body), httptest.NewRecorder()
 	request.Header.Set("Content-Type", contentType)
 	r.ServeHTTP(recorder, request)
 	return response{recorder.Code, recorder.Body.String(), recorder.Header()}
