@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"path"
 	"slices"
 
 	"github.com/cockroachdb/pebble/v2"
@@ -30,7 +31,7 @@ func claimFolder(disk vfs.FS, dir string, mustExist bool) (*pebble.Lock, error) 
 	names = slices.DeleteFunc(names, func(name string) bool { return name == markerDraft || name == "lost+found" })
 	switch {
 	case slices.Contains(names, markerName):
-		err = checkMarker(disk, dir)
+		err = cmp.Or(checkMarker(disk, dir), checkManifest(names))
 	case len(names) > 0:
 		err = fmt.Errorf("it is not an indexq store: it holds %q and no %s file", slices.Min(names), markerName)
 	case mustExist:
@@ -43,7 +44,7 @@ func claimFolder(disk vfs.FS, dir string, mustExist bool) (*pebble.Lock, error) 
 	}
 	lock, err := pebble.LockDirectory(dir, disk)
 	if cannotCreate := new(fs.PathError); err != nil && !errors.As(err, &cannotCreate) {
-		return nil, fmt.Errorf("it is in use by another process (%w)", err)
+		return nil, fmt.Errorf("it is in use by another process; if that one serves, reach it with indexq run --url (%w)", err)
 	}
 	return lock, err
 }
@@ -63,6 +64,21 @@ func checkMarker(disk vfs.FS, dir string) error {
 	}
 	if version > formatVersion {
 		return fmt.Errorf("it has the newer format %d, and this indexq reads up to format %d: upgrade indexq", version, formatVersion)
+	}
+	return nil
+}
+
+// checkManifest keeps a folder that has lost its manifest's marker from Pebble,
+// which would take it for a new store and delete the tables.
+func checkManifest(names []string) error {
+	holds := func(pattern string) bool {
+		return slices.ContainsFunc(names, func(name string) bool {
+			matches, _ := path.Match(pattern, name)
+			return matches
+		})
+	}
+	if (holds("*.sst") || holds("*.log")) && !holds("marker.manifest.*") {
+		return errors.New("it is damaged: its empty file marker.manifest.* is missing, as after a partial copy")
 	}
 	return nil
 }

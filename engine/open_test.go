@@ -71,3 +71,29 @@ func TestClockNeverRunsBackAcrossRestarts(t *testing.T) {
 		t.Errorf("the clock does not run on: %v", e.Now().UTC())
 	}
 }
+
+func TestAStoreThatLacksAFileOpensWholeOrStaysUntouched(t *testing.T) {
+	original := t.TempDir()
+	e := open(t, Options{Dir: original})
+	do(t, e, Call{Op: OpPush, Source: "s", ID: "a"})
+	must(t, e.Close())
+	for path := range contentsOf(t, original) {
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			dir := t.TempDir()
+			must(t, os.CopyFS(dir, os.DirFS(original)))
+			must(t, os.Remove(filepath.Join(dir, filepath.Base(path))))
+			before := contentsOf(t, dir)
+			e, err := Open(Options{Dir: dir})
+			if err != nil {
+				if !maps.Equal(before, contentsOf(t, dir)) {
+					t.Errorf("the folder changed: %v", err)
+				}
+				return
+			}
+			if census, err := e.Check(); err != nil || census.Items != 1 {
+				t.Errorf("it opened with %d items: %v", census.Items, err)
+			}
+			must(t, e.Close())
+		})
+	}
+}
