@@ -2,7 +2,6 @@
 package main
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"errors"
@@ -60,6 +59,8 @@ func main() {
 	if err == nil {
 		command.BindTo(context.Background(), (*context.Context)(nil))
 		err = command.Run()
+	} else {
+		err = withAdvice(err, parser.Model.Children)
 	}
 	if errors.Is(err, errFailed) {
 		os.Exit(1)
@@ -68,6 +69,20 @@ func main() {
 		fmt.Fprintln(os.Stderr, "indexq:", text.Safe(err.Error()))
 		os.Exit(2)
 	}
+}
+
+// withAdvice names the nearest subcommand, which kong does not once one is the default.
+func withAdvice(wrong error, subcommands []*kong.Node) error {
+	if word, stray := strings.CutPrefix(wrong.Error(), "unexpected argument "); stray && strings.HasPrefix(word, os.Args[1]) {
+		var names []string
+		for _, node := range subcommands {
+			names = append(names, node.Name)
+		}
+		if _, err := text.Choose("subcommand", os.Args[1], names); err != nil {
+			wrong = err
+		}
+	}
+	return fmt.Errorf("%w (see indexq --help)", wrong)
 }
 
 func failUnless(passed bool) error {
@@ -81,9 +96,19 @@ func untilSignal(ctx context.Context) (context.Context, context.CancelFunc) {
 	return signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 }
 
+// folder may not be empty, or an unset shell variable would quietly mean none.
+type folder string
+
+func (f *folder) UnmarshalText(path []byte) error {
+	if *f = folder(path); *f == "" {
+		return errors.New("the folder's name is empty")
+	}
+	return nil
+}
+
 type worldFlags struct {
-	Data string `placeholder:"DIR" help:"Keep the store in this folder. Without it nothing is saved."`
-	Repo string `placeholder:"DIR" help:"Traverse this folder, read only, instead of the sample repository."`
+	Data folder `placeholder:"DIR" help:"Keep the store in this folder. Without it nothing is saved."`
+	Repo folder `placeholder:"DIR" help:"Traverse this folder, read only, instead of the sample repository."`
 }
 
 // liveFlags are those of a program that connectors can call.
@@ -113,13 +138,13 @@ func (f liveFlags) with(ctx context.Context, listening bool, use func(context.Co
 			return err
 		}
 	}
-	store := engine.Options{Dir: f.Data}
+	store := engine.Options{Dir: string(f.Data)}
 	if f.Clock == "wall" || f.Clock == "" && listening {
 		store.Wall = time.Now
 	}
 	ctx, stop := untilSignal(ctx)
 	defer stop()
-	return script.WithWorld(ctx, store, f.Repo, func(ctx context.Context, w *script.World) error {
+	return script.WithWorld(ctx, store, string(f.Repo), func(ctx context.Context, w *script.World) error {
 		if err := w.NewSession().Prepare(ctx, append(commands, initial...)); err != nil {
 			return err
 		}
@@ -134,7 +159,7 @@ type workbenchCommand struct {
 }
 
 func (c workbenchCommand) Run(ctx context.Context) error {
-	return c.open(ctx, tui.Options{Listen: c.Listen, Seed: c.Seed, Sample: c.Data+c.Repo+c.Listen+c.Init == ""})
+	return c.open(ctx, tui.Options{Listen: c.Listen, Seed: c.Seed, Sample: c.Data+c.Repo == "" && c.Listen+c.Init == ""})
 }
 
 func (f liveFlags) open(ctx context.Context, o tui.Options) error {
@@ -188,7 +213,7 @@ func (c runCommand) Run(ctx context.Context) error {
 	case c.URL != "":
 		err = script.RunRemote(ctx, c.URL, commands, report.Add)
 	default:
-		err = script.WithWorld(ctx, engine.Options{Dir: c.Data}, c.Repo, func(ctx context.Context, w *script.World) error {
+		err = script.WithWorld(ctx, engine.Options{Dir: string(c.Data)}, string(c.Repo), func(ctx context.Context, w *script.World) error {
 			return w.NewSession().RunAll(ctx, commands, report.Add)
 		})
 	}
@@ -271,14 +296,11 @@ func (c simCommand) Run(ctx context.Context) error {
 }
 
 type storeFlag struct {
-	Data string `required:"" placeholder:"DIR" help:"The store's folder."`
+	Data folder `required:"" placeholder:"DIR" help:"The store's folder."`
 }
 
 func (f storeFlag) with(ctx context.Context, mustExist bool, use func(*script.World) error) error {
-	if f.Data == "" {
-		return errors.New("--data is empty")
-	}
-	return script.WithWorld(ctx, engine.Options{Dir: f.Data, MustExist: mustExist}, "", func(_ context.Context, w *script.World) error { return use(w) })
+	return script.WithWorld(ctx, engine.Options{Dir: string(f.Data), MustExist: mustExist}, "", func(_ context.Context, w *script.World) error { return use(w) })
 }
 
 type doctorCommand struct {
@@ -332,11 +354,11 @@ func (f storeFlag) load(ctx context.Context, records iter.Seq2[engine.Record, er
 
 type importCommand struct {
 	storeFlag
-	File *os.File `arg:"" help:"The items, or - for standard input."`
+	Files []string `arg:"" type:"existingfile" help:"The items, or - for standard input."`
 }
 
 func (c importCommand) Run(ctx context.Context) error {
-	return c.load(ctx, rest.Records(bufio.NewReader(c.File)))
+	return c.load(ctx, rest.RecordsOf(c.Files))
 }
 
 type pullCommand struct {

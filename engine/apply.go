@@ -13,7 +13,7 @@ import (
 func (t *txn) apply() error {
 	c := &t.entry.Call
 	if refusal := cmp.Or(c.Refuse, checkLimits(*c)); refusal != nil {
-		return refusal
+		return t.turnAway(refusal)
 	}
 	switch c.Op {
 	case OpPush, OpIndex, OpDelete, OpGet, OpFail:
@@ -52,6 +52,21 @@ func (t *txn) apply() error {
 		return nil
 	}
 	return Refusef(InvalidArgument, "the call has no operation")
+}
+
+// turnAway refuses a call that no rule has seen. The history of the item that
+// it names still shows it.
+func (t *txn) turnAway(refusal *Refusal) error {
+	if c := &t.entry.Call; c.Op == OpPush || c.Op == OpIndex || c.Op == OpDelete {
+		it, err := t.load(c.Source, c.ID)
+		if err != nil {
+			return err
+		}
+		if it.Exists() {
+			t.entry.Found = &it
+		}
+	}
+	return refusal
 }
 
 func (t *txn) applyToItem() error {
@@ -227,7 +242,7 @@ func (t *txn) importRecords() error {
 			return Refusef(InvalidArgument, "%v", err)
 		}
 		if refusal := checkRecord(record); refusal != nil {
-			refusal.Message = fmt.Sprintf("record %d: %s", t.entry.Count+1, refusal.Message)
+			refusal.Message = fmt.Sprintf("record %d: %s (the item %.60q)", t.entry.Count+1, refusal.Message, record.Item.ID)
 			return refusal
 		}
 		before, err := t.load(record.Item.Source, record.Item.ID)

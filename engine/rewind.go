@@ -70,7 +70,7 @@ func (v *View) Rewind(ctx context.Context, seq uint64) (*View, error) {
 
 func (v *View) retains(seq uint64) *Refusal {
 	if seq+1 < v.FirstSeq || seq > v.Seq {
-		return Refusef(NotFound, "call %d is not in the journal, which holds calls %d to %d", seq, v.FirstSeq, v.Seq)
+		return Refusef(NotFound, "call %d is not in the journal, which reaches from after call %d to call %d", seq, v.FirstSeq-1, v.Seq)
 	}
 	return nil
 }

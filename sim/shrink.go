@@ -17,10 +17,10 @@ import (
 
 // failure is what a shrunk script has to show.
 type failure struct {
-	story       string
 	ids         []string
 	expectation string // fails at the end of the script
-	shows       func(*script.World) (bool, error)
+	// story tells the failure as a world shows it, and is "" if it does not.
+	story func(*script.World) (string, error)
 }
 
 // Shrink repeats a run that is not OK up to its failure, and returns a short
@@ -46,7 +46,11 @@ func Shrink(ctx context.Context, c Config, failed Report) (string, error) {
 	if err == nil {
 		commands, err = f.minimize(ctx, commands)
 	}
-	lines := []string{"title " + text.Word(fmt.Sprintf("Seed %d of the %s connector, shrunk", c.Seed, c.Strategy)), "say " + text.Word(f.story)}
+	if err != nil {
+		return "", err
+	}
+	story, err := f.storyOf(ctx, commands)
+	lines := []string{"title " + text.Word(fmt.Sprintf("Seed %d of the %s connector, shrunk", c.Seed, c.Strategy)), "say " + text.Word(story)}
 	for _, command := range commands {
 		lines = append(lines, command.Text)
 	}
@@ -75,9 +79,9 @@ func (s *Sim) runToFailure(ctx context.Context, failed Report) (failure, error) 
 		if found || err != nil || s.done {
 			const enoughForAMassSweep = 30
 			ids := finding.Items[:min(len(finding.Items), enoughForAMassSweep)]
-			return failure{"In the full run: " + finding.Message, append(ids, root), "expect healthy", func(w *script.World) (bool, error) {
-				_, found, err := findingIn(w, name)
-				return found, err
+			return failure{append(ids, root), "expect healthy", func(w *script.World) (string, error) {
+				finding, _, err := findingIn(w, name)
+				return finding.Message, err
 			}}, err
 		}
 		if err := s.Advance(ctx, forever, 50); err != nil {
@@ -109,15 +113,17 @@ func (s *Sim) failureOf(v Violation) (failure, error) {
 	if d, live := s.repository.documents[v.ID]; live {
 		expectation = fmt.Sprintf("expect %s status=accepted hash=%s", v.ID, d.hash())
 	}
-	return failure{"In the full run, " + v.Message + ".", []string{v.ID}, expectation, func(w *script.World) (bool, error) {
-		got, err := ending(w)
-		return got == want, err
+	return failure{[]string{v.ID}, expectation, func(w *script.World) (string, error) {
+		if got, err := ending(w); got != want || err != nil {
+			return "", err
+		}
+		return "In the full run, " + v.Message + ".", nil
 	}}, err
 }
 
 // minimize drops ever smaller runs of commands for as long as the failure shows.
 func (f failure) minimize(ctx context.Context, commands []script.Command) ([]script.Command, error) {
-	if shows, err := f.showsIn(ctx, commands); err != nil || !shows {
+	if story, err := f.storyOf(ctx, commands); err != nil || story == "" {
 		return nil, cmp.Or(err, errors.New("the failure does not show in the calls that the journal has kept"))
 	}
 	for size := len(commands) / 2; size > 0; {
@@ -125,11 +131,11 @@ func (f failure) minimize(ctx context.Context, commands []script.Command) ([]scr
 		for i := 0; i < len(commands); {
 			shorter := waysToCut(commands[:i], commands[i:min(i+size, len(commands))], commands[min(i+size, len(commands)):])
 			for _, candidate := range shorter {
-				shows, err := f.showsIn(ctx, candidate)
+				story, err := f.storyOf(ctx, candidate)
 				if err != nil {
 					return nil, err
 				}
-				if shows {
+				if story != "" {
 					commands, i = candidate, i-size
 					break
 				}
@@ -162,13 +168,13 @@ func waysToCut(before, cut, after []script.Command) [][]script.Command {
 	return candidates
 }
 
-func (f failure) showsIn(ctx context.Context, commands []script.Command) (shows bool, err error) {
+func (f failure) storyOf(ctx context.Context, commands []script.Command) (story string, err error) {
 	err = script.WithWorld(ctx, engine.Options{}, "", func(ctx context.Context, w *script.World) error {
 		if err := w.NewSession().RunAll(ctx, commands, func(script.Result) error { return nil }); err != nil {
 			return err
 		}
-		shows, err = f.shows(w)
+		story, err = f.story(w)
 		return err
 	})
-	return shows, err
+	return story, err
 }

@@ -78,8 +78,12 @@ func (s Study) saveShrunk(ctx context.Context, c Config, failed Report) error {
 
 func (s Study) summary(reports []Report, failures int) string {
 	var out strings.Builder
-	fmt.Fprintf(&out, "%s, %v%% changing an hour for %s; a traversal every %s; faults: %s.\n\n",
-		text.Count(s.Docs, "document"), s.Churn, text.Duration(s.Duration), text.Duration(s.Interval), s.Faults)
+	quota := "no quota"
+	if s.Quota > 0 {
+		quota = text.Count(s.Quota, "call") + " a second"
+	}
+	fmt.Fprintf(&out, "%s, %v%% changing an hour for %s; a traversal every %s; %s; faults: %s.\n\n",
+		text.Count(s.Docs, "document"), s.Churn, text.Duration(s.Duration), text.Duration(s.Interval), quota, s.Faults)
 	seconds := func(n float64) string { return text.Rough(time.Duration(n) * time.Second) }
 	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
 	if s.Seeds == 1 || s.Compare {

@@ -38,6 +38,7 @@ func (p *patient) forget() {
 func (p *patient) observe(v *engine.View, e engine.Entry) error {
 	if e.Refusal != nil {
 		p.staleVersion(e)
+		p.reservations.refused(e)
 		return nil
 	}
 	switch e.Call.Op {
@@ -69,11 +70,12 @@ func (p *patient) observe(v *engine.View, e engine.Entry) error {
 
 // evidence gathers the cases of one mistake. The first one is told in full.
 type evidence struct {
-	story string
-	items []string
-	seen  map[string]bool
-	more  int // items beyond what seen may hold
-	calls map[uint64]bool
+	story   string
+	certain bool // the story rules out the innocent reading
+	items   []string
+	seen    map[string]bool
+	more    int // items beyond what seen may hold
+	calls   map[uint64]bool
 }
 
 func (p *patient) report(m Mistake, calls []uint64, format string, args ...any) *evidence {
@@ -115,7 +117,7 @@ func (ev *evidence) finding(m Mistake, source string) Finding {
 		Name: about.Name, Severity: about.Severity(), Source: source, Items: slices.Clone(ev.items), ItemCount: len(ev.seen) + ev.more,
 		Calls: slices.Sorted(maps.Keys(ev.calls)), Message: ev.story, Fix: about.Fix,
 	}
-	if about.Innocent != "" {
+	if about.Innocent != "" && !ev.certain {
 		f.Message += " This is harmless if " + about.Innocent + "."
 	}
 	return f

@@ -2,10 +2,12 @@ package doctor
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/text"
 )
 
 // reservations follows polled items until they are answered.
@@ -20,6 +22,27 @@ type poll struct {
 	until      engine.Time
 	ids        []string
 	unanswered int
+	refusals   map[string]refusedAnswer // by id
+}
+
+type refusedAnswer struct {
+	seq    uint64
+	op     engine.Op
+	reason reason
+}
+
+// reason is not shortened in a story, as a name would be.
+type reason string
+
+func (r *reservations) refused(e engine.Entry) {
+	held := r.byItem[e.Call.ID]
+	if held == nil || e.Found == nil {
+		return
+	}
+	if held.refusals == nil {
+		held.refusals = map[string]refusedAnswer{}
+	}
+	held.refusals[e.Call.ID] = refusedAnswer{e.Seq, e.Call.Op, reason(text.Safe(fmt.Sprintf("%.200s", strings.TrimSuffix(e.Refusal.Message, "."))))}
 }
 
 func (r *reservations) change(e engine.Entry, c engine.Change) {
@@ -51,9 +74,22 @@ func (r *reservations) passTime(p *patient, now engine.Time) {
 		for _, id := range due.ids {
 			if r.byItem[id] == due {
 				delete(r.byItem, id)
-				p.report(LeakedReservation, []uint64{due.seq}, "The poll in call %d reserved %s, and no answer came before the reservation ran out (rules L4, L5).",
-					due.seq, id).hits(id)
+				due.leak(p, id).hits(id)
 			}
 		}
 	}
+}
+
+func (due *poll) leak(p *patient, id string) *evidence {
+	answer, refused := due.refusals[id]
+	if !refused {
+		return p.report(LeakedReservation, []uint64{due.seq},
+			"The poll in call %d reserved %s, and no answer came before the reservation ran out (rules L4, L5).", due.seq, id)
+	}
+	first := p.evidence[LeakedReservation] == nil
+	found := p.report(LeakedReservation, []uint64{due.seq, answer.seq},
+		"The poll in call %d reserved %s. The worker's %s in call %d was refused (%s), and the reservation ran out (rules L4, L5).",
+		due.seq, id, answer.op, answer.seq, answer.reason)
+	found.certain = found.certain || first
+	return found
 }

@@ -73,6 +73,10 @@ func (l lanes) change(p *patient, e engine.Entry, c engine.Change) {
 	if joined.count++; joined.count == 1 || revived {
 		joined.since, joined.passedOver, joined.retired = max(e.At, c.After.Until), 0, joined.retired && !revived
 	}
+	// Work that polls have passed over goes on waiting under its new label.
+	if left := l[from]; from.status == to.status && left != nil && left.passedOver != 0 && c.After.Until <= left.passedOver {
+		joined.since, joined.passedOver = min(joined.since, left.since), min(cmp.Or(joined.passedOver, left.passedOver), left.passedOver)
+	}
 	if len(joined.sample) < listLimit {
 		joined.sample[c.After.ID] = true
 	}

@@ -86,8 +86,8 @@ func (p *patient) neverSwept(e engine.Entry, swept *label) {
 	case l.lastFill > swept.lastSweep && l.lastFilled != e.Call.Label(): // else it is a retry
 		swept.emptyRun, swept.emptyWhile = append(swept.emptyRun[max(0, len(swept.emptyRun)-emptySweeps+1):], e.Seq), l.lastFilled
 		if len(swept.emptyRun) == emptySweeps {
-			p.report(NeverSwept, swept.emptyRun, "%d traversals in a row filled %s and swept the empty %s. The labels never swap, so deleted documents stay in the index.",
-				emptySweeps, l.lastFilled, e.Call.Label())
+			p.report(NeverSwept, swept.emptyRun, "%d sweeps of %s in a row found it empty, since no traversal fills it: the last one filled %s. Deleted documents stay in the index.",
+				emptySweeps, e.Call.Label(), l.lastFilled)
 		}
 	}
 }

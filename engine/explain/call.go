@@ -15,7 +15,7 @@ import (
 func Call(e engine.Entry) string {
 	c, label := e.Call, text.Brief(e.Call.Label())
 	if e.Refusal != nil {
-		return fmt.Sprintf("Refused with %s: %s.", e.Refusal.Code, text.Safe(strings.TrimSuffix(e.Refusal.Message, ".")))
+		return fmt.Sprintf("Refused with %s: %s.", e.Refusal.Code, reasonOf(e.Refusal))
 	}
 	switch c.Op {
 	case engine.OpPush:
@@ -41,10 +41,10 @@ func Call(e engine.Entry) string {
 		if e.Count == 0 {
 			return "There was no reservation to end."
 		}
-		return fmt.Sprintf("Ended %s (%s). Status and place in line are as before, and polls may return them again.", text.Count(e.Count, "reservation"), changed(e))
+		return fmt.Sprintf("Ended %s (%s). What was reserved keeps its status and place in line, and can be polled again.", text.Count(e.Count, "reservation"), changed(e))
 	case engine.OpAdvance:
 		return fmt.Sprintf("The clock moved on by %s.%s", text.Duration(c.Duration),
-			when(e.Count > 0, " %s ran out, and polls may return those items again.", text.Count(e.Count, "reservation")))
+			when(e.Count > 0, " %s ran out, so what was reserved can be polled again.", text.Count(e.Count, "reservation")))
 	case engine.OpSet:
 		return fmt.Sprintf("%s is now %s, for deadlines set from here on.", c.Setting, text.Duration(c.Duration))
 	case engine.OpCheckpoint:
@@ -58,6 +58,8 @@ func Call(e engine.Entry) string {
 	}
 	return "Answered; no item changed."
 }
+
+func reasonOf(r *engine.Refusal) string { return text.Safe(strings.TrimSuffix(r.Message, ".")) }
 
 func when(condition bool, format string, args ...any) string {
 	if !condition {
@@ -134,7 +136,7 @@ func shortHash(hash string) string {
 
 func waits(e engine.Entry, it engine.Item) string {
 	left := text.Rough(it.Until.Sub(e.At))
-	return when(e.Rules.Has(engine.P8) && it.Hold == engine.Backoff, " After error %d in a row it waits %s.", it.Failures, left) +
+	return when(e.Rules.Has(engine.P8) && it.Hold == engine.Backoff, " After %s in a row it waits %s.", text.Count(it.Failures, "error"), left) +
 		when(e.Rules.Has(engine.L7), " It is held back for %s.", left)
 }
 

@@ -71,23 +71,58 @@ func Event(event engine.Event) string {
 		what = "released"
 	case !event.After.Exists():
 		what = "removed"
+	case op == engine.OpRevert:
+		what = fmt.Sprintf("back to %s under %s", event.After.Status, text.Brief(event.After.Queue))
 	default:
 		what = strings.TrimPrefix(Change(event.Change), text.Brief(event.After.ID)+" ")
 	}
 	return fmt.Sprintf("#%d %s %s by %s: %s", e.Seq, Clock(e.At), e.Call.Op, Summarize(e).Who, what)
 }
 
-// Difference sorts a change between two moments: added, removed, changed or relabelled.
-func Difference(c engine.Change) string {
-	relabelled := c.Before
-	relabelled.Queue = c.After.Queue
+// Difference is how an item differs between two moments.
+type Difference uint8
+
+// The differences, the gravest first.
+const (
+	Removed Difference = iota
+	Added
+	Changed
+	Relabelled
+)
+
+func (d Difference) String() string {
+	return [...]string{"removed", "added", "changed", "relabelled"}[d]
+}
+
+// Shows reports whether a change is of this kind. One may be both changed and relabelled.
+func (d Difference) Shows(c engine.Change) bool {
+	before, after := c.Before, c.After
 	switch {
-	case !c.Before.Exists():
-		return "added"
-	case !c.After.Exists():
-		return "removed"
-	case relabelled.Same(c.After):
-		return "relabelled"
+	case !before.Exists():
+		return d == Added
+	case !after.Exists():
+		return d == Removed
+	case d == Relabelled:
+		return before.Queue != after.Queue
 	}
-	return "changed"
+	before.Queue = after.Queue
+	return d == Changed && !before.Same(after)
+}
+
+// Fields names what differs in an item besides its label and status, as in " (version, hash)".
+func Fields(c engine.Change) string {
+	var names []string
+	note := func(name string, differs bool) {
+		if differs {
+			names = append(names, name)
+		}
+	}
+	before, after := c.Before, c.After
+	note("version", before.Version != after.Version)
+	note("hash", before.Hashes != after.Hashes)
+	note("payload", before.Payload != after.Payload)
+	note("container", before.Container != after.Container)
+	note("deadline", before.Until != after.Until)
+	note("place in line", before.Place != after.Place)
+	return when(len(names) > 0, " (%s)", strings.Join(names, ", "))
 }

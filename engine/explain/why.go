@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/text"
@@ -16,12 +17,25 @@ func Why(v *engine.View, source, id string) (string, engine.Rules, error) {
 		return "", 0, err
 	}
 	history, err := v.History(source, id, 50)
-	history = slices.DeleteFunc(history, func(e engine.Event) bool { return e.Entry.Refusal != nil })
-	if !it.Exists() {
-		sentence, rules := whyAbsent(v, it, history)
-		return sentence, rules, err
+	if err != nil {
+		return "", 0, err
 	}
-	name, label, left := text.Brief(id), text.Brief(it.Queue), text.Rough(it.Until.Sub(v.Now))
+	var refusal string
+	if len(history) > 0 && history[0].Entry.Refusal != nil {
+		last := history[0].Entry
+		refusal = fmt.Sprintf(" The %s in %s was refused: %s.", last.Call.Op, cite(last), reasonOf(last.Refusal))
+	}
+	history = slices.DeleteFunc(history, func(e engine.Event) bool { return e.Entry.Refusal != nil })
+	explain := whyPresent
+	if !it.Exists() {
+		explain = whyAbsent
+	}
+	sentence, rules, err := explain(v, it, history)
+	return sentence + refusal, rules, err
+}
+
+func whyPresent(v *engine.View, it engine.Item, history []engine.Event) (string, engine.Rules, error) {
+	name, label, left := text.Brief(it.ID), text.Brief(it.Queue), text.Rough(it.Until.Sub(v.Now))
 	switch it.HoldAt(v.Now) {
 	case engine.Reserved:
 		by := "a poll"
@@ -29,18 +43,18 @@ func Why(v *engine.View, source, id string) (string, engine.Rules, error) {
 			by = "the poll in " + cite(history[i].Entry)
 		}
 		return fmt.Sprintf("No: %s is reserved by %s. It returns in %s, at %s, unless it is indexed, released by a push or unreserved first.",
-			name, by, left, Clock(it.Until)), engine.L4 | engine.L5, err
+			name, by, left, Clock(it.Until)), engine.L4 | engine.L5, nil
 	case engine.Backoff:
 		return fmt.Sprintf("No: %s is waiting in a backoff after %s in a row. It returns in %s, at %s.",
-			name, text.Count(it.Failures, "repository error"), left, Clock(it.Until)), engine.P8, err
+			name, text.Count(it.Failures, "repository error"), left, Clock(it.Until)), engine.P8, nil
 	case engine.AcceptedHold:
 		return fmt.Sprintf("No: %s is waiting out accepted-hold. It returns in %s, at %s, or as soon as a push modifies it.",
-			name, left, Clock(it.Until)), engine.L7, err
+			name, left, Clock(it.Until)), engine.L7, nil
 	}
 	const reach, usual = 100, 20
-	next, peekErr := v.Peek(source, it.Queue, 0, reach)
+	next, err := v.Peek(it.Source, it.Queue, 0, reach)
 	sentence := fmt.Sprintf("Not yet: %s is ready, but %d or more items of %s come first, by status and then by age.", name, reach, label)
-	switch ahead := slices.Index(next, id); {
+	switch ahead := slices.Index(next, it.ID); {
 	case ahead == 0:
 		sentence = fmt.Sprintf("Yes: %s is next in %s.", name, label)
 	case ahead >= usual:
@@ -48,17 +62,18 @@ func Why(v *engine.View, source, id string) (string, engine.Rules, error) {
 	case ahead > 0:
 		sentence = fmt.Sprintf("Yes: %s is number %d in %s, behind %s.", name, ahead+1, label, text.List(next[:ahead], ahead))
 	}
-	return fmt.Sprintf("%s The poll must name queue=%s, and include %s if it lists statuses.", sentence, label, it.Status), engine.L1, cmp.Or(err, peekErr)
+	return fmt.Sprintf("%s The poll must name queue=%s, and include %s if it lists statuses.", sentence, label, it.Status), engine.L1, err
 }
 
 func cite(e engine.Entry) string {
 	return fmt.Sprintf("call #%d (%s, at %s)", e.Seq, Summarize(e).Who, Clock(e.At))
 }
 
-func whyAbsent(v *engine.View, it engine.Item, history []engine.Event) (string, engine.Rules) {
+func whyAbsent(v *engine.View, it engine.Item, history []engine.Event) (string, engine.Rules, error) {
 	name := text.Brief(it.ID)
 	var rules engine.Rules
-	sentence := fmt.Sprintf("No: data source %s has no item %s. A push would create it.", text.Brief(it.Source), name)
+	namesake, err := Namesake(v, it.Source, it.ID)
+	sentence := fmt.Sprintf("No: data source %s has no item %s. %s", text.Brief(it.Source), name, cmp.Or(namesake, "A push would create it."))
 	if len(history) > 0 {
 		e, was := history[0].Entry, history[0].Before
 		how := fmt.Sprintf("the %s", e.Call.Op)
@@ -81,7 +96,21 @@ func whyAbsent(v *engine.View, it engine.Item, history []engine.Event) (string, 
 		sentence += fmt.Sprintf(" Its id retains version %s for another %s.", text.Brief(version), text.Rough(it.RetainedUntil.Sub(v.Now)))
 		rules |= engine.D3
 	}
-	return sentence, rules
+	return sentence, rules, err
+}
+
+// Namesake points to the item that an unknown id may have meant: one in another
+// data source, or one whose slashes came over HTTP as %2F. It is "" if there is none.
+func Namesake(v *engine.View, source, id string) (string, error) {
+	for _, other := range slices.Concat([]string{source}, v.Sources()) {
+		for _, spelling := range []string{id, strings.ReplaceAll(id, "/", "%2F")} {
+			it, err := v.Item(other, spelling)
+			if err != nil || it.LastCall() != 0 && (other != source || spelling != id) {
+				return fmt.Sprintf("There is %s in source %s.", text.Brief(spelling), text.Brief(other)), err
+			}
+		}
+	}
+	return "", nil
 }
 
 // Hold says in a few words what keeps an item from polls, or "ready".

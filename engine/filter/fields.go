@@ -84,7 +84,7 @@ func labelOf(e *engine.Entry) string {
 
 // The id comes first: it alone knows wildcards, and searches use it.
 var fields = []field{
-	{Term: Term{"id", "PATTERN", "has this id, where * stands for any text", everything},
+	{Term: Term{"id", "PATTERN", "has this id, where * stands for any text and / also for %2F", everything},
 		ofItem: func(it *engine.Item, _ engine.Time) string { return it.ID },
 		ofCall: func(e *engine.Entry) string { return e.Call.ID }},
 	{Term: Term{"queue", "Q", "has or names this label", everything},

@@ -90,7 +90,7 @@ func (f Filter) Empty() bool { return len(f.terms) == 0 }
 
 func (t term) accepts(actual string) bool {
 	return slices.ContainsFunc(t.values, func(value string) bool {
-		return value == actual || t.field == &fields[0] && wildcard(value, actual)
+		return value == actual || t.field == &fields[0] && (wildcard(value, actual) || wildcard(value, strings.ReplaceAll(actual, "%2F", "/")))
 	})
 }
 

@@ -1,11 +1,14 @@
 package rest
 
 import (
+	"bufio"
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"iter"
+	"os"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/transform"
@@ -25,6 +28,39 @@ func Records(r io.Reader) iter.Seq2[engine.Record, error] {
 	}
 }
 
+// RecordsOf reads one file after another, where - is standard input.
+func RecordsOf(paths []string) iter.Seq2[engine.Record, error] {
+	return func(yield func(engine.Record, error) bool) {
+		for _, path := range paths {
+			if !yieldFile(path, yield) {
+				return
+			}
+		}
+	}
+}
+
+func yieldFile(path string, yield func(engine.Record, error) bool) bool {
+	file, name := os.Stdin, "standard input"
+	if path != "-" {
+		var err error
+		if file, err = os.Open(path); err != nil {
+			yield(engine.Record{}, err)
+			return false
+		}
+		defer file.Close()
+		name = path
+	}
+	for record, err := range Records(bufio.NewReader(file)) {
+		if err != nil {
+			err = fmt.Errorf("%s: %w", name, err)
+		}
+		if !yield(record, err) || err != nil {
+			return false
+		}
+	}
+	return true
+}
+
 var errEnough = errors.New("no more records are wanted")
 
 type recordReader struct {
@@ -33,6 +69,7 @@ type recordReader struct {
 	decoder       *json.Decoder
 	emit          func(engine.Record) bool
 	count         int
+	lineBreaks    int // read from source so far
 	nextPageToken string
 }
 
@@ -49,6 +86,7 @@ func (r *recordReader) Read(p []byte) (int, error) {
 		return 0, fmt.Errorf("it is over the limit of %d MiB", maxRecord>>20)
 	}
 	n, err := r.source.Read(p[:min(len(p), 64<<10)])
+	r.lineBreaks += bytes.Count(p[:n], []byte("\n"))
 	if r.allowance -= n; errors.Is(err, encoding.ErrInvalidUTF8) {
 		err = errors.New("it is not UTF-8")
 	}
@@ -68,9 +106,15 @@ func (r *recordReader) all() error {
 			err = errors.New("the input ends in the middle of it")
 		}
 		if err != nil {
-			return fmt.Errorf("record %d: %w", r.count+1, err)
+			return fmt.Errorf("record %d: %w (near line %d)", r.count+1, err, r.line())
 		}
 	}
+}
+
+// line is the one that the decoder has come to.
+func (r *recordReader) line() int {
+	ahead, _ := io.ReadAll(r.decoder.Buffered())
+	return 1 + r.lineBreaks - bytes.Count(ahead, []byte("\n"))
 }
 
 func (r *recordReader) value(first json.Token, depth int) error {
@@ -120,6 +164,9 @@ func (r *recordReader) object(depth int) (err error) {
 	}
 	if r.allowance = maxRecord; err != nil || len(fields) == 0 {
 		return err
+	}
+	if fields["error"] != nil {
+		return errors.New("it is an error that the API answered, and no page of items")
 	}
 	decoded, err := decodeTree[record](fields)
 	if err != nil {

@@ -66,7 +66,7 @@ func TestABadRecordImportsNothing(t *testing.T) {
 		`{"name" 1}`:             "expected colon",
 		`"text"`:                 "expected an item",
 		`[[[[{}]]]]`:             "expected an item",
-		`{"error":{"code":403}}`: `unknown field "error"`,
+		`{"error":{"code":403}}`: "it is an error that the API answered",
 	} {
 		entry, err := e.Do(importing(lines + bad))
 		must(t, err)

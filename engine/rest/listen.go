@@ -12,9 +12,9 @@ const DefaultAddress = loopback + ":8787"
 
 const loopback = "127.0.0.1"
 
-// Listen opens HOST:PORT, or a bare PORT on 127.0.0.1. The warning is empty on loopback.
+// Listen opens HOST:PORT, also written as a URL, or a bare PORT on 127.0.0.1. The warning is empty on loopback.
 func Listen(address string) (listener net.Listener, warning string, err error) {
-	if !strings.Contains(address, ":") {
+	if address = strings.TrimSuffix(strings.TrimPrefix(address, "http://"), "/"); !strings.Contains(address, ":") {
 		address = ":" + address
 	}
 	host, port, err := net.SplitHostPort(address)

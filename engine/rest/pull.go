@@ -68,7 +68,7 @@ func (p Pull) request(ctx context.Context, pageToken string) (*http.Request, err
 	if pageToken != "" {
 		query.Set("pageToken", pageToken)
 	}
-	address := baseURL(p.URL) + "/v1/indexing/datasources/" + url.PathEscape(p.Source) + "/items?" + query.Encode()
+	address := baseURL(p.URL) + "/v1/indexing/datasources/" + url.PathEscape(strings.TrimPrefix(p.Source, "datasources/")) + "/items?" + query.Encode()
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil {
 		return nil, err

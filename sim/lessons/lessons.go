@@ -3,9 +3,11 @@ package lessons
 
 import (
 	"embed"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/indexq/indexq/engine/text"
@@ -19,6 +21,7 @@ var course embed.FS
 type Lesson struct {
 	Name, Title string
 	Commands    []script.Command
+	InCourse    bool
 }
 
 func (l Lesson) String() string { return l.Name }
@@ -43,7 +46,9 @@ func All() (all []Lesson) {
 			panic(file + ": " + err.Error()) // the tests play every lesson
 		}
 		_, name, _ := strings.Cut(strings.TrimSuffix(file, ".iq"), "-")
-		all = append(all, newLesson(name, commands))
+		lesson := newLesson(name, commands)
+		lesson.InCourse = true
+		all = append(all, lesson)
 	}
 	return all
 }
@@ -51,7 +56,31 @@ func All() (all []Lesson) {
 // Read makes a lesson of a script file.
 func Read(path string) (Lesson, error) {
 	commands, err := script.ParseFile(path)
-	return newLesson(path, commands), err
+	if err != nil {
+		return Lesson{}, err
+	}
+	if err := checkQuestions(commands); err != nil {
+		return Lesson{}, fmt.Errorf("%s: %w", path, err)
+	}
+	return newLesson(path, commands), nil
+}
+
+// checkQuestions wants something to play, and each question followed by choices and then a command.
+func checkQuestions(commands []script.Command) error {
+	if len(commands) == 0 {
+		return errors.New("it has no commands")
+	}
+	steps := slices.DeleteFunc(slices.Clone(commands), func(c script.Command) bool { return silent(c) || c.Verb == "show" || c.Verb == "together" })
+	for i, c := range steps {
+		last := i == len(steps)-1
+		switch {
+		case c.Verb == "ask" && (last || steps[i+1].Verb != "choice"):
+			return fmt.Errorf("line %d: the question has no choices", c.Line)
+		case c.Verb == "choice" && (last || steps[i+1].Cue != nil && steps[i+1].Verb != "choice"):
+			return fmt.Errorf("line %d: the choices need a command after them, for the question to be about", c.Line)
+		}
+	}
+	return nil
 }
 
 // Find returns the lesson with a name or a number, or else the one in that file.
@@ -62,7 +91,7 @@ func Find(name string) (Lesson, error) {
 		}
 	}
 	lesson, err := text.Choose("lesson", name, All())
-	if _, statErr := os.Stat(name); err != nil && statErr == nil {
+	if _, statErr := os.Stat(name); err != nil && (statErr == nil || strings.ContainsAny(name, "./")) {
 		return Read(name)
 	}
 	return lesson, err

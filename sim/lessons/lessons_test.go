@@ -2,6 +2,10 @@ package lessons
 
 import (
 	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -58,5 +62,25 @@ func TestFind(t *testing.T) {
 	}
 	if _, err := Find("hashs"); err == nil || !strings.Contains(err.Error(), "did you mean hashes") {
 		t.Error(err)
+	}
+}
+
+func TestABrokenLessonIsRefused(t *testing.T) {
+	for lesson, want := range map[string]string{
+		"# nothing":                         "no commands",
+		"ask why\npoll":                     "line 1: the question has no choices",
+		"ask why\nchoice no polled":         "line 2: the choices need a command",
+		"ask why\nchoice no polled\nsay so": "line 2: the choices need a command",
+	} {
+		path := filepath.Join(t.TempDir(), "own.iq")
+		if _, err := Find(path); !errors.Is(err, fs.ErrNotExist) {
+			t.Errorf("a missing file: %v", err)
+		}
+		if err := os.WriteFile(path, []byte(lesson), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := Find(path); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: %v", lesson, err)
+		}
 	}
 }

@@ -20,6 +20,7 @@ type Beat struct {
 	Verdict string
 	Wrong   bool
 	Result  *script.Result // of the step's last command, or of an expect that failed
+	Earlier []string       // the commands that ran together, before that of Result
 	Pane    string         // to bring to the front, if set
 
 	Line, Lines  int // progress, in commands
@@ -51,7 +52,7 @@ func silent(c script.Command) bool {
 // Step plays up to the next thing worth seeing. guess is an index into Choices.
 func (p *Player) Step(ctx context.Context, guess int) (Beat, error) {
 	b := &p.beat
-	b.Number, b.Choices, b.Verdict, b.Wrong, b.Result, b.Pane, b.Next = b.Number+1, nil, "", false, nil, "", ""
+	b.Number, b.Choices, b.Verdict, b.Wrong, b.Result, b.Earlier, b.Pane, b.Next = b.Number+1, nil, "", false, nil, nil, "", ""
 	shown, together := false, false
 	for ; len(p.left) > 0; p.left = p.left[1:] {
 		c := p.left[0]
@@ -70,6 +71,9 @@ func (p *Player) Step(ctx context.Context, guess int) (Beat, error) {
 			return *b, err
 		}
 		if (!silent(c) || result.Failed()) && (b.Result == nil || !b.Result.Failed()) {
+			if b.Result != nil {
+				b.Earlier = append(b.Earlier, b.Result.Command)
+			}
 			b.Result, shown = &result, true
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/doctor"
@@ -23,7 +24,7 @@ func debugVerbs() []*verb {
 			mistake, ignore := choose(a, "finding", a.need("a finding's name"), doctor.Mistakes()), !a.keyword("off")
 			return func(r *running) error {
 				r.world.Doctor.Ignore(mistake, ignore)
-				r.say(fmt.Sprintf("Ignored: %v.", r.world.Doctor.Ignored()))
+				r.say(fmt.Sprintf("Ignored: %s.", cmp.Or(strings.Trim(fmt.Sprint(r.world.Doctor.Ignored()), "[]"), "nothing")))
 				return nil
 			}
 		}),
@@ -87,25 +88,36 @@ func compare(a *args) action {
 			if err != nil {
 				return err
 			}
-			kinds := map[string][]engine.Change{}
-			for _, c := range changes {
-				kinds[explain.Difference(c)] = append(kinds[explain.Difference(c)], c)
-			}
 			r.result.Count = new(len(changes))
+			counts, rows := differences(changes)
 			r.say(fmt.Sprintf("From call %d to call %d: %d added, %d changed, %d relabelled, %d removed.",
-				from, end, len(kinds["added"]), len(kinds["changed"]), len(kinds["relabelled"]), len(kinds["removed"])))
-			const shown = 500
-			for _, kind := range []string{"removed", "added", "changed", "relabelled"} {
-				for _, c := range kinds[kind][:min(shown, len(kinds[kind]))] {
-					r.say(fmt.Sprintf("%-10s  %s: %s", kind, text.Brief(c.After.Source), explain.Change(c)))
-				}
-				if more := len(kinds[kind]) - shown; more > 0 {
-					r.say(fmt.Sprintf("%-10s  and %s more", kind, text.Number(more)))
-				}
-			}
+				from, end, counts[explain.Added], counts[explain.Changed], counts[explain.Relabelled], counts[explain.Removed]))
+			r.say(rows...)
 			return nil
 		})
 	}
+}
+
+func differences(changes []engine.Change) (counts [explain.Relabelled + 1]int, rows []string) {
+	const shown = 500 // of each kind
+	for kind := explain.Removed; kind <= explain.Relabelled; kind++ {
+		for _, c := range changes {
+			if !kind.Shows(c) {
+				continue
+			}
+			if counts[kind]++; counts[kind] <= shown {
+				row := fmt.Sprintf("%-10s  %s: %s", kind, text.Brief(c.After.Source), explain.Change(c))
+				if kind == explain.Changed {
+					row += explain.Fields(c)
+				}
+				rows = append(rows, row)
+			}
+		}
+		if more := counts[kind] - shown; more > 0 {
+			rows = append(rows, fmt.Sprintf("%-10s  and %s more", kind, text.Number(more)))
+		}
+	}
+	return counts, rows
 }
 
 func fault(a *args) action {

@@ -48,6 +48,7 @@ func TestDoctorFindsEachMistakeOnce(t *testing.T) {
 			numbered(0, 30, "index %d queue=red") + "sweep red;" + numbered(0, 30, "index %d queue=blue") + "sweep blue"},
 		"never-swept": {
 			thrice("index a queue=A; sweep B"),
+			thrice("index a queue=A; sweep default; index a queue=B; sweep default"),
 			thrice(`push x queue="run 1"; sweep "run 2"; sweep "run 2"`)},
 		"dropped-label": {
 			"push a queue=A; poll queue=A; index a",
@@ -78,6 +79,8 @@ func TestDoctorFindsEachMistakeOnce(t *testing.T) {
 		"starved": {
 			"push a queue=A; poll queue=B; advance 1h; poll queue=B",
 			"push x; poll; push x type=repository_error;" + thrice("poll status=new_item,modified; advance 40m"),
+			thrice("push x queue=A; poll; advance 5h; push x queue=B; poll; advance 5h"),
+			"index x queue=B hash=1;" + thrice("push x queue=A hash=2; poll queue=A status=new_item; sweep B; advance 5h; push x queue=B hash=2; poll queue=B status=new_item; sweep A; advance 5h"),
 			"poll queue=old; poll queue=new; push x queue=old;" + thrice("poll queue=new; advance 30m")},
 	} {
 		for _, script := range scripts {
@@ -90,29 +93,42 @@ func TestDoctorFindsEachMistakeOnce(t *testing.T) {
 
 func TestDoctorSparesTheInnocent(t *testing.T) {
 	for story, script := range map[string]string{
-		"a sweep of exactly 20%":   numbered(0, 50, "index %d queue=A") + numbered(10, 50, "index %d queue=B") + "sweep A",
-		"a sweep of nine":          numbered(0, 10, "index %d queue=A") + "index 0 queue=B; sweep A",
-		"a retried sweep":          "index a queue=A; sweep B; sweep B; sweep B; index a queue=B; sweep A; sweep A",
-		"nothing ever deleted":     strings.Repeat("index a queue=A; sweep B; index a queue=B; sweep A;", 4),
-		"a repository that ends":   "index a queue=A; sweep B; index a queue=B; sweep A; sweep B",
-		"a retried index":          "push a hash=1; poll; index a version=1 hash=1; index a version=1 hash=1; push a hash=2; index a version=1 hash=1",
-		"retried errors":           "push a; poll;" + strings.Repeat("push a type=repository_error;", 6),
-		"errors that pass":         "push a;" + strings.Repeat(strings.Repeat("poll; push a type=repository_error; advance 4h;", 4)+"poll; index a;", 2),
-		"a busy document":          numbered(1, 6, "push a hash=%d; poll; index a hash=%[1]d0"),
-		"a change that was seen":   "index a hash=1; push a hash=2; poll; push a hash=3; index a hash=3",
-		"a still newer change":     "index a hash=1; push a hash=2; poll; push a hash=3; index a hash=4",
-		"a retried push":           "index a hash=1; push a hash=2; poll; push a hash=2; index a hash=2",
-		"unreserve after a crash":  "push a; poll; advance 3h; unreserve; poll; index a; advance 5h",
-		"default named on purpose": "push a queue=A; index a queue=default",
-		"a deleted folder":         "index d queue=A; index f queue=A container=d; index g queue=B; sweep A",
-		"waiting for the sweep":    "push a queue=A; poll queue=A; push a queue=A type=repository_error; poll queue=B; advance 3h; poll queue=B",
-		"swept in the end":         "push a queue=A; push b queue=B; poll queue=B; index b queue=B; advance 3h; poll queue=B; sweep A",
-		"status after status":      "push a; advance 2h; poll status=error; poll status=modified; poll status=new_item",
-		"a mistake undone":         "push a payload=p; index a; undo",
-		"a mistake before a reset": "push a payload=p; index a; reset",
+		"a sweep of exactly 20%":    numbered(0, 50, "index %d queue=A") + numbered(10, 50, "index %d queue=B") + "sweep A",
+		"a sweep of nine":           numbered(0, 10, "index %d queue=A") + "index 0 queue=B; sweep A",
+		"a retried sweep":           "index a queue=A; sweep B; sweep B; sweep B; index a queue=B; sweep A; sweep A",
+		"nothing ever deleted":      strings.Repeat("index a queue=A; sweep B; index a queue=B; sweep A;", 4),
+		"a repository that ends":    "index a queue=A; sweep B; index a queue=B; sweep A; sweep B",
+		"a retried index":           "push a hash=1; poll; index a version=1 hash=1; index a version=1 hash=1; push a hash=2; index a version=1 hash=1",
+		"retried errors":            "push a; poll;" + strings.Repeat("push a type=repository_error;", 6),
+		"errors that pass":          "push a;" + strings.Repeat(strings.Repeat("poll; push a type=repository_error; advance 4h;", 4)+"poll; index a;", 2),
+		"a busy document":           numbered(1, 6, "push a hash=%d; poll; index a hash=%[1]d0"),
+		"a change that was seen":    "index a hash=1; push a hash=2; poll; push a hash=3; index a hash=3",
+		"a still newer change":      "index a hash=1; push a hash=2; poll; push a hash=3; index a hash=4",
+		"a retried push":            "index a hash=1; push a hash=2; poll; push a hash=2; index a hash=2",
+		"unreserve after a crash":   "push a; poll; advance 3h; unreserve; poll; index a; advance 5h",
+		"default named on purpose":  "push a queue=A; index a queue=default",
+		"a deleted folder":          "index d queue=A; index f queue=A container=d; index g queue=B; sweep A",
+		"waiting for the sweep":     "push a queue=A; poll queue=A; push a queue=A type=repository_error; poll queue=B; advance 3h; poll queue=B",
+		"swept in the end":          "push a queue=A; push b queue=B; poll queue=B; index b queue=B; advance 3h; poll queue=B; sweep A",
+		"reserved while relabelled": "push a queue=A; poll queue=A status=error; poll queue=A; advance 2h; push a queue=B; poll queue=B status=error; unreserve queue=B; poll queue=B",
+		"status after status":       "push a; advance 2h; poll status=error; poll status=modified; poll status=new_item",
+		"a mistake undone":          "push a payload=p; index a; undo",
+		"a mistake before a reset":  "push a payload=p; index a; reset",
 	} {
 		if got := diagnosis(t, script); got != "" {
 			t.Errorf("%s: %s", story, got)
 		}
+	}
+}
+
+func TestARefusedAnswerIsNamed(t *testing.T) {
+	s := newWorld(t, engine.Options{}).NewSession()
+	run(t, s, "push a\npoll\nindex a payload="+strings.Repeat("p", 10_001)+"\nexpect refused INVALID_ARGUMENT")
+	if why := run(t, s, "why a")[0].Message; !strings.Contains(why, "index in call #3 (you, at 09:00:00) was refused: payload") {
+		t.Error(why)
+	}
+	finding := run(t, s, "advance 4h\ndoctor")[1].Findings[0]
+	if !strings.Contains(finding.Message, "index in call 3 was refused (payload") || strings.Contains(finding.Message, "harmless") {
+		t.Error(finding.Message)
 	}
 }

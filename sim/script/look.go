@@ -54,7 +54,7 @@ func why(a *args) action {
 	id := a.need("an id")
 	return func(r *running) error {
 		return r.look(func(v *engine.View) (err error) {
-			r.result.Message, r.result.rules, err = explain.Why(v, r.source, id)
+			r.result.Message, r.result.Fired, err = explain.Why(v, r.source, id)
 			r.result.Touched = id
 			r.say(r.result.Message)
 			return err

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/explain"
 	"github.com/indexq/indexq/engine/rest"
 	"github.com/indexq/indexq/engine/text"
 )
@@ -41,6 +42,11 @@ func save(a *args) action {
 		if r.remote {
 			return errRemote()
 		}
+		for _, id := range ids {
+			if err := r.look(func(v *engine.View) error { return everSeen(v, r.source, id) }); err != nil {
+				return err
+			}
+		}
 		file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
 		if err != nil {
 			return engine.Refusef(engine.FailedPrecondition, "cannot save: %v", err)
@@ -57,6 +63,26 @@ func save(a *args) action {
 		r.say(fmt.Sprintf("Saved %s. Replay them with: indexq run %s, or step through with: indexq open %[2]s", text.Count(calls, "call"), text.Word(path)))
 		return nil
 	}
+}
+
+// everSeen refuses an id that no call has named, whose script would be empty.
+func everSeen(v *engine.View, source, id string) error {
+	it, err := v.Item(source, id)
+	seen := it.LastCall() != 0
+	if err == nil && !seen {
+		err = v.Entries(v.Seq, 0, func(e engine.Entry) bool {
+			seen = e.Call.Source == source && e.Call.ID == id
+			return !seen
+		})
+	}
+	if err != nil || seen {
+		return err
+	}
+	namesake, err := explain.Namesake(v, source, id)
+	if err != nil {
+		return err
+	}
+	return engine.Refusef(engine.NotFound, "%s", strings.TrimSpace(fmt.Sprintf("no call in data source %s concerns %s. %s", text.Brief(source), text.Brief(id), namesake)))
 }
 
 func restore(a *args) action {

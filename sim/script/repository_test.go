@@ -70,3 +70,11 @@ func TestPartOfAFolderThatCannotBeListed(t *testing.T) {
 		run(t, s, "traverse\nexpect refused UNAVAILABLE\nexpect b queue=A\nexpect a queue=B")
 	})
 }
+
+func TestTheSampleDoesNotSweepAFoldersItems(t *testing.T) {
+	dir := t.TempDir()
+	write(t, dir, "kept")
+	inProcess(t, dir, func(s *Session) { run(t, s, "traverse") })
+	s := newWorld(t, engine.Options{Dir: filepath.Join(dir, "store")}).NewSession()
+	run(t, s, "traverse\nexpect refused FAILED_PRECONDITION\nexpect count=1\nsource other\ntraverse\nexpect count=9")
+}

@@ -35,8 +35,9 @@ type Result struct {
 	// Touched is the first item that the command's last call met, and Seq that call.
 	Touched string `json:"-"`
 	Seq     uint64 `json:"-"`
-	rules   engine.Rules
-	op      engine.Op
+	// Fired is Rules as a set.
+	Fired engine.Rules `json:"-"`
+	op    engine.Op
 }
 
 // Item is an item in a Result.

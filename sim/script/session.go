@@ -108,7 +108,7 @@ func (s *Session) Run(ctx context.Context, c Command) (Result, error) {
 	if len(r.changes) > 0 || r.called {
 		err = cmp.Or(err, s.world.Engine.Sync())
 	}
-	r.result.Rules, r.result.Evidence = r.result.rules.IDs(), explain.Evidence(r.result.rules)
+	r.result.Rules, r.result.Evidence = r.result.Fired.IDs(), explain.Evidence(r.result.Fired)
 	if r.called {
 		s.lastCall = &r.result
 	}
@@ -128,7 +128,7 @@ func (r *running) stage(c engine.Call) (engine.Entry, error) {
 	if r.called = true; entry.Changed() {
 		r.changes = append(r.changes, entry.Seq)
 	}
-	r.result.rules |= entry.Rules
+	r.result.Fired |= entry.Rules
 	r.result.Seq = entry.Seq
 	if len(entry.Changes) > 0 {
 		r.result.Touched = entry.Changes[0].After.ID

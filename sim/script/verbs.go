@@ -2,6 +2,7 @@ package script
 
 import (
 	"cmp"
+	"errors"
 	"regexp"
 	"slices"
 	"strings"
@@ -58,6 +59,9 @@ var allVerbs = sync.OnceValue(func() (all []*verb) {
 func findVerb(name string) (*verb, error) {
 	if i := slices.IndexFunc(allVerbs(), func(v *verb) bool { return v.Name == name }); i >= 0 {
 		return allVerbs()[i], nil
+	}
+	if strings.EqualFold(name, "deleteQueueItems") {
+		return nil, errors.New("deleteQueueItems is called sweep here")
 	}
 	return text.Choose("command", name, allVerbs())
 }

@@ -53,17 +53,14 @@ func Other(label string) string {
 // Outline lists the steps of the walkthrough, and says which one is under way, or -1.
 func (s State) Outline() (steps []string, current int) {
 	if s.Single {
-		return []string{"Push the id with its hash", "Poll: the most urgent come first", "Fetch it from the repository", "Index it: ACCEPTED"},
+		return []string{"Push id and hash", "Poll", "Fetch it", "Index it"},
 			[...]int{Idle: -1, Push: 0, Poll: 1, Fetch: 2, Index: 3}[s.Phase]
 	}
 	now, before := s.Label, Other(s.Label)
 	current = [...]int{Idle: -1, Push: 2, Poll: 3, Index: 3, Sweep: 4, Swap: 5}[s.Phase]
 	if s.First || now == "" {
-		if now, before = "B", "A"; s.Phase >= Push && s.Phase <= Index {
-			current -= 2
-		} else if s.Phase != Idle {
-			current = 5
-		}
+		// The first traversal's empty sweep and its swap end step 2.
+		now, before, current = "B", "A", min(max(current-2, -1), 1)
 	}
 	return []string{
 		"Push all under " + before, fmt.Sprintf("Poll %s and index", before),
@@ -93,11 +90,11 @@ func (s State) Narration() string {
 	case s.Phase == Sweep && s.Blocked != "":
 		return "The listing is not whole, so the sweep is left out: it would take live documents."
 	case s.Phase == Sweep && s.First:
-		return fmt.Sprintf("A connector sweeps %s after every traversal of %s. The first time there is nothing to find.", old, s.Label)
+		return fmt.Sprintf("Before step 3, the connector sweeps %s, as it will after every traversal of %s. This time there is nothing to find.", old, s.Label)
 	case s.Phase == Sweep:
 		return fmt.Sprintf("What is still under %s was not found by this traversal. The sweep removes it from the index.", old)
 	}
-	return fmt.Sprintf("Last, the connector saves its checkpoint, so that the next traversal fills %s and sweeps %s.", old, s.Label)
+	return fmt.Sprintf("The connector saves its checkpoint, so that the next traversal fills %s and sweeps %s.", old, s.Label)
 }
 
 // Leaves reports whether the traversal, as it stands, leaves it behind for the sweep.

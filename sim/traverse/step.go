@@ -19,6 +19,9 @@ const (
 	underWay       = " under way"
 )
 
+// kindCheckpoint is set in a data source that a real folder has been traversed into.
+const kindCheckpoint = "repository"
+
 // Stepper moves a State on.
 type Stepper struct {
 	Engine *engine.Engine
@@ -40,9 +43,23 @@ func (t Stepper) save(value string) error {
 	return err
 }
 
-func (t Stepper) checkpoint() (saved string, err error) {
+// claim keeps the sample from sweeping a folder's items when --repo is forgotten.
+func (t Stepper) claim() error {
+	kind, err := t.checkpoint(kindCheckpoint)
+	switch _, sample := t.Repo.(repo.Sample); {
+	case err != nil:
+	case sample && kind != "":
+		err = engine.Refusef(engine.FailedPrecondition,
+			"data source %s mirrors a folder, and traversing the sample would sweep its items: start with --repo, or switch to another source", text.Brief(t.Source))
+	case !sample && kind == "":
+		_, err = t.call(engine.Call{Op: engine.OpCheckpoint, ID: kindCheckpoint, Payload: "folder"})
+	}
+	return err
+}
+
+func (t Stepper) checkpoint(name string) (saved string, err error) {
 	err = t.Engine.Look(func(v *engine.View) error {
-		saved, err = v.Checkpoint(t.Source, checkpointName)
+		saved, err = v.Checkpoint(t.Source, name)
 		return err
 	})
 	return saved, err
@@ -71,8 +88,8 @@ func (t Stepper) Step(ctx context.Context, s State) (next State, remark string, 
 }
 
 func (t Stepper) start(ctx context.Context) (State, string, error) {
-	saved, err := t.checkpoint()
-	if err != nil {
+	saved, err := t.checkpoint(checkpointName)
+	if err = cmp.Or(err, t.claim()); err != nil {
 		return State{}, "", err
 	}
 	label, resumed := strings.CutSuffix(saved, underWay)
@@ -102,7 +119,7 @@ func (t Stepper) Walk(s State, id string) (State, error) {
 	if s.Phase != Idle && !s.Single {
 		return s, engine.Refusef(engine.FailedPrecondition, "a traversal is under way: finish it first")
 	}
-	saved, err := t.checkpoint()
+	saved, err := t.checkpoint(checkpointName)
 	label, resumed := strings.CutSuffix(saved, underWay)
 	if !resumed {
 		label = Other(label)
