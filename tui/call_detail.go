@@ -50,7 +50,11 @@ func describeCall(e engine.Entry) []string {
 	for _, c := range e.Changes {
 		lines = append(lines, explain.Change(c))
 	}
-	for _, rule := range e.Rules.List() {
+	return append(lines, describeRules(e.Rules)...)
+}
+
+func describeRules(rules engine.Rules) (lines []string) {
+	for _, rule := range rules.List() {
 		lines = append(lines, "", bold.Render(rule.ID)+" "+dim.Render(rule.Evidence), rule.Text)
 	}
 	return lines

@@ -14,11 +14,11 @@ import (
 
 // report is what the box at the bottom says.
 type report struct {
-	title    string
-	lines    []string
-	evidence string
-	bad      bool
-	seq      uint64 // the newest call when it was made
+	title string
+	lines []string
+	rules engine.Rules
+	bad   bool
+	seq   uint64 // the newest call when it was made
 	// keptUntil is the tick from which a connector's call may take its place.
 	keptUntil int
 }
@@ -27,7 +27,7 @@ const readingTime = 50 // ticks
 
 func reportOf(e engine.Entry) report {
 	return report{title: fmt.Sprintf("#%d %s: %s", e.Seq, explain.Summarize(e).Who, strings.TrimPrefix(script.Format(e.Call), "# ")),
-		lines: []string{explain.Call(e)}, evidence: explain.Evidence(e.Rules), bad: e.Refusal != nil, seq: e.Seq}
+		lines: []string{explain.Call(e)}, rules: e.Rules, bad: e.Refusal != nil, seq: e.Seq}
 }
 
 func (m *model) tell(title string, lines ...string) {
@@ -38,6 +38,15 @@ func (m *model) tell(title string, lines ...string) {
 	}
 }
 
+func (m *model) showReport() {
+	r := m.shownReport()
+	lines := r.lines
+	if m.lesson != nil {
+		_, lines = m.lesson.frame(r, lines, m.width-4)
+	}
+	m.overlay = &pager{title: r.title, lines: slices.Concat(lines, describeRules(r.rules))}
+}
+
 func (m *model) welcome() {
 	switch {
 	case m.url != "":
@@ -45,6 +54,8 @@ func (m *model) welcome() {
 			"Press 3 to watch its calls, and 4 for the mistakes that they reveal.")
 	case m.world.Folder != nil:
 		m.tell("Welcome", "Press t to traverse the folder, or n to go call by call. Then edit or delete a file in another window, and traverse again.")
+	case m.world.Engine.Seq() == 0:
+		m.tell("Welcome", "This store is empty. Press p to push an item, 2 to traverse a sample repository into it, or L for short lessons.")
 	default:
 		m.tell("Welcome", "This is a connector's indexing queue. Press o to poll it, i to index the row under the cursor, and u to undo anything.",
 			"Press 2 to watch a traversal find a deletion, or L for short lessons.")
@@ -123,8 +134,8 @@ func (m *model) present(results []script.Result, seq uint64) {
 		r, m.traversal.playing = failed[0], false
 	}
 	m.calls.explaining = false
-	m.report = report{title: r.Command, lines: r.Text, evidence: r.Evidence, bad: !r.OK, seq: seq, keptUntil: m.ticks + readingTime}
-	if len(results) > 1 {
+	m.report = report{title: r.Command, lines: r.Text, rules: r.Fired, bad: !r.OK, seq: seq, keptUntil: m.ticks + readingTime}
+	if len(results) > 1 && !strings.HasPrefix(results[0].Command, "source ") {
 		m.report.title += fmt.Sprintf(" (%d commands, %d refused)", len(results), len(failed))
 	}
 	if len(r.Text) == 0 {
@@ -162,7 +173,11 @@ func (m *model) confirmRemoval(commands []script.Command) {
 				m.execute(commands, true)
 				return
 			}
-			m.overlay = &pager{title: commands[0].Text + "?", lines: describeLoss(all), confirm: func() { m.execute(commands, true) }}
+			question := commands[0].Text
+			if len(commands) > 1 {
+				question += fmt.Sprintf(" and %d more", len(commands)-1)
+			}
+			m.overlay = &pager{title: question + "?", lines: describeLoss(all), confirm: func() { m.execute(commands, true) }}
 		}, err
 	})
 }

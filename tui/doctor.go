@@ -11,6 +11,7 @@ import (
 
 // doctorPane shows the stage's findings.
 type doctorPane struct {
+	static
 	// The cursor follows a finding, since new ones may sort before it.
 	mistake, source string
 	visits          int // Enter goes through the finding's calls in turn
@@ -19,10 +20,6 @@ type doctorPane struct {
 }
 
 func (*doctorPane) name() string { return "doctor" }
-
-func (*doctorPane) reader(*model) reading {
-	return func(*look) (func(), error) { return func() {}, nil }
-}
 
 func (p *doctorPane) cursor(m *model) int {
 	return max(0, slices.IndexFunc(m.findings, func(f doctor.Finding) bool { return f.Name == p.mistake && f.Source == p.source }))

@@ -17,6 +17,7 @@ type field struct {
 	input   textinput.Model
 	choices []string
 	chosen  int
+	typed   string // the letters that led to chosen
 	// offered is the value until the user edits it. Typing replaces it, and it
 	// may hold what an input cannot, such as a line break.
 	offered *string
@@ -90,7 +91,17 @@ func (f *form) press(m *model, key tea.KeyMsg) {
 	case name == "right" || name == " ":
 		turn(&focused.chosen, 1, len(focused.choices))
 	default:
-		focused.chosen = max(0, slices.IndexFunc(focused.choices, func(c string) bool { return strings.HasPrefix(c, name) }))
+		focused.spell(name)
+	}
+}
+
+// spell chooses by first letters. One that fits nothing so far begins anew.
+func (f *field) spell(letter string) {
+	for _, start := range []string{f.typed + letter, letter} {
+		if i := slices.IndexFunc(f.choices, func(c string) bool { return strings.HasPrefix(c, start) }); i >= 0 {
+			f.chosen, f.typed = i, start
+			return
+		}
 	}
 }
 

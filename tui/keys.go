@@ -12,6 +12,7 @@ import (
 type binding struct {
 	keys       []string
 	hint, help string
+	shown      string // in the footer, if not the first key
 	run        func(*model)
 }
 
@@ -78,9 +79,7 @@ func globalBindings() []binding {
 			m.overlay = newForm("Advance the clock", func(v []string) []string { return []string{command("advance", v[0])} }, input("by", "4h"))
 		}),
 		key(":", "command", "type a command; tab completes, ↑ recalls", func(m *model) { m.askCommand("") }),
-		key("v", "", "show the whole of the last result", func(m *model) {
-			m.overlay = &pager{title: m.report.title, lines: append(slices.Clone(m.report.lines), "", m.report.evidence)}
-		}),
+		key("v", "", "show the whole of the last result, and its rules", (*model).showReport),
 		key("S", "", "switch the data source", (*model).chooseSource),
 		key("[", "", "rewind the tables by one call", func(m *model) { m.rewind(-1) }),
 		key("]", "", "wind them forward by one call", func(m *model) { m.rewind(1) }),

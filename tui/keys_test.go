@@ -177,3 +177,53 @@ func TestSimulationLeavesTheUsersStoreAlone(t *testing.T) {
 	d.script("expect count=3")
 	d.sees("item-000")
 }
+
+func TestTheTableStaysFullWhenTheCursorsItemJumps(t *testing.T) {
+	d := withItems(t, 40)
+	page := len(d.queues.table.rows)
+	for _, keys := range []string{"Gf", "u", "gi", "u"} {
+		if d.keys(keys); len(d.queues.table.rows) != page {
+			t.Errorf("after %s the table has %d rows, not %d", keys, len(d.queues.table.rows), page)
+		}
+	}
+}
+
+func TestABannerDoesNotHideTheNewestCall(t *testing.T) {
+	d := withItems(t, 40)
+	d.keys("3")
+	d.script("break op=sweep")
+	d.wait(1)
+	d.sees("ACTIVE", "item-039")
+}
+
+func TestGoToAndFilterSayWhatTheyFound(t *testing.T) {
+	d := withItems(t, 40)
+	d.keys("jtdoc<enter>")
+	d.cursorOn("item-001")
+	d.sees("No id begins with doc")
+	d.keys("/7<enter>")
+	d.sees("/7: 4 of 40")
+	d.keys("<esc>/item<enter>")
+	d.sees("/item among 40")
+}
+
+func TestWhatIsLeftBehindComesIntoView(t *testing.T) {
+	d := start(t, Options{})
+	for i := range 40 {
+		d.script(fmt.Sprintf("repo add doc-%02d", i))
+	}
+	d.script("traverse\nrepo delete doc-05")
+	d.keys("2N")
+	d.sees("(doc-05)", "✗ left")
+	d.keys("/wiki<enter>")
+	d.sees("▸●wiki/intro.md")
+}
+
+func TestAFinishedSimulationGivesItsVerdict(t *testing.T) {
+	d := start(t, Options{Seed: 1})
+	d.keys("5s<tab>m<tab><tab>40<enter>2t")
+	d.sees("makes its own traversals")
+	d.send(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune("5>> ")})
+	d.wait(100)
+	d.sees("The check failed: the sweep in call")
+}

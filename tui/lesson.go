@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/sim/lessons"
@@ -89,6 +90,9 @@ func (l *lessonState) tick(m *model) {
 	if l.beat.Result == nil {
 		letters += len(l.beat.Caption)
 	}
+	if len(l.beat.Choices) > 0 {
+		letters += 30 * lettersPerTick // three seconds to guess
+	}
 	if l.waited++; l.waited >= leastTicks+letters/lettersPerTick {
 		l.step(m, lessons.NoGuess)
 	}
@@ -97,9 +101,9 @@ func (l *lessonState) tick(m *model) {
 func (l *lessonState) bindings() []binding {
 	next := key("space", "next", "the next step; after the last, the list of lessons", func(m *model) {
 		switch {
-		case l.beat.Done:
+		case l.beat.Done && l.InCourse:
 			m.chooseLesson()
-		case m.rewound == nil:
+		case !l.beat.Done && m.rewound == nil:
 			l.step(m, lessons.NoGuess)
 		}
 	})
@@ -108,11 +112,21 @@ func (l *lessonState) bindings() []binding {
 		key("A", "play", "play by itself, or pause", func(*model) { l.playing = !l.playing && !l.beat.Done }),
 		key("X", "leave", "leave, and return to your own store", func(m *model) { m.enter(m.home) }),
 	}
-	for i := range l.beat.Choices[:min(9, len(l.beat.Choices))] {
-		all[0].hint = "skip"
-		all = append(all, key(fmt.Sprint(i+1), "", "guess", func(m *model) { l.step(m, i) }))
+	choices := min(9, len(l.beat.Choices))
+	if choices == 0 {
+		return all
 	}
-	return all
+	// A digit that is no choice must not change the pane either, since those that are cannot change it back.
+	var digits []binding
+	for i := range 9 {
+		digits = append(digits, key(fmt.Sprint(i+1), "", "guess", func(m *model) {
+			if i < choices {
+				l.step(m, i)
+			}
+		}))
+	}
+	digits[0].shown, digits[0].hint, all[0].hint = fmt.Sprint("1-", choices), "answer", "skip"
+	return append(digits, all...)
 }
 
 // frame puts the narration around the lines of the last result.
@@ -126,22 +140,33 @@ func (l *lessonState) frame(r report, result []string, width int) (box, []string
 			lines = append(lines, map[bool]func(...string) string{false: green.Render, true: yellow.Render}[b.Wrong](line))
 		}
 	case b.Caption == "":
-	case r.title == "" || len(b.Choices) > 0 || len(wrap([]string{b.Caption}, width))+len(result) < 5:
+	case r.title == "" || len(b.Choices) > 0 || len(wrap([]string{b.Caption}, width))+len(result)+len(b.Earlier) < 5:
 		lines = wrap([]string{b.Caption}, width)
 	}
 	for i, choice := range b.Choices {
-		lines = append(lines, accent.Bold(true).Render(fmt.Sprint("  ", i+1, " "))+choice)
+		lines = append(lines, wrap([]string{"  " + accent.Bold(true).Render(fmt.Sprint(i+1)) + " " + choice}, width)...)
 	}
 	if r.title != "" {
-		lines = append(append(lines, bold.Render(":"+r.title)), result...)
+		const most = 6
+		commands := []string{r.title}
+		if b.Result != nil && b.Result.Command == r.title {
+			commands = slices.Concat(b.Earlier[max(0, len(b.Earlier)-most):], commands)
+		}
+		for _, line := range wrap([]string{":" + strings.Join(commands, "  :")}, width) {
+			lines = append(lines, bold.Render(line))
+		}
+		lines = append(lines, result...)
 	}
 	switch {
-	case b.Done && b.Asked > 0:
-		frame.foot = fmt.Sprintf("the end: %d of %d right · space for the next lesson", b.Right, b.Asked)
 	case b.Done:
-		frame.foot = "the end"
+		if frame.foot = "the end"; b.Asked > 0 {
+			frame.foot += fmt.Sprintf(": %d of %d right", b.Right, b.Asked)
+		}
+		if l.InCourse {
+			frame.foot += " · space lists the lessons"
+		}
 	case len(b.Choices) > 0:
-		frame.foot = "your guess runs " + bold.Render(b.Next)
+		frame.foot = "a digit answers, and runs " + bold.Render(b.Next)
 	case b.Next != "":
 		frame.foot = "space runs " + bold.Render(b.Next)
 	}

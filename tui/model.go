@@ -21,6 +21,13 @@ type pane interface {
 	view(m *model, width, height int) []string
 }
 
+// static is for a pane that reads nothing from the store.
+type static struct{}
+
+func (static) reader(*model) reading {
+	return func(*look) (func(), error) { return func() {}, nil }
+}
+
 // overlay takes all keys until it closes.
 type overlay interface {
 	press(m *model, key tea.KeyMsg)
@@ -70,7 +77,7 @@ type model struct {
 
 func (m *model) newStage(w *script.World) *stage {
 	s := &stage{world: w, session: w.NewSession(), source: script.FirstSource, calm: w.Engine.Seq(),
-		queues: &queuesPane{marks: map[string]bool{}}, traversal: &traversalPane{speed: 1}, calls: &callsPane{}, doctor: &doctorPane{}}
+		queues: &queuesPane{marks: map[string]bool{}}, traversal: &traversalPane{speed: 1, folder: w.Folder != nil}, calls: &callsPane{}, doctor: &doctorPane{}}
 	s.session.Progress = m.progress.set
 	return s
 }
@@ -96,7 +103,13 @@ func newModel(ctx context.Context, w *script.World, o Options) (*model, error) {
 	return m, nil
 }
 
-func (m *model) panes() []pane { return []pane{m.queues, m.traversal, m.calls, m.doctor, m.simulation} }
+func (m *model) panes() []pane {
+	all := []pane{m.queues, m.traversal, m.calls, m.doctor, m.simulation}
+	if m.simulation.run != nil {
+		all[1] = noTraversal{}
+	}
+	return all
+}
 
 func (m *model) pane() pane { return m.panes()[m.front] }
 

@@ -49,7 +49,7 @@ func (p *pager) cover(m *model, screen []string) []string {
 		keys = []string{"y", "remove (u undoes it)", "esc", "keep"}
 	}
 	if len(lines) > height {
-		frame.foot, keys = fmt.Sprintf("%d-%d of %d", top+1, top+height, len(lines)), append(keys, "↓ ↑ space", "scroll")
+		frame.foot, keys = fmt.Sprintf("lines %d-%d of %d", top+1, top+height, len(lines)), append(keys, "↓ ↑ space", "scroll")
 	}
 	if p.confirm != nil {
 		height = min(height, max(len(lines), m.reportHeight()-2))

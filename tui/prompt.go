@@ -161,3 +161,20 @@ func (m *model) askFilter(subject filter.Subject, current *filter.Filter) {
 			return err
 		}}
 }
+
+// askID sets sought to how the user says that an id begins.
+func (m *model) askID(ids []string, sought *string) {
+	m.overlay = &prompt{sign: ">", title: "Go to", input: newInput(""),
+		advise: func(line string) (completions, help []string) {
+			for _, id := range ids {
+				if id != line && strings.HasPrefix(id, line) && text.Safe(id) == id {
+					completions = append(completions, id)
+				}
+			}
+			return completions, []string{"An id, or how one begins."}
+		},
+		accept: func(line string) error {
+			*sought = strings.TrimSuffix(line, " ")
+			return nil
+		}}
+}

@@ -17,10 +17,8 @@ type queuesPane struct {
 	filter filter.Filter
 	table  window[engine.Item]
 	marks  map[string]bool
-	// reveal is an id to put under the cursor, whatever hides it. With nearest,
-	// the next id will do.
-	reveal  string
-	nearest bool
+	// reveal is an id to put under the cursor, whatever hides it, and sought is how one begins.
+	reveal, sought string
 
 	ranks  map[string]int // in the next poll of an item's label, from 1
 	detail []string
@@ -44,11 +42,16 @@ func (p *queuesPane) reader(m *model) reading {
 			next.label = ""
 		}
 		_, rows := p.layout(len(labels), height)
-		err := next.read(l, rows)
+		missed, err := next.seek(l)
+		err = cmp.Or(err, next.read(l, rows))
 		if it, ok := next.table.selected(); ok && wide && err == nil {
 			next.detail, err = describe(l.View, it)
 		}
-		return func() { *p = next }, err
+		return func() {
+			if *p = next; missed != "" {
+				m.tell("Go to", "No id begins with "+text.Word(missed)+". Press / to search inside ids.")
+			}
+		}, err
 	}
 }
 
@@ -56,17 +59,22 @@ func (p *queuesPane) shows(it engine.Item, now engine.Time) bool {
 	return it.Exists() && cmp.Or(p.label, it.Queue) == it.Queue && p.filter.Item(it, now)
 }
 
+// seek turns sought into reveal. It returns sought if no id begins so.
+func (p *queuesPane) seek(l *look) (missed string, err error) {
+	if missed, p.sought = p.sought, ""; missed == "" {
+		return "", nil
+	}
+	err = l.Each(engine.Scan{Source: l.source, Order: engine.IDOrder, From: &engine.Item{ID: missed}}, func(it engine.Item) bool {
+		if strings.HasPrefix(it.ID, missed) {
+			p.reveal, missed = it.ID, ""
+		}
+		return false
+	})
+	return missed, err
+}
+
 // anchor finds the item under the cursor again. If it has left the table, the cursor stays where it was.
 func (p *queuesPane) anchor(l *look) (*engine.Item, error) {
-	if p.nearest {
-		err := l.Each(engine.Scan{Source: l.source, Order: engine.IDOrder, From: &engine.Item{ID: p.reveal}}, func(it engine.Item) bool {
-			p.reveal = it.ID
-			return false
-		})
-		if err != nil {
-			return nil, err
-		}
-	}
 	if p.reveal != "" {
 		it, err := l.Item(l.source, p.reveal)
 		if err != nil || it.Exists() {
@@ -99,7 +107,7 @@ func (p *queuesPane) read(l *look, rows int) error {
 		return err
 	}
 	scan := p.filter.Narrow(engine.Scan{Source: l.source, Queue: p.label, Order: p.order, Skipped: l.keepScanning})
-	p.reveal, p.nearest, p.ranks, p.detail = "", false, map[string]int{}, nil
+	p.reveal, p.ranks, p.detail = "", map[string]int{}, nil
 	p.table, err = p.table.slide(anchor, rows, func(a, b engine.Item) bool { return a.ID == b.ID },
 		func(from *engine.Item, backward bool, visit func(engine.Item) bool) error {
 			scan.From, scan.Backward = from, backward
@@ -131,21 +139,4 @@ func (p *queuesPane) turnLabel(m *model, by int) {
 		names = append(names, label.Queue)
 	}
 	p.label, p.table = names[(slices.Index(names, p.label)+by+len(names))%len(names)], window[engine.Item]{}
-}
-
-func (p *queuesPane) goTo(m *model) {
-	ids, _ := m.known()
-	m.overlay = &prompt{sign: ">", title: "Go to", input: newInput(""),
-		advise: func(line string) (completions, help []string) {
-			for _, id := range ids {
-				if id != line && strings.HasPrefix(id, line) && text.Safe(id) == id {
-					completions = append(completions, id)
-				}
-			}
-			return completions, []string{"An id, or how one begins."}
-		},
-		accept: func(line string) error {
-			p.reveal, p.nearest = strings.TrimSuffix(line, " "), line != ""
-			return nil
-		}}
 }

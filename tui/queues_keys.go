@@ -50,7 +50,10 @@ func (p *queuesPane) bindings() []binding {
 		}),
 		key("/", "filter", "filter the items", func(m *model) { m.askFilter(filter.Items, &p.filter) }),
 		key("esc", "", "clear the marks and the filter", func(*model) { p.marks, p.filter = map[string]bool{}, noFilter }),
-		key("t", "", "go to an id", p.goTo),
+		key("t", "", "go to an id", func(m *model) {
+			ids, _ := m.known()
+			m.askID(ids, &p.sought)
+		}),
 		key("s", "", "sort by poll order, id or age", func(*model) { p.order = (p.order + 1) % (engine.AgeOrder + 1) }),
 		key("right l tab", "", "next label", func(m *model) { p.turnLabel(m, 1) }),
 		key("left h", "", "label before", func(m *model) { p.turnLabel(m, -1) }),
@@ -194,7 +197,7 @@ func (p *queuesPane) why(m *model) {
 		sentence, rules, err := explain.Why(v, it.Source, it.ID)
 		return func() {
 			m.tell(command("why", it.ID), sentence)
-			m.report.evidence = explain.Evidence(rules)
+			m.report.rules = rules
 		}, err
 	})
 }

@@ -24,7 +24,7 @@ func (p *queuesPane) view(m *model, width, height int) []string {
 }
 
 func (p *queuesPane) tables(m *model, width, height int) []string {
-	labelsHeight, _ := p.layout(len(m.now.labels), height)
+	labelsHeight, itemRows := p.layout(len(m.now.labels), height)
 	total := 0
 	for _, label := range m.now.labels {
 		if cmp.Or(p.label, label.Queue) == label.Queue {
@@ -33,7 +33,12 @@ func (p *queuesPane) tables(m *model, width, height int) []string {
 	}
 	items := box{title: fmt.Sprintf("Items of %s, in %s", cmp.Or(text.Safe(p.label), "all labels"), p.order), corner: text.Number(total)}
 	if !p.filter.Empty() {
-		items.corner = yellow.Render("/"+p.filter.String()) + " of " + items.corner
+		// Counting the matches would take a scan, unless all are in view.
+		matches := " among "
+		if len(p.table.rows) < itemRows {
+			matches = fmt.Sprintf(": %d of ", len(p.table.rows))
+		}
+		items.corner = yellow.Render("/"+p.filter.String()) + matches + items.corner
 	}
 	if len(p.marks) > 0 {
 		items.foot = fmt.Sprint(len(p.marks), " marked")

@@ -49,7 +49,7 @@ func (l *look) keepScanning() bool {
 
 func (m *model) read() job {
 	s, readPane, server := m.stage, m.pane().reader(m), m.server
-	source, rewound, explained, first := s.source, s.rewound, s.now.newest, s.now.time == 0
+	source, rewound, explained, first, height := s.source, s.rewound, s.now.newest, s.now.time == 0, m.paneHeight()
 	return func(ctx context.Context) (apply func(), err error) {
 		now := moment{debuggerVersion: s.world.Debugger.Version(), debugger: s.world.Debugger.State()}
 		if server != nil {
@@ -84,6 +84,7 @@ func (m *model) read() job {
 			s.now = now
 			applyPane()
 			m.follow(newest)
+			m.stale = m.stale || m.paneHeight() != height // a banner has come or gone
 		}, err
 	}
 }
@@ -127,7 +128,7 @@ func (w window[T]) slide(anchor *T, height int, same func(a, b T) bool, scan sca
 	} else {
 		err = scan(anchor, false, func(row T) bool {
 			below = append(below, row)
-			return len(below) < max(w.move+1, height-min(max(w.cursor, 0), height-1)+max(w.move, 0))
+			return len(below) < height+max(w.move, 0) // there may be no rows above
 		})
 	}
 	if wanted := max(-w.move, min(w.cursor, height-1), height-len(below)); err == nil && wanted > 0 && (anchor != nil || w.toEnd) {

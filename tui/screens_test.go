@@ -78,7 +78,9 @@ func TestLessonsFitTheSmallScreenAndPlayTheSameTwice(t *testing.T) {
 				if beat := d.lesson.beat; beat.Number > shown {
 					shown = beat.Number
 					fmt.Fprint(&plays[i], d.ticks, d.screen())
-					d.sees(beat.Choices...)
+					if d.sees(beat.Choices...); strings.Contains(d.screen(), "v shows all") {
+						t.Errorf("the text is cut off:\n%s", d.screen())
+					}
 					if beat.Result == nil {
 						d.sees(wrap([]string{beat.Caption}, d.width-4)...)
 					}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"strconv"
 	"time"
 
@@ -16,6 +17,7 @@ import (
 
 // simPane sets a simulation up and plays it. The other panes show its store meanwhile.
 type simPane struct {
+	static
 	config sim.Config
 	speed  int
 	run    *simRun
@@ -26,7 +28,7 @@ type simRun struct {
 	playing bool
 	worker  int
 	now     sim.Snapshot
-	past    []sim.Snapshot // one for each step
+	past    []sim.Snapshot // for the charts
 }
 
 func newSimPane(seed uint64) *simPane {
@@ -37,41 +39,60 @@ func newSimPane(seed uint64) *simPane {
 
 func (*simPane) name() string { return "sim" }
 
-func (*simPane) reader(*model) reading {
-	return func(*look) (func(), error) { return func() {}, nil }
+// pace is a step of the simulation: some samples for the charts. Each ends after
+// so many calls or so much time, so work is slow enough to see and sleep is short.
+type pace struct {
+	samples, calls int
+	time           time.Duration
 }
 
-// A step ends after so many calls or so much time, so work is slow enough to see and sleep is short.
-var simSpeeds = []struct {
-	calls int
-	time  time.Duration
-}{{1, 5 * time.Minute}, {5, 10 * time.Minute}, {25, 30 * time.Minute}, {200, 2 * time.Hour}, {2000, 24 * time.Hour}}
+var simSpeeds = []pace{{1, 1, 5 * time.Minute}, {1, 5, 10 * time.Minute}, {1, 25, 30 * time.Minute}, {8, 25, 30 * time.Minute}, {20, 100, time.Hour}}
 
 func (p *simPane) tick(m *model) {
 	if p.run != nil && p.run.playing {
-		p.step(m)
+		p.step(m, simSpeeds[p.speed])
 	}
 }
 
-func (p *simPane) step(m *model) {
-	speed := simSpeeds[p.speed]
-	p.advance(m, func(ctx context.Context, s *sim.Sim) error { return s.Advance(ctx, speed.time, speed.calls) })
+func (p *simPane) step(m *model, by pace) {
+	if !p.run.now.Done {
+		p.advance(m, by.samples, func(ctx context.Context, s *sim.Sim) error { return s.Advance(ctx, by.time, by.calls) })
+	}
 }
 
-func (p *simPane) advance(m *model, act func(context.Context, *sim.Sim) error) {
-	const kept = 300
+func (p *simPane) advance(m *model, samples int, act func(context.Context, *sim.Sim) error) {
+	const kept = 2000
 	run, s := p.run, m.stage
 	m.do(func(ctx context.Context) (func(), error) {
 		before := s.world.Engine.Seq()
-		if err := act(context.WithoutCancel(ctx), run.sim); err != nil {
-			return nil, err
+		var taken []sim.Snapshot
+		for now := (sim.Snapshot{}); len(taken) < samples && !now.Done; taken = append(taken, now) {
+			err := act(context.WithoutCancel(ctx), run.sim)
+			if err == nil {
+				now, err = run.sim.Snapshot()
+			}
+			if err != nil {
+				return nil, err
+			}
 		}
-		now, err := run.sim.Snapshot()
+		seq := s.world.Engine.Seq()
 		return func() {
-			run.now, run.past, s.calm = now, append(run.past[max(0, len(run.past)-kept):], now), before
-			run.playing = run.playing && !now.Done
-		}, err
+			run.now, run.past, s.calm = taken[len(taken)-1], append(run.past[max(0, len(run.past)-kept):], taken...), before
+			if run.now.Done {
+				run.playing = false
+				m.tell("Finished", outcome(run.now)...)
+				m.report.seq, m.report.bad = seq, len(run.now.Violations) > 0
+			}
+		}, nil
 	})
+}
+
+func outcome(end sim.Snapshot) []string {
+	const next = "Press 4 for the doctor's findings, s for another run, or x to leave."
+	if len(end.Violations) == 0 {
+		return []string{"The check passed: no item was held twice, no live document was deleted, and the index equals the repository.", next}
+	}
+	return []string{"The check failed: " + end.Violations[0].Message + ".", next}
 }
 
 func (p *simPane) setUp(m *model) {
@@ -113,7 +134,7 @@ func (p *simPane) start(m *model, values []string) error {
 			guest := m.newStage(s.World)
 			guest.close = s.Close
 			m.enter(guest)
-			p.config, p.run = c, &simRun{sim: s, now: now}
+			p.config, p.run = c, &simRun{sim: s, now: now, past: []sim.Snapshot{now}}
 			m.tell("Simulation", "Press space to play, or n for one step. Panes 1, 3 and 4 now show the simulation's store; x returns to your own.")
 			m.report.keptUntil = 0
 		}, err
@@ -131,17 +152,21 @@ func (p *simPane) bindings() []binding {
 			}
 		}
 	}
+	stepping := func(by func() pace) func(*model) {
+		return whileRunning(func(m *model) {
+			m.report.keptUntil = 0
+			p.step(m, by())
+		})
+	}
 	return []binding{
 		key("s enter", "set up", "set up a new simulation", p.setUp),
 		key("space", "play", "play or pause", whileRunning(func(*model) { p.run.playing = !p.run.playing })),
-		key("n right", "step", "make one step: a single call at the lowest speed", whileRunning(p.step)),
-		key("N", "hour", "run for an hour", whileRunning(func(m *model) {
-			p.advance(m, func(ctx context.Context, s *sim.Sim) error { return s.Advance(ctx, time.Hour, 1<<30) })
-		})),
-		key(">", "faster", "play faster", func(*model) { p.speed = min(p.speed+1, len(simSpeeds)-1) }),
-		key("<", "", "play slower", func(*model) { p.speed = max(p.speed-1, 0) }),
+		key("n right", "step", "make one step: a single call at the lowest speed", stepping(func() pace { return simSpeeds[p.speed] })),
 		key("c", "crash", "crash the worker under the cursor", whileRunning(p.crash)),
 		key("x", "leave", "end the simulation, and return to your own store", func(m *model) { m.enter(m.home) }),
+		key(">", "faster", "play faster", func(*model) { p.speed = min(p.speed+1, len(simSpeeds)-1) }),
+		key("<", "", "play slower", func(*model) { p.speed = max(p.speed-1, 0) }),
+		key("N", "hour", "run for an hour", stepping(func() pace { return pace{1, math.MaxInt32, time.Hour} })),
 		key("down j", "", "next worker", whileRunning(func(*model) { p.run.worker = min(p.run.worker+1, len(p.run.now.Workers)-1) })),
 		key("up k", "", "worker before", whileRunning(func(*model) { p.run.worker = max(p.run.worker-1, 0) })),
 	}
@@ -150,7 +175,7 @@ func (p *simPane) bindings() []binding {
 func (p *simPane) crash(m *model) {
 	place := p.run.worker
 	victim := p.run.now.Workers[place]
-	p.advance(m, func(_ context.Context, s *sim.Sim) error {
+	p.advance(m, 1, func(_ context.Context, s *sim.Sim) error {
 		if !s.Crash(place) {
 			return engine.Refusef(engine.FailedPrecondition, "%s is not running just now", victim.Name)
 		}

@@ -45,7 +45,7 @@ func (p *simPane) view(_ *model, width, height int) []string {
 	stale := []series{{accent, "█", func(s sim.Snapshot) int { return s.Stale }}}
 	return append(beside(
 		chart(box{title: "Backlog", foot: strings.Join(legend, " ")}, run.past, backlog, width/2, height-workersHeight),
-		chart(box{title: "Stale documents", foot: fmt.Sprintf("%d of %d", run.now.Stale, run.now.Documents)}, run.past, stale, width-width/2, height-workersHeight)),
+		chart(box{title: "Stale", foot: fmt.Sprintf("%d of %d documents", run.now.Stale, run.now.Documents)}, run.past, stale, width-width/2, height-workersHeight)),
 		frame.draw(workers, width, workersHeight)...)
 }
 
@@ -72,19 +72,25 @@ type series struct {
 	value func(sim.Snapshot) int
 }
 
-// chart stacks the series, one column a step, scaled to the highest column in view.
+// chart stacks the series over the whole run. Where samples must share a column, it shows their highest.
 func chart(frame box, past []sim.Snapshot, all []series, width, height int) []string {
-	past = past[max(0, len(past)-(width-4)):]
-	rows, highest := max(1, height-2), 1
-	for _, s := range past {
-		total := 0
+	sum := func(s sim.Snapshot) (total int) {
 		for _, one := range all {
 			total += one.value(s)
 		}
-		highest = max(highest, total)
+		return total
+	}
+	rows, highest, columns := max(1, height-2), 1, make([]sim.Snapshot, min(len(past), width-4))
+	for i := range columns {
+		shared := past[i*len(past)/len(columns) : (i+1)*len(past)/len(columns)]
+		columns[i] = slices.MaxFunc(shared, func(a, b sim.Snapshot) int { return sum(a) - sum(b) })
+		highest = max(highest, sum(columns[i]))
+	}
+	if len(past) > 0 {
+		frame.title += ", " + text.Rough(past[len(past)-1].Elapsed-past[0].Elapsed)
 	}
 	lines := make([]string, rows)
-	for _, s := range past {
+	for _, s := range columns {
 		filled, total := 0, 0
 		for _, one := range all {
 			glyph := one.style.Render(one.glyph)
@@ -97,6 +103,6 @@ func chart(frame box, past []sim.Snapshot, all []series, width, height int) []st
 		}
 	}
 	slices.Reverse(lines)
-	frame.corner = dim.Render("top " + text.Number(highest))
+	frame.corner = dim.Render("max " + text.Number(highest))
 	return frame.draw(lines, width, height)
 }

@@ -15,6 +15,7 @@ type traversalPane struct {
 	state   traverse.State
 	playing bool
 	speed   int
+	folder  bool // the repository is one, so it cannot be changed from here
 }
 
 // document is an id as the repository and the queue know it.
@@ -46,12 +47,24 @@ func (p *traversalPane) tick(m *model) {
 }
 
 func (p *traversalPane) reader(m *model) reading {
-	table, reveal, world, rows := p.table, p.reveal, m.world, max(1, m.paneHeight()-3)
+	table, reveal, was, world, rows := p.table, p.reveal, p.state, m.world, max(1, m.paneHeight()-3)
 	return func(l *look) (func(), error) {
 		state := world.Traversal(l.source)
 		listing := state.Listing
 		if world.Folder == nil {
 			listing, _ = world.Sample().List(l.ctx, nil)
+		}
+		// What is left behind comes into view once the pushes end, and again before the sweep.
+		if state.Phase != was.Phase && (was.Phase == traverse.Push || state.Phase == traverse.Sweep) {
+			err := l.Each(engine.Scan{Source: l.source, Queue: traverse.Other(state.Label)}, func(it engine.Item) bool {
+				if state.Leaves(it) {
+					reveal = it.ID
+				}
+				return false
+			})
+			if err != nil {
+				return nil, err
+			}
 		}
 		var anchor *document
 		if row, ok := table.selected(); ok {
@@ -132,7 +145,7 @@ func (p *traversalPane) bindings() []binding {
 		}
 	}
 	always := func(verb string) func(*model) { return onSelected(func(document) string { return verb }) }
-	return append([]binding{
+	all := append([]binding{
 		key("n right", "call", "make the next call", runs("step")),
 		key("N", "phase", "finish the phase", runs("step phase")),
 		key("t", "all", "finish the traversal, or run a whole one", runs("traverse")),
@@ -148,7 +161,31 @@ func (p *traversalPane) bindings() []binding {
 		key("l", "", "make the document unreadable, or readable again", onSelected(func(d document) string {
 			return map[bool]string{false: "repo lock", true: "repo unlock"}[d.locked]
 		})),
+		key("/", "go to", "go to an id", func(m *model) {
+			var ids []string
+			for _, d := range p.table.rows {
+				ids = append(ids, d.ID)
+			}
+			m.askID(ids, &p.reveal)
+		}),
 		key(">", "", "play faster", func(*model) { p.speed = min(p.speed+1, len(traversalSpeeds)-1) }),
 		key("<", "", "play slower", func(*model) { p.speed = max(p.speed-1, 0) }),
 	}, moving(&p.table, func() {})...)
+	for i, b := range all {
+		if p.folder && slices.Contains([]string{"d", "e", "a"}, b.keys[0]) {
+			all[i].hint = ""
+		}
+	}
+	return all
+}
+
+// noTraversal stands in for the pane while a simulation has the stage.
+type noTraversal struct{ static }
+
+func (noTraversal) name() string        { return "traversal" }
+func (noTraversal) bindings() []binding { return nil }
+
+func (noTraversal) view(_ *model, width, height int) []string {
+	return box{title: "Traversal"}.draw(wrap([]string{"",
+		" The simulated connector makes its own traversals: watch them in panes 1 and 3. To step through one by hand, press 5, then x to end the simulation."}, width-4), width, height)
 }

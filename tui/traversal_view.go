@@ -9,7 +9,7 @@ import (
 )
 
 func (p *traversalPane) view(m *model, width, height int) []string {
-	side := min(max(width/3, 28), 50)
+	side := min(max((width-30)*2/5, 24), 50)
 	if width < 76 {
 		side = 20
 	}

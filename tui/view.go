@@ -8,6 +8,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/indexq/indexq/engine/explain"
 	"github.com/indexq/indexq/sim/script"
 )
 
@@ -27,11 +28,13 @@ func (m *model) View() string {
 	return strings.Join(screen, "\n")
 }
 
+// reportHeight grows for a lesson, so that its text is whole.
 func (m *model) reportHeight() int {
-	if m.lesson != nil && m.height >= 24 {
-		return 8
+	if m.lesson == nil {
+		return 6
 	}
-	return 6
+	_, lines := m.reportContent()
+	return max(6, min(max(len(lines)+2, 8), m.height-10-len(m.banners())))
 }
 
 func (m *model) paneHeight() int { return m.height - 2 - len(m.banners()) - m.reportHeight() }
@@ -98,10 +101,16 @@ func (m *model) banners() (lines []string) {
 }
 
 func (m *model) reportBox() []string {
-	r, height := m.report, m.reportHeight()
-	if entry, ok := m.calls.table.selected(); ok && m.pane() == pane(m.calls) && m.calls.explaining && m.lesson == nil {
-		r = reportOf(entry)
+	frame, lines := m.reportContent()
+	height := m.reportHeight()
+	if len(lines) > height-2 {
+		frame.corner = "v shows all"
 	}
+	return frame.draw(lines, m.width, height)
+}
+
+func (m *model) reportContent() (box, []string) {
+	r := m.shownReport()
 	frame, lines := box{title: r.title, foot: m.whereabouts()}, wrap(r.lines, m.width-4)
 	if r.bad {
 		for i := range lines {
@@ -111,15 +120,20 @@ func (m *model) reportBox() []string {
 	if m.lesson != nil {
 		frame, lines = m.lesson.frame(r, lines, m.width-4)
 	}
-	for _, line := range wrap([]string{r.evidence}, m.width-4) {
-		if line != "" {
+	if r.rules != 0 {
+		frame.corner = cmp.Or(frame.corner, dim.Render("v: the rules"))
+		for _, line := range wrap([]string{explain.Evidence(r.rules)}, m.width-4) {
 			lines = append(lines, dim.Render(line))
 		}
 	}
-	if len(lines) > height-2 && m.lesson == nil {
-		frame.corner = "v shows all"
+	return frame, lines
+}
+
+func (m *model) shownReport() report {
+	if entry, ok := m.calls.table.selected(); ok && m.pane() == pane(m.calls) && m.calls.explaining && m.lesson == nil {
+		return reportOf(entry)
 	}
-	return frame.draw(lines, m.width, height)
+	return m.report
 }
 
 func (m *model) whereabouts() string {
@@ -140,7 +154,7 @@ func (m *model) footer() string {
 	var pairs, taken []string
 	for _, b := range m.bindings() {
 		if b.hint != "" && !slices.Contains(taken, b.keys[0]) {
-			pairs = append(pairs, binding{keys: b.keys[:1]}.label(), b.hint)
+			pairs = append(pairs, cmp.Or(b.shown, binding{keys: b.keys[:1]}.label()), b.hint)
 		}
 		taken = append(taken, b.keys...)
 	}
