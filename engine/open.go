@@ -118,6 +118,9 @@ func (e *Engine) recoverState() (err error) {
 		return err
 	}
 	e.clock.resume(reading, skew)
+	if e.hasGraves, err = hasPrefix(e.db, newKey(spaceGrave)); err != nil {
+		return err
+	}
 	if cutShort, err := hasPrefix(e.db, newKey(spacePart).number(e.seq.Load()+1)); cutShort || err != nil {
 		return cmp.Or(err, e.rollBack())
 	}

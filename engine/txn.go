@@ -68,6 +68,9 @@ func (t *txn) load(source, id string) (Item, error) {
 	if it, ok := t.recent[itemID{source, id}]; ok {
 		return it, nil
 	}
+	if !t.e.hasGraves {
+		return readLiving(t.e.db, source, id)
+	}
 	return readItem(t.e.db, source, id)
 }
 
@@ -157,6 +160,7 @@ func (t *txn) write(before, after *Item, founder bool) {
 			t.set(itemKey(spaceItem, after.Source, after.ID), k[len(linesOf(after.Source)):])
 		}
 	case isGrave(after):
+		t.e.hasGraves = true
 		t.set(itemKey(spaceGrave, after.Source, after.ID), t.scratch)
 	}
 	if before.Container != after.Container {

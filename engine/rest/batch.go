@@ -9,6 +9,7 @@ import (
 	"mime/multipart"
 	"net/http"
 	"net/textproto"
+	"net/url"
 	"strings"
 
 	"github.com/indexq/indexq/engine"
@@ -25,14 +26,14 @@ func readBatch(contentType string, body io.Reader) (parts []batchPart, err error
 	if err != nil {
 		return nil, err
 	}
+	var content bytes.Buffer
 	for {
 		part, err := reader.NextRawPart()
 		if errors.Is(err, io.EOF) && len(parts) > 0 {
 			return parts, nil
 		}
-		var request []byte
-		if err == nil {
-			request, err = io.ReadAll(part)
+		if content.Reset(); err == nil {
+			_, err = content.ReadFrom(part)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("the batch cannot be read: %w", partsError(err))
@@ -40,13 +41,15 @@ func readBatch(contentType string, body io.Reader) (parts []batchPart, err error
 		if len(parts) == maxBatchParts {
 			return nil, fmt.Errorf("the batch has more than the limit of %d parts", maxBatchParts)
 		}
-		parts = append(parts, batchPart{part.Header.Get("Content-ID"), request})
+		parts = append(parts, batchPart{part.Header.Get("Content-Id"), bytes.Clone(content.Bytes())})
 	}
 }
 
 // parse is lenient where Google's clients are loose: the request line may lack
 // its protocol, and the part's end is the end of headers and body.
-func (p batchPart) parse() (*http.Request, error) {
+//
+// The request's body is read through buffer, which serves one part at a time.
+func (p batchPart) parse(buffer *bufio.Reader) (*http.Request, error) {
 	line, rest, _ := bytes.Cut(bytes.TrimLeft(p.request, "\r\n"), []byte("\n"))
 	if len(line) > maxHeader {
 		return nil, fmt.Errorf("its request line is over the limit of %d KiB", maxHeader>>10)
@@ -55,17 +58,16 @@ func (p batchPart) parse() (*http.Request, error) {
 	if len(words) < 2 || len(words) > 3 {
 		return nil, errors.New("it does not begin with a request line")
 	}
-	body := bufio.NewReaderSize(bytes.NewReader(rest), 512)
-	header, err := textproto.NewReader(body).ReadMIMEHeader()
+	buffer.Reset(bytes.NewReader(rest))
+	header, err := textproto.NewReader(buffer).ReadMIMEHeader()
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, errors.New("its headers are malformed")
 	}
-	request, err := http.NewRequest(words[0], words[1], body) //nolint:noctx // it is never sent
+	target, err := url.Parse(words[1])
 	if err != nil {
 		return nil, errors.New("its request line is malformed") // err would quote the URL, keys and all
 	}
-	request.Header = http.Header(header)
-	return request, nil
+	return &http.Request{Method: words[0], URL: target, Header: http.Header(header), Body: io.NopCloser(buffer)}, nil
 }
 
 // batch returns a boundary unless the batch as a whole is refused.
@@ -80,10 +82,12 @@ func (s *Server) batch(r *http.Request) (answer reply, boundary string) {
 	}
 	drain(r)
 	var out bytes.Buffer
-	writer := multipart.NewWriter(&out)
+	const usualAnswer = 500
+	out.Grow(usualAnswer * len(parts))
+	writer, buffer := multipart.NewWriter(&out), bufio.NewReader(nil)
 	for i, part := range parts {
 		var partAnswer reply
-		request, err := part.parse()
+		request, err := part.parse(buffer)
 		if int64(out.Len()) > s.maxBatch {
 			err = fmt.Errorf("the answers before it are over the limit of %d MiB", s.maxBatch>>20)
 		}

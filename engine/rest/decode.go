@@ -6,8 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"maps"
 	"math"
 	"net/url"
 	"reflect"
@@ -18,6 +16,8 @@ import (
 	"time"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // This file reads proto3's JSON into the structs of messages.go. encoding/json
@@ -31,42 +31,41 @@ type longInteger int64
 
 func (n longInteger) MarshalText() ([]byte, error) { return strconv.AppendInt(nil, int64(n), 10), nil }
 
+var decoders = sync.Pool{New: func() any { return new(jsontext.Decoder) }}
+
+// lenient lets a repeated field replace the first. Callers check the UTF-8 themselves.
+var lenient = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}
+
 // decodeBody reads an empty body as an empty message.
 func decodeBody[T any](body []byte) (message T, err error) {
 	if len(bytes.TrimSpace(body)) == 0 {
 		return message, nil
 	}
-	var tree any
-	decoder := json.NewDecoder(bytes.NewReader(body))
-	decoder.UseNumber()
-	if err := decoder.Decode(&tree); err != nil {
-		return message, fmt.Errorf("the body is not JSON: %w", err)
-	}
-	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
-		return message, errors.New("the body goes on after its JSON value")
-	}
 	if !utf8.Valid(body) {
 		return message, errors.New("the body is not UTF-8")
 	}
-	return decodeTree[T](tree)
+	d := decoders.Get().(*jsontext.Decoder)
+	defer decoders.Put(d)
+	d.Reset(bytes.NewBuffer(body), lenient...)
+	err = fill(d, reflect.ValueOf(&message).Elem(), &fieldRules{})
+	if malformed, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		return message, fmt.Errorf("the body is not JSON: %w, at byte %d", malformed.Err, malformed.ByteOffset)
+	}
+	if err == nil && len(bytes.TrimSpace(body[d.InputOffset():])) > 0 {
+		err = errors.New("the body goes on after its JSON value")
+	}
+	return message, err
 }
 
 // decodeQuery ignores the parameters that T lacks, such as the standard ones.
 func decodeQuery[T any](query url.Values) (T, error) {
-	tree, fields := map[string]any{}, fieldsOf(reflect.TypeFor[T]())
+	known, fields := map[string]string{}, fieldsOf(reflect.TypeFor[T]())
 	for name := range query {
 		if fields[name] != nil && query.Get(name) != "" {
-			tree[name] = query.Get(name)
+			known[name] = query.Get(name)
 		}
 	}
-	return decodeTree[T](tree)
-}
-
-func decodeTree[T any](tree any) (message T, err error) {
-	if bad := fill(reflect.ValueOf(&message).Elem(), tree, &fieldRules{}); bad != nil {
-		return message, bad
-	}
-	return message, nil
+	return decodeBody[T](marshal(known))
 }
 
 type fieldRules struct {
@@ -121,86 +120,109 @@ func (e *fieldError) Error() string {
 	return fmt.Sprintf("invalid value at '%s': %s", path, e.problem)
 }
 
-func (e *fieldError) below(step string) *fieldError {
-	e.path = fmt.Sprintf("%.200s", step+e.path)
-	return e
+func below(step string, err error) error {
+	if e, ok := errors.AsType[*fieldError](err); ok {
+		e.path = fmt.Sprintf("%.200s", step+e.path)
+	}
+	return err
 }
 
-func fill(target reflect.Value, value any, rules *fieldRules) *fieldError {
-	t := target.Type()
+// fill reads the next value into target. A null leaves it as it is.
+func fill(d *jsontext.Decoder, target reflect.Value, rules *fieldRules) error {
+	t, next := target.Type(), d.PeekKind()
 	switch {
-	case value == nil:
-		return nil
-	case t == reflect.TypeFor[json.RawMessage]():
-		raw, err := json.Marshal(value)
-		if target.SetBytes(raw); err != nil || raw[0] != '{' {
-			return &fieldError{problem: "expected an object"}
-		}
-		return nil
+	case next == 'n':
+		return d.SkipValue()
 	case t.Kind() == reflect.Pointer:
 		target.Set(reflect.New(t.Elem()))
-		return fill(target.Elem(), value, rules)
-	case t.Kind() == reflect.Struct:
-		return fillStruct(target, value)
-	case t.Kind() == reflect.Slice && t != reflect.TypeFor[[]byte]():
-		return fillList(target, value, rules)
+		return fill(d, target.Elem(), rules)
+	case t == reflect.TypeFor[json.RawMessage]() && next == '{':
+		raw, err := d.ReadValue()
+		if raw = raw.Clone(); err == nil {
+			err = raw.Compact(lenient...)
+		}
+		target.SetBytes(raw)
+		return err
 	}
-	if problem := fillScalar(target, value, rules); problem != "" {
+	token, err := d.ReadToken()
+	isList := t.Kind() == reflect.Slice && t != reflect.TypeFor[[]byte]()
+	switch {
+	case err != nil:
+		return err
+	case t.Kind() == reflect.Struct && next == '{':
+		return eachMember(d, func(name string) error { return fillField(d, target, name) })
+	case t.Kind() == reflect.Struct || t == reflect.TypeFor[json.RawMessage]():
+		return &fieldError{problem: "expected an object"}
+	case isList && next == '[':
+		return fillList(d, target, rules)
+	case isList:
+		return &fieldError{problem: "expected a list"}
+	}
+	if problem := fillScalar(target, token, rules); problem != "" {
 		return &fieldError{problem: problem}
 	}
 	return nil
 }
 
-func fillStruct(target reflect.Value, value any) *fieldError {
-	object, ok := value.(map[string]any)
-	if !ok {
-		return &fieldError{problem: "expected an object"}
+// eachMember goes through an object that has been opened. read must read the member's value.
+func eachMember(d *jsontext.Decoder, read func(name string) error) error {
+	for {
+		token, err := d.ReadToken()
+		if err != nil || token.Kind() == '}' {
+			return err
+		}
+		if err := read(token.String()); err != nil {
+			return err
+		}
 	}
-	fields := fieldsOf(target.Type())
-	for _, name := range slices.Sorted(maps.Keys(object)) {
-		rules := fields[name]
-		if rules == nil {
-			return (&fieldError{problem: unknownField}).below("." + name)
+}
+
+// eachElement does the same for a list.
+func eachElement(d *jsontext.Decoder, read func(index int) error) error {
+	for i := 0; d.PeekKind() != ']'; i++ {
+		if err := read(i); err != nil {
+			return err
 		}
-		if bad := fill(target.FieldByIndex(rules.index), object[name], rules); bad != nil {
-			return bad.below("." + name)
-		}
+	}
+	_, err := d.ReadToken()
+	return err
+}
+
+func fillField(d *jsontext.Decoder, message reflect.Value, name string) error {
+	rules := fieldsOf(message.Type())[name]
+	if rules == nil {
+		return below("."+name, &fieldError{problem: unknownField})
+	}
+	if err := fill(d, message.FieldByIndex(rules.index), rules); err != nil {
+		return below("."+name, err)
 	}
 	return nil
 }
 
-func fillList(target reflect.Value, value any, rules *fieldRules) *fieldError {
-	list, ok := value.([]any)
-	if !ok {
-		return &fieldError{problem: "expected a list"}
-	}
-	if rules.max > 0 && len(list) > rules.max {
-		return &fieldError{problem: fmt.Sprintf("it has %d elements; the limit is %d", len(list), rules.max)}
-	}
-	target.Set(reflect.MakeSlice(target.Type(), len(list), len(list)))
-	each, filled := &fieldRules{enum: rules.enum, max: rules.each}, 0
-	for i, element := range list {
-		if bad := fill(target.Index(filled), element, each); bad != nil {
-			return bad.below(fmt.Sprintf("[%d]", i))
+func fillList(d *jsontext.Decoder, target reflect.Value, rules *fieldRules) error {
+	each := &fieldRules{enum: rules.enum, max: rules.each}
+	target.SetZero()
+	return eachElement(d, func(i int) error {
+		switch {
+		case d.PeekKind() == 'n':
+			return d.SkipValue()
+		case i >= rules.max && rules.max > 0:
+			return &fieldError{problem: fmt.Sprintf("it has too many elements; the limit is %d", rules.max)}
 		}
-		if element != nil {
-			filled++
+		target.Set(reflect.Append(target, reflect.Zero(target.Type().Elem())))
+		if err := fill(d, target.Index(target.Len()-1), each); err != nil {
+			return below(fmt.Sprintf("[%d]", i), err)
 		}
-	}
-	target.SetLen(filled)
-	return nil
+		return nil
+	})
 }
 
 // fillScalar returns what is wrong with value, or "".
-func fillScalar(target reflect.Value, value any, rules *fieldRules) string {
-	s, isText := value.(string)
-	if number, ok := value.(json.Number); ok {
-		s = number.String()
-	}
+func fillScalar(target reflect.Value, value jsontext.Token, rules *fieldRules) string {
+	s, isText := value.String(), value.Kind() == '"'
 	switch kind := target.Kind(); {
 	case kind == reflect.Bool:
-		truth, ok := value.(bool)
-		if target.SetBool(truth || strings.EqualFold(s, "true")); !ok && !target.Bool() && !strings.EqualFold(s, "false") {
+		if target.SetBool(strings.EqualFold(s, "true")); !target.Bool() && !strings.EqualFold(s, "false") {
 			return "expected true or false"
 		}
 	case kind == reflect.Float64:

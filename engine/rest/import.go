@@ -3,13 +3,14 @@ package rest
 import (
 	"bufio"
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"iter"
 	"os"
+	"reflect"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/transform"
 
@@ -61,12 +62,16 @@ func yieldFile(path string, yield func(engine.Record, error) bool) bool {
 	return true
 }
 
-var errEnough = errors.New("no more records are wanted")
+var (
+	errEnough    = errors.New("no more records are wanted")
+	errNotUTF8   = errors.New("it is not UTF-8")
+	errOversized = fmt.Errorf("it is over the limit of %d MiB", maxRecord>>20)
+)
 
 type recordReader struct {
 	source        io.Reader
 	allowance     int // bytes that the current record may still take
-	decoder       *json.Decoder
+	decoder       *jsontext.Decoder
 	emit          func(engine.Record) bool
 	count         int
 	lineBreaks    int // read from source so far
@@ -74,102 +79,74 @@ type recordReader struct {
 }
 
 func newRecordReader(source io.Reader, emit func(engine.Record) bool) *recordReader {
-	// encoding/json would turn stray bytes into U+FFFD, and so two ids into one.
+	// The decoder would turn stray bytes into U+FFFD, and so two ids into one.
 	r := &recordReader{source: transform.NewReader(source, encoding.UTF8Validator), allowance: maxRecord, emit: emit}
-	r.decoder = json.NewDecoder(r)
-	r.decoder.UseNumber()
+	r.decoder = jsontext.NewDecoder(r, lenient...)
 	return r
 }
 
 func (r *recordReader) Read(p []byte) (int, error) {
 	if r.allowance <= 0 {
-		return 0, fmt.Errorf("it is over the limit of %d MiB", maxRecord>>20)
+		return 0, errOversized
 	}
 	n, err := r.source.Read(p[:min(len(p), 64<<10)])
 	r.lineBreaks += bytes.Count(p[:n], []byte("\n"))
 	if r.allowance -= n; errors.Is(err, encoding.ErrInvalidUTF8) {
-		err = errors.New("it is not UTF-8")
+		err = errNotUTF8
 	}
 	return n, err
 }
 
 func (r *recordReader) all() error {
 	for {
-		token, err := r.decoder.Token()
-		if errors.Is(err, io.EOF) {
+		err := r.value(0)
+		switch malformed, ok := errors.AsType[*jsontext.SyntacticError](err); {
+		case err == nil:
+			continue
+		case errors.Is(err, errNotUTF8), errors.Is(err, errOversized):
+			err = errors.Unwrap(err) // the decoder's words add nothing
+		case errors.Is(err, io.EOF):
 			return nil
-		}
-		if err == nil {
-			err = r.value(token, 0)
-		}
-		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		case errors.Is(err, io.ErrUnexpectedEOF):
 			err = errors.New("the input ends in the middle of it")
+		case ok:
+			err = fmt.Errorf("it is not JSON: %w", malformed.Err)
 		}
-		if err != nil {
-			return fmt.Errorf("record %d: %w (near line %d)", r.count+1, err, r.line())
-		}
+		line := 1 + r.lineBreaks - bytes.Count(r.decoder.UnreadBuffer(), []byte("\n"))
+		return fmt.Errorf("record %d: %w (near line %d)", r.count+1, err, line)
 	}
 }
 
-// line is the one that the decoder has come to.
-func (r *recordReader) line() int {
-	ahead, _ := io.ReadAll(r.decoder.Buffered())
-	return 1 + r.lineBreaks - bytes.Count(ahead, []byte("\n"))
-}
-
-func (r *recordReader) value(first json.Token, depth int) error {
+func (r *recordReader) value(depth int) error {
 	const deepest = 3 // an item in the list of a page in an array
-	switch {
-	case first == json.Delim('{') && depth <= deepest:
-		return r.object(depth)
-	case first != json.Delim('[') || depth >= deepest:
-		return errors.New("expected an item, a page of items, or an array of those")
-	}
-	for r.decoder.More() {
-		if err := r.next(depth + 1); err != nil {
-			return err
-		}
-	}
-	_, err := r.decoder.Token()
-	return err
-}
-
-func (r *recordReader) next(depth int) error {
-	token, err := r.decoder.Token()
-	if err != nil || token == nil {
+	switch first, err := r.decoder.ReadToken(); {
+	case err != nil || first.Kind() == 'n' && depth > 0:
 		return err
+	case first.Kind() == '{' && depth <= deepest:
+		return r.object(depth)
+	case first.Kind() == '[' && depth < deepest:
+		return eachElement(r.decoder, func(int) error { return r.value(depth + 1) })
 	}
-	return r.value(token, depth)
+	return errors.New("expected an item, a page of items, or an array of those")
 }
 
 // object reads an item, or a page, whose items it passes on as they come.
-func (r *recordReader) object(depth int) (err error) {
-	fields := map[string]any{}
-	for err == nil && r.decoder.More() {
-		var key json.Token
-		switch key, err = r.decoder.Token(); {
-		case err != nil:
-		case key == "items":
-			err = r.next(depth + 1)
-		case key == "nextPageToken" || key == "next_page_token":
-			err = r.decoder.Decode(&r.nextPageToken)
-		default:
-			var value any
-			err = r.decoder.Decode(&value)
-			fields[fmt.Sprint(key)] = value
+func (r *recordReader) object(depth int) error {
+	var decoded record
+	isItem := false
+	err := eachMember(r.decoder, func(name string) error {
+		switch name {
+		case "items":
+			return r.value(depth + 1)
+		case "nextPageToken", "next_page_token":
+			return below(name, fill(r.decoder, reflect.ValueOf(&r.nextPageToken).Elem(), &fieldRules{}))
+		case "error":
+			return errors.New("it is an error that the API answered, and no page of items")
 		}
-	}
-	if err == nil {
-		_, err = r.decoder.Token()
-	}
-	if r.allowance = maxRecord; err != nil || len(fields) == 0 {
-		return err
-	}
-	if fields["error"] != nil {
-		return errors.New("it is an error that the API answered, and no page of items")
-	}
-	decoded, err := decodeTree[record](fields)
-	if err != nil {
+		isItem = true
+		return fillField(r.decoder, reflect.ValueOf(&decoded).Elem(), name)
+	})
+	if r.allowance = maxRecord; err != nil || !isItem {
 		return err
 	}
 	converted, err := decoded.forEngine()

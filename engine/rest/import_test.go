@@ -63,7 +63,7 @@ func TestABadRecordImportsNothing(t *testing.T) {
 		name + `"queue":"` + strings.Repeat("q", 513) + `"}`: "queue has 513 characters",
 		name:                     "the input ends in the middle",
 		`{"items":[`:             "the input ends in the middle",
-		`{"name" 1}`:             "expected colon",
+		`{"name" 1}`:             "it is not JSON",
 		`"text"`:                 "expected an item",
 		`[[[[{}]]]]`:             "expected an item",
 		`{"error":{"code":403}}`: "it is an error that the API answered",

@@ -34,6 +34,9 @@ var inlineContent = regexp.MustCompile(`"inline_?[cC]ontent"\s*:\s*`)
 
 // excerpt returns the start of a JSON body, even a broken one, less inline content.
 func excerpt(body []byte) string {
+	if len(body) <= maxJournalled && !bytes.Contains(body, []byte("inline")) {
+		return string(body)
+	}
 	var kept []byte
 	for len(kept) <= maxJournalled {
 		start := body[:min(len(body), maxJournalled+1)]
