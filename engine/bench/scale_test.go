@@ -13,10 +13,13 @@ import (
 	"github.com/indexq/indexq/sim"
 )
 
-// polls returns the median of 21 polls of 100. With answer, their items are indexed.
+// pollsMeasured spans much of a memtable's life, over which the cost of a write varies twofold.
+const pollsMeasured = 301
+
+// polls times polls of 100. With answer, their items are indexed.
 func polls(e *engine.Engine, answer bool) (first, typical float64) {
 	var times []time.Duration
-	for range 21 {
+	for range pollsMeasured {
 		var items []engine.Item
 		times = append(times, timed(func() { items = accepted(e.Stage(poll("A", 100))).Items() }))
 		if len(items) != 100 {
@@ -30,11 +33,11 @@ func polls(e *engine.Engine, answer bool) (first, typical float64) {
 }
 
 func BenchmarkPoll(b *testing.B) {
-	const measured = 21 * 100
+	const measured = pollsMeasured * 100
 	e := open(b.TempDir())
 	defer e.Close()
 	fill(e, million, "A")
-	_, start := polls(e, false)
+	veryFirst, start := polls(e, false)
 	b.ReportMetric(start, "start-µs")
 	for reserved := measured; reserved < 900_000; reserved += 100 {
 		accepted(e.Stage(poll("A", 100)))
@@ -44,7 +47,7 @@ func BenchmarkPoll(b *testing.B) {
 	accepted(e.Do(engine.Call{Op: engine.OpAdvance, Duration: 4 * time.Hour}))
 	first, expired := polls(e, true)
 	b.ReportMetric(expired/start, "expired-ratio")
-	b.ReportMetric(first/start, "very-first-expired-ratio")
+	b.ReportMetric(first/veryFirst, "first-expired-to-first-ratio")
 	for left := million - measured; left > measured; left -= 100 {
 		for _, it := range accepted(e.Stage(poll("A", 100))).Items() {
 			accepted(e.Stage(index(it)))
