@@ -12,8 +12,8 @@ import (
 // A bug is planted between a connector and the world, so that the connectors
 // themselves stay models of how to do it right.
 
-// CanMake reports whether the strategy makes the calls in which a mistake lies.
-func (s Strategy) CanMake(m doctor.Mistake) bool {
+// canMake reports whether the strategy makes the calls in which a mistake lies.
+func (s Strategy) canMake(m doctor.Mistake) bool {
 	switch m {
 	case doctor.MassSweep, doctor.WrongSweep, doctor.NeverSwept, doctor.DroppedLabel, doctor.SweptContainer:
 		return s == AB || s == Full

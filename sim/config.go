@@ -118,7 +118,7 @@ func (c Config) Check() error {
 		return errors.New("incremental must be 0, or at least 1m")
 	case c.Quota < 0:
 		return errors.New("quota may not be negative")
-	case !c.Strategy.CanMake(c.Bug):
+	case !c.Strategy.canMake(c.Bug):
 		return fmt.Errorf("the strategy %s never makes the calls that %s needs; ab can make every mistake", c.Strategy, c.Bug)
 	}
 	return nil

@@ -55,7 +55,7 @@ func TestTheSeedDecidesEverything(t *testing.T) {
 
 func TestTheDoctorNamesEveryBug(t *testing.T) {
 	for _, bug := range doctor.Mistakes() {
-		for _, strategy := range slices.DeleteFunc(Strategies(), func(s Strategy) bool { return !s.CanMake(bug) }) {
+		for _, strategy := range slices.DeleteFunc(Strategies(), func(s Strategy) bool { return !s.canMake(bug) }) {
 			report, repeat := run(t, small(strategy, 1, bug))
 			if report.OK || !slices.ContainsFunc(report.Findings, func(f doctor.Finding) bool { return f.Name == bug.String() }) {
 				t.Errorf("found %v\n%s", report.Findings, repeat)

@@ -15,7 +15,7 @@ type doctorPane struct {
 	// The cursor follows a finding, since new ones may sort before it.
 	mistake, source string
 	visits          int // Enter goes through the finding's calls in turn
-	ignored         []doctor.Mistake
+	ignored         []string
 	ignoreChanges   int
 }
 
@@ -66,7 +66,7 @@ func (p *doctorPane) bindings() []binding {
 func (p *doctorPane) view(m *model, width, height int) []string {
 	frame := box{title: "Findings"}
 	if len(p.ignored) > 0 {
-		frame.corner = dim.Render(fmt.Sprintf("ignoring %v", p.ignored))
+		frame.corner = dim.Render("ignoring " + strings.Join(p.ignored, ", "))
 	}
 	if len(m.findings) == 0 {
 		return frame.draw(wrap([]string{"", " " + green.Render("No findings."), "",

@@ -48,11 +48,14 @@ func (d *Doctor) Ignore(m Mistake, ignore bool) {
 	}
 }
 
-// Ignored lists the mistakes that are hidden.
-func (d *Doctor) Ignored() []Mistake {
+// Ignored names the mistakes that are hidden.
+func (d *Doctor) Ignored() (names []string) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	return slices.Sorted(maps.Keys(d.ignored))
+	for _, m := range slices.Sorted(maps.Keys(d.ignored)) {
+		names = append(names, m.String())
+	}
+	return names
 }
 
 // Findings reads the calls that are new, and returns all findings: errors

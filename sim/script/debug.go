@@ -24,7 +24,7 @@ func debugVerbs() []*verb {
 			mistake, ignore := choose(a, "finding", a.need("a finding's name"), doctor.Mistakes()), !a.keyword("off")
 			return func(r *running) error {
 				r.world.Doctor.Ignore(mistake, ignore)
-				r.say(fmt.Sprintf("Ignored: %s.", cmp.Or(strings.Trim(fmt.Sprint(r.world.Doctor.Ignored()), "[]"), "nothing")))
+				r.say(fmt.Sprintf("Ignored: %s.", cmp.Or(strings.Join(r.world.Doctor.Ignored(), ", "), "nothing")))
 				return nil
 			}
 		}),

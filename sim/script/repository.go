@@ -7,7 +7,7 @@ import (
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/explain"
 	"github.com/indexq/indexq/engine/text"
-	"github.com/indexq/indexq/sim/repo"
+	"github.com/indexq/indexq/sim/internal/repo"
 	"github.com/indexq/indexq/sim/traverse"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/text"
-	"github.com/indexq/indexq/sim/repo"
+	"github.com/indexq/indexq/sim/internal/repo"
 )
 
 var rewrite = flag.Bool("rewrite", false, "write the expected output instead of checking it")

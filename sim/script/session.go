@@ -13,7 +13,7 @@ import (
 	"github.com/indexq/indexq/engine/explain"
 	"github.com/indexq/indexq/engine/rest"
 	"github.com/indexq/indexq/engine/text"
-	"github.com/indexq/indexq/sim/repo"
+	"github.com/indexq/indexq/sim/internal/repo"
 	"github.com/indexq/indexq/sim/traverse"
 )
 

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/indexq/indexq/engine"
-	"github.com/indexq/indexq/sim/repo"
+	"github.com/indexq/indexq/sim/internal/repo"
 )
 
 // WithWorld opens a store and a repository, which is the sample if folder is
@@ -62,9 +62,9 @@ func ParseFile(path string) ([]Command, error) {
 	return commands, nil
 }
 
-// Prepare runs commands that set a world up. The first that does not succeed is an error.
+// Prepare runs commands that set a world up, beyond undo. The first that does not succeed is an error.
 func (s *Session) Prepare(ctx context.Context, commands []Command) error {
-	defer s.Forget()
+	defer func() { s.undo, s.redo = nil, nil }()
 	for i, c := range commands {
 		result, err := s.Run(ctx, c)
 		expected := !result.Failed() && i+1 < len(commands) && expectsRefusal(commands[i+1].Text)

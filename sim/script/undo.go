@@ -44,9 +44,6 @@ func (s *Session) RunAsOne(ctx context.Context, commands []Command) (results []R
 	return results, err
 }
 
-// Forget puts what has been done beyond undo.
-func (s *Session) Forget() { s.undo, s.redo = nil, nil }
-
 // reverse takes back the newest step of one stack, and puts that act on the other.
 func (r *running) reverse(verb string, from, to *[]step) error {
 	if len(*from) == 0 {

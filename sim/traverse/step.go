@@ -10,7 +10,7 @@ import (
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/text"
-	"github.com/indexq/indexq/sim/repo"
+	"github.com/indexq/indexq/sim/internal/repo"
 )
 
 // The checkpoint holds the label to fill next, with a suffix while that is under way.
