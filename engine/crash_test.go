@@ -53,6 +53,7 @@ func survives(t *testing.T, disk vfs.FS, answered uint64, states [][]string) {
 }
 
 func TestPowerCutAtEachWrite(t *testing.T) {
+	t.Parallel()
 	calls := crashWorkload()
 	states := statesOf(t, calls)
 	type cut struct {

@@ -48,6 +48,7 @@ func randomCall(r *rand.Rand) Call {
 }
 
 func TestRandomRunsMatchTheModel(t *testing.T) {
+	t.Parallel()
 	for seed := range *seeds {
 		t.Run(fmt.Sprintf("seed=%d", seed), func(t *testing.T) {
 			defer func() {
