@@ -32,7 +32,7 @@ type Engine struct {
 	settings  Settings
 	catalog   catalog
 	lastReset uint64
-	hasGraves bool // if not, a new id costs one read less, as in a first traversal
+	seen      *seenIDs
 	// counter hands out places, chains and document numbers.
 	counter, committedCounter uint64
 

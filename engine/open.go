@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"fmt"
+	"hash/maphash"
 	"time"
 
 	"github.com/cockroachdb/pebble/v2"
@@ -118,8 +119,8 @@ func (e *Engine) recoverState() (err error) {
 		return err
 	}
 	e.clock.resume(reading, skew)
-	if e.hasGraves, err = hasPrefix(e.db, newKey(spaceGrave)); err != nil {
-		return err
+	if e.seq.Load() == 0 {
+		e.seen = &seenIDs{seed: maphash.MakeSeed()}
 	}
 	if cutShort, err := hasPrefix(e.db, newKey(spacePart).number(e.seq.Load()+1)); cutShort || err != nil {
 		return cmp.Or(err, e.rollBack())

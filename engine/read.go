@@ -67,23 +67,17 @@ func walk(r pebble.Reader, lower, upper []byte, backward bool, visit func(k, val
 
 // readItem returns the item under an id, else its grave, else a blank.
 func readItem(r pebble.Reader, source, id string) (Item, error) {
-	it, err := readLiving(r, source, id)
-	if !it.Exists() && err == nil {
+	it := Item{Source: source, ID: id}
+	found, err := readKey(r, itemKey(spaceItem, source, id), func(pointer []byte) (err error) {
+		it, err = follow(r, source, pointer)
+		return err
+	})
+	if !found && err == nil {
 		_, err = readKey(r, itemKey(spaceGrave, source, id), func(value []byte) (err error) {
 			it, err = decodeItem(value, source)
 			return err
 		})
 	}
-	return it, err
-}
-
-// readLiving returns the item under an id, else a blank.
-func readLiving(r pebble.Reader, source, id string) (Item, error) {
-	it := Item{Source: source, ID: id}
-	_, err := readKey(r, itemKey(spaceItem, source, id), func(pointer []byte) (err error) {
-		it, err = follow(r, source, pointer)
-		return err
-	})
 	return it, err
 }
 

@@ -68,8 +68,8 @@ func (t *txn) load(source, id string) (Item, error) {
 	if it, ok := t.recent[itemID{source, id}]; ok {
 		return it, nil
 	}
-	if !t.e.hasGraves {
-		return readLiving(t.e.db, source, id)
+	if !t.e.seen.mayHold(itemID{source, id}) {
+		return Item{Source: source, ID: id}, nil
 	}
 	return readItem(t.e.db, source, id)
 }
@@ -134,6 +134,9 @@ func isGrave(it *Item) bool { return !it.Exists() && it.last != ref{} }
 // write replaces before with after in the items, the indexes and the counts.
 func (t *txn) write(before, after *Item, founder bool) {
 	t.recent[after.key()] = *after
+	if !before.Exists() {
+		t.e.seen.add(after.key())
+	}
 	moved := before.Status != after.Status || before.Queue != after.Queue || before.chain != after.chain ||
 		before.Place != after.Place || before.Until != after.Until
 	// Adding comes first: removing could empty, and so close, the chain that
@@ -160,7 +163,6 @@ func (t *txn) write(before, after *Item, founder bool) {
 			t.set(itemKey(spaceItem, after.Source, after.ID), k[len(linesOf(after.Source)):])
 		}
 	case isGrave(after):
-		t.e.hasGraves = true
 		t.set(itemKey(spaceGrave, after.Source, after.ID), t.scratch)
 	}
 	if before.Container != after.Container {
