@@ -25,8 +25,11 @@ type Engine struct {
 	seq     atomic.Uint64  // of the newest entry
 	users   sync.WaitGroup // views and syncs, which Close waits for
 
+	// closed is set under both locks, so that a sync need not queue behind calls to read it.
+	closing sync.Mutex
+	closed  bool
+
 	mu        sync.Mutex // guards the rest
-	closed    bool
 	txn       txn
 	clock     clock
 	settings  Settings
@@ -93,11 +96,11 @@ func (e *Engine) Sync() (err error) {
 	if !e.durable {
 		return nil
 	}
-	e.mu.Lock()
+	e.closing.Lock()
 	if err = e.usable(); err == nil {
 		e.users.Add(1)
 	}
-	e.mu.Unlock()
+	e.closing.Unlock()
 	if err != nil {
 		return err
 	}

@@ -140,8 +140,10 @@ type savedClock struct {
 func (e *Engine) Close() error {
 	return e.unlessFailed(func() error {
 		e.mu.Lock()
+		e.closing.Lock()
 		already := e.closed
 		e.closed = true
+		e.closing.Unlock()
 		saved := codec{}
 		saved.savedClock(&savedClock{e.seq.Load(), e.clock.now()})
 		e.mu.Unlock()
