@@ -212,9 +212,9 @@ func TestWhatIsLeftBehindComesIntoView(t *testing.T) {
 	for i := range 40 {
 		d.script(fmt.Sprintf("repo add doc-%02d", i))
 	}
-	d.script("traverse\nrepo delete doc-05")
+	d.script("traverse\nrepo delete doc-35")
 	d.keys("2N")
-	d.sees("(doc-05)", "✗ left")
+	d.sees("(doc-35)", "✗ left")
 	d.keys("/wiki<enter>")
 	d.sees("▸●wiki/intro.md")
 }

@@ -55,7 +55,7 @@ func (p *traversalPane) reader(m *model) reading {
 			listing, _ = world.Sample().List(l.ctx, nil)
 		}
 		// What is left behind comes into view once the pushes end, and again before the sweep.
-		if state.Phase != was.Phase && (was.Phase == traverse.Push || state.Phase == traverse.Sweep) {
+		if state.Phase != was.Phase && (was.Phase <= traverse.Push || state.Phase == traverse.Sweep) {
 			err := l.Each(engine.Scan{Source: l.source, Queue: traverse.Other(state.Label)}, func(it engine.Item) bool {
 				if state.Leaves(it) {
 					reveal = it.ID
