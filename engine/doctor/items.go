@@ -31,7 +31,7 @@ func (p *patient) itemCall(e engine.Entry, c engine.Change) {
 	if e.Call.Op == engine.OpFail {
 		return
 	}
-	p.labels.fill(e)
+	p.labels.fill(e, c)
 	if dropsLabel(e, c) {
 		p.report(DroppedLabel, calls, "The %s of %s named no queue, which moved it from %s to default (rules P10, I2). No sweep of your labels finds it there.",
 			e.Call.Op, id, c.Before.Queue).hits(id)

@@ -36,9 +36,11 @@ func (l *labels) get(name string) *label {
 	return l.byName[name]
 }
 
-func (l *labels) fill(e engine.Entry) {
-	// An error or a requeue answers an old poll, and says nothing about which label is in use.
-	if e.Call.Type == engine.PushRepositoryError || e.Call.Type == engine.PushRequeue {
+func (l *labels) fill(e engine.Entry, c engine.Change) {
+	// An error or a requeue mostly answers an old poll, and then says nothing about which label
+	// is in use. But during an outage a whole traversal may move its items with errors alone.
+	traversed := c.Before.Hold != engine.Reserved && e.Call.Queue != "" && c.Before.Queue != c.After.Queue
+	if e.Call.Type == engine.PushRepositoryError && !traversed || e.Call.Type == engine.PushRequeue {
 		return
 	}
 	filled := l.get(e.Call.Label())

@@ -98,6 +98,7 @@ func TestDoctorSparesTheInnocent(t *testing.T) {
 		"a retried sweep":           "index a queue=A; sweep B; sweep B; sweep B; index a queue=B; sweep A; sweep A",
 		"nothing ever deleted":      strings.Repeat("index a queue=A; sweep B; index a queue=B; sweep A;", 4),
 		"a repository that ends":    "index a queue=A; sweep B; index a queue=B; sweep A; sweep B",
+		"a traversal in an outage":  "index a queue=B; sweep A; index a queue=A; index gone queue=A; push a queue=B type=repository_error; sweep A",
 		"a retried index":           "push a hash=1; poll; index a version=1 hash=1; index a version=1 hash=1; push a hash=2; index a version=1 hash=1",
 		"retried errors":            "push a; poll;" + strings.Repeat("push a type=repository_error;", 6),
 		"errors that pass":          "push a;" + strings.Repeat(strings.Repeat("poll; push a type=repository_error; advance 4h;", 4)+"poll; index a;", 2),
