@@ -1,13 +1,11 @@
 package rest
 
 import (
-	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"iter"
-	"os"
 	"reflect"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -41,17 +39,13 @@ func RecordsOf(paths []string) iter.Seq2[engine.Record, error] {
 }
 
 func yieldFile(path string, yield func(engine.Record, error) bool) bool {
-	file, name := os.Stdin, "standard input"
-	if path != "-" {
-		var err error
-		if file, err = os.Open(path); err != nil {
-			yield(engine.Record{}, err)
-			return false
-		}
-		defer file.Close()
-		name = path
+	file, name, err := text.Open(path)
+	if err != nil {
+		yield(engine.Record{}, err)
+		return false
 	}
-	for record, err := range Records(bufio.NewReader(file)) {
+	defer file.Close()
+	for record, err := range Records(file) {
 		if err != nil {
 			err = fmt.Errorf("%s: %w", name, err)
 		}

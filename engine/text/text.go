@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"os"
 	"strconv"
 	"strings"
 	"unicode"
@@ -79,6 +80,15 @@ func Count(n int, noun string) string {
 		return "1 " + noun
 	}
 	return Number(n) + " " + noun + "s"
+}
+
+// Open opens a path, where - is standard input, and says what errors should call it.
+func Open(path string) (file io.ReadCloser, name string, err error) {
+	if path == "-" {
+		return io.NopCloser(os.Stdin), "standard input", nil
+	}
+	file, err = os.Open(path)
+	return file, path, err
 }
 
 // Decode reads a file as editors save it: UTF-8, or UTF-16 after a byte order mark.

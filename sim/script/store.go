@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/sim/internal/repo"
 )
 
@@ -46,15 +47,11 @@ func WithWorld(ctx context.Context, store engine.Options, folder string, use fun
 
 // ParseFile reads the script at a path, where - is standard input.
 func ParseFile(path string) ([]Command, error) {
-	file, name := os.Stdin, "standard input"
-	if path != "-" {
-		var err error
-		if file, err = os.Open(path); err != nil {
-			return nil, err
-		}
-		defer file.Close()
-		name = path
+	file, name, err := text.Open(path)
+	if err != nil {
+		return nil, err
 	}
+	defer file.Close()
 	commands, err := Parse(file)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
