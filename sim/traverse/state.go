@@ -32,8 +32,8 @@ type State struct {
 	// Listing is the repository as it was last listed. Pushed of its ids are done.
 	Listing []string
 	Pushed  int
-	// Indexed, Unreadable and Refused count documents, and Swept items.
-	Indexed, Unreadable, Refused, Swept int
+	// Indexed, Unreadable and Refused count documents.
+	Indexed, Unreadable, Refused int
 	// Blocked says why this traversal must not sweep.
 	Blocked string
 

@@ -215,7 +215,6 @@ func (t Stepper) sweep(s *State) (remark string, err error) {
 	}
 	s.Phase = Swap
 	entry, err := t.call(engine.Call{Op: engine.OpSweep, Queue: Other(s.Label)})
-	s.Swept = entry.Count
 	var alive []string
 	for _, c := range entry.Changes {
 		if _, err := t.Repo.Hash(c.Before.ID); !errors.Is(err, fs.ErrNotExist) {
