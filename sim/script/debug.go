@@ -23,8 +23,8 @@ func debugVerbs() []*verb {
 		declare("ignore NAME [off]", "Hide the findings of one mistake, or with off show them again.", func(a *args) action {
 			mistake, ignore := choose(a, "finding", a.need("a finding's name"), doctor.Mistakes()), !a.keyword("off")
 			return func(r *running) error {
-				r.world.Doctor.Ignore(mistake, ignore)
-				r.say(fmt.Sprintf("Ignored: %s.", cmp.Or(strings.Join(r.world.Doctor.Ignored(), ", "), "nothing")))
+				r.app.Doctor.Ignore(mistake, ignore)
+				r.say(fmt.Sprintf("Ignored: %s.", cmp.Or(strings.Join(r.app.Doctor.Ignored(), ", "), "nothing")))
 				return nil
 			}
 		}),
@@ -49,7 +49,7 @@ func debugVerbs() []*verb {
 }
 
 func diagnose(r *running) (err error) {
-	r.result.Findings, err = r.world.Doctor.Findings()
+	r.result.Findings, err = r.app.Doctor.Findings()
 	r.say(doctor.Lines(r.result.Findings)...)
 	return err
 }
@@ -132,8 +132,8 @@ func fault(a *args) action {
 		change = func(d *rest.Debugger) { d.AddFault(f) }
 	}
 	return func(r *running) error {
-		change(r.world.Debugger)
-		faults := r.world.Debugger.State().Faults
+		change(r.app.Debugger)
+		faults := r.app.Debugger.State().Faults
 		r.result.Count = new(len(faults))
 		r.say(text.Count(len(faults), "active fault") + ".")
 		for _, f := range faults {
@@ -168,14 +168,14 @@ func parseFault(a *args) rest.Fault {
 func breakpoint(a *args) action {
 	if a.keyword("clear") {
 		return func(r *running) error {
-			r.world.Debugger.ClearBreakpoints()
+			r.app.Debugger.ClearBreakpoints()
 			r.say("There are no breakpoints now, and nothing is held.")
 			return nil
 		}
 	}
 	f := a.filter(filter.Requests)
 	return func(r *running) error {
-		r.world.Debugger.AddBreakpoint(f)
+		r.app.Debugger.AddBreakpoint(f)
 		r.say(fmt.Sprintf("HTTP requests will be held: %s.", cmp.Or(f.String(), "all of them")))
 		return nil
 	}
@@ -186,8 +186,8 @@ func held(a *args) action {
 	return func(r *running) error {
 		ctx, cancel := context.WithTimeout(r.ctx, wait)
 		defer cancel()
-		_ = r.world.Debugger.AwaitHeld(ctx) // the count tells
-		requests := r.world.Debugger.State().Held
+		_ = r.app.Debugger.AwaitHeld(ctx) // the count tells
+		requests := r.app.Debugger.State().Held
 		r.result.Count = new(len(requests))
 		r.say(text.Count(len(requests), "held request") + ".")
 		return r.look(func(v *engine.View) error {
@@ -207,7 +207,7 @@ func release(a *args, refusal *engine.Refusal, step bool) action {
 	word, _ := a.maybe()
 	number := a.natural("N", word)
 	return func(r *running) error {
-		h, err := r.world.Debugger.Release(number, refusal, step)
+		h, err := r.app.Debugger.Release(number, refusal, step)
 		switch {
 		case err != nil:
 			return engine.Refusef(engine.NotFound, "%v", err)

@@ -121,7 +121,7 @@ func expectPolled(want []string) expectation {
 // expectFinding wants no finding at all if the name is empty.
 func expectFinding(want string) expectation {
 	return func(r *running) (string, error) {
-		findings, err := r.world.Doctor.Findings()
+		findings, err := r.app.Doctor.Findings()
 		var names []string
 		for _, f := range findings {
 			names = append(names, f.Name)

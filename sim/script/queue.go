@@ -118,9 +118,9 @@ func poll(a *args) action {
 
 func reset(*args) action {
 	return func(r *running) error {
-		r.world.Debugger.ClearFaults()
-		r.world.Debugger.ClearBreakpoints()
-		r.world.scene.Store(firstScene())
+		r.app.Debugger.ClearFaults()
+		r.app.Debugger.ClearBreakpoints()
+		r.app.ResetMemory()
 		return r.call(engine.Call{Op: engine.OpReset})
 	}
 }

@@ -106,7 +106,7 @@ func revert(a *args) action {
 		spans = append(spans, span)
 	}
 	return func(r *running) error {
-		c, next := engine.Call{Op: engine.OpRevert}, r.world.Engine.Seq()+1
+		c, next := engine.Call{Op: engine.OpRevert}, r.app.Engine.Seq()+1
 		for _, span := range spans {
 			for ago := span[0]; ago <= span[1]; ago++ {
 				c.Targets = append(c.Targets, next-min(next, uint64(ago)))

@@ -1,14 +1,11 @@
 package script
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"fmt"
 	"io"
 	"strings"
 
-	"github.com/indexq/indexq/engine/rest"
 	"github.com/indexq/indexq/engine/text"
 )
 
@@ -73,41 +70,4 @@ func (s *Session) RunAll(ctx context.Context, commands []Command, each func(Resu
 		}
 	}
 	return nil
-}
-
-// Control runs a script for the control route, in a new session that cannot touch files.
-func (w *World) Control(ctx context.Context, script string) (results []json.RawMessage, err error) {
-	commands, err := Parse(strings.NewReader(script))
-	if err != nil {
-		return nil, err
-	}
-	s := w.NewSession()
-	s.remote = true
-	err = s.RunAll(ctx, commands, func(result Result) error {
-		var line bytes.Buffer
-		err := text.WriteJSON(&line, result)
-		results = append(results, line.Bytes())
-		return err
-	})
-	return results, err
-}
-
-// RunRemote runs commands on the server at a URL.
-func RunRemote(ctx context.Context, url string, commands []Command, each func(Result) error) error {
-	var script strings.Builder
-	for _, c := range commands {
-		script.WriteString(c.Text + "\n")
-	}
-	answers, err := rest.RunRemote(ctx, url, script.String())
-	if err == nil && len(answers) != len(commands) {
-		err = fmt.Errorf("the server gave %d results for %d commands", len(answers), len(commands))
-	}
-	for i := 0; err == nil && i < len(answers); i++ {
-		var result Result
-		if err = json.Unmarshal(answers[i], &result); err == nil {
-			result.Line = commands[i].Line
-			err = each(result)
-		}
-	}
-	return err
 }

@@ -51,10 +51,8 @@ func stepVerb(a *args) action {
 }
 
 func traversing(move func(*running, traverse.Stepper, traverse.State) (traverse.State, error)) action {
-	return func(r *running) error {
-		w := r.world
-		w.changing.Lock()
-		defer w.changing.Unlock()
+	return exclusively(func(r *running) error {
+		w := r.app
 		t := traverse.Stepper{Engine: w.Engine, Repo: w.Sample(), Source: r.source, Call: r.stage,
 			Listed: func(found int) { r.Progress("listing: " + text.Count(found, "file")) }}
 		if w.Folder != nil {
@@ -63,9 +61,13 @@ func traversing(move func(*running, traverse.Stepper, traverse.State) (traverse.
 			}
 		}
 		next, err := move(r, t, w.Traversal(r.source))
-		w.setTraversal(r.source, next)
+		w.SetTraversal(r.source, next)
 		return err
-	}
+	})
+}
+
+func exclusively(do action) action {
+	return func(r *running) error { return r.app.UpdateMemory(func() error { return do(r) }) }
 }
 
 func errRemote() error {
@@ -102,7 +104,7 @@ func stepping(goOn func(first, now traverse.State) bool) action {
 			}
 			if steps++; steps%50 == 0 {
 				r.Progress(tally(s))
-				r.world.setTraversal(r.source, s)
+				r.app.SetTraversal(r.source, s)
 			}
 			err = cmp.Or(err, r.ctx.Err())
 		}
@@ -134,12 +136,10 @@ func tally(s traverse.State) string {
 func editSample(a *args) action {
 	change := choose(a, "change", a.need("a change"), []string{"add", "edit", "delete", "lock", "unlock"})
 	id, content := a.need("an id"), a.option("text")
-	return func(r *running) error {
-		w := r.world
-		w.changing.Lock()
-		defer w.changing.Unlock()
-		next := *w.scene.Load()
-		document, exists := next.sample[id]
+	return exclusively(func(r *running) error {
+		w := r.app
+		sample := w.Sample()
+		document, exists := sample[id]
 		switch {
 		case w.Folder != nil:
 			return notNow("indexq only reads %s: change its files in another window", w.Folder.Path)
@@ -154,13 +154,13 @@ func editSample(a *args) action {
 		default:
 			document.Unreadable = change == "lock"
 		}
-		if next.sample = next.sample.With(id, document); change == "delete" {
-			next.sample = next.sample.Without(id)
+		if sample = sample.With(id, document); change == "delete" {
+			sample = sample.Without(id)
 		}
-		w.scene.Store(&next)
+		w.SetSample(sample)
 		r.result.Touched = id
 		past := map[string]string{"add": "added to", "edit": "edited in", "delete": "deleted from", "lock": "locked in", "unlock": "unlocked in"}
 		r.say(fmt.Sprintf("%s is %s the repository. The queue knows nothing of that until a traversal comes by.", text.Brief(id), past[change]))
 		return nil
-	}
+	})
 }

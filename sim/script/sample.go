@@ -3,6 +3,8 @@ package script
 import (
 	"context"
 	"strings"
+
+	"github.com/indexq/indexq/sim/app"
 )
 
 // sampleLife leaves the sample half-way through its second traversal.
@@ -28,11 +30,11 @@ connector
 advance 15s
 `
 
-// FillWithSample fills an empty world with the sample repository, part-way through its life.
-func (w *World) FillWithSample(ctx context.Context) error {
+// FillWithSample fills an empty App with the sample repository, part-way through its life.
+func FillWithSample(ctx context.Context, a *app.App) error {
 	commands, err := Parse(strings.NewReader(sampleLife))
 	if err != nil {
 		return err
 	}
-	return w.NewSession().Prepare(ctx, commands)
+	return NewSession(a).Prepare(ctx, commands)
 }

@@ -4,65 +4,19 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"maps"
-	"sync"
-	"sync/atomic"
 
 	"github.com/indexq/indexq/engine"
-	"github.com/indexq/indexq/engine/doctor"
 	"github.com/indexq/indexq/engine/explain"
-	"github.com/indexq/indexq/engine/rest"
 	"github.com/indexq/indexq/engine/text"
-	"github.com/indexq/indexq/sim/internal/repo"
-	"github.com/indexq/indexq/sim/traverse"
+	"github.com/indexq/indexq/sim/app"
 )
 
 // FirstSource is the data source in which a session starts.
 const FirstSource = "demo"
 
-// World is what the sessions of one process share.
-type World struct {
-	Engine   *engine.Engine
-	Debugger *rest.Debugger
-	Doctor   *doctor.Doctor
-	// Folder is the repository, or nil for the sample.
-	Folder *repo.Folder
-
-	scene    atomic.Pointer[scene]
-	changing sync.Mutex // held while a command makes the next scene
-}
-
-// scene is the state outside the store. It is never changed in place, so undo keeps old ones.
-type scene struct {
-	sample     repo.Sample
-	traversals map[string]traverse.State // by source
-}
-
-func firstScene() *scene { return &scene{repo.NewSample(), map[string]traverse.State{}} }
-
-// NewWorld returns a world around an engine.
-func NewWorld(e *engine.Engine, folder *repo.Folder) *World {
-	w := &World{Engine: e, Debugger: rest.NewDebugger(), Doctor: doctor.New(e), Folder: folder}
-	w.scene.Store(firstScene())
-	return w
-}
-
-// Sample returns the sample repository as it is now.
-func (w *World) Sample() repo.Sample { return w.scene.Load().sample }
-
-// Traversal returns how far the traversal of a source has come.
-func (w *World) Traversal(source string) traverse.State { return w.scene.Load().traversals[source] }
-
-func (w *World) setTraversal(source string, state traverse.State) {
-	next := *w.scene.Load()
-	next.traversals = maps.Clone(next.traversals)
-	next.traversals[source] = state
-	w.scene.Store(&next)
-}
-
 // Session runs commands one after another, and remembers what they build on.
 type Session struct {
-	world *World
+	app *app.App
 	// Progress hears, in a few words, how a long command is getting on.
 	Progress func(string)
 
@@ -74,8 +28,8 @@ type Session struct {
 }
 
 // NewSession returns a session in the first source.
-func (w *World) NewSession() *Session {
-	return &Session{world: w, source: FirstSource, Progress: func(string) {}}
+func NewSession(a *app.App) *Session {
+	return &Session{app: a, source: FirstSource, Progress: func(string) {}}
 }
 
 // Source returns the data source that commands go to.
@@ -96,7 +50,7 @@ type running struct {
 // means that the store failed.
 func (s *Session) Run(ctx context.Context, c Command) (Result, error) {
 	r := &running{Session: s, ctx: ctx, result: Result{OK: true, Command: c.Text, Line: c.Line}}
-	before := s.world.scene.Load()
+	before := s.app.Memory()
 	err := c.run(r)
 	if ctx.Err() != nil && errors.Is(err, ctx.Err()) {
 		err = engine.Refusef(engine.Cancelled, "the command was cancelled")
@@ -106,25 +60,25 @@ func (s *Session) Run(ctx context.Context, c Command) (Result, error) {
 		r.called, err = true, nil
 	}
 	if len(r.changes) > 0 || r.called {
-		err = cmp.Or(err, s.world.Engine.Sync())
+		err = cmp.Or(err, s.app.Engine.Sync())
 	}
 	r.result.Rules, r.result.Evidence = r.result.Fired.IDs(), explain.Evidence(r.result.Fired)
 	if r.called {
 		s.lastCall = &r.result
 	}
 	if c.Verb != "undo" && c.Verb != "redo" {
-		s.remember(step{c.Text, r.changes, before, s.world.scene.Load()})
+		s.remember(step{c.Text, r.changes, before, s.app.Memory()})
 	}
 	return r.result, err
 }
 
 func (r *running) say(lines ...string) { r.result.Text = append(r.result.Text, lines...) }
 
-func (r *running) look(use func(*engine.View) error) error { return r.world.Engine.Look(use) }
+func (r *running) look(use func(*engine.View) error) error { return r.app.Engine.Look(use) }
 
 // stage makes a call as it is, and keeps track of it.
 func (r *running) stage(c engine.Call) (engine.Entry, error) {
-	entry, err := r.world.Engine.Stage(c)
+	entry, err := r.app.Engine.Stage(c)
 	if r.called = true; entry.Changed() {
 		r.changes = append(r.changes, entry.Seq)
 	}

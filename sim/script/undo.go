@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/sim/app"
 )
 
 const undoDepth = 10_000
@@ -13,7 +14,7 @@ const undoDepth = 10_000
 type step struct {
 	command       string
 	calls         []uint64
-	before, after *scene
+	before, after *app.Memory
 }
 
 func (s *Session) remember(done step) {
@@ -29,7 +30,7 @@ func (s *Session) remember(done step) {
 // RunAsOne runs commands so that one undo takes them all back.
 func (s *Session) RunAsOne(ctx context.Context, commands []Command) (results []Result, err error) {
 	if len(commands) > 1 {
-		now := s.world.scene.Load()
+		now := s.app.Memory()
 		s.joined = &step{command: fmt.Sprintf("%s and %d more", commands[0].Text, len(commands)-1), before: now, after: now}
 		defer func() {
 			all := *s.joined
@@ -61,7 +62,7 @@ func (r *running) reverse(verb string, from, to *[]step) error {
 		}
 	}
 	if last.before != last.after {
-		r.world.scene.Store(last.before)
+		r.app.RestoreMemory(last.before)
 	}
 	*to = append(*to, step{last.command, r.changes, last.after, last.before})
 	r.say(fmt.Sprintf("%s: %s", map[string]string{"undo": "Undid", "redo": "Redid"}[verb], last.command))
