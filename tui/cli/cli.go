@@ -1,0 +1,105 @@
+// Package cli is the command line of indexq. Each subcommand is a file with a struct of flags and a Run method,
+// and one line in commandLine.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"strings"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+	"github.com/willabides/kongplete"
+
+	"github.com/indexq/indexq/engine/rest"
+	"github.com/indexq/indexq/engine/text"
+)
+
+type commandLine struct {
+	Version kong.VersionFlag `help:"Print the version."`
+
+	Workbench workbenchCommand `cmd:"" default:"withargs" help:"Open the workbench. This is what indexq alone does."`
+	Learn     learnCommand     `cmd:"" help:"Open the lessons."`
+	Open      openCommand      `cmd:"" help:"Step through a script in the workbench."`
+	Run       runCommand       `cmd:"" help:"Run a script, with no screen."`
+	Serve     serveCommand     `cmd:"" help:"Serve the indexing API, with no screen."`
+	Connect   connectCommand   `cmd:"" help:"Print what to paste into a client, and write a throwaway key file."`
+	Sim       simCommand       `cmd:"" help:"Simulate days of a connector's life, with no screen."`
+	Doctor    doctorCommand    `cmd:"" help:"Print the mistakes that a store's calls reveal."`
+	Export    exportCommand    `cmd:"" help:"Write a store's items to standard output, as JSON Lines."`
+	Import    importCommand    `cmd:"" help:"Read an export, or saved answers of items.list, into a store."`
+	Pull      pullCommand      `cmd:"" help:"Copy a data source into a store through items.list. It only reads."`
+	Check     checkCommand     `cmd:"" help:"Verify a store."`
+
+	Completion kongplete.InstallCompletions `cmd:"" help:"Print the lines that set up completion in your shell."`
+}
+
+// The exit statuses.
+const (
+	statusOK         = 0
+	statusBadVerdict = 1
+	statusError      = 2 // a wrong call, or work that could not be done
+)
+
+// errBadVerdict ends the program with statusBadVerdict, once the reason has been printed.
+var errBadVerdict = errors.New("bad verdict")
+
+func failUnless(passed bool) error {
+	if passed {
+		return nil
+	}
+	return errBadVerdict
+}
+
+// Main runs the program with the arguments that follow its name, and returns its exit status.
+func Main(args []string) int {
+	err := parseAndRun(args)
+	switch {
+	case err == nil:
+		return statusOK
+	case errors.Is(err, errBadVerdict):
+		return statusBadVerdict
+	}
+	fmt.Fprintln(os.Stderr, "indexq:", text.Safe(err.Error()))
+	return statusError
+}
+
+func parseAndRun(args []string) error {
+	build, _ := debug.ReadBuildInfo()
+	parser := kong.Must(&commandLine{},
+		kong.Name("indexq"),
+		kong.Description("A workbench for the Google Cloud Search indexing queue."),
+		kong.Vars{"version": "indexq " + build.Main.Version, "address": rest.DefaultAddress},
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.BindTo(context.Background(), (*context.Context)(nil)),
+	)
+	kongplete.Complete(parser)
+	command, err := parser.Parse(args)
+	if err != nil {
+		return fmt.Errorf("%w (see indexq --help)", suggestSubcommand(err, args, parser.Model.Children))
+	}
+	return command.Run()
+}
+
+// suggestSubcommand names the subcommand nearest to a mistyped one, which kong does not once one is the default.
+func suggestSubcommand(parseErr error, args []string, subcommands []*kong.Node) error {
+	if len(args) == 0 || !strings.HasPrefix(parseErr.Error(), "unexpected argument "+args[0]) {
+		return parseErr
+	}
+	var names []string
+	for _, node := range subcommands {
+		names = append(names, node.Name)
+	}
+	if _, err := text.Choose("subcommand", args[0], names); err != nil {
+		return err
+	}
+	return parseErr
+}
+
+func untilSignal(ctx context.Context) (context.Context, context.CancelFunc) {
+	return signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+}

@@ -1,0 +1,25 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/indexq/indexq/sim/lessons"
+	"github.com/indexq/indexq/tui"
+)
+
+type learnCommand struct {
+	Lesson string `arg:"" optional:"" help:"A lesson's number or name, or a file with your own."`
+	playFlags
+}
+
+func (c learnCommand) Run(ctx context.Context) error {
+	if c.Lesson == "" && !c.Play {
+		return liveFlags{}.openWorkbench(ctx, tui.Options{Course: true, Sample: true, Seed: 1})
+	}
+	lesson, err := lessons.Find(cmp.Or(c.Lesson, "1"))
+	if err != nil {
+		return err
+	}
+	return c.openLesson(ctx, lesson)
+}

@@ -1,0 +1,42 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+
+	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/sim/script"
+)
+
+type runCommand struct {
+	appFlags
+	URL  string `name:"url" help:"Send the script to the indexq that serves this URL."`
+	JSON bool   `name:"json" help:"Print one JSON object a line for each command."`
+	File string `arg:"" help:"The script, or - for standard input."`
+}
+
+func (c runCommand) Run(ctx context.Context) error {
+	commands, err := script.ParseFile(c.File)
+	if err != nil {
+		return err
+	}
+	report := script.Report{Out: os.Stdout, Problems: os.Stderr, JSON: c.JSON}
+	err = c.runAll(ctx, commands, &report)
+	passed := report.Close()
+	return cmp.Or(err, failUnless(passed))
+}
+
+func (c runCommand) runAll(ctx context.Context, commands []script.Command, report *script.Report) error {
+	if c.URL == "" {
+		store := engine.Options{Dir: string(c.Data)}
+		return script.WithWorld(ctx, store, string(c.Repo), func(ctx context.Context, w *script.World) error {
+			return w.NewSession().RunAll(ctx, commands, report.Add)
+		})
+	}
+	if c.Data != "" || c.Repo != "" {
+		return errors.New("--url uses the server's store and repository, so --data and --repo cannot go with it")
+	}
+	return script.RunRemote(ctx, c.URL, commands, report.Add)
+}
