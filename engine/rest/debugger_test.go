@@ -2,6 +2,7 @@ package rest
 
 import (
 	"context"
+	"runtime"
 	"testing"
 
 	"github.com/indexq/indexq/engine"
@@ -21,16 +22,14 @@ func (r *rig) release(number int, refusal *engine.Refusal, step bool) {
 	must(r.t, err)
 }
 
-func (r *rig) awaitHolds(n int) {
-	for {
-		r.debugger.mu.Lock()
-		held, changed := len(r.debugger.held), r.debugger.changed
-		r.debugger.mu.Unlock()
-		if held == n {
-			return
-		}
-		<-changed
+func await(condition func() bool) {
+	for !condition() {
+		runtime.Gosched()
 	}
+}
+
+func (r *rig) awaitHolds(n int) {
+	await(func() bool { return len(r.debugger.State().Held) == n })
 }
 
 func TestVerdicts(t *testing.T) {

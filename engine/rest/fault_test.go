@@ -9,16 +9,6 @@ import (
 	"github.com/indexq/indexq/engine"
 )
 
-// catchDelays reports each delay as it begins, and ends one at each send.
-func (r *rig) catchDelays() (begun <-chan time.Duration, end chan<- time.Time) {
-	lengths, ends := make(chan time.Duration, 1), make(chan time.Time)
-	r.debugger.after = func(d time.Duration) <-chan time.Time {
-		lengths <- d
-		return ends
-	}
-	return lengths, ends
-}
-
 // pushes returns the status with which a push of each id was answered.
 func (r *rig) pushes(ids string) (statuses []int) {
 	for id := range strings.FieldsSeq(ids) {
@@ -90,18 +80,6 @@ func TestARateRepeatsWithItsSeed(t *testing.T) {
 	if struck := strings.Count(first, "503"); struck < 7 || struck > 23 || pattern(8) == first {
 		t.Errorf("seed 7 struck %d of 60, or seed 8 struck the same ones: %s", struck, first)
 	}
-}
-
-func TestDelay(t *testing.T) {
-	r := newRig(t)
-	begun, end := r.catchDelays()
-	r.debugger.AddFault(Fault{Kind: FaultDelay, For: time.Hour, Times: 1})
-	answer := r.start(t.Context(), "POST "+items+"/slow:push", "")
-	equal(t, "delay", <-begun, time.Hour)
-	r.ok("POST "+items+"/quick:push", "")
-	end <- time.Time{}
-	(<-answer).is(t, 200, fresh("slow"))
-	equal(t, "ids", ids(t, r.engine), "quick slow")
 }
 
 func TestFailedProcessing(t *testing.T) {

@@ -110,7 +110,7 @@ func (s *Server) getOperation(x *exchange) error {
 	if err != nil || seq > s.engine.Seq() {
 		return engine.Refusef(engine.NotFound, "there is no operation %.100q", x.id)
 	}
-	x.answer = operationOf(seq, s.debugger.finished(seq, s.engine.Now()))
+	x.answer = operationOf(seq, s.debugger.OperationEnds(seq) <= s.engine.Now())
 	return nil
 }
 

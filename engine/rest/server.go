@@ -14,11 +14,12 @@ import (
 	"time"
 
 	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/debugger"
 )
 
 // Options add to a Server. All may be left out.
 type Options struct {
-	Debugger *Debugger
+	Debugger *debugger.Debugger
 	// Run serves the control route. Its error means that the script does not parse.
 	Run func(ctx context.Context, script string) (results []json.RawMessage, err error)
 	// Log hears of each call, from the goroutine that serves it.
@@ -28,7 +29,7 @@ type Options struct {
 // Server is an http.Handler. It checks no credentials.
 type Server struct {
 	engine   *engine.Engine
-	debugger *Debugger
+	debugger *debugger.Debugger
 	options  Options
 	uploads  uploads
 	maxBatch int64        // of a batch or a script; tests lower it
@@ -37,7 +38,7 @@ type Server struct {
 
 // NewServer returns a server for an engine.
 func NewServer(e *engine.Engine, o Options) *Server {
-	return &Server{engine: e, debugger: cmp.Or(o.Debugger, NewDebugger()), options: o,
+	return &Server{engine: e, debugger: cmp.Or(o.Debugger, debugger.New()), options: o,
 		maxBatch: maxBatch, uploads: uploads{uploaded: map[string]bool{}}}
 }
 
@@ -107,27 +108,28 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *Server) refuse(r *http.Request, refusal *engine.Refusal) reply {
-	return s.stage(engine.Call{Op: engine.OpRequest, Wire: wireOf(r.Method, r.URL, nil), Refuse: refusal}, nil, effect{})
+	return s.stage(engine.Call{Op: engine.OpRequest, Wire: wireOf(r.Method, r.URL, nil), Refuse: refusal}, nil, debugger.Effect{})
 }
 
 func (s *Server) carryOut(ctx context.Context, x *exchange) reply {
-	var spoil effect
+	var spoil debugger.Effect
 	if x.call.Source != "" {
-		spoil = s.debugger.intercept(ctx, &x.call, s.engine.Now)
+		spoil = s.debugger.Intercept(ctx, &x.call, s.engine.Now)
+	}
+	if spoil.UnfinishedFor > 0 {
+		x.call.Wire.Answer = unfinished
 	}
 	return s.stage(x.call, x.answer, spoil)
 }
 
-func (s *Server) stage(c engine.Call, prepared []byte, spoil effect) reply {
+func (s *Server) stage(c engine.Call, prepared []byte, spoil debugger.Effect) reply {
 	entry, err := s.engine.Stage(c)
 	if err != nil {
 		return storeFailed(err)
 	}
 	s.watch(entry)
-	if entry.Refusal == nil && spoil.unfinishedFor > 0 {
-		s.debugger.keepUnfinished(entry.Seq, entry.At, spoil.unfinishedFor)
-	}
-	if entry.Refusal == nil && spoil.failProcessing {
+	s.debugger.Finish(&entry, spoil)
+	if entry.Refusal == nil && spoil.FailProcessing {
 		failure, err := s.engine.Stage(engine.Call{Op: engine.OpFail, Connector: "fault", Source: c.Source, ID: c.ID})
 		if err != nil {
 			return storeFailed(err)
@@ -135,7 +137,7 @@ func (s *Server) stage(c engine.Call, prepared []byte, spoil effect) reply {
 		s.watch(failure)
 	}
 	answer := replyTo(entry, prepared)
-	answer.drop = spoil.drop
+	answer.drop = spoil.Drop
 	return answer
 }
 

@@ -13,7 +13,6 @@ func TestShutdownReleasesWhatWaits(t *testing.T) {
 	listener, _, err := Listen("0")
 	must(t, err)
 	r := &rig{NewServer(newStore(t), Options{}), t, "http://" + listener.Addr().String(), &http.Client{Transport: &http.Transport{}}}
-	delays, _ := r.catchDelays()
 	r.push("a")
 	r.debugger.AddBreakpoint(selecting(t, "op=sweep"))
 	r.debugger.AddFault(Fault{Kind: FaultDelay, For: time.Hour})
@@ -24,7 +23,7 @@ func TestShutdownReleasesWhatWaits(t *testing.T) {
 	held := r.start(t.Context(), sweep, "")
 	r.held()
 	delayed := r.start(t.Context(), "POST "+items+"/b:push", "")
-	<-delays
+	await(func() bool { return r.debugger.State().Faults[0].Hits == 1 })
 	stop()
 	(<-held).is(t, 503, "stopping")
 	(<-delayed).is(t, 503, "stopping")

@@ -1,0 +1,142 @@
+// Package debugger holds calls at breakpoints and spoils them with faults. The
+// server, the simulator and the test harness all use it. It knows calls and the
+// store's clock, and nothing of HTTP but status numbers.
+//
+// Whoever serves a call asks [Debugger.Intercept] or [Debugger.Decide] first,
+// stages the call, and then tells [Debugger.Finish].
+package debugger
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/filter"
+)
+
+// Debugger holds breakpoints and faults. They act on a connector's calls, never on the user's commands.
+type Debugger struct {
+	version atomic.Uint64
+	closing chan struct{}
+
+	mu      sync.Mutex    // guards the rest
+	changed chan struct{} // closed and replaced at each change
+	closed  bool
+
+	faults     []*activeFault
+	ended      []Fault                // used up or cleared, oldest first
+	unfinished map[uint64]engine.Time // operations, and when they finish
+	kill       func()
+
+	breakpoints []filter.Filter
+	stepping    bool // hold the next request, whatever it is
+	held        []Held
+	lastHeld    int // the number of the newest hold
+}
+
+// State is what a debugger is doing.
+type State struct {
+	Faults      []Fault // the active ones; Times is how many hits each has left
+	Breakpoints []filter.Filter
+	Stepping    bool
+	Held        []Held // oldest first
+}
+
+// New returns a debugger with no breakpoints and no faults.
+func New() *Debugger {
+	return &Debugger{
+		closing:    make(chan struct{}),
+		changed:    make(chan struct{}),
+		unfinished: map[uint64]engine.Time{},
+	}
+}
+
+// change applies a change under the lock, and wakes whoever waits for one.
+func (d *Debugger) change(apply func()) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	apply()
+	d.version.Add(1)
+	close(d.changed)
+	d.changed = make(chan struct{})
+}
+
+// Version rises when the State changes other than by a call.
+func (d *Debugger) Version() uint64 { return d.version.Load() }
+
+// State returns a copy of what the debugger is doing.
+func (d *Debugger) State() State {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	state := State{Breakpoints: slices.Clone(d.breakpoints), Stepping: d.stepping, Held: slices.Clone(d.held)}
+	for _, active := range d.faults {
+		f := active.Fault
+		if f.Times > 0 {
+			f.Times -= f.Hits
+		}
+		state.Faults = append(state.Faults, f)
+	}
+	return state
+}
+
+// Close refuses what is held or delayed, now and later. Passing it instead
+// would run the very sweep that the user was doubting.
+func (d *Debugger) Close() {
+	d.change(func() {
+		if !d.closed {
+			d.closed = true
+			close(d.closing)
+		}
+		d.releaseAll(stopping())
+	})
+}
+
+func stopping() *engine.Refusal { return engine.Refusef(engine.Unavailable, "indexq is stopping") }
+
+// Intercept is Decide for a call that arrives in real time. It first waits at
+// any breakpoint that selects c, and it waits out the effect's delay.
+func (d *Debugger) Intercept(ctx context.Context, c *engine.Call, now func() engine.Time) Effect {
+	stops, hasFaults := d.arrive(c)
+	if !stops && !hasFaults {
+		return Effect{}
+	}
+	if stops {
+		d.hold(ctx, c)
+	}
+	effect := d.Decide(c, now())
+	if effect.Delay > 0 {
+		// A slow service carries out a call whether or not its client waits.
+		select {
+		case <-time.After(effect.Delay):
+		case <-d.closing:
+			c.Refuse = stopping()
+		}
+	}
+	return effect
+}
+
+func (d *Debugger) arrive(c *engine.Call) (stops, hasFaults bool) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	stops = d.stepping || slices.ContainsFunc(d.breakpoints, func(f filter.Filter) bool { return selects(f, c) })
+	d.stepping = false
+	return stops, len(d.faults) > 0
+}
+
+func selects(f filter.Filter, c *engine.Call) bool {
+	return f.Empty() || f.Call(engine.Entry{Call: *c})
+}
+
+// note adds to the journal's account of what the debugger did to a request.
+func note(c *engine.Call, what string) {
+	if c.Wire == nil {
+		return
+	}
+	if c.Wire.Note != "" {
+		c.Wire.Note += ", "
+	}
+	c.Wire.Note += what
+}

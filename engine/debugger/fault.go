@@ -1,0 +1,151 @@
+package debugger
+
+import (
+	"slices"
+	"time"
+
+	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/filter"
+)
+
+// Fault spoils the calls that its filter selects.
+type Fault struct {
+	Kind   FaultKind
+	Filter filter.Filter
+	After  int     // how many selected calls pass before the first hit
+	Times  int     // how many calls it hits; 0 is without end
+	Rate   float64 // the share of calls that it hits; 0 is all
+	Seed   uint64  // of that share
+	For    time.Duration
+
+	Status    int // of FaultStatus and FaultOutage; 0 is 503
+	PerSecond int // of FaultQuota; 0 is production's 100
+
+	// Hits is how many calls it has spoiled. The debugger counts it.
+	Hits int
+}
+
+// Refusal returns the answer of a fault that refuses calls, and nil for the others.
+func (f Fault) Refusal() *engine.Refusal {
+	if refusal := kinds[f.Kind].refusal; refusal != nil {
+		return refusal(f)
+	}
+	return nil
+}
+
+// activeFault is a fault with what it has seen so far.
+type activeFault struct {
+	Fault
+	selected int            // calls so far
+	repeats  map[uint64]int // how often each call has been seen, by its identity; for Rate
+	window   window
+}
+
+// window is a span of time in which a kind counts calls.
+type window struct {
+	start engine.Time
+	calls int
+}
+
+// hits counts c, and reports whether the fault spoils it.
+func (f *activeFault) hits(c *engine.Call, now engine.Time) bool {
+	k := &kinds[f.Kind]
+	if k.only != 0 && c.Op != k.only || !selects(f.Filter, c) {
+		return false
+	}
+	f.selected++
+	if f.selected <= f.After {
+		return false
+	}
+	if k.due != nil && !k.due(f, now) {
+		return false
+	}
+	return f.Rate == 0 || f.draw(c) < f.Rate
+}
+
+func (f *activeFault) usedUp() bool { return f.Times > 0 && f.Hits == f.Times }
+
+// AddFault makes a fault active, after the others.
+func (d *Debugger) AddFault(f Fault) {
+	f.Hits = 0
+	d.change(func() { d.faults = append(d.faults, &activeFault{Fault: f, repeats: map[uint64]int{}}) })
+}
+
+// ClearFaults removes every fault, and finishes the operations that one kept unfinished.
+func (d *Debugger) ClearFaults() {
+	d.change(func() {
+		for _, f := range d.faults {
+			d.remember(f.Fault)
+		}
+		d.faults = nil
+		clear(d.unfinished)
+	})
+}
+
+// remember keeps a fault that has ended. A server may run for months, so the oldest are forgotten.
+func (d *Debugger) remember(f Fault) {
+	const kept = 1000
+	if len(d.ended) == kept {
+		d.ended = d.ended[1:]
+	}
+	d.ended = append(d.ended, f)
+}
+
+// History returns the faults as they were added, with their hits: first the
+// last 1,000 that were used up or cleared, then the active ones.
+func (d *Debugger) History() []Fault {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	history := slices.Clone(d.ended)
+	for _, f := range d.faults {
+		history = append(history, f.Fault)
+	}
+	return history
+}
+
+// Unfired returns the faults of the History that hit no call. A test that relied on one proved nothing.
+func (d *Debugger) Unfired() []Fault {
+	return slices.DeleteFunc(d.History(), func(f Fault) bool { return f.Hits > 0 })
+}
+
+// Decide gives each fault its turn at c, up to the first that refuses it by
+// setting c.Refuse. It never waits, so it serves virtual time too.
+func (d *Debugger) Decide(c *engine.Call, now engine.Time) Effect {
+	effect := d.applyFaults(c, now)
+	if effect.KillBefore {
+		d.killCaller()
+	}
+	return effect
+}
+
+func (d *Debugger) applyFaults(c *engine.Call, now engine.Time) Effect {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	var effect Effect
+	for _, f := range d.faults {
+		if c.Refuse != nil || !f.hits(c, now) {
+			continue
+		}
+		f.Hits++
+		c.Refuse = f.Refusal()
+		if affect := kinds[f.Kind].affect; affect != nil {
+			affect(f.Fault, &effect)
+		}
+		note(c, "fault "+f.name())
+		if f.usedUp() {
+			d.remember(f.Fault)
+		}
+	}
+	d.faults = slices.DeleteFunc(d.faults, (*activeFault).usedUp)
+	return effect
+}
+
+// Finish carries out the part of an effect that follows its call.
+func (d *Debugger) Finish(entry *engine.Entry, effect Effect) {
+	if effect.UnfinishedFor > 0 && entry.Refusal == nil {
+		d.keepUnfinished(entry.Seq, entry.At, entry.At.Add(effect.UnfinishedFor))
+	}
+	if effect.KillAfter {
+		d.killCaller()
+	}
+}
