@@ -5,6 +5,7 @@
 package main
 
 import (
+	"flag"
 	"fmt"
 	"go/ast"
 	"go/parser"
@@ -14,9 +15,10 @@ import (
 )
 
 func main() {
+	flag.Parse()
 	files := token.NewFileSet()
 	status := 0
-	for _, path := range os.Args[1:] {
+	for _, path := range flag.Args() {
 		file, err := parser.ParseFile(files, path, nil, parser.SkipObjectResolution)
 		if err != nil {
 			log.Fatal(err)
