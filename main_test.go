@@ -15,6 +15,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -30,8 +31,8 @@ import (
 // These tests run the real program. bin holds it, and the example connector.
 var bin string
 
-// patience ends a test that hangs. Nothing waits for it when all is well.
-const patience = 2 * time.Minute
+// processTimeout ends a test that hangs. Nothing waits for it when all is well.
+const processTimeout = 2 * time.Minute
 
 func TestMain(m *testing.M) {
 	bin, _ = os.MkdirTemp("", "indexq")
@@ -54,10 +55,11 @@ func must(t *testing.T, err error) {
 
 // process prepares a command that is killed, with its children, when the test ends.
 func process(t *testing.T, dir, name string, args ...string) *exec.Cmd {
-	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	ctx, cancel := context.WithTimeout(t.Context(), processTimeout)
 	t.Cleanup(cancel)
 	cmd := exec.CommandContext(ctx, name, args...)
-	cmd.Dir, cmd.SysProcAttr = dir, &syscall.SysProcAttr{Setsid: true}
+	cmd.Dir = dir
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	cmd.Env = []string{"TERM=xterm-256color", "LANG=C.UTF-8", "PATH=" + os.Getenv("PATH")}
 	return cmd
@@ -79,12 +81,17 @@ func TestCommandLine(t *testing.T) {
 			env.Setenv("PATH", bin)
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": func(ts *testscript.TestScript, _ bool, args []string) {
-			if exit, ok := errors.AsType[*exec.ExitError](ts.Exec("indexq", args[1:]...)); !ok || strconv.Itoa(exit.ExitCode()) != args[0] {
-				ts.Fatalf("want exit status %s, got %v", args[0], exit)
-			}
-		}},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": expectStatus},
 	})
+}
+
+// expectStatus is the command "status N ARG..." of the test scripts: it runs indexq, which must exit with N.
+func expectStatus(ts *testscript.TestScript, _ bool, args []string) {
+	err := ts.Exec("indexq", args[1:]...)
+	exit, failed := errors.AsType[*exec.ExitError](err)
+	if !failed || strconv.Itoa(exit.ExitCode()) != args[0] {
+		ts.Fatalf("got %v, want exit status %s", err, args[0])
+	}
 }
 
 func TestAStoreOfFormat1Opens(t *testing.T) {
@@ -94,13 +101,20 @@ func TestAStoreOfFormat1Opens(t *testing.T) {
 	dir := t.TempDir()
 	must(t, os.CopyFS(dir, archive))
 	indexq(t, "check", "--data", dir)
-	if export := indexq(t, "export", "--data", dir); strings.Count(export, "\n") != 16 || !strings.Contains(export, `"title":"Kept"`) || !strings.Contains(export, "NETWORK_ERROR") {
-		t.Error(export)
+	export := indexq(t, "export", "--data", dir)
+	if items := strings.Count(export, "\n"); items != 16 {
+		t.Errorf("the export has %d items, want 16:\n%s", items, export)
+	}
+	for _, want := range []string{`"title":"Kept"`, "NETWORK_ERROR"} {
+		if !strings.Contains(export, want) {
+			t.Errorf("the export lacks %s:\n%s", want, export)
+		}
 	}
 	indexq(t, "run", "--data", dir, "testdata/format-1-holds.iq")
 }
 
-func serve(t *testing.T, cmd *exec.Cmd) (items string) {
+// startServer returns the URL of the items of the data source demo.
+func startServer(t *testing.T, cmd *exec.Cmd) string {
 	stdout, err := cmd.StdoutPipe()
 	must(t, err)
 	must(t, cmd.Start())
@@ -117,43 +131,67 @@ func answered(url, body string) bool {
 	return err == nil && response.Body.Close() == nil && response.StatusCode == http.StatusOK
 }
 
-func holdsAll(t *testing.T, dir string, ids []string) {
+func expectStoreHolds(t *testing.T, dir string, ids []string) {
 	script := filepath.Join(t.TempDir(), "expect.iq")
 	must(t, os.WriteFile(script, []byte("expect "+strings.Join(ids, "\nexpect ")), 0o644))
 	indexq(t, "check", "--data", dir)
 	indexq(t, "run", "--data", dir, script)
 }
 
-func TestEveryAnsweredCallSurvivesAKill(t *testing.T) {
-	dir := t.TempDir()
+// pushUntilStopped pushes and polls from several clients, calls stop once enough pushes have been answered,
+// and returns the ids of all that were.
+func pushUntilStopped(itemsURL, prefix string, enough int, stop func()) []string {
 	var ids []string
-	for round, signal := range []syscall.Signal{syscall.SIGKILL, syscall.SIGKILL, syscall.SIGKILL, syscall.SIGTERM} {
-		server := process(t, "", filepath.Join(bin, "indexq"), "serve", "--data", dir, "--listen", "127.0.0.1:0")
-		items := serve(t, server)
-		var mu sync.Mutex
-		var clients sync.WaitGroup
-		enough := len(ids) + 300
-		for client := range 8 {
-			clients.Go(func() {
-				for n := 0; ; n++ {
-					id := fmt.Sprint(round, "-", client, "-", n)
-					if !answered(items+"/"+id+":push", "{}") {
-						return
-					}
-					mu.Lock()
-					if ids = append(ids, id); len(ids) == enough {
-						_ = server.Process.Signal(signal)
-					}
-					mu.Unlock()
-					answered(items+":poll", "{}")
+	var mu sync.Mutex
+	var clients sync.WaitGroup
+	for client := range 8 {
+		clients.Go(func() {
+			for n := 0; ; n++ {
+				id := fmt.Sprintf("%s-%d-%d", prefix, client, n)
+				if !answered(itemsURL+"/"+id+":push", "{}") {
+					return
 				}
-			})
-		}
-		clients.Wait()
-		if err := server.Wait(); (err == nil) != (signal == syscall.SIGTERM) || len(ids) < enough {
-			t.Fatalf("after %d calls and %v, the server ended with %v", len(ids), signal, err)
-		}
-		holdsAll(t, dir, ids)
+				mu.Lock()
+				ids = append(ids, id)
+				if len(ids) == enough {
+					stop()
+				}
+				mu.Unlock()
+				answered(itemsURL+":poll", "{}")
+			}
+		})
+	}
+	clients.Wait()
+	return ids
+}
+
+func TestEveryAnsweredCallSurvivesAKill(t *testing.T) {
+	// The cases share a store, so each also checks what the ones before it left.
+	cases := []struct {
+		name         string
+		signal       syscall.Signal
+		exitsCleanly bool
+	}{
+		{name: "first-kill", signal: syscall.SIGKILL},
+		{name: "second-kill", signal: syscall.SIGKILL},
+		{name: "third-kill", signal: syscall.SIGKILL},
+		{name: "terminate", signal: syscall.SIGTERM, exitsCleanly: true},
+	}
+	const enough = 300
+	dir := t.TempDir()
+	var allIDs []string
+	for _, c := range cases {
+		t.Run(c.name, func(t *testing.T) {
+			server := process(t, "", filepath.Join(bin, "indexq"), "serve", "--data", dir, "--listen", "127.0.0.1:0")
+			itemsURL := startServer(t, server)
+			ids := pushUntilStopped(itemsURL, c.name, enough, func() { _ = server.Process.Signal(c.signal) })
+			err := server.Wait()
+			if (err == nil) != c.exitsCleanly || len(ids) < enough {
+				t.Fatalf("after %d pushes and %v, the server ended with %v", len(ids), c.signal, err)
+			}
+			allIDs = append(allIDs, ids...)
+			expectStoreHolds(t, dir, allIDs)
+		})
 	}
 }
 
@@ -185,7 +223,9 @@ func (term *terminal) press(keys string) {
 
 func (term *terminal) await(pattern string) {
 	term.t.Helper()
-	for buffer := make([]byte, 1<<16); !regexp.MustCompile(pattern).MatchString(term.screen.String()); {
+	wanted := regexp.MustCompile(pattern)
+	buffer := make([]byte, 1<<16)
+	for !wanted.MatchString(term.screen.String()) {
 		n, err := term.pty.Read(buffer)
 		if err != nil {
 			term.t.Fatalf("%s never showed:\n%s", pattern, term.screen.String())
@@ -203,7 +243,8 @@ func TestWorkbenchOnASilentTerminal(t *testing.T) {
 	term.press("q")
 	term.await("status 0")
 	// Start-up stalls only by waiting for the answer to one of these queries.
-	if unwanted := regexp.MustCompile("\x1b]1[01];[?]|\x1b\\[6n|\x1b\\[[0-9;]*3[0-7]m").FindString(term.written.String()); unwanted != "" {
+	queryOrColour := regexp.MustCompile("\x1b]1[01];[?]|\x1b\\[6n|\x1b\\[[0-9;]*3[0-7]m")
+	if unwanted := queryOrColour.FindString(term.written.String()); unwanted != "" {
 		t.Errorf("the program wrote %q", unwanted)
 	}
 }
@@ -217,17 +258,19 @@ func freeAddress(t *testing.T) string {
 
 func TestAFullDiskRestoresTheTerminal(t *testing.T) {
 	dir, address := t.TempDir(), freeAddress(t)
-	term := inTerminal(t, bin, fmt.Sprintf("ulimit -f 200; ./indexq --data %q --listen %s; echo status $?", dir, address))
+	shellLine := fmt.Sprintf("ulimit -f 200; ./indexq --data %q --listen %s; echo status $?", dir, address)
+	term := inTerminal(t, bin, shellLine)
 	term.await("Welcome")
+	body := `{"item":{"payload":"` + strings.Repeat("A", 4000) + `"}}`
 	var ids []string
-	for answered(fmt.Sprintf("http://%s/v1/indexing/datasources/demo/items/%d:push", address, len(ids)), `{"item":{"payload":"`+strings.Repeat("A", 4000)+`"}}`) {
+	for answered(fmt.Sprintf("http://%s/v1/indexing/datasources/demo/items/%d:push", address, len(ids)), body) {
 		ids = append(ids, fmt.Sprint(len(ids)))
 	}
 	term.await(`(?s)indexq: the store failed.*status 2`)
 	if !strings.Contains(term.written.String(), "file too large") || term.screen.IsAltScreen() {
 		t.Error(term.screen.String())
 	}
-	holdsAll(t, dir, ids)
+	expectStoreHolds(t, dir, ids)
 }
 
 // asWritten adapts shell text from a doc or a tape: the programs are built already, and the port is a free one.
@@ -236,10 +279,34 @@ func asWritten(t *testing.T, shell string) (dir, adapted string) {
 	for _, name := range []string{"indexq", "example"} {
 		must(t, os.Symlink(filepath.Join(bin, name), filepath.Join(dir, name)))
 	}
-	shell = regexp.MustCompile(`go build -o \S+ \S+|clear|-pause \S+`).ReplaceAllStringFunc(shell, func(s string) string {
-		return map[bool]string{false: "true"}[s[0] == '-']
-	})
+	shell = regexp.MustCompile(`go build -o \S+ \S+|clear`).ReplaceAllString(shell, "true")
+	shell = regexp.MustCompile(`-pause \S+`).ReplaceAllString(shell, "")
 	return dir, strings.ReplaceAll(shell, "127.0.0.1:8787", freeAddress(t))
+}
+
+// playTape follows a VHS tape without its pauses. The first line that it types starts the program.
+func playTape(t *testing.T, tape string) {
+	keys := map[string]string{"Enter": "\r", "Tab": "\t"}
+	var term *terminal
+	for line := range strings.Lines(tape) {
+		verb, argument, _ := strings.Cut(strings.TrimSpace(line), " ")
+		verb, _, _ = strings.Cut(verb, "@")
+		switch {
+		case slices.Contains([]string{"", "#", "Output", "Source", "Hide", "Show", "Sleep"}, verb):
+		case verb == "Type" && term == nil:
+			dir, shell := asWritten(t, strings.Trim(argument, `"`))
+			term = inTerminal(t, dir, shell)
+		case verb == "Type":
+			term.press(strings.Trim(argument, `"`))
+		case verb == "Enter" && term.written.Len() == 0: // it ends the first line, which is running already
+		case keys[verb] != "":
+			term.press(keys[verb])
+		case verb == "Wait+Screen":
+			term.await(strings.Trim(argument, "/"))
+		default:
+			t.Fatalf("this test cannot play %q", line)
+		}
+	}
 }
 
 func TestTapesDoWhatTheyShow(t *testing.T) {
@@ -247,42 +314,38 @@ func TestTapesDoWhatTheyShow(t *testing.T) {
 		t.Run(path, func(t *testing.T) {
 			tape, err := os.ReadFile(path)
 			must(t, err)
-			var term *terminal
-			for line := range strings.Lines(string(tape)) {
-				verb, argument, _ := strings.Cut(strings.TrimSpace(line), " ")
-				switch verb, _, _ = strings.Cut(verb, "@"); {
-				case verb == "Type" && term == nil:
-					dir, shell := asWritten(t, strings.Trim(argument, `"`))
-					term = inTerminal(t, dir, shell)
-				case verb == "Type":
-					term.press(strings.Trim(argument, `"`))
-				case verb == "Enter" && term.written.Len() > 0, verb == "Tab":
-					term.press(map[string]string{"Enter": "\r", "Tab": "\t"}[verb])
-				case verb == "Wait+Screen":
-					term.await(strings.Trim(argument, "/"))
-				case !strings.Contains("# Output Source Hide Show Sleep Enter", verb):
-					t.Fatalf("this test cannot play %q", line)
-				}
-			}
+			playTape(t, string(tape))
 		})
 	}
 }
 
-func TestTheWorkedCaseRunsAsWritten(t *testing.T) {
-	page, err := os.ReadFile("docs/debugging.md")
-	must(t, err)
-	shell, expected := "set -e\n", "(?s)"
-	for _, block := range regexp.MustCompile("(?s)```console\n(.*?)```").FindAllStringSubmatch(string(page), -1) {
+// consoleBlocks returns the commands in a page's console blocks, and a pattern for the output that they show.
+func consoleBlocks(page string) (shell string, output *regexp.Regexp) {
+	shell = "set -e\n"
+	pattern := "(?s)"
+	for _, block := range regexp.MustCompile("(?s)```console\n(.*?)```").FindAllStringSubmatch(page, -1) {
 		for line := range strings.Lines(block[1]) {
 			if command, ok := strings.CutPrefix(line, "$ "); ok {
 				shell += command
 			} else {
-				expected += regexp.QuoteMeta(strings.TrimSuffix(line, "\n")) + ".*"
+				pattern += regexp.QuoteMeta(strings.TrimSuffix(line, "\n")) + ".*"
 			}
 		}
 	}
-	dir, shell := asWritten(t, shell)
-	if output, err := process(t, dir, "bash", "-c", shell).CombinedOutput(); err != nil || !regexp.MustCompile(expected).Match(output) {
-		t.Errorf("%v\n%s", err, output)
+	return shell, regexp.MustCompile(pattern)
+}
+
+func TestWorkedCasesRunAsWritten(t *testing.T) {
+	for _, path := range []string{"docs/debugging.md"} {
+		t.Run(path, func(t *testing.T) {
+			page, err := os.ReadFile(path)
+			must(t, err)
+			shell, want := consoleBlocks(string(page))
+			dir, shell := asWritten(t, shell)
+			output, err := process(t, dir, "bash", "-c", shell).CombinedOutput()
+			if err != nil || !want.Match(output) {
+				t.Errorf("the commands ended with %v and printed:\n%s\nwant a match for %s", err, output, want)
+			}
+		})
 	}
 }
