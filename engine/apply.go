@@ -38,10 +38,8 @@ func (t *txn) apply() error {
 		settings[c.Setting] = c.Duration
 		t.changeSettings(settings)
 		return nil
-	case OpCheckpoint:
-		before, err := readText(t.e.db, itemKey(spaceCheckpoint, c.Source, c.ID))
-		t.setCheckpoint(CheckpointChange{c.Source, c.ID, before, c.Payload})
-		return err
+	case OpCheckpoint, OpSchema, OpTraversal, OpMember, OpIdentity, OpStrict:
+		return t.setNamed(c.namedRecord())
 	case OpImport:
 		return t.importRecords()
 	case OpReset:
@@ -281,6 +279,7 @@ func (m moment) restore(r Record) Item {
 		gone, _ := m.remove(it, "")
 		return gone
 	}
+	it.setProcessingErrors(it.ProcessingErrors, it.ProcessingError)
 	release(&it)
 	if r.Item.Hold != Free {
 		m.hold(&it, r.Item.Hold, r.HoldFor)
@@ -305,10 +304,10 @@ func (t *txn) reset() error {
 				return err
 			}
 		}
-		// Checkpoints come last: only the batch with the entry may hold them.
-		return eachKey(v.snapshot, newKey(spaceCheckpoint), func(k, value []byte) error {
-			source, name := splitKey(k)
-			t.setCheckpoint(CheckpointChange{Source: source, Name: name, Before: string(value)})
+		return eachKey(v.snapshot, newKey(spaceNamed), func(k, _ []byte) error {
+			if key := splitNamedKey(k); key.Kind != NamedStrict {
+				return t.setNamed(key, "")
+			}
 			return nil
 		})
 	})

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"fmt"
 	"iter"
 	"time"
 )
@@ -9,7 +8,7 @@ import (
 // Op is the kind of a call. The values are stored: add only at the end.
 type Op uint8
 
-// The calls. Those up to OpGet are Cloud Search's own.
+// The calls. Those up to OpGet, and OpSchema, are Cloud Search's own.
 const (
 	OpPush Op = iota + 1
 	OpPoll
@@ -24,22 +23,34 @@ const (
 	OpSet
 	OpCheckpoint // stores Payload under the name ID; empty removes it
 	OpImport
-	OpReset   // removes every item, retained version and checkpoint
-	OpRevert  // takes back the calls in Targets
-	OpRequest // a request that concerns no item, journalled for the record
+	OpReset     // removes every item, retained version and named record, except NamedStrict
+	OpRevert    // takes back the calls in Targets
+	OpRequest   // a request that concerns no item, journalled for the record
+	OpSchema    // stores Payload as the schema of Source; empty removes it
+	OpTraversal // stores Payload as the built-in traversal's state ID; empty removes it
+	OpMember    // makes Payload a member of the group ID or, with Remove, no member
+	OpIdentity  // maps the external id ID to the address Payload; empty removes the mapping
+	OpStrict    // turns the setting strict on if Payload is "on", and off if it is empty
 )
 
-var opNames = [...]string{"", "push", "poll", "index", "delete", "sweep", "unreserve", "get",
-	"fail", "expire", "advance", "set", "checkpoint", "import", "reset", "revert", "request"}
+var opNames = [...]string{
+	"", "push", "poll", "index", "delete", "sweep", "unreserve", "get", "fail", "expire", "advance", "set",
+	"checkpoint", "import", "reset", "revert", "request", "schema", "traversal", "member", "identity", "strict",
+}
 
-func (op Op) String() string { return opNames[op] }
+func (op Op) String() string { return enumName("Op", opNames[:], op) }
+
+// Valid reports whether op is one of the calls.
+func (op Op) Valid() bool { return op >= OpPush && int(op) < len(opNames) }
 
 // HasSource reports whether such a call goes to one data source.
-func (op Op) HasSource() bool { return op <= OpExpire || op == OpCheckpoint }
+func (op Op) HasSource() bool {
+	return op <= OpExpire || op == OpCheckpoint || op == OpSchema || op == OpTraversal
+}
 
 // Ops lists the kinds of call.
 func Ops() (ops []Op) {
-	for op := OpPush; op <= OpRequest; op++ {
+	for op := OpPush; op.Valid(); op++ {
 		ops = append(ops, op)
 	}
 	return ops
@@ -57,9 +68,12 @@ const (
 	PushRequeue
 )
 
-func (t PushType) String() string {
-	return [...]string{"UNSPECIFIED", "MODIFIED", "NOT_MODIFIED", "REPOSITORY_ERROR", "REQUEUE"}[t]
-}
+var pushTypeNames = [...]string{"UNSPECIFIED", "MODIFIED", "NOT_MODIFIED", "REPOSITORY_ERROR", "REQUEUE"}
+
+func (t PushType) String() string { return enumName("PushType", pushTypeNames[:], t) }
+
+// Valid reports whether t is one of the push types.
+func (t PushType) Valid() bool { return int(t) < len(pushTypeNames) }
 
 // Call is one request to the engine. Each Op reads the fields that it needs.
 type Call struct {
@@ -77,19 +91,29 @@ type Call struct {
 	Version   string
 	// AutoVersion makes up a Version above any that the id has.
 	AutoVersion bool
-	// Document is kept with the item, uninterpreted, and never journalled.
-	Document []byte
+	// ProcessingErrors are the errors of a fail, if Error's Message is not enough.
+	ProcessingErrors []ProcessingError
+
+	// Document is kept with the item, uninterpreted. The journal holds only the
+	// three fields below, which the caller derives from it.
+	Document  []byte
+	Digest    Digest
+	ItemType  ItemType
+	ACLParent ItemKey
+	// DocumentRules are the rules that the caller applied before the call.
+	DocumentRules DocumentRules
 
 	Limit    int
 	Statuses StatusSet
 
 	Setting  Setting
 	Duration time.Duration // of an advance or a set
+	Remove   bool          // see OpMember
 
 	Targets []uint64                 // journal entries to revert, oldest first
 	Records iter.Seq2[Record, error] // to import; not journalled
 
-	// Wire describes the HTTP request behind the call, if there was one.
+	// Wire describes how the call arrived, if it came from a connector.
 	Wire *Wire
 	// Refuse journals the call as refused without running it.
 	Refuse *Refusal
@@ -103,53 +127,10 @@ func (c Call) Label() string {
 	return c.Queue
 }
 
-// Wire is an HTTP request as far as the journal keeps it.
-type Wire struct {
-	Method, URL string
-	Body        string
-	Answer      string // only where the entry does not imply it
-	Note        string // what a fault or a breakpoint did to the call
-}
-
 // Record is an item to import. Its deadlines count from the time of the import.
 type Record struct {
 	Item      Item
 	HoldFor   time.Duration
 	RetainFor time.Duration
 	Document  []byte
-}
-
-// Code says why a call was refused. The values are stored: add only at the end.
-type Code uint8
-
-// The codes, with Google's names. The rules use the first three refusals.
-const (
-	OK Code = iota
-	InvalidArgument
-	NotFound
-	FailedPrecondition
-	PermissionDenied
-	ResourceExhausted
-	Cancelled
-	Internal
-	Unimplemented
-	Unavailable
-)
-
-func (c Code) String() string {
-	return [...]string{"OK", "INVALID_ARGUMENT", "NOT_FOUND", "FAILED_PRECONDITION", "PERMISSION_DENIED",
-		"RESOURCE_EXHAUSTED", "CANCELLED", "INTERNAL", "UNIMPLEMENTED", "UNAVAILABLE"}[c]
-}
-
-// Refusal is the answer to a call that changed nothing because it was not allowed.
-type Refusal struct {
-	Code    Code
-	Message string
-}
-
-func (r *Refusal) Error() string { return r.Message }
-
-// Refusef builds a Refusal.
-func Refusef(code Code, format string, args ...any) *Refusal {
-	return &Refusal{code, fmt.Sprintf(format, args...)}
 }

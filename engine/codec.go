@@ -3,6 +3,7 @@ package engine
 import (
 	"encoding/binary"
 	"errors"
+	"time"
 )
 
 var errDamaged = errors.New("the store holds a damaged record")
@@ -13,6 +14,7 @@ var errDamaged = errors.New("the store holds a damaged record")
 type codec struct {
 	buf     []byte
 	reading bool
+	format1 bool // the record is of format 1; see recordReader
 	err     error
 }
 
@@ -120,6 +122,35 @@ func (c *codec) item(it, base *Item) {
 	number(c, &it.document)
 	number(c, &it.last.seq)
 	number(c, &it.last.part)
+	if c.format1 {
+		it.setProcessingErrors(nil, it.ProcessingError)
+		return
+	}
+	list(c, &it.ProcessingErrors, c.processingError)
+	c.digest(&it.Digest, base.Digest)
+	enum(c, &it.ItemType, VirtualContainerItem)
+	c.textLike(&it.ACLParent.Source, base.ACLParent.Source)
+	c.textLike(&it.ACLParent.ID, base.ACLParent.ID)
+}
+
+func (c *codec) processingError(e *ProcessingError) {
+	c.text(&e.Code)
+	c.text(&e.Message)
+	list(c, &e.Violations, func(v *FieldViolation) {
+		c.text(&v.Field)
+		c.text(&v.Description)
+	})
+}
+
+func (c *codec) digest(d *Digest, base Digest) {
+	if same := *d == base; !c.flag(&same) {
+		number(c, &d.Document)
+		number(c, &d.URL)
+		number(c, &d.Content)
+		c.flag(&d.HasContent)
+	} else if c.reading {
+		*d = base
+	}
 }
 
 func (c *codec) hashes(h *Hashes, base Hashes) {
@@ -136,14 +167,14 @@ func (c *codec) repositoryError(e *RepositoryError) {
 
 // An item's record leaves out its source, which is in the key.
 func encodeItem(buf []byte, it *Item) []byte {
-	c := codec{buf: buf}
+	c := codec{buf: append(buf, recordTag)}
 	c.item(it, &Item{Source: it.Source})
 	return c.buf
 }
 
 func decodeItem(buf []byte, source string) (Item, error) {
 	var it Item
-	c := codec{buf: buf, reading: true}
+	c := recordReader(buf)
 	c.item(&it, &Item{Source: source})
 	return it, c.err
 }
@@ -157,7 +188,7 @@ func (c *codec) changes(changes *[]Change, base *Item) {
 }
 
 func (c *codec) call(call *Call) {
-	enum(c, &call.Op, OpRequest)
+	enum(c, &call.Op, OpStrict)
 	c.text(&call.Connector)
 	c.text(&call.Source)
 	c.text(&call.ID)
@@ -174,18 +205,52 @@ func (c *codec) call(call *Call) {
 	enum(c, &call.Setting, settingCount-1)
 	number(c, &call.Duration)
 	list(c, &call.Targets, func(seq *uint64) { number(c, seq) })
-	optional(c, &call.Wire, func(w *Wire) {
-		c.text(&w.Method)
-		c.text(&w.URL)
-		c.text(&w.Body)
-		c.text(&w.Answer)
-		c.text(&w.Note)
-	})
+	optional(c, &call.Wire, c.wire)
 	optional(c, &call.Refuse, c.refusal)
+	if c.format1 {
+		return
+	}
+	list(c, &call.ProcessingErrors, c.processingError)
+	c.digest(&call.Digest, Digest{})
+	enum(c, &call.ItemType, VirtualContainerItem)
+	c.text(&call.ACLParent.Source)
+	c.text(&call.ACLParent.ID)
+	number(c, &call.DocumentRules)
+	c.flag(&call.Remove)
+}
+
+func (c *codec) wire(w *Wire) {
+	c.text(&w.Method)
+	c.text(&w.URL)
+	c.text(&w.Body)
+	c.text(&w.Answer)
+	c.text(&w.Note)
+	if c.format1 {
+		return
+	}
+	c.text(&w.Route)
+	c.realTime(&w.Arrived)
+	c.flag(&w.Held)
+	c.text(&w.Fault)
+	c.flag(&w.Injected)
+	number(c, &w.Status)
+	c.flag(&w.Dropped)
+	number(c, &w.UnfinishedUntil)
+}
+
+func (c *codec) realTime(t *time.Time) {
+	var nanoseconds Time
+	if !t.IsZero() {
+		nanoseconds = Time(t.UnixNano())
+	}
+	number(c, &nanoseconds)
+	if c.reading && nanoseconds != 0 {
+		*t = nanoseconds.UTC()
+	}
 }
 
 func (c *codec) refusal(r *Refusal) {
-	enum(c, &r.Code, Unavailable)
+	enum(c, &r.Code, Unknown)
 	c.text(&r.Message)
 }
 
@@ -214,12 +279,18 @@ func (c *codec) entry(e *Entry) {
 	number(c, &e.Among)
 	number(c, &e.Total)
 	base := Item{Source: e.Call.Source, ID: e.Call.ID, Queue: e.Call.Queue, Payload: e.Call.Payload,
-		Version: e.Call.Version, Hashes: e.Call.Hashes}
+		Version: e.Call.Version, Hashes: e.Call.Hashes, Digest: e.Call.Digest, ACLParent: e.Call.ACLParent}
 	optional(c, &e.Found, func(it *Item) { c.item(it, &base) })
 	c.changes(&e.Changes, &base)
-	list(c, &e.Checkpoints, func(change *CheckpointChange) {
-		c.text(&change.Source)
-		c.text(&change.Name)
+	if c.format1 {
+		c.finishFormat1Entry(e)
+		return
+	}
+	number(c, &e.DocumentRules)
+	list(c, &e.Named, func(change *NamedChange) {
+		enum(c, &change.Key.Kind, NamedStrict)
+		c.text(&change.Key.Scope)
+		c.text(&change.Key.Name)
 		c.text(&change.Before)
 		c.textLike(&change.After, e.Call.Payload)
 	})

@@ -127,6 +127,7 @@ func (t *txn) refuse(refusal *Refusal) (*txn, error) {
 	clip(&tried.Call)
 	t = e.begin(tried.Call)
 	t.entry.At, t.entry.Refusal, t.entry.Rules, t.entry.Found = tried.At, refusal, tried.Rules, tried.Found
+	t.entry.DocumentRules = tried.DocumentRules
 	// The item's history leads through the refusal.
 	if found := tried.Found; found != nil && (found.Exists() || isGrave(found)) {
 		marked := *found
@@ -142,7 +143,8 @@ func (t *txn) commit() error {
 	e.settings, e.lastReset, e.committedCounter = entry.Settings, entry.lastReset, e.counter
 	entry.skew, entry.counter, entry.offset = e.clock.skew, e.counter, e.journalBytes
 	entry.Call.Document, entry.Call.Records = nil, nil
-	e.journalBytes += t.setCoded(journalKey(entry.Seq), func(c *codec) { c.entry(entry) })
+	t.writeNamed()
+	e.journalBytes += t.setRecord(journalKey(entry.Seq), func(c *codec) { c.entry(entry) })
 	if err := cmp.Or(t.commitBatch(), t.batch.Close()); err != nil {
 		return err
 	}

@@ -16,7 +16,7 @@ import (
 // A store's folder holds Pebble's files and a marker. The marker is read before
 // Pebble sees the folder, so that a folder which we refuse stays untouched.
 const (
-	formatVersion = 1
+	formatVersion = 2
 	markerName    = "INDEXQ"
 	markerDraft   = markerName + ".new"
 	markerLayout  = "indexq store, format %d\n"
@@ -29,9 +29,11 @@ func claimFolder(disk vfs.FS, dir string, mustExist bool) (*pebble.Lock, error) 
 		return nil, err
 	}
 	names = slices.DeleteFunc(names, func(name string) bool { return name == markerDraft || name == "lost+found" })
+	version := formatVersion
 	switch {
 	case slices.Contains(names, markerName):
-		err = cmp.Or(checkMarker(disk, dir), checkManifest(names))
+		version, err = readMarker(disk, dir)
+		err = cmp.Or(err, checkManifest(names))
 	case len(names) > 0:
 		err = fmt.Errorf("it is not an indexq store: it holds %q and no %s file", slices.Min(names), markerName)
 	case mustExist:
@@ -46,26 +48,33 @@ func claimFolder(disk vfs.FS, dir string, mustExist bool) (*pebble.Lock, error) 
 	if cannotCreate := new(fs.PathError); err != nil && !errors.As(err, &cannotCreate) {
 		return nil, fmt.Errorf("it is in use by another process; if that one serves, reach it with indexq run --url (%w)", err)
 	}
+	if err == nil && version < formatVersion {
+		// The marker goes first, so that an older indexq never meets a record that it cannot read.
+		if err := writeMarker(disk, dir); err != nil {
+			return nil, errors.Join(err, lock.Close())
+		}
+	}
 	return lock, err
 }
 
-func checkMarker(disk vfs.FS, dir string) error {
+// readMarker returns the store's format, if this program can read it.
+func readMarker(disk vfs.FS, dir string) (version int, err error) {
 	file, err := disk.Open(disk.PathJoin(dir, markerName))
 	if err != nil {
-		return err
+		return 0, err
 	}
 	marker, err := io.ReadAll(io.LimitReader(file, 100))
-	if err = cmp.Or(err, file.Close()); err != nil {
-		return err
+	if err := cmp.Or(err, file.Close()); err != nil {
+		return 0, err
 	}
-	var version int
 	if _, err := fmt.Sscanf(string(marker), markerLayout, &version); err != nil || version < 1 {
-		return fmt.Errorf("it is not an indexq store: its %s file names no format", markerName)
+		return 0, fmt.Errorf("it is not an indexq store: its %s file names no format", markerName)
 	}
 	if version > formatVersion {
-		return fmt.Errorf("it has the newer format %d, and this indexq reads up to format %d: upgrade indexq", version, formatVersion)
+		return 0, fmt.Errorf("it has the newer format %d, and this indexq reads up to format %d: upgrade indexq",
+			version, formatVersion)
 	}
-	return nil
+	return version, nil
 }
 
 // checkManifest keeps a folder that has lost its manifest's marker from Pebble,

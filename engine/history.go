@@ -34,7 +34,7 @@ func (v *View) History(source, id string, limit int) ([]Event, error) {
 	var events []Event
 	for at := it.last; err == nil && at.seq >= v.FirstSeq && len(events) < limit; {
 		var event Event
-		if event, err = v.event(it.key(), at); err != nil {
+		if event, err = v.event(it.Key(), at); err != nil {
 			break
 		}
 		if n := len(events) - 1; n >= 0 && events[n].Entry.Seq == at.seq {
@@ -47,7 +47,7 @@ func (v *View) History(source, id string, limit int) ([]Event, error) {
 	return events, err
 }
 
-func (v *View) event(id itemID, at ref) (Event, error) {
+func (v *View) event(id ItemKey, at ref) (Event, error) {
 	entry, _, err := readEntry(v.snapshot, at.seq)
 	if err != nil {
 		return Event{}, err
@@ -58,7 +58,7 @@ func (v *View) event(id itemID, at ref) (Event, error) {
 	changes, err := readPart(v.snapshot, entry, at.part)
 	event, found := Event{Entry: entry}, false
 	for _, c := range changes {
-		if c.After.key() != id {
+		if c.After.Key() != id {
 			continue
 		}
 		if event.After = c.After; !found {

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -22,7 +23,10 @@ const (
 
 var statusNames = [...]string{"ABSENT", "ERROR", "MODIFIED", "NEW_ITEM", "ACCEPTED"}
 
-func (s Status) String() string { return statusNames[s] }
+func (s Status) String() string { return enumName("Status", statusNames[:], s) }
+
+// Valid reports whether s is one of the statuses, or Absent.
+func (s Status) Valid() bool { return int(s) < len(statusNames) }
 
 // Statuses lists the statuses of existing items, from first served to last.
 func Statuses() []Status { return []Status{Error, Modified, NewItem, Accepted} }
@@ -65,7 +69,12 @@ const (
 	AcceptedHold
 )
 
-func (h Hold) String() string { return [...]string{"free", "reserved", "backoff", "hold"}[h] }
+var holdNames = [...]string{"free", "reserved", "backoff", "hold"}
+
+func (h Hold) String() string { return enumName("Hold", holdNames[:], h) }
+
+// Valid reports whether h is one of the holds.
+func (h Hold) Valid() bool { return int(h) < len(holdNames) }
 
 // Hashes are the three fingerprints that a push compares and an index call stores.
 type Hashes struct{ Content, Metadata, Data string }
@@ -96,9 +105,15 @@ type Item struct {
 	Hashes    Hashes
 	Container string
 
-	Errors          []RepositoryError // oldest first
-	Failures        int               // the n of rule P8
-	ProcessingError string
+	Errors           []RepositoryError // oldest first
+	Failures         int               // the n of rule P8
+	ProcessingErrors []ProcessingError
+	ProcessingError  string // the ProcessingErrors in one line; empty if there are none
+
+	// What the store knows of the document; see Call.
+	Digest    Digest
+	ItemType  ItemType
+	ACLParent ItemKey
 
 	Retained      string // ask RetainedAt
 	RetainedUntil Time
@@ -139,6 +154,22 @@ func (it Item) Same(other Item) bool {
 	return string(encodeItem(nil, &it)) == string(encodeItem(nil, &other))
 }
 
-type itemID struct{ source, id string }
+// ItemKey names an item.
+type ItemKey struct{ Source, ID string }
 
-func (it Item) key() itemID { return itemID{it.Source, it.ID} }
+// Key returns the name of the item.
+func (it Item) Key() ItemKey { return ItemKey{it.Source, it.ID} }
+
+// setProcessingErrors keeps the two forms of an item's processing errors in step.
+// Either argument may be empty, and is then derived from the other.
+func (it *Item) setProcessingErrors(list []ProcessingError, summary string) {
+	if len(list) == 0 && summary != "" {
+		list = []ProcessingError{{Message: summary}}
+	}
+	if len(list) > 0 {
+		summary = cmp.Or(summary, list[0].Message, list[0].Code, defaultProcessingError)
+	}
+	it.ProcessingErrors, it.ProcessingError = list, summary
+}
+
+const defaultProcessingError = "processing failed"

@@ -15,6 +15,8 @@ type Entry struct {
 	Call    Call
 	Refusal *Refusal // nil if the call succeeded
 	Rules   Rules
+	// DocumentRules are the rules about documents that fired, beside those of the queue.
+	DocumentRules DocumentRules
 	// Count is how many items the call returned, removed, released or
 	// imported, or how many reservations ran out during an advance.
 	Count int
@@ -31,10 +33,11 @@ type Entry struct {
 	// Document comes with the answer to a get, and is not journalled.
 	Document []byte
 
-	Checkpoints    []CheckpointChange
-	Shift          time.Duration // how far the call moved the clock
-	Settings       Settings      // after the call
-	SettingsBefore *Settings     // if the call set any
+	Named          []NamedChange
+	Checkpoints    []CheckpointChange // those of Named that are checkpoints
+	Shift          time.Duration      // how far the call moved the clock
+	Settings       Settings           // after the call
+	SettingsBefore *Settings          // if the call set any
 
 	// The newest entry is also the engine's saved state.
 	skew                   time.Duration
@@ -56,7 +59,7 @@ type ref struct{ seq, part uint64 }
 
 // Changed reports whether there is anything to take back.
 func (e Entry) Changed() bool {
-	return e.Total > 0 || len(e.Checkpoints) > 0 || e.Shift != 0 || e.SettingsBefore != nil
+	return e.Total > 0 || len(e.Named) > 0 || e.Shift != 0 || e.SettingsBefore != nil
 }
 
 // Items returns what a push, index, fail or get left or found, or a poll returned.
@@ -81,14 +84,15 @@ func (e Entry) Items() []Item {
 
 func decodeEntry(value []byte) (Entry, error) {
 	var e Entry
-	c := reader(value)
+	c := recordReader(value)
 	c.entry(&e)
+	e.listCheckpoints()
 	return e, c.err
 }
 
 func decodePart(value []byte) ([]Change, error) {
 	var changes []Change
-	c := reader(value)
+	c := recordReader(value)
 	c.changes(&changes, &Item{})
 	return changes, c.err
 }

@@ -10,18 +10,19 @@ import "encoding/binary"
 // sweeps and tables then read in sequence, and the keys that are written in
 // random order stay small enough to cache and to compact.
 const (
-	spaceChain      = 'c' // source, label, status, chain → chain
-	spaceDocument   = 'd' // number → document
-	spaceGrave      = 'g' // source, id → what a deleted item left
-	spaceItem       = 'i' // source, id → the rest of its key in spaceLine
-	spaceJournal    = 'j' // seq → entry, with its last changes
-	spaceChild      = 'k' // source, container, id → nothing
-	spaceLine       = 'l' // source, label, status, chain, place → item
-	spaceClock      = 'm' // → the clock at the last Close
-	spacePart       = 'p' // seq, part → earlier changes of a large call
-	spaceTally      = 't' // source, label, deadline → reservations that end then
-	spaceCheckpoint = 'v' // source, name → value
-	spaceGarbage    = 'x' // seq, document → its item's key; the document goes with that entry
+	spaceACLChild = 'a' // parent's source, parent's id, source, id → nothing
+	spaceChain    = 'c' // source, label, status, chain → chain
+	spaceDocument = 'd' // number → document
+	spaceGrave    = 'g' // source, id → what a deleted item left
+	spaceItem     = 'i' // source, id → the rest of its key in spaceLine
+	spaceJournal  = 'j' // seq → entry, with its last changes
+	spaceChild    = 'k' // source, container, id → nothing
+	spaceLine     = 'l' // source, label, status, chain, place → item
+	spaceClock    = 'm' // → the clock at the last Close
+	spaceNamed    = 'n' // kind, scope, name → value
+	spacePart     = 'p' // seq, part → earlier changes of a large call
+	spaceTally    = 't' // source, label, deadline → reservations that end then
+	spaceGarbage  = 'x' // seq, document → its item's key; the document goes with that entry
 )
 
 type key []byte
@@ -39,6 +40,23 @@ func itemKey(space byte, source, id string) key { return newKey(space).text(sour
 
 func childKey(source, container, id string) key {
 	return newKey(spaceChild).text(source).text(container).last(id)
+}
+
+func aclChildrenKey(parent ItemKey) key {
+	return newKey(spaceACLChild).text(parent.Source).text(parent.ID)
+}
+
+func aclChildKey(child *Item) key {
+	return aclChildrenKey(child.ACLParent).text(child.Source).last(child.ID)
+}
+
+func namedKindKey(kind NamedKind) key { return append(newKey(spaceNamed), byte(kind)) }
+
+func namedKey(k NamedKey) key { return namedKindKey(k.Kind).text(k.Scope).last(k.Name) }
+
+func splitNamedKey(k []byte) NamedKey {
+	scope, name := splitKey(k[1:])
+	return NamedKey{NamedKind(k[1]), scope, name}
 }
 
 func chainKey(space byte, source, label string, status Status, chain uint64) key {

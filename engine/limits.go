@@ -91,7 +91,13 @@ func checkLimits(c Call) *Refusal {
 		k.characters("queue", c.Queue, maxPollQueue)
 	case OpSweep, OpUnreserve:
 		k.characters("queue", c.Queue, maxPushQueue)
-	case OpCheckpoint:
+	case OpMember:
+		k.require(c.ID != "" && c.Payload != "", "a membership needs a group and a member")
+	case OpIdentity:
+		k.require(c.ID != "", "the external id is empty")
+	case OpStrict:
+		k.require(c.Payload == "" || c.Payload == present, `the payload of a strict call is "on" or empty`)
+	case OpCheckpoint, OpTraversal:
 		k.require(c.ID != "", "the checkpoint's name is empty")
 	case OpAdvance:
 		k.require(c.Duration >= 0, "the clock cannot go back")

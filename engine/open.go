@@ -48,6 +48,9 @@ func Open(o Options) (*Engine, error) {
 		if e.db, err = pebble.Open(o.Dir, options); err != nil {
 			return err
 		}
+		if err := migrate(e.db); err != nil {
+			return err
+		}
 		return e.recoverState()
 	})
 	if err != nil {

@@ -31,7 +31,7 @@ func TestRefusedFoldersStayUntouched(t *testing.T) {
 	for reason, prepare := range map[string]func(*testing.T, string){
 		"not an indexq store":     writing("thesis.tex", "years of work"),
 		"names no format":         writing(markerName, "something else"),
-		"newer format 2":          writing(markerName, "indexq store, format 2\n"),
+		"newer format 3":          writing(markerName, "indexq store, format 3\n"),
 		"there is no store there": func(*testing.T, string) {},
 		"in use":                  func(t *testing.T, dir string) { open(t, Options{Dir: dir}) },
 	} {

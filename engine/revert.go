@@ -2,7 +2,6 @@ package engine
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 )
 
@@ -10,7 +9,6 @@ import (
 // The journal only grows, so a connector may go on working meanwhile, and redo
 // is the revert of a revert. It refuses to overwrite what has changed since.
 func (t *txn) revert() error {
-	checkpoints := map[itemID]CheckpointChange{}
 	for _, seq := range slices.Backward(t.entry.Call.Targets) {
 		target, found, err := readEntry(t.e.db, seq)
 		if err != nil {
@@ -22,7 +20,7 @@ func (t *txn) revert() error {
 		if err := eachChange(t.e.db, target, true, func(c Change) error { return t.revertChange(seq, c) }); err != nil {
 			return err
 		}
-		if err := t.revertCheckpoints(target, checkpoints); err != nil {
+		if err := t.revertNamed(target); err != nil {
 			return err
 		}
 		t.revertWorld(target)
@@ -30,15 +28,11 @@ func (t *txn) revert() error {
 	if now := t.entry.At.Add(t.entry.Shift); now <= 0 || now > lastReading {
 		return Refusef(FailedPrecondition, "that would take the clock out of its range")
 	}
-	// Checkpoints come last: only the batch with the entry may hold them.
-	for _, id := range slices.SortedFunc(maps.Keys(checkpoints), compareIDs) {
-		t.setCheckpoint(checkpoints[id])
-	}
 	return nil
 }
 
-func compareIDs(a, b itemID) int {
-	return cmp.Or(cmp.Compare(a.source, b.source), cmp.Compare(a.id, b.id))
+func compareIDs(a, b ItemKey) int {
+	return cmp.Or(cmp.Compare(a.Source, b.Source), cmp.Compare(a.ID, b.ID))
 }
 
 func (t *txn) revertChange(seq uint64, c Change) error {
@@ -64,22 +58,19 @@ func (t *txn) revertChange(seq uint64, c Change) error {
 	return t.record(current, c.Before, false)
 }
 
-func (t *txn) revertCheckpoints(target Entry, planned map[itemID]CheckpointChange) error {
-	for _, c := range target.Checkpoints {
-		id := itemID{c.Source, c.Name}
-		plan, ok := planned[id]
-		if !ok {
-			stored, err := readText(t.e.db, itemKey(spaceCheckpoint, c.Source, c.Name))
-			if err != nil {
-				return err
-			}
-			plan = CheckpointChange{c.Source, c.Name, stored, stored}
+func (t *txn) revertNamed(target Entry) error {
+	for _, c := range target.Named {
+		current, err := t.named(c.Key)
+		if err != nil {
+			return err
 		}
-		if plan.After != c.After {
-			return Refusef(FailedPrecondition, "the checkpoint %q has changed since call %d", c.Name, target.Seq)
+		if current != c.After {
+			name := cmp.Or(c.Key.Name, c.Key.Scope, c.Key.Kind.String())
+			return Refusef(FailedPrecondition, "the %s %q has changed since call %d", c.Key.Kind, name, target.Seq)
 		}
-		plan.After = c.Before
-		planned[id] = plan
+		if err := t.setNamed(c.Key, c.Before); err != nil {
+			return err
+		}
 	}
 	return nil
 }

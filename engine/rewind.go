@@ -10,12 +10,12 @@ import (
 // past is what a rewound view lays over the present: the former state of all
 // that has changed since. Its cost is that of those changes, not of the store.
 type past struct {
-	items       map[itemID]Item
-	checkpoints map[itemID]string
-	catalog     catalog // good for counting only
+	items   map[ItemKey]Item
+	named   map[NamedKey]string
+	catalog catalog // good for counting only
 }
 
-func (p *past) item(id itemID) (it Item, changed bool) {
+func (p *past) item(id ItemKey) (it Item, changed bool) {
 	if p != nil {
 		it, changed = p.items[id]
 	}
@@ -44,18 +44,18 @@ func (v *View) Rewind(ctx context.Context, seq uint64) (*View, error) {
 	}
 	then := *v
 	then.Seq = seq
-	then.past = &past{map[itemID]Item{}, map[itemID]string{}, v.catalog.clone()}
+	then.past = &past{map[ItemKey]Item{}, map[NamedKey]string{}, v.catalog.clone()}
 	err := eachEntry(v.snapshot, max(seq, v.FirstSeq), v.Seq, true, func(e Entry) error {
 		if e.Seq == seq {
 			then.Now, then.Settings, then.LastReset = e.At.Add(e.Shift), e.Settings, e.lastReset
 			return nil
 		}
 		then.Now, then.Settings, then.LastReset = e.At, *cmp.Or(e.SettingsBefore, &e.Settings), e.resetBefore
-		for _, c := range e.Checkpoints {
-			then.past.checkpoints[itemID{c.Source, c.Name}] = c.Before
+		for _, c := range e.Named {
+			then.past.named[c.Key] = c.Before
 		}
 		return eachChange(v.snapshot, e, true, func(c Change) error {
-			then.past.items[c.Before.key()] = c.Before
+			then.past.items[c.Before.Key()] = c.Before
 			if c.Before.Exists() {
 				then.past.catalog.add(&c.Before, false, 0)
 			}
@@ -81,13 +81,13 @@ func (v *View) Compare(ctx context.Context, from, to uint64) ([]Change, error) {
 	if refusal := cmp.Or(v.retains(from), v.retains(to)); refusal != nil {
 		return nil, refusal
 	}
-	net := map[itemID]Change{}
+	net := map[ItemKey]Change{}
 	err := eachEntry(v.snapshot, min(from, to)+1, max(from, to), false, func(e Entry) error {
 		return eachChange(v.snapshot, e, false, func(c Change) error {
-			if earlier, ok := net[c.After.key()]; ok {
+			if earlier, ok := net[c.After.Key()]; ok {
 				c.Before = earlier.Before
 			}
-			net[c.After.key()] = c
+			net[c.After.Key()] = c
 			return ctx.Err()
 		})
 	})
@@ -117,28 +117,9 @@ func (v *View) EachGrave(visit func(Item)) error {
 		}
 	}
 	return eachItem(v.snapshot, spaceGrave, func(it Item) error {
-		if _, changed := v.past.item(it.key()); !changed {
+		if _, changed := v.past.item(it.Key()); !changed {
 			retaining(it)
 		}
 		return nil
 	})
-}
-
-// EachCheckpoint visits the checkpoints of every source.
-func (v *View) EachCheckpoint(visit func(source, name, value string)) error {
-	values := map[itemID]string{}
-	err := eachKey(v.snapshot, newKey(spaceCheckpoint), func(k, value []byte) error {
-		source, name := splitKey(k)
-		values[itemID{source, name}] = string(value)
-		return nil
-	})
-	if v.past != nil {
-		maps.Copy(values, v.past.checkpoints)
-	}
-	for _, id := range slices.SortedFunc(maps.Keys(values), compareIDs) {
-		if values[id] != "" {
-			visit(id.source, id.id, values[id])
-		}
-	}
-	return err
 }

@@ -1,7 +1,5 @@
 package engine
 
-import "math/bits"
-
 // Rules is a set of rules. The bits are stored: add only at the end.
 type Rules uint64
 
@@ -54,18 +52,29 @@ type Rule struct {
 func (r Rules) Has(other Rules) bool { return r&other != 0 }
 
 // List returns the rules of the set in the book's order.
-func (r Rules) List() []Rule {
-	var list []Rule
-	for ; r != 0; r &= r - 1 {
-		list = append(list, rulebook[bits.TrailingZeros64(uint64(r))])
+func (r Rules) List() []Rule { return rulesIn(rulebook[:], uint64(r)) }
+
+// IDs returns the ids of the rules of the set, and never nil.
+func (r Rules) IDs() []string { return ruleIDs(r.List()) }
+
+// RuleList returns the queue rules and then the document rules that fired in a call.
+func (e Entry) RuleList() []Rule { return append(e.Rules.List(), e.DocumentRules.List()...) }
+
+// RuleIDs returns the ids of RuleList, and never nil.
+func (e Entry) RuleIDs() []string { return ruleIDs(e.RuleList()) }
+
+func rulesIn(book []Rule, set uint64) (list []Rule) {
+	for i, rule := range book {
+		if set&(1<<i) != 0 {
+			list = append(list, rule)
+		}
 	}
 	return list
 }
 
-// IDs returns the ids of the rules of the set, and never nil.
-func (r Rules) IDs() []string {
+func ruleIDs(list []Rule) []string {
 	ids := []string{}
-	for _, rule := range r.List() {
+	for _, rule := range list {
 		ids = append(ids, rule.ID)
 	}
 	return ids

@@ -129,7 +129,8 @@ func (m moment) modify(it *Item) Rules {
 
 func (m moment) accept(it *Item) Rules {
 	it.Status = Accepted
-	it.Errors, it.Failures, it.ProcessingError = nil, 0, ""
+	it.Errors, it.Failures = nil, 0
+	it.setProcessingErrors(nil, "")
 	release(it)
 	m.toBack(it)
 	if m.hold(it, AcceptedHold, m.settings[SettingAcceptedHold]); it.Hold == AcceptedHold {
@@ -188,6 +189,7 @@ func (m moment) index(was Item, c Call) (Item, Rules, *Refusal) {
 	it := Item{
 		Source: was.Source, ID: was.ID, Queue: c.Label(),
 		Version: c.Version, Hashes: c.Hashes, Payload: c.Payload, Container: c.Container,
+		Digest: c.Digest, ItemType: c.ItemType, ACLParent: c.ACLParent,
 	}
 	rules := I1 | I2 | m.accept(&it)
 	return it, rules, nil
@@ -204,10 +206,15 @@ func (m moment) fail(it Item, c Call) (Item, Rules, *Refusal) {
 	if !it.Exists() {
 		return it, I5, notFound(it)
 	}
-	it.Status, it.ProcessingError = Error, "processing failed"
-	if c.Error != nil && c.Error.Message != "" {
-		it.ProcessingError = c.Error.Message
+	var summary string
+	if c.Error != nil {
+		summary = c.Error.Message
 	}
+	if len(c.ProcessingErrors) == 0 {
+		summary = cmp.Or(summary, defaultProcessingError)
+	}
+	it.Status = Error
+	it.setProcessingErrors(c.ProcessingErrors, summary)
 	release(&it)
 	m.toBack(&it)
 	return it, I5, nil

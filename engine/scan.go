@@ -15,7 +15,9 @@ const (
 	AgeOrder // by place alone
 )
 
-func (o Order) String() string { return [...]string{"poll order", "id order", "order of age"}[o] }
+var orderNames = [...]string{"poll order", "id order", "order of age"}
+
+func (o Order) String() string { return enumName("Order", orderNames[:], o) }
 
 // Compare orders two items of one source.
 func (o Order) Compare(a, b Item) int {
@@ -69,7 +71,7 @@ func (v *View) Each(s Scan, visit func(Item) bool) error {
 	}
 	stopped := false
 	err := v.eachStored(s, func(it Item) (err error) {
-		if _, changed := v.past.item(it.key()); changed || !s.chooses(it) {
+		if _, changed := v.past.item(it.Key()); changed || !s.chooses(it) {
 			err = stopUnless(s.Skipped == nil || s.Skipped())
 		} else if err = flush(&it); err == nil {
 			err = stopUnless(visit(it))

@@ -12,12 +12,12 @@ type seenIDs struct {
 
 const seenBits = 1 << 24 // it errs for 1 in 80 new ids at a million items, and for 1 in 5 at five million
 
-func (s *seenIDs) places(id itemID) [2]uint64 {
+func (s *seenIDs) places(id ItemKey) [2]uint64 {
 	hash := maphash.Comparable(s.seed, id)
 	return [2]uint64{hash % seenBits, hash >> 32 % seenBits}
 }
 
-func (s *seenIDs) add(id itemID) {
+func (s *seenIDs) add(id ItemKey) {
 	if s != nil {
 		for _, place := range s.places(id) {
 			s.bits[place/8] |= 1 << (place % 8)
@@ -25,7 +25,7 @@ func (s *seenIDs) add(id itemID) {
 	}
 }
 
-func (s *seenIDs) mayHold(id itemID) bool {
+func (s *seenIDs) mayHold(id ItemKey) bool {
 	if s != nil {
 		for _, place := range s.places(id) {
 			if s.bits[place/8]&(1<<(place%8)) == 0 {

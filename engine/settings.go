@@ -15,9 +15,12 @@ const (
 	settingCount
 )
 
-func (s Setting) String() string {
-	return [...]string{"reservation", "backoff", "backoff-max", "accepted-hold", "retention"}[s]
-}
+var settingNames = [settingCount]string{"reservation", "backoff", "backoff-max", "accepted-hold", "retention"}
+
+func (s Setting) String() string { return enumName("Setting", settingNames[:], s) }
+
+// Valid reports whether s is one of the settings.
+func (s Setting) Valid() bool { return s < settingCount }
 
 // AllSettings lists the settings.
 func AllSettings() []Setting {

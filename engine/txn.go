@@ -24,12 +24,14 @@ type txn struct {
 	entry Entry
 	// recent holds what this batch and those just before it wrote. A call may
 	// so meet an item twice, and the answer to a poll need not read the store.
-	recent map[itemID]Item
+	recent map[ItemKey]Item
 
 	chains  map[strandID]struct{} // changed since the last batch
 	tallies map[tallyID]struct{}
-	scratch []byte
-	err     error // the first failure to build the batch
+	// namedChanges finds a record in entry.Named.
+	namedChanges map[NamedKey]int
+	scratch      []byte
+	err          error // the first failure to build the batch
 }
 
 type strandID struct {
@@ -46,13 +48,16 @@ type tallyID struct {
 func (e *Engine) begin(c Call) *txn {
 	t := &e.txn
 	if t.chains == nil {
-		t.chains, t.tallies, t.recent = map[strandID]struct{}{}, map[tallyID]struct{}{}, map[itemID]Item{}
+		t.chains, t.tallies, t.recent = map[strandID]struct{}{}, map[tallyID]struct{}{}, map[ItemKey]Item{}
+		t.namedChanges = map[NamedKey]int{}
 	}
+	clear(t.namedChanges)
 	clear(t.chains)
 	clear(t.tallies)
 	t.e, t.batch, t.err = e, e.db.NewBatch(), nil
 	t.entry = Entry{Seq: e.seq.Load() + 1, At: e.clock.now(), Call: c, Settings: e.settings,
-		lastReset: e.lastReset, resetBefore: e.lastReset}
+		DocumentRules: c.DocumentRules & AllDocumentRules,
+		lastReset:     e.lastReset, resetBefore: e.lastReset}
 	return t
 }
 
@@ -65,10 +70,10 @@ func (t *txn) set(k key, value []byte) { t.err = cmp.Or(t.err, t.batch.Set(k, va
 func (t *txn) unset(k key)             { t.err = cmp.Or(t.err, t.batch.Delete(k, nil)) }
 
 func (t *txn) load(source, id string) (Item, error) {
-	if it, ok := t.recent[itemID{source, id}]; ok {
+	if it, ok := t.recent[ItemKey{source, id}]; ok {
 		return it, nil
 	}
-	if !t.e.seen.mayHold(itemID{source, id}) {
+	if !t.e.seen.mayHold(ItemKey{source, id}) {
 		return Item{Source: source, ID: id}, nil
 	}
 	return readItem(t.e.db, source, id)
@@ -133,9 +138,9 @@ func isGrave(it *Item) bool { return !it.Exists() && it.last != ref{} }
 
 // write replaces before with after in the items, the indexes and the counts.
 func (t *txn) write(before, after *Item, founder bool) {
-	t.recent[after.key()] = *after
+	t.recent[after.Key()] = *after
 	if !before.Exists() {
-		t.e.seen.add(after.key())
+		t.e.seen.add(after.Key())
 	}
 	moved := before.Status != after.Status || before.Queue != after.Queue || before.chain != after.chain ||
 		before.Place != after.Place || before.Until != after.Until
@@ -171,6 +176,14 @@ func (t *txn) write(before, after *Item, founder bool) {
 		}
 		if after.Container != "" {
 			t.set(childKey(after.Source, after.Container, after.ID), nil)
+		}
+	}
+	if before.ACLParent != after.ACLParent {
+		if before.ACLParent != (ItemKey{}) {
+			t.unset(aclChildKey(before))
+		}
+		if after.ACLParent != (ItemKey{}) {
+			t.set(aclChildKey(after), nil)
 		}
 	}
 }
@@ -215,18 +228,17 @@ func (t *txn) setCoded(k key, layout func(*codec)) uint64 {
 	return uint64(len(c.buf))
 }
 
-func (t *txn) setCheckpoint(change CheckpointChange) {
-	if k := itemKey(spaceCheckpoint, change.Source, change.Name); change.After == "" {
-		t.unset(k)
-	} else {
-		t.set(k, []byte(change.After))
-	}
-	t.entry.Checkpoints = append(t.entry.Checkpoints, change)
+// setRecord is setCoded for a record that begins with its format.
+func (t *txn) setRecord(k key, layout func(*codec)) uint64 {
+	return t.setCoded(k, func(c *codec) {
+		c.buf = append(c.buf, recordTag)
+		layout(c)
+	})
 }
 
 func (t *txn) commitPart() error {
 	k := partKey(ref{t.entry.Seq, t.entry.parts})
-	t.e.journalBytes += t.setCoded(k, func(c *codec) { c.changes(&t.entry.Changes, &Item{}) })
+	t.e.journalBytes += t.setRecord(k, func(c *codec) { c.changes(&t.entry.Changes, &Item{}) })
 	t.entry.parts++
 	t.entry.Changes = t.entry.Changes[:0]
 	return t.commitBatch()

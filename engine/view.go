@@ -90,7 +90,7 @@ func (v *View) CountsOf(source, queue string) Counts {
 
 // Item returns what is known of an id, whether or not it holds an item.
 func (v *View) Item(source, id string) (Item, error) {
-	if it, changed := v.past.item(itemID{source, id}); changed {
+	if it, changed := v.past.item(ItemKey{source, id}); changed {
 		return it, nil
 	}
 	return readItem(v.snapshot, source, id)
@@ -98,16 +98,6 @@ func (v *View) Item(source, id string) (Item, error) {
 
 // Document returns what was indexed with it, or nil.
 func (v *View) Document(it Item) ([]byte, error) { return readDocument(v.snapshot, it) }
-
-// Checkpoint returns the value under a name, or "".
-func (v *View) Checkpoint(source, name string) (string, error) {
-	if v.past != nil {
-		if value, changed := v.past.checkpoints[itemID{source, name}]; changed {
-			return value, nil
-		}
-	}
-	return readText(v.snapshot, itemKey(spaceCheckpoint, source, name))
-}
 
 // Peek returns the ids that a poll would get, and reserves nothing.
 func (v *View) Peek(source, queue string, statuses StatusSet, limit int) (ids []string, err error) {
@@ -190,4 +180,41 @@ func (v *View) Preview(c Call) (Entry, error) {
 		entry.Changes, entry.Total = []Change{{before, after}}, 1
 	}
 	return entry, nil
+}
+
+// EachACLChild visits the items that name parent as their ACL parent, until visit returns false.
+func (v *View) EachACLChild(parent ItemKey, visit func(Item) bool) error {
+	var children []ItemKey
+	err := eachACLChildKey(v.snapshot, parent, func(child ItemKey) {
+		if _, changed := v.past.item(child); !changed {
+			children = append(children, child)
+		}
+	})
+	if v.past != nil {
+		for key, it := range v.past.items {
+			if it.ACLParent == parent {
+				children = append(children, key)
+			}
+		}
+	}
+	if err != nil {
+		return err
+	}
+	slices.SortFunc(children, compareIDs)
+	for _, key := range children {
+		child, err := v.Item(key.Source, key.ID)
+		if err != nil || !visit(child) {
+			return err
+		}
+	}
+	return nil
+}
+
+func eachACLChildKey(r pebble.Reader, parent ItemKey, visit func(ItemKey)) error {
+	prefix := aclChildrenKey(parent)
+	return eachKey(r, prefix, func(k, _ []byte) error {
+		source, id := splitKey(k[len(prefix)-1:])
+		visit(ItemKey{source, id})
+		return nil
+	})
 }
