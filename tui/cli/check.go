@@ -6,14 +6,14 @@ import (
 	"os"
 
 	"github.com/indexq/indexq/engine/text"
-	"github.com/indexq/indexq/sim/script"
+	"github.com/indexq/indexq/sim/app"
 )
 
 type checkCommand struct{ storeFlag }
 
 func (c checkCommand) Run(ctx context.Context) error {
-	return c.withExisting(ctx, func(_ context.Context, w *script.World) error {
-		census, err := w.Engine.Check()
+	return c.withExisting(ctx, func(_ context.Context, a *app.App) error {
+		census, err := a.Engine.Check()
 		if err != nil {
 			fmt.Fprintln(os.Stderr, "the store is damaged:", text.Safe(err.Error()))
 			return errBadVerdict

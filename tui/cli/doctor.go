@@ -9,7 +9,7 @@ import (
 
 	"github.com/indexq/indexq/engine/doctor"
 	"github.com/indexq/indexq/engine/text"
-	"github.com/indexq/indexq/sim/script"
+	"github.com/indexq/indexq/sim/app"
 )
 
 type doctorCommand struct {
@@ -19,15 +19,15 @@ type doctorCommand struct {
 }
 
 func (c doctorCommand) Run(ctx context.Context) error {
-	return c.withExisting(ctx, func(_ context.Context, w *script.World) error {
+	return c.withExisting(ctx, func(_ context.Context, a *app.App) error {
 		for _, name := range c.Ignore {
 			mistake, err := text.Choose("finding", name, doctor.Mistakes())
 			if err != nil {
 				return err
 			}
-			w.Doctor.Ignore(mistake, true)
+			a.Doctor.Ignore(mistake, true)
 		}
-		findings, err := w.Doctor.Findings()
+		findings, err := a.Doctor.Findings()
 		if err != nil {
 			return err
 		}

@@ -6,13 +6,13 @@ import (
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/rest"
-	"github.com/indexq/indexq/sim/script"
+	"github.com/indexq/indexq/sim/app"
 )
 
 type exportCommand struct{ storeFlag }
 
 func (c exportCommand) Run(ctx context.Context) error {
-	return c.withExisting(ctx, func(_ context.Context, w *script.World) error {
-		return w.Engine.Look(func(v *engine.View) error { return rest.Export(os.Stdout, v) })
+	return c.withExisting(ctx, func(_ context.Context, a *app.App) error {
+		return a.Engine.Look(func(v *engine.View) error { return rest.Export(os.Stdout, v) })
 	})
 }

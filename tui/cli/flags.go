@@ -8,6 +8,7 @@ import (
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/text"
+	"github.com/indexq/indexq/sim/app"
 	"github.com/indexq/indexq/sim/script"
 )
 
@@ -30,8 +31,8 @@ type storeFlag struct {
 }
 
 // withExisting opens the store, which must exist.
-func (f storeFlag) withExisting(ctx context.Context, use func(context.Context, *script.World) error) error {
-	return script.WithWorld(ctx, engine.Options{Dir: string(f.Data), MustExist: true}, "", use)
+func (f storeFlag) withExisting(ctx context.Context, use func(context.Context, *app.App) error) error {
+	return app.With(ctx, engine.Options{Dir: string(f.Data), MustExist: true}, "", use)
 }
 
 type appFlags struct {
@@ -101,7 +102,7 @@ type liveFlags struct {
 }
 
 // with opens the store and sets it up. A signal ends the context that use is given.
-func (f liveFlags) with(ctx context.Context, listening bool, use func(context.Context, *script.World) error) error {
+func (f liveFlags) with(ctx context.Context, listening bool, use func(context.Context, *app.App) error) error {
 	setUp, err := f.commands()
 	if err != nil {
 		return err
@@ -112,10 +113,10 @@ func (f liveFlags) with(ctx context.Context, listening bool, use func(context.Co
 	}
 	ctx, stop := untilSignal(ctx)
 	defer stop()
-	return script.WithWorld(ctx, store, string(f.Repo), func(ctx context.Context, w *script.World) error {
-		if err := w.NewSession().Prepare(ctx, setUp); err != nil {
+	return app.With(ctx, store, string(f.Repo), func(ctx context.Context, a *app.App) error {
+		if err := script.NewSession(a).Prepare(ctx, setUp); err != nil {
 			return err
 		}
-		return use(ctx, w)
+		return use(ctx, a)
 	})
 }

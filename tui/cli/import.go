@@ -8,7 +8,7 @@ import (
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/explain"
 	"github.com/indexq/indexq/engine/rest"
-	"github.com/indexq/indexq/sim/script"
+	"github.com/indexq/indexq/sim/app"
 )
 
 type importCommand struct {
@@ -23,8 +23,8 @@ func (c importCommand) Run(ctx context.Context) error {
 // importRecords creates the store if need be, and stores all of the records or none.
 func (f storeFlag) importRecords(ctx context.Context, records iter.Seq2[engine.Record, error]) error {
 	store := engine.Options{Dir: string(f.Data)}
-	return script.WithWorld(ctx, store, "", func(_ context.Context, w *script.World) error {
-		entry, err := w.Engine.Do(engine.Call{Op: engine.OpImport, Records: records})
+	return app.With(ctx, store, "", func(_ context.Context, a *app.App) error {
+		entry, err := a.Engine.Do(engine.Call{Op: engine.OpImport, Records: records})
 		if err != nil {
 			return err
 		}

@@ -7,6 +7,7 @@ import (
 	"os"
 
 	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/sim/app"
 	"github.com/indexq/indexq/sim/script"
 )
 
@@ -31,8 +32,8 @@ func (c runCommand) Run(ctx context.Context) error {
 func (c runCommand) runAll(ctx context.Context, commands []script.Command, report *script.Report) error {
 	if c.URL == "" {
 		store := engine.Options{Dir: string(c.Data)}
-		return script.WithWorld(ctx, store, string(c.Repo), func(ctx context.Context, w *script.World) error {
-			return w.NewSession().RunAll(ctx, commands, report.Add)
+		return app.With(ctx, store, string(c.Repo), func(ctx context.Context, a *app.App) error {
+			return script.NewSession(a).RunAll(ctx, commands, report.Add)
 		})
 	}
 	if c.Data != "" || c.Repo != "" {

@@ -9,6 +9,7 @@ import (
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/explain"
 	"github.com/indexq/indexq/engine/rest"
+	"github.com/indexq/indexq/sim/app"
 	"github.com/indexq/indexq/sim/script"
 )
 
@@ -23,7 +24,7 @@ func (c serveCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return c.with(ctx, true, func(ctx context.Context, w *script.World) error {
+	return c.with(ctx, true, func(ctx context.Context, a *app.App) error {
 		var server *rest.Server
 		var hinted sync.Once
 		logCall := func(entry engine.Entry) {
@@ -34,7 +35,7 @@ func (c serveCommand) Run(ctx context.Context) error {
 				hinted.Do(func() { fmt.Fprintln(os.Stderr, "hint:", hint) })
 			}
 		}
-		server = rest.NewServer(w.Engine, rest.Options{Debugger: w.Debugger, Run: w.Control, Log: logCall})
+		server = script.NewServer(a, rest.Options{Log: logCall})
 		if warning != "" {
 			fmt.Fprintln(os.Stderr, warning)
 		}

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 
+	"github.com/indexq/indexq/sim/app"
 	"github.com/indexq/indexq/sim/script"
 	"github.com/indexq/indexq/tui"
 )
@@ -22,7 +23,7 @@ func (f liveFlags) openWorkbench(ctx context.Context, options tui.Options) error
 	if err := tui.CheckTerminal(); err != nil {
 		return err
 	}
-	return f.with(ctx, options.Listen != "", func(ctx context.Context, w *script.World) error {
-		return tui.Run(ctx, w, options)
+	return f.with(ctx, options.Listen != "", func(ctx context.Context, a *app.App) error {
+		return tui.Run(ctx, (*script.World)(a), options)
 	})
 }
