@@ -1,0 +1,100 @@
+//go:build unix
+
+package process
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"syscall"
+)
+
+// Shell returns the arguments that run a line in the shell.
+func Shell(line string) []string { return []string{"/bin/sh", "-c", line} }
+
+// janitorScript reads lines that each list the running groups. Its input ends when this program does, even by
+// kill -9. It then kills the groups of the last line, and removes the folder $1.
+const janitorScript = `
+trap '' INT TERM HUP
+while read -r line; do groups=$line; done
+for group in $groups; do kill -9 -"$group"; done
+for try in 1 2 3; do
+	[ -e "$1" ] || exit 0
+	command -p chmod -R u+rwx "$1"
+	command -p rm -rf "$1" || command -p sleep 1
+done
+`
+
+// janitor is a shell that cleans up when this program cannot.
+type janitor struct {
+	shell *exec.Cmd
+
+	mu     sync.Mutex
+	input  io.WriteCloser
+	groups []string
+}
+
+func startJanitor(dir string) (*janitor, error) {
+	shell := exec.Command("/bin/sh", "-c", janitorScript, "indexq-janitor", dir)
+	// In a session of its own, it survives a signal to our whole group.
+	shell.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	input, err := shell.StdinPipe()
+	if err == nil {
+		err = shell.Start()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot start the shell that cleans up after a crash: %w", err)
+	}
+	return &janitor{shell: shell, input: input}, nil
+}
+
+func (j *janitor) close() error {
+	_ = j.input.Close()
+	return j.shell.Wait()
+}
+
+// group is a process group whose leader is the command.
+type group struct {
+	id      int
+	janitor *janitor
+}
+
+func (j *janitor) start(cmd *exec.Cmd) (*group, error) {
+	// A new session is a new group that has no controlling terminal, so reading one cannot suspend it.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	dieWithParent(cmd.SysProcAttr)
+	if err := cmd.Start(); err != nil {
+		return nil, err
+	}
+	j.update(func() { j.groups = append(j.groups, strconv.Itoa(cmd.Process.Pid)) })
+	return &group{id: cmd.Process.Pid, janitor: j}, nil
+}
+
+func (j *janitor) update(change func()) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	change()
+	_, _ = io.WriteString(j.input, strings.Join(j.groups, " ")+"\n") // close reports a janitor that has died
+}
+
+func (g *group) kill()      { _ = syscall.Kill(-g.id, syscall.SIGKILL) }
+func (g *group) terminate() { _ = syscall.Kill(-g.id, syscall.SIGTERM) }
+
+func (g *group) release() {
+	j := g.janitor
+	j.update(func() {
+		j.groups = slices.DeleteFunc(j.groups, func(id string) bool { return id == strconv.Itoa(g.id) })
+	})
+}
+
+func exitOf(state *os.ProcessState) Exit {
+	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+		return Exit{Status: 128 + int(status.Signal()), Signal: status.Signal().String()}
+	}
+	return Exit{Status: state.ExitCode()}
+}

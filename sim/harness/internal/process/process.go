@@ -1,0 +1,175 @@
+// Package process runs other people's commands so that nothing outlives them: each runs in a process group of its
+// own, which is killed when the command exits, when it is stopped, and when this program dies in any way.
+package process
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"sync"
+	"time"
+)
+
+// Supervisor owns a temporary folder and the processes that it starts. It is safe for concurrent use.
+type Supervisor struct {
+	// Dir is the temporary folder, as an absolute path.
+	Dir     string
+	janitor *janitor
+}
+
+// NewSupervisor makes the temporary folder. Close removes it.
+func NewSupervisor() (*Supervisor, error) {
+	parent, err := filepath.Abs(os.TempDir())
+	if err != nil {
+		return nil, err
+	}
+	dir, err := os.MkdirTemp(parent, "indexq-")
+	if err != nil {
+		return nil, fmt.Errorf("cannot make a temporary folder: %w", err)
+	}
+	j, err := startJanitor(dir)
+	if err != nil {
+		return nil, errors.Join(err, os.Remove(dir))
+	}
+	return &Supervisor{Dir: dir, janitor: j}, nil
+}
+
+// Close removes the temporary folder. Wait for every process first.
+func (s *Supervisor) Close() error {
+	return errors.Join(RemoveAll(s.Dir), s.janitor.close())
+}
+
+// RemoveAll is os.RemoveAll, also for folders that a command has made read-only.
+func RemoveAll(dir string) error {
+	if os.RemoveAll(dir) == nil {
+		return nil
+	}
+	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			_ = os.Chmod(path, 0o700) // the removal below reports what is still in the way
+		}
+		return nil
+	})
+	return os.RemoveAll(dir)
+}
+
+// Command is what to run. It inherits the environment and the working directory.
+type Command struct {
+	Args []string
+	// Env holds further variables, as NAME=VALUE.
+	Env []string
+	// Stdin may be nil, for no input.
+	Stdin *os.File
+	// Output gets standard output and standard error, or only the latter if Stdout is set.
+	Output io.Writer
+	Stdout io.Writer
+}
+
+// Process is a command that has been started.
+type Process struct {
+	done chan struct{}
+	exit Exit
+
+	mu    sync.Mutex
+	group *group // nil once it has ended, since its number may then be given to another
+}
+
+// Exit says how a process ended.
+type Exit struct {
+	// Status is the exit status or, as in a shell, 128 plus the number of the signal that ended it.
+	Status int
+	// Signal names that signal, or is empty.
+	Signal string
+}
+
+func (e Exit) String() string {
+	if e.Signal != "" {
+		return fmt.Sprintf("was ended by a signal (%s)", e.Signal)
+	}
+	return fmt.Sprintf("exited with status %d", e.Status)
+}
+
+// Start starts a command. Its error means that the command could not be started.
+func (s *Supervisor) Start(c Command) (*Process, error) {
+	if len(c.Args) == 0 {
+		return nil, errors.New("there is no command to run")
+	}
+	cmd := exec.Command(c.Args[0], c.Args[1:]...)
+	cmd.Env = append(os.Environ(), c.Env...)
+	if c.Stdin != nil {
+		cmd.Stdin = c.Stdin
+	}
+	var copiers pipes
+	err := copiers.connect(cmd, c)
+	var g *group
+	if err == nil {
+		g, err = s.janitor.start(cmd)
+	}
+	copiers.closeWriters()
+	if err != nil {
+		return nil, fmt.Errorf("cannot start %q: %w", c.Args[0], startCause(err))
+	}
+	p := &Process{done: make(chan struct{}), group: g}
+	go func() {
+		defer close(p.done)
+		_ = cmd.Wait() // the state says how it ended
+		p.exit = exitOf(cmd.ProcessState)
+		p.endGroup()
+		copiers.wait()
+	}()
+	return p, nil
+}
+
+// startCause leaves out the command's name, which the caller has given already.
+func startCause(err error) error {
+	if cause := errors.Unwrap(err); cause != nil {
+		return cause
+	}
+	return err
+}
+
+func (p *Process) endGroup() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.group.kill()
+	p.group.release()
+	p.group = nil
+}
+
+func (p *Process) signal(send func(*group)) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.group != nil {
+		send(p.group)
+	}
+}
+
+// Done is closed when the command has ended, the rest of its group has been killed, and its output has been copied.
+func (p *Process) Done() <-chan struct{} { return p.done }
+
+// Wait waits until the process is Done.
+func (p *Process) Wait() Exit {
+	<-p.done
+	return p.exit
+}
+
+// Kill ends the whole group as kill -9 does, and waits.
+func (p *Process) Kill() Exit {
+	p.signal((*group).kill)
+	return p.Wait()
+}
+
+// Stop asks the group to end, kills it if the command has not ended two seconds later, and waits.
+func (p *Process) Stop() Exit {
+	const grace = 2 * time.Second
+	p.signal((*group).terminate)
+	select {
+	case <-p.done:
+	case <-time.After(grace):
+	}
+	return p.Kill()
+}
