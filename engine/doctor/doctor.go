@@ -11,19 +11,6 @@ import (
 	"github.com/indexq/indexq/engine"
 )
 
-// Finding is one mistake in one data source, however often it was made.
-type Finding struct {
-	Name     string `json:"name"`
-	Severity string `json:"severity"`
-	Source   string `json:"source"`
-	// Items and Calls are the first 100 that show it.
-	Items     []string `json:"items"`
-	ItemCount int      `json:"itemCount"`
-	Calls     []uint64 `json:"calls"`
-	Message   string   `json:"message"`
-	Fix       string   `json:"fix"`
-}
-
 // Doctor reads an engine's journal as it grows. It is safe for concurrent use.
 type Doctor struct {
 	engine *engine.Engine
@@ -152,4 +139,13 @@ func (d *Doctor) patient(source string) *patient {
 		d.sources[source].forget()
 	}
 	return d.sources[source]
+}
+
+// Verdict judges the calls so far, in all data sources.
+func (d *Doctor) Verdict() (Verdict, error) { return d.VerdictFor("") }
+
+// VerdictFor is Verdict for someone who expects calls in one data source.
+func (d *Doctor) VerdictFor(string) (Verdict, error) {
+	findings, err := d.Findings()
+	return Verdict{Findings: findings}.Without(), err
 }

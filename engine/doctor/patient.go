@@ -122,26 +122,3 @@ func (ev *evidence) finding(m Mistake, source string) Finding {
 	}
 	return f
 }
-
-// Lines writes findings for a reader.
-func Lines(findings []Finding) (lines []string) {
-	if len(findings) == 0 {
-		return []string{"No findings."}
-	}
-	for _, f := range findings {
-		lines = append(lines, f.lines()...)
-	}
-	return lines
-}
-
-func (f Finding) lines() []string {
-	calls := make([]string, len(f.Calls))
-	for i, seq := range f.Calls {
-		calls[i] = fmt.Sprint(seq)
-	}
-	lines := []string{fmt.Sprintf("%s: %s in %s", f.Severity, f.Name, text.Brief(f.Source)), "  " + f.Message}
-	if f.ItemCount > 0 {
-		lines = append(lines, "  Items: "+text.List(f.Items, f.ItemCount))
-	}
-	return append(lines, "  Calls: "+text.List(calls, len(calls)), "  Fix: "+f.Fix)
-}

@@ -1,0 +1,208 @@
+package doctor
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/indexq/indexq/engine/text"
+)
+
+// Verdict is the doctor's whole answer: what it found, what it examined, and what it could not see.
+// Its slices are never nil, and its sentences are safe to print.
+type Verdict struct {
+	// OK is true if there is no finding and no WrongSource. It speaks only of what was examined.
+	OK       bool      `json:"ok"`
+	Findings []Finding `json:"findings"`
+	// WrongSource says that the data source asked about has had no call while others have, and names them.
+	WrongSource string   `json:"wrongSource,omitempty"`
+	Examined    Examined `json:"examined"`
+	// Missed says which calls or items the doctor should have examined and did not. It is normally empty.
+	Missed []string `json:"missed"`
+	// Open is what is unfinished, and may still become a finding.
+	Open []Open `json:"open"`
+	// NotJudged says which questions need more calls, or other calls.
+	NotJudged []string `json:"notJudged"`
+	// CannotSee says what no calls can show, and which commands can.
+	CannotSee []string `json:"cannotSee"`
+	// Ignored names the mistakes whose findings are left out.
+	Ignored []string `json:"ignored"`
+}
+
+// Examined counts what a verdict rests on, in all data sources. Calls that were undone or came before a reset
+// do not count.
+type Examined struct {
+	Calls    int `json:"calls"`
+	Refusals int `json:"refusals"`
+	// Items counts the ids that calls or imports named, also those that are deleted now.
+	Items  int `json:"items"`
+	Passes int `json:"passes"`
+	Sweeps int `json:"sweeps"`
+	// From and To are the times of the first and the last call, on the store's clock.
+	From    time.Time `json:"from,omitzero"`
+	To      time.Time `json:"to,omitzero"`
+	Sources []string  `json:"sources"`
+}
+
+// Open is something unfinished in one data source.
+type Open struct {
+	Source string `json:"source"`
+	// Becomes names the finding that it will turn into if nothing changes, if there is one.
+	Becomes   string `json:"becomes,omitempty"`
+	ItemCount int    `json:"itemCount"`
+	Message   string `json:"message"`
+}
+
+// Section is a part of a verdict under one heading.
+type Section struct {
+	Heading   string
+	Sentences []string
+}
+
+// Headline sums the verdict up in one sentence.
+func (v Verdict) Headline() string {
+	switch {
+	case len(v.Findings) > 0:
+		return text.Count(len(v.Findings), "finding") + "."
+	case v.WrongSource != "":
+		return v.WrongSource
+	case len(v.Missed) > 0:
+		return "No findings in what was examined, but the doctor did not see everything."
+	case v.Examined.Calls == 0:
+		return "No findings. There were no calls to examine."
+	}
+	return "No findings."
+}
+
+// Sections returns all that the verdict says besides its findings. It leaves out the sections that are empty.
+func (v Verdict) Sections() []Section {
+	var open []string
+	for _, o := range v.Open {
+		open = append(open, o.Message)
+	}
+	sections := []Section{
+		{"Examined", []string{v.Examined.String()}},
+		{"Not examined", v.Missed},
+		{"Still open", open},
+		{"Not judged yet", v.NotJudged},
+		{"Calls cannot show", v.CannotSee},
+		{"Ignored", v.Ignored},
+	}
+	return slices.DeleteFunc(sections, func(s Section) bool { return len(s.Sentences) == 0 })
+}
+
+// Lines writes the whole verdict for a reader.
+func (v Verdict) Lines() []string {
+	lines := []string{v.Headline()}
+	if len(v.Findings) > 0 {
+		lines = Lines(v.Findings)
+		if v.WrongSource != "" {
+			lines = append(lines, v.WrongSource)
+		}
+	}
+	for _, section := range v.Sections() {
+		if len(section.Sentences) == 1 {
+			lines = append(lines, section.Heading+": "+section.Sentences[0])
+			continue
+		}
+		lines = append(lines, section.Heading+":")
+		for _, sentence := range section.Sentences {
+			lines = append(lines, "  "+sentence)
+		}
+	}
+	return lines
+}
+
+// Without returns the verdict less the findings of some mistakes, and less what would become one.
+func (v Verdict) Without(mistakes ...Mistake) Verdict {
+	v.Ignored = append([]string{}, v.Ignored...)
+	for _, m := range mistakes {
+		if !slices.Contains(v.Ignored, m.String()) {
+			v.Ignored = append(v.Ignored, m.String())
+		}
+	}
+	v.Findings = slices.DeleteFunc(append([]Finding{}, v.Findings...), func(f Finding) bool {
+		return slices.Contains(v.Ignored, f.Name)
+	})
+	v.Open = slices.DeleteFunc(append([]Open{}, v.Open...), func(o Open) bool {
+		return slices.Contains(v.Ignored, o.Becomes)
+	})
+	v.OK = len(v.Findings) == 0 && v.WrongSource == ""
+	return v
+}
+
+// String writes the counts as a sentence.
+func (e Examined) String() string {
+	if e.Calls == 0 && e.Items == 0 {
+		return "no calls and no items."
+	}
+	passes := text.Number(e.Passes) + " passes"
+	if e.Passes == 1 {
+		passes = "1 pass"
+	}
+	sentence := fmt.Sprintf("%s (%s refused), %s, %s and %s", text.Count(e.Calls, "call"), text.Number(e.Refusals),
+		text.Count(e.Items, "item"), passes, text.Count(e.Sweeps, "sweep"))
+	if len(e.Sources) > 0 {
+		sentence += " in " + text.List(e.Sources, len(e.Sources))
+	}
+	if e.Calls > 0 {
+		sentence += fmt.Sprintf(", over %s from %s UTC", text.Rough(e.To.Sub(e.From)), e.From.Format(time.DateTime))
+	}
+	return sentence + "."
+}
+
+// Finding is one mistake in one data source, however often it was made.
+type Finding struct {
+	Name     string `json:"name"`
+	Severity string `json:"severity"`
+	Source   string `json:"source"`
+	// Reason tells apart several findings of one name in one data source. Only refused-write has one.
+	Reason string `json:"reason,omitempty"`
+	// Items and Calls are the first 100 that show it. A finding that rests on items may have no calls.
+	Items     []string `json:"items"`
+	ItemCount int      `json:"itemCount"`
+	Calls     []uint64 `json:"calls"`
+	// Message is Evidence followed by Innocent.
+	Message string `json:"message"`
+	// Evidence tells the first case in full.
+	Evidence string `json:"evidence"`
+	Harm     string `json:"harm"`
+	Fix      string `json:"fix"`
+	// Innocent is the harmless reading of the same calls, if they have one.
+	Innocent string `json:"innocent,omitempty"`
+	// FromFault says that every case began with a call that an injected fault spoiled.
+	FromFault bool `json:"fromFault,omitempty"`
+	// CrashCanCause says that a correct connector can leave this finding if it is killed, or gives up in an outage.
+	// The calls do not show whether that happened.
+	CrashCanCause bool `json:"crashCanCause,omitempty"`
+}
+
+// Lines writes findings for a reader. Verdict.Lines also says what they rest on.
+func Lines(findings []Finding) (lines []string) {
+	if len(findings) == 0 {
+		return []string{"No findings."}
+	}
+	for _, f := range findings {
+		lines = append(lines, f.lines()...)
+	}
+	return lines
+}
+
+func (f Finding) lines() []string {
+	lines := []string{fmt.Sprintf("%s: %s in %s", f.Severity, f.Name, text.Brief(f.Source)), "  " + f.Message}
+	if f.Harm != "" {
+		lines = append(lines, "  Harm: "+f.Harm)
+	}
+	if f.ItemCount > 0 {
+		lines = append(lines, "  Items: "+text.List(f.Items, f.ItemCount))
+	}
+	if len(f.Calls) > 0 {
+		calls := make([]string, len(f.Calls))
+		for i, seq := range f.Calls {
+			calls[i] = strconv.FormatUint(seq, 10)
+		}
+		lines = append(lines, "  Calls: "+text.List(calls, len(calls)))
+	}
+	return append(lines, "  Fix: "+f.Fix)
+}
