@@ -17,10 +17,9 @@ type Digest struct {
 // HasContent reports whether the document had at least one byte of content.
 func (d Digest) HasContent() bool { return d.Content != 0 }
 
-// Digest returns the document's fingerprint. Uploaded is the content behind its contentDataRef, if it has one: content
-// counts by its bytes, whichever way they came.
-func (d *Document) Digest(uploaded []byte) Digest {
-	content := d.ContentBytes(uploaded)
+// Digest returns the document's fingerprint. Content counts by its bytes, whether it came inline or as an upload.
+func (d *Document) Digest() Digest {
+	content := OrZero(d.Content).InlineContent
 	metadata := OrZero(d.Metadata)
 	metadata.Hash = ""
 	withoutHashes := Document{
@@ -33,14 +32,6 @@ func (d *Document) Digest(uploaded []byte) Digest {
 	digest := Digest{URL: fingerprint([]byte(metadata.SourceRepositoryURL)), Content: fingerprint(content)}
 	digest.Document = fingerprint(binary.BigEndian.AppendUint64(Marshal(&withoutHashes), digest.Content))
 	return digest
-}
-
-// ContentBytes returns the inline content, or else uploaded.
-func (d *Document) ContentBytes(uploaded []byte) []byte {
-	if inline := OrZero(d.Content).InlineContent; len(inline) > 0 {
-		return inline
-	}
-	return uploaded
 }
 
 // fingerprint is 0 for no bytes, and only then.

@@ -46,7 +46,8 @@ type SearchQualityMetadata struct {
 	Quality Double `json:"quality,omitempty"`
 }
 
-// Content is a document's text or file, either inline or by reference to an upload.
+// Content is a document's text or file. A request gives it either inline or by reference to an upload. A stored
+// document always has the bytes in InlineContent, beside the reference if they were uploaded.
 type Content struct {
 	InlineContent  []byte         `json:"inlineContent,omitempty" max:"102400"`
 	ContentDataRef *UploadItemRef `json:"contentDataRef,omitempty"`
@@ -139,4 +140,36 @@ func (d *Document) ContainerID(source string) (string, error) {
 		return "", fmt.Errorf("metadata.containerName names the data source %.100q, not %q", owner, source)
 	}
 	return id, nil
+}
+
+// DropUpload takes the bytes of an upload out of a stored document, which leaves the content as the client sent it.
+func (d *Document) DropUpload() {
+	if content := OrZero(d.Content); content.ContentDataRef != nil {
+		content.InlineContent = nil
+		d.Content = &content
+	}
+}
+
+// AsReturned turns a stored document into what get and list return: without the bytes of an upload, and with a
+// language for HTML and text (rule M4).
+func (d *Document) AsReturned() {
+	content := OrZero(d.Content)
+	isText := content.ContentFormat == FormatHTML || content.ContentFormat == FormatText
+	if isText && content.isPresent() && OrZero(d.Metadata).ContentLanguage == "" {
+		d.Metadata = new(OrZero(d.Metadata))
+		d.Metadata.ContentLanguage = "en"
+	}
+	d.DropUpload()
+}
+
+func (c Content) isPresent() bool { return len(c.InlineContent) > 0 || c.ContentDataRef != nil }
+
+// ReadDocument decodes a stored document. A caller of the engine may have stored any bytes; those that are not a
+// document's JSON read as an empty document.
+func ReadDocument(stored []byte) *Document {
+	document, _, err := DecodeTolerant[Document](stored)
+	if err != nil {
+		return &Document{}
+	}
+	return &document
 }
