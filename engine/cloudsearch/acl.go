@@ -1,6 +1,11 @@
 package cloudsearch
 
-import "strings"
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+)
 
 // ACL says who may read a document.
 type ACL struct {
@@ -51,4 +56,83 @@ func (p Principal) String() string {
 		return everyoneWord
 	}
 	return "nobody"
+}
+
+// ParsePrincipal reads what String writes.
+func ParsePrincipal(word string) (Principal, error) {
+	groupAddress, isGroup := strings.CutPrefix(word, groupPrefix)
+	switch {
+	case strings.EqualFold(word, everyoneWord):
+		return Everyone(), nil
+	case IsExternalUser(word):
+		return Principal{UserResourceName: word}, nil
+	case IsExternalGroup(word):
+		return Principal{GroupResourceName: word}, nil
+	case isGroup && IsAddress(groupAddress):
+		return Principal{GSuitePrincipal: &GSuitePrincipal{GroupEmail: groupAddress}}, nil
+	case IsAddress(word):
+		return Principal{GSuitePrincipal: &GSuitePrincipal{UserEmail: word}}, nil
+	}
+	return Principal{}, fmt.Errorf("%.100q is not a principal: write ADDRESS, group:ADDRESS, everyone, "+
+		"identitysources/SOURCE/users/ID or identitysources/SOURCE/groups/ID", word)
+}
+
+const identitySourcePrefix = "identitysources/"
+
+// IsAddress reports whether name is the address of a person or a Google group. Any text with an @ will do, unless it
+// is a resource name.
+func IsAddress(name string) bool {
+	return strings.Contains(name, "@") && !strings.HasPrefix(name, identitySourcePrefix)
+}
+
+// IsExternalUser reports whether name has the form identitysources/SOURCE/users/ID.
+func IsExternalUser(name string) bool { return isResourceName(name, "users/") }
+
+// IsExternalGroup reports whether name has the form identitysources/SOURCE/groups/ID.
+func IsExternalGroup(name string) bool { return isResourceName(name, "groups/") }
+
+func isResourceName(name, collection string) bool {
+	rest, hasPrefix := strings.CutPrefix(name, identitySourcePrefix)
+	source, rest, _ := strings.Cut(rest, "/")
+	id, inCollection := strings.CutPrefix(rest, collection)
+	return hasPrefix && source != "" && inCollection && id != ""
+}
+
+// Validate returns the rule that the principal breaks, or nil.
+func (p *Principal) Validate() *Violation {
+	google := OrZero(p.GSuitePrincipal)
+	forms := countTrue(p.UserResourceName != "", p.GroupResourceName != "", p.GSuitePrincipal != nil)
+	googleForms := countTrue(google.UserEmail != "", google.GroupEmail != "", OrZero(google.Domain))
+	switch {
+	case forms == 0:
+		return violation("A1", "", "a principal needs one of gsuitePrincipal, userResourceName and groupResourceName")
+	case forms > 1:
+		return violation("M2", "",
+			"a principal may have only one of gsuitePrincipal, userResourceName and groupResourceName")
+	case p.GSuitePrincipal != nil && googleForms == 0:
+		return violation("A1", "gsuitePrincipal",
+			"it needs one of gsuiteUserEmail, gsuiteGroupEmail and gsuiteDomain: true")
+	case googleForms > 1:
+		return violation("M2", "gsuitePrincipal",
+			"it may have only one of gsuiteUserEmail, gsuiteGroupEmail and gsuiteDomain")
+	case p.UserResourceName != "" && !IsExternalUser(p.UserResourceName):
+		return violation("A1", "userResourceName", "%.200q is not of the form identitysources/SOURCE/users/ID",
+			p.UserResourceName)
+	case p.GroupResourceName != "" && !IsExternalGroup(p.GroupResourceName):
+		return violation("A1", "groupResourceName", "%.200q is not of the form identitysources/SOURCE/groups/ID",
+			p.GroupResourceName)
+	}
+	return nil
+}
+
+// ExternalIdentities returns the resource names of the users and groups that the ACL names, sorted and each once.
+func (a *ACL) ExternalIdentities() []string {
+	var names []string
+	for _, p := range slices.Concat(a.Readers, a.DeniedReaders, a.Owners) {
+		if name := cmp.Or(p.UserResourceName, p.GroupResourceName); name != "" {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }

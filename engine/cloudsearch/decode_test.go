@@ -182,3 +182,41 @@ func TestQueryIgnoresStandardParameters(t *testing.T) {
 		t.Errorf("got %+v and the error %v, want %+v", got, err, want)
 	}
 }
+
+// FuzzDecode checks that whatever Decode accepts is written and read back unchanged, and never upsets what follows.
+func FuzzDecode(f *testing.F) {
+	f.Add(`{"item_type":1,"acl":{"readers":{"userResourceName":"u"}},"content":{"inlineContent":"-_8"}}`)
+	f.Add(`{"metadata":{"createTime":"2026-01-05T10:00:00.5+01:00","keywords":["\ud800",null]}}`)
+	f.Add(withProperty(`"objectValues":{"values":{"properties":{"doubleValues":{"values":["NaN",1e2]}}}}`))
+	f.Fuzz(func(t *testing.T, body string) {
+		tolerated, _, tolerantErr := DecodeTolerant[Item]([]byte(body))
+		item, err := Decode[Item]([]byte(body))
+		if err != nil {
+			return
+		}
+		written := string(Marshal(item))
+		if got := string(Marshal(tolerated)); tolerantErr != nil || got != written {
+			t.Fatalf("tolerant: got %s and the error %v, want %s", got, tolerantErr, written)
+		}
+		if got := string(Marshal(mustDecode[Item](t, written))); got != written {
+			t.Fatalf("read back: got %s, want %s", got, written)
+		}
+		_ = item.Validate()
+		if differences := Diff(item.Fields(), item.Fields()); differences != nil {
+			t.Fatalf("the item differs from itself: %v", differences)
+		}
+	})
+}
+
+func BenchmarkDecodeIndexRequest(b *testing.B) {
+	body := []byte(`{"mode":"SYNCHRONOUS","connectorName":"c","item":{"name":"datasources/s/items/a","queue":"A",` +
+		`"version":"MTIzNA==","itemType":"CONTENT_ITEM","acl":{"readers":[{"gsuitePrincipal":{"gsuiteDomain":true}}]},` +
+		`"metadata":{"title":"A title","sourceRepositoryUrl":"https://example.com/a","hash":"0123456789abcdef"},` +
+		`"content":{"contentFormat":"TEXT","inlineContent":"` + strings.Repeat("YWJj", 250) + `"}}}`)
+	b.ReportAllocs()
+	for b.Loop() {
+		if _, err := Decode[IndexItemRequest](body); err != nil {
+			b.Fatal(err)
+		}
+	}
+}

@@ -14,7 +14,12 @@ import (
 type discovery map[string]map[string][]string
 
 // unsent are the fields of answers that indexq never fills.
-var unsent = []string{"Operation.error", "Operation.metadata"}
+var unsent = []string{
+	"Operation.error", "Operation.metadata", "Metadata.displayOptions", "Metadata.owner", "Metadata.thumbnailUrl",
+	"SearchResult.clusteredResults", "SearchResult.debugInfo", "SearchResponse.debugInfo", "SearchResponse.errorInfo",
+	"SearchResponse.facetResults", "SearchResponse.queryInterpretation", "SearchResponse.resultCountEstimate",
+	"SearchResponse.resultCounts", "SearchResponse.spellResults", "SearchResponse.structuredResults",
+}
 
 var scalarTypes = map[reflect.Type]string{
 	reflect.TypeFor[string]():            "string",
@@ -24,7 +29,7 @@ var scalarTypes = map[reflect.Type]string{
 	reflect.TypeFor[Int64]():             "int64",
 	reflect.TypeFor[Double]():            "double",
 	reflect.TypeFor[Timestamp]():         "google-datetime",
-	reflect.TypeFor[json.RawMessage]():   "Schema",
+	reflect.TypeFor[Duration]():          "google-duration",
 	reflect.TypeFor[OperationResponse](): "object",
 }
 
@@ -84,6 +89,9 @@ func (d discovery) describe(t *testing.T, ours reflect.Type, googles string, don
 	if scalar, ok := scalarTypes[ours]; ok {
 		return []string{scalar}
 	}
+	if ours == reflect.TypeFor[json.RawMessage]() && d[googles] != nil {
+		return []string{googles}
+	}
 	switch ours.Kind() {
 	case reflect.Pointer:
 		return d.describe(t, ours.Elem(), googles, done)
@@ -109,6 +117,13 @@ func TestMessagesMatchTheDiscoveryDocument(t *testing.T) {
 		"StartUploadItemRequest":          reflect.TypeFor[Envelope](),
 		"UpdateSchemaRequest":             reflect.TypeFor[UpdateSchemaRequest](),
 		"ListItemsResponse":               reflect.TypeFor[ListItemsResponse](),
+		"Schema":                          reflect.TypeFor[Schema](),
+		"SearchRequest":                   reflect.TypeFor[SearchRequest](),
+		"SearchResponse":                  reflect.TypeFor[SearchResponse](),
+		"CheckAccessResponse":             reflect.TypeFor[CheckAccessResponse](),
+		"SearchItemsByViewUrlRequest":     reflect.TypeFor[SearchByViewURLRequest](),
+		"SearchItemsByViewUrlResponse":    reflect.TypeFor[ListItemsResponse](),
+		"ListUnmappedIdentitiesResponse":  reflect.TypeFor[UnmappedIdentitiesResponse](),
 		"Operation":                       reflect.TypeFor[Operation](),
 		"GetDataSourceIndexStatsResponse": reflect.TypeFor[IndexStatsResponse](),
 		"GetCustomerIndexStatsResponse":   reflect.TypeFor[IndexStatsResponse](),

@@ -1,0 +1,105 @@
+package cloudsearch
+
+import "fmt"
+
+// Check lists the ways in which a document's structured data does not fit the schema (rules S11 and S12), up to a
+// few. Any document fits a nil schema.
+func (s *Schema) Check(d *Document) []*Violation {
+	data := OrZero(OrZero(d.StructuredData).Object)
+	if s == nil || len(data.Properties) == 0 {
+		return nil
+	}
+	var c schemaChecker
+	objectType := OrZero(d.Metadata).ObjectType
+	switch definition := s.Object(objectType); {
+	case objectType == "":
+		c.assume("metadata.objectType", "structured data needs the name of an object in the schema")
+	case definition == nil:
+		c.assume("metadata.objectType", "the schema has no object %.100q", objectType)
+	default:
+		c.checkObject(data, definition.Properties)
+	}
+	return append(c.documented, c.assumed...)
+}
+
+// maxReported limits the violations of each kind that Check returns.
+const maxReported = 10
+
+type schemaChecker struct {
+	// path holds the index of a property and then of its object value, for each level. It becomes text only for a
+	// violation, so that a document that fits costs no strings.
+	path                []int
+	documented, assumed []*Violation
+}
+
+func (c *schemaChecker) assume(field, format string, args ...any) {
+	if len(c.assumed) < maxReported {
+		v := violation("S11", field, format, args...)
+		v.Assumed = true
+		c.assumed = append(c.assumed, v)
+	}
+}
+
+func (c *schemaChecker) field() string {
+	field := "structuredData.object"
+	for level, index := range c.path {
+		if level%2 == 0 {
+			field += fmt.Sprintf(".properties[%d]", index)
+		} else {
+			field += fmt.Sprintf(".objectValues.values[%d]", index)
+		}
+	}
+	return field
+}
+
+func (c *schemaChecker) checkObject(object Object, definitions []PropertyDefinition) {
+	named := make(map[string]bool, len(object.Properties))
+	for i := range object.Properties {
+		property := &object.Properties[i]
+		c.path = append(c.path, i)
+		switch definition := FindProperty(definitions, property.Name); {
+		case definition == nil:
+			c.assume(c.field(), "the schema has no property %.100q here", property.Name)
+		case named[property.Name]:
+			c.assume(c.field(), "the property %.100q is named twice", property.Name)
+		default:
+			c.checkProperty(property, definition)
+		}
+		named[property.Name] = true
+		c.path = c.path[:len(c.path)-1]
+	}
+}
+
+func (c *schemaChecker) checkProperty(p *Property, definition *PropertyDefinition) {
+	if count := p.valueCount(); count > 1 && !definition.IsRepeatable && len(c.documented) < maxReported {
+		c.documented = append(c.documented, violation("S12", c.field(),
+			"the property %.100q has %d values, and the schema does not give it isRepeatable", p.Name, count))
+	}
+	if sent := p.Type(); sent != "" && sent != definition.Type() {
+		c.assume(c.field(), "the property %.100q has %s, and the schema gives it the type %s",
+			p.Name, sent.valuesField(), definition.Type())
+		return
+	}
+	for _, value := range OrZero(p.EnumValues).Values {
+		if definition.Enum.find(value) == nil {
+			c.assume(c.field(), "%q is not among the possibleValues of the property %.100q", value, p.Name)
+		}
+	}
+	for i, inner := range OrZero(p.ObjectValues).Values {
+		c.path = append(c.path, i)
+		c.checkObject(inner, definition.Object.Properties)
+		c.path = c.path[:len(c.path)-1]
+	}
+}
+
+func (p *Property) valueCount() int {
+	return countTrue(p.BooleanValue != nil) +
+		len(OrZero(p.DateValues).Values) +
+		len(OrZero(p.DoubleValues).Values) +
+		len(OrZero(p.EnumValues).Values) +
+		len(OrZero(p.HTMLValues).Values) +
+		len(OrZero(p.IntegerValues).Values) +
+		len(OrZero(p.ObjectValues).Values) +
+		len(OrZero(p.TextValues).Values) +
+		len(OrZero(p.TimestampValues).Values)
+}

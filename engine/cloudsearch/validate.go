@@ -1,0 +1,153 @@
+package cloudsearch
+
+import (
+	"cmp"
+	"unicode/utf8"
+)
+
+// The limits of rules M7 and A4. Google writes "MB"; we take the larger reading, 2^20 bytes.
+const (
+	// MaxItemBytes is the most that an item may weigh, with its content.
+	MaxItemBytes = 50 << 20
+
+	maxPartBytes          = 512 << 10 // of the metadata, and of the structured data
+	maxExternalIdentities = 100
+)
+
+// Validate returns the first rule that the document breaks by itself, or nil. Decode has checked the limits of
+// single fields; Schema.Check compares the document with a schema.
+func (d *Document) Validate() *Violation {
+	return cmp.Or(
+		d.ACL.validate().in("acl"),
+		d.Metadata.validate().in("metadata"),
+		OrZero(d.StructuredData).Object.validate().in("structuredData.object"),
+		d.Content.validate().in("content"),
+	)
+}
+
+// ValidateSize checks rule M7. It takes the document's JSON, whose length spares it from measuring a small document.
+// Content counts by its bytes, and every other part by its JSON.
+func (d *Document) ValidateSize(encoded []byte) *Violation {
+	if len(encoded) <= maxPartBytes {
+		return nil
+	}
+	metadata, data := len(Marshal(d.Metadata)), len(Marshal(d.StructuredData))
+	whole := metadata + data + len(Marshal(d.ACL)) + len(OrZero(d.Content).InlineContent)
+	return cmp.Or(
+		sizeViolation("metadata", metadata, maxPartBytes),
+		sizeViolation("structuredData", data, maxPartBytes),
+		sizeViolation("content", whole, MaxItemBytes),
+	)
+}
+
+func sizeViolation(field string, size, limit int) *Violation {
+	if size <= limit {
+		return nil
+	}
+	return violation("M7", field, "it comes to %d bytes; the limit is %d (%g MB)", size, limit, float64(limit)/(1<<20))
+}
+
+func (c *Content) validate() *Violation {
+	switch {
+	case c == nil || !c.isPresent():
+		return nil
+	case c.ContentFormat == "":
+		return violation("M3", "contentFormat", "content needs a format: HTML, TEXT or RAW")
+	case c.ContentFormat == FormatRaw || utf8.Valid(c.InlineContent):
+		return nil
+	case c.ContentDataRef != nil:
+		return violation("M3", "contentDataRef", "%s content must be UTF-8", c.ContentFormat)
+	}
+	return violation("M3", "inlineContent", "%s content must be UTF-8", c.ContentFormat)
+}
+
+// Attach puts the bytes of an upload into the content that refers to it, which makes it content as it is stored.
+func (c *Content) Attach(uploaded []byte) *Violation {
+	if len(c.InlineContent) > 0 {
+		return violation("M2", "content", "it may have inlineContent or contentDataRef, not both")
+	}
+	c.InlineContent = uploaded
+	return nil
+}
+
+func (m *Metadata) validate() *Violation {
+	if m == nil {
+		return nil
+	}
+	// Written this way round, the test also fails for NaN.
+	if quality := OrZero(m.SearchQualityMetadata).Quality; !(quality >= 0 && quality <= 1) {
+		return violation("M6", "searchQualityMetadata.quality", "it is %v, and must be from 0 to 1", quality)
+	}
+	return firstViolation("interactions", m.Interactions, func(i *Interaction) *Violation {
+		if i.Principal == nil {
+			return nil
+		}
+		return i.Principal.Validate().in("principal")
+	})
+}
+
+func (o *Object) validate() *Violation {
+	if o == nil {
+		return nil
+	}
+	return firstViolation("properties", o.Properties, (*Property).validate)
+}
+
+func (p *Property) validate() *Violation {
+	if types := p.types(); len(types) > 1 {
+		return violation("M2", "", "the property %.100q has both %s and %s; it may have values of one type only",
+			p.Name, types[0].valuesField(), types[1].valuesField())
+	}
+	return cmp.Or(
+		firstViolation("dateValues.values", OrZero(p.DateValues).Values, (*Date).validate),
+		firstViolation("objectValues.values", OrZero(p.ObjectValues).Values, (*Object).validate),
+	)
+}
+
+func (d *Date) validate() *Violation {
+	if d.Valid() {
+		return nil
+	}
+	return violation("S13", "", "year %d, month %d, day %d is not a date in the years 1 to 9999", d.Year, d.Month, d.Day)
+}
+
+func (a *ACL) validate() *Violation {
+	if a == nil {
+		return nil
+	}
+	return cmp.Or(
+		firstViolation("readers", a.Readers, (*Principal).Validate),
+		firstViolation("deniedReaders", a.DeniedReaders, (*Principal).Validate),
+		firstViolation("owners", a.Owners, (*Principal).Validate),
+		a.validateInheritance(),
+		a.validateExternalIdentities(),
+	)
+}
+
+func (a *ACL) validateInheritance() *Violation {
+	source, id, isFullName := SplitName(a.InheritFrom)
+	switch {
+	case a.InheritFrom == "" && a.InheritanceType == "":
+		return nil
+	case a.InheritFrom == "":
+		return violation("A5", "inheritAclFrom", "it is required, since aclInheritanceType is %s", a.InheritanceType)
+	case !isFullName || source == "" || id == "":
+		return violation("A5", "inheritAclFrom", "%.200q is not an item's full name, datasources/SOURCE/items/ID",
+			a.InheritFrom)
+	case a.InheritanceType == "":
+		return violation("A5", "aclInheritanceType",
+			"inheritAclFrom needs a type: CHILD_OVERRIDE, PARENT_OVERRIDE or BOTH_PERMIT")
+	}
+	return nil
+}
+
+func (a *ACL) validateExternalIdentities() *Violation {
+	if len(a.Readers)+len(a.DeniedReaders)+len(a.Owners) <= maxExternalIdentities {
+		return nil
+	}
+	if count := len(a.ExternalIdentities()); count > maxExternalIdentities {
+		return violation("A4", "", "its readers, deniedReaders and owners name %d external identities; the limit is %d",
+			count, maxExternalIdentities)
+	}
+	return nil
+}
