@@ -10,10 +10,10 @@ import (
 type abConnector struct{}
 
 func (c abConnector) traverse(w *worker, saved *checkpoint) bool {
-	documents, whole := w.list(saved.resume)
+	documents, whole := w.list(saved.resumeAfter)
 	for _, d := range documents {
 		c.push(w, d, saved.label)
-		saved.resume = d.id
+		saved.resumeAfter = d.id
 	}
 	c.index(w, saved.label)
 	if !whole {
@@ -32,7 +32,13 @@ func (c abConnector) update(w *worker, saved *checkpoint, changed []document) {
 }
 
 func (abConnector) push(w *worker, d document, label string) {
-	w.call(engine.Call{Op: engine.OpPush, ID: d.id, Queue: label, Hashes: engine.Hashes{Content: d.hash()}, Payload: d.payload()})
+	w.call(engine.Call{
+		Op:      engine.OpPush,
+		ID:      d.id,
+		Queue:   label,
+		Hashes:  engine.Hashes{Content: d.hash()},
+		Payload: d.payload(),
+	})
 }
 
 func (abConnector) index(w *worker, label string) {

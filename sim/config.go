@@ -98,8 +98,17 @@ type Config struct {
 
 // DefaultConfig is two days of a small repository, with every fault.
 func DefaultConfig() Config {
-	return Config{Seed: 1, Docs: 200, Churn: 2, Workers: 4, Duration: 48 * time.Hour,
-		Interval: 4 * time.Hour, Incremental: 30 * time.Minute, Quota: 100, Faults: AllFaults}
+	return Config{
+		Seed:        1,
+		Docs:        200,
+		Churn:       2,
+		Workers:     4,
+		Duration:    48 * time.Hour,
+		Interval:    4 * time.Hour,
+		Incremental: 30 * time.Minute,
+		Quota:       100,
+		Faults:      AllFaults,
+	}
 }
 
 // Check says why a run cannot be made, or is nil.
@@ -112,14 +121,18 @@ func (c Config) Check() error {
 		return errors.New("workers must be between 1 and 64")
 	case !(c.Churn >= 0 && c.Churn <= 100):
 		return errors.New("churn must be between 0 and 100")
-	case c.Interval < time.Minute || c.Interval > year || c.Duration > year:
-		return errors.New("interval must be between 1m and 365d, and duration at most 365d")
+	case c.Interval < time.Minute || c.Interval > year || c.Duration < 0 || c.Duration > year:
+		return errors.New("interval must be between 1m and 365d, and duration between 0 and 365d")
 	case c.Incremental != 0 && c.Incremental < time.Minute:
 		return errors.New("incremental must be 0, or at least 1m")
 	case c.Quota < 0:
 		return errors.New("quota may not be negative")
-	case !c.Strategy.canMake(c.Bug):
-		return fmt.Errorf("the strategy %s never makes the calls that %s needs; ab can make every mistake", c.Strategy, c.Bug)
+	case c.Strategy > Graph:
+		return fmt.Errorf("there is no strategy with the number %d", uint8(c.Strategy))
+	case c.Bug != 0 && !AB.canMake(c.Bug):
+		return errors.New("the simulated connectors cannot make that mistake")
+	case c.Bug != 0 && !c.Strategy.canMake(c.Bug):
+		return fmt.Errorf("the strategy %s never makes the calls that %s needs; use the strategy ab", c.Strategy, c.Bug)
 	}
 	return nil
 }

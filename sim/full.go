@@ -11,10 +11,10 @@ import (
 type fullConnector struct{}
 
 func (c fullConnector) traverse(w *worker, saved *checkpoint) bool {
-	documents, whole := w.list(saved.resume)
+	documents, whole := w.list(saved.resumeAfter)
 	for page := range slices.Chunk(documents, 100) {
 		c.index(w, page, saved.label)
-		saved.resume = page[len(page)-1].id
+		saved.resumeAfter = page[len(page)-1].id
 	}
 	if whole {
 		sweepAndSwap(w, saved)
@@ -30,11 +30,12 @@ func (c fullConnector) update(w *worker, saved *checkpoint, changed []document) 
 func (fullConnector) index(w *worker, page []document, label string) {
 	for done := len(page) == 0; !done; {
 		next := 0
-		done = w.crew(func(w *worker) {
+		done = w.inParallel(func(w *worker) {
 			for next < len(page) {
 				id := page[next].id
 				next++
-				switch d, outcome := w.fetch(id); outcome {
+				d, result := w.fetch(id)
+				switch result {
 				case found:
 					w.index(d, label, "")
 				case unreadable:

@@ -8,10 +8,10 @@ import "github.com/indexq/indexq/engine"
 type listConnector struct{}
 
 func (listConnector) traverse(w *worker, saved *checkpoint) bool {
-	documents, whole := w.list(saved.resume)
+	documents, whole := w.list(saved.resumeAfter)
 	for _, d := range documents {
 		pushID(w, d, engine.PushUnspecified)
-		saved.resume = d.id
+		saved.resumeAfter = d.id
 	}
 	w.drain(engine.DefaultQueue, 0, indexIfChanged)
 	return whole

@@ -30,6 +30,7 @@ type Report struct {
 	Reindexed  int     `json:"reindexed"`
 	Searchable Delays  `json:"untilSearchable"`
 	Deleted    Delays  `json:"untilDeleted"`
+	Fetches    int     `json:"fetches"` // of documents from the repository
 }
 
 // Delays says how long the index took to follow the repository, in seconds.
@@ -44,19 +45,32 @@ func delaysOf(all []time.Duration) Delays {
 		return Delays{}
 	}
 	slices.Sort(all)
-	return Delays{len(all), math.Round(all[len(all)/2].Seconds()), math.Round(all[len(all)-1].Seconds())}
+	return Delays{
+		Count:  len(all),
+		Median: math.Round(all[len(all)/2].Seconds()),
+		Worst:  math.Round(all[len(all)-1].Seconds()),
+	}
 }
 
 // Report describes the run so far.
 func (s *Sim) Report() (Report, error) {
-	findings, err := s.World.Doctor.Findings()
-	o := &s.oracle
+	findings, err := s.App.Doctor.Findings()
 	return Report{
-		Seed: s.config.Seed, Strategy: s.config.Strategy.String(), Bug: s.config.Bug.String(),
-		OK: len(o.violations)+len(findings) == 0, Calls: s.calls, Trace: hex.EncodeToString(s.fingerprint.Sum(nil)[:12]),
-		Findings: findings, Violations: append([]Violation{}, o.violations...),
-		Seconds: math.Round(s.now.Seconds()), Traversals: s.traversals, Crashes: s.crashes, Reindexed: o.reindexed,
-		Searchable: delaysOf(o.toSearchable), Deleted: delaysOf(o.toDeletions),
+		Seed:       s.config.Seed,
+		Strategy:   s.config.Strategy.String(),
+		Bug:        s.config.Bug.String(),
+		OK:         len(s.oracle.violations) == 0 && len(findings) == 0,
+		Calls:      s.calls,
+		Trace:      hex.EncodeToString(s.fingerprint.Sum(nil)[:12]),
+		Findings:   findings,
+		Violations: append([]Violation{}, s.oracle.violations...),
+		Seconds:    math.Round(s.now.Seconds()),
+		Traversals: s.traversals,
+		Crashes:    s.crashes,
+		Reindexed:  s.oracle.reindexed,
+		Searchable: delaysOf(s.oracle.untilSearchable),
+		Deleted:    delaysOf(s.oracle.untilDeleted),
+		Fetches:    s.fetches,
 	}, err
 }
 
@@ -66,9 +80,10 @@ const forever = 100 * 365 * 24 * time.Hour
 func Run(ctx context.Context, c Config) (report Report, err error) {
 	s, err := New(c)
 	if err != nil {
-		return report, err
+		return Report{}, err
 	}
-	if err = s.Advance(ctx, forever, math.MaxInt32); err == nil {
+	err = s.Advance(ctx, forever, math.MaxInt32)
+	if err == nil {
 		report, err = s.Report()
 	}
 	return report, cmp.Or(err, s.Close())
@@ -76,7 +91,8 @@ func Run(ctx context.Context, c Config) (report Report, err error) {
 
 // Snapshot is a run at one moment.
 type Snapshot struct {
-	Elapsed          time.Duration
+	Elapsed time.Duration
+	// Calm says that changes and faults have stopped, and Down that the repository has an outage.
 	Calm, Down, Done bool
 	Calls, Documents int
 	Backlog          [engine.Accepted + 1]int // items by status
@@ -86,7 +102,7 @@ type Snapshot struct {
 	Violations []Violation
 }
 
-// Activity is what a worker is at. Doing is empty while it is not running.
+// Activity is what a worker is doing. Doing is empty while it is not running.
 type Activity struct {
 	Name, Doing string
 	Holds       []string
@@ -94,10 +110,18 @@ type Activity struct {
 
 // Snapshot describes the present moment.
 func (s *Sim) Snapshot() (Snapshot, error) {
-	now := Snapshot{Elapsed: s.now, Calm: s.calm(), Down: s.down(), Done: s.done, Calls: s.calls, Documents: len(s.repository.documents),
-		Stale: len(s.oracle.stale) + len(s.oracle.undeleted), Violations: slices.Clone(s.oracle.violations)}
+	now := Snapshot{
+		Elapsed:    s.now,
+		Calm:       s.troubleOver(),
+		Down:       s.repositoryDown(),
+		Done:       s.done,
+		Calls:      s.calls,
+		Documents:  len(s.repository.documents),
+		Stale:      len(s.oracle.staleSince) + len(s.oracle.deletedSince),
+		Violations: slices.Clone(s.oracle.violations),
+	}
 	for _, w := range s.workers {
-		now.Workers = append(now.Workers, Activity{w.name, w.doing, slices.Clone(w.holds)})
+		now.Workers = append(now.Workers, Activity{Name: w.name, Doing: w.doing, Holds: slices.Clone(w.holds)})
 	}
 	err := s.engine.Look(func(v *engine.View) error {
 		for _, label := range v.Counts(Source) {

@@ -22,6 +22,17 @@ type document struct {
 
 func (d document) hash() string { return fmt.Sprintf("%d.%d", d.number, d.revision) }
 
+// content stands for the text, which changes with each revision.
+func (d document) content() string { return d.hash() }
+
+// payload stands for what a connector notes for its workers.
+func (d document) payload() string {
+	if d.folder {
+		return "folder"
+	}
+	return "file"
+}
+
 func (d document) container() string {
 	if d.id == root {
 		return ""
@@ -35,7 +46,7 @@ type repository struct {
 	documents      map[string]document
 	children       map[string]map[string]bool
 	files, folders []string // to pick from; they may name what has gone
-	made           int
+	lastNumber     int
 	// feed lists additions and edits, like a query by time of modification. A
 	// change token is a position in it. It knows nothing of deletions.
 	feed    []string
@@ -43,7 +54,12 @@ type repository struct {
 }
 
 func newRepository(random *rand.Rand, docs int, changed func(id string, deleted bool)) *repository {
-	r := &repository{random: random, documents: map[string]document{}, children: map[string]map[string]bool{}, changed: changed}
+	r := &repository{
+		random:    random,
+		documents: map[string]document{},
+		children:  map[string]map[string]bool{},
+		changed:   changed,
+	}
 	r.put(document{id: root, folder: true})
 	for range docs/12 + 1 {
 		r.addFolder()
@@ -56,7 +72,8 @@ func newRepository(random *rand.Rand, docs int, changed func(id string, deleted 
 
 func (r *repository) put(d document) {
 	d.revision++
-	r.documents[d.id], r.feed = d, append(r.feed, d.id)
+	r.documents[d.id] = d
+	r.feed = append(r.feed, d.id)
 	if r.children[d.container()] == nil {
 		r.children[d.container()] = map[string]bool{}
 	}
@@ -72,15 +89,15 @@ func (r *repository) remove(id string) {
 }
 
 func (r *repository) addFolder() {
-	r.made++
-	r.folders = append(r.folders, fmt.Sprintf("/folder-%04d", r.made))
-	r.put(document{id: r.folders[len(r.folders)-1], folder: true, number: r.made})
+	r.lastNumber++
+	r.folders = append(r.folders, fmt.Sprintf("/folder-%04d", r.lastNumber))
+	r.put(document{id: r.folders[len(r.folders)-1], folder: true, number: r.lastNumber})
 }
 
 func (r *repository) addFile() {
-	r.made++
-	r.files = append(r.files, fmt.Sprintf("%s/doc-%04d", r.folders[r.random.IntN(len(r.folders))], r.made))
-	r.put(document{id: r.files[len(r.files)-1], number: r.made})
+	r.lastNumber++
+	r.files = append(r.files, fmt.Sprintf("%s/doc-%04d", r.folders[r.random.IntN(len(r.folders))], r.lastNumber))
+	r.put(document{id: r.files[len(r.files)-1], number: r.lastNumber})
 }
 
 func (r *repository) pickFile() (document, bool) {
@@ -89,7 +106,9 @@ func (r *repository) pickFile() (document, bool) {
 		if d, exists := r.documents[r.files[i]]; exists {
 			return d, true
 		}
-		r.files[i], r.files = r.files[len(r.files)-1], r.files[:len(r.files)-1]
+		last := len(r.files) - 1
+		r.files[i] = r.files[last]
+		r.files = r.files[:last]
 	}
 	return document{}, false
 }
@@ -97,7 +116,8 @@ func (r *repository) pickFile() (document, bool) {
 // change adds, edits, moves or deletes something.
 func (r *repository) change(sleep func(time.Duration)) {
 	file, exists := r.pickFile()
-	switch n := r.random.IntN(100); {
+	n := r.random.IntN(100)
+	switch {
 	case !exists || n < 18:
 		r.addFile()
 	case n < 80:
@@ -120,6 +140,21 @@ func (r *repository) change(sleep func(time.Duration)) {
 		sleep(5 * time.Minute)
 		r.remove(folder)
 	}
+}
+
+type fetchResult uint8
+
+const (
+	found fetchResult = iota
+	gone
+	unreadable
+)
+
+func (r *repository) fetch(id string) (document, fetchResult) {
+	if d, exists := r.documents[id]; exists {
+		return d, found
+	}
+	return document{}, gone
 }
 
 // existing keeps the order of ids. In byte order a folder comes before what it holds.

@@ -44,7 +44,9 @@ func (s *scheduler) start(delay time.Duration, body func(*task), ended func()) *
 // wakeIn queues t behind the tasks that wake no later.
 func (s *scheduler) wakeIn(t *task, d time.Duration) {
 	t.wake = s.now + d
-	i, _ := slices.BinarySearchFunc(s.waiting, t.wake, func(other *task, wake time.Duration) int { return cmp.Compare(wake, other.wake) })
+	i, _ := slices.BinarySearchFunc(s.waiting, t.wake, func(other *task, wake time.Duration) int {
+		return cmp.Compare(wake, other.wake)
+	})
 	s.waiting = slices.Insert(s.waiting, i, t)
 }
 
@@ -60,6 +62,14 @@ func (s *scheduler) sleep(t *task, d time.Duration) {
 	t.park()
 }
 
+// nextWake returns when the next task wakes, or the deadline if that is sooner.
+func (s *scheduler) nextWake(deadline time.Duration) time.Duration {
+	if len(s.waiting) == 0 {
+		return deadline
+	}
+	return min(deadline, s.waiting[len(s.waiting)-1].wake)
+}
+
 // next runs one task up to its next sleep, unless none wakes by the deadline.
 func (s *scheduler) next(deadline time.Duration) bool {
 	last := len(s.waiting) - 1
@@ -67,7 +77,8 @@ func (s *scheduler) next(deadline time.Duration) bool {
 		return false
 	}
 	t := s.waiting[last]
-	s.waiting, s.now = s.waiting[:last], t.wake
+	s.waiting = s.waiting[:last]
+	s.now = t.wake
 	if _, alive := t.resume(); !alive && t.ended != nil {
 		t.ended()
 	}
@@ -77,7 +88,8 @@ func (s *scheduler) next(deadline time.Duration) bool {
 // kill ends a task other than the running one.
 func (s *scheduler) kill(t *task) {
 	s.waiting = slices.DeleteFunc(s.waiting, func(other *task) bool { return other == t })
-	if t.stop(); t.ended != nil {
+	t.stop()
+	if t.ended != nil {
 		t.ended()
 	}
 }

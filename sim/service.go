@@ -6,58 +6,75 @@ import (
 	"time"
 
 	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/debugger"
 )
 
-// This file is what lies between a worker and the engine: bugs, the quota, the
-// network, and the oracle's eye.
+// This file is what lies between a worker and the engine: the planted bug, the debugger's faults and the oracle.
 
-func (s *Sim) strikes(fault Faults, chance float64) bool {
-	return s.config.Faults&fault != 0 && !s.calm() && s.random.Float64() < chance
+// connectorName is shared by all workers, as it is by the threads of a real connector.
+const connectorName = "simulated"
+
+// setServiceFaults gives the debugger the faults of the service. The quota alone outlasts the trouble.
+func (s *Sim) setServiceFaults() {
+	faults := s.App.Debugger
+	faults.ClearFaults()
+	if s.config.Quota > 0 {
+		faults.AddFault(debugger.Fault{Kind: debugger.FaultQuota, PerSecond: s.config.Quota})
+	}
+	if s.suffers(LostAnswers) {
+		faults.AddFault(debugger.Fault{Kind: debugger.FaultDrop, Rate: 0.003, Seed: s.config.Seed})
+	}
+	if s.suffers(ProcessingErrors) {
+		faults.AddFault(debugger.Fault{Kind: debugger.FaultProcessing, Rate: 0.005, Seed: s.config.Seed})
+	}
 }
 
-func (s *Sim) down() bool { return s.now < s.outageEnds }
-
+// serve takes a worker's call to the engine. If the answer is lost, the entry is empty.
 func (s *Sim) serve(w *worker, c engine.Call) (entry engine.Entry, answered bool) {
-	if s.holds(w, c) {
-		s.oracle.letGo(c.ID)
+	if s.oracle.holders[c.ID] == w && endsReservation(c) {
+		s.oracle.release(c.ID)
 	}
-	if !s.bugInCall(w, &c) {
-		return entry, true
+	if s.bug.skip != nil && s.bug.skip(c) {
+		return engine.Entry{}, true
 	}
-	if second := s.now.Truncate(time.Second); second != s.second {
-		s.second, s.callsThisSecond = second, 0
+	if s.bug.call != nil {
+		s.bug.call(s, &c)
 	}
-	if s.callsThisSecond++; s.config.Quota > 0 && s.callsThisSecond > s.config.Quota {
-		c.Refuse = engine.Refusef(engine.ResourceExhausted, "over the quota of %d calls a second", s.config.Quota)
+	c.Source = Source
+	effect := s.App.Debugger.Decide(&c, s.engine.Now())
+	entry = s.apply(c)
+	s.App.Debugger.Finish(&entry, effect)
+	if effect.FailProcessing && entry.Refusal == nil {
+		s.failLater(c.ID)
 	}
-	entry = s.apply(w, c)
-	if c.Refuse == nil && s.strikes(LostAnswers, 0.003) {
+	if effect.Drop {
 		return engine.Entry{}, false
 	}
 	if c.Op == engine.OpPoll {
-		s.oracle.handed(w, entry)
+		s.oracle.polled(w, entry)
 	}
 	return entry, true
 }
 
-// holds reports whether c is the worker's answer for an item that it was handed.
-func (s *Sim) holds(w *worker, c engine.Call) bool {
-	return s.oracle.holders[c.ID] == w && (c.Op != engine.OpPush || c.Type > engine.PushModified)
+func endsReservation(c engine.Call) bool {
+	return c.Op != engine.OpPush || c.Type > engine.PushModified
 }
 
-func (s *Sim) apply(w *worker, c engine.Call) engine.Entry {
-	c.Source, c.Connector = Source, w.name
+// apply makes a call that no fault can spoil, and tells the oracle what it did.
+func (s *Sim) apply(c engine.Call) engine.Entry {
+	c.Source = Source
+	c.Connector = cmp.Or(c.Connector, connectorName)
 	entry, err := s.engine.Stage(c)
 	s.err = cmp.Or(s.err, err)
 	s.calls++
 	s.trace(entry)
-	switch {
-	case err != nil || entry.Refusal != nil:
-	case c.Op == engine.OpIndex:
-		if s.oracle.indexed(c.ID, string(c.Document)); s.strikes(ProcessingErrors, 0.005) {
-			s.failLater(c.ID)
-		}
-	case c.Op == engine.OpSweep || c.Op == engine.OpDelete:
+	if err != nil || entry.Refusal != nil {
+		return entry
+	}
+	switch c.Op {
+	case engine.OpIndex:
+		s.oracle.indexed(c.ID, string(c.Document))
+	case engine.OpSweep, engine.OpDelete:
 		s.err = cmp.Or(s.err, s.engine.Look(func(v *engine.View) error {
 			return v.EachChange(entry, func(change engine.Change) { s.oracle.removed(change.Before.ID, entry) })
 		}))
@@ -68,19 +85,20 @@ func (s *Sim) apply(w *worker, c engine.Call) engine.Entry {
 // failLater spares an item that a worker holds by then, whose reservation rule I5 would end.
 func (s *Sim) failLater(id string) {
 	s.start(s.between(time.Minute, 3*time.Minute), func(*task) {
-		if s.oracle.holders[id] == nil && s.oracle.searchable[id] != "" {
-			s.apply(&worker{name: "processing"}, engine.Call{Op: engine.OpFail, ID: id})
+		if s.oracle.holders[id] == nil && s.oracle.searchable[id] {
+			s.apply(engine.Call{Op: engine.OpFail, Connector: "processing", ID: id})
 		}
 	}, nil)
 }
 
 // trace adds a call and its answer to the run's fingerprint.
 func (s *Sim) trace(e engine.Entry) {
-	c, code := &e.Call, engine.OK
+	c := &e.Call
+	code := engine.OK
 	if e.Refusal != nil {
 		code = e.Refusal.Code
 	}
-	record := append(s.scratch[:0], byte(c.Op), byte(c.Type), byte(c.Statuses), byte(c.Limit), byte(code))
+	record := append(s.traceBuffer[:0], byte(c.Op), byte(c.Type), byte(c.Statuses), byte(c.Limit), byte(code))
 	for _, n := range [...]uint64{uint64(e.At), uint64(e.Rules), uint64(e.Count)} {
 		record = binary.BigEndian.AppendUint64(record, n)
 	}
@@ -91,5 +109,5 @@ func (s *Sim) trace(e engine.Entry) {
 		record = append(append(record, e.Changes[i].After.ID...), byte(e.Changes[i].After.Status))
 	}
 	s.fingerprint.Write(record)
-	s.scratch = record
+	s.traceBuffer = record
 }

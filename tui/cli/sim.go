@@ -5,7 +5,6 @@ import (
 	"context"
 	"os"
 
-	"github.com/indexq/indexq/engine/doctor"
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/sim"
 )
@@ -14,7 +13,7 @@ type simCommand struct {
 	Seed        uint64  `default:"1" help:"The seed, which decides everything."`
 	Seeds       int     `default:"1" help:"Run this many seeds, from --seed on."`
 	Strategy    string  `default:"ab" help:"The connector: ab, full, list or graph."`
-	Compare     bool    `help:"Run every strategy on the same changes."`
+	Compare     bool    `help:"Run every strategy on the same changes, and say which fits."`
 	Docs        int     `default:"200" help:"How many files the repository starts with."`
 	Churn       float64 `default:"2" help:"The percentage of them that changes in an hour."`
 	Duration    string  `default:"2d" help:"How long changes and faults go on."`
@@ -55,7 +54,7 @@ func (c simCommand) config() (sim.Config, error) {
 	config.Interval, intervalErr = text.ParseDuration(c.Interval)
 	config.Incremental, incrementalErr = text.ParseDuration(c.Incremental)
 	if c.Bug != "" {
-		config.Bug, bugErr = text.Choose("bug", c.Bug, doctor.Mistakes())
+		config.Bug, bugErr = text.Choose("bug", c.Bug, sim.Bugs())
 	}
 	return config, cmp.Or(strategyErr, faultsErr, durationErr, intervalErr, incrementalErr, bugErr)
 }
