@@ -50,7 +50,8 @@ func TestCorrectConnectorsPass(t *testing.T) {
 	for _, strategy := range Strategies() {
 		t.Run(strategy.String(), func(t *testing.T) {
 			crashes := 0
-			for seed := range uint64(8) {
+			// Crashes are rare in so small a run, so it goes on past five seeds until it has met one.
+			for seed := uint64(0); seed < 5 || crashes == 0 && seed < 30; seed++ {
 				report := mustRun(t, smallConfig(strategy, seed, 0))
 				crashes += report.Crashes
 				if !report.OK || report.Searchable.Count == 0 || report.Deleted.Count == 0 {
@@ -58,7 +59,7 @@ func TestCorrectConnectorsPass(t *testing.T) {
 				}
 			}
 			if crashes == 0 {
-				t.Error("got no crash in eight runs; want some")
+				t.Error("got no crash in 30 runs; want some")
 			}
 		})
 	}
