@@ -2,33 +2,33 @@ package engine
 
 import (
 	"cmp"
-	"fmt"
-	"maps"
-	"slices"
 	"time"
+
+	"github.com/cockroachdb/pebble/v2"
 )
+
+// This file finds the items that a call concerns, asks rules.go what becomes of
+// them, and writes the answers. It decides no rule itself.
 
 // apply carries out the call. A *Refusal is an answer; any other error means
 // that the store failed.
 func (t *txn) apply() error {
 	c := &t.entry.Call
-	if refusal := cmp.Or(c.Refuse, checkLimits(*c)); refusal != nil {
-		return t.turnAway(refusal)
+	if refusal := refusalBeforeRules(c); refusal != nil {
+		return t.refuseBeforeRules(refusal)
 	}
 	switch c.Op {
-	case OpPush, OpIndex, OpDelete, OpGet, OpFail:
+	case OpPush, OpIndex, OpDelete, OpFail:
 		return t.applyToItem()
+	case OpGet:
+		return t.get()
 	case OpPoll:
 		return t.poll()
 	case OpSweep:
-		t.entry.Rules = D4
-		return t.onSnapshot(func(v *View) error {
-			t.entry.Among = v.Total(c.Source)
-			return eachSwept(v.snapshot, v.catalog, labelID{c.Source, c.Label()}, t.remove)
-		})
+		return t.sweep()
 	case OpUnreserve:
-		t.entry.Rules = L6
-		return t.releaseAll(c.Label())
+		t.entry.Rules = unreserveRules
+		return t.endReservations([]string{c.Label()})
 	case OpExpire:
 		return t.expire()
 	case OpAdvance:
@@ -37,7 +37,6 @@ func (t *txn) apply() error {
 		settings := t.entry.Settings
 		settings[c.Setting] = c.Duration
 		t.changeSettings(settings)
-		return nil
 	case OpCheckpoint, OpSchema, OpTraversal, OpMember, OpIdentity, OpStrict:
 		return t.setNamed(c.namedRecord())
 	case OpImport:
@@ -47,14 +46,15 @@ func (t *txn) apply() error {
 	case OpRevert:
 		return t.revert()
 	case OpRequest:
-		return nil
 	}
-	return Refusef(InvalidArgument, "the call has no operation")
+	return nil
 }
 
-// turnAway refuses a call that no rule has seen. The history of the item that
-// it names still shows it.
-func (t *txn) turnAway(refusal *Refusal) error {
+// refusalBeforeRules returns the refusal of a call that no rule gets to see.
+func refusalBeforeRules(c *Call) *Refusal { return cmp.Or(c.Refuse, checkLimits(c)) }
+
+// refuseBeforeRules lets the history of the item that the call names show the refusal.
+func (t *txn) refuseBeforeRules(refusal *Refusal) error {
 	if c := &t.entry.Call; c.Op == OpPush || c.Op == OpIndex || c.Op == OpDelete {
 		it, err := t.load(c.Source, c.ID)
 		if err != nil {
@@ -73,13 +73,10 @@ func (t *txn) applyToItem() error {
 	if err != nil {
 		return err
 	}
-	if c.Op == OpGet {
-		return t.get(before)
-	}
 	after, rules, refusal := t.moment().decide(before, c)
 	t.entry.Rules = rules
 	if refusal != nil {
-		t.entry.Found = &before
+		t.entry.Found = new(before)
 		return refusal
 	}
 	switch c.Op {
@@ -91,91 +88,126 @@ func (t *txn) applyToItem() error {
 	return t.change(before, after)
 }
 
-func (t *txn) get(it Item) error {
-	if !it.Exists() {
-		return notFound(it)
+// changeBy is change for an item that the call counts.
+func (t *txn) changeBy(rules Rules, before, after Item) error {
+	if err := t.change(before, after); err != nil {
+		return err
 	}
-	t.entry.Found = &it
-	document, err := readDocument(t.e.db, it)
-	t.entry.Document = document
+	t.entry.Rules |= rules
+	t.entry.Count++
+	return nil
+}
+
+func (t *txn) get() error {
+	it, err := t.load(t.entry.Call.Source, t.entry.Call.ID)
+	if err != nil {
+		return err
+	}
+	return answerGet(t.e.db, &t.entry, it)
+}
+
+// answerGet completes the entry of a get that found it. A get changes nothing, so
+// its refusal goes straight into the entry.
+func answerGet(r pebble.Reader, entry *Entry, it Item) (err error) {
+	entry.Refusal = requireItem(it)
+	if entry.Refusal != nil {
+		return nil
+	}
+	entry.Found = &it
+	entry.Document, err = readDocument(r, it)
 	return err
 }
 
 func (t *txn) index(before, after Item) error {
-	after.document = t.storeDocument(t.entry.Call.Document)
+	t.storeDocument(&after, t.entry.Call.Document)
 	if err := t.change(before, after); err != nil || after.Container == "" {
 		return err
 	}
 	container, err := t.load(after.Source, after.Container)
-	if err != nil || container.Exists() {
+	if err != nil {
 		return err
 	}
-	t.entry.Rules |= I4
-	return t.change(container, t.moment().create(container))
+	created, rules := t.moment().provideContainer(container)
+	if rules == 0 {
+		return nil
+	}
+	t.entry.Rules |= rules
+	return t.change(container, created)
 }
 
 func (t *txn) delete(root, gone Item) error {
-	snapshot := t.e.db.NewSnapshot()
-	return cmp.Or(eachDeleted(snapshot, root, func(it Item, contained bool) error {
-		if contained {
-			return t.remove(it, true)
-		}
-		t.entry.Count++
-		return t.change(root, gone)
-	}), snapshot.Close())
+	return t.look(func(v *View) error {
+		return eachDeleted(v.snapshot, root, func(it Item, contained bool) error {
+			if contained {
+				return t.removeAlong(it, true)
+			}
+			return t.changeBy(0, root, gone)
+		})
+	})
 }
 
-func (t *txn) remove(it Item, contained bool) error {
-	gone, rules := t.moment().remove(it, it.Version)
-	if contained {
-		rules |= D5
-	}
-	t.entry.Rules |= rules
-	t.entry.Count++
-	return t.change(it, gone)
+func (t *txn) sweep() error {
+	c := &t.entry.Call
+	label := labelID{c.Source, c.Label()}
+	t.entry.Rules = sweepRules
+	return t.look(func(v *View) error {
+		t.entry.Among = v.Total(c.Source)
+		t.expect(countItems(v.catalog.chainsOfLabel(label)))
+		return eachSwept(v.snapshot, v.catalog, label, t.removeAlong)
+	})
+}
+
+func (t *txn) removeAlong(it Item, contained bool) error {
+	gone, rules := t.moment().removeAlong(it, contained)
+	return t.changeBy(rules, it, gone)
 }
 
 func (t *txn) poll() error {
-	c := &t.entry.Call
-	limit, rules, refusal := pollLimit(*c)
-	if t.entry.Rules = rules; refusal != nil {
+	c, catalog := &t.entry.Call, t.e.catalog
+	limit, rules, refusal := pollLimit(c)
+	t.entry.Rules = rules
+	if refusal != nil {
 		return refusal
 	}
-	walk := lineWalk{reader: t.e.db, dueAt: t.entry.At, sawHead: func(s strand, place uint64, until Time) {
-		s.chain.head, s.chain.earliest = place, until
+	walk := lineWalk{reader: t.e.db, dueAt: t.entry.At, sawHead: func(run chainRun, first *Item) {
+		run.head, run.earliest = first.Place, first.Until
+		catalog.chains.ReplaceOrInsert(run.id, run.chain)
 	}}
-	due, err := walk.due(t.e.catalog, labelID{c.Source, c.Label()}, c.Statuses, limit)
-	t.entry.Count, t.entry.Changes = len(due), make([]Change, 0, len(due))
-	for i := 0; i < len(due) && err == nil; i++ {
-		after, rules := t.moment().reserve(due[i])
-		t.entry.Rules |= rules
-		err = t.change(due[i], after)
+	due, err := walk.due(catalog, labelID{c.Source, c.Label()}, c.Statuses, limit)
+	if err != nil {
+		return err
 	}
-	return err
-}
-
-// onSnapshot lets a large call read the store as it was when the call began.
-func (t *txn) onSnapshot(use func(*View) error) error {
-	v := t.e.view()
-	return cmp.Or(use(v), v.snapshot.Close())
-}
-
-func (t *txn) release(it Item) error {
-	if it.HoldAt(t.entry.At) != Reserved {
-		return nil
+	t.entry.Changes = make([]Change, 0, len(due))
+	for _, it := range due {
+		reserved, rules := t.moment().reserve(it)
+		if err := t.changeBy(rules, it, reserved); err != nil {
+			return err
+		}
 	}
-	after := it
-	release(&after)
-	t.entry.Rules |= L5
-	t.entry.Count++
-	return t.change(it, after)
+	return nil
 }
 
-func (t *txn) releaseAll(labels ...string) error {
-	live := func(ch *chain) bool { return ch.reserved && ch.latest > t.entry.At }
-	return t.onSnapshot(func(v *View) error {
+func (t *txn) expire() error {
+	c := &t.entry.Call
+	if c.ID == "" {
+		return t.endReservations(t.e.catalog.labelsOf(c.Source))
+	}
+	it, err := t.load(c.Source, c.ID)
+	if err != nil {
+		return err
+	}
+	if refusal := requireItem(it); refusal != nil {
+		return refusal
+	}
+	return t.endReservation(it)
+}
+
+func (t *txn) endReservations(labels []string) error {
+	mayBeReserved := func(run chainRun) bool { return run.reserved && run.latest > t.entry.At }
+	return t.look(func(v *View) error {
 		for _, name := range labels {
-			if err := eachLabelled(v.snapshot, v.catalog, labelID{t.entry.Call.Source, name}, live, t.release); err != nil {
+			chains := v.catalog.chainsOfLabel(labelID{t.entry.Call.Source, name})
+			if err := eachInPollOrder(v.snapshot, selectRuns(chains, mayBeReserved), t.endReservation); err != nil {
 				return err
 			}
 		}
@@ -183,30 +215,12 @@ func (t *txn) releaseAll(labels ...string) error {
 	})
 }
 
-func (t *txn) expire() error {
-	c := &t.entry.Call
-	if c.ID == "" {
-		return t.releaseAll(t.e.catalog.labelsOf(c.Source)...)
+func (t *txn) endReservation(it Item) error {
+	released, rules := t.moment().endReservation(it)
+	if rules == 0 {
+		return nil
 	}
-	it, err := t.load(c.Source, c.ID)
-	switch {
-	case err != nil:
-		return err
-	case !it.Exists():
-		return notFound(it)
-	}
-	return t.release(it)
-}
-
-func (c catalog) labelsOf(source string) []string {
-	var names []string
-	for id := range maps.Keys(c) {
-		if id.source == source {
-			names = append(names, id.label)
-		}
-	}
-	slices.Sort(names)
-	return names
+	return t.changeBy(rules, it, released)
 }
 
 func (t *txn) advance(d time.Duration) error {
@@ -214,92 +228,34 @@ func (t *txn) advance(d time.Duration) error {
 	if d > lastReading.Sub(now) {
 		return Refusef(InvalidArgument, "the clock stops at the year %d", lastReading.UTC().Year())
 	}
-	for _, l := range t.e.catalog {
-		t.entry.Count += l.reservedAt(now) - l.reservedAt(now.Add(d))
-	}
-	if t.entry.Count > 0 {
-		t.entry.Rules = L5
-	}
 	t.entry.Shift = d
+	t.entry.Count = t.e.catalog.reservationsEnding(now, now.Add(d))
+	t.entry.Rules = advanceRules(t.entry.Count)
 	return nil
 }
 
 func (t *txn) changeSettings(settings Settings) {
-	if before := t.entry.Settings; t.entry.SettingsBefore == nil {
-		t.entry.SettingsBefore = &before
+	if t.entry.SettingsBefore == nil {
+		t.entry.SettingsBefore = new(t.entry.Settings)
 	}
 	t.entry.Settings = settings
-}
-
-func (t *txn) importRecords() error {
-	if t.entry.Call.Records == nil {
-		return nil
-	}
-	for record, err := range t.entry.Call.Records {
-		if err != nil {
-			return Refusef(InvalidArgument, "%v", err)
-		}
-		if refusal := checkRecord(record); refusal != nil {
-			refusal.Message = fmt.Sprintf("record %d: %s (the item %.60q)", t.entry.Count+1, refusal.Message, record.Item.ID)
-			return refusal
-		}
-		before, err := t.load(record.Item.Source, record.Item.ID)
-		if err != nil {
-			return err
-		}
-		after := t.moment().restore(record)
-		if after.Exists() {
-			after.document = t.storeDocument(record.Document)
-		}
-		if err := t.change(before, after); err != nil {
-			return err
-		}
-		t.entry.Count++
-		// A part ends here, not in the next change, whose document would land in it.
-		if len(t.entry.Changes) == partSize || t.batch.Len() > maxImportBatch {
-			if err := t.commitPart(); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-// maxImportBatch ends a part early when its documents are large.
-const maxImportBatch = 4 << 20
-
-// restore makes an item of a record, at the back of its line.
-func (m moment) restore(r Record) Item {
-	it := r.Item
-	it.Queue, it.chain, it.document = cmp.Or(it.Queue, DefaultQueue), 0, 0
-	if it.RetainedUntil = m.now.Add(r.RetainFor); it.Retained == "" || r.RetainFor <= 0 {
-		it.Retained, it.RetainedUntil = "", 0
-	}
-	if !it.Exists() {
-		gone, _ := m.remove(it, "")
-		return gone
-	}
-	it.setProcessingErrors(it.ProcessingErrors, it.ProcessingError)
-	release(&it)
-	if r.Item.Hold != Free {
-		m.hold(&it, r.Item.Hold, r.HoldFor)
-	}
-	m.toBack(&it)
-	return it
 }
 
 func (t *txn) reset() error {
 	t.entry.lastReset = t.entry.Seq
 	forget := func(it Item) error {
-		if it.Exists() {
-			t.entry.Count++
-		} else if it.Retained == "" {
-			return nil
+		blank := Item{Source: it.Source, ID: it.ID}
+		switch {
+		case it.Exists():
+			return t.changeBy(0, it, blank)
+		case it.Retained != "":
+			return t.change(it, blank)
 		}
-		return t.change(it, Item{Source: it.Source, ID: it.ID})
+		return nil
 	}
-	return t.onSnapshot(func(v *View) error {
-		for _, space := range [...]byte{spaceGrave, spaceLine} {
+	return t.look(func(v *View) error {
+		t.expect(countItems(v.catalog.allChains()))
+		for _, space := range [...]byte{spaceDeleted, spaceLine} {
 			if err := eachItem(v.snapshot, space, forget); err != nil {
 				return err
 			}

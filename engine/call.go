@@ -112,6 +112,9 @@ type Call struct {
 
 	Targets []uint64                 // journal entries to revert, oldest first
 	Records iter.Seq2[Record, error] // to import; not journalled
+	// Progress, if set, hears after each thousand changes how many items are done,
+	// and of how many, or 0 if that is not known. It must make no call.
+	Progress func(done, total int)
 
 	// Wire describes how the call arrived, if it came from a connector.
 	Wire *Wire
@@ -133,4 +136,8 @@ type Record struct {
 	HoldFor   time.Duration
 	RetainFor time.Duration
 	Document  []byte
+
+	// A record with one of these is no item, and does not count as one.
+	Named    *NamedChange // stores After under Key
+	Settings *Settings
 }

@@ -2,9 +2,11 @@ package engine
 
 import (
 	"cmp"
-	"slices"
+	"iter"
+	"math"
+	"strings"
 
-	"github.com/cockroachdb/pebble/v2"
+	"github.com/RaduBerinde/btreemap"
 )
 
 // A chain is a run of items, all of one label and status, in which a later
@@ -20,7 +22,6 @@ import (
 // along. Only the label where a chain began knows its end, and only there is it
 // open to new members.
 type chain struct {
-	id    uint64
 	count int
 	// head and tail bound the places. Reading from head skips the
 	// tombstones that served items leave in Pebble.
@@ -28,140 +29,166 @@ type chain struct {
 	earliest, latest Time // bound the deadlines
 	reserved         bool // the deadlines are reservations, not waits
 	open             bool
-	// disturbed is the last call that may have put a member anywhere but at
-	// the end. It is not stored. See Engine.advanceHead.
-	disturbed uint64
-}
-
-// tally counts the reservations of a label that end at one time.
-type tally struct {
-	until Time
-	count int
+	// insertedAt is the last call that may have put a member anywhere but at
+	// the end. It is not stored. See headHint.
+	insertedAt uint64
 }
 
 type labelID struct{ source, label string }
 
-// label is the bookkeeping for one label of one source.
-type label struct {
-	lanes   [Accepted + 1][]chain // by status
-	tallies []tally               // by deadline
+type chainID struct {
+	labelID
+	status Status
+	number uint64
 }
 
-// catalog mirrors the chain and tally keys in memory.
-type catalog map[labelID]*label
+type chainSeq = iter.Seq2[chainID, chain]
 
-func (c catalog) label(source, name string) *label {
-	id := labelID{source, name}
-	if c[id] == nil {
-		c[id] = &label{}
-	}
-	return c[id]
+// deadlineID stands for the reservations of a label that end at one time.
+type deadlineID struct {
+	labelID
+	until Time
 }
 
-func (c catalog) clone() catalog {
-	clone := make(catalog, len(c))
-	for id, l := range c {
-		copied := &label{tallies: slices.Clone(l.tallies)}
-		for status, lane := range l.lanes {
-			copied.lanes[status] = slices.Clone(lane)
-		}
-		clone[id] = copied
+func labelOf(it *Item) labelID       { return labelID{it.Source, it.Queue} }
+func chainOf(it *Item) chainID       { return chainID{labelOf(it), it.Status, it.chain} }
+func deadlineOf(it *Item) deadlineID { return deadlineID{labelOf(it), it.Until} }
+
+func compareLabels(a, b labelID) int {
+	if a.source != b.source {
+		return strings.Compare(a.source, b.source)
 	}
-	return clone
+	return strings.Compare(a.label, b.label)
 }
 
-func (l *label) chain(status Status, id uint64) *chain {
-	lane := l.lanes[status]
-	for i := range lane {
-		if lane[i].id == id {
-			return &lane[i]
-		}
+func compareChains(a, b chainID) int {
+	return cmp.Or(compareLabels(a.labelID, b.labelID), cmp.Compare(a.status, b.status), cmp.Compare(a.number, b.number))
+}
+
+func compareDeadlines(a, b deadlineID) int {
+	return cmp.Or(compareLabels(a.labelID, b.labelID), cmp.Compare(a.until, b.until))
+}
+
+// catalog is what the engine knows of the labels without reading items: their
+// chains, and how many reservations end when. Its trees are copied on write, so
+// each view has a catalog of its own at no cost for each label.
+type catalog struct {
+	chains       *btreemap.BTreeMap[chainID, chain]
+	reservations *btreemap.BTreeMap[deadlineID, int]
+}
+
+func newCatalog() catalog {
+	const degree = 4 // small, since every call copies the nodes that it changes
+	return catalog{
+		chains:       btreemap.New[chainID, chain](degree, compareChains),
+		reservations: btreemap.New[deadlineID, int](degree, compareDeadlines),
 	}
-	return nil
+}
+
+// clone may run beside readers of c, but not beside a change or another clone.
+func (c catalog) clone() catalog { return catalog{c.chains.Clone(), c.reservations.Clone()} }
+
+func (c catalog) chain(id chainID) (chain, bool) {
+	_, ch, found := c.chains.Get(id)
+	return ch, found
+}
+
+func (c catalog) allChains() chainSeq {
+	return c.chains.Ascend(btreemap.Min[chainID](), btreemap.Max[chainID]())
+}
+
+func (c catalog) allReservations() iter.Seq2[deadlineID, int] {
+	return c.reservations.Ascend(btreemap.Min[deadlineID](), btreemap.Max[deadlineID]())
+}
+
+func (c catalog) chainsOfSource(source string) chainSeq {
+	first, beyond := chainID{labelID: labelID{source: source}}, chainID{labelID: labelID{source: source + "\x00"}}
+	return c.chains.Ascend(btreemap.GE(first), btreemap.LT(beyond))
+}
+
+func (c catalog) chainsOfLabel(id labelID) chainSeq {
+	return c.chains.Ascend(btreemap.GE(chainID{id, Error, 0}), btreemap.LE(chainID{id, Accepted, math.MaxUint64}))
 }
 
 // chainFor returns the open chain that it extends most snugly, or 0. A snug fit
 // leaves the other chains for items that have fewer choices.
-func (l *label) chainFor(it *Item) uint64 {
+func (c catalog) chainFor(it *Item) (number uint64) {
 	var best chain
 	reserved := it.Hold == Reserved
-	for _, ch := range l.lanes[it.Status] {
-		if !ch.open || ch.reserved != reserved || ch.tail >= it.Place || ch.latest > it.Until {
-			continue
-		}
-		if reserved && ch.tail > best.tail || !reserved && ch.latest > best.latest {
-			best = ch
+	for id, ch := range c.chainsOfLabel(labelOf(it)) {
+		fits := id.status == it.Status && ch.open && ch.reserved == reserved && ch.tail < it.Place && ch.latest <= it.Until
+		if fits && (reserved && ch.tail > best.tail || !reserved && ch.latest > best.latest) {
+			best, number = ch, id.number
 		}
 	}
-	return best.id
+	return number
 }
 
-// add counts it in during call seq. founder says that its chain begins with it.
-func (c catalog) add(it *Item, founder bool, seq uint64) {
-	l := c.label(it.Source, it.Queue)
-	ch := l.chain(it.Status, it.chain)
-	if ch == nil {
-		l.lanes[it.Status] = append(l.lanes[it.Status], chain{
-			id: it.chain, head: it.Place, earliest: it.Until, reserved: it.Hold == Reserved, open: founder})
-		ch = l.chain(it.Status, it.chain)
-	}
-	if ch.count == 0 || it.Place <= ch.tail {
-		ch.disturbed = seq
-	}
-	ch.count++
-	ch.head, ch.tail = min(ch.head, it.Place), max(ch.tail, it.Place)
-	ch.earliest, ch.latest = min(ch.earliest, it.Until), max(ch.latest, it.Until)
-	if it.Hold == Reserved {
-		l.countReservation(it.Until, 1)
-	}
+// moved reports whether two states of an item differ in where they stand in line.
+func moved(before, after *Item) bool {
+	return before.Status != after.Status || before.Queue != after.Queue || before.chain != after.chain ||
+		before.Place != after.Place || before.Until != after.Until
 }
 
-func (c catalog) remove(it *Item) error {
-	l := c.label(it.Source, it.Queue)
-	ch := l.chain(it.Status, it.chain)
-	if ch == nil {
-		return errDamaged
+// replace counts after instead of before, during call seq. startsChain says
+// that after's chain begins with it.
+func (c catalog) replace(before, after *Item, startsChain bool, seq uint64) error {
+	if !moved(before, after) {
+		return nil
 	}
-	if ch.head == it.Place {
-		ch.head++
+	// Adding comes first: removing could empty, and so close, the chain that after was given.
+	if after.Exists() {
+		c.add(after, startsChain, seq)
 	}
-	if it.Hold == Reserved {
-		l.countReservation(it.Until, -1)
-	}
-	if ch.count--; ch.count == 0 {
-		l.lanes[it.Status] = slices.DeleteFunc(l.lanes[it.Status], func(ch chain) bool { return ch.count == 0 })
-		if l.counts(0).Total() == 0 {
-			delete(c, labelID{it.Source, it.Queue})
-		}
+	if before.Exists() {
+		return c.remove(before)
 	}
 	return nil
 }
 
-func (l *label) findTally(until Time) (int, bool) {
-	return slices.BinarySearchFunc(l.tallies, until, func(t tally, until Time) int { return cmp.Compare(t.until, until) })
-}
-
-func (l *label) countReservation(until Time, delta int) {
-	i, found := l.findTally(until)
+func (c catalog) add(it *Item, startsChain bool, seq uint64) {
+	ch, found := c.chain(chainOf(it))
 	if !found {
-		l.tallies = slices.Insert(l.tallies, i, tally{until: until})
+		ch = chain{head: it.Place, earliest: it.Until, reserved: it.Hold == Reserved, open: startsChain}
 	}
-	switch l.tallies[i].count += delta; {
-	case l.tallies[i].count != 0:
-	case i == 0: // the usual case, which need not move the rest
-		l.tallies = l.tallies[1:]
-	default:
-		l.tallies = slices.Delete(l.tallies, i, i+1)
+	if !found || it.Place <= ch.tail {
+		ch.insertedAt = seq
 	}
+	ch.count++
+	ch.head, ch.tail = min(ch.head, it.Place), max(ch.tail, it.Place)
+	ch.earliest, ch.latest = min(ch.earliest, it.Until), max(ch.latest, it.Until)
+	c.chains.ReplaceOrInsert(chainOf(it), ch)
+	c.countReservation(it, 1)
 }
 
-func (l *label) reservedAt(now Time) int {
-	first, _ := l.findTally(now + 1)
-	reserved := 0
-	for _, t := range l.tallies[first:] {
-		reserved += t.count
+func (c catalog) remove(it *Item) error {
+	ch, found := c.chain(chainOf(it))
+	if !found {
+		return errDamaged
 	}
-	return reserved
+	ch.count--
+	if ch.head == it.Place {
+		ch.head++
+	}
+	if ch.count == 0 {
+		c.chains.Delete(chainOf(it))
+	} else {
+		c.chains.ReplaceOrInsert(chainOf(it), ch)
+	}
+	c.countReservation(it, -1)
+	return nil
+}
+
+func (c catalog) countReservation(it *Item, delta int) {
+	if it.Hold != Reserved {
+		return
+	}
+	_, count, _ := c.reservations.Get(deadlineOf(it))
+	if count+delta == 0 {
+		c.reservations.Delete(deadlineOf(it))
+	} else {
+		c.reservations.ReplaceOrInsert(deadlineOf(it), count+delta)
+	}
 }
 
 // Counts describes one label.
@@ -176,46 +203,56 @@ func (c Counts) Total() int {
 	return c.ByStatus[Error] + c.ByStatus[Modified] + c.ByStatus[NewItem] + c.ByStatus[Accepted]
 }
 
-// counts leaves Reserved at 0 when now is 0.
-func (l *label) counts(now Time) Counts {
-	var counts Counts
-	for status, lane := range l.lanes {
-		for _, ch := range lane {
-			counts.ByStatus[status] += ch.count
-		}
+func (c catalog) counts(label labelID, now Time) Counts {
+	counts := Counts{Queue: label.label}
+	for id, ch := range c.chainsOfLabel(label) {
+		counts.ByStatus[id.status] += ch.count
 	}
-	if now != 0 {
-		counts.Reserved = l.reservedAt(now)
+	afterNow, last := btreemap.GT(deadlineID{label, now}), btreemap.LE(deadlineID{label, math.MaxInt64})
+	for _, count := range c.reservations.Ascend(afterNow, last) {
+		counts.Reserved += count
 	}
 	return counts
 }
 
-func loadCatalog(r pebble.Reader, disturbed uint64) (catalog, error) {
-	c := catalog{}
-	labelOf := func(k []byte) (*label, *codec) {
-		var id labelID
-		rest := reader(k[1:])
-		rest.text(&id.source)
-		rest.text(&id.label)
-		return c.label(id.source, id.label), rest
+func countItems(chains chainSeq) (total int) {
+	for _, ch := range chains {
+		total += ch.count
 	}
-	err := eachKey(r, newKey(spaceChain), func(k, value []byte) error {
-		l, rest := labelOf(k)
-		var status Status
-		enum(rest, &status, Accepted)
-		ch, fields := chain{id: numberAtEnd(k), disturbed: disturbed}, reader(value)
-		fields.chain(&ch)
-		l.lanes[status] = append(l.lanes[status], ch)
-		return cmp.Or(rest.err, fields.err)
-	})
-	if err != nil {
-		return nil, err
+	return total
+}
+
+// reservationsEnding counts the reservations that end after from, up to and at to.
+func (c catalog) reservationsEnding(from, to Time) (total int) {
+	for id, count := range c.allReservations() {
+		if from < id.until && id.until <= to {
+			total += count
+		}
 	}
-	return c, eachKey(r, newKey(spaceTally), func(k, value []byte) error {
-		l, rest := labelOf(k)
-		t, fields := tally{until: Time(numberAtEnd(k))}, reader(value)
-		number(fields, &t.count)
-		l.tallies = append(l.tallies, t)
-		return cmp.Or(rest.err, fields.err)
-	})
+	return total
+}
+
+// labelsOf lists the labels of a source in byte order.
+func (c catalog) labelsOf(source string) (labels []string) {
+	for id := range c.chainsOfSource(source) {
+		if len(labels) == 0 || labels[len(labels)-1] != id.label {
+			labels = append(labels, id.label)
+		}
+	}
+	return labels
+}
+
+// sources lists the data sources in byte order, with one search for each.
+func (c catalog) sources() (sources []string) {
+	id, _, found := c.chains.Min()
+	for found {
+		sources = append(sources, id.source)
+		beyond := chainID{labelID: labelID{source: id.source + "\x00"}}
+		found = false
+		for id = range c.chains.Ascend(btreemap.GE(beyond), btreemap.Max[chainID]()) {
+			found = true
+			break
+		}
+	}
+	return sources
 }

@@ -3,7 +3,7 @@ package engine
 import (
 	"cmp"
 	"fmt"
-	"slices"
+	"maps"
 )
 
 // Census is what Check went through.
@@ -13,116 +13,146 @@ type Census struct{ Items, Calls int }
 // the first disagreement. It reads the whole store, in bounded memory.
 func (e *Engine) Check() (census Census, err error) {
 	err = e.Look(func(v *View) error {
-		c := audit{View: v, recount: catalog{}}
-		err := cmp.Or(c.items(), c.lines(), c.counts(), c.journal())
-		census = c.Census
-		return err
-	})
-	return census, err
-}
-
-type audit struct {
-	*View
-	Census
-	recount   catalog
-	contained int
-}
-
-func (a *audit) items() error {
-	err := eachItem(a.snapshot, spaceLine, func(it Item) error {
-		if !it.Exists() {
-			return fmt.Errorf("item %q of %q has no status", it.ID, it.Source)
-		}
-		a.Items++
-		a.recount.add(&it, false, 0)
-		if byID, err := readItem(a.snapshot, it.Source, it.ID); err != nil || !byID.Same(it) {
-			return fmt.Errorf("item %q of %q is not found by its id: %w", it.ID, it.Source, cmp.Or(err, errDamaged))
-		}
-		wanted := map[string]key{}
-		if it.Container != "" {
-			a.contained++
-			wanted["entry in its container"] = childKey(it.Source, it.Container, it.ID)
-		}
-		if it.document != 0 {
-			wanted["document"] = documentKey(it.document)
-		}
-		for what, k := range wanted {
-			if found, err := readKey(a.snapshot, k, func([]byte) error { return nil }); !found || err != nil {
-				return cmp.Or(err, fmt.Errorf("item %q of %q lacks its %s", it.ID, it.Source, what))
+		a := audit{View: v, recount: newCatalog(), indexed: map[byte]int{}}
+		defer func() { census = a.Census }()
+		for _, check := range []func() error{a.items, a.deletedIDs, a.indexes, a.chains, a.counts, a.journal} {
+			if err := check(); err != nil {
+				return err
 			}
 		}
 		return nil
 	})
-	return cmp.Or(err, eachItem(a.snapshot, spaceGrave, func(grave Item) error {
-		it, err := readItem(a.snapshot, grave.Source, grave.ID)
-		if err == nil && it.Exists() {
-			err = fmt.Errorf("item %q of %q is both present and deleted", it.ID, it.Source)
-		}
-		return err
-	}))
+	return census, err
 }
 
-// lines checks that the indexes hold nothing extra, and that chains are chains.
-func (a *audit) lines() error {
-	for space, want := range map[byte]int{spaceItem: a.Items, spaceChild: a.contained} {
+// audit is the state of one Check.
+type audit struct {
+	*View
+	Census
+	recount catalog
+	indexed map[byte]int // how many keys the items call for, by key space
+}
+
+func (a *audit) items() error {
+	return eachItem(a.snapshot, spaceLine, func(it Item) error {
+		if !it.Exists() {
+			return fmt.Errorf("item %q of %q has no status", it.ID, it.Source)
+		}
+		a.Items++
+		a.indexed[spaceItem]++
+		a.recount.add(&it, false, 0)
+		if byID, err := readItem(a.snapshot, it.Source, it.ID); err != nil || !byID.Same(it) {
+			return fmt.Errorf("item %q of %q is not found by its id: %w", it.ID, it.Source, cmp.Or(err, errDamaged))
+		}
+		return cmp.Or(
+			a.require(&it, it.Container != "", childKey(it.Source, it.Container, it.ID), "entry in its container"),
+			a.require(&it, it.ACLParent != ItemKey{}, aclChildKey(&it), "entry under its ACL parent"),
+			a.require(&it, it.document != 0, documentKey(it.document), "document"))
+	})
+}
+
+// require checks that the store has a key, if the item needs it.
+func (a *audit) require(it *Item, needed bool, k key, what string) error {
+	if !needed {
+		return nil
+	}
+	a.indexed[k[0]]++
+	found, err := hasKey(a.snapshot, k)
+	if err == nil && !found {
+		return fmt.Errorf("item %q of %q lacks its %s", it.ID, it.Source, what)
+	}
+	return err
+}
+
+func (a *audit) deletedIDs() error {
+	return eachItem(a.snapshot, spaceDeleted, func(deleted Item) error {
+		it, err := readItem(a.snapshot, deleted.Source, deleted.ID)
+		if err == nil && it.Exists() {
+			return fmt.Errorf("item %q of %q is both present and deleted", it.ID, it.Source)
+		}
+		return err
+	})
+}
+
+// indexes checks that the indexes hold nothing extra.
+func (a *audit) indexes() error {
+	for _, space := range []byte{spaceItem, spaceChild, spaceACLChild} {
 		got := 0
 		err := eachKey(a.snapshot, newKey(space), func(_, _ []byte) error {
 			got++
 			return nil
 		})
-		if err != nil || got != want {
+		if want := a.indexed[space]; err != nil || got != want {
 			return cmp.Or(err, fmt.Errorf("index %q has %d entries for %d items", space, got, want))
-		}
-	}
-	for id := range a.catalog {
-		for _, status := range Statuses() {
-			for _, s := range a.catalog.strands(id, status) {
-				if err := a.chain(s); err != nil {
-					return err
-				}
-			}
 		}
 	}
 	return nil
 }
 
-func (a *audit) chain(s strand) error {
-	members, deadline := 0, s.chain.earliest
-	err := lineWalk{reader: a.snapshot}.each([]strand{s}, func(it Item) error {
-		if it.Queue != s.label || it.Status != s.status || it.Until < deadline || it.Until > s.chain.latest ||
-			(it.Hold == Reserved) != s.chain.reserved {
+func (a *audit) chains() error {
+	for id, ch := range a.catalog.allChains() {
+		if err := a.chain(chainRun{id, ch}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (a *audit) chain(run chainRun) error {
+	members, deadline := 0, run.earliest
+	err := lineWalk{reader: a.snapshot}.each([]chainRun{run}, func(it Item) error {
+		inOrder := deadline <= it.Until && it.Until <= run.latest
+		if chainOf(&it) != run.id || !inOrder || (it.Hold == Reserved) != run.reserved {
 			return fmt.Errorf("item %q of %q is out of place in line", it.ID, it.Source)
 		}
-		members, deadline = members+1, it.Until
+		members++
+		deadline = it.Until
 		return nil
 	})
-	if err == nil && members != s.chain.count {
-		err = fmt.Errorf("label %q of %q counts %d items in a run of %d", s.label, s.source, s.chain.count, members)
+	if err == nil && members != run.count {
+		return fmt.Errorf("label %q of %q counts %d items in a run of %d", run.id.label, run.id.source, run.count, members)
 	}
 	return err
 }
 
+// counts compares the items with the catalog in memory, and with the one that Open would recover.
 func (a *audit) counts() error {
-	stored, err := loadCatalog(a.snapshot, 0)
+	recovered, err := loadCatalog(a.snapshot)
 	if err != nil {
 		return err
 	}
-	for _, kept := range []catalog{stored, a.catalog} {
-		if len(kept) != len(a.recount) {
-			return fmt.Errorf("the counts know %d labels, and the items %d", len(kept), len(a.recount))
+	savedSeq, _, err := readCatalogSeq(a.snapshot)
+	if err != nil {
+		return err
+	}
+	err = eachChangeBetween(a.snapshot, savedSeq+1, a.Seq, func(c Change) error {
+		return recovered.replace(&c.Before, &c.After, false, 0)
+	})
+	if err != nil {
+		return fmt.Errorf("the saved counts do not fit the journal: %w", err)
+	}
+	return cmp.Or(a.agreesWithItems(recovered), a.agreesWithItems(a.catalog))
+}
+
+func (a *audit) agreesWithItems(kept catalog) error {
+	for id, want := range a.recount.allChains() {
+		if got, _ := kept.chain(id); got.count != want.count {
+			return fmt.Errorf("the counts of label %q of %q disagree with its items", id.label, id.source)
 		}
-		for id, want := range a.recount {
-			if got := kept[id]; got == nil || got.counts(0) != want.counts(0) || !slices.Equal(got.tallies, want.tallies) {
-				return fmt.Errorf("the counts of label %q of %q disagree with its items", id.label, id.source)
-			}
-		}
+	}
+	if got, want := countItems(kept.allChains()), a.Items; got != want {
+		return fmt.Errorf("the counts know %d items, and there are %d", got, want)
+	}
+	if !maps.Equal(maps.Collect(kept.allReservations()), maps.Collect(a.recount.allReservations())) {
+		return fmt.Errorf("the counts of reservations disagree with the %d items", a.Items)
 	}
 	return nil
 }
 
 func (a *audit) journal() error {
 	next := a.FirstSeq
-	err := eachEntry(a.snapshot, 0, a.Seq+1, false, func(e Entry) error {
+	// A trim may be under way, so older entries are no damage.
+	err := eachEntry(a.snapshot, a.FirstSeq, a.Seq+1, false, func(e Entry) error {
 		changes := 0
 		if err := a.EachChange(e, func(Change) { changes++ }); err != nil {
 			return fmt.Errorf("call %d: %w", e.Seq, err)
@@ -135,7 +165,7 @@ func (a *audit) journal() error {
 		return nil
 	})
 	if err == nil && next != a.Seq+1 {
-		err = fmt.Errorf("the journal ends at call %d, not at %d", next-1, a.Seq)
+		return fmt.Errorf("the journal ends at call %d, not at %d", next-1, a.Seq)
 	}
 	return err
 }

@@ -48,9 +48,17 @@ func (c *clock) resume(reading Time, skew time.Duration) {
 	}
 }
 
-func (c *clock) shift(d time.Duration) {
-	c.reading = c.reading.Add(d)
-	if c.wall != nil {
-		c.skew += d
+func (c *clock) skewAfter(shift time.Duration) time.Duration {
+	if c.wall == nil {
+		return c.skew
 	}
+	return c.skew + shift
+}
+
+func (c *clock) shift(d time.Duration) { c.reading, c.skew = c.reading.Add(d), c.skewAfter(d) }
+
+// savedClock is how far the wall clock had run on after call seq.
+type savedClock struct {
+	seq     uint64
+	reading Time
 }

@@ -3,7 +3,7 @@
 package engine
 
 import (
-	"cmp"
+	"context"
 	"errors"
 	"strings"
 	"sync"
@@ -16,33 +16,36 @@ import (
 var ErrClosed = errors.New("the store is closed")
 
 // Engine is a store of items. It is safe for concurrent use: calls take effect
-// one at a time, in the order of the journal.
+// one at a time, in the order of the journal, and views never wait for them.
 type Engine struct {
 	*health
-	db      *pebble.DB
-	release func() error // gives up the folder
-	durable bool
-	seq     atomic.Uint64  // of the newest entry
-	users   sync.WaitGroup // views and syncs, which Close waits for
+	db       *pebble.DB
+	release  func() error // gives up the folder
+	durable  bool
+	seq      atomic.Uint64  // of the newest entry
+	users    sync.WaitGroup // those who use db without callMu, and whom Close waits for
+	follower atomic.Pointer[Follower]
 
-	// closed is set under both locks, so that a sync need not queue behind calls to read it.
-	closing sync.Mutex
-	closed  bool
+	// callMu is held for the whole of a call, and is taken before mu.
+	callMu                sync.Mutex
+	txn                   txn
+	catalog               catalog // with the changes of the call under way
+	unsaved               unsavedCatalog
+	cache                 cache
+	journal               journalExtent
+	lastRevert            uint64
+	counter, savedCounter uint64 // hands out places, chains and document numbers
 
-	mu        sync.Mutex // guards the rest
-	txn       txn
-	clock     clock
-	settings  Settings
-	catalog   catalog
-	lastReset uint64
-	seen      *seenIDs
-	// counter hands out places, chains and document numbers.
-	counter, committedCounter uint64
-
-	journalCalls              uint64
-	firstSeq                  uint64
-	firstOffset, journalBytes uint64
-	nextGrave                 []byte
+	// mu guards what views read. It is never held while waiting for the disk.
+	// The holder of callMu may read state without it.
+	mu         sync.Mutex
+	closed     bool
+	clock      clock
+	state      *state
+	committing *state // the next state, while its batch is being applied
+	large      *largeCall
+	headHints  []headHint
+	kept       keptCalls
 }
 
 // Seq returns the number of the newest call. It never waits.
@@ -69,46 +72,76 @@ func (e *Engine) Do(c Call) (Entry, error) {
 }
 
 // Stage makes a call without waiting for the disk. Call Sync before reporting it.
+//
+// A call with a value outside one of this package's enums is refused with
+// InvalidArgument. The journal cannot hold it, so its entry has Seq 0.
 func (e *Engine) Stage(c Call) (entry Entry, err error) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
+	return e.StageContext(context.Background(), c)
+}
+
+// StageContext is Stage for a call that may be large. If ctx ends before such a
+// call does, all of it is taken back and it is refused with the code Cancelled.
+func (e *Engine) StageContext(ctx context.Context, c Call) (entry Entry, err error) {
+	if refusal := checkEnums(&c); refusal != nil {
+		return Entry{At: e.Now(), Call: c, Refusal: refusal}, nil
+	}
+	if c.Op == OpGet || c.Op == OpRequest {
+		if entry, answered, err := e.readDuringLargeCall(c); answered || err != nil {
+			return entry, err
+		}
+	}
+	entry, err = e.runAlone(ctx, c)
+	if err == nil && entry.Total >= compactAfter {
+		err = e.compactRemoved(ctx, &entry)
+	}
+	return entry, err
+}
+
+// runAlone makes a call while no other runs.
+func (e *Engine) runAlone(ctx context.Context, c Call) (entry Entry, err error) {
+	e.callMu.Lock()
+	defer e.callMu.Unlock()
 	if err := e.usable(); err != nil {
 		return Entry{}, err
 	}
 	defer e.catch(&err)
-	t := e.begin(c)
-	var refusal *Refusal
-	if err = t.apply(); errors.As(err, &refusal) {
-		t, err = t.refuse(refusal)
+	t := e.begin(ctx, c)
+	err = t.apply()
+	if refusal, refused := errors.AsType[*Refusal](err); refused {
+		err = t.refuse(refusal)
 	}
 	if err != nil {
 		return Entry{}, err
 	}
-	if err = t.commit(); err != nil {
+	reads, err := t.commit()
+	if err != nil {
 		return Entry{}, err
 	}
-	return t.entry, e.trim()
+	entry = t.entry
+	if err := e.journalReads(reads); err != nil {
+		return Entry{}, err
+	}
+	if e.unsaved.toReplay >= saveCatalogAfter {
+		if err := e.saveCatalog(); err != nil {
+			return Entry{}, err
+		}
+	}
+	return entry, e.trim()
 }
 
 // Sync waits until every call so far is on disk. It runs outside the lock, so
 // concurrent callers share one flush.
-func (e *Engine) Sync() (err error) {
+func (e *Engine) Sync() error {
 	if !e.durable {
 		return nil
 	}
-	e.closing.Lock()
-	if err = e.usable(); err == nil {
-		e.users.Add(1)
-	}
-	e.closing.Unlock()
-	if err != nil {
-		return err
-	}
-	defer e.users.Done()
-	defer e.catch(&err)
-	return e.db.LogData(nil, pebble.Sync)
+	return e.whileOpen(func() (err error) {
+		defer e.catch(&err)
+		return e.db.LogData(nil, pebble.Sync)
+	})
 }
 
+// usable needs one of the two locks.
 func (e *Engine) usable() error {
 	if e.closed {
 		return ErrClosed
@@ -116,40 +149,19 @@ func (e *Engine) usable() error {
 	return e.Err()
 }
 
-// refuse takes back what the call has done, and begins an entry that records it.
-func (t *txn) refuse(refusal *Refusal) (*txn, error) {
-	e, tried := t.e, t.entry
-	err := t.batch.Close()
-	if tried.Total > 0 {
-		err = cmp.Or(err, e.rollBack())
+// whileOpen runs work beside the calls, and keeps Close waiting meanwhile.
+func (e *Engine) whileOpen(work func() error) error {
+	e.mu.Lock()
+	err := e.usable()
+	if err == nil {
+		e.users.Add(1)
 	}
-	e.counter = e.committedCounter
-	clip(&tried.Call)
-	t = e.begin(tried.Call)
-	t.entry.At, t.entry.Refusal, t.entry.Rules, t.entry.Found = tried.At, refusal, tried.Rules, tried.Found
-	t.entry.DocumentRules = tried.DocumentRules
-	// The item's history leads through the refusal.
-	if found := tried.Found; found != nil && (found.Exists() || isGrave(found)) {
-		marked := *found
-		marked.last = ref{seq: t.entry.Seq}
-		t.write(found, &marked, false)
-	}
-	return t, err
-}
-
-func (t *txn) commit() error {
-	e, entry := t.e, &t.entry
-	e.clock.shift(entry.Shift)
-	e.settings, e.lastReset, e.committedCounter = entry.Settings, entry.lastReset, e.counter
-	entry.skew, entry.counter, entry.offset = e.clock.skew, e.counter, e.journalBytes
-	entry.Call.Document, entry.Call.Records = nil, nil
-	t.writeNamed()
-	e.journalBytes += t.setRecord(journalKey(entry.Seq), func(c *codec) { c.entry(entry) })
-	if err := cmp.Or(t.commitBatch(), t.batch.Close()); err != nil {
+	e.mu.Unlock()
+	if err != nil {
 		return err
 	}
-	e.seq.Store(entry.Seq)
-	return nil
+	defer e.users.Done()
+	return work()
 }
 
 // Resolve returns the id behind a name on the wire, where a slash shows as %2F.
@@ -159,32 +171,17 @@ func (e *Engine) Resolve(source, wireID string) (id string, err error) {
 	if slashed == wireID {
 		return wireID, nil
 	}
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if err := e.usable(); err != nil {
-		return "", err
-	}
-	for _, space := range [...]byte{spaceItem, spaceGrave} {
-		for _, id := range [...]string{wireID, slashed} {
-			if found, err := readKey(e.db, itemKey(space, source, id), func([]byte) error { return nil }); found || err != nil {
-				return id, err
+	id = wireID
+	err = e.whileOpen(func() error {
+		for _, space := range [...]byte{spaceItem, spaceDeleted} {
+			for _, candidate := range [...]string{wireID, slashed} {
+				if found, err := hasKey(e.db, itemKey(space, source, candidate)); found || err != nil {
+					id = candidate
+					return err
+				}
 			}
 		}
-	}
-	return wireID, nil
-}
-
-// advanceHead keeps what a view has learnt: that a chain begins at place.
-// Without it, a label that is emptied by pushes alone would make each look at
-// it wade through more tombstones.
-func (e *Engine) advanceHead(s strand, place, seenAt uint64) {
-	if !e.mu.TryLock() {
-		return
-	}
-	defer e.mu.Unlock()
-	if l := e.catalog[s.labelID]; l != nil {
-		if ch := l.chain(s.status, s.chain.id); ch != nil && ch.disturbed <= seenAt {
-			ch.head = max(ch.head, place)
-		}
-	}
+		return nil
+	})
+	return id, err
 }

@@ -79,7 +79,7 @@ func TestALongRunStaysWithinItsBounds(t *testing.T) {
 		do(t, e, Call{Op: OpDelete, ID: fmt.Sprint(i), Version: "1"})
 		do(t, e, Call{Op: OpAdvance, Duration: time.Hour})
 	}
-	for _, space := range []byte{spaceJournal, spaceDocument, spaceGarbage, spaceGrave} {
+	for _, space := range []byte{spaceJournal, spaceDocument, spaceRetired, spaceDeleted} {
 		if n := countKeys(t, e, space); n > bound {
 			t.Errorf("space %q has %d keys", space, n)
 		}
@@ -134,11 +134,12 @@ func TestVersionAbove(t *testing.T) {
 }
 
 func TestCheckFindsDamage(t *testing.T) {
-	for _, space := range []byte{spaceItem, spaceLine, spaceChild, spaceChain, spaceTally, spaceDocument, spaceJournal} {
+	for _, space := range []byte{spaceItem, spaceLine, spaceChild, spaceChain, spaceDeadline, spaceDocument, spaceJournal} {
 		e, err := Open(Options{})
 		must(t, err)
 		do(t, e, importing(20, nil))
 		do(t, e, Call{Op: OpPoll, Queue: "A"})
+		must(t, e.saveCatalog())
 		must(t, eachKey(e.db, newKey(space), func(k, _ []byte) error { return errors.Join(e.db.Delete(k, pebble.NoSync), errStop) }))
 		if _, err := e.Check(); err == nil {
 			t.Errorf("a missing key of space %q went unnoticed", space)

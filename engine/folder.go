@@ -4,113 +4,167 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
-	"path"
 	"slices"
+	"strings"
+	"sync"
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/vfs"
 )
 
-// A store's folder holds Pebble's files and a marker. The marker is read before
-// Pebble sees the folder, so that a folder which we refuse stays untouched.
-const (
-	formatVersion = 2
-	markerName    = "INDEXQ"
-	markerDraft   = markerName + ".new"
-	markerLayout  = "indexq store, format %d\n"
-)
+// ErrInUse is what Open's error wraps if another process has the store open.
+var ErrInUse = errors.New("it is in use by another process")
 
-// claimFolder checks that dir is a store, or makes it one, and locks it.
-func claimFolder(disk vfs.FS, dir string, mustExist bool) (*pebble.Lock, error) {
-	names, err := disk.List(dir)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+// folder is a store's folder while it is locked. It is also the disk that
+// Pebble uses, so that the marker can list each log for as long as it exists.
+type folder struct {
+	vfs.FS
+	dir  string
+	lock *pebble.Lock
+
+	mu     sync.Mutex
+	marker marker
+}
+
+// claimFolder checks that dir is a whole store, or makes it a new one, and locks it.
+func claimFolder(disk vfs.FS, dir string, mustExist bool) (*folder, error) {
+	if err := provideMarker(disk, dir, mustExist); err != nil {
 		return nil, err
 	}
-	names = slices.DeleteFunc(names, func(name string) bool { return name == markerDraft || name == "lost+found" })
-	version := formatVersion
-	switch {
-	case slices.Contains(names, markerName):
-		version, err = readMarker(disk, dir)
-		err = cmp.Or(err, checkManifest(names))
-	case len(names) > 0:
-		err = fmt.Errorf("it is not an indexq store: it holds %q and no %s file", slices.Min(names), markerName)
-	case mustExist:
-		err = errors.New("there is no store there")
-	default:
-		err = writeMarker(disk, dir)
+	// Locking makes a file, so a folder without one is checked first. With one, it
+	// may be in use, and its files may come and go.
+	names, err := listFolder(disk, dir)
+	if err == nil && !slices.Contains(names, "LOCK") {
+		_, err = checkFolder(disk, dir)
 	}
 	if err != nil {
 		return nil, err
 	}
 	lock, err := pebble.LockDirectory(dir, disk)
-	if cannotCreate := new(fs.PathError); err != nil && !errors.As(err, &cannotCreate) {
-		return nil, fmt.Errorf("it is in use by another process; if that one serves, reach it with indexq run --url (%w)", err)
+	if _, cannotCreate := errors.AsType[*fs.PathError](err); cannotCreate {
+		return nil, err
 	}
-	if err == nil && version < formatVersion {
-		// The marker goes first, so that an older indexq never meets a record that it cannot read.
-		if err := writeMarker(disk, dir); err != nil {
-			return nil, errors.Join(err, lock.Close())
-		}
-	}
-	return lock, err
-}
-
-// readMarker returns the store's format, if this program can read it.
-func readMarker(disk vfs.FS, dir string) (version int, err error) {
-	file, err := disk.Open(disk.PathJoin(dir, markerName))
 	if err != nil {
-		return 0, err
+		return nil, fmt.Errorf("%w (%w)", ErrInUse, err)
 	}
-	marker, err := io.ReadAll(io.LimitReader(file, 100))
-	if err := cmp.Or(err, file.Close()); err != nil {
-		return 0, err
+	f := &folder{FS: disk, dir: dir, lock: lock}
+	f.marker, err = checkFolder(disk, dir)
+	if err != nil {
+		return nil, errors.Join(err, lock.Close())
 	}
-	if _, err := fmt.Sscanf(string(marker), markerLayout, &version); err != nil || version < 1 {
-		return 0, fmt.Errorf("it is not an indexq store: its %s file names no format", markerName)
-	}
-	if version > formatVersion {
-		return 0, fmt.Errorf("it has the newer format %d, and this indexq reads up to format %d: upgrade indexq",
-			version, formatVersion)
-	}
-	return version, nil
+	return f, nil
 }
 
-// checkManifest keeps a folder that has lost its manifest's marker from Pebble,
-// which would take it for a new store and delete the tables.
-func checkManifest(names []string) error {
-	holds := func(pattern string) bool {
-		return slices.ContainsFunc(names, func(name string) bool {
-			matches, _ := path.Match(pattern, name)
-			return matches
-		})
+// provideMarker gives a missing or empty folder a marker, and refuses any other that has none.
+func provideMarker(disk vfs.FS, dir string, mustExist bool) error {
+	names, err := listFolder(disk, dir)
+	switch {
+	case err != nil || slices.Contains(names, markerName):
+		return err
+	case len(names) > 0:
+		return fmt.Errorf("it is not an indexq store: it holds %q and no %s file", slices.Min(names), markerName)
+	case mustExist:
+		return errors.New("there is no store there")
 	}
-	if (holds("*.sst") || holds("*.log")) && !holds("marker.manifest.*") {
-		return errors.New("it is damaged: its empty file marker.manifest.* is missing, as after a partial copy")
-	}
-	return nil
-}
-
-func writeMarker(disk vfs.FS, dir string) error {
 	if err := disk.MkdirAll(dir, 0o755); err != nil {
 		return err
 	}
-	draft := disk.PathJoin(dir, markerDraft)
-	file, err := disk.Create(draft, vfs.WriteCategoryUnspecified)
+	return marker{version: formatVersion}.write(disk, dir)
+}
+
+func checkFolder(disk vfs.FS, dir string) (marker, error) {
+	m, err := readMarker(disk, dir)
 	if err != nil {
-		return err
+		return m, err
 	}
-	_, err = fmt.Fprintf(file, markerLayout, formatVersion)
-	if err = cmp.Or(err, file.Sync(), file.Close()); err != nil {
-		return err
+	names, err := listFolder(disk, dir)
+	if err != nil {
+		return m, err
 	}
-	if err := disk.Rename(draft, disk.PathJoin(dir, markerName)); err != nil {
-		return err
+	return m, m.checkFiles(names)
+}
+
+// listFolder takes a missing folder for an empty one.
+func listFolder(disk vfs.FS, dir string) ([]string, error) {
+	names, err := disk.List(dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
 	}
+	return slices.DeleteFunc(names, func(name string) bool { return name == markerDraft || name == "lost+found" }), nil
+}
+
+func syncFolder(disk vfs.FS, dir string) error {
 	folder, err := disk.OpenDir(dir)
 	if err != nil {
 		return err
 	}
 	return cmp.Or(folder.Sync(), folder.Close())
+}
+
+func (f *folder) changeMarker(change func(*marker)) error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	changed := marker{f.marker.version, slices.Clone(f.marker.needs)}
+	change(&changed)
+	if changed.version == f.marker.version && slices.Equal(changed.needs, f.marker.needs) {
+		return nil
+	}
+	// A file must be sure to outlive a crash before the marker asks for it.
+	if err := syncFolder(f.FS, f.dir); err != nil {
+		return err
+	}
+	if err := changed.write(f.FS, f.dir); err != nil {
+		return err
+	}
+	f.marker = changed
+	return nil
+}
+
+func isLog(name string) bool { return strings.HasSuffix(name, ".log") }
+
+// needLog lists a log before anything is written to it. Pebble has its manifest by then.
+func (f *folder) needLog(name string, file vfs.File, err error) (vfs.File, error) {
+	if err != nil || !isLog(name) {
+		return file, err
+	}
+	err = f.changeMarker(func(m *marker) {
+		m.needs = slices.Compact(slices.Sorted(slices.Values(append(m.needs, manifestMarker, f.PathBase(name)))))
+	})
+	if err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return file, nil
+}
+
+// forgetLogs comes before the logs go, or once they hold nothing that is needed.
+func (f *folder) forgetLogs(which func(name string) bool) error {
+	return f.changeMarker(func(m *marker) { m.needs = slices.DeleteFunc(m.needs, which) })
+}
+
+func (f *folder) forgetLog(path string) error {
+	return f.forgetLogs(func(name string) bool { return isLog(name) && name == f.PathBase(path) })
+}
+
+func (f *folder) Create(name string, category vfs.DiskWriteCategory) (vfs.File, error) {
+	file, err := f.FS.Create(name, category)
+	return f.needLog(name, file, err)
+}
+
+func (f *folder) ReuseForWrite(oldName, name string, category vfs.DiskWriteCategory) (vfs.File, error) {
+	if err := f.forgetLog(oldName); err != nil {
+		return nil, err
+	}
+	file, err := f.FS.ReuseForWrite(oldName, name, category)
+	return f.needLog(name, file, err)
+}
+
+func (f *folder) Remove(name string) error {
+	if !isLog(name) {
+		return f.FS.Remove(name)
+	}
+	if err := f.forgetLog(name); err != nil {
+		return err
+	}
+	return f.FS.Remove(name)
 }

@@ -20,6 +20,8 @@ type health struct {
 	err    error
 }
 
+func newHealth() *health { return &health{failed: make(chan struct{})} }
+
 func (h *health) fail(cause error) {
 	h.once.Do(func() {
 		h.err = fmt.Errorf("the store failed: %w", cause)

@@ -31,11 +31,14 @@ type Event struct {
 // by it, newest first. It outlives the item.
 func (v *View) History(source, id string, limit int) ([]Event, error) {
 	it, err := v.Item(source, id)
+	if err != nil {
+		return nil, err
+	}
 	var events []Event
-	for at := it.last; err == nil && at.seq >= v.FirstSeq && len(events) < limit; {
-		var event Event
-		if event, err = v.event(it.Key(), at); err != nil {
-			break
+	for at := it.last; at.seq >= v.FirstSeq && len(events) < limit; {
+		event, err := v.event(it.Key(), at)
+		if err != nil {
+			return events, err
 		}
 		if n := len(events) - 1; n >= 0 && events[n].Entry.Seq == at.seq {
 			events[n].Before = event.Before
@@ -44,7 +47,7 @@ func (v *View) History(source, id string, limit int) ([]Event, error) {
 		}
 		at = event.Before.last
 	}
-	return events, err
+	return events, nil
 }
 
 func (v *View) event(id ItemKey, at ref) (Event, error) {
@@ -61,7 +64,8 @@ func (v *View) event(id ItemKey, at ref) (Event, error) {
 		if c.After.Key() != id {
 			continue
 		}
-		if event.After = c.After; !found {
+		event.After = c.After
+		if !found {
 			event.Before, found = c.Before, true
 		}
 	}

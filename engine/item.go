@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 	"strings"
@@ -45,6 +46,9 @@ func (set StatusSet) With(s Status) StatusSet { return set | 1<<s }
 
 // Selects reports whether the set lets s through.
 func (set StatusSet) Selects(s Status) bool { return set == 0 || set&(1<<s) != 0 }
+
+// Valid reports whether the set holds nothing but statuses.
+func (set StatusSet) Valid() bool { return set < 1<<len(statusNames) }
 
 // String lists the selected statuses, separated by commas.
 func (set StatusSet) String() string {
@@ -118,13 +122,17 @@ type Item struct {
 	Retained      string // ask RetainedAt
 	RetainedUntil Time
 
-	chain    uint64 // see chain; 0 without a deadline
-	document uint64 // key of the stored document; 0 for none
-	last     ref    // the latest journal record of this id
+	chain        uint64 // see chain; 0 without a deadline
+	document     uint64 // key of the stored document; 0 for none
+	documentSize int    // 0 also for one that format 1 stored
+	last         ref    // the latest journal record of this id
 }
 
 // Exists reports whether the id holds an item.
 func (it Item) Exists() bool { return it.Status != Absent }
+
+// isDeleted reports whether it is what a deleted item leaves, and no blank.
+func (it *Item) isDeleted() bool { return !it.Exists() && it.last != ref{} }
 
 // LastCall returns the number of the last call that changed the item or was refused by it.
 func (it Item) LastCall() uint64 { return it.last.seq }
@@ -150,8 +158,14 @@ func (it Item) Guard(now Time) string { return max(it.Version, it.RetainedAt(now
 
 // Same reports whether two states of an item differ in nothing but their history.
 func (it Item) Same(other Item) bool {
-	it.last, other.last = ref{}, ref{}
-	return string(encodeItem(nil, &it)) == string(encodeItem(nil, &other))
+	// What follows from the document is left out, since a state from format 1 lacks it.
+	for _, state := range [...]*Item{&it, &other} {
+		state.last, state.documentSize = ref{}, 0
+		if state.document != 0 {
+			state.Digest, state.ItemType, state.ACLParent = Digest{}, 0, ItemKey{}
+		}
+	}
+	return bytes.Equal(encodeItem(&it), encodeItem(&other))
 }
 
 // ItemKey names an item.
@@ -159,6 +173,10 @@ type ItemKey struct{ Source, ID string }
 
 // Key returns the name of the item.
 func (it Item) Key() ItemKey { return ItemKey{it.Source, it.ID} }
+
+func compareItemKeys(a, b ItemKey) int {
+	return cmp.Or(cmp.Compare(a.Source, b.Source), cmp.Compare(a.ID, b.ID))
+}
 
 // setProcessingErrors keeps the two forms of an item's processing errors in step.
 // Either argument may be empty, and is then derived from the other.

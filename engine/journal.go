@@ -43,7 +43,8 @@ type Entry struct {
 	skew                   time.Duration
 	counter                uint64
 	lastReset, resetBefore uint64
-	offset                 uint64 // journal bytes ever written before this record
+	lastRevert             uint64
+	offset                 uint64 // journal bytes ever written before this record, with the call's parts
 	parts                  uint64
 }
 
@@ -80,21 +81,6 @@ func (e Entry) Items() []Item {
 		return items
 	}
 	return nil
-}
-
-func decodeEntry(value []byte) (Entry, error) {
-	var e Entry
-	c := recordReader(value)
-	c.entry(&e)
-	e.listCheckpoints()
-	return e, c.err
-}
-
-func decodePart(value []byte) ([]Change, error) {
-	var changes []Change
-	c := recordReader(value)
-	c.changes(&changes, &Item{})
-	return changes, c.err
 }
 
 func readEntry(r pebble.Reader, seq uint64) (e Entry, found bool, err error) {
@@ -150,6 +136,11 @@ func eachChange(r pebble.Reader, e Entry, backward bool, visit func(Change) erro
 		}
 	}
 	return nil
+}
+
+// eachChangeBetween visits the changes of the calls from first to last, both included.
+func eachChangeBetween(r pebble.Reader, first, last uint64, visit func(Change) error) error {
+	return eachEntry(r, first, last, false, func(e Entry) error { return eachChange(r, e, false, visit) })
 }
 
 func readDocument(r pebble.Reader, it Item) (document []byte, err error) {

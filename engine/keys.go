@@ -10,19 +10,21 @@ import "encoding/binary"
 // sweeps and tables then read in sequence, and the keys that are written in
 // random order stay small enough to cache and to compact.
 const (
-	spaceACLChild = 'a' // parent's source, parent's id, source, id → nothing
-	spaceChain    = 'c' // source, label, status, chain → chain
-	spaceDocument = 'd' // number → document
-	spaceGrave    = 'g' // source, id → what a deleted item left
-	spaceItem     = 'i' // source, id → the rest of its key in spaceLine
-	spaceJournal  = 'j' // seq → entry, with its last changes
-	spaceChild    = 'k' // source, container, id → nothing
-	spaceLine     = 'l' // source, label, status, chain, place → item
-	spaceClock    = 'm' // → the clock at the last Close
-	spaceNamed    = 'n' // kind, scope, name → value
-	spacePart     = 'p' // seq, part → earlier changes of a large call
-	spaceTally    = 't' // source, label, deadline → reservations that end then
-	spaceGarbage  = 'x' // seq, document → its item's key; the document goes with that entry
+	spaceACLChild   = 'a' // parent's source, parent's id, source, id → nothing
+	spaceCatalogSeq = 'b' // → the call that the saved chains and deadlines reflect
+	spaceChain      = 'c' // source, label, status, chain → chain
+	spaceDocument   = 'd' // number → document
+	spaceDeleted    = 'g' // source, id → what a deleted item left
+	spaceItem       = 'i' // source, id → the rest of its key in spaceLine
+	spaceJournal    = 'j' // seq → entry, with its last changes
+	spaceChild      = 'k' // source, container, id → nothing
+	spaceLine       = 'l' // source, label, status, chain, place → item
+	spaceClock      = 'm' // → the clock at the last Close
+	spaceNamed      = 'n' // kind, scope, name → value
+	spaceNote       = 'o' // a Note's key → its value
+	spacePart       = 'p' // seq, part → earlier changes of a large call
+	spaceDeadline   = 't' // source, label, deadline → reservations that end then
+	spaceRetired    = 'x' // seq, document → its item's key; the document goes with that entry
 )
 
 type key []byte
@@ -37,6 +39,13 @@ func (k key) number(n uint64) key { return binary.BigEndian.AppendUint64(k, n) }
 func numberAtEnd(k []byte) uint64 { return binary.BigEndian.Uint64(k[len(k)-8:]) }
 
 func itemKey(space byte, source, id string) key { return newKey(space).text(source).last(id) }
+
+// splitKey reads back a key that itemKey made.
+func splitKey(k []byte) (source, id string) {
+	rest := reader(k[1:])
+	rest.text(&source)
+	return source, string(rest.buf)
+}
 
 func childKey(source, container, id string) key {
 	return newKey(spaceChild).text(source).text(container).last(id)
@@ -59,24 +68,30 @@ func splitNamedKey(k []byte) NamedKey {
 	return NamedKey{NamedKind(k[1]), scope, name}
 }
 
-func chainKey(space byte, source, label string, status Status, chain uint64) key {
-	return append(newKey(space).text(source).text(label), byte(status)).number(chain)
+func labelKey(space byte, id labelID) key { return newKey(space).text(id.source).text(id.label) }
+
+// splitLabelKey reads back what labelKey made, and returns a reader of the rest.
+func splitLabelKey(k []byte) (id labelID, rest *codec) {
+	rest = reader(k[1:])
+	rest.text(&id.source)
+	rest.text(&id.label)
+	return id, rest
 }
 
-func lineKey(it *Item) key {
-	return chainKey(spaceLine, it.Source, it.Queue, it.Status, it.chain).number(it.Place)
+func chainKey(space byte, id chainID) key {
+	return append(labelKey(space, id.labelID), byte(id.status)).number(id.number)
 }
 
-func linesOf(source string) key { return newKey(spaceLine).text(source) }
-
-func tallyKey(source, label string, until Time) key {
-	return newKey(spaceTally).text(source).text(label).number(uint64(until))
+func placeKey(id chainID, place uint64) key { return chainKey(spaceLine, id).number(place) }
+func lineKey(it *Item) key                  { return placeKey(chainOf(it), it.Place) }
+func linesOf(source string) key             { return newKey(spaceLine).text(source) }
+func deadlineKey(id deadlineID) key {
+	return labelKey(spaceDeadline, id.labelID).number(uint64(id.until))
 }
-
-func journalKey(seq uint64) key         { return newKey(spaceJournal).number(seq) }
-func partKey(r ref) key                 { return newKey(spacePart).number(r.seq).number(r.part) }
-func documentKey(n uint64) key          { return newKey(spaceDocument).number(n) }
-func garbageKey(seq, number uint64) key { return newKey(spaceGarbage).number(seq).number(number) }
+func journalKey(seq uint64) key           { return newKey(spaceJournal).number(seq) }
+func partKey(r ref) key                   { return newKey(spacePart).number(r.seq).number(r.part) }
+func documentKey(n uint64) key            { return newKey(spaceDocument).number(n) }
+func retiredKey(seq, document uint64) key { return newKey(spaceRetired).number(seq).number(document) }
 
 // prefixEnd returns the first key above all that begin with prefix, or nil if
 // there is none.

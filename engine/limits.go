@@ -1,8 +1,8 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
-	"strconv"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -61,7 +61,7 @@ func (k *checker) source(name string) {
 }
 
 // item checks the fields that push, index and import share.
-func (k *checker) item(c Call, queueLimit, payloadLimit int) {
+func (k *checker) item(c *Call, queueLimit, payloadLimit int) {
 	k.name("item name", c.Source, c.ID)
 	k.characters("queue", c.Queue, queueLimit)
 	k.bytes("payload", c.Payload, payloadLimit)
@@ -77,7 +77,7 @@ func (k *checker) item(c Call, queueLimit, payloadLimit int) {
 	}
 }
 
-func checkLimits(c Call) *Refusal {
+func checkLimits(c *Call) *Refusal {
 	var k checker
 	if c.Op.HasSource() {
 		k.source(c.Source)
@@ -108,12 +108,62 @@ func checkLimits(c Call) *Refusal {
 	return k.refusal
 }
 
-func checkRecord(r Record) *Refusal {
+// checkEnums refuses a value that the store could write but not read back.
+func checkEnums(c *Call) *Refusal {
 	var k checker
-	it := r.Item
+	k.require(c.Op != 0, "the call has no operation")
+	checkEnum(&k, "Op", c.Op)
+	checkEnum(&k, "Type", c.Type)
+	checkEnum(&k, "ItemType", c.ItemType)
+	checkEnum(&k, "Statuses", c.Statuses)
+	checkEnum(&k, "Setting", c.Setting)
+	k.require(c.DocumentRules&^AllDocumentRules == 0, "DocumentRules holds a rule that does not exist")
+	if c.Refuse != nil {
+		checkEnum(&k, "Refuse.Code", c.Refuse.Code)
+	}
+	return k.refusal
+}
+
+func checkEnum[T enumeration](k *checker, field string, value T) {
+	if !value.Valid() {
+		k.require(false, fmt.Sprintf("%s is %d, which is not one of its values", field, uint8(value)))
+	}
+}
+
+// checkNamed holds an imported record to the limits of the call that would store it.
+func checkNamed(key NamedKey, value string) *Refusal {
+	var k checker
+	checkEnum(&k, "Kind", key.Kind)
+	if c := key.Call(value); c.Op.Valid() {
+		return checkLimits(&c)
+	}
+	return k.refusal
+}
+
+func checkSettings(settings Settings) (refusal *Refusal) {
+	for _, setting := range AllSettings() {
+		refusal = cmp.Or(refusal, checkLimits(&Call{Op: OpSet, Setting: setting, Duration: settings[setting]}))
+	}
+	return refusal
+}
+
+func checkRecord(r *Record) *Refusal {
+	var k checker
+	it := &r.Item
+	checkEnum(&k, "Status", it.Status)
+	checkEnum(&k, "Hold", it.Hold)
+	checkEnum(&k, "ItemType", it.ItemType)
 	k.source(it.Source)
-	k.item(Call{Source: it.Source, ID: it.ID, Queue: it.Queue, Payload: it.Payload, Hashes: it.Hashes,
-		Version: it.Version, Container: it.Container}, maxPushQueue, maxIndexPayload)
+	asCall := Call{
+		Source:    it.Source,
+		ID:        it.ID,
+		Queue:     it.Queue,
+		Payload:   it.Payload,
+		Hashes:    it.Hashes,
+		Version:   it.Version,
+		Container: it.Container,
+	}
+	k.item(&asCall, maxPushQueue, maxIndexPayload)
 	k.bytes("retained version", it.Retained, maxVersion)
 	k.require(it.Container != it.ID, "an item cannot be its own container")
 	k.require(max(r.HoldFor, r.RetainFor) <= maxSetting, "a deadline may be at most 3650 days away")
@@ -129,7 +179,7 @@ func checkRecord(r Record) *Refusal {
 func clip(c *Call) {
 	const keep = 4*maxErrorMessage + 4
 	fields := []*string{&c.Source, &c.ID, &c.Queue, &c.Payload, &c.Version, &c.Container,
-		&c.Hashes.Content, &c.Hashes.Metadata, &c.Hashes.Data}
+		&c.Hashes.Content, &c.Hashes.Metadata, &c.Hashes.Data, &c.ACLParent.Source, &c.ACLParent.ID}
 	if c.Error != nil {
 		reported := *c.Error
 		c.Error = &reported
@@ -138,21 +188,4 @@ func clip(c *Call) {
 	for _, field := range fields {
 		*field = (*field)[:min(len(*field), keep)]
 	}
-}
-
-// versionAbove returns a readable version that is higher, as bytes, than v.
-func versionAbove(v string) string {
-	const digits, first, last = 6, "000001", 999999
-	if cut := len(v) - digits; cut >= 0 {
-		if n, err := strconv.ParseUint(v[cut:], 10, 32); err == nil && n < last {
-			return fmt.Sprintf("%s%0*d", v[:cut], digits, n+1)
-		}
-	}
-	if len(v)+digits <= maxVersion {
-		return v + first
-	}
-	if above := prefixEnd([]byte(v)); above != nil {
-		return string(above)
-	}
-	return v + "0"
 }

@@ -3,25 +3,28 @@ package engine
 import (
 	"cmp"
 	"math"
+	"slices"
 
 	"github.com/cockroachdb/pebble/v2"
 )
 
-// strand is a chain together with where it lies.
-type strand struct {
-	labelID
-	status Status
-	chain  *chain
+// chainRun is a chain together with its id, which says where its items lie.
+type chainRun struct {
+	id chainID
+	chain
 }
 
-func (c catalog) strands(id labelID, status Status) []strand {
-	var strands []strand
-	if l := c[id]; l != nil {
-		for i := range l.lanes[status] {
-			strands = append(strands, strand{id, status, &l.lanes[status][i]})
+func selectRuns(chains chainSeq, wanted func(chainRun) bool) (runs []chainRun) {
+	for id, ch := range chains {
+		if run := (chainRun{id, ch}); wanted(run) {
+			runs = append(runs, run)
 		}
 	}
-	return strands
+	return runs
+}
+
+func withStatus(runs []chainRun, status Status) []chainRun {
+	return slices.DeleteFunc(slices.Clone(runs), func(run chainRun) bool { return run.id.status != status })
 }
 
 // lineWalk reads several chains as one line, in order of place.
@@ -30,106 +33,134 @@ type lineWalk struct {
 	backward bool
 	from     uint64 // the first place to visit; 0 starts at the end of the line
 	dueAt    Time   // if set, a forward walk leaves out what is not due by then
-	// sawHead, if set, learns where a chain really begins.
-	sawHead func(s strand, place uint64, until Time)
+	// sawHead, if set, learns with which item a chain really begins.
+	sawHead func(run chainRun, first *Item)
 }
 
+// lineCursor reads one chain. It opens its iterator only when the walk gets
+// there, so a short walk over many labels reads few of them.
 type lineCursor struct {
-	iter *pebble.Iterator
-	item Item
-	live bool
+	run       chainRun
+	low, high uint64
+	iter      *pebble.Iterator
+	item      Item // before iter is opened, only Place is set: the chain has nothing earlier
 }
 
-func (c *lineCursor) load(ok bool) (err error) {
-	if c.live = ok; !ok {
-		return c.iter.Error()
-	}
-	c.item, err = decodeItem(c.iter.Value(), c.item.Source)
-	return err
-}
-
-func (w lineWalk) open(s strand) (*lineCursor, error) {
-	low, high := s.chain.head, s.chain.tail
-	if w.backward {
-		high = min(high, cmp.Or(w.from, math.MaxUint64))
-	} else {
-		low = max(low, w.from)
-	}
-	if low > high || w.dueAt != 0 && s.chain.earliest > w.dueAt {
-		return nil, nil
-	}
-	bound := func(place uint64) key {
-		return chainKey(spaceLine, s.source, s.label, s.status, s.chain.id).number(place)
-	}
-	iter, err := w.reader.NewIter(&pebble.IterOptions{LowerBound: bound(low), UpperBound: bound(high + 1)})
-	if err != nil {
-		return nil, err
-	}
-	c := &lineCursor{iter: iter, item: Item{Source: s.source}}
-	if w.backward {
-		return c, c.load(iter.Last())
-	}
-	if err = c.load(iter.First()); c.live && low == s.chain.head && w.sawHead != nil {
-		w.sawHead(s, c.item.Place, c.item.Until)
-	}
-	return c, err
-}
-
-// each visits the items of the strands. It hands errStop on to the caller.
-func (w lineWalk) each(strands []strand, visit func(Item) error) (err error) {
-	var cursors []*lineCursor
-	defer func() {
-		for _, c := range cursors {
-			err = cmp.Or(c.iter.Close(), err)
+func (w lineWalk) cursors(runs []chainRun) (cursors []*lineCursor) {
+	for _, run := range runs {
+		c := &lineCursor{run: run, low: run.head, high: run.tail}
+		if w.backward {
+			c.high = min(c.high, cmp.Or(w.from, math.MaxUint64))
+			c.item.Place = c.high
+		} else {
+			c.low = max(c.low, w.from)
+			c.item.Place = c.low
 		}
-	}()
-	for _, s := range strands {
-		c, err := w.open(s)
-		if c != nil {
+		if c.low <= c.high && w.isDue(run.earliest) {
 			cursors = append(cursors, c)
 		}
+	}
+	slices.SortFunc(cursors, w.compare)
+	return cursors
+}
+
+func (w lineWalk) isDue(deadline Time) bool { return w.dueAt == 0 || deadline <= w.dueAt }
+
+func (w lineWalk) compare(a, b *lineCursor) int {
+	if w.backward {
+		a, b = b, a
+	}
+	return cmp.Compare(a.item.Place, b.item.Place)
+}
+
+// step moves a cursor to its next item, and reports whether there is one to visit.
+func (w lineWalk) step(c *lineCursor) (more bool, err error) {
+	opening := c.iter == nil
+	if opening {
+		bounds := &pebble.IterOptions{LowerBound: placeKey(c.run.id, c.low), UpperBound: placeKey(c.run.id, c.high+1)}
+		c.iter, err = w.reader.NewIter(bounds)
+		if err != nil {
+			return false, err
+		}
+	}
+	if !move(c.iter, opening, w.backward) {
+		return false, c.iter.Error()
+	}
+	c.item, err = decodeItem(c.iter.Value(), c.run.id.source)
+	if err != nil {
+		return false, err
+	}
+	if opening && !w.backward && c.low == c.run.head && w.sawHead != nil {
+		w.sawHead(c.run, &c.item)
+	}
+	return w.isDue(c.item.Until), nil
+}
+
+func (c *lineCursor) close() error {
+	if c.iter == nil {
+		return nil
+	}
+	return c.iter.Close()
+}
+
+// each visits the items of the chains. It hands errStop on to the caller.
+func (w lineWalk) each(runs []chainRun, visit func(Item) error) (err error) {
+	cursors := w.cursors(runs) // in the order of their next items
+	defer func() {
+		for _, c := range cursors {
+			err = cmp.Or(c.close(), err)
+		}
+	}()
+	for len(cursors) > 0 {
+		next := cursors[0]
+		if next.iter != nil {
+			if err := visit(next.item); err != nil {
+				return err
+			}
+		}
+		more, err := w.step(next)
 		if err != nil {
 			return err
 		}
-	}
-	for {
-		var next *lineCursor
-		for _, c := range cursors {
-			due := w.dueAt == 0 || c.item.Until <= w.dueAt
-			if c.live && due && (next == nil || (c.item.Place < next.item.Place) != w.backward) {
-				next = c
-			}
+		if more {
+			ahead, _ := slices.BinarySearchFunc(cursors[1:], next, w.compare)
+			copy(cursors, cursors[1:1+ahead])
+			cursors[ahead] = next
+			continue
 		}
-		if next == nil {
-			return nil
-		}
-		if err := visit(next.item); err != nil {
-			return err
-		}
-		step := next.iter.Next
-		if w.backward {
-			step = next.iter.Prev
-		}
-		if err := next.load(step()); err != nil {
+		cursors = cursors[1:]
+		if err := next.close(); err != nil {
 			return err
 		}
 	}
+	return nil
+}
+
+// eachByStatus visits the items of the chains in poll order. It hands errStop on to the caller.
+func (w lineWalk) eachByStatus(runs []chainRun, statuses []Status, visit func(Item) error) error {
+	for _, status := range statuses {
+		if err := w.each(withStatus(runs, status), visit); err != nil {
+			return err
+		}
+		w.from = 0
+	}
+	return nil
+}
+
+func eachInPollOrder(r pebble.Reader, runs []chainRun, visit func(Item) error) error {
+	return lineWalk{reader: r}.eachByStatus(runs, Statuses(), visit)
 }
 
 // due returns the items that a poll gets, in order.
-func (w lineWalk) due(c catalog, id labelID, statuses StatusSet, limit int) ([]Item, error) {
-	items := make([]Item, 0, limit)
-	for status := Error; status <= Accepted && len(items) < limit; status++ {
-		if !statuses.Selects(status) {
-			continue
-		}
-		err := w.each(c.strands(id, status), func(it Item) error {
-			items = append(items, it)
-			return stopUnless(len(items) < limit)
-		})
-		if unlessStop(err) != nil {
-			return nil, err
-		}
+func (w lineWalk) due(c catalog, label labelID, statuses StatusSet, limit int) ([]Item, error) {
+	if limit <= 0 {
+		return nil, nil
 	}
-	return items, nil
+	runs := selectRuns(c.chainsOfLabel(label), func(run chainRun) bool { return statuses.Selects(run.id.status) })
+	items := make([]Item, 0, min(limit, maxPollLimit))
+	err := w.eachByStatus(runs, Statuses(), func(it Item) error {
+		items = append(items, it)
+		return stopUnless(len(items) < limit)
+	})
+	return items, unlessStop(err)
 }

@@ -19,9 +19,12 @@ const (
 	NamedMember                         // Scope is a group, and Name a member of it
 	NamedIdentity                       // Name is an external id, and the value an address
 	NamedStrict                         // present while the setting strict is on
+	NamedPull                           // Scope is a data source, and the value says where an unfinished pull goes on
 )
 
-var namedKindNames = [...]string{"checkpoint", "schema", "schema history", "traversal", "member", "identity", "strict"}
+var namedKindNames = [...]string{
+	"checkpoint", "schema", "schema history", "traversal", "member", "identity", "strict", "pull",
+}
 
 func (k NamedKind) String() string { return enumName("NamedKind", namedKindNames[:], k) }
 
@@ -51,8 +54,8 @@ type NamedChange struct {
 	Before, After string
 }
 
-// Call returns the call that stores value under the key. For NamedSchemaHistory,
-// which only follows from other calls, it returns the zero Call.
+// Call returns the call that stores value under the key. For NamedSchemaHistory
+// and NamedPull, which have no call of their own, it returns the zero Call.
 func (k NamedKey) Call(value string) Call {
 	switch k.Kind {
 	case NamedCheckpoint:
@@ -100,7 +103,14 @@ func (t *txn) named(key NamedKey) (string, error) {
 	if i, changed := t.namedChanges[key]; changed {
 		return t.entry.Named[i].After, nil
 	}
-	return readText(t.e.db, namedKey(key))
+	if value, cached := t.e.cache.named[key]; cached {
+		return value, nil
+	}
+	value, err := readText(t.e.db, namedKey(key))
+	if err == nil && (key.Kind == NamedSchema || key.Kind == NamedStrict) {
+		t.e.cache.named[key] = value
+	}
+	return value, err
 }
 
 // setNamed changes a record. The store gets the change with the call's entry,
@@ -122,6 +132,7 @@ func (t *txn) setNamed(key NamedKey, value string) error {
 // writeNamed adds the call's named records to the batch.
 func (t *txn) writeNamed() {
 	for _, change := range t.entry.Named {
+		delete(t.e.cache.named, change.Key)
 		if change.After == "" {
 			t.unset(namedKey(change.Key))
 		} else {

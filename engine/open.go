@@ -2,8 +2,8 @@ package engine
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
-	"hash/maphash"
 	"time"
 
 	"github.com/cockroachdb/pebble/v2"
@@ -21,47 +21,64 @@ type Options struct {
 	// Wall makes the clock follow real time, as in time.Now.
 	Wall func() time.Time
 
-	disk         vfs.FS
-	journalCalls uint64
+	disk                       vfs.FS
+	journalCalls, journalBytes uint64
 }
 
 // Open opens a store.
 func Open(o Options) (*Engine, error) {
 	e := &Engine{
-		health: &health{failed: make(chan struct{})}, durable: o.Dir != "",
-		clock: clock{wall: o.Wall}, settings: DefaultSettings(),
-		firstSeq: 1, journalCalls: cmp.Or(o.journalCalls, defaultJournalCalls),
+		health:  newHealth(),
+		durable: o.Dir != "",
+		clock:   clock{wall: o.Wall},
+		unsaved: newUnsavedCatalog(),
+		journal: journalExtent{
+			maxCalls: cmp.Or(o.journalCalls, defaultJournalCalls),
+			maxBytes: cmp.Or(o.journalBytes, defaultJournalBytes),
+		},
 	}
-	options := e.pebbleOptions()
-	if e.durable {
-		disk := cmp.Or(o.disk, vfs.Default)
-		lock, err := claimFolder(disk, o.Dir, o.MustExist)
-		if err != nil {
-			return nil, fmt.Errorf("cannot open the store %q: %w", o.Dir, err)
-		}
-		options.FS, options.Lock = guardedDisk{disk, pebbleLogger{e.health}}, lock
-		e.release = func() error { return cmp.Or(settle(o.Dir, options), lock.Close()) }
-	} else {
-		options.FS, options.DisableWAL = vfs.NewMem(), true
-	}
-	err := e.unlessFailed(func() (err error) {
-		if e.db, err = pebble.Open(o.Dir, options); err != nil {
-			return err
-		}
-		if err := migrate(e.db); err != nil {
-			return err
-		}
-		return e.recoverState()
-	})
-	if err != nil {
+	if err := e.open(o); err != nil {
 		return nil, fmt.Errorf("cannot open the store %q: %w", o.Dir, err)
 	}
 	return e, nil
 }
 
-// settle replays the log of a closed store, so that the next Open need not.
+func (e *Engine) open(o Options) error {
+	options := pebbleOptions(e.health, e.durable)
+	if !e.durable {
+		options.FS, options.DisableWAL = vfs.NewMem(), true
+		return e.openPebble("", options)
+	}
+	folder, err := claimFolder(cmp.Or(o.disk, vfs.Default), o.Dir, o.MustExist)
+	if err != nil {
+		return err
+	}
+	options.FS, options.Lock = guardedDisk{folder, pebbleLogger{e.health}}, folder.lock
+	if err := upgradeMarker(folder, options); err != nil {
+		return errors.Join(err, folder.lock.Close())
+	}
+	e.release = func() error {
+		if err := replayLog(o.Dir, options); err != nil {
+			return err
+		}
+		return cmp.Or(folder.forgetLogs(isLog), folder.lock.Close())
+	}
+	return e.openPebble(o.Dir, options)
+}
+
+func (e *Engine) openPebble(dir string, options *pebble.Options) error {
+	return e.unlessFailed(func() (err error) {
+		e.db, err = pebble.Open(dir, options)
+		if err != nil {
+			return err
+		}
+		return e.recoverState()
+	})
+}
+
+// replayLog replays the log of a closed store, so that the next Open need not.
 // Pebble's Flush would do, but it crashes the process on a full disk.
-func settle(dir string, options *pebble.Options) error {
+func replayLog(dir string, options *pebble.Options) error {
 	db, err := pebble.Open(dir, options)
 	if err != nil {
 		return err
@@ -69,97 +86,128 @@ func settle(dir string, options *pebble.Options) error {
 	return db.Close()
 }
 
-func (e *Engine) pebbleOptions() *pebble.Options {
+func pebbleOptions(h *health, durable bool) *pebble.Options {
 	options := &pebble.Options{
 		// Pinned, so that a newer Pebble does not rewrite a store unasked.
 		FormatMajorVersion: pebble.FormatColumnarBlocks,
 		MemTableSize:       32 << 20,
 		CacheSize:          192 << 20,
-		Logger:             pebbleLogger{e.health},
+		Logger:             pebbleLogger{h},
 		EventListener: &pebble.EventListener{
-			BackgroundError: e.fail,
-			DataCorruption:  func(info pebble.DataCorruptionInfo) { e.fail(info.Details) },
+			BackgroundError: h.fail,
+			DataCorruption:  func(info pebble.DataCorruptionInfo) { h.fail(info.Details) },
 		},
 	}
 	options.Levels[0].FilterPolicy = bloom.FilterPolicy(10)
 	return options
 }
 
-// recoverState resumes from the newest entry.
-func (e *Engine) recoverState() (err error) {
-	reading, skew := manualStart, time.Duration(0)
-	if e.clock.wall != nil {
-		reading = 0
-	}
-	journal := newKey(spaceJournal)
-	for _, newest := range [...]bool{false, true} {
-		err := walk(e.db, journal, prefixEnd(journal), newest, func(_, value []byte) error {
-			entry, err := decodeEntry(value)
-			if newest {
-				e.seq.Store(entry.Seq)
-				e.settings, e.lastReset = entry.Settings, entry.lastReset
-				e.counter, e.committedCounter = entry.counter, entry.counter
-				e.journalBytes = entry.offset + uint64(len(value))
-				reading, skew = entry.At.Add(entry.Shift), entry.skew
-			} else {
-				e.firstSeq, e.firstOffset = entry.Seq, entry.offset
-			}
-			return cmp.Or(err, errStop)
-		})
-		if err != nil {
-			return err
-		}
-	}
-	_, err = readKey(e.db, newKey(spaceClock), func(value []byte) error {
-		var saved savedClock
-		fields := reader(value)
-		if fields.savedClock(&saved); saved.seq == e.seq.Load() {
-			reading = max(reading, saved.reading)
-		}
-		return fields.err
-	})
+// recoverState resumes from the newest entry, and takes back a call that was cut short.
+func (e *Engine) recoverState() error {
+	oldest, _, err := readJournalEnd(e.db, false)
 	if err != nil {
 		return err
 	}
-	e.clock.resume(reading, skew)
-	if e.seq.Load() == 0 {
-		e.seen = &seenIDs{seed: maphash.MakeSeed()}
+	newest, size, err := readJournalEnd(e.db, true)
+	if err != nil {
+		return err
 	}
-	if cutShort, err := hasPrefix(e.db, newKey(spacePart).number(e.seq.Load()+1)); cutShort || err != nil {
-		return cmp.Or(err, e.rollBack())
+	if newest.Seq == 0 {
+		oldest.Seq, newest.Settings = 1, DefaultSettings()
+		if e.clock.wall == nil {
+			newest.At = manualStart
+		}
 	}
-	e.catalog, err = loadCatalog(e.db, 0)
-	return err
+	e.seq.Store(newest.Seq)
+	e.counter, e.savedCounter, e.lastRevert = newest.counter, newest.counter, newest.lastRevert
+	e.journal.bytes = newest.offset + size
+	e.cache = newCache(newest.Seq == 0)
+	e.txn = txn{e: e, batch: newBatch(e.db), look: e.Look, namedChanges: map[NamedKey]int{}}
+
+	saved, err := readSavedClock(e.db)
+	if err != nil {
+		return err
+	}
+	reading := newest.At.Add(newest.Shift)
+	if saved.seq == newest.Seq {
+		reading = max(reading, saved.reading)
+	}
+	e.clock.resume(reading, newest.skew)
+
+	for _, step := range []func() error{e.moveFormat1Checkpoints, e.recoverCatalog, e.rollBack} {
+		if err := step(); err != nil {
+			return err
+		}
+	}
+	e.state = &state{
+		seq:       newest.Seq,
+		firstSeq:  oldest.Seq,
+		lastReset: newest.lastReset,
+		settings:  newest.Settings,
+		catalog:   e.catalog.clone(),
+	}
+	return nil
 }
 
-// savedClock is how far the wall clock had run on after call seq.
-type savedClock struct {
-	seq     uint64
-	reading Time
+// readJournalEnd returns the oldest or the newest entry, and the size of its
+// record. If the journal is empty, both are zero.
+func readJournalEnd(r pebble.Reader, newest bool) (entry Entry, size uint64, err error) {
+	journal := newKey(spaceJournal)
+	err = walk(r, journal, prefixEnd(journal), newest, func(_, value []byte) (err error) {
+		entry, err = decodeEntry(value)
+		size = uint64(len(value))
+		return cmp.Or(err, errStop)
+	})
+	return entry, size, err
 }
 
-// Close waits for open views, and closes the store. A store that has failed is
-// left as a crash would leave it.
+func readSavedClock(r pebble.Reader) (saved savedClock, err error) {
+	_, err = readKey(r, newKey(spaceClock), func(value []byte) error {
+		fields := reader(value)
+		fields.savedClock(&saved)
+		return fields.err
+	})
+	return saved, err
+}
+
+func encodeSavedClock(seq uint64, reading Time) []byte {
+	var c codec
+	c.savedClock(&savedClock{seq, reading})
+	return c.buf
+}
+
+// Close cancels a large call, waits for open views, and closes the store. A
+// store that has failed is left as a crash would leave it.
 func (e *Engine) Close() error {
+	e.CancelWork()
 	return e.unlessFailed(func() error {
-		e.mu.Lock()
-		e.closing.Lock()
-		already := e.closed
-		e.closed = true
-		e.closing.Unlock()
-		saved := codec{}
-		saved.savedClock(&savedClock{e.seq.Load(), e.clock.now()})
-		e.mu.Unlock()
-		if already || e.Err() != nil {
+		if !e.markClosed() {
 			return nil
 		}
 		e.users.Wait()
 		if !e.durable {
 			return e.db.Close()
 		}
-		if err := cmp.Or(e.db.Set(newKey(spaceClock), saved.buf, pebble.Sync), e.db.Close()); err != nil {
+		e.callMu.Lock()
+		defer e.callMu.Unlock()
+		if err := e.saveCatalog(); err != nil {
+			return err
+		}
+		clock := encodeSavedClock(e.Seq(), e.Now())
+		if err := cmp.Or(e.db.Set(newKey(spaceClock), clock, pebble.Sync), e.db.Close()); err != nil {
 			return err
 		}
 		return e.release()
 	})
+}
+
+// markClosed refuses all further calls and views, and reports whether the store was usable until now.
+func (e *Engine) markClosed() bool {
+	e.callMu.Lock()
+	defer e.callMu.Unlock()
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	wasUsable := e.usable() == nil
+	e.closed = true
+	return wasUsable
 }

@@ -37,6 +37,10 @@ func readKey(r pebble.Reader, k key, use func(value []byte) error) (found bool, 
 	return true, cmp.Or(use(value), closer.Close())
 }
 
+func hasKey(r pebble.Reader, k key) (bool, error) {
+	return readKey(r, k, func([]byte) error { return nil })
+}
+
 func readText(r pebble.Reader, k key) (text string, err error) {
 	_, err = readKey(r, k, func(value []byte) error {
 		text = string(value)
@@ -55,25 +59,34 @@ func walk(r pebble.Reader, lower, upper []byte, backward bool, visit func(k, val
 	if err != nil {
 		return err
 	}
-	first, next := it.First, it.Next
-	if backward {
-		first, next = it.Last, it.Prev
-	}
-	for ok := first(); ok && err == nil; ok = err == nil && next() {
+	for first := true; err == nil && move(it, first, backward); first = false {
 		err = visit(it.Key(), it.Value())
 	}
 	return cmp.Or(unlessStop(err), it.Close())
 }
 
-// readItem returns the item under an id, else its grave, else a blank.
+// move takes an iterator to its first or next key, and reports whether there is one.
+func move(it *pebble.Iterator, first, backward bool) bool {
+	switch {
+	case first && backward:
+		return it.Last()
+	case first:
+		return it.First()
+	case backward:
+		return it.Prev()
+	}
+	return it.Next()
+}
+
+// readItem returns the item under an id, else what a deleted one left, else a blank.
 func readItem(r pebble.Reader, source, id string) (Item, error) {
 	it := Item{Source: source, ID: id}
 	found, err := readKey(r, itemKey(spaceItem, source, id), func(pointer []byte) (err error) {
-		it, err = follow(r, source, pointer)
+		it, err = readPointedItem(r, source, pointer)
 		return err
 	})
 	if !found && err == nil {
-		_, err = readKey(r, itemKey(spaceGrave, source, id), func(value []byte) (err error) {
+		_, err = readKey(r, itemKey(spaceDeleted, source, id), func(value []byte) (err error) {
 			it, err = decodeItem(value, source)
 			return err
 		})
@@ -81,8 +94,8 @@ func readItem(r pebble.Reader, source, id string) (Item, error) {
 	return it, err
 }
 
-// follow reads the item that an id points to.
-func follow(r pebble.Reader, source string, pointer []byte) (it Item, err error) {
+// readPointedItem reads the item that an id points to.
+func readPointedItem(r pebble.Reader, source string, pointer []byte) (it Item, err error) {
 	found, err := readKey(r, append(linesOf(source), pointer...), func(value []byte) (err error) {
 		it, err = decodeItem(value, source)
 		return err
@@ -93,27 +106,22 @@ func follow(r pebble.Reader, source string, pointer []byte) (it Item, err error)
 	return it, err
 }
 
-// splitKey reads back a key that itemKey made.
-func splitKey(k []byte) (source, id string) {
-	rest := reader(k[1:])
-	rest.text(&source)
-	return source, string(rest.buf)
-}
-
-// eachItem visits all of spaceLine or of spaceGrave.
+// eachItem visits all of spaceLine or of spaceDeleted.
 func eachItem(r pebble.Reader, space byte, visit func(Item) error) error {
-	return eachKey(r, newKey(space), decoding(visit))
-}
-
-func decoding(visit func(Item) error) func(k, value []byte) error {
-	return func(k, value []byte) error {
-		source, _ := splitKey(k)
-		it, err := decodeItem(value, source)
+	return eachKey(r, newKey(space), func(k, value []byte) error {
+		it, err := decodeItemAt(k, value)
 		if err != nil {
 			return err
 		}
 		return visit(it)
-	}
+	})
+}
+
+// decodeItemAt decodes an item whose key begins with its source.
+func decodeItemAt(k, value []byte) (Item, error) {
+	var source string
+	reader(k[1:]).text(&source)
+	return decodeItem(value, source)
 }
 
 func hasPrefix(r pebble.Reader, prefix key) (found bool, err error) {

@@ -52,7 +52,8 @@ func (r removal) take(root Item) error {
 		if err != nil {
 			return err
 		}
-		if top.from = child.ID + "\x00"; r.named(child) {
+		top.from = child.ID + "\x00"
+		if r.named(child) {
 			continue
 		}
 		if err := r.visit(child, true); err != nil {
@@ -75,22 +76,50 @@ func eachSwept(r pebble.Reader, c catalog, id labelID, visit func(it Item, conta
 	named := func(it Item) bool { return it.Queue == id.label }
 	return removal{reader: r, source: id.source, named: named, visit: visit}.
 		run(func(take func(Item) error) error {
-			return eachLabelled(r, c, id, func(*chain) bool { return true }, take)
+			return eachInPollOrder(r, selectRuns(c.chainsOfLabel(id), func(chainRun) bool { return true }), take)
 		})
 }
 
-// eachLabelled visits, in poll order, the items of a label's wanted chains.
-func eachLabelled(r pebble.Reader, c catalog, id labelID, wanted func(*chain) bool, visit func(Item) error) error {
-	for _, status := range Statuses() {
-		var strands []strand
-		for _, s := range c.strands(id, status) {
-			if wanted(s.chain) {
-				strands = append(strands, s)
-			}
-		}
-		if err := (lineWalk{reader: r}).each(strands, visit); err != nil {
-			return err
-		}
+// Loss is what a sweep or a delete would remove.
+type Loss struct {
+	Count int
+	// Contained of them go only because their container does (rule D5).
+	Contained int
+	Sample    []Item
+}
+
+// WouldRemove tells what a sweep or a delete would take from the present store.
+func (v *View) WouldRemove(c Call, samples int) (loss Loss, err error) {
+	nested, err := hasPrefix(v.snapshot, newKey(spaceChild).text(c.Source))
+	if err != nil {
+		return loss, err
 	}
-	return nil
+	err = v.EachRemoved(c, func(it Item, contained bool) bool {
+		loss.Count++
+		if contained {
+			loss.Contained++
+		}
+		if len(loss.Sample) < samples {
+			loss.Sample = append(loss.Sample, it)
+		} else if c.Op == OpSweep && !nested {
+			loss.Count = v.CountsOf(c.Source, c.Label()).Total()
+			return false
+		}
+		return true
+	})
+	return loss, err
+}
+
+// EachRemoved visits the items that a sweep or a delete would take from the
+// present store, until visit returns false. contained is as in Loss.
+func (v *View) EachRemoved(c Call, visit func(it Item, contained bool) bool) error {
+	take := func(it Item, contained bool) error { return stopUnless(visit(it, contained)) }
+	if c.Op == OpSweep {
+		return unlessStop(eachSwept(v.snapshot, v.catalog, labelID{c.Source, c.Label()}, take))
+	}
+	root, err := readItem(v.snapshot, c.Source, c.ID)
+	if err != nil || !root.Exists() {
+		return err
+	}
+	return unlessStop(eachDeleted(v.snapshot, root, take))
 }

@@ -9,6 +9,7 @@ import (
 // The journal only grows, so a connector may go on working meanwhile, and redo
 // is the revert of a revert. It refuses to overwrite what has changed since.
 func (t *txn) revert() error {
+	t.entry.lastRevert = t.entry.Seq
 	for _, seq := range slices.Backward(t.entry.Call.Targets) {
 		target, found, err := readEntry(t.e.db, seq)
 		if err != nil {
@@ -17,7 +18,9 @@ func (t *txn) revert() error {
 		if !found {
 			return Refusef(FailedPrecondition, "call %d is not in the journal", seq)
 		}
-		if err := eachChange(t.e.db, target, true, func(c Change) error { return t.revertChange(seq, c) }); err != nil {
+		t.expect(target.Total)
+		revertChange := func(c Change) error { return t.revertChange(seq, c) }
+		if err := eachChange(t.e.db, target, true, revertChange); err != nil {
 			return err
 		}
 		if err := t.revertNamed(target); err != nil {
@@ -31,10 +34,6 @@ func (t *txn) revert() error {
 	return nil
 }
 
-func compareIDs(a, b ItemKey) int {
-	return cmp.Or(cmp.Compare(a.Source, b.Source), cmp.Compare(a.ID, b.ID))
-}
-
 func (t *txn) revertChange(seq uint64, c Change) error {
 	current, err := t.load(c.After.Source, c.After.ID)
 	if err != nil {
@@ -43,19 +42,21 @@ func (t *txn) revertChange(seq uint64, c Change) error {
 	if !current.Same(c.After) {
 		return Refusef(FailedPrecondition, "%q has changed since call %d", current.ID, seq)
 	}
-	if number := c.Before.document; number != 0 && number != current.document {
-		document, err := readDocument(t.e.db, c.Before)
+	if document := c.Before.document; document != 0 && document != current.document {
+		// Format 1 did not keep a document that a connector overwrote.
+		kept, err := hasKey(t.e.db, documentKey(document))
 		if err != nil {
 			return err
 		}
-		if document == nil {
+		if !kept {
 			return Refusef(FailedPrecondition, "the document that call %d replaced in %q was not kept", seq, current.ID)
 		}
-		// Deferred, to land in the same part as the change.
-		defer t.unset(garbageKey(seq, number))
+	}
+	if err := t.record(&current, &c.Before, false); err != nil {
+		return err
 	}
 	t.entry.Count++
-	return t.record(current, c.Before, false)
+	return nil
 }
 
 func (t *txn) revertNamed(target Entry) error {

@@ -44,7 +44,7 @@ func (v *View) Rewind(ctx context.Context, seq uint64) (*View, error) {
 	}
 	then := *v
 	then.Seq = seq
-	then.past = &past{map[ItemKey]Item{}, map[NamedKey]string{}, v.catalog.clone()}
+	then.past = &past{map[ItemKey]Item{}, map[NamedKey]string{}, v.engine.cloneCatalog(v.catalog)}
 	err := eachEntry(v.snapshot, max(seq, v.FirstSeq), v.Seq, true, func(e Entry) error {
 		if e.Seq == seq {
 			then.Now, then.Settings, then.LastReset = e.At.Add(e.Shift), e.Settings, e.lastReset
@@ -56,13 +56,7 @@ func (v *View) Rewind(ctx context.Context, seq uint64) (*View, error) {
 		}
 		return eachChange(v.snapshot, e, true, func(c Change) error {
 			then.past.items[c.Before.Key()] = c.Before
-			if c.Before.Exists() {
-				then.past.catalog.add(&c.Before, false, 0)
-			}
-			if c.After.Exists() {
-				return cmp.Or(then.past.catalog.remove(&c.After), ctx.Err())
-			}
-			return ctx.Err()
+			return cmp.Or(then.past.catalog.replace(&c.After, &c.Before, false, 0), ctx.Err())
 		})
 	})
 	return &then, err
@@ -70,29 +64,28 @@ func (v *View) Rewind(ctx context.Context, seq uint64) (*View, error) {
 
 func (v *View) retains(seq uint64) *Refusal {
 	if seq+1 < v.FirstSeq || seq > v.Seq {
-		return Refusef(NotFound, "call %d is not in the journal, which reaches from after call %d to call %d", seq, v.FirstSeq-1, v.Seq)
+		return Refusef(NotFound, "call %d is not in the journal, which reaches from after call %d to call %d",
+			seq, v.FirstSeq-1, v.Seq)
 	}
 	return nil
 }
 
 // Compare returns, by source and id, the items that differ between the moments
-// after two calls.
+// after two calls. An item whose document was replaced is among them; see DocumentChanged.
 func (v *View) Compare(ctx context.Context, from, to uint64) ([]Change, error) {
 	if refusal := cmp.Or(v.retains(from), v.retains(to)); refusal != nil {
 		return nil, refusal
 	}
 	net := map[ItemKey]Change{}
-	err := eachEntry(v.snapshot, min(from, to)+1, max(from, to), false, func(e Entry) error {
-		return eachChange(v.snapshot, e, false, func(c Change) error {
-			if earlier, ok := net[c.After.Key()]; ok {
-				c.Before = earlier.Before
-			}
-			net[c.After.Key()] = c
-			return ctx.Err()
-		})
+	err := eachChangeBetween(v.snapshot, min(from, to)+1, max(from, to), func(c Change) error {
+		if earlier, ok := net[c.After.Key()]; ok {
+			c.Before = earlier.Before
+		}
+		net[c.After.Key()] = c
+		return ctx.Err()
 	})
 	var changes []Change
-	for _, id := range slices.SortedFunc(maps.Keys(net), compareIDs) {
+	for _, id := range slices.SortedFunc(maps.Keys(net), compareItemKeys) {
 		c := net[id]
 		if from > to {
 			c.Before, c.After = c.After, c.Before
@@ -104,19 +97,19 @@ func (v *View) Compare(ctx context.Context, from, to uint64) ([]Change, error) {
 	return changes, err
 }
 
-// EachGrave visits the deleted ids that retain a version.
-func (v *View) EachGrave(visit func(Item)) error {
+// EachDeleted visits the deleted ids that retain a version.
+func (v *View) EachDeleted(visit func(Item)) error {
 	retaining := func(it Item) {
 		if !it.Exists() && it.RetainedAt(v.Now) != "" {
 			visit(it)
 		}
 	}
 	if v.past != nil {
-		for _, id := range slices.SortedFunc(maps.Keys(v.past.items), compareIDs) {
+		for _, id := range slices.SortedFunc(maps.Keys(v.past.items), compareItemKeys) {
 			retaining(v.past.items[id])
 		}
 	}
-	return eachItem(v.snapshot, spaceGrave, func(it Item) error {
+	return eachItem(v.snapshot, spaceDeleted, func(it Item) error {
 		if _, changed := v.past.item(it.Key()); !changed {
 			retaining(it)
 		}

@@ -2,7 +2,9 @@ package engine
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
+	"strconv"
 	"time"
 )
 
@@ -50,63 +52,74 @@ func (m moment) decide(it Item, c *Call) (Item, Rules, *Refusal) {
 	}
 	switch c.Op {
 	case OpPush:
-		return m.push(it, *c)
+		return m.push(it, c)
 	case OpIndex:
-		return m.index(it, *c)
+		return m.index(it, c)
 	case OpFail:
-		return m.fail(it, *c)
+		return m.fail(it, c)
 	}
-	return m.delete(it, *c)
+	return m.delete(it, c)
 }
 
-func (m moment) push(it Item, c Call) (Item, Rules, *Refusal) {
-	hashed := c.Hashes != Hashes{}
+func (m moment) push(it Item, c *Call) (Item, Rules, *Refusal) {
 	var rules Rules
 	switch {
-	case hashed && c.Type != PushUnspecified:
+	case c.Hashes != Hashes{} && c.Type != PushUnspecified:
 		return it, P11, Refusef(InvalidArgument, "a push takes a type or hashes, not both")
 	case c.Error != nil && c.Type != PushRepositoryError:
 		return it, P11, Refusef(InvalidArgument, "repository error details need the type REPOSITORY_ERROR")
 	case !it.Exists():
-		it, rules = m.create(it), P1
-		if c.Type == PushRepositoryError {
-			rules |= m.backOff(&it, c)
-		}
-		if it.Retained != "" {
-			rules |= D3
-		}
-	case c.Type == PushNotModified:
-		rules = P7 | m.accept(&it)
-	case c.Type == PushRepositoryError:
-		it.Status = Error
-		rules = m.backOff(&it, c)
-	case c.Type == PushRequeue:
-		if it.HoldAt(m.now) != Reserved {
-			return it, P9, Refusef(FailedPrecondition, "only a reserved item can be requeued, and %q is not reserved", it.ID)
-		}
-		release(&it)
-		m.toBack(&it)
-		rules = P9
-	case c.Type == PushModified:
-		rules = P6 | m.modify(&it)
-	case !hashed:
-		rules = P5 | P14
-	case c.Hashes.AgreeWith(it.Hashes):
-		rules = P2 | P14
-	case it.Status == NewItem:
-		rules = P4 | P14
+		rules = m.pushNew(&it, c)
+	case c.Type == PushRequeue && it.HoldAt(m.now) != Reserved:
+		return it, P9, Refusef(FailedPrecondition, "only a reserved item can be requeued, and %q is not reserved", it.ID)
 	default:
-		rules = P3 | m.modify(&it)
+		rules = m.pushExisting(&it, c)
 	}
 	it.Queue = c.Label()
 	rules |= P10
-	if it.Payload = cmp.Or(c.Payload, it.Payload); it.Payload != "" {
+	it.Payload = cmp.Or(c.Payload, it.Payload)
+	if it.Payload != "" {
 		rules |= P12
 	}
 	if it.HoldAt(m.now) == Reserved {
 		rules |= P13
 	}
 	return it, rules, nil
+}
+
+func (m moment) pushNew(it *Item, c *Call) Rules {
+	*it = m.create(*it)
+	rules := P1
+	if c.Type == PushRepositoryError {
+		rules |= m.backOff(it, c)
+	}
+	if it.Retained != "" {
+		rules |= D3
+	}
+	return rules
+}
+
+func (m moment) pushExisting(it *Item, c *Call) Rules {
+	switch {
+	case c.Type == PushNotModified:
+		return P7 | m.accept(it)
+	case c.Type == PushRepositoryError:
+		it.Status = Error
+		return m.backOff(it, c)
+	case c.Type == PushRequeue:
+		release(it)
+		m.toBack(it)
+		return P9
+	case c.Type == PushModified:
+		return P6 | m.modify(it)
+	case c.Hashes == Hashes{}:
+		return P5 | P14
+	case c.Hashes.AgreeWith(it.Hashes):
+		return P2 | P14
+	case it.Status == NewItem:
+		return P4 | P14
+	}
+	return P3 | m.modify(it)
 }
 
 // AgreeWith compares pushed hashes with stored ones, and ignores those left out.
@@ -133,13 +146,14 @@ func (m moment) accept(it *Item) Rules {
 	it.setProcessingErrors(nil, "")
 	release(it)
 	m.toBack(it)
-	if m.hold(it, AcceptedHold, m.settings[SettingAcceptedHold]); it.Hold == AcceptedHold {
+	m.hold(it, AcceptedHold, m.settings[SettingAcceptedHold])
+	if it.Hold == AcceptedHold {
 		return L7
 	}
 	return 0
 }
 
-func (m moment) backOff(it *Item, c Call) Rules {
+func (m moment) backOff(it *Item, c *Call) Rules {
 	reported := *cmp.Or(c.Error, &RepositoryError{})
 	kept := it.Errors[max(0, len(it.Errors)-keptErrors+1):]
 	it.Errors = append(slices.Clone(kept), reported)
@@ -154,7 +168,7 @@ func (m moment) backOff(it *Item, c Call) Rules {
 	return P8
 }
 
-func pollLimit(c Call) (int, Rules, *Refusal) {
+func pollLimit(c *Call) (int, Rules, *Refusal) {
 	rules := L1 | L2
 	if c.Statuses != 0 {
 		rules |= L3
@@ -175,7 +189,27 @@ func (m moment) reserve(it Item) (Item, Rules) {
 	return it, rules
 }
 
-func (m moment) index(was Item, c Call) (Item, Rules, *Refusal) {
+// unreserveRules are those of the call itself; each item then meets endReservation.
+const unreserveRules = L6
+
+// endReservation releases a reserved item where it stands. For any other, no rule fires.
+func (m moment) endReservation(it Item) (Item, Rules) {
+	if it.HoldAt(m.now) != Reserved {
+		return it, 0
+	}
+	release(&it)
+	return it, L5
+}
+
+// advanceRules are those of an advance during which so many reservations ran out.
+func advanceRules(ranOut int) Rules {
+	if ranOut == 0 {
+		return 0
+	}
+	return L5
+}
+
+func (m moment) index(was Item, c *Call) (Item, Rules, *Refusal) {
 	switch guard := was.Guard(m.now); {
 	case c.Version == "":
 		return was, I3, Refusef(InvalidArgument, "index needs a version")
@@ -187,12 +221,27 @@ func (m moment) index(was Item, c Call) (Item, Rules, *Refusal) {
 			"version %q is not above the %s version %q, compared as bytes", c.Version, kind, guard)
 	}
 	it := Item{
-		Source: was.Source, ID: was.ID, Queue: c.Label(),
-		Version: c.Version, Hashes: c.Hashes, Payload: c.Payload, Container: c.Container,
-		Digest: c.Digest, ItemType: c.ItemType, ACLParent: c.ACLParent,
+		Source:    was.Source,
+		ID:        was.ID,
+		Queue:     c.Label(),
+		Version:   c.Version,
+		Hashes:    c.Hashes,
+		Payload:   c.Payload,
+		Container: c.Container,
+		Digest:    c.Digest,
+		ItemType:  c.ItemType,
+		ACLParent: c.ACLParent,
 	}
 	rules := I1 | I2 | m.accept(&it)
 	return it, rules, nil
+}
+
+// provideContainer creates the container that an index call names. If it exists, no rule fires.
+func (m moment) provideContainer(container Item) (Item, Rules) {
+	if container.Exists() {
+		return container, 0
+	}
+	return m.create(container), I4
 }
 
 func guardOrigin(it Item, guard string) (string, Rules) {
@@ -202,9 +251,9 @@ func guardOrigin(it Item, guard string) (string, Rules) {
 	return "retained", D3
 }
 
-func (m moment) fail(it Item, c Call) (Item, Rules, *Refusal) {
+func (m moment) fail(it Item, c *Call) (Item, Rules, *Refusal) {
 	if !it.Exists() {
-		return it, I5, notFound(it)
+		return it, I5, requireItem(it)
 	}
 	var summary string
 	if c.Error != nil {
@@ -220,12 +269,12 @@ func (m moment) fail(it Item, c Call) (Item, Rules, *Refusal) {
 	return it, I5, nil
 }
 
-func (m moment) delete(it Item, c Call) (Item, Rules, *Refusal) {
+func (m moment) delete(it Item, c *Call) (Item, Rules, *Refusal) {
 	switch guard := it.Guard(m.now); {
 	case c.Version == "":
 		return it, D2, Refusef(InvalidArgument, "delete needs a version")
 	case !it.Exists():
-		return it, D1, notFound(it)
+		return it, D1, requireItem(it)
 	case c.Version < guard:
 		kind, rule := guardOrigin(it, guard)
 		return it, D2 | rule, Refusef(FailedPrecondition,
@@ -235,12 +284,29 @@ func (m moment) delete(it Item, c Call) (Item, Rules, *Refusal) {
 	return gone, D1 | rules, nil
 }
 
+// sweepRules are those of the call itself; each item then meets removeAlong.
+const sweepRules = D4
+
+// removeAlong removes an item that no delete names: one under a swept label, or
+// one that is contained in a removed item. removal.go finds them.
+func (m moment) removeAlong(it Item, contained bool) (Item, Rules) {
+	gone, rules := m.remove(it, it.Version)
+	if contained {
+		rules |= D5
+	}
+	return gone, rules
+}
+
 // remove leaves what a deleted id keeps. With no version to retain, an earlier
 // one runs on.
 func (m moment) remove(it Item, version string) (Item, Rules) {
 	gone := Item{
-		Source: it.Source, ID: it.ID, Queue: it.Queue, Since: m.now,
-		Retained: it.Retained, RetainedUntil: it.RetainedUntil,
+		Source:        it.Source,
+		ID:            it.ID,
+		Queue:         it.Queue,
+		Since:         m.now,
+		Retained:      it.Retained,
+		RetainedUntil: it.RetainedUntil,
 	}
 	if version == "" {
 		return gone, 0
@@ -249,6 +315,48 @@ func (m moment) remove(it Item, version string) (Item, Rules) {
 	return gone, D3
 }
 
-func notFound(it Item) *Refusal {
+// requireItem refuses a call, such as a get, whose id holds no item.
+func requireItem(it Item) *Refusal {
+	if it.Exists() {
+		return nil
+	}
 	return Refusef(NotFound, "data source %q has no item %q", it.Source, it.ID)
+}
+
+// restore makes an item of an imported record, at the back of its line.
+func (m moment) restore(r Record) Item {
+	it := r.Item
+	it.Queue = cmp.Or(it.Queue, DefaultQueue)
+	it.RetainedUntil = m.now.Add(r.RetainFor)
+	if it.Retained == "" || r.RetainFor <= 0 {
+		it.Retained, it.RetainedUntil = "", 0
+	}
+	if !it.Exists() {
+		gone, _ := m.remove(it, "")
+		return gone
+	}
+	it.setProcessingErrors(it.ProcessingErrors, it.ProcessingError)
+	release(&it)
+	if r.Item.Hold != Free {
+		m.hold(&it, r.Item.Hold, r.HoldFor)
+	}
+	m.toBack(&it)
+	return it
+}
+
+// versionAbove returns a readable version that is higher, as bytes, than v.
+func versionAbove(v string) string {
+	const digits, first, last = 6, "000001", 999999
+	if cut := len(v) - digits; cut >= 0 {
+		if n, err := strconv.ParseUint(v[cut:], 10, 32); err == nil && n < last {
+			return fmt.Sprintf("%s%0*d", v[:cut], digits, n+1)
+		}
+	}
+	if len(v)+digits <= maxVersion {
+		return v + first
+	}
+	if above := prefixEnd([]byte(v)); above != nil {
+		return string(above)
+	}
+	return v + "0"
 }

@@ -70,12 +70,17 @@ func (v *View) Each(s Scan, visit func(Item) bool) error {
 		return nil
 	}
 	stopped := false
-	err := v.eachStored(s, func(it Item) (err error) {
+	visitStored := func(it Item) error {
 		if _, changed := v.past.item(it.Key()); changed || !s.chooses(it) {
-			err = stopUnless(s.Skipped == nil || s.Skipped())
-		} else if err = flush(&it); err == nil {
-			err = stopUnless(visit(it))
+			return stopUnless(s.Skipped == nil || s.Skipped())
 		}
+		if err := flush(&it); err != nil {
+			return err
+		}
+		return stopUnless(visit(it))
+	}
+	err := v.eachStored(s, func(it Item) error {
+		err := visitStored(it)
 		stopped = err != nil
 		return err
 	})
@@ -87,56 +92,46 @@ func (v *View) Each(s Scan, visit func(Item) bool) error {
 
 func (v *View) eachStored(s Scan, visit func(Item) error) error {
 	if s.Order == IDOrder {
-		lower := newKey(spaceItem).text(s.Source)
-		upper := prefixEnd(lower)
-		if s.From != nil && s.Backward {
-			upper = itemKey(spaceItem, s.Source, s.From.ID+"\x00")
-		} else if s.From != nil {
-			lower = itemKey(spaceItem, s.Source, s.From.ID)
-		}
-		return walk(v.snapshot, lower, upper, s.Backward, func(_, pointer []byte) error {
-			it, err := follow(v.snapshot, s.Source, pointer)
-			if err != nil {
-				return err
-			}
-			return visit(it)
-		})
+		return v.eachByID(s, visit)
 	}
+	chains := v.catalog.chainsOfSource(s.Source)
+	if s.Queue != "" {
+		chains = v.catalog.chainsOfLabel(labelID{s.Source, s.Queue})
+	}
+	runs := selectRuns(chains, func(run chainRun) bool {
+		return s.Statuses.Selects(run.id.status) && (!s.Held || run.latest > v.Now)
+	})
 	line := v.lineWalk()
 	line.backward = s.Backward
-	statuses := Statuses()
 	if s.From != nil {
 		line.from = s.From.Place
 	}
 	if s.Order == AgeOrder {
-		return line.each(v.strands(s, statuses...), visit)
+		return line.each(runs, visit)
 	}
+	statuses := Statuses()
 	if s.Backward {
 		slices.Reverse(statuses)
 	}
 	if s.From != nil {
 		statuses = statuses[max(0, slices.Index(statuses, s.From.Status)):]
 	}
-	for _, status := range statuses {
-		if err := line.each(v.strands(s, status), visit); err != nil {
-			return err
-		}
-		line.from = 0
-	}
-	return nil
+	return line.eachByStatus(runs, statuses, visit)
 }
 
-func (v *View) strands(s Scan, statuses ...Status) (strands []strand) {
-	labels := []string{s.Queue}
-	if s.Queue == "" {
-		labels = v.catalog.labelsOf(s.Source)
+func (v *View) eachByID(s Scan, visit func(Item) error) error {
+	lower := newKey(spaceItem).text(s.Source)
+	upper := prefixEnd(lower)
+	if s.From != nil && s.Backward {
+		upper = itemKey(spaceItem, s.Source, s.From.ID+"\x00")
+	} else if s.From != nil {
+		lower = itemKey(spaceItem, s.Source, s.From.ID)
 	}
-	for _, label := range labels {
-		for _, status := range statuses {
-			strands = append(strands, v.catalog.strands(labelID{s.Source, label}, status)...)
+	return walk(v.snapshot, lower, upper, s.Backward, func(_, pointer []byte) error {
+		it, err := readPointedItem(v.snapshot, s.Source, pointer)
+		if err != nil {
+			return err
 		}
-	}
-	return slices.DeleteFunc(strands, func(st strand) bool {
-		return !s.Statuses.Selects(st.status) || s.Held && st.chain.latest <= v.Now
+		return visit(it)
 	})
 }

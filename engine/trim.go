@@ -1,108 +1,180 @@
 package engine
 
 import (
-	"cmp"
+	"errors"
+	"math"
 	"slices"
-
-	"github.com/cockroachdb/pebble/v2"
 )
 
-// The journal's bounds. Past either, the oldest tenth goes. The newest entry
-// always stays whole, however large.
+// The journal's bounds. A call stays, however large it is itself, until that
+// many calls or bytes have followed it. Then the oldest tenth goes. The bytes
+// include the documents that calls replaced or removed.
 const (
 	defaultJournalCalls = 100_000
-	maxJournalBytes     = 256 << 20
+	defaultJournalBytes = 256 << 20
 )
+
+// journalExtent says how far the journal reaches.
+type journalExtent struct {
+	maxCalls, maxBytes uint64
+	bytes              uint64 // ever written
+	// oldestSeq and oldestOffset are those of the entry that has to go first.
+	oldestSeq, oldestOffset uint64
+	nextDeleted             []byte // where dropDeletedIDs goes on
+}
+
+// keptCalls are consecutive calls that the journal keeps or drops as if they were one.
+type keptCalls struct{ first, last uint64 }
+
+// KeepJournalFrom makes the calls from seq up to EndKeptCalls count as one call
+// for the journal's bounds, so that a command of very many calls can be undone.
+// It replaces the calls that were kept before, and 0 keeps none. It lasts until
+// the store is closed.
+func (e *Engine) KeepJournalFrom(seq uint64) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.kept = keptCalls{}
+	if seq > 0 {
+		e.kept = keptCalls{first: seq, last: math.MaxUint64}
+	}
+}
+
+// EndKeptCalls makes the newest call the last of those that KeepJournalFrom keeps.
+func (e *Engine) EndKeptCalls() {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.kept.last = min(e.kept.last, e.Seq())
+}
 
 // trim keeps the journal within its bounds.
 func (e *Engine) trim() error {
-	last := e.seq.Load()
-	calls, size := last+1-e.firstSeq, e.journalBytes-e.firstOffset
-	if calls <= 1 || calls <= e.journalCalls && size <= maxJournalBytes {
+	e.mu.Lock()
+	kept := e.kept
+	e.mu.Unlock()
+	journal, newest := &e.journal, e.Seq()
+	oldest := e.state.firstSeq
+	if kept.first <= oldest {
+		oldest = max(oldest, kept.last)
+	}
+	if oldest >= newest {
 		return nil
 	}
-	// A binary search for the oldest entry to keep. What an entry takes up
-	// begins with its parts, just after the record before it.
-	low, high := max(e.firstSeq+1, last+1-min(last, e.journalCalls-e.journalCalls/10)), last
-	offsetBefore := func(seq uint64) (uint64, error) {
-		before, _, err := readEntry(e.db, seq-1)
-		return before.offset, err
-	}
-	for low < high {
-		middle := (low + high) / 2
-		offset, err := offsetBefore(middle)
+	if oldest != journal.oldestSeq {
+		entry, _, err := readEntry(e.db, oldest)
 		if err != nil {
 			return err
 		}
-		if e.journalBytes-offset > maxJournalBytes/10*9 {
+		journal.oldestSeq, journal.oldestOffset = oldest, entry.offset
+	}
+	if newest-oldest < journal.maxCalls && journal.bytes-journal.oldestOffset <= journal.maxBytes {
+		return nil
+	}
+	keepFrom, err := e.oldestToKeep(oldest+1, newest)
+	if err != nil {
+		return err
+	}
+	if oldest < kept.first && kept.first < keepFrom && keepFrom <= kept.last {
+		keepFrom = kept.first
+	}
+	return e.dropBefore(keepFrom)
+}
+
+// oldestToKeep searches for the first entry that is followed by no more than nine tenths of the bounds.
+func (e *Engine) oldestToKeep(low, newest uint64) (uint64, error) {
+	journal := &e.journal
+	low = max(low, newest+1-min(newest, journal.maxCalls-journal.maxCalls/10))
+	for high := newest; low < high; {
+		middle := (low + high) / 2
+		entry, _, err := readEntry(e.db, middle)
+		if err != nil {
+			return 0, err
+		}
+		if journal.bytes-entry.offset > journal.maxBytes/10*9 {
 			low = middle + 1
 		} else {
 			high = middle
 		}
 	}
-	offset, err := offsetBefore(low)
-	if err != nil {
-		return err
-	}
-	if err := e.dropBefore(low); err != nil {
-		return err
-	}
-	e.firstSeq, e.firstOffset = low, offset
-	return nil
+	return low, nil
 }
 
-// dropBefore removes the entries before seq, and what was kept only for them.
-func (e *Engine) dropBefore(seq uint64) error {
-	clear(e.txn.recent) // it may hold graves that go
-	batch := e.db.NewBatch()
-	commit := func() error {
-		defer batch.Reset()
-		return e.db.Apply(batch, pebble.NoSync)
-	}
-	unset := func(k []byte) error {
-		if err := batch.Delete(k, nil); err != nil || batch.Count() < partSize {
+// dropBefore removes the entries before keepFrom, and what was kept only for them.
+func (e *Engine) dropBefore(keepFrom uint64) error {
+	if follower := e.follower.Load(); follower != nil {
+		if err := e.Look(func(v *View) error { return (*follower).BeforeTrim(v, keepFrom) }); err != nil {
 			return err
 		}
-		return commit()
 	}
-	return cmp.Or(
-		batch.DeleteRange(journalKey(e.firstSeq), journalKey(seq), nil),
-		batch.DeleteRange(partKey(ref{seq: e.firstSeq}), partKey(ref{seq: seq}), nil),
-		e.dropDocuments(seq, unset),
-		e.dropGraves(seq, unset),
-		commit(),
-		batch.Close())
+	if err := e.saveCatalog(); err != nil {
+		return err
+	}
+	first := e.state.firstSeq
+	// Views stop counting on the entries before they go.
+	e.republish(func(s *state) { s.firstSeq = keepFrom })
+	b := newBatch(e.db)
+	b.unsetRange(journalKey(first), journalKey(keepFrom))
+	b.unsetRange(partKey(ref{seq: first}), partKey(ref{seq: keepFrom}))
+	if err := e.dropRetiredDocuments(b, keepFrom); err != nil {
+		return err
+	}
+	if err := e.dropDeletedIDs(b, keepFrom, 2*(keepFrom-first)); err != nil {
+		return err
+	}
+	return b.finish()
 }
 
-func (e *Engine) dropDocuments(seq uint64, unset func(k []byte) error) error {
-	return walk(e.db, newKey(spaceGarbage), garbageKey(seq, 0), false, func(k, owner []byte) error {
-		source, id := splitKey(owner)
-		it, err := readItem(e.db, source, id)
-		// A revert may have given the document back to its item.
-		if number := numberAtEnd(k); err == nil && it.document != number {
-			err = unset(documentKey(number))
+// dropRetiredDocuments removes the documents that the entries before keepFrom retired.
+func (e *Engine) dropRetiredDocuments(b *batch, keepFrom uint64) error {
+	var retiredAgain map[uint64]bool
+	return walk(e.db, newKey(spaceRetired), retiredKey(keepFrom, 0), false, func(k, owner []byte) (err error) {
+		document, seq := numberAtEnd(k), numberAtEnd(k[:len(k)-8])
+		needed := false
+		// Only a later revert can have given the document back to its item.
+		if seq < e.lastRevert {
+			if retiredAgain == nil {
+				retiredAgain, err = e.documentsRetiredFrom(keepFrom)
+			}
+			source, id := splitKey(owner)
+			it, readErr := readItem(e.db, source, id)
+			if err := errors.Join(err, readErr); err != nil {
+				return err
+			}
+			needed = it.document == document || retiredAgain[document]
 		}
-		return cmp.Or(err, unset(k))
+		if !needed {
+			b.unset(documentKey(document))
+		}
+		b.unset(k)
+		return b.applyIfFull()
 	})
 }
 
-// dropGraves goes round the graves, a stretch at each trim, and removes those
-// that have neither history nor a retained version left.
-func (e *Engine) dropGraves(seq uint64, unset func(k []byte) error) error {
-	all, left := newKey(spaceGrave), 2*(seq-e.firstSeq)
-	from := append(slices.Clone(all), e.nextGrave...)
-	e.nextGrave = nil
+func (e *Engine) documentsRetiredFrom(seq uint64) (map[uint64]bool, error) {
+	documents := map[uint64]bool{}
+	return documents, walk(e.db, retiredKey(seq, 0), prefixEnd(newKey(spaceRetired)), false, func(k, _ []byte) error {
+		documents[numberAtEnd(k)] = true
+		return nil
+	})
+}
+
+// dropDeletedIDs goes round the deleted ids, up to limit of them at each trim,
+// and removes those that have neither history nor a retained version left.
+func (e *Engine) dropDeletedIDs(b *batch, keepFrom, limit uint64) error {
+	all, now := newKey(spaceDeleted), e.Now()
+	from := all.last(string(e.journal.nextDeleted))
+	e.journal.nextDeleted = nil
+	e.cache.forgetItems() // it may hold some of those that go
 	return walk(e.db, from, prefixEnd(all), false, func(k, value []byte) error {
-		if left == 0 {
-			e.nextGrave = slices.Clone(k[1:])
+		if limit == 0 {
+			e.journal.nextDeleted = slices.Clone(k[1:])
 			return errStop
 		}
-		left--
-		return decoding(func(it Item) error {
-			if it.last.seq >= seq || it.RetainedAt(e.clock.reading) != "" {
-				return nil
-			}
-			return unset(k)
-		})(k, value)
+		limit--
+		it, err := decodeItemAt(k, value)
+		if err != nil || it.last.seq >= keepFrom || it.RetainedAt(now) != "" {
+			return err
+		}
+		b.unset(k)
+		return b.applyIfFull()
 	})
 }

@@ -1,80 +1,69 @@
 package engine
 
 import (
-	"cmp"
+	"context"
 	"slices"
-
-	"github.com/cockroachdb/pebble/v2"
 )
 
 const (
-	partSize    = 1000 // changes in one Pebble batch
-	recentItems = 8000
+	partSize      = 1000    // changes in one Pebble batch
+	maxBatchBytes = 4 << 20 // ends a batch early when its documents are large
 )
 
-// txn writes one call: its items, their indexes and counts, and its entry.
+// txn writes one call: its items, their indexes, and its entry.
 //
 // Most calls are one batch. A larger one commits its changes in parts, each
 // with the journal record that can take it back, and its entry last. Parts
 // without an entry are rolled back, at once or when the store is next opened.
 // So a call of any size is atomic in bounded memory.
 type txn struct {
-	e     *Engine
-	batch *pebble.Batch
-	entry Entry
-	// recent holds what this batch and those just before it wrote. A call may
-	// so meet an item twice, and the answer to a poll need not read the store.
-	recent map[ItemKey]Item
+	e *Engine
+	*batch
+	look func(use func(*View) error) error // Engine.Look, bound once
 
-	chains  map[strandID]struct{} // changed since the last batch
-	tallies map[tallyID]struct{}
-	// namedChanges finds a record in entry.Named.
-	namedChanges map[NamedKey]int
-	scratch      []byte
-	err          error // the first failure to build the batch
+	ctx          context.Context
+	entry        Entry
+	namedChanges map[NamedKey]int // finds a record in entry.Named
+	journalBytes uint64           // of the call's parts, and of the documents that it retired
 }
 
-type strandID struct {
-	labelID
-	status Status
-	chain  uint64
-}
-
-type tallyID struct {
-	labelID
-	until Time
-}
-
-func (e *Engine) begin(c Call) *txn {
+// begin starts a call. It needs callMu.
+func (e *Engine) begin(ctx context.Context, c Call) *txn {
+	e.applyHeadHints()
 	t := &e.txn
-	if t.chains == nil {
-		t.chains, t.tallies, t.recent = map[strandID]struct{}{}, map[tallyID]struct{}{}, map[ItemKey]Item{}
-		t.namedChanges = map[NamedKey]int{}
-	}
-	clear(t.namedChanges)
-	clear(t.chains)
-	clear(t.tallies)
-	t.e, t.batch, t.err = e, e.db.NewBatch(), nil
-	t.entry = Entry{Seq: e.seq.Load() + 1, At: e.clock.now(), Call: c, Settings: e.settings,
-		DocumentRules: c.DocumentRules & AllDocumentRules,
-		lastReset:     e.lastReset, resetBefore: e.lastReset}
+	t.ctx = ctx
+	t.start(c, e.Now())
 	return t
 }
 
-// fresh returns a number above every place, chain and document so far.
-func (t *txn) fresh() uint64 { return t.e.counter + 1 }
-
-func (t *txn) moment() moment { return moment{t.entry.At, t.entry.Settings, t.fresh()} }
-
-func (t *txn) set(k key, value []byte) { t.err = cmp.Or(t.err, t.batch.Set(k, value, nil)) }
-func (t *txn) unset(k key)             { t.err = cmp.Or(t.err, t.batch.Delete(k, nil)) }
-
-func (t *txn) load(source, id string) (Item, error) {
-	if it, ok := t.recent[ItemKey{source, id}]; ok {
-		return it, nil
+func (t *txn) start(c Call, now Time) {
+	state := t.e.state
+	clear(t.namedChanges)
+	t.journalBytes = 0
+	t.entry = Entry{
+		Seq:           state.seq + 1,
+		At:            now,
+		Call:          c,
+		DocumentRules: c.DocumentRules,
+		Settings:      state.settings,
+		lastReset:     state.lastReset,
+		resetBefore:   state.lastReset,
+		lastRevert:    t.e.lastRevert,
 	}
-	if !t.e.seen.mayHold(ItemKey{source, id}) {
-		return Item{Source: source, ID: id}, nil
+}
+
+// moment puts the back of the line above every place, chain and document number so far.
+func (t *txn) moment() moment { return moment{t.entry.At, t.entry.Settings, t.e.counter + 1} }
+
+func (t *txn) nextNumber() uint64 {
+	t.e.counter++
+	return t.e.counter
+}
+
+// load returns what is known of an id, with what the call has made of it so far.
+func (t *txn) load(source, id string) (Item, error) {
+	if it, known := t.e.cache.item(ItemKey{source, id}); known {
+		return it, nil
 	}
 	return readItem(t.e.db, source, id)
 }
@@ -82,210 +71,177 @@ func (t *txn) load(source, id string) (Item, error) {
 // change writes what a rule made of an item, after finding it a chain.
 func (t *txn) change(before, after Item) error {
 	t.e.counter = max(t.e.counter, after.Place)
-	founder := false
+	startsChain := false
 	switch {
 	case after.Hold == Free:
 		after.chain = 0
 	case after.Place != before.Place || after.Until != before.Until || after.Hold != before.Hold:
-		after.chain = t.e.catalog.label(after.Source, after.Queue).chainFor(&after)
-		if founder = after.chain == 0; founder {
-			after.chain = t.fresh()
-			t.e.counter++
+		after.chain = t.e.catalog.chainFor(&after)
+		if after.chain == 0 {
+			after.chain, startsChain = t.nextNumber(), true
 		}
 	}
-	return t.record(before, after, founder)
+	return t.record(&before, &after, startsChain)
 }
 
 // record writes after as it is, and journals the change.
-func (t *txn) record(before, after Item, founder bool) error {
+func (t *txn) record(before, after *Item, startsChain bool) error {
 	if len(t.entry.Changes) == partSize {
 		if err := t.commitPart(); err != nil {
 			return err
 		}
 	}
 	after.last = ref{t.entry.Seq, t.entry.parts}
-	t.entry.Changes = append(t.entry.Changes, Change{before, after})
+	t.entry.Changes = append(t.entry.Changes, Change{*before, *after})
 	t.entry.Total++
 	if before.document != 0 && before.document != after.document {
-		t.retire(&before)
+		t.retireDocument(before)
 	}
-	t.write(&before, &after, founder)
-	return t.err
+	t.writeItem(before, after)
+	t.e.cache.putItem(after)
+	return t.e.recount(before, after, startsChain)
 }
 
-// retire lets go of a document. It normally lives as long as the entry, so that
-// the call can be taken back. What a connector overwrites goes at once: a long
-// run would otherwise keep every version of every document.
-func (t *txn) retire(it *Item) {
-	if c := &t.entry.Call; c.Op == OpIndex && c.Wire != nil {
-		t.unset(documentKey(it.document))
-	} else {
-		t.set(garbageKey(t.entry.Seq, it.document), itemKey(spaceItem, it.Source, it.ID))
-	}
-}
-
-func (t *txn) storeDocument(document []byte) uint64 {
-	if len(document) == 0 {
-		return 0
-	}
-	t.e.counter++
-	t.set(documentKey(t.e.counter), document)
-	return t.e.counter
-}
-
-// isGrave reports whether it is what a deleted item leaves, and no blank.
-func isGrave(it *Item) bool { return !it.Exists() && it.last != ref{} }
-
-// write replaces before with after in the items, the indexes and the counts.
-func (t *txn) write(before, after *Item, founder bool) {
-	t.recent[after.Key()] = *after
-	if !before.Exists() {
-		t.e.seen.add(after.Key())
-	}
-	moved := before.Status != after.Status || before.Queue != after.Queue || before.chain != after.chain ||
-		before.Place != after.Place || before.Until != after.Until
-	// Adding comes first: removing could empty, and so close, the chain that
-	// after was given.
-	if moved && after.Exists() {
-		t.e.catalog.add(after, founder, t.entry.Seq)
-		t.touch(after)
-	}
-	if moved && before.Exists() {
-		t.err = cmp.Or(t.err, t.e.catalog.remove(before))
-		t.touch(before)
-		t.unset(lineKey(before))
-	}
-	if isGrave(before) && !isGrave(after) {
-		t.unset(itemKey(spaceGrave, before.Source, before.ID))
-	}
-	if before.Exists() && !after.Exists() {
-		t.unset(itemKey(spaceItem, before.Source, before.ID))
-	}
-	switch t.scratch = encodeItem(t.scratch[:0], after); {
-	case after.Exists():
-		k := lineKey(after)
-		if t.set(k, t.scratch); moved {
-			t.set(itemKey(spaceItem, after.Source, after.ID), k[len(linesOf(after.Source)):])
-		}
-	case isGrave(after):
-		t.set(itemKey(spaceGrave, after.Source, after.ID), t.scratch)
-	}
-	if before.Container != after.Container {
-		if before.Container != "" {
-			t.unset(childKey(before.Source, before.Container, before.ID))
-		}
-		if after.Container != "" {
-			t.set(childKey(after.Source, after.Container, after.ID), nil)
-		}
-	}
-	if before.ACLParent != after.ACLParent {
-		if before.ACLParent != (ItemKey{}) {
-			t.unset(aclChildKey(before))
-		}
-		if after.ACLParent != (ItemKey{}) {
-			t.set(aclChildKey(after), nil)
-		}
+// storeDocument gives it a document. The change to it must follow in the same part.
+func (t *txn) storeDocument(it *Item, document []byte) {
+	it.document, it.documentSize = 0, len(document)
+	if len(document) > 0 {
+		it.document = t.nextNumber()
+		t.set(documentKey(it.document), document)
 	}
 }
 
-func (t *txn) touch(it *Item) {
-	id := labelID{it.Source, it.Queue}
-	t.chains[strandID{id, it.Status, it.chain}] = struct{}{}
-	if it.Hold == Reserved {
-		t.tallies[tallyID{id, it.Until}] = struct{}{}
-	}
-}
-
-// writeCatalog adds the chains and tallies that changed to the batch.
-func (t *txn) writeCatalog() {
-	var emptied label
-	for id := range t.chains {
-		k := chainKey(spaceChain, id.source, id.label, id.status, id.chain)
-		if ch := cmp.Or(t.e.catalog[id.labelID], &emptied).chain(id.status, id.chain); ch != nil {
-			t.setCoded(k, func(c *codec) { c.chain(ch) })
-		} else {
-			t.unset(k)
-		}
-	}
-	for id := range t.tallies {
-		k, l := tallyKey(id.source, id.label, id.until), cmp.Or(t.e.catalog[id.labelID], &emptied)
-		if i, found := l.findTally(id.until); found {
-			t.setCoded(k, func(c *codec) { number(c, &l.tallies[i].count) })
-		} else {
-			t.unset(k)
-		}
-	}
-	clear(t.chains)
-	clear(t.tallies)
-}
-
-// setCoded returns the size of the value.
-func (t *txn) setCoded(k key, layout func(*codec)) uint64 {
-	c := codec{buf: t.scratch[:0]}
-	layout(&c)
-	t.scratch = c.buf
-	t.set(k, c.buf)
-	return uint64(len(c.buf))
-}
-
-// setRecord is setCoded for a record that begins with its format.
-func (t *txn) setRecord(k key, layout func(*codec)) uint64 {
-	return t.setCoded(k, func(c *codec) {
-		c.buf = append(c.buf, recordTag)
-		layout(c)
-	})
+// retireDocument keeps the document that an item loses for as long as the call's
+// entry, so that the call can be shown and taken back. It counts as part of the journal.
+func (t *txn) retireDocument(it *Item) {
+	t.set(retiredKey(t.entry.Seq, it.document), itemKey(spaceItem, it.Source, it.ID))
+	t.journalBytes += uint64(it.documentSize)
 }
 
 func (t *txn) commitPart() error {
+	t.becomeLarge(0)
 	k := partKey(ref{t.entry.Seq, t.entry.parts})
-	t.e.journalBytes += t.setRecord(k, func(c *codec) { c.changes(&t.entry.Changes, &Item{}) })
+	t.journalBytes += t.setCoded(k, func(c *codec) { c.partRecord(&t.entry.Changes) })
 	t.entry.parts++
 	t.entry.Changes = t.entry.Changes[:0]
-	return t.commitBatch()
-}
-
-// commitBatch applies the batch without waiting for the disk, and starts another.
-func (t *txn) commitBatch() error {
-	if t.writeCatalog(); t.err != nil {
-		return t.err
-	}
-	if err := t.e.db.Apply(t.batch, pebble.NoSync); err != nil {
+	if err := t.applyBatch(); err != nil {
 		return err
 	}
-	if t.batch.Reset(); len(t.recent) > recentItems {
-		clear(t.recent)
+	return t.reportProgress()
+}
+
+func (t *txn) applyBatch() error {
+	if err := t.batch.apply(); err != nil {
+		return err
 	}
+	t.e.cache.shrink()
 	return t.e.Err()
 }
 
-// rollBack takes back, last first, the parts that lack their entry. It reads
-// nothing from memory, so it serves after a refusal and after a crash alike.
-func (e *Engine) rollBack() (err error) {
-	if e.catalog, err = loadCatalog(e.db, e.seq.Load()+1); err != nil {
+// commit writes the entry and shows the call to views and to the follower. It
+// returns the reads that were answered during the call, if it was large.
+func (t *txn) commit() (reads []Entry, err error) {
+	e, entry := t.e, &t.entry
+	next := &state{
+		seq:       entry.Seq,
+		firstSeq:  e.state.firstSeq,
+		lastReset: entry.lastReset,
+		settings:  entry.Settings,
+		catalog:   e.catalog.clone(),
+		shift:     entry.Shift,
+	}
+	e.mu.Lock()
+	e.committing = next
+	entry.skew = e.clock.skewAfter(entry.Shift)
+	e.mu.Unlock()
+
+	entry.counter, entry.offset = e.counter, e.journal.bytes+t.journalBytes
+	entry.Call.Document, entry.Call.Records, entry.Call.Progress = nil, nil, nil
+	t.writeNamed()
+	size := t.setCoded(journalKey(entry.Seq), func(c *codec) { c.entryRecord(entry) })
+	if err := t.applyBatch(); err != nil {
+		return nil, err
+	}
+	e.journal.bytes = entry.offset + size
+	e.savedCounter, e.lastRevert = e.counter, entry.lastRevert
+	e.unsaved.toReplay += 1 + entry.Total
+
+	e.mu.Lock()
+	large := e.large
+	e.state, e.committing, e.large = next, nil, nil
+	e.clock.shift(entry.Shift)
+	e.seq.Store(entry.Seq)
+	e.mu.Unlock()
+
+	if large != nil {
+		reads = large.reads
+		large.before.release()
+	}
+	if follower := e.follower.Load(); follower != nil {
+		return reads, (*follower).Observe(entry, t.look)
+	}
+	return reads, nil
+}
+
+// refuse takes back what the call has done, and leaves an entry that records the refusal.
+func (t *txn) refuse(refusal *Refusal) error {
+	e, tried := t.e, t.entry
+	t.writes.Reset()
+	if tried.Total > 0 {
+		e.catalog = e.cloneCatalog(e.state.catalog)
+		if err := e.rollBack(); err != nil {
+			return err
+		}
+	}
+	e.counter = e.savedCounter
+	clip(&tried.Call)
+	t.start(tried.Call, tried.At)
+	t.entry.Refusal, t.entry.Found = refusal, tried.Found
+	t.entry.Rules, t.entry.DocumentRules = tried.Rules, tried.DocumentRules
+	// The item's history leads through the refusal.
+	if found := tried.Found; found != nil && (found.Exists() || found.isDeleted()) {
+		marked := *found
+		marked.last = ref{seq: t.entry.Seq}
+		t.writeItem(found, &marked)
+		e.cache.putItem(&marked)
+	}
+	return nil
+}
+
+// rollBack takes back the parts that lack their entry. It reads nothing from
+// memory, so it serves after a refusal and after a crash alike.
+func (e *Engine) rollBack() error {
+	e.cache.forgetItems()
+	b := newBatch(e.db)
+	err := e.eachUnfinishedPart(func(part key, changes []Change) error {
+		for _, change := range slices.Backward(changes) {
+			b.writeItem(&change.After, &change.Before)
+			e.cache.addParents(&change.Before)
+			// Numbers above the last entry's counter were made by this call.
+			if change.After.document > e.savedCounter {
+				b.unset(documentKey(change.After.document))
+			}
+			if change.Before.document != 0 {
+				b.unset(retiredKey(e.Seq()+1, change.Before.document))
+			}
+		}
+		b.unset(part)
+		return b.apply()
+	})
+	if err != nil {
 		return err
 	}
-	t := e.begin(Call{})
-	clear(t.recent)
-	seq := t.entry.Seq
-	err = walk(e.db, partKey(ref{seq: seq}), partKey(ref{seq: seq + 1}), true, func(k, value []byte) error {
+	return b.finish()
+}
+
+// eachUnfinishedPart visits, last first, the parts that follow the newest entry.
+func (e *Engine) eachUnfinishedPart(visit func(part key, changes []Change) error) error {
+	parts := newKey(spacePart).number(e.Seq() + 1)
+	return walk(e.db, parts, prefixEnd(parts), true, func(k, value []byte) error {
 		changes, err := decodePart(value)
 		if err != nil {
 			return err
 		}
-		for _, change := range slices.Backward(changes) {
-			t.write(&change.After, &change.Before, false)
-			// Numbers above the last entry's counter were made by this call.
-			if document := change.After.document; document > e.committedCounter {
-				t.unset(documentKey(document))
-			} else if document != 0 && document != change.Before.document {
-				t.retire(&change.After)
-			}
-			if change.Before.document != 0 {
-				t.unset(garbageKey(seq, change.Before.document))
-			}
-		}
-		t.unset(k)
-		return t.commitBatch()
+		return visit(k, changes)
 	})
-	return cmp.Or(err, t.batch.Close())
 }

@@ -1,11 +1,8 @@
 package engine
 
 import (
+	"bytes"
 	"cmp"
-	"maps"
-	"slices"
-
-	"github.com/cockroachdb/pebble/v2"
 )
 
 // View is the store as it was after one call. Looking changes nothing.
@@ -19,32 +16,9 @@ type View struct {
 	Settings            Settings
 
 	engine   *Engine
-	snapshot *pebble.Snapshot
+	snapshot *sharedSnapshot
 	catalog  catalog
 	past     *past // nil unless rewound
-}
-
-// Look calls use with a view of the present, which is valid until use returns.
-// Calls may go on meanwhile.
-func (e *Engine) Look(use func(*View) error) error {
-	e.mu.Lock()
-	if err := e.usable(); err != nil {
-		e.mu.Unlock()
-		return err
-	}
-	v := e.view()
-	e.users.Add(1)
-	e.mu.Unlock()
-	defer e.users.Done()
-	return cmp.Or(use(v), v.snapshot.Close())
-}
-
-func (e *Engine) view() *View {
-	return &View{
-		Seq: e.seq.Load(), FirstSeq: e.firstSeq, LastReset: e.lastReset,
-		Now: e.clock.now(), Manual: e.clock.wall == nil, Settings: e.settings,
-		engine: e, snapshot: e.db.NewSnapshot(), catalog: e.catalog.clone(),
-	}
 }
 
 // counted is the catalog to count from. Lines are always read through v.catalog.
@@ -56,13 +30,7 @@ func (v *View) counted() catalog {
 }
 
 // Sources lists the data sources that hold items.
-func (v *View) Sources() []string {
-	sources := map[string]bool{}
-	for id := range v.counted() {
-		sources[id.source] = true
-	}
-	return slices.Sorted(maps.Keys(sources))
-}
+func (v *View) Sources() []string { return v.counted().sources() }
 
 // Counts describes the labels of a source, in byte order.
 func (v *View) Counts(source string) []Counts {
@@ -75,17 +43,12 @@ func (v *View) Counts(source string) []Counts {
 
 // Total returns how many items a source holds.
 func (v *View) Total(source string) (total int) {
-	for _, counts := range v.Counts(source) {
-		total += counts.Total()
-	}
-	return total
+	return countItems(v.counted().chainsOfSource(source))
 }
 
 // CountsOf describes one label.
 func (v *View) CountsOf(source, queue string) Counts {
-	counts := cmp.Or(v.counted()[labelID{source, queue}], &label{}).counts(v.Now)
-	counts.Queue = queue
-	return counts
+	return v.counted().counts(labelID{source, queue}, v.Now)
 }
 
 // Item returns what is known of an id, whether or not it holds an item.
@@ -96,8 +59,22 @@ func (v *View) Item(source, id string) (Item, error) {
 	return readItem(v.snapshot, source, id)
 }
 
-// Document returns what was indexed with it, or nil.
+// Document returns what was indexed with it, or nil. That holds for the present
+// state of an item, and for every state that the journal still shows.
 func (v *View) Document(it Item) ([]byte, error) { return readDocument(v.snapshot, it) }
+
+// DocumentChanged reports whether the two states of an item have different documents.
+func (v *View) DocumentChanged(c Change) (bool, error) {
+	if c.Before.document == c.After.document {
+		return false, nil
+	}
+	before, err := v.Document(c.Before)
+	if err != nil {
+		return false, err
+	}
+	after, err := v.Document(c.After)
+	return !bytes.Equal(before, after), err
+}
 
 // Peek returns the ids that a poll would get, and reserves nothing.
 func (v *View) Peek(source, queue string, statuses StatusSet, limit int) (ids []string, err error) {
@@ -120,101 +97,27 @@ func (v *View) Peek(source, queue string, statuses StatusSet, limit int) (ids []
 }
 
 func (v *View) lineWalk() lineWalk {
-	return lineWalk{reader: v.snapshot, sawHead: func(s strand, place uint64, _ Time) {
-		if place > s.chain.head {
-			v.engine.advanceHead(s, place, v.Seq)
+	return lineWalk{reader: v.snapshot, sawHead: func(run chainRun, first *Item) {
+		// A rewound view has an earlier Seq, which only makes the hint less useful.
+		if first.Place > run.head {
+			v.engine.hintHead(headHint{run.id, first.Place, v.Seq})
 		}
 	}}
-}
-
-// Loss is what a sweep or a delete would remove.
-type Loss struct {
-	Count int
-	// Contained of them go only because their container does (rule D5).
-	Contained int
-	Sample    []Item
-}
-
-// WouldRemove tells what a sweep or a delete would take from the present store.
-func (v *View) WouldRemove(c Call, samples int) (loss Loss, err error) {
-	nested, err := hasPrefix(v.snapshot, newKey(spaceChild).text(c.Source))
-	if err != nil {
-		return loss, err
-	}
-	visit := func(it Item, contained bool) error {
-		if loss.Count++; contained {
-			loss.Contained++
-		}
-		if len(loss.Sample) < samples {
-			loss.Sample = append(loss.Sample, it)
-		} else if !nested {
-			loss.Count = v.CountsOf(c.Source, c.Label()).Total()
-			return errStop
-		}
-		return nil
-	}
-	if c.Op == OpSweep {
-		err = eachSwept(v.snapshot, v.catalog, labelID{c.Source, c.Label()}, visit)
-		return loss, unlessStop(err)
-	}
-	root, err := readItem(v.snapshot, c.Source, c.ID)
-	if err != nil || !root.Exists() {
-		return loss, err
-	}
-	nested = true
-	err = eachDeleted(v.snapshot, root, visit)
-	return loss, err
 }
 
 // Preview returns the entry that a push, index or fail would leave, as far as
 // it concerns the item that the call names. Nothing changes.
 func (v *View) Preview(c Call) (Entry, error) {
-	entry := Entry{At: v.Now, Call: c, Settings: v.Settings, Refusal: checkLimits(c)}
+	entry := Entry{At: v.Now, Call: c, Settings: v.Settings, Refusal: cmp.Or(checkEnums(&c), checkLimits(&c))}
 	before, err := v.Item(c.Source, c.ID)
 	if err != nil || entry.Refusal != nil {
 		return entry, err
 	}
 	var after Item
 	m := moment{v.Now, v.Settings, ^uint64(0)}
-	if after, entry.Rules, entry.Refusal = m.decide(before, &entry.Call); entry.Refusal == nil {
+	after, entry.Rules, entry.Refusal = m.decide(before, &entry.Call)
+	if entry.Refusal == nil {
 		entry.Changes, entry.Total = []Change{{before, after}}, 1
 	}
 	return entry, nil
-}
-
-// EachACLChild visits the items that name parent as their ACL parent, until visit returns false.
-func (v *View) EachACLChild(parent ItemKey, visit func(Item) bool) error {
-	var children []ItemKey
-	err := eachACLChildKey(v.snapshot, parent, func(child ItemKey) {
-		if _, changed := v.past.item(child); !changed {
-			children = append(children, child)
-		}
-	})
-	if v.past != nil {
-		for key, it := range v.past.items {
-			if it.ACLParent == parent {
-				children = append(children, key)
-			}
-		}
-	}
-	if err != nil {
-		return err
-	}
-	slices.SortFunc(children, compareIDs)
-	for _, key := range children {
-		child, err := v.Item(key.Source, key.ID)
-		if err != nil || !visit(child) {
-			return err
-		}
-	}
-	return nil
-}
-
-func eachACLChildKey(r pebble.Reader, parent ItemKey, visit func(ItemKey)) error {
-	prefix := aclChildrenKey(parent)
-	return eachKey(r, prefix, func(k, _ []byte) error {
-		source, id := splitKey(k[len(prefix)-1:])
-		visit(ItemKey{source, id})
-		return nil
-	})
 }

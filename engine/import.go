@@ -1,0 +1,59 @@
+package engine
+
+import "fmt"
+
+func (t *txn) importRecords() error {
+	if t.entry.Call.Records == nil {
+		return nil
+	}
+	// The records may be slow to come, so reads must not wait even for the first.
+	t.becomeLarge(0)
+	for record, err := range t.entry.Call.Records {
+		if err != nil {
+			return Refusef(InvalidArgument, "%v", err)
+		}
+		if err := t.importRecord(record); err != nil {
+			return err
+		}
+		// A part ends here, not in the next change, whose document would land in it.
+		if len(t.entry.Changes) == partSize || t.writes.Len() > maxBatchBytes {
+			if err := t.commitPart(); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (t *txn) importRecord(record Record) error {
+	switch {
+	case record.Named != nil:
+		if refusal := checkNamed(record.Named.Key, record.Named.After); refusal != nil {
+			return refusal
+		}
+		return t.setNamed(record.Named.Key, record.Named.After)
+	case record.Settings != nil:
+		if refusal := checkSettings(*record.Settings); refusal != nil {
+			return refusal
+		}
+		t.changeSettings(*record.Settings)
+		return nil
+	}
+	return t.importItem(record)
+}
+
+func (t *txn) importItem(record Record) error {
+	if refusal := checkRecord(&record); refusal != nil {
+		refusal.Message = fmt.Sprintf("record %d: %s (the item %.60q)", t.entry.Count+1, refusal.Message, record.Item.ID)
+		return refusal
+	}
+	before, err := t.load(record.Item.Source, record.Item.ID)
+	if err != nil {
+		return err
+	}
+	after := t.moment().restore(record)
+	if after.Exists() {
+		t.storeDocument(&after, record.Document)
+	}
+	return t.changeBy(0, before, after)
+}
