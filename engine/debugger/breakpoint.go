@@ -106,8 +106,11 @@ func (d *Debugger) hold(ctx context.Context, c *engine.Call) {
 		})
 	})
 	defer stop()
-	if refusal := <-h.verdict; refusal != nil {
-		c.Refuse = refusal
-	}
+	refusal := <-h.verdict
 	note(c, "held")
+	c.Wire.Held = true
+	if refusal != nil {
+		c.Refuse = refusal
+		c.Wire.Injected = true
+	}
 }

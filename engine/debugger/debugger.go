@@ -113,6 +113,7 @@ func (d *Debugger) Intercept(ctx context.Context, c *engine.Call, now func() eng
 		case <-time.After(effect.Delay):
 		case <-d.closing:
 			c.Refuse = stopping()
+			c.Wire.Injected = true
 		}
 	}
 	return effect
@@ -121,19 +122,26 @@ func (d *Debugger) Intercept(ctx context.Context, c *engine.Call, now func() eng
 func (d *Debugger) arrive(c *engine.Call) (stops, hasFaults bool) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	stops = d.stepping || slices.ContainsFunc(d.breakpoints, func(f filter.Filter) bool { return selects(f, c) })
-	d.stepping = false
+	stops = slices.ContainsFunc(d.breakpoints, func(f filter.Filter) bool { return selects(f, c) })
+	if d.stepping && c.Source != "" {
+		stops = true
+		d.stepping = false
+	}
 	return stops, len(d.faults) > 0
 }
 
+// selects spares a call that names no data source, such as a request for a token, unless f asks for it by name.
 func selects(f filter.Filter, c *engine.Call) bool {
+	if c.Source == "" && !f.AsksFor(c.Facts().Route) {
+		return false
+	}
 	return f.Empty() || f.Call(engine.Entry{Call: *c})
 }
 
-// note adds to the journal's account of what the debugger did to a request.
+// note adds to the journal's account of what the debugger did to a call. It gives the call a Wire if it has none.
 func note(c *engine.Call, what string) {
 	if c.Wire == nil {
-		return
+		c.Wire = &engine.Wire{}
 	}
 	if c.Wire.Note != "" {
 		c.Wire.Note += ", "

@@ -24,7 +24,7 @@ func (f *activeFault) draw(c *engine.Call) float64 {
 // fault's name, so that two faults with one seed do not hit the same calls.
 func identity(fault string, c *engine.Call) uint64 {
 	hash := fnv.New64a()
-	for _, part := range [...]string{fault, c.Op.String(), c.Source, c.ID, c.Queue} {
+	for _, part := range [...]string{fault, c.Name(), c.Source, c.ID, c.Queue} {
 		_, _ = io.WriteString(hash, part+"\x00") // a hash cannot fail
 	}
 	return hash.Sum64()

@@ -12,11 +12,14 @@ import (
 type Fault struct {
 	Kind   FaultKind
 	Filter filter.Filter
-	After  int     // how many selected calls pass before the first hit
-	Times  int     // how many calls it hits; 0 is without end
-	Rate   float64 // the share of calls that it hits; 0 is all
-	Seed   uint64  // of that share
-	For    time.Duration
+	// Select, if set, chooses the calls in place of Filter. It must not use the debugger.
+	Select func(*engine.Call) bool
+
+	After int     // how many selected calls pass before the first hit
+	Times int     // how many calls it hits; 0 is without end
+	Rate  float64 // the share of calls that it hits; 0 is all
+	Seed  uint64  // of that share
+	For   time.Duration
 
 	Status    int // of FaultStatus and FaultOutage; 0 is 503
 	PerSecond int // of FaultQuota; 0 is production's 100
@@ -47,10 +50,17 @@ type window struct {
 	calls int
 }
 
+func (f *Fault) selects(c *engine.Call) bool {
+	if f.Select != nil {
+		return f.Select(c)
+	}
+	return selects(f.Filter, c)
+}
+
 // hits counts c, and reports whether the fault spoils it.
 func (f *activeFault) hits(c *engine.Call, now engine.Time) bool {
 	k := &kinds[f.Kind]
-	if k.only != 0 && c.Op != k.only || !selects(f.Filter, c) {
+	if k.only != 0 && c.Op != k.only || !f.selects(c) {
 		return false
 	}
 	f.selected++
@@ -61,6 +71,24 @@ func (f *activeFault) hits(c *engine.Call, now engine.Time) bool {
 		return false
 	}
 	return f.Rate == 0 || f.draw(c) < f.Rate
+}
+
+// spoil applies the fault to c, and records that for the journal.
+func (f Fault) spoil(c *engine.Call, now engine.Time, effect *Effect) {
+	if affect := kinds[f.Kind].affect; affect != nil {
+		affect(f, effect)
+	}
+	note(c, "fault "+f.name())
+	c.Wire.Fault = f.name()
+	c.Wire.Dropped = c.Wire.Dropped || effect.Drop
+	if effect.UnfinishedFor > 0 {
+		c.Wire.UnfinishedUntil = now.Add(effect.UnfinishedFor)
+	}
+	c.Refuse = f.Refusal()
+	if c.Refuse != nil {
+		c.Wire.Injected = true
+		c.Wire.Status = f.Status
+	}
 }
 
 func (f *activeFault) usedUp() bool { return f.Times > 0 && f.Hits == f.Times }
@@ -127,11 +155,7 @@ func (d *Debugger) applyFaults(c *engine.Call, now engine.Time) Effect {
 			continue
 		}
 		f.Hits++
-		c.Refuse = f.Refusal()
-		if affect := kinds[f.Kind].affect; affect != nil {
-			affect(f.Fault, &effect)
-		}
-		note(c, "fault "+f.name())
+		f.spoil(c, now, &effect)
 		if f.usedUp() {
 			d.remember(f.Fault)
 		}
@@ -143,7 +167,7 @@ func (d *Debugger) applyFaults(c *engine.Call, now engine.Time) Effect {
 // Finish carries out the part of an effect that follows its call.
 func (d *Debugger) Finish(entry *engine.Entry, effect Effect) {
 	if effect.UnfinishedFor > 0 && entry.Refusal == nil {
-		d.keepUnfinished(entry.Seq, entry.At, entry.At.Add(effect.UnfinishedFor))
+		d.keepUnfinished(entry.Seq, entry.At, entry.Call.Facts().UnfinishedUntil)
 	}
 	if effect.KillAfter {
 		d.killCaller()

@@ -40,7 +40,10 @@ var statusCodes = map[int]engine.Code{
 	499:                            engine.Cancelled,
 	http.StatusInternalServerError: engine.Internal,
 	http.StatusNotImplemented:      engine.Unimplemented,
-	http.StatusBadGateway:          engine.Unavailable,
+	http.StatusBadGateway:          engine.BadGateway,
+	http.StatusGatewayTimeout:      engine.DeadlineExceeded,
+	http.StatusUnauthorized:        engine.Unauthenticated,
+	http.StatusConflict:            engine.Aborted,
 	http.StatusServiceUnavailable:  engine.Unavailable,
 }
 
@@ -52,5 +55,5 @@ func statusRefusal(status int) *engine.Refusal {
 	case http.StatusServiceUnavailable:
 		message = "the service is unavailable"
 	}
-	return engine.Refusef(cmp.Or(statusCodes[status], engine.Internal), "%s (injected by indexq)", message)
+	return engine.Refusef(cmp.Or(statusCodes[status], engine.Unknown), "%s (injected by indexq)", message)
 }

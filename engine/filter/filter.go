@@ -3,12 +3,10 @@
 package filter
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/indexq/indexq/engine"
-	"github.com/indexq/indexq/engine/text"
 )
 
 // Subject is what a filter selects.
@@ -21,60 +19,17 @@ const (
 	Calls
 )
 
-// Word is one word of a filter: key=value, or a bare value.
-type Word struct{ Key, Value string }
-
-func (w Word) String() string {
-	if w.Key == "" {
-		return text.Word(w.Value)
-	}
-	return w.Key + "=" + text.Word(w.Value)
-}
-
 // Filter selects what all of its words hold for. The zero value selects everything.
 type Filter struct {
 	terms []term
 }
 
+// term is a word of a filter, and what it means.
 type term struct {
 	Word
 	field   *field
 	negated bool
 	values  []string // any may match
-}
-
-// Parse reads a filter. With search set, an unknown bare word looks for ids that hold it.
-func Parse(subject Subject, words []Word, search bool) (Filter, error) {
-	var f Filter
-	for _, w := range words {
-		t := term{Word: w, values: []string{w.Value}}
-		name, negated := strings.CutSuffix(w.Key, "!")
-		if w.Key == "" {
-			name, negated = strings.CutPrefix(w.Value, "!")
-		}
-		var err error
-		t.negated = negated
-		t.field, err = text.Choose("filter word", name, fieldsOf(subject))
-		switch {
-		case w.Key == "" && search && (err != nil || t.field.Value != ""):
-			t.field, t.values, err = &fields[0], []string{"*" + name + "*"}, nil
-		case err != nil:
-		case w.Key == "" && t.field.Value != "":
-			err = fmt.Errorf("%s needs a value, as in %[1]s=%s", t.field, t.field.Value)
-		case w.Key == "":
-			t.values = []string{yes}
-		case t.field.Value == "" && (w.Value == yes || w.Value == "false"):
-		case t.field.Value == "":
-			err = fmt.Errorf("write %s or !%[1]s, with no value", t.field)
-		case t.field.choices != nil:
-			t.values, err = t.field.choose(w.Value)
-		}
-		if err != nil {
-			return Filter{}, err
-		}
-		f.terms = append(f.terms, t)
-	}
-	return f, nil
 }
 
 func (f Filter) String() string {
@@ -88,30 +43,21 @@ func (f Filter) String() string {
 // Empty reports whether the filter has no words.
 func (f Filter) Empty() bool { return len(f.terms) == 0 }
 
+// accepts leaves negation to its caller.
 func (t term) accepts(actual string) bool {
-	return slices.ContainsFunc(t.values, func(value string) bool {
-		return value == actual || t.field == &fields[0] && (wildcard(value, actual) || wildcard(value, strings.ReplaceAll(actual, "%2F", "/")))
+	return slices.ContainsFunc(t.values, func(wanted string) bool {
+		return wanted == actual || t.field.matches != nil && t.field.matches(wanted, actual)
 	})
-}
-
-// wildcard lets * stand for any text, slashes included.
-func wildcard(pattern, s string) bool {
-	parts := strings.Split(pattern, "*")
-	s, ok := strings.CutPrefix(s, parts[0])
-	if !ok || len(parts) == 1 {
-		return ok && s == ""
-	}
-	for _, part := range parts[1 : len(parts)-1] {
-		if _, s, ok = strings.Cut(s, part); !ok {
-			return false
-		}
-	}
-	return strings.HasSuffix(s, parts[len(parts)-1])
 }
 
 // Item reports whether the filter selects it at now.
 func (f Filter) Item(it engine.Item, now engine.Time) bool {
-	return !slices.ContainsFunc(f.terms, func(t term) bool { return t.accepts(t.field.ofItem(&it, now)) == t.negated })
+	for _, t := range f.terms {
+		if t.accepts(t.field.ofItem(&it, now)) == t.negated {
+			return false
+		}
+	}
+	return true
 }
 
 // Misses returns what it really has, for each word that does not hold.
@@ -127,29 +73,41 @@ func (f Filter) Misses(it engine.Item, now engine.Time) (actual []string) {
 // Call reports whether the filter selects a call. An id matches any item that
 // the call named or returned.
 func (f Filter) Call(e engine.Entry) bool {
-	return !slices.ContainsFunc(f.terms, func(t term) bool {
+	for _, t := range f.terms {
 		accepted := t.accepts(t.field.ofCall(&e))
-		if t.field == &fields[0] && !accepted {
-			accepted = slices.ContainsFunc(e.Changes, func(c engine.Change) bool { return t.accepts(c.After.ID) })
+		if !accepted && t.field.alsoOfCall != nil {
+			accepted = t.field.alsoOfCall(&e, t.accepts)
 		}
-		return accepted == t.negated
-	})
+		if accepted == t.negated {
+			return false
+		}
+	}
+	return true
+}
+
+// AsksFor reports whether the filter has a word op= that lists this name.
+func (f Filter) AsksFor(name string) bool {
+	return slices.ContainsFunc(f.terms, func(t term) bool { return t.field == opField && !t.negated && t.accepts(name) })
 }
 
 // Narrow limits a scan to the labels, statuses and holds that the filter can
 // select, so that those words cost no reading. Its items still need the test.
 func (f Filter) Narrow(s engine.Scan) engine.Scan {
 	for _, t := range f.terms {
-		switch name := t.field.Name; {
-		case t.negated:
-		case name == "queue" && s.Queue == "":
-			s.Queue = t.Value
-		case name == "status":
+		if t.negated {
+			continue
+		}
+		switch t.field {
+		case queueField, labelField:
+			if s.Queue == "" {
+				s.Queue = t.Value
+			}
+		case statusField:
 			for _, value := range t.values {
 				status, _ := engine.ParseStatus(value)
 				s.Statuses = s.Statuses.With(status)
 			}
-		case name == "reserved" || name == "waiting":
+		case reservedField, waitingField:
 			s.Held = s.Held || t.values[0] == yes
 		}
 	}

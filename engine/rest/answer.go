@@ -1,16 +1,23 @@
 package rest
 
 import (
+	"cmp"
 	"net/http"
 
 	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/cloudsearch"
+	"github.com/indexq/indexq/engine/internal/convert"
 )
+
+const jsonType = "application/json; charset=UTF-8"
 
 // reply is the answer to a request or to a part of a batch.
 type reply struct {
-	status int
-	body   []byte
-	drop   bool // close the connection instead
+	status      int
+	body        []byte
+	contentType string // empty for JSON
+	drop        bool   // close the connection instead of answering
+	killed      bool   // a fault has killed the client, so the rest of its batch does not run
 }
 
 type errorResponse struct {
@@ -31,7 +38,7 @@ type errorDetail struct {
 }
 
 // FAILED_PRECONDITION is not a 409, which the Connector SDK would retry.
-var httpErrors = [...]struct {
+var httpErrors = map[engine.Code]struct {
 	status int
 	reason string
 }{
@@ -44,49 +51,59 @@ var httpErrors = [...]struct {
 	engine.Internal:           {http.StatusInternalServerError, "backendError"},
 	engine.Unimplemented:      {http.StatusNotImplemented, "notImplemented"},
 	engine.Unavailable:        {http.StatusServiceUnavailable, "backendError"},
+	engine.Unauthenticated:    {http.StatusUnauthorized, "authError"},
+	engine.Aborted:            {http.StatusConflict, "aborted"},
+	engine.BadGateway:         {http.StatusBadGateway, "backendError"},
+	engine.DeadlineExceeded:   {http.StatusGatewayTimeout, "backendError"},
+	engine.Unknown:            {http.StatusInternalServerError, "backendError"},
 }
 
-func refused(r *engine.Refusal) reply {
-	e := httpErrors[r.Code]
-	status := errorStatus{e.status, r.Message, r.Code.String(), []errorDetail{{r.Message, "global", e.reason}}}
-	return reply{status: e.status, body: marshal(errorResponse{status})}
+// refused writes a refusal in Google's form. A status of 0 is that of the refusal's code.
+func refused(r *engine.Refusal, status int) reply {
+	usual := httpErrors[r.Code]
+	status = cmp.Or(status, usual.status, http.StatusInternalServerError)
+	body := errorResponse{errorStatus{
+		Code:    status,
+		Message: r.Message,
+		Status:  r.Code.String(),
+		Errors:  []errorDetail{{Message: r.Message, Domain: "global", Reason: usual.reason}},
+	}}
+	return reply{status: status, body: cloudsearch.Marshal(body)}
 }
 
-func storeFailed(err error) reply { return refused(engine.Refusef(engine.Unavailable, "%v", err)) }
+func storeFailed(err error) reply { return refused(engine.Refusef(engine.Unavailable, "%v", err), 0) }
 
 // Answer returns the status and the body with which a journalled request was
 // answered, less any document. For a call that was no request, they are 0 and "".
 func Answer(e engine.Entry) (status int, body string) {
-	if e.Call.Wire == nil {
+	if !e.Call.OverHTTP() {
 		return 0, ""
 	}
-	r := replyTo(e, []byte(e.Call.Wire.Answer))
+	r := replyTo(&e, []byte(e.Call.Wire.Answer))
 	return r.status, string(r.body)
 }
 
-func replyTo(e engine.Entry, prepared []byte) reply {
+// replyTo works out the answer from the journal's entry, so that the journal need not keep it.
+func replyTo(e *engine.Entry, prepared []byte) reply {
 	if e.Refusal != nil {
-		return refused(e.Refusal)
+		return refused(e.Refusal, e.Call.Wire.Status)
 	}
 	r := reply{status: http.StatusOK}
 	switch e.Call.Op {
 	case engine.OpRequest:
 		r.body = prepared
 	case engine.OpPush:
-		r.body = marshal(queued(e.Changes[0].After))
+		r.body = cloudsearch.Marshal(convert.Queued(&e.Changes[0].After))
 	case engine.OpGet:
-		r.body = marshal(whole(*e.Found, e.Document))
+		r.body = cloudsearch.Marshal(convert.Returned(e.Found, e.Document))
 	case engine.OpPoll:
-		var polled listItemsResponse
-		for _, c := range e.Changes {
-			polled.Items = append(polled.Items, queued(c.After))
+		polled := make([]cloudsearch.Item, len(e.Changes))
+		for i := range polled {
+			polled[i] = convert.Queued(&e.Changes[i].After)
 		}
-		r.body = marshal(polled)
+		r.body = cloudsearch.Marshal(cloudsearch.ListItemsResponse{Items: polled})
 	default:
-		r.body = operationOf(e.Seq, e.Call.Wire.Answer != unfinished)
+		r.body = operationOf(e.Seq, e.Call.Wire.UnfinishedUntil == 0)
 	}
 	return r
 }
-
-// unfinished marks, as a sweep's Wire.Answer, that a fault kept its operation open.
-const unfinished = "unfinished"

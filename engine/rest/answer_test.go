@@ -16,18 +16,20 @@ func TestErrorShape(t *testing.T) {
 
 func TestEveryCodeHasAStatus(t *testing.T) {
 	var statuses []int
-	for code := engine.InvalidArgument; code <= engine.Unavailable; code++ {
-		statuses = append(statuses, refused(engine.Refusef(code, "no")).status)
+	for code := engine.InvalidArgument; code.Valid(); code++ {
+		statuses = append(statuses, refused(engine.Refusef(code, "no"), 0).status)
 	}
-	equal(t, "statuses", statuses, []int{400, 404, 400, 403, 429, 499, 500, 501, 503})
+	equal(t, "statuses", statuses, []int{400, 404, 400, 403, 429, 499, 500, 501, 503, 401, 409, 502, 504, 500})
 }
 
 func TestTheJournalGivesTheAnswerAgain(t *testing.T) {
 	r := newRig(t)
 	for _, line := range []string{"POST " + items + "/a:push", "GET " + items + "/a", "POST " + items + ":poll",
 		"GET " + items, "POST " + items + ":deleteQueueItems", "GET " + items + "/a", "GET /nowhere"} {
-		got := r.send(line, "")
-		equal(t, line, fmt.Sprint(Answer(r.last())), fmt.Sprint(got.status, got.body))
+		t.Run(line, func(t *testing.T) {
+			got := r.send(line, "")
+			equal(t, line, fmt.Sprint(Answer(r.last())), fmt.Sprint(got.status, got.body))
+		})
 	}
 	r.push("typed")
 	status, _ := Answer(r.last())

@@ -13,6 +13,9 @@ import (
 	"os"
 	"path/filepath"
 	"text/template"
+
+	"github.com/indexq/indexq/engine/cloudsearch"
+	"github.com/indexq/indexq/engine/internal/remote"
 )
 
 //go:embed snippets/*.txt
@@ -38,17 +41,21 @@ func Connect(w io.Writer, language, base, keyPath string) error {
 		return fmt.Errorf("there is nothing to paste for %q", language)
 	}
 	snippet := template.Must(template.New(language).Parse(string(source)))
-	address, err := url.Parse(baseURL(base))
+	address, err := url.Parse(remote.BaseURL(base))
 	if err != nil || address.Host == "" {
 		return fmt.Errorf("%q is not an address such as %s", base, DefaultAddress)
 	}
-	if keyPath, err = filepath.Abs(keyPath); err != nil {
+	keyPath, err = filepath.Abs(keyPath)
+	if err != nil {
 		return err
 	}
 	if err := writeKey(keyPath, address.String()+"/token"); err != nil {
 		return err
 	}
-	return snippet.Execute(w, struct{ URL, Address, Key string }{address.String(), address.Host, filepath.ToSlash(keyPath)})
+	return snippet.Execute(
+		w,
+		struct{ URL, Address, Key string }{address.String(), address.Host, filepath.ToSlash(keyPath)},
+	)
 }
 
 // foreign reports whether anything but a throwaway key is at path. What cannot
@@ -77,8 +84,13 @@ func writeKey(path, tokenURI string) error {
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(path, marshal(keyFile{
-		Type: "service_account", ProjectID: throwawayProject, PrivateKeyID: "0", ClientID: "0", ClientEmail: "connector@indexq.invalid",
-		PrivateKey: string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: encoded})), TokenURI: tokenURI,
+	return os.WriteFile(path, cloudsearch.Marshal(keyFile{
+		Type:         "service_account",
+		ProjectID:    throwawayProject,
+		PrivateKeyID: "0",
+		ClientID:     "0",
+		ClientEmail:  "connector@indexq.invalid",
+		PrivateKey:   string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: encoded})),
+		TokenURI:     tokenURI,
 	}), 0o600)
 }

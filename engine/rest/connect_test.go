@@ -10,6 +10,8 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+
+	"github.com/indexq/indexq/engine/cloudsearch"
 )
 
 func TestConnectWritesAUsableKey(t *testing.T) {
@@ -18,11 +20,13 @@ func TestConnectWritesAUsableKey(t *testing.T) {
 	for language, want := range map[string]string{
 		"java": "--accepted-hold 4h", "go": "WithEndpoint", "python": "rootUrl", "node": "rootUrl", "curl": ":push",
 	} {
-		var out strings.Builder
-		must(t, Connect(&out, language, strings.TrimPrefix(r.url, "http://"), path))
-		for _, want := range []string{want, r.url + "/", filepath.ToSlash(path)} {
-			holds(t, out.String(), want)
-		}
+		t.Run(language, func(t *testing.T) {
+			var out strings.Builder
+			must(t, Connect(&out, language, strings.TrimPrefix(r.url, "http://"), path))
+			for _, want := range []string{want, r.url + "/", filepath.ToSlash(path)} {
+				holds(t, out.String(), want)
+			}
+		})
 	}
 	content, err := os.ReadFile(path)
 	must(t, err)
@@ -30,11 +34,12 @@ func TestConnectWritesAUsableKey(t *testing.T) {
 	equal(t, "type", file["type"], "service_account")
 	equal(t, "token_uri", file["token_uri"], r.url+"/token")
 	block, _ := pem.Decode([]byte(file["private_key"]))
-	key, err := x509.ParsePKCS8PrivateKey(orZero(block).Bytes)
+	key, err := x509.ParsePKCS8PrivateKey(cloudsearch.OrZero(block).Bytes)
 	must(t, err)
 	must(t, key.(*rsa.PrivateKey).Validate())
 	info, err := os.Stat(path)
-	if must(t, err); runtime.GOOS != "windows" {
+	must(t, err)
+	if runtime.GOOS != "windows" {
 		equal(t, "permissions", info.Mode().Perm(), 0o600)
 	}
 }

@@ -1,6 +1,13 @@
 package rest
 
-import "github.com/indexq/indexq/engine/debugger"
+import (
+	"io"
+	"iter"
+
+	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/debugger"
+	"github.com/indexq/indexq/engine/transfer"
+)
 
 // Debugger holds a server's breakpoints and faults.
 //
@@ -50,3 +57,34 @@ func NewDebugger() *Debugger { return debugger.New() }
 //
 // Deprecated: use [debugger.FaultKinds], which lists all.
 func FaultKinds() []FaultKind { return debugger.FaultKinds()[:FaultQuota+1] }
+
+// Pull reads a data source through items.list.
+//
+// Deprecated: use [transfer.Pull].
+type Pull = transfer.Pull
+
+// Export writes every item as JSON Lines.
+//
+// Deprecated: use [transfer.Export].
+func Export(w io.Writer, v *engine.View) error { return transfer.Export(w, v) }
+
+// WriteRecord writes an item as a line of an export.
+//
+// Deprecated: use [transfer.WriteRecord].
+func WriteRecord(w io.Writer, it engine.Item, document []byte, now engine.Time) error {
+	return transfer.WriteRecord(w, it, document, now)
+}
+
+// Records reads an export, or saved answers of items.list.
+//
+// Deprecated: use [transfer.Import.Records].
+func Records(r io.Reader) iter.Seq2[engine.Record, error] {
+	return transfer.Import{AllowEmpty: true}.Records(r)
+}
+
+// RecordsOf reads one file after another, where - is standard input.
+//
+// Deprecated: use [transfer.Import.Files].
+func RecordsOf(paths []string) iter.Seq2[engine.Record, error] {
+	return transfer.Import{AllowEmpty: true}.Files(paths)
+}

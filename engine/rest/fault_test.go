@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/debugger"
 )
 
 // pushes returns the status with which a push of each id was answered.
@@ -17,25 +18,33 @@ func (r *rig) pushes(ids string) (statuses []int) {
 	return statuses
 }
 
+// addFault takes the arguments of the fault command.
+func (r *rig) addFault(line string) {
+	kind, options, _ := strings.Cut(line, " ")
+	f, err := debugger.ParseFault(kind, wordsOf(options))
+	must(r.t, err)
+	r.debugger.AddFault(f)
+}
+
 func TestFaultsChooseTheirRequests(t *testing.T) {
 	for name, c := range map[string]struct {
-		faults   []Fault
+		faults   []string
 		statuses []int
 		ids      string
 		left     int
 	}{
-		"429":                   {[]Fault{{Kind: Fault429}}, []int{429, 429, 429}, "", 1},
-		"times":                 {[]Fault{{Kind: Fault500, Times: 2}}, []int{500, 500, 200}, "b2", 0},
-		"filter":                {[]Fault{{Kind: Fault503, Filter: selecting(t, "op=push id=b*"), Times: 1}}, []int{200, 503, 200}, "a b2", 0},
-		"no hit":                {[]Fault{{Kind: Fault503, Filter: selecting(t, "source=other")}}, []int{200, 200, 200}, "a b1 b2", 1},
-		"in turn":               {[]Fault{{Kind: Fault429, Times: 1}, {Kind: Fault503, Times: 1}}, []int{429, 503, 200}, "b2", 0},
-		"drop":                  {[]Fault{{Kind: FaultDrop, Times: 1}}, []int{0, 200, 200}, "a b1 b2", 0},
-		"kinds for other calls": {[]Fault{{Kind: FaultProcessing, Times: 1}, {Kind: FaultSlowSweep, Times: 1}}, []int{200, 200, 200}, "a b1 b2", 2},
+		"429":         {[]string{"429"}, []int{429, 429, 429}, "", 1},
+		"times":       {[]string{"500 times=2"}, []int{500, 500, 200}, "b2", 0},
+		"filter":      {[]string{"503 op=push id=b* times=1"}, []int{200, 503, 200}, "a b2", 0},
+		"no hit":      {[]string{"503 source=other"}, []int{200, 200, 200}, "a b1 b2", 1},
+		"in turn":     {[]string{"429 times=1", "503 times=1"}, []int{429, 503, 200}, "b2", 0},
+		"drop":        {[]string{"drop times=1"}, []int{0, 200, 200}, "a b1 b2", 0},
+		"other calls": {[]string{"processing times=1", "slow-sweep for=1h times=1"}, []int{200, 200, 200}, "a b1 b2", 2},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t)
 			for _, f := range c.faults {
-				r.debugger.AddFault(f)
+				r.addFault(f)
 			}
 			equal(t, "statuses", r.pushes("a b1 b2"), c.statuses)
 			equal(t, "ids", ids(t, r.engine), c.ids)
@@ -48,7 +57,7 @@ func TestFaultsChooseTheirRequests(t *testing.T) {
 
 func TestFaultsSpareWhatNamesNoSource(t *testing.T) {
 	r := newRigWith(t, Options{Run: echo})
-	r.debugger.AddFault(Fault{Kind: Fault503})
+	r.debugger.AddFault(debugger.Fault{Kind: debugger.Fault503})
 	for _, line := range []string{"GET /healthz", "POST /token", "POST " + controlPath} {
 		equal(t, line, r.send(line, "").status, 200)
 	}
@@ -57,12 +66,12 @@ func TestFaultsSpareWhatNamesNoSource(t *testing.T) {
 func TestFaultsInABatch(t *testing.T) {
 	r := newRig(t)
 	batch := batchOf("POST "+items+"/a:push", "POST "+items+"/b:push")
-	r.debugger.AddFault(Fault{Kind: Fault503, Times: 1})
+	r.debugger.AddFault(debugger.Fault{Kind: debugger.Fault503, Times: 1})
 	parts := r.send("POST /batch", batch, mixed).parts(t)
 	parts[0].is(t, 503, "injected")
 	parts[1].is(t, 200, fresh("b"))
 	equal(t, "note", r.journal()[0].Call.Wire.Note, "fault 503")
-	r.debugger.AddFault(Fault{Kind: FaultDrop, Times: 1})
+	r.debugger.AddFault(debugger.Fault{Kind: debugger.FaultDrop, Times: 1})
 	equal(t, "status", r.send("POST /batch", batch, mixed).status, 0)
 	equal(t, "entries", len(r.journal()), 4)
 	equal(t, "ids", ids(t, r.engine), "b a")
@@ -72,7 +81,7 @@ func TestARateRepeatsWithItsSeed(t *testing.T) {
 	r := newRig(t)
 	pattern := func(seed uint64) string {
 		r.debugger.ClearFaults()
-		r.debugger.AddFault(Fault{Kind: Fault503, Rate: 0.25, Seed: seed})
+		r.debugger.AddFault(debugger.Fault{Kind: debugger.Fault503, Rate: 0.25, Seed: seed})
 		return fmt.Sprint(r.pushes(strings.Repeat("a ", 60)))
 	}
 	first := pattern(7)
@@ -84,7 +93,7 @@ func TestARateRepeatsWithItsSeed(t *testing.T) {
 
 func TestFailedProcessing(t *testing.T) {
 	r := newRig(t)
-	r.debugger.AddFault(Fault{Kind: FaultProcessing})
+	r.debugger.AddFault(debugger.Fault{Kind: debugger.FaultProcessing})
 	r.run([]step{
 		{"POST " + items + "/a:index", indexBody(""), 200, done(1)},
 		{"GET " + items + "/a", ``, 200, `{"name":"datasources/s/items/a","queue":"default","version":"MQ==","acl":{},
@@ -96,7 +105,7 @@ func TestFailedProcessing(t *testing.T) {
 
 func TestSlowSweep(t *testing.T) {
 	r := newRig(t)
-	r.debugger.AddFault(Fault{Kind: FaultSlowSweep, For: time.Hour})
+	r.debugger.AddFault(debugger.Fault{Kind: debugger.FaultSlowSweep, For: time.Hour})
 	r.send(sweep, "").is(t, 200, `{"name":"operations/1"}`)
 	do(t, r.engine, engine.Call{Op: engine.OpAdvance, Duration: time.Hour - 1})
 	r.send(sweep, "").is(t, 200, `{"name":"operations/3"}`)
@@ -110,7 +119,7 @@ func TestSlowSweep(t *testing.T) {
 
 func TestQuota(t *testing.T) {
 	r := newRig(t)
-	r.debugger.AddFault(Fault{Kind: FaultQuota})
+	r.debugger.AddFault(debugger.Fault{Kind: debugger.FaultQuota})
 	for range 2 {
 		equal(t, "statuses", fmt.Sprint(r.pushes(strings.Repeat("a ", 102))), "["+strings.Repeat("200 ", 100)+"429 429]")
 		do(t, r.engine, engine.Call{Op: engine.OpAdvance, Duration: time.Second})
@@ -119,7 +128,48 @@ func TestQuota(t *testing.T) {
 
 func TestFaultsAsText(t *testing.T) {
 	equal(t, "kinds", fmt.Sprintf("%v", FaultKinds()), "[429 500 503 delay drop processing slow-sweep quota]")
-	equal(t, "bare", Fault{Kind: FaultDrop}.String(), "drop")
-	equal(t, "full", Fault{Kind: FaultDelay, Filter: selecting(t, "op=poll"), For: time.Minute, Times: 2, Rate: 0.5, Seed: 3}.String(),
-		"delay op=poll for=1m times=2 rate=0.5 seed=3")
+	equal(t, "bare", debugger.Fault{Kind: debugger.FaultDrop}.String(), "drop")
+	equal(
+		t,
+		"full",
+		debugger.Fault{
+			Kind:   debugger.FaultDelay,
+			Filter: selecting(t, "op=poll"),
+			For:    time.Minute,
+			Times:  2,
+			Rate:   0.5,
+			Seed:   3,
+		}.String(),
+		"delay op=poll for=1m times=2 rate=0.5 seed=3",
+	)
+}
+
+func TestAnyStatus(t *testing.T) {
+	for status, want := range map[int]string{
+		400: "INVALID_ARGUMENT", 401: "UNAUTHENTICATED", 409: "ABORTED", 418: "UNKNOWN", 502: "BAD_GATEWAY",
+	} {
+		t.Run(fmt.Sprint(status), func(t *testing.T) {
+			r := newRig(t)
+			r.debugger.AddFault(debugger.Fault{Kind: debugger.FaultStatus, Status: status})
+			r.send("POST "+items+"/a:push", "").is(t, status, want)
+			journalled, _ := Answer(r.last())
+			equal(t, "the status in the journal", journalled, status)
+			equal(t, "injected", r.last().Call.Wire.Injected, true)
+		})
+	}
+}
+
+func TestAKillEndsItsBatch(t *testing.T) {
+	for kind, want := range map[debugger.FaultKind]string{debugger.FaultKillBefore: "a", debugger.FaultKillAfter: "a b"} {
+		t.Run(kind.String(), func(t *testing.T) {
+			r := newRig(t)
+			atKill := make(chan string, 1)
+			r.debugger.OnKill(func() { atKill <- ids(t, r.engine) })
+			r.debugger.AddFault(debugger.Fault{Kind: kind, Select: func(c *engine.Call) bool { return c.ID == "b" }})
+			batch := batchOf("POST "+items+"/a:push", "POST "+items+"/b:push", "POST "+items+"/c:push")
+			equal(t, "status", r.send("POST /batch", batch, mixed).status, 0)
+			equal(t, "ids at the kill", <-atKill, want)
+			equal(t, "ids", ids(t, r.engine), want)
+		})
+	}
 }

@@ -85,7 +85,8 @@ func (r *rig) try(ctx context.Context, line string, body io.Reader, headers ...s
 	request.URL.Opaque, request.URL.RawQuery, _ = strings.Cut(target, "?")
 	for _, header := range headers {
 		name, value, _ := strings.Cut(header, ": ")
-		if request.Header.Set(name, value); name == "Host" {
+		request.Header.Set(name, value)
+		if name == "Host" {
 			request.Host = value
 		}
 	}
@@ -159,16 +160,16 @@ func (r *rig) run(steps []step) {
 }
 
 // do makes a call past the server, in the source s unless it names one.
-func do(t testing.TB, e *engine.Engine, c engine.Call) engine.Entry {
+func do(t testing.TB, e *engine.Engine, c engine.Call) {
 	t.Helper()
 	if c.Source == "" {
 		c.Source = "s"
 	}
 	entry, err := e.Do(c)
-	if must(t, err); entry.Refusal != nil {
+	must(t, err)
+	if entry.Refusal != nil {
 		t.Fatalf("%s %q: %v", c.Op, c.ID, entry.Refusal)
 	}
-	return entry
 }
 
 func (r *rig) push(ids ...string) {
@@ -211,13 +212,16 @@ func ids(t testing.TB, e *engine.Engine) string {
 	return strings.Join(all, " ")
 }
 
-func selecting(t testing.TB, line string) filter.Filter {
-	var words []filter.Word
+func wordsOf(line string) (words []filter.Word) {
 	for word := range strings.FieldsSeq(line) {
 		key, value, _ := strings.Cut(word, "=")
 		words = append(words, filter.Word{Key: key, Value: value})
 	}
-	f, err := filter.Parse(filter.Requests, words, false)
+	return words
+}
+
+func selecting(t testing.TB, line string) filter.Filter {
+	f, err := filter.Parse(filter.Requests, wordsOf(line), false)
 	must(t, err)
 	return f
 }
@@ -240,4 +244,7 @@ func fresh(id string) string {
 	return fmt.Sprintf(`{"name":%q,"queue":"default","status":{"code":"NEW_ITEM"}}`, "datasources/s/items/"+id)
 }
 
-func done(seq int) string { return fmt.Sprintf(`{"name":"operations/%d","done":true}`, seq) }
+func done(seq int) string {
+	const response = `{"@type":"type.googleapis.com/google.protobuf.Empty"}`
+	return fmt.Sprintf(`{"name":"operations/%d","done":true,"response":%s}`, seq, response)
+}

@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
+	"time"
 
 	"github.com/indexq/indexq/engine"
 )
@@ -20,7 +21,11 @@ func wireOf(method string, u *url.URL, query url.Values) *engine.Wire {
 			kept[name] = values
 		}
 	}
-	return &engine.Wire{Method: clipped(method), URL: clipped(strings.TrimSuffix(rawPath(u)+"?"+kept.Encode(), "?"))}
+	address := rawPath(u)
+	if len(kept) > 0 {
+		address += "?" + kept.Encode()
+	}
+	return &engine.Wire{Method: clipped(method), URL: clipped(address), Arrived: time.Now()}
 }
 
 func clipped(s string) string {

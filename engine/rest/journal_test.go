@@ -2,10 +2,12 @@ package rest
 
 import (
 	"encoding/json"
+	"fmt"
 	"strings"
 	"testing"
 
 	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/cloudsearch"
 )
 
 func TestSecretsAndContentStayOutOfTheJournal(t *testing.T) {
@@ -22,7 +24,11 @@ func TestSecretsAndContentStayOutOfTheJournal(t *testing.T) {
 		{"POST /token", "assertion=" + secret, "Cookie: " + secret},
 		{"POST " + items + "/a:index", indexBody(inline), "Accept: */*"},
 		{"POST " + items + "/b:index", indexBody(`"content":{"inline_content" : "` + secret + `"}`), "Accept: */*"},
-		{"POST " + items + "/c:index", indexBody(`"content":{"inlineContent":"<a href=\"x\">` + secret + `"}`), "Accept: */*"},
+		{
+			"POST " + items + "/c:index",
+			indexBody(`"content":{"inlineContent":"<a href=\"x\">` + secret + `"}`),
+			"Accept: */*",
+		},
 		{"POST " + items + "/c:index", `{"item":{"content":{"inlineContent":"` + secret, "Accept: */*"},
 		{"POST " + items + "/c:push", indexBody(inline), "Accept: */*"},
 		{"GET " + items + "/a", "", "Accept: */*"},
@@ -45,7 +51,8 @@ func TestSecretsAndContentStayOutOfTheJournal(t *testing.T) {
 	for i, e := range entries {
 		for _, e := range []engine.Entry{e, <-logged} {
 			kept, err := json.Marshal([]any{e.Call.Wire, e.Call.Document, e.Call.Connector, e.Refusal})
-			if must(t, err); strings.Contains(string(kept), secret) || strings.Contains(string(kept), "access_token") {
+			must(t, err)
+			if strings.Contains(string(kept), secret) || strings.Contains(string(kept), "access_token") {
 				t.Errorf("%s left %s", requests[i].line, kept)
 			}
 		}
@@ -56,11 +63,14 @@ func TestExcerpt(t *testing.T) {
 	long := strings.Repeat("A", 3*maxJournalled)
 	for body, want := range map[string]string{
 		`{"a":1}`: `{"a":1}`,
-		`{"inlineContent":"` + long + `","b":{"inline_content": [1,2]},"c":3}`: `{"inlineContent":"…","b":{"inline_content": "…"},"c":3}`,
+		`{"inlineContent":"` + long + `","b":{"inline_content": [1,2]},"c":3}`: `{` +
+			`"inlineContent":"…","b":{"inline_content": "…"},"c":3}`,
 		long:                         long[:maxJournalled] + "…",
 		long[:maxJournalled-1] + "é": long[:maxJournalled-1] + "…",
 	} {
-		equal(t, "excerpt", excerpt([]byte(body)), want)
+		t.Run(fmt.Sprintf("%.20s", body), func(t *testing.T) {
+			equal(t, "excerpt", excerpt([]byte(body)), want)
+		})
 	}
 }
 
@@ -76,19 +86,56 @@ func TestEveryRequestIsJournalled(t *testing.T) {
 		line, body, header string
 		want               summary
 	}{
-		{"POST " + items + "/a:push?alt=json", `{"connectorName":"c"}`, "A: b", summary{engine.OpPush, "a", "c", engine.OK, "POST " + items + "/a:push", `{"connectorName":"c"}`}},
-		{"POST " + items + "/a:push", `{"item":7}`, "A: b", summary{engine.OpPush, "a", "", engine.InvalidArgument, "POST " + items + "/a:push", `{"item":7}`}},
-		{"POST " + items + "/a:upload", ``, "A: b", summary{engine.OpRequest, "a", "", engine.OK, "POST " + items + "/a:upload", ``}},
-		{"DELETE " + items + "/b?version=MQ&connectorName=c", ``, "A: b", summary{engine.OpDelete, "b", "c", engine.InvalidArgument, "DELETE " + items + "/b?version=MQ", ``}},
-		{"GET /nowhere", ``, "A: b", summary{engine.OpRequest, "", "", engine.NotFound, "GET /nowhere", ``}},
-		{"POST /v1/query/search", ``, "A: b", summary{engine.OpRequest, "", "", engine.Unimplemented, "POST /v1/query/search", ``}},
-		{"POST /batch", ``, "A: b", summary{engine.OpRequest, "", "", engine.InvalidArgument, "POST /batch", ``}},
-		{"POST " + controlPath, `{"script":"bad"}`, "A: b", summary{engine.OpRequest, "", "", engine.InvalidArgument, "POST " + controlPath, ``}},
-		{"GET " + items, ``, "Host: page.invalid", summary{engine.OpRequest, "", "", engine.PermissionDenied, "GET " + items, ``}},
+		{
+			"POST " + items + "/a:push?alt=json", `{"connectorName":"c"}`, "A: b",
+			summary{engine.OpPush, "a", "c", engine.OK, "POST " + items + "/a:push", `{"connectorName":"c"}`},
+		},
+		{
+			"POST " + items + "/a:push", `{"item":7}`, "A: b",
+			summary{engine.OpPush, "a", "", engine.InvalidArgument, "POST " + items + "/a:push", `{"item":7}`},
+		},
+		{
+			"POST " + items + "/a:upload", ``, "A: b",
+			summary{engine.OpRequest, "a", "", engine.OK, "POST " + items + "/a:upload", ``},
+		},
+		{
+			"DELETE " + items + "/b?version=MQ&connectorName=c", ``, "A: b",
+			summary{engine.OpDelete, "b", "c", engine.InvalidArgument, "DELETE " + items + "/b?version=MQ", ``},
+		},
+		{
+			"GET /nowhere", ``, "A: b",
+			summary{engine.OpRequest, "", "", engine.NotFound, "GET /nowhere", ``},
+		},
+		{
+			"POST /v1/query/search", ``, "A: b",
+			summary{engine.OpRequest, "", "", engine.Unimplemented, "POST /v1/query/search", ``},
+		},
+		{
+			"POST /batch", ``, "A: b",
+			summary{engine.OpRequest, "", "", engine.InvalidArgument, "POST /batch", ``},
+		},
+		{
+			"POST " + controlPath, `{"script":"bad"}`, "A: b",
+			summary{engine.OpRequest, "", "", engine.InvalidArgument, "POST " + controlPath, ``},
+		},
+		{
+			"GET " + items, ``, "Host: page.invalid",
+			summary{engine.OpRequest, "", "", engine.PermissionDenied, "GET " + items, ``},
+		},
 	} {
-		r.send(c.line, c.body, c.header)
-		e := r.last()
-		equal(t, c.line, summary{e.Call.Op, e.Call.ID, e.Call.Connector, orZero(e.Refusal).Code, e.Call.Wire.Method + " " + e.Call.Wire.URL, e.Call.Wire.Body}, c.want)
+		t.Run(c.line, func(t *testing.T) {
+			r.send(c.line, c.body, c.header)
+			e := r.last()
+			got := summary{
+				e.Call.Op,
+				e.Call.ID,
+				e.Call.Connector,
+				cloudsearch.OrZero(e.Refusal).Code,
+				e.Call.Wire.Method + " " + e.Call.Wire.URL,
+				e.Call.Wire.Body,
+			}
+			equal(t, "entry", got, c.want)
+		})
 	}
 	seq := r.engine.Seq()
 	r.send("GET /healthz", "").is(t, 200, `{}`)

@@ -12,6 +12,8 @@ import (
 	"testing"
 
 	"github.com/anishathalye/porcupine"
+
+	"github.com/indexq/indexq/engine/cloudsearch"
 )
 
 var seeds = flag.Int("seeds", 4, "how many random runs to make")
@@ -42,7 +44,13 @@ func play(line []modelItem, m move) (after []modelItem, answer string) {
 		}
 		return line, strings.Join(polled, " ")
 	}
-	it, i := modelItem{id: m.id, status: "NEW_ITEM"}, slices.IndexFunc(line, func(it modelItem) bool { return it.id == m.id })
+	it, i := modelItem{
+		id:     m.id,
+		status: "NEW_ITEM",
+	}, slices.IndexFunc(
+		line,
+		func(it modelItem) bool { return it.id == m.id },
+	)
 	if i >= 0 {
 		it = line[i]
 	}
@@ -77,14 +85,17 @@ func (r *rig) play(m move) string {
 	case "modify":
 		body = `{"item":{"type":"MODIFIED"}}`
 	case "index":
-		line, body = "POST "+items+"/"+m.id+":index", fmt.Sprintf(`{"mode":"SYNCHRONOUS","item":{"acl":{},"version":%s}}`, marshal(fmt.Appendf(nil, "%04d", m.n)))
+		line, body = "POST "+items+"/"+m.id+":index", fmt.Sprintf(
+			`{"mode":"SYNCHRONOUS","item":{"acl":{},"version":%s}}`,
+			cloudsearch.Marshal(fmt.Appendf(nil, "%04d", m.n)),
+		)
 	case "poll":
 		line, body = "POST "+items+":poll", fmt.Sprintf(`{"limit":%d}`, m.n)
 	}
 	var got struct {
 		errorResponse
-		listItemsResponse
-		Status itemStatus
+		cloudsearch.ListItemsResponse
+		Status cloudsearch.ItemStatus
 		Done   bool
 	}
 	if answer := r.send(line, body); json.Unmarshal([]byte(answer.body), &got) != nil {
@@ -95,9 +106,9 @@ func (r *rig) play(m move) string {
 	}
 	var polled []string
 	for _, it := range got.Items {
-		polled = append(polled, strings.TrimPrefix(it.Name, "datasources/s/items/")+":"+it.Status.Code)
+		polled = append(polled, strings.TrimPrefix(it.Name, "datasources/s/items/")+":"+string(it.Status.Code))
 	}
-	return got.Error.Status + got.Status.Code + strings.Join(polled, " ")
+	return got.Error.Status + string(got.Status.Code) + strings.Join(polled, " ")
 }
 
 // race lets clients make random moves at once. A counter orders calls and returns.
@@ -110,13 +121,23 @@ func race(seed int, play func(client int, m move) string) []porcupine.Operation 
 		running.Go(func() {
 			random := rand.New(rand.NewPCG(uint64(seed), uint64(client)))
 			for i := range moves {
-				m := move{[]string{"push", "modify", "index", "poll"}[random.IntN(4)], fmt.Sprint(random.IntN(5)), 1 + random.IntN(3)}
+				m := move{
+					[]string{"push", "modify", "index", "poll"}[random.IntN(4)],
+					fmt.Sprint(random.IntN(5)),
+					1 + random.IntN(3),
+				}
 				if m.op == "index" {
 					m.n += i
 				}
 				called := ticks.Add(1)
 				answer := play(client, m)
-				history[client*moves+i] = porcupine.Operation{ClientId: client, Input: m, Call: called, Output: answer, Return: ticks.Add(1)}
+				history[client*moves+i] = porcupine.Operation{
+					ClientId: client,
+					Input:    m,
+					Call:     called,
+					Output:   answer,
+					Return:   ticks.Add(1),
+				}
 			}
 		})
 	}
@@ -128,8 +149,19 @@ func TestLinearizable(t *testing.T) {
 	for seed := range *seeds {
 		t.Run(fmt.Sprintf("seed=%d", seed), func(t *testing.T) {
 			r := newRig(t)
-			if history := race(seed, func(_ int, m move) string { return r.play(m) }); !porcupine.CheckOperations(queueModel, history) {
-				t.Errorf("no order explains %v\nrepeat with: go test ./engine/rest -run '%s$' -seeds %d -count 100", history, t.Name(), seed+1)
+			if history := race(
+				seed,
+				func(_ int, m move) string { return r.play(m) },
+			); !porcupine.CheckOperations(
+				queueModel,
+				history,
+			) {
+				t.Errorf(
+					"no order explains %v\nrepeat with: go test ./engine/rest -run '%s$' -seeds %d -count 100",
+					history,
+					t.Name(),
+					seed+1,
+				)
 			}
 		})
 	}
@@ -144,7 +176,10 @@ func TestTheCheckerCanFail(t *testing.T) {
 		}), want)
 	}
 	replicas := []*rig{newRig(t), newRig(t)}
-	if porcupine.CheckOperations(queueModel, race(0, func(client int, m move) string { return replicas[client%2].play(m) })) {
+	if porcupine.CheckOperations(
+		queueModel,
+		race(0, func(client int, m move) string { return replicas[client%2].play(m) }),
+	) {
 		t.Error("two stores that share nothing passed for one")
 	}
 }

@@ -20,8 +20,11 @@ func TestListenDefaultsToLoopback(t *testing.T) {
 }
 
 func TestWarningBeyondLoopback(t *testing.T) {
-	for ip, warns := range map[string]bool{"127.0.0.2": false, "::1": false, "0.0.0.0": true, "::": true, "192.0.2.1": true} {
+	for ip, warns := range map[string]bool{
+		"127.0.0.2": false, "::1": false, "0.0.0.0": true, "::": true, "192.0.2.1": true,
+	} {
 		equal(t, ip, exposure(&net.TCPAddr{IP: net.ParseIP(ip)}) != "", warns)
 	}
-	holds(t, exposure(&net.TCPAddr{IP: net.IPv4zero, Port: 1}), "0.0.0.0:1 is not loopback, and indexq checks no credentials")
+	holds(t, exposure(&net.TCPAddr{IP: net.IPv4zero, Port: 1}),
+		"0.0.0.0:1 is not loopback, and indexq checks no credentials")
 }

@@ -5,7 +5,7 @@ import (
 	"os"
 
 	"github.com/indexq/indexq/engine"
-	"github.com/indexq/indexq/engine/rest"
+	"github.com/indexq/indexq/engine/transfer"
 	"github.com/indexq/indexq/sim/app"
 )
 
@@ -13,6 +13,6 @@ type exportCommand struct{ storeFlag }
 
 func (c exportCommand) Run(ctx context.Context) error {
 	return c.withExisting(ctx, func(_ context.Context, a *app.App) error {
-		return a.Engine.Look(func(v *engine.View) error { return rest.Export(os.Stdout, v) })
+		return a.Engine.Look(func(v *engine.View) error { return transfer.Export(os.Stdout, v) })
 	})
 }

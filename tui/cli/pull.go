@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/indexq/indexq/engine/rest"
 	"github.com/indexq/indexq/engine/text"
+	"github.com/indexq/indexq/engine/transfer"
 )
 
 type pullCommand struct {
@@ -17,7 +17,7 @@ type pullCommand struct {
 }
 
 func (c pullCommand) Run(ctx context.Context) error {
-	pull := rest.Pull{
+	pull := transfer.Pull{
 		URL:      c.URL,
 		Source:   c.Source,
 		Token:    os.Getenv("INDEXQ_TOKEN"),

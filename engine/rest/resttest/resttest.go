@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/debugger"
 	"github.com/indexq/indexq/engine/doctor"
 	"github.com/indexq/indexq/engine/rest"
 )
@@ -18,7 +19,7 @@ type Server struct {
 	URL    string
 	Engine *engine.Engine
 	// Debugger injects faults.
-	Debugger *rest.Debugger
+	Debugger *debugger.Debugger
 
 	http *httptest.Server
 }
@@ -27,7 +28,7 @@ type Server struct {
 func NewServer() *Server {
 	e, err := engine.Open(engine.Options{})
 	check(err)
-	s := &Server{Engine: e, Debugger: rest.NewDebugger()}
+	s := &Server{Engine: e, Debugger: debugger.New()}
 	s.http = httptest.NewServer(rest.NewServer(e, rest.Options{Debugger: s.Debugger}))
 	s.URL = s.http.URL
 	return s
@@ -36,7 +37,8 @@ func NewServer() *Server {
 // Advance moves the clock on.
 func (s *Server) Advance(d time.Duration) {
 	entry, err := s.Engine.Do(engine.Call{Op: engine.OpAdvance, Duration: d})
-	if check(err); entry.Refusal != nil {
+	check(err)
+	if entry.Refusal != nil {
 		check(entry.Refusal)
 	}
 }

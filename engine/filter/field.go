@@ -1,0 +1,170 @@
+package filter
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/internal/routenames"
+)
+
+// Term documents a word that filters know. One without a Value stands alone.
+type Term struct {
+	Name, Value, Help string
+	Subjects          Subject
+}
+
+// field is something about an item or a call that a filter can test.
+type field struct {
+	Term
+	// choices, if set, lists the values that the field can have. A word may then give several, with commas between.
+	choices func() []string
+	// matches, if set, accepts more than a value that is equal to the wanted one.
+	matches func(wanted, actual string) bool
+	ofItem  func(it *engine.Item, now engine.Time) string
+	ofCall  func(e *engine.Entry) string
+	// alsoOfCall, if set, reports whether accept holds for any further value that a call has.
+	alsoOfCall func(e *engine.Entry, accept func(string) bool) bool
+}
+
+func (f *field) String() string { return f.Name }
+
+func (f *field) isFlag() bool { return f.Value == "" }
+
+const (
+	anyCall    = Requests | Calls
+	everything = Items | anyCall
+)
+
+// fields lists the words that filters know, in the order of the help.
+var fields = []*field{
+	idField,
+	queueField,
+	labelField,
+	statusField,
+	reservedField,
+	waitingField,
+	holdFlag("ready", "could be polled now", engine.Free),
+	itemField("searchable", "", "has been indexed", func(it *engine.Item) string {
+		return strconv.FormatBool(it.Version != "")
+	}),
+	itemField("payload", "TEXT", "has this payload", func(it *engine.Item) string { return it.Payload }),
+	itemField("version", "V", "was indexed with this version", func(it *engine.Item) string { return it.Version }),
+	itemField("hash", "H", "was indexed with this content hash", func(it *engine.Item) string {
+		return it.Hashes.Content
+	}),
+	itemField("metadata-hash", "H", "was indexed with this metadata hash", func(it *engine.Item) string {
+		return it.Hashes.Metadata
+	}),
+	itemField("data-hash", "H", "was indexed with this structured data hash", func(it *engine.Item) string {
+		return it.Hashes.Data
+	}),
+	containerField,
+	opField,
+	{
+		Term:   Term{"source", "NAME", "goes to this data source", anyCall},
+		ofCall: func(e *engine.Entry) string { return e.Call.Source },
+	},
+	{
+		Term:   Term{"connector", "NAME", "comes from this connector", anyCall},
+		ofCall: func(e *engine.Entry) string { return e.Call.Connector },
+	},
+	{
+		Term:   Term{"refused", "", "was refused", Calls},
+		ofCall: func(e *engine.Entry) string { return strconv.FormatBool(e.Refusal != nil) },
+	},
+}
+
+// The fields that other code in this package refers to.
+var (
+	queueField = newLabelField("queue", "has or names this label")
+	labelField = newLabelField("label", "means the same as queue")
+
+	statusField = &field{
+		Term:    Term{"status", "S,S", "has one of these statuses", Items},
+		choices: func() []string { return names(engine.Statuses()) },
+		ofItem:  func(it *engine.Item, _ engine.Time) string { return it.Status.String() },
+	}
+
+	reservedField = holdFlag("reserved", "is reserved", engine.Reserved)
+	waitingField  = holdFlag("waiting", "is in a backoff or a hold", engine.Backoff, engine.AcceptedHold)
+
+	opField = &field{
+		Term:    Term{"op", "OP,OP", "is one of these calls: push, poll, index, sweep, list, schema, token, …", anyCall},
+		choices: callNames,
+		ofCall:  func(e *engine.Entry) string { return e.Call.Name() },
+		// op=request takes in every request that has a route's name and no Op of its own.
+		alsoOfCall: func(e *engine.Entry, accept func(string) bool) bool { return accept(e.Call.Op.String()) },
+	}
+)
+
+func itemField(name, value, help string, read func(*engine.Item) string) *field {
+	return &field{
+		Term:   Term{name, value, help, Items},
+		ofItem: func(it *engine.Item, _ engine.Time) string { return read(it) },
+	}
+}
+
+func holdFlag(name, help string, holds ...engine.Hold) *field {
+	return &field{
+		Term: Term{name, "", help, Items},
+		ofItem: func(it *engine.Item, now engine.Time) string {
+			return strconv.FormatBool(slices.Contains(holds, it.HoldAt(now)))
+		},
+	}
+}
+
+func newLabelField(name, help string) *field {
+	return &field{
+		Term:   Term{name, "Q", help, everything},
+		ofItem: func(it *engine.Item, _ engine.Time) string { return it.Queue },
+		ofCall: func(e *engine.Entry) string {
+			switch e.Call.Op {
+			case engine.OpPush, engine.OpPoll, engine.OpIndex, engine.OpSweep, engine.OpUnreserve:
+				return e.Call.Label()
+			}
+			return ""
+		},
+	}
+}
+
+// callNames lists what engine.Call.Name can return.
+func callNames() []string {
+	all := names(engine.Ops())
+	for _, name := range routenames.All() {
+		if !slices.Contains(all, name) {
+			all = append(all, name)
+		}
+	}
+	return all
+}
+
+func names[T fmt.Stringer](values []T) (names []string) {
+	for _, v := range values {
+		names = append(names, v.String())
+	}
+	return names
+}
+
+func fieldsOf(subjects Subject) []*field {
+	return slices.DeleteFunc(slices.Clone(fields), func(f *field) bool { return f.Subjects&subjects == 0 })
+}
+
+// Terms lists the words for any of the subjects.
+func Terms(subjects Subject) (terms []Term) {
+	for _, f := range fieldsOf(subjects) {
+		terms = append(terms, f.Term)
+	}
+	return terms
+}
+
+// Choices lists the values that the term can have, or nothing if it takes any text.
+func (t Term) Choices() []string {
+	for _, f := range fields {
+		if f.Name == t.Name && f.choices != nil {
+			return f.choices()
+		}
+	}
+	return nil
+}

@@ -1,0 +1,56 @@
+// Package remote holds what indexq needs as a client of a server, be it Cloud Search or another indexq.
+package remote
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/netip"
+	"strings"
+)
+
+// Loopback is the host that a bare port stands for.
+const Loopback = "127.0.0.1"
+
+// BaseURL returns a server's root with no final slash. It also takes what --listen takes: HOST:PORT, or a bare port.
+func BaseURL(address string) string {
+	port := strings.TrimPrefix(address, ":")
+	if port != "" && strings.Trim(port, "0123456789") == "" {
+		address = Loopback + ":" + port
+	}
+	if !strings.Contains(address, "://") {
+		address = "http://" + address
+	}
+	return strings.TrimRight(address, "/")
+}
+
+// IsLocal reports whether a host's name or address can only mean this machine.
+func IsLocal(host string) bool {
+	address, err := netip.ParseAddr(host)
+	if err != nil {
+		return strings.EqualFold(host, "localhost")
+	}
+	return address.IsLoopback() || address.IsUnspecified()
+}
+
+// StatusError is an answer other than 200.
+type StatusError struct {
+	Status  int
+	Message string
+}
+
+func (e *StatusError) Error() string {
+	return fmt.Sprintf("the server answered %d: %s", e.Status, e.Message)
+}
+
+// ReadError reads an answer other than 200.
+func ReadError(response *http.Response) *StatusError {
+	var answer struct {
+		Error struct{ Message string }
+	}
+	const maxAnswer = 1 << 20
+	_ = json.NewDecoder(io.LimitReader(response.Body, maxAnswer)).Decode(&answer) // the status alone will do
+	return &StatusError{response.StatusCode, cmp.Or(answer.Error.Message, http.StatusText(response.StatusCode))}
+}

@@ -1,0 +1,33 @@
+package rest
+
+import (
+	"cmp"
+	"errors"
+
+	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/cloudsearch"
+	"github.com/indexq/indexq/engine/internal/convert"
+)
+
+var indexRoute = &route{pattern: "POST " + itemsPath + "/{id}:index", op: engine.OpIndex, prepare: prepareIndex}
+
+func prepareIndex(s *Server, x *exchange) error {
+	request, err := message[cloudsearch.IndexItemRequest](x)
+	c, it := &x.call, &request.Item
+	c.Connector = request.ConnectorName
+	c.Queue = it.Queue
+	c.Payload = string(it.Payload)
+	c.Version = string(it.Version)
+	c.Hashes = convert.Hashes(&it.Document)
+	container, containerErr := it.ContainerID(x.source)
+	err = cmp.Or(s.resolveID(x), err, requireMode(request.Mode), containerErr, s.uploads.check(it.Content))
+	if err != nil {
+		return err
+	}
+	if it.ACL == nil && c.Version != "" {
+		return errors.New("Missing Acl in Request.") //nolint:staticcheck // production's words, which people search for
+	}
+	c.Document = cloudsearch.Marshal(it.Document)
+	c.Container, err = s.engine.Resolve(x.source, container)
+	return err
+}

@@ -1,0 +1,33 @@
+package rest
+
+import (
+	"strconv"
+
+	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/cloudsearch"
+)
+
+// RouteOperation is the engine.Wire.Route of a request for an operation.
+const RouteOperation = "operation"
+
+var operationRoute = &route{pattern: "GET /v1/operations/{rest}", name: RouteOperation, prepare: prepareOperation}
+
+// prepareOperation journals an operation that it reports as done in Call.Targets. That is how the doctor learns
+// that a connector has waited for its sweep.
+func prepareOperation(s *Server, x *exchange) error {
+	seq, err := strconv.ParseUint(x.id, 10, 64)
+	if err != nil || seq > s.engine.Seq() {
+		return engine.Refusef(engine.NotFound, "there is no operation %.100q", x.id)
+	}
+	done := s.debugger.OperationEnds(seq) <= s.engine.Now()
+	if done {
+		x.call.Targets = []uint64{seq}
+	}
+	x.answer = operationOf(seq, done)
+	return nil
+}
+
+// operationOf names an operation by the number of its call, or by 0 if there was nothing to do.
+func operationOf(seq uint64, done bool) []byte {
+	return cloudsearch.Marshal(cloudsearch.NewOperation("operations/"+strconv.FormatUint(seq, 10), done))
+}

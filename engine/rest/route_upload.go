@@ -1,0 +1,102 @@
+package rest
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+	"unicode/utf8"
+
+	"github.com/indexq/indexq/engine/cloudsearch"
+)
+
+// Content too large to send inline takes two requests: one for a reference, and one that sends the content to it.
+var (
+	startUploadRoute = &route{pattern: "POST " + itemsPath + "/{id}:upload", name: "upload", prepare: prepareStartUpload}
+	uploadRoute      = &route{pattern: "POST /upload/v1/media/{rest}", name: "upload", prepare: prepareUpload}
+)
+
+// uploads remembers the newest references, and whether their content came. The
+// content is counted and thrown away, since no route could read it back.
+type uploads struct {
+	mu       sync.Mutex
+	started  int
+	uploaded map[string]bool
+}
+
+func uploadRef(n int) string { return fmt.Sprint("upload-", n) }
+
+func (u *uploads) start() string {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	u.started++
+	delete(u.uploaded, uploadRef(u.started-maxUploadRefs))
+	u.uploaded[uploadRef(u.started)] = false
+	return uploadRef(u.started)
+}
+
+func (u *uploads) finish(ref string) error {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	if _, known := u.uploaded[ref]; !known {
+		return fmt.Errorf("%.200q is not an upload reference: use the name that items.upload returns, not the item's", ref)
+	}
+	u.uploaded[ref] = true
+	return nil
+}
+
+func (u *uploads) check(content *cloudsearch.Content) error {
+	if content == nil || content.ContentDataRef == nil {
+		return nil
+	}
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	if name := content.ContentDataRef.Name; !u.uploaded[name] {
+		return fmt.Errorf("nothing was uploaded to content.contentDataRef %.200q", name)
+	}
+	return nil
+}
+
+func prepareStartUpload(s *Server, x *exchange) error {
+	request, err := message[cloudsearch.Envelope](x)
+	x.call.Connector = request.ConnectorName
+	if err := cmp.Or(s.resolveID(x), err); err != nil {
+		return err
+	}
+	// The engine checks names only in the calls of the queue.
+	if size := utf8.RuneCountInString(cloudsearch.ItemName(x.source, x.id)); size > cloudsearch.MaxNameLength {
+		return fmt.Errorf("item name has %d characters; the limit is %d", size, cloudsearch.MaxNameLength)
+	}
+	if x.id == "" {
+		return errors.New("the item's id is empty")
+	}
+	x.answer = cloudsearch.Marshal(cloudsearch.UploadItemRef{Name: s.uploads.start()})
+	return nil
+}
+
+func prepareUpload(s *Server, x *exchange) error {
+	content := limited(x.body, maxUpload)
+	switch kind := x.query.Get("uploadType"); kind {
+	case "media":
+	case "multipart":
+		parts, err := partsOf(x.header.Get("Content-Type"), content)
+		if err != nil {
+			return err
+		}
+		for range 2 { // the metadata, then the content
+			content, err = parts.NextPart()
+			if err != nil {
+				return fmt.Errorf("a multipart upload needs a metadata part and a content part: %w", partsError(err))
+			}
+		}
+	default:
+		return fmt.Errorf("uploadType is %.50q, and must be media or multipart: resumable uploads are not supported", kind)
+	}
+	size, err := io.Copy(io.Discard, content)
+	x.call.Wire.Body = fmt.Sprintf("(%d bytes)", size)
+	if err != nil {
+		return bodyError(err)
+	}
+	return s.uploads.finish(x.id)
+}

@@ -1,0 +1,242 @@
+package transfer
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/text"
+)
+
+// maxRecord leaves room for an item of 50 MB (rule M7) whose content is in base64.
+const maxRecord = 72 << 20
+
+var errEnough = errors.New("no more records are wanted")
+
+// recordReader finds the items in streams of JSON. A page may be of any size, since its items are passed on as they
+// come.
+type recordReader struct {
+	emit      func(engine.Record) bool
+	maxRecord int  // tests lower it
+	onlyPages bool // an outermost object is a page, whatever fields it has
+
+	// About the current stream.
+	input           *meteredInput
+	decoder         *jsontext.Decoder
+	values, records int
+	nextPageToken   string // of the last page
+
+	// About all streams.
+	unknown    []string
+	lastSource string
+	lastPage   map[string]bool // for each data source that came in pages, whether its last page came
+}
+
+func newRecordReader(emit func(engine.Record) bool) *recordReader {
+	return &recordReader{emit: emit, maxRecord: maxRecord, lastPage: map[string]bool{}}
+}
+
+// meteredInput counts lines, and fails once a record has taken more than its allowance.
+type meteredInput struct {
+	io.Reader
+	allowance  int
+	lineBreaks int
+	err        error // other than io.EOF
+}
+
+var errOversized = errors.New("oversized")
+
+func (in *meteredInput) Read(p []byte) (int, error) {
+	if in.allowance <= 0 {
+		return 0, errOversized
+	}
+	const readAhead = 64 << 10 // what is read ahead counts against the next record
+	n, err := in.Reader.Read(p[:min(len(p), readAhead)])
+	in.lineBreaks += bytes.Count(p[:n], []byte("\n"))
+	in.allowance -= n
+	if !errors.Is(err, io.EOF) {
+		in.err = err
+	}
+	return n, err
+}
+
+// read goes through one stream.
+func (r *recordReader) read(stream io.Reader) error {
+	r.input = &meteredInput{Reader: stream, allowance: r.maxRecord}
+	// decodeRecord checks the UTF-8, and lets a repeated name replace the first.
+	r.decoder = jsontext.NewDecoder(r.input, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	r.values, r.records, r.nextPageToken = 0, 0, ""
+	for {
+		err := r.value(0)
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err != nil {
+			return r.explain(err)
+		}
+		r.values++
+	}
+}
+
+func (r *recordReader) explain(err error) error {
+	malformed, isMalformed := errors.AsType[*jsontext.SyntacticError](err)
+	switch {
+	case r.input.err != nil && errors.Is(err, r.input.err):
+		return r.input.err // the decoder's words add nothing
+	case errors.Is(err, errOversized):
+		err = fmt.Errorf("it is over the limit of %d MiB", r.maxRecord>>20)
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		err = errors.New("the input ends in the middle of it")
+	case isMalformed:
+		err = fmt.Errorf("it is not JSON: %w", malformed.Err)
+	}
+	line := 1 + r.input.lineBreaks - bytes.Count(r.decoder.UnreadBuffer(), []byte("\n"))
+	return fmt.Errorf("record %d: %w (near line %d)", r.records+1, err, line)
+}
+
+func (r *recordReader) value(depth int) error {
+	const deepest = 3 // an item in the list of a page in an array
+	first, err := r.decoder.ReadToken()
+	switch {
+	case err != nil || first.Kind() == 'n' && depth > 0:
+		return err
+	case first.Kind() == '{' && depth <= deepest:
+		return r.object(depth)
+	case first.Kind() == '[' && depth < deepest:
+		return r.array(depth)
+	}
+	return errors.New("expected an item, a page of items, or an array of those")
+}
+
+func (r *recordReader) array(depth int) error {
+	for r.decoder.PeekKind() != ']' {
+		if err := r.value(depth + 1); err != nil {
+			return err
+		}
+	}
+	_, err := r.decoder.ReadToken()
+	return err
+}
+
+// members is what an object holds, apart from a list of items.
+type members struct {
+	isPage        bool
+	nextPageToken string
+	others        []byte // as the inside of a JSON object
+}
+
+// object reads an item or a page.
+func (r *recordReader) object(depth int) error {
+	m := members{isPage: r.onlyPages && depth == 0}
+	for r.decoder.PeekKind() != '}' {
+		if err := r.member(&m, depth); err != nil {
+			return err
+		}
+	}
+	if _, err := r.decoder.ReadToken(); err != nil {
+		return err
+	}
+	r.input.allowance = r.maxRecord
+	decoded, unknown, err := decodeRecord(slices.Concat([]byte("{"), m.others, []byte("}")))
+	if err != nil {
+		return err
+	}
+	r.noteUnknown(unknown)
+	if decoded.Name == "" && (m.isPage || len(m.others) == 0 && depth < 2) {
+		r.endPage(m.nextPageToken)
+		return nil
+	}
+	converted, err := decoded.forEngine()
+	if err != nil {
+		return err
+	}
+	r.records++
+	r.lastSource = converted.Item.Source
+	if !r.emit(converted) {
+		return errEnough
+	}
+	return nil
+}
+
+func (r *recordReader) member(m *members, depth int) error {
+	token, err := r.decoder.ReadToken()
+	if err != nil {
+		return err
+	}
+	name := token.String()
+	switch name {
+	case "items":
+		m.isPage = true
+		return r.value(depth + 1)
+	case "nextPageToken", "next_page_token":
+		m.isPage = true
+		return r.pageToken(m)
+	case "error":
+		return errors.New("it is an error that the API answered, and no page of items")
+	}
+	value, err := r.decoder.ReadValue()
+	if len(m.others) > 0 {
+		m.others = append(m.others, ',')
+	}
+	m.others, _ = jsontext.AppendQuote(m.others, name) // a name that is not UTF-8 is an unknown one in any case
+	m.others = append(append(m.others, ':'), value...)
+	return err
+}
+
+func (r *recordReader) pageToken(m *members) error {
+	token, err := r.decoder.ReadToken()
+	switch {
+	case err != nil || token.Kind() == 'n':
+		return err
+	case token.Kind() != '"':
+		return errors.New("invalid value at 'nextPageToken': expected a string")
+	}
+	m.nextPageToken = token.String()
+	return nil
+}
+
+// endPage takes a page to be of the data source of the last item. Pages may come in any order.
+func (r *recordReader) endPage(nextPageToken string) {
+	r.nextPageToken = nextPageToken
+	if r.lastSource != "" {
+		r.lastPage[r.lastSource] = r.lastPage[r.lastSource] || nextPageToken == ""
+	}
+}
+
+func (r *recordReader) noteUnknown(unknown []string) {
+	const kept = 20
+	for _, what := range unknown {
+		if len(r.unknown) < kept && !slices.Contains(r.unknown, what) {
+			r.unknown = append(r.unknown, what)
+		}
+	}
+}
+
+func (r *recordReader) warnOfUnknown(warn func(string)) {
+	if len(r.unknown) == 0 {
+		return
+	}
+	quoted := make([]string, len(r.unknown))
+	for i, what := range r.unknown {
+		quoted[i] = text.Brief(what)
+	}
+	warn("indexq does not know these fields or values: " + strings.Join(quoted, ", ") + ". " +
+		"Unknown fields were left out. An unknown status became ACCEPTED, or NEW_ITEM for an item with no version. " +
+		"Other unknown values were kept.")
+}
+
+func (r *recordReader) warnOfMissingPages(warn func(string)) {
+	for _, source := range slices.Sorted(maps.Keys(r.lastPage)) {
+		if !r.lastPage[source] {
+			warn("the listing of " + text.Brief(source) + " is incomplete: its last page still has a nextPageToken, " +
+				"so more pages follow it. Import those too.")
+		}
+	}
+}
