@@ -127,7 +127,7 @@ func (t *txn) index(before, after Item) error {
 	if err != nil {
 		return err
 	}
-	created, rules := t.moment().provideContainer(container)
+	created, rules := t.moment().provideContainer(container, after.Queue)
 	if rules == 0 {
 		return nil
 	}
@@ -149,11 +149,20 @@ func (t *txn) delete(root, gone Item) error {
 func (t *txn) sweep() error {
 	c := &t.entry.Call
 	label := labelID{c.Source, c.Label()}
-	t.entry.Rules = sweepRules
+	rules, takesContained, refusal := t.moment().sweep(c)
+	t.entry.Rules = rules
+	if refusal != nil {
+		return refusal
+	}
 	return t.look(func(v *View) error {
 		t.entry.Among = v.Total(c.Source)
 		t.expect(countItems(v.catalog.chainsOfLabel(label)))
-		return eachSwept(v.snapshot, v.catalog, label, t.removeAlong)
+		return eachSwept(v.snapshot, v.catalog, label, func(it Item, contained bool) error {
+			if contained && !takesContained {
+				return nil
+			}
+			return t.removeAlong(it, contained)
+		})
 	})
 }
 
@@ -164,7 +173,7 @@ func (t *txn) removeAlong(it Item, contained bool) error {
 
 func (t *txn) poll() error {
 	c, catalog := &t.entry.Call, t.e.catalog
-	limit, rules, refusal := pollLimit(c)
+	limit, rules, refusal := t.moment().pollLimit(c)
 	t.entry.Rules = rules
 	if refusal != nil {
 		return refusal

@@ -22,6 +22,7 @@ type Engine struct {
 	db       *pebble.DB
 	release  func() error // gives up the folder
 	durable  bool
+	reversed Rules
 	seq      atomic.Uint64  // of the newest entry
 	users    sync.WaitGroup // those who use db without callMu, and whom Close waits for
 	follower atomic.Pointer[Follower]

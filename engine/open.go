@@ -20,6 +20,9 @@ type Options struct {
 	MustExist bool
 	// Wall makes the clock follow real time, as in time.Now.
 	Wall func() time.Time
+	// Reversed holds the rules whose Guess takes its other value, to try out whether a connector depends on it.
+	// It is not stored.
+	Reversed Rules
 
 	disk                       vfs.FS
 	journalCalls, journalBytes uint64
@@ -28,10 +31,11 @@ type Options struct {
 // Open opens a store.
 func Open(o Options) (*Engine, error) {
 	e := &Engine{
-		health:  newHealth(),
-		durable: o.Dir != "",
-		clock:   clock{wall: o.Wall},
-		unsaved: newUnsavedCatalog(),
+		health:   newHealth(),
+		durable:  o.Dir != "",
+		reversed: o.Reversed,
+		clock:    clock{wall: o.Wall},
+		unsaved:  newUnsavedCatalog(),
 		journal: journalExtent{
 			maxCalls: cmp.Or(o.journalCalls, defaultJournalCalls),
 			maxBytes: cmp.Or(o.journalBytes, defaultJournalBytes),

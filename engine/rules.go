@@ -23,6 +23,7 @@ type moment struct {
 	now      Time
 	settings Settings
 	back     uint64 // a place behind every item
+	reversed Rules  // those whose guess takes its other value; see guesses.go
 }
 
 func (m moment) toBack(it *Item) { it.Place, it.Since = m.back, m.now }
@@ -70,14 +71,16 @@ func (m moment) push(it Item, c *Call) (Item, Rules, *Refusal) {
 		return it, P11, Refusef(InvalidArgument, "repository error details need the type REPOSITORY_ERROR")
 	case !it.Exists():
 		rules = m.pushNew(&it, c)
-	case c.Type == PushRequeue && it.HoldAt(m.now) != Reserved:
+	case c.Type == PushRequeue && it.HoldAt(m.now) != Reserved && !m.reversed.Has(P9):
 		return it, P9, Refusef(FailedPrecondition, "only a reserved item can be requeued, and %q is not reserved", it.ID)
 	default:
 		rules = m.pushExisting(&it, c)
 	}
 	it.Queue = c.Label()
 	rules |= P10
-	it.Payload = cmp.Or(c.Payload, it.Payload)
+	if c.Payload != "" || m.reversed.Has(P12) {
+		it.Payload = c.Payload
+	}
 	if it.Payload != "" {
 		rules |= P12
 	}
@@ -102,7 +105,7 @@ func (m moment) pushNew(it *Item, c *Call) Rules {
 func (m moment) pushExisting(it *Item, c *Call) Rules {
 	switch {
 	case c.Type == PushNotModified:
-		return P7 | m.accept(it)
+		return m.notModified(it)
 	case c.Type == PushRepositoryError:
 		it.Status = Error
 		return m.backOff(it, c)
@@ -113,11 +116,11 @@ func (m moment) pushExisting(it *Item, c *Call) Rules {
 	case c.Type == PushModified:
 		return P6 | m.modify(it)
 	case c.Hashes == Hashes{}:
-		return P5 | P14
+		return P5 | m.keepStatus(it)
 	case c.Hashes.AgreeWith(it.Hashes):
-		return P2 | P14
-	case it.Status == NewItem:
-		return P4 | P14
+		return P2 | m.keepStatus(it)
+	case it.Status == NewItem && !m.reversed.Has(P4):
+		return P4 | m.keepStatus(it)
 	}
 	return P3 | m.modify(it)
 }
@@ -130,14 +133,36 @@ func (h Hashes) AgreeWith(stored Hashes) bool {
 }
 
 func (m moment) modify(it *Item) Rules {
-	if it.Status != Modified {
-		it.Status = Modified
-		m.toBack(it)
-		if it.HoldAt(m.now) != Reserved {
-			release(it)
-		}
+	if it.Status == Modified {
+		return m.keepStatus(it)
+	}
+	it.Status = Modified
+	m.startOver(it)
+	return P14
+}
+
+func (m moment) keepStatus(it *Item) Rules {
+	if m.reversed.Has(P14) {
+		m.startOver(it)
 	}
 	return P14
+}
+
+// startOver sends an item to the back and ends its wait. A reservation stays.
+func (m moment) startOver(it *Item) {
+	m.toBack(it)
+	if it.HoldAt(m.now) != Reserved {
+		release(it)
+	}
+}
+
+func (m moment) notModified(it *Item) Rules {
+	errors, failures := it.Errors, it.Failures
+	rules := P7 | m.accept(it)
+	if m.reversed.Has(P7) {
+		it.Errors, it.Failures = errors, failures
+	}
+	return rules
 }
 
 func (m moment) accept(it *Item) Rules {
@@ -146,9 +171,20 @@ func (m moment) accept(it *Item) Rules {
 	it.setProcessingErrors(nil, "")
 	release(it)
 	m.toBack(it)
-	m.hold(it, AcceptedHold, m.settings[SettingAcceptedHold])
+	m.hold(it, AcceptedHold, m.acceptedHold())
 	if it.Hold == AcceptedHold {
 		return L7
+	}
+	return 0
+}
+
+func (m moment) acceptedHold() time.Duration {
+	hold := m.settings[SettingAcceptedHold]
+	switch {
+	case !m.reversed.Has(L7):
+		return hold
+	case hold == 0:
+		return 4 * time.Hour
 	}
 	return 0
 }
@@ -159,6 +195,9 @@ func (m moment) backOff(it *Item, c *Call) Rules {
 	it.Errors = append(slices.Clone(kept), reported)
 	it.Failures++
 	wait, longest := m.settings[SettingBackoff], m.settings[SettingBackoffMax]
+	if m.reversed.Has(P8) {
+		wait = longest
+	}
 	for n := 1; n < it.Failures && 0 < wait && wait < longest; n++ {
 		wait *= 2
 	}
@@ -168,13 +207,16 @@ func (m moment) backOff(it *Item, c *Call) Rules {
 	return P8
 }
 
-func pollLimit(c *Call) (int, Rules, *Refusal) {
+func (m moment) pollLimit(c *Call) (int, Rules, *Refusal) {
 	rules := L1 | L2
 	if c.Statuses != 0 {
 		rules |= L3
 	}
 	if c.Limit < 0 {
 		return 0, L2, Refusef(InvalidArgument, "limit is %d, and may not be negative", c.Limit)
+	}
+	if c.Limit > maxPollLimit && m.reversed.Has(L2) {
+		return 0, L2, Refusef(InvalidArgument, "limit is %d, and may be at most %d", c.Limit, maxPollLimit)
 	}
 	return min(cmp.Or(c.Limit, defaultPollLimit), maxPollLimit), rules, nil
 }
@@ -185,6 +227,9 @@ func (m moment) reserve(it Item) (Item, Rules) {
 		rules |= L5
 	}
 	release(&it)
+	if m.reversed.Has(L5) {
+		m.toBack(&it) // now, since nothing is written when the reservation runs out
+	}
 	m.hold(&it, Reserved, m.settings[SettingReservation])
 	return it, rules
 }
@@ -217,7 +262,11 @@ func (m moment) index(was Item, c *Call) (Item, Rules, *Refusal) {
 		return was, I4, Refusef(InvalidArgument, "%q cannot be its own container", was.ID)
 	case c.Version <= guard:
 		kind, rule := guardOrigin(was, guard)
-		return was, I3 | rule, Refusef(FailedPrecondition,
+		code := FailedPrecondition
+		if m.reversed.Has(I3) {
+			code = Aborted
+		}
+		return was, I3 | rule, Refusef(code,
 			"version %q is not above the %s version %q, compared as bytes", c.Version, kind, guard)
 	}
 	it := Item{
@@ -237,11 +286,15 @@ func (m moment) index(was Item, c *Call) (Item, Rules, *Refusal) {
 }
 
 // provideContainer creates the container that an index call names. If it exists, no rule fires.
-func (m moment) provideContainer(container Item) (Item, Rules) {
+func (m moment) provideContainer(container Item, childLabel string) (Item, Rules) {
 	if container.Exists() {
 		return container, 0
 	}
-	return m.create(container), I4
+	created := m.create(container)
+	if m.reversed.Has(I4) {
+		created.Queue = childLabel
+	}
+	return created, I4
 }
 
 func guardOrigin(it Item, guard string) (string, Rules) {
@@ -266,6 +319,9 @@ func (m moment) fail(it Item, c *Call) (Item, Rules, *Refusal) {
 	it.setProcessingErrors(c.ProcessingErrors, summary)
 	release(&it)
 	m.toBack(&it)
+	if m.reversed.Has(I5) {
+		m.hold(&it, Backoff, m.settings[SettingBackoff])
+	}
 	return it, I5, nil
 }
 
@@ -279,18 +335,29 @@ func (m moment) delete(it Item, c *Call) (Item, Rules, *Refusal) {
 		kind, rule := guardOrigin(it, guard)
 		return it, D2 | rule, Refusef(FailedPrecondition,
 			"version %q is below the %s version %q, compared as bytes", c.Version, kind, guard)
+	case c.Version == guard && m.reversed.Has(D2):
+		return it, D2, Refusef(FailedPrecondition, "version %q is not above the id's version", c.Version)
 	}
 	gone, rules := m.remove(it, c.Version)
 	return gone, D1 | rules, nil
 }
 
-// sweepRules are those of the call itself; each item then meets removeAlong.
-const sweepRules = D4
+// sweep answers the call itself. Each item that it takes then meets removeAlong.
+func (m moment) sweep(c *Call) (rules Rules, takesContained bool, refusal *Refusal) {
+	if c.Queue == "" && m.reversed.Has(D4) {
+		refusal = Refusef(InvalidArgument, "a sweep needs a queue")
+	}
+	return D4, !m.reversed.Has(D5), refusal
+}
 
 // removeAlong removes an item that no delete names: one under a swept label, or
 // one that is contained in a removed item. removal.go finds them.
 func (m moment) removeAlong(it Item, contained bool) (Item, Rules) {
-	gone, rules := m.remove(it, it.Version)
+	retained := it.Version
+	if m.reversed.Has(D3) {
+		retained = ""
+	}
+	gone, rules := m.remove(it, retained)
 	if contained {
 		rules |= D5
 	}

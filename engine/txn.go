@@ -53,7 +53,9 @@ func (t *txn) start(c Call, now Time) {
 }
 
 // moment puts the back of the line above every place, chain and document number so far.
-func (t *txn) moment() moment { return moment{t.entry.At, t.entry.Settings, t.e.counter + 1} }
+func (t *txn) moment() moment {
+	return moment{now: t.entry.At, settings: t.entry.Settings, back: t.e.counter + 1, reversed: t.e.reversed}
+}
 
 func (t *txn) nextNumber() uint64 {
 	t.e.counter++

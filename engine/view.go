@@ -114,7 +114,7 @@ func (v *View) Preview(c Call) (Entry, error) {
 		return entry, err
 	}
 	var after Item
-	m := moment{v.Now, v.Settings, ^uint64(0)}
+	m := moment{now: v.Now, settings: v.Settings, back: ^uint64(0), reversed: v.engine.reversed}
 	after, entry.Rules, entry.Refusal = m.decide(before, &entry.Call)
 	if entry.Refusal == nil {
 		entry.Changes, entry.Total = []Change{{before, after}}, 1
