@@ -94,7 +94,8 @@ func (o *oracle) polled(w *worker, poll engine.Entry) {
 	}
 }
 
-func (o *oracle) indexed(id, content string) {
+func (o *oracle) indexed(sent document) {
+	id := sent.id
 	if o.searchable[id] {
 		o.reindexed++
 	}
@@ -104,7 +105,7 @@ func (o *oracle) indexed(id, content string) {
 		o.deletedSince[id] = o.sim.now
 	}
 	since, stale := o.staleSince[id]
-	if !stale || d.content() != content {
+	if !stale || d != sent {
 		return
 	}
 	delete(o.staleSince, id)

@@ -4,41 +4,9 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
-	"path"
 	"slices"
 	"time"
 )
-
-const root = "/"
-
-// document is a file or a folder. Its id is its path, so a move gives it a new
-// one, and no id is used twice.
-type document struct {
-	id       string
-	folder   bool
-	number   int
-	revision int
-}
-
-func (d document) hash() string { return fmt.Sprintf("%d.%d", d.number, d.revision) }
-
-// content stands for the text, which changes with each revision.
-func (d document) content() string { return d.hash() }
-
-// payload stands for what a connector notes for its workers.
-func (d document) payload() string {
-	if d.folder {
-		return "folder"
-	}
-	return "file"
-}
-
-func (d document) container() string {
-	if d.id == root {
-		return ""
-	}
-	return path.Dir(d.id)
-}
 
 // repository has a random source of its own, so that every strategy meets the same changes.
 type repository struct {

@@ -44,8 +44,11 @@ func (s *Sim) serve(w *worker, c engine.Call) (entry engine.Entry, answered bool
 	effect := s.App.Debugger.Decide(&c, s.engine.Now())
 	entry = s.apply(c)
 	s.App.Debugger.Finish(&entry, effect)
-	if effect.FailProcessing && entry.Refusal == nil {
-		s.failLater(c.ID)
+	if c.Op == engine.OpIndex && entry.Refusal == nil {
+		s.oracle.indexed(w.indexing)
+		if effect.FailProcessing {
+			s.failLater(c.ID)
+		}
 	}
 	if effect.Drop {
 		return engine.Entry{}, false
@@ -60,7 +63,7 @@ func endsReservation(c engine.Call) bool {
 	return c.Op != engine.OpPush || c.Type > engine.PushModified
 }
 
-// apply makes a call that no fault can spoil, and tells the oracle what it did.
+// apply makes a call that no fault can spoil, and tells the oracle what it removed.
 func (s *Sim) apply(c engine.Call) engine.Entry {
 	c.Source = Source
 	c.Connector = cmp.Or(c.Connector, connectorName)
@@ -68,13 +71,7 @@ func (s *Sim) apply(c engine.Call) engine.Entry {
 	s.err = cmp.Or(s.err, err)
 	s.calls++
 	s.trace(entry)
-	if err != nil || entry.Refusal != nil {
-		return entry
-	}
-	switch c.Op {
-	case engine.OpIndex:
-		s.oracle.indexed(c.ID, string(c.Document))
-	case engine.OpSweep, engine.OpDelete:
+	if err == nil && entry.Refusal == nil && (c.Op == engine.OpSweep || c.Op == engine.OpDelete) {
 		s.err = cmp.Or(s.err, s.engine.Look(func(v *engine.View) error {
 			return v.EachChange(entry, func(change engine.Change) { s.oracle.removed(change.Before.ID, entry) })
 		}))

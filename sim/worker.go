@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/cloudsearch"
 )
 
 // worker is one thread of a connector, and all that a strategy may use of the
@@ -16,6 +17,8 @@ type worker struct {
 	task  *task // nil while it is not running
 	doing string
 	holds []string
+	// indexing is the document of its latest index call.
+	indexing document
 }
 
 func (w *worker) sleep(d time.Duration) { w.sim.sleep(w.task, d) }
@@ -86,6 +89,7 @@ func (w *worker) version() string {
 }
 
 func (w *worker) index(d document, label, payload string) {
+	w.indexing = d
 	w.call(engine.Call{
 		Op:        engine.OpIndex,
 		ID:        d.id,
@@ -94,7 +98,7 @@ func (w *worker) index(d document, label, payload string) {
 		Payload:   payload,
 		Hashes:    engine.Hashes{Content: d.hash()},
 		Container: d.container(),
-		Document:  []byte(d.content()),
+		Document:  cloudsearch.Marshal(d.message()),
 	})
 }
 

@@ -2,27 +2,34 @@ package verdict
 
 import (
 	"cmp"
-	"encoding/base64"
-	"encoding/json"
+	"encoding/hex"
+	"strings"
 
 	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/cloudsearch"
 )
 
-// The fields that a listing can give. The others are named by their path in Google's Item, such as acl.readers,
-// and a structured property as structuredData.NAME.
+// The fields that a listing can give. The others have the paths of cloudsearch.Field, such as acl.readers.
 const (
 	HashField  = "hash"
-	TitleField = "metadata.title"
-	URLField   = "metadata.sourceRepositoryUrl"
-	TextField  = "content"
+	TitleField = cloudsearch.PathTitle
+	URLField   = cloudsearch.PathURL
+	TextField  = cloudsearch.PathContent
 )
 
 // Index lists the items of a data source with their documents. It is valid for as long as the view is.
 func Index(v *engine.View, source string) Listing {
+	return itemsOf(v, source, func(it engine.Item) (Entry, error) {
+		document, err := v.Document(it)
+		return entryOfItem(it, document), err
+	})
+}
+
+func itemsOf(v *engine.View, source string, describe func(engine.Item) (Entry, error)) Listing {
 	return func(yield func(Entry, error) bool) {
 		err := v.Each(engine.Scan{Source: source, Order: engine.IDOrder}, func(it engine.Item) bool {
-			document, err := v.Document(it)
-			return yield(entryOfItem(it, document), err) && err == nil
+			entry, err := describe(it)
+			return yield(entry, err) && err == nil
 		})
 		if err != nil {
 			yield(Entry{}, err)
@@ -31,56 +38,55 @@ func Index(v *engine.View, source string) Listing {
 }
 
 func entryOfItem(it engine.Item, document []byte) Entry {
-	entry := Entry{ID: it.ID, Fields: documentFields(document)}
-	if it.Hashes.Content != "" {
-		entry.Fields[HashField] = it.Hashes.Content
-	}
-	switch itemType := entry.Fields["itemType"]; {
+	entry := Entry{ID: it.ID, Fields: map[string]string{}}
+	switch {
 	case it.Version == "":
 		entry.State = NeverIndexed
 	case it.Status == engine.Error:
 		entry.State = Failed
-	case itemType == `"CONTAINER_ITEM"` || itemType == `"VIRTUAL_CONTAINER_ITEM"`:
-		entry.State = IndexedContainer
+	}
+	entry.Container = it.ItemType == engine.ContainerItem || it.ItemType == engine.VirtualContainerItem
+	if document != nil {
+		addDocument(entry.Fields, cloudsearch.ReadDocument(document))
+	}
+	addName(entry.Fields, "metadata.containerName", it.Container)
+	if it.Hashes.Content != "" {
+		entry.Fields[HashField] = it.Hashes.Content
 	}
 	return entry
 }
 
-func documentFields(document []byte) map[string]string {
-	fields := map[string]string{}
-	var parts struct {
-		ItemType       json.RawMessage
-		ACL, Metadata  map[string]json.RawMessage
-		Content        struct{ InlineContent, ContentFormat string }
-		StructuredData struct {
-			Object struct{ Properties []json.RawMessage }
-		}
+// addDocument adds the fields as items.get returns them, which is how an export has them, and the uploaded content.
+func addDocument(fields map[string]string, document *cloudsearch.Document) {
+	if content := cloudsearch.OrZero(document.Content).InlineContent; len(content) > 0 {
+		fields[TextField] = string(content)
 	}
-	if json.Unmarshal(document, &parts) != nil {
-		parts.Content.InlineContent = base64.StdEncoding.EncodeToString(document)
+	document.AsReturned()
+	for _, field := range document.Fields() {
+		fields[field.Path] = strings.Join(field.Values, "\n")
 	}
-	set := func(name, value string) {
-		if value != "" {
-			fields[name] = value
-		}
+	addName(fields, "acl.inheritAclFrom", cloudsearch.OrZero(document.ACL).InheritFrom)
+}
+
+// addName sets a field that names another item. The data source and the spelling may differ between two stores.
+func addName(fields map[string]string, field, name string) {
+	if _, id, isFullName := cloudsearch.SplitName(name); isFullName {
+		name = id
 	}
-	content, _ := base64.StdEncoding.DecodeString(parts.Content.InlineContent)
-	set(TextField, string(content))
-	set("content.contentFormat", parts.Content.ContentFormat)
-	set("itemType", string(parts.ItemType))
-	for name, value := range parts.ACL {
-		set("acl."+name, string(value))
+	if name != "" {
+		fields[field] = cloudsearch.DisplayID(name)
 	}
-	delete(parts.Metadata, "hash")
-	for name, value := range parts.Metadata {
-		var plain string
-		_ = json.Unmarshal(value, &plain)
-		set("metadata."+name, cmp.Or(plain, string(value)))
+}
+
+// sameValue lets hexadecimal hashes differ as PowerShell and SQL tools print them.
+func sameValue(field, got, want string) bool {
+	return got == want || field == HashField && plainHex(got) == plainHex(want)
+}
+
+func plainHex(hash string) string {
+	decoded, err := hex.DecodeString(strings.TrimPrefix(strings.TrimPrefix(hash, "0x"), `\x`))
+	if err != nil {
+		return hash
 	}
-	for _, property := range parts.StructuredData.Object.Properties {
-		var named struct{ Name string }
-		_ = json.Unmarshal(property, &named)
-		fields["structuredData."+named.Name] += string(property)
-	}
-	return fields
+	return cmp.Or(hex.EncodeToString(decoded), hash)
 }

@@ -3,49 +3,35 @@ package verdict
 import (
 	"crypto/sha256"
 	"fmt"
-	"net/url"
 	"slices"
 	"strconv"
 	"strings"
 )
 
-// Both listings go through one sort, as rows of: key, side, length of the id, id, state, line, and then the name
-// and the value of each field. Entries that could be the same item therefore come out next to each other, the
-// least escaped first.
-
+// Both listings go through one sort, as rows with these columns. Entries that could be the same item therefore come
+// out next to each other, the least escaped first.
 const (
-	indexSide = "index"
-	truthSide = "truth"
+	keyColumn = iota
+	sideColumn
+	idLengthColumn
+	idColumn
+	flagsColumn
+	lineColumn
+	sourceColumn
+	firstFieldColumn // from here on, the name and the value of each field
 )
 
-func decodeID(id string) string {
-	if decoded, err := url.PathUnescape(id); err == nil {
-		return decoded
-	}
-	return id
-}
+const (
+	indexSide = "i"
+	truthSide = "t"
+)
 
-// groupKey removes every layer of escapes. One layer would not do: the file "50%25" is the item "50%2525".
-func groupKey(id string) string {
-	for {
-		decoded := decodeID(id)
-		if decoded == id {
-			return id
-		}
-		id = decoded
-	}
-}
-
-// bestMatch returns the position of the entry that is the item with this id, or -1.
-func bestMatch(entries []Entry, id string) int {
-	return slices.IndexFunc(entries, func(e Entry) bool {
-		if e.ID == id {
-			return true
-		}
-		stored, listed := decodeID(e.ID), decodeID(id)
-		return stored == id || e.ID == listed || stored == listed
-	})
-}
+// The flags share a byte with the State.
+const (
+	containerFlag = 1 << 2
+	paddedFlag    = 1 << 3
+	stateMask     = containerFlag - 1
+)
 
 func addListing(sorted *sorter, side string, listing Listing) error {
 	var row []string
@@ -56,8 +42,15 @@ func addListing(sorted *sorter, side string, listing Listing) error {
 		if side == truthSide && entry.State == NeverIndexed {
 			continue
 		}
+		flags := int(entry.State)
+		if entry.Container {
+			flags |= containerFlag
+		}
+		if entry.mayBePadded {
+			flags |= paddedFlag
+		}
 		row = append(row[:0], groupKey(entry.ID), side, sortableNumber(len(entry.ID)), entry.ID,
-			strconv.Itoa(int(entry.State)), strconv.Itoa(entry.Line))
+			strconv.Itoa(flags), strconv.Itoa(entry.Line), entry.source)
 		for name, value := range entry.Fields {
 			row = append(row, name, shorten(value))
 		}
@@ -71,7 +64,7 @@ func addListing(sorted *sorter, side string, listing Listing) error {
 // sortableNumber writes n so that the order of the texts is the order of the numbers.
 func sortableNumber(n int) string {
 	digits := strconv.Itoa(n)
-	return string(rune('0'+len(digits))) + digits
+	return strconv.Itoa(len(digits)) + digits
 }
 
 // shorten bounds the size of a value, and keeps different values different.
@@ -84,11 +77,18 @@ func shorten(value string) string {
 	return fmt.Sprintf("%s…%x", strings.ToValidUTF8(value[:limit/2], ""), digest[:12])
 }
 
-func entryOf(row []string) Entry {
-	state, _ := strconv.Atoi(row[4]) // addListing wrote both numbers
-	line, _ := strconv.Atoi(row[5])
-	entry := Entry{ID: row[3], State: State(state), Line: line}
-	if fields := row[6:]; len(fields) > 0 {
+func entryOfRow(row []string) Entry {
+	flags, _ := strconv.Atoi(row[flagsColumn]) // addListing wrote both numbers
+	line, _ := strconv.Atoi(row[lineColumn])
+	entry := Entry{
+		ID:          row[idColumn],
+		State:       State(flags & stateMask),
+		Container:   flags&containerFlag != 0,
+		Line:        line,
+		mayBePadded: flags&paddedFlag != 0,
+		source:      row[sourceColumn],
+	}
+	if fields := row[firstFieldColumn:]; len(fields) > 0 {
 		entry.Fields = make(map[string]string, len(fields)/2)
 		for pair := range slices.Chunk(fields, 2) {
 			entry.Fields[pair[0]] = pair[1]
@@ -105,16 +105,16 @@ func eachGroup(sorted *sorter, visit func(index, truth []Entry) error) error {
 		if err != nil {
 			return err
 		}
-		if row[0] != key {
+		if row[keyColumn] != key {
 			if err := visit(index, truth); err != nil {
 				return err
 			}
-			key, index, truth = row[0], index[:0], truth[:0]
+			key, index, truth = row[keyColumn], index[:0], truth[:0]
 		}
-		if row[1] == indexSide {
-			index = append(index, entryOf(row))
+		if row[sideColumn] == indexSide {
+			index = append(index, entryOfRow(row))
 		} else {
-			truth = append(truth, entryOf(row))
+			truth = append(truth, entryOfRow(row))
 		}
 	}
 	return visit(index, truth)

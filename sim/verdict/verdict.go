@@ -4,33 +4,34 @@ package verdict
 
 import (
 	"context"
-	"fmt"
 	"iter"
 	"maps"
 	"slices"
-
-	"github.com/indexq/indexq/engine/text"
 )
 
 // State says how far an item has come.
 type State uint8
 
-// The states. Entries of the truth are Indexed, or they do not count.
+// The states. An entry of the truth that is NeverIndexed does not count.
 const (
-	Indexed          State = iota
-	NeverIndexed           // it waits in the queue, or is a container that only its children name
-	Failed                 // it was indexed, and is in ERROR now
-	IndexedContainer       // it was indexed as a container
+	Indexed      State = iota
+	NeverIndexed       // it waits in the queue, or is a container that only its children name
+	Failed             // it was indexed, and is in ERROR now
 )
 
 // Entry is one item of a listing.
 type Entry struct {
 	ID    string
 	State State
+	// Container says that the item was indexed as a container.
+	Container bool
 	// Fields holds what is known of the item, by the names in fields.go.
 	Fields map[string]string
 	// Line is where a file lists the item, or 0.
 	Line int
+
+	mayBePadded bool   // see transfer.Listed
+	source      string // of an item in an export
 }
 
 // Listing yields entries in any order. It ends at its first error.
@@ -80,6 +81,8 @@ type Difference struct {
 	StoredID string
 	// Fields lists what differs in a Stale item, by name.
 	Fields []FieldDifference
+	// SimilarID is an id on the other side that differs only by letter case or the like, or "".
+	SimilarID string
 	// Failed says that the item is in ERROR.
 	Failed bool
 }
@@ -113,20 +116,11 @@ type Summary struct {
 	Missing, Extra, Stale int
 }
 
-// Compare reports each difference between an index and the truth, in the order of the decoded ids. An id matches
-// with or without percent-escapes. Large listings are sorted in a temporary file, so memory stays bounded.
-// The truth is read to its end before the index is read.
+// Compare reports each difference between an index and the truth, in an order that only the ids decide. An id
+// matches with or without percent-escapes. Large listings are sorted in a temporary file, so memory stays bounded.
 func Compare(ctx context.Context, index, truth Listing, options Options, report func(Difference)) (Summary, error) {
-	sorted := newSorter(ctx)
-	defer sorted.close()
-	if err := addListing(sorted, truthSide, truth); err != nil {
-		return Summary{}, err
-	}
-	if err := addListing(sorted, indexSide, index); err != nil {
-		return Summary{}, err
-	}
-	c := comparison{options: options, report: report, summary: Summary{Compared: map[string]int{}}}
-	err := eachGroup(sorted, c.compareGroup)
+	c := comparison{options: options, report: report}
+	err := c.run(ctx, index, truth)
 	return c.summary, err
 }
 
@@ -146,98 +140,4 @@ func UnstableFields(ctx context.Context, first, second Listing) ([]string, error
 		}
 	})
 	return slices.Sorted(maps.Keys(names)), err
-}
-
-type comparison struct {
-	options Options
-	report  func(Difference)
-	summary Summary
-}
-
-// compareGroup pairs the entries whose ids differ only in their escapes. Nearly always there is one on each side.
-func (c *comparison) compareGroup(index, truth []Entry) error {
-	for _, entry := range index {
-		if entry.State != NeverIndexed {
-			c.summary.Indexed++
-		}
-	}
-	for i, want := range truth {
-		if i > 0 && truth[i-1].ID == want.ID {
-			if err := checkRepeat(truth[i-1], want); err != nil {
-				return err
-			}
-			continue
-		}
-		c.summary.Listed++
-		match := bestMatch(index, want.ID)
-		if match < 0 {
-			c.add(Difference{Kind: Missing, ID: want.ID})
-			continue
-		}
-		c.comparePair(index[match], want)
-		index = slices.Delete(index, match, match+1)
-	}
-	for _, got := range index {
-		switch {
-		case got.State == NeverIndexed:
-		case got.State == IndexedContainer && !c.options.WholeDocuments:
-			c.summary.Containers++
-		default:
-			c.add(Difference{Kind: Extra, ID: got.ID, StoredID: got.ID, Failed: got.State == Failed})
-		}
-	}
-	return nil
-}
-
-func checkRepeat(first, second Entry) error {
-	if maps.Equal(first.Fields, second.Fields) {
-		return nil
-	}
-	return fmt.Errorf("lines %d and %d both list %s, with different values: keep one of them",
-		min(first.Line, second.Line), max(first.Line, second.Line), text.Brief(first.ID))
-}
-
-func (c *comparison) comparePair(got, want Entry) {
-	difference := Difference{ID: want.ID, StoredID: got.ID, Failed: got.State == Failed}
-	if got.State == NeverIndexed {
-		difference.Kind = Missing
-		c.add(difference)
-		return
-	}
-	c.summary.Matched++
-	difference.Kind = Stale
-	difference.Fields = c.compareFields(got.Fields, want.Fields)
-	if len(difference.Fields) > 0 || c.options.FailedIsStale && got.State == Failed && want.State != Failed {
-		c.add(difference)
-	}
-}
-
-func (c *comparison) compareFields(got, want map[string]string) (differences []FieldDifference) {
-	names := slices.Collect(maps.Keys(want))
-	if c.options.WholeDocuments {
-		names = slices.AppendSeq(names, maps.Keys(got))
-	}
-	slices.Sort(names)
-	for _, name := range slices.Compact(names) {
-		if slices.Contains(c.options.IgnoredFields, name) || c.options.WholeDocuments && name == HashField {
-			continue
-		}
-		c.summary.Compared[name]++
-		if got[name] != want[name] {
-			differences = append(differences, FieldDifference{Name: name, Got: got[name], Want: want[name]})
-		}
-	}
-	return differences
-}
-
-func (c *comparison) add(d Difference) {
-	switch d.Kind {
-	case Missing:
-		c.summary.Missing++
-	case Extra:
-		c.summary.Extra++
-	case Stale:
-		c.summary.Stale++
-	}
-	c.report(d)
 }

@@ -41,6 +41,7 @@ func describe(differences []Difference) string {
 
 func TestCompare(t *testing.T) {
 	long := strings.Repeat("x", 1000)
+	container := []Entry{{ID: "a", Container: true}}
 	whole := Options{WholeDocuments: true}
 	tests := []struct {
 		name         string
@@ -51,7 +52,7 @@ func TestCompare(t *testing.T) {
 		{name: "equal, in another order", index: ids("b", "a"), truth: ids("a", "b")},
 		{name: "missing and extra", index: ids("a", "c"), truth: ids("b", "c"), want: "extra a; missing b"},
 		{name: "a repeated id", index: ids("a"), truth: ids("a", "a", "b", "b"), want: "missing b"},
-		{name: "letter case counts", index: ids("A"), truth: ids("a"), want: "extra A; missing a"},
+		{name: "letter case counts", index: ids("A"), truth: ids("a"), want: "missing a; extra A"},
 		{name: "escaped in the index", index: ids("docs%2Fa%20b"), truth: ids("docs/a b")},
 		{name: "escaped in the truth", index: ids("docs/a b"), truth: ids("docs%2Fa%20b")},
 		{name: "escaped differently", index: ids("docs%2Fa b"), truth: ids("docs%2fa%20b")},
@@ -62,8 +63,8 @@ func TestCompare(t *testing.T) {
 		{name: "listed and never indexed", index: inState(NeverIndexed), truth: ids("a"), want: "missing a"},
 		{name: "unlisted and never indexed", index: inState(NeverIndexed)},
 		{name: "never indexed in the truth", index: ids("a"), truth: inState(NeverIndexed), want: "extra a"},
-		{name: "an unlisted container", index: inState(IndexedContainer)},
-		{name: "a container that a whole index lacks", index: inState(IndexedContainer), options: whole, want: "extra a"},
+		{name: "an unlisted container", index: container},
+		{name: "a container that a whole index lacks", index: container, options: whole, want: "extra a"},
 		{name: "failed", index: inState(Failed), truth: ids("a")},
 		{
 			name: "failed counts", index: inState(Failed), truth: ids("a"),
@@ -71,6 +72,12 @@ func TestCompare(t *testing.T) {
 		},
 		{name: "failed on both sides", index: inState(Failed), truth: inState(Failed), options: Options{FailedIsStale: true}},
 		{name: "another hash", index: withFields("hash", "1"), truth: withFields("hash", "2"), want: "stale a hash"},
+		{name: "a hash as SQL prints it", index: withFields("hash", "0a1b"), truth: withFields("hash", "0x0A1B")},
+		{name: "a hash in base64", index: withFields("hash", "zz"), truth: withFields("hash", "ZZ"), want: "stale a hash"},
+		{
+			name: "a padded id", index: ids("a", "b "),
+			truth: []Entry{{ID: " a", mayBePadded: true}, {ID: "b ", mayBePadded: true}},
+		},
 		{name: "no hash in the index", index: ids("a"), truth: withFields("hash", "2"), want: "stale a hash"},
 		{name: "a field that is not given", index: withFields("x", "1"), truth: ids("a")},
 		{name: "a field too many", index: withFields("x", "1"), truth: ids("a"), options: whole, want: "stale a x"},
