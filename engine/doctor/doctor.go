@@ -1,9 +1,10 @@
-// Package doctor finds connectors' mistakes in the journal. It cannot see the
-// repository: a finding rests on the calls alone.
+// Package doctor finds connectors' mistakes in their calls. It cannot see the repository, and its verdict says so.
+//
+// Each mistake is a check in a file of its own; check.go says how to write one. The examiner shows every call to
+// the checks as it is made, and saves their state beside the journal, so that findings outlive the journal's entries.
 package doctor
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"sync"
@@ -11,141 +12,71 @@ import (
 	"github.com/indexq/indexq/engine"
 )
 
-// Doctor reads an engine's journal as it grows. It is safe for concurrent use.
+// Doctor gives verdicts on the calls of one engine. It is safe for concurrent use.
 type Doctor struct {
-	engine *engine.Engine
+	engine   *engine.Engine
+	examiner *examiner
 
 	mu      sync.Mutex
 	ignored map[Mistake]bool
-	read    uint64 // the last call that it has seen
-	sources map[string]*patient
 }
 
 // New returns a doctor for the calls since the last reset.
+//
+// Create it before the calls are made: from then on it sees each one. If the journal has dropped calls that no doctor
+// saw, the verdict says so. The doctors of one engine share their work, and differ only in what they ignore.
 func New(e *engine.Engine) *Doctor {
-	return &Doctor{engine: e, ignored: map[Mistake]bool{}, sources: map[string]*patient{}}
+	own := newExaminer(e)
+	shared, ok := e.Follow(func() engine.Follower { return own }).(*examiner)
+	if !ok { // something else follows the engine, so this doctor knows only what the journal keeps
+		shared = own
+	}
+	return &Doctor{engine: e, examiner: shared, ignored: map[Mistake]bool{}}
 }
 
 // Ignore hides the findings of a mistake, or shows them again.
 func (d *Doctor) Ignore(m Mistake, ignore bool) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if delete(d.ignored, m); ignore {
+	if ignore {
 		d.ignored[m] = true
+	} else {
+		delete(d.ignored, m)
 	}
 }
 
 // Ignored names the mistakes that are hidden.
 func (d *Doctor) Ignored() (names []string) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	for _, m := range slices.Sorted(maps.Keys(d.ignored)) {
+	for _, m := range d.ignoredMistakes() {
 		names = append(names, m.String())
 	}
 	return names
 }
 
-// Findings reads the calls that are new, and returns all findings: errors
-// first, then by their first call. The result is never nil.
-func (d *Doctor) Findings() ([]Finding, error) {
+func (d *Doctor) ignoredMistakes() []Mistake {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	err := d.engine.Look(d.catchUp)
-	findings := []Finding{}
-	for _, p := range d.sources {
-		for mistake, evidence := range p.evidence {
-			if !d.ignored[mistake] {
-				findings = append(findings, evidence.finding(mistake, p.source))
-			}
-		}
-	}
-	slices.SortFunc(findings, func(a, b Finding) int {
-		return cmp.Or(cmp.Compare(a.Severity, b.Severity), cmp.Compare(a.Calls[0], b.Calls[0]), cmp.Compare(a.Name, b.Name))
-	})
-	return findings, err
+	return slices.Sorted(maps.Keys(d.ignored))
 }
 
-func (d *Doctor) catchUp(v *engine.View) error {
-	if d.read == v.Seq {
-		d.passTime(v.Now)
-		return nil
-	}
-	if d.read+1 < v.FirstSeq {
-		for _, p := range d.sources {
-			p.forget()
-		}
-	}
-	rewritten, err := d.observe(v, d.read+1, nil)
-	if rewritten {
-		clear(d.sources)
-		var undone map[uint64]bool
-		if undone, err = undoneCalls(v); err == nil {
-			_, err = d.observe(v, v.LastReset+1, undone)
-		}
-	}
-	d.read = v.Seq
-	d.passTime(v.Now)
-	return err
+// Findings returns the findings of Verdict: errors first, then by their first call. The result is never nil.
+func (d *Doctor) Findings() ([]Finding, error) {
+	verdict, err := d.Verdict()
+	return verdict.Findings, err
 }
 
-// observe reads on from a call. Unless it knows which calls were undone, it
-// stops at a reset or a revert, after which what it has seen no longer holds.
-func (d *Doctor) observe(v *engine.View, from uint64, undone map[uint64]bool) (rewritten bool, err error) {
-	if from > v.Seq {
-		return false, nil
-	}
-	if undone == nil && v.LastReset >= from {
-		return true, nil
-	}
-	walkErr := v.Entries(from, v.Seq, func(e engine.Entry) bool {
-		if e.Call.Op == engine.OpRevert || undone[e.Seq] {
-			rewritten = undone == nil
-			return !rewritten
-		}
-		d.passTime(e.At.Add(e.Shift))
-		if e.Call.Op == engine.OpImport {
-			for _, p := range d.sources {
-				p.forget()
-			}
-		} else if e.Call.Source != "" {
-			err = d.patient(e.Call.Source).observe(v, e)
-		}
-		return err == nil
-	})
-	return rewritten, cmp.Or(err, walkErr)
-}
-
-func undoneCalls(v *engine.View) (map[uint64]bool, error) {
-	undone := map[uint64]bool{}
-	return undone, v.Entries(v.Seq, v.LastReset, func(e engine.Entry) bool {
-		if e.Refusal == nil && !undone[e.Seq] {
-			for _, seq := range e.Call.Targets {
-				undone[seq] = true
-			}
-		}
-		return true
-	})
-}
-
-func (d *Doctor) passTime(now engine.Time) {
-	for _, p := range d.sources {
-		p.reservations.passTime(p, now)
-	}
-}
-
-func (d *Doctor) patient(source string) *patient {
-	if d.sources[source] == nil {
-		d.sources[source] = &patient{source: source, evidence: map[Mistake]*evidence{}}
-		d.sources[source].forget()
-	}
-	return d.sources[source]
-}
-
-// Verdict judges the calls so far, in all data sources.
+// Verdict judges the calls so far, in all data sources. It may read every item, but calls go on meanwhile.
 func (d *Doctor) Verdict() (Verdict, error) { return d.VerdictFor("") }
 
-// VerdictFor is Verdict for someone who expects calls in one data source.
-func (d *Doctor) VerdictFor(string) (Verdict, error) {
-	findings, err := d.Findings()
-	return Verdict{Findings: findings}.Without(), err
+// VerdictFor is Verdict for someone who expects calls in one data source. If that has none while another has some,
+// its name is probably mistyped, and the verdict is not OK.
+func (d *Doctor) VerdictFor(source string) (Verdict, error) {
+	verdict := emptyVerdict()
+	err := d.engine.Look(func(v *engine.View) (err error) {
+		verdict, err = d.examiner.verdict(v, source)
+		return err
+	})
+	verdict = verdict.Without(d.ignoredMistakes()...)
+	verdict.OK = verdict.OK && err == nil
+	return verdict, err
 }

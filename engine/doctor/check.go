@@ -1,0 +1,143 @@
+package doctor
+
+import "github.com/indexq/indexq/engine"
+
+// check finds one mistake. To add one, write check_NAME.go and list it in mistakes.go. Its cases go in
+// testdata/NAME.txtar.
+type check struct {
+	mistake Mistake
+	about   Description
+	// crashCanCause becomes Finding.CrashCanCause.
+	crashCanCause bool
+	// newState returns a pointer to a zero struct. Each data source gets one.
+	newState func() checkState
+}
+
+// checkState is what a check remembers of one data source. It implements those of the interfaces below that it needs.
+//
+// Its fields must be exported, because they are saved with encoding/gob. So that memory stays bounded, what it knows
+// of every item goes in a column, and what it knows of a few goes in a table. Undo needs no code here: the examiner
+// restores an earlier state, and shows the remaining calls again.
+type checkState any
+
+// stateOf is the newState of a check whose state is a T.
+func stateOf[T any]() checkState { return new(T) }
+
+type (
+	// writeObserver sees each push, index and fail that succeeded, with the change to the item that it names.
+	writeObserver interface {
+		wrote(c *call, change *engine.Change)
+	}
+	// changeObserver sees every change to an item, whatever call made it.
+	changeObserver interface {
+		changed(c *call, change *engine.Change)
+	}
+	// removalObserver sees each item that a delete or a sweep removes, or that an import overwrites.
+	removalObserver interface {
+		removed(c *call, item *engine.Item)
+	}
+	// successObserver sees each call that succeeded, after its changes.
+	successObserver interface{ succeeded(c *call) }
+	// sweepObserver sees each sweep that succeeded, after its changes.
+	sweepObserver interface {
+		swept(c *call, sweep sweepSummary)
+	}
+	// refusalObserver sees each call that was refused.
+	refusalObserver interface{ refused(c *call) }
+	// operationObserver hears when a client is told that the operation of an earlier call is done.
+	operationObserver interface{ operationDone(seq uint64) }
+	// reviewer has its say in each verdict: findings that rest on how things stand now, what is still open and what
+	// it could not judge. It may read the items, and must not change its state.
+	reviewer interface{ review(r *review) error }
+)
+
+// call is one journal entry as a check sees it. It is valid only until the check returns.
+type call struct {
+	*engine.Entry
+	label  string // the label that the call means
+	source *sourceState
+	// item is the item of the change at hand, or the one that a refused call names.
+	item itemNumber
+
+	check *runningCheck // whose turn it is
+	view  *engine.View  // nil if Entry.Changes is complete
+	err   error         // the first failure to read the journal
+}
+
+// eachChange visits all changes of the call, however many.
+func (c *call) eachChange(visit func(*engine.Change)) {
+	if c.Total == len(c.Changes) {
+		for i := range c.Changes {
+			visit(&c.Changes[i])
+		}
+		return
+	}
+	var current engine.Change // one variable, so that no change is copied to the heap
+	err := c.view.EachChange(*c.Entry, func(change engine.Change) {
+		current = change
+		visit(&current)
+	})
+	if c.err == nil {
+		c.err = err
+	}
+}
+
+// answerDropped reports whether a fault kept the answer from the caller, who will probably repeat the call.
+func (c *call) answerDropped() bool { return c.Call.Wire != nil && c.Call.Wire.Dropped }
+
+// refusedByFault reports whether the refusal was injected.
+func (c *call) refusedByFault() bool { return c.Call.Wire != nil && c.Call.Wire.Injected }
+
+// handsBack reports whether the call is a push that returns its item unprocessed.
+func (c *call) handsBack() bool {
+	return c.Call.Type == engine.PushRepositoryError || c.Call.Type == engine.PushRequeue
+}
+
+// accepts reports whether the call made its item ACCEPTED, by index or by NOT_MODIFIED.
+func (c *call) accepts() bool { return c.Rules.Has(engine.I1 | engine.P7) }
+
+// report records a case of the check's mistake for good. Only the first case is told in full.
+func (c *call) report(o occurrence, format string, args ...any) {
+	record := &c.check.record
+	record.Evidence.add(o, format, args)
+	if o.id != "" {
+		c.blame(o.id)
+	}
+}
+
+// blame adds an item to what the check has reported.
+func (c *call) blame(id string) {
+	record, item := &c.check.record, c.source.numberOf(id)
+	if !record.blames(item) {
+		record.BlamedIn.set(item, record.Withdrawals+1)
+		record.Evidence.addItem(id)
+	}
+}
+
+// reported reports whether the check has a finding on record.
+func (c *call) reported() bool { return c.check.record.Evidence.exists() }
+
+// overflowed makes the verdict say that the check had no room for something.
+func (c *call) overflowed() { c.check.record.Overflowed = true }
+
+// withdraw takes back all that the check has reported, because this call shows it to be innocent.
+func (c *call) withdraw() { c.check.record.withdraw() }
+
+// checkRecord is what the examiner keeps for a check.
+type checkRecord struct {
+	Evidence evidence
+	// BlamedIn is Withdrawals+1 for the items that Evidence has counted.
+	BlamedIn    column[uint32]
+	Withdrawals uint32
+	// Overflowed says that a table of the check was full when it needed another row.
+	Overflowed bool
+	// Late says that the check is newer than the first calls in the data source.
+	Late bool
+}
+
+func (r *checkRecord) blames(item itemNumber) bool { return r.BlamedIn.get(item) == r.Withdrawals+1 }
+
+func (r *checkRecord) withdraw() {
+	r.Evidence = evidence{}
+	r.Withdrawals++
+}

@@ -1,0 +1,205 @@
+package doctor
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/indexq/indexq/engine"
+)
+
+// Starved is work that no poll asks for.
+const Starved Mistake = 13
+
+var starvedCheck = check{
+	mistake: Starved,
+	about: Description{
+		Name: "starved",
+		Sign: "Work waits for an hour under a label or status that no poll asks for, while others are polled. " +
+			"An old label that awaits its sweep does not count.",
+		Harm:     "New and changed documents never reach the index.",
+		Fix:      "Poll the label that you push to, and ask for ERROR, MODIFIED and NEW_ITEM.",
+		Innocent: "the worker for that label is not running",
+	},
+	crashCanCause: true,
+	newState:      stateOf[starved],
+}
+
+const (
+	starvedAfter = time.Hour
+	// passedOverFor spares a connector that wakes up and polls one status after another.
+	passedOverFor = 10 * time.Minute
+	// backlogExamples is how many of a backlog's items a finding names.
+	backlogExamples = 10
+)
+
+var workStatuses = [...]engine.Status{engine.Error, engine.Modified, engine.NewItem}
+
+type starved struct{ ByLabel table[string, *backlogs] }
+
+// backlogs is indexed by status. Only those of workStatuses are used.
+type backlogs [engine.Accepted]backlog
+
+// backlog is the work of one status under one label.
+type backlog struct {
+	Count    int
+	Examples []string
+	// Since is from when work has waited without a poll for it.
+	Since engine.Time
+	// PassedOver is the time of the first poll since then that asked for something else.
+	PassedOver engine.Time
+	// MaybeOld says that this may be the old label of a traversal, where what is left only awaits the sweep.
+	// Fresh work under it, once others have been polled, shows that it is not.
+	MaybeOld, OthersPolled bool
+	Reported               bool
+}
+
+func (s *starved) of(c *call, label string) *backlogs {
+	all := s.ByLabel[label]
+	if all == nil {
+		all = &backlogs{}
+		s.ByLabel.put(c, label, all)
+	}
+	return all
+}
+
+func isWork(item *engine.Item) bool { return item.Exists() && item.Status != engine.Accepted }
+
+func (s *starved) changed(c *call, change *engine.Change) {
+	before, after := &change.Before, &change.After
+	if before.Status == after.Status && before.Queue == after.Queue {
+		return
+	}
+	var left *backlog
+	if isWork(before) {
+		left = &s.of(c, before.Queue)[before.Status]
+		s.leave(c, left, before.ID)
+	}
+	// An import is not the connector's doing, and a dropped label is a finding of its own.
+	if !after.Exists() || c.Call.Op == engine.OpImport || dropsLabel(c, change) {
+		return
+	}
+	if before.Exists() && before.Queue != after.Queue {
+		old := s.of(c, before.Queue)
+		for _, status := range workStatuses {
+			old[status].MaybeOld = true
+		}
+	}
+	if !isWork(after) {
+		return
+	}
+	joined := &s.of(c, after.Queue)[after.Status]
+	joined.join(c, after)
+	// Work that polls have passed over goes on waiting under its new label.
+	if before.Status == after.Status && left.PassedOver != 0 && after.Until <= left.PassedOver {
+		joined.Since = min(joined.Since, left.Since)
+		joined.PassedOver = min(cmp.Or(joined.PassedOver, left.PassedOver), left.PassedOver)
+	}
+}
+
+func (s *starved) leave(c *call, b *backlog, id string) {
+	if b.Count == 0 {
+		return
+	}
+	b.Count--
+	if i := slices.Index(b.Examples, id); i >= 0 {
+		b.Examples = slices.Delete(b.Examples, i, i+1)
+	}
+	if c.Call.Op == engine.OpSweep && b.Reported {
+		b.Reported = false
+		if !s.anyReported() { // all that seemed starved was only waiting for its sweep
+			c.withdraw()
+		}
+	}
+}
+
+func (s *starved) anyReported() bool {
+	for _, all := range s.ByLabel {
+		if slices.ContainsFunc(all[:], func(b backlog) bool { return b.Reported }) {
+			return true
+		}
+	}
+	return false
+}
+
+func (b *backlog) join(c *call, item *engine.Item) {
+	inUseAgain := b.MaybeOld && b.OthersPolled && item.Status != engine.Error
+	if inUseAgain {
+		b.MaybeOld = false
+	}
+	b.Count++
+	if b.Count == 1 || inUseAgain {
+		b.Since, b.PassedOver = max(c.At, item.Until), 0
+	}
+	if len(b.Examples) < backlogExamples {
+		b.Examples = append(b.Examples, item.ID)
+	}
+}
+
+func (s *starved) succeeded(c *call) {
+	if c.Call.Op != engine.OpPoll {
+		return
+	}
+	s.of(c, c.label)
+	type place struct {
+		label  string
+		status engine.Status
+	}
+	var starving []place
+	for label, all := range s.ByLabel {
+		for _, status := range workStatuses {
+			if all[status].starvesAfterPoll(c, label, status) {
+				starving = append(starving, place{label, status})
+			}
+		}
+	}
+	slices.SortFunc(starving, func(a, b place) int {
+		return cmp.Or(cmp.Compare(a.label, b.label), cmp.Compare(a.status, b.status))
+	})
+	for _, at := range starving {
+		b := &s.ByLabel[at.label][at.status]
+		b.Reported = true
+		c.report(occurrence{calls: []uint64{c.Seq}},
+			"%s waited as %s under %s for over an hour. Polls came meanwhile, and none asked for that label and "+
+				"status (rules L1, L3).", countOf(b.Count, "item"), at.status, at.label)
+		for _, id := range b.Examples {
+			c.blame(id)
+		}
+	}
+}
+
+// starvesAfterPoll takes note of a poll, and reports whether the backlog has now been passed over for too long.
+func (b *backlog) starvesAfterPoll(c *call, label string, status engine.Status) bool {
+	if label == c.label && c.Call.Statuses.Selects(status) {
+		b.Since, b.PassedOver = c.At, 0
+		b.MaybeOld, b.OthersPolled = true, false
+		return false
+	}
+	b.OthersPolled = true
+	if b.Count == 0 || b.MaybeOld && label != c.label {
+		return false
+	}
+	b.PassedOver = cmp.Or(b.PassedOver, c.At)
+	return c.At.Sub(b.Since) >= starvedAfter && c.At.Sub(b.PassedOver) >= passedOverFor
+}
+
+func (s *starved) review(r *review) error {
+	passedOver, waiting := 0, 0
+	for _, counts := range r.view.Counts(r.source.name) {
+		all := cmp.Or(s.ByLabel[counts.Queue], &backlogs{})
+		for _, status := range workStatuses {
+			switch b := &all[status]; {
+			case b.Reported:
+			case b.PassedOver != 0:
+				passedOver += counts.ByStatus[status]
+			case status != engine.Error:
+				waiting += counts.ByStatus[status]
+			}
+		}
+	}
+	r.willBecome(passedOver,
+		"%s: waiting under a label or status that the polls do not ask for. After an hour that will be starved.",
+		countOf(passedOver, "item"))
+	r.unfinished(waiting, "%s: new or modified, and not indexed yet.", countOf(waiting, "item"))
+	return nil
+}

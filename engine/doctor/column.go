@@ -1,0 +1,123 @@
+package doctor
+
+import (
+	"encoding/binary"
+	"errors"
+	"iter"
+)
+
+// itemNumber stands for an id within one data source. The numbers count from 1 in the order of first mention.
+type itemNumber uint32
+
+// noItem is the number of a missing id, and of those past maxItems. Columns hold nothing for it.
+const noItem itemNumber = 0
+
+const rowsPerPage = 1024
+
+// column holds one number for every item, 0 at first. Pages of zeros take no memory.
+//
+// It is not saved with the struct that holds it. A snapshot appends only the rows that have changed, so that its cost
+// follows the number of calls and not the number of items.
+type column[T ~uint8 | ~uint16 | ~uint32 | ~uint64] struct {
+	pages   []*[rowsPerPage]T
+	unsaved []byte // encoded rows, oldest first
+}
+
+func (c *column[T]) get(item itemNumber) T {
+	page := int(item / rowsPerPage)
+	if page >= len(c.pages) || c.pages[page] == nil {
+		return 0
+	}
+	return c.pages[page][item%rowsPerPage]
+}
+
+func (c *column[T]) set(item itemNumber, value T) {
+	if item != noItem && c.get(item) != value {
+		c.store(item, value)
+		c.unsaved = appendRow(c.unsaved, item, uint64(value))
+	}
+}
+
+func (c *column[T]) store(item itemNumber, value T) {
+	page := int(item / rowsPerPage)
+	for page >= len(c.pages) {
+		c.pages = append(c.pages, nil)
+	}
+	if c.pages[page] == nil {
+		c.pages[page] = new([rowsPerPage]T)
+	}
+	c.pages[page][item%rowsPerPage] = value
+}
+
+// all visits the rows that are not 0.
+func (c *column[T]) all() iter.Seq2[itemNumber, T] {
+	return func(yield func(itemNumber, T) bool) {
+		for page, rows := range c.pages {
+			if rows == nil {
+				continue
+			}
+			for row, value := range rows {
+				if value != 0 && !yield(itemNumber(page*rowsPerPage+row), value) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// count returns how many of the rows that are not 0 meet a condition.
+func (c *column[T]) count(meets func(T) bool) (n int) {
+	for _, value := range c.all() {
+		if meets(value) {
+			n++
+		}
+	}
+	return n
+}
+
+func appendRow(rows []byte, item itemNumber, value uint64) []byte {
+	return binary.AppendUvarint(binary.AppendUvarint(rows, uint64(item)), value)
+}
+
+// savedColumn is a column of any width, as a snapshot sees it.
+type savedColumn interface {
+	// takeRows encodes the rows that have changed since it was last called, or all of them.
+	takeRows(all bool) []byte
+	loadRows(rows []byte) error
+}
+
+func (c *column[T]) takeRows(all bool) []byte {
+	rows := c.unsaved
+	c.unsaved = nil
+	if all {
+		rows = rows[:0]
+		for item, value := range c.all() {
+			rows = appendRow(rows, item, uint64(value))
+		}
+	}
+	return rows
+}
+
+var errBadRow = errors.New("a row cannot be read")
+
+func (c *column[T]) loadRows(rows []byte) error {
+	for len(rows) > 0 {
+		item, itemSize := binary.Uvarint(rows)
+		if itemSize <= 0 || item > maxItems {
+			return errBadRow
+		}
+		value, valueSize := binary.Uvarint(rows[itemSize:])
+		if valueSize <= 0 {
+			return errBadRow
+		}
+		c.store(itemNumber(item), T(value))
+		rows = rows[itemSize+valueSize:]
+	}
+	return nil
+}
+
+// GobEncode leaves the column out of the struct that holds it.
+func (*column[T]) GobEncode() ([]byte, error) { return nil, nil }
+
+// GobDecode is the counterpart of GobEncode.
+func (*column[T]) GobDecode([]byte) error { return nil }

@@ -1,0 +1,136 @@
+package doctor
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/indexq/indexq/engine"
+)
+
+// examination is all that the doctor has made of the calls up to one. It follows from those calls alone.
+type examination struct {
+	totals
+	sources map[string]*sourceState
+	// scans holds what reviewers have read from the items, until a call may have changed that.
+	scans map[scanKey]any
+	// continuesSnapshots says that the saved snapshots hold the rows of its columns, except for the unsaved ones.
+	continuesSnapshots bool
+	current            call // here, so that examining a call allocates nothing
+}
+
+// totals is the part of an examination that concerns no one data source.
+type totals struct {
+	Seq             uint64 // of the last call that it has passed
+	Calls, Refusals int
+	From, To        engine.Time
+
+	// Unrouted counts the requests that were refused before they named a data source.
+	Unrouted      int
+	FirstUnrouted uint64
+	// MissedCalls left the journal before a doctor saw them.
+	MissedCalls int
+	// InexactUndo says that some undo or redo reached further back than the snapshots and the journal.
+	InexactUndo bool
+}
+
+func newExamination(seq uint64) *examination {
+	return &examination{totals: totals{Seq: seq}, sources: map[string]*sourceState{}}
+}
+
+func (x *examination) source(name string) *sourceState {
+	s := x.sources[name]
+	if s == nil {
+		s = newSourceState(name)
+		x.sources[name] = s
+	}
+	return s
+}
+
+func (x *examination) sourceNames() []string { return slices.Sorted(maps.Keys(x.sources)) }
+
+// examine takes in the next call, which is no revert. The view may be nil if the entry holds all of its changes.
+func (x *examination) examine(entry *engine.Entry, v *engine.View) error {
+	x.Seq = entry.Seq
+	op, succeeded := entry.Call.Op, entry.Refusal == nil
+	if x.scans != nil && op != engine.OpPoll && op != engine.OpAdvance && entry.Changed() {
+		x.scans = nil
+	}
+	x.current = call{Entry: entry, label: entry.Call.Label(), view: v}
+	c := &x.current
+	switch {
+	case op == engine.OpReset && succeeded:
+		*x = *newExamination(entry.Seq)
+	case op == engine.OpImport:
+		c.eachChange(func(change *engine.Change) {
+			c.source = x.source(change.After.Source)
+			c.item = c.source.numberOf(change.After.ID)
+			c.source.examineChange(c, change)
+		})
+	case op == engine.OpCheckpoint || op == engine.OpTraversal: // indexq's own bookkeeping
+	case entry.Call.Source != "":
+		x.count(entry)
+		x.source(entry.Call.Source).examine(c)
+	case op == engine.OpRequest && succeeded:
+		x.operationsDone(entry.Call.Targets)
+	case op == engine.OpRequest:
+		x.count(entry)
+		x.Unrouted++
+		if x.Unrouted == 1 {
+			x.FirstUnrouted = entry.Seq
+		}
+	}
+	return c.err
+}
+
+func (x *examination) count(entry *engine.Entry) {
+	if x.Calls == 0 {
+		x.From = entry.At
+	}
+	x.To = entry.At
+	x.Calls++
+	if entry.Refusal != nil {
+		x.Refusals++
+	}
+}
+
+func (x *examination) operationsDone(calls []uint64) {
+	for _, seq := range calls {
+		for _, s := range x.sources {
+			for _, o := range s.operationObservers {
+				o.state.operationDone(seq)
+			}
+		}
+	}
+}
+
+// skipTo passes over calls that the journal no longer holds. The findings on record stay. All else about the data
+// sources goes, because a missed call may have answered what looks unanswered.
+func (x *examination) skipTo(v *engine.View) {
+	if v.LastReset > x.Seq && v.LastReset < v.FirstSeq {
+		*x = *newExamination(v.LastReset)
+	}
+	x.MissedCalls += int(v.FirstSeq - 1 - x.Seq)
+	x.Seq, x.scans, x.continuesSnapshots = v.FirstSeq-1, nil, false
+	for name, old := range x.sources {
+		fresh := newSourceState(name)
+		fresh.Calls, fresh.IDHashes, fresh.numbers = old.Calls, old.IDHashes, old.numbers
+		for i, check := range old.checks {
+			fresh.checks[i].record = check.record
+		}
+		x.sources[name] = fresh
+	}
+}
+
+// withdrawUndone drops the findings that rest on undone calls alone. It stands in where those calls cannot be
+// taken out exactly.
+func (x *examination) withdrawUndone(undone map[uint64]bool) {
+	x.InexactUndo, x.scans = true, nil
+	for _, s := range x.sources {
+		for _, check := range s.checks {
+			calls := check.record.Evidence.Calls
+			if len(calls) > 0 && !slices.ContainsFunc(calls, func(seq uint64) bool { return !undone[seq] }) {
+				check.record.withdraw()
+			}
+		}
+	}
+}

@@ -1,0 +1,133 @@
+package doctor
+
+import "github.com/indexq/indexq/engine"
+
+// labels follows which labels a data source fills and sweeps.
+type labels struct {
+	ByName     map[string]*labelUse
+	TooMany    bool // some label is missing from ByName
+	LastFilled string
+	LastFill   uint64
+	LastSweep  uint64
+	Sweeps     int
+	// ItemsMove says that some item has gone from one label to another, as in a traversal with two labels.
+	ItemsMove bool
+}
+
+type labelUse struct {
+	LastFill, LastSweep uint64
+	// Fills counts the writes under the label since the last sweep of any label, if LastFill is after that.
+	Fills int
+	// Entered counts the items that were put under the label since its own last sweep.
+	Entered int
+	// Relisted counts the items that were listed once more while they had the label.
+	Relisted int
+}
+
+func (l *labels) use(name string) *labelUse {
+	use := l.ByName[name]
+	if use != nil {
+		return use
+	}
+	use = &labelUse{}
+	switch {
+	case l.ByName == nil:
+		l.ByName = map[string]*labelUse{name: use}
+	case len(l.ByName) < maxRows:
+		l.ByName[name] = use
+	default:
+		l.TooMany = true
+	}
+	return use
+}
+
+// peek returns what is known of a label, without making it known.
+func (l *labels) peek(name string) labelUse {
+	if use := l.ByName[name]; use != nil {
+		return *use
+	}
+	return labelUse{}
+}
+
+// wrote takes note of a push or an index call. listing says that a traversal has come to the item.
+func (l *labels) wrote(c *call, change *engine.Change, listing bool) {
+	before := &change.Before
+	moved := before.Exists() && before.Queue != c.label
+	// An error or a requeue mostly answers an old poll, and then says nothing about which label is in use.
+	// But during an outage a whole traversal may move its items with errors alone.
+	movedByError := c.Call.Type == engine.PushRepositoryError && before.Hold != engine.Reserved &&
+		c.Call.Queue != "" && before.Queue != c.label
+	if c.handsBack() && !movedByError {
+		return
+	}
+	filled := l.use(c.label)
+	if filled.LastFill < l.LastSweep {
+		filled.Fills = 0
+	}
+	filled.Fills++
+	filled.LastFill = c.Seq
+	l.LastFilled, l.LastFill = c.label, c.Seq
+	switch {
+	case moved:
+		l.ItemsMove = true
+		filled.Entered++
+		if left := l.ByName[before.Queue]; left != nil {
+			left.Relisted++
+		}
+	case !before.Exists():
+		filled.Entered++
+	case listing:
+		filled.Relisted++
+	}
+	if c.answerDropped() && (moved || !before.Exists()) {
+		filled.Relisted-- // the retry that follows is no new listing
+	}
+}
+
+// sweepSummary is what the checks on sweeps have in common.
+type sweepSummary struct {
+	// own counts the removed items that had the swept label, and contained those that went with their container.
+	own, contained int
+	// justFilled says that the calls before the sweep put most of what it removed under the label.
+	justFilled bool
+	// wrongLabel adds to justFilled that the connector has another label, which it should have swept.
+	wrongLabel bool
+}
+
+func (l *labels) summarise(c *call, contained int) sweepSummary {
+	use := l.use(c.label)
+	s := sweepSummary{own: c.Count - contained, contained: contained}
+	s.justFilled = s.own > 0 && l.LastFilled == c.label && use.LastFill > l.LastSweep && 2*use.Fills > s.own
+	s.wrongLabel = s.justFilled && len(l.ByName) > 1
+	return s
+}
+
+func (l *labels) swept(c *call) {
+	use := l.use(c.label)
+	use.LastSweep, use.Entered = c.Seq, 0
+	l.LastSweep = c.Seq
+	l.Sweeps++
+}
+
+// traversalPoint is how far a traversal had come with filling its label.
+type traversalPoint struct {
+	Label             string
+	Seq               uint64
+	Entered, Relisted int
+}
+
+// pointOf returns the point of the traversal that makes a call.
+func (l *labels) pointOf(c *call) traversalPoint {
+	use := l.peek(c.label)
+	return traversalPoint{Label: c.label, Seq: c.Seq, Entered: use.Entered, Relisted: use.Relisted}
+}
+
+// startedOver reports whether the connector has begun a new traversal since a point: it has listed nearly all of
+// what came before that point again or, if nothing did, has gone on with another label.
+func (l *labels) startedOver(p traversalPoint) bool {
+	use := l.peek(p.Label)
+	if p.Entered == 0 {
+		return use.LastFill < p.Seq && l.LastFill > p.Seq
+	}
+	return 5*(use.Relisted-p.Relisted) >= 4*p.Entered
+}
