@@ -1,10 +1,6 @@
 package doctor
 
-import (
-	"github.com/cespare/xxhash/v2"
-
-	"github.com/indexq/indexq/engine"
-)
+import "github.com/indexq/indexq/engine"
 
 // FlappingItem is an item that is removed, and soon comes back unchanged.
 const FlappingItem Mistake = 16
@@ -33,16 +29,16 @@ type flappingItem struct {
 }
 
 // documentOf identifies what an item was indexed with. For an index call that sent no document, as a command may,
-// the hashes stand in.
+// the hashes stand in. With neither it is 0, and nothing shows that the item comes back the same.
 func documentOf(item *engine.Item) uint64 {
 	if item.Digest.Document != 0 {
 		return item.Digest.Document
 	}
-	return uint64(shorten(&item.Hashes)) ^ xxhash.Sum64String(item.Container)
+	return uint64(shorten(&item.Hashes))
 }
 
 func (s *flappingItem) removed(c *call, item *engine.Item) {
-	if item.Version != "" && c.Call.Op != engine.OpImport {
+	if documentOf(item) != 0 && c.Call.Op != engine.OpImport {
 		s.Document.set(c.item, documentOf(item))
 		s.RemovedBy.set(c.item, c.Seq)
 		s.RemovedIn.set(c.item, c.source.Passes.underWay(c.source.Present))

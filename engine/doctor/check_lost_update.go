@@ -18,7 +18,9 @@ var lostUpdateCheck = check{
 	newState: stateOf[lostUpdate],
 }
 
-type lostUpdate struct{ ByID table[string, changeWhileHeld] }
+type lostUpdate struct {
+	ByID table[string, changeWhileHeld]
+}
 
 // changeWhileHeld is the latest change that was pushed during one reservation.
 type changeWhileHeld struct {

@@ -109,7 +109,7 @@ func (x *examiner) catchUp(v *engine.View) error {
 		x.examination, x.revertAhead = loaded, false
 	}
 	err := x.readOn(v, math.MaxInt, nil)
-	if err == nil && x.revertAhead {
+	if err == nil && x.revertAhead && x.examination.Seq < v.Seq { // else the revert is newer than the view
 		err = x.takeOutUndone(v)
 	}
 	return x.forgetOnError(err)

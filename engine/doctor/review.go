@@ -59,7 +59,9 @@ func (r *review) willBecome(items int, format string, args ...any) {
 }
 
 // unfinished tells of items that are left over, and need not become a finding. It does nothing for no items.
-func (r *review) unfinished(items int, format string, args ...any) { r.addOpen("", items, format, args) }
+func (r *review) unfinished(items int, format string, args ...any) {
+	r.addOpen("", items, format, args)
+}
 
 func (r *review) addOpen(becomes string, items int, format string, args []any) {
 	if items > 0 {

@@ -128,7 +128,11 @@ func TestARefusedAnswerIsNamed(t *testing.T) {
 	if why := run(t, s, "why a")[0].Message; !strings.Contains(why, "index in call #3 (you, at 09:00:00) was refused: payload") {
 		t.Error(why)
 	}
-	finding := run(t, s, "advance 4h\ndoctor")[1].Findings[0]
+	findings := run(t, s, "advance 4h\ndoctor")[1].Findings
+	if len(findings) != 2 || findings[0].Name != "refused-write" {
+		t.Fatalf("got %v, want refused-write and leaked-reservation", findings)
+	}
+	finding := findings[1]
 	if !strings.Contains(finding.Message, "index in call 3 was refused (payload") || strings.Contains(finding.Message, "harmless") {
 		t.Error(finding.Message)
 	}
