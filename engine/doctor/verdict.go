@@ -3,7 +3,6 @@ package doctor
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/indexq/indexq/engine/text"
@@ -94,12 +93,14 @@ func (v Verdict) Sections() []Section {
 
 // Lines writes the whole verdict for a reader.
 func (v Verdict) Lines() []string {
-	lines := []string{v.Headline()}
-	if len(v.Findings) > 0 {
-		lines = Lines(v.Findings)
-		if v.WrongSource != "" {
-			lines = append(lines, v.WrongSource)
-		}
+	var lines []string
+	for _, f := range v.Findings {
+		lines = append(lines, f.Lines()...)
+	}
+	if len(v.Findings) == 0 {
+		lines = append(lines, v.Headline())
+	} else if v.WrongSource != "" {
+		lines = append(lines, v.WrongSource)
 	}
 	for _, section := range v.Sections() {
 		if len(section.Sentences) == 1 {
@@ -150,59 +151,4 @@ func (e Examined) String() string {
 		sentence += fmt.Sprintf(", over %s from %s UTC", text.Rough(e.To.Sub(e.From)), e.From.Format(time.DateTime))
 	}
 	return sentence + "."
-}
-
-// Finding is one mistake in one data source, however often it was made.
-type Finding struct {
-	Name     string `json:"name"`
-	Severity string `json:"severity"`
-	Source   string `json:"source"`
-	// Reason tells apart several findings of one name in one data source. Only refused-write has one.
-	Reason string `json:"reason,omitempty"`
-	// Items and Calls are the first 100 that show it. A finding that rests on items may have no calls.
-	Items     []string `json:"items"`
-	ItemCount int      `json:"itemCount"`
-	Calls     []uint64 `json:"calls"`
-	// Message is Evidence followed by Innocent.
-	Message string `json:"message"`
-	// Evidence tells the first case in full.
-	Evidence string `json:"evidence"`
-	Harm     string `json:"harm"`
-	Fix      string `json:"fix"`
-	// Innocent is the harmless reading of the same calls, if they have one.
-	Innocent string `json:"innocent,omitempty"`
-	// FromFault says that every case began with a call that an injected fault spoiled.
-	FromFault bool `json:"fromFault,omitempty"`
-	// CrashCanCause says that a correct connector can leave this finding if it is killed, or gives up in an outage.
-	// The calls do not show whether that happened.
-	CrashCanCause bool `json:"crashCanCause,omitempty"`
-}
-
-// Lines writes findings for a reader. Verdict.Lines also says what they rest on.
-func Lines(findings []Finding) (lines []string) {
-	if len(findings) == 0 {
-		return []string{"No findings."}
-	}
-	for _, f := range findings {
-		lines = append(lines, f.lines()...)
-	}
-	return lines
-}
-
-func (f Finding) lines() []string {
-	lines := []string{fmt.Sprintf("%s: %s in %s", f.Severity, f.Name, text.Brief(f.Source)), "  " + f.Message}
-	if f.Harm != "" {
-		lines = append(lines, "  Harm: "+f.Harm)
-	}
-	if f.ItemCount > 0 {
-		lines = append(lines, "  Items: "+text.List(f.Items, f.ItemCount))
-	}
-	if len(f.Calls) > 0 {
-		calls := make([]string, len(f.Calls))
-		for i, seq := range f.Calls {
-			calls[i] = strconv.FormatUint(seq, 10)
-		}
-		lines = append(lines, "  Calls: "+text.List(calls, len(calls)))
-	}
-	return append(lines, "  Fix: "+f.Fix)
 }

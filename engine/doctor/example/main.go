@@ -60,7 +60,8 @@ func post(path string, request map[string]any) {
 	if err != nil {
 		log.Fatal(err)
 	}
-	if _ = response.Body.Close(); response.StatusCode != http.StatusOK {
+	_ = response.Body.Close()
+	if response.StatusCode != http.StatusOK {
 		log.Fatalf("%s: %s", path, response.Status)
 	}
 }
