@@ -1,7 +1,11 @@
 package engine
 
 import (
+	"cmp"
+	"crypto/sha256"
 	"errors"
+	"fmt"
+	"io"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -39,7 +43,7 @@ func statesOf(t *testing.T, calls []Call) [][]string {
 }
 
 // survives checks that a store holds every answered call, and no part of another.
-func survives(t *testing.T, disk vfs.FS, answered uint64, states [][]string) {
+func survives(t *testing.T, disk vfs.FS, answered uint64, states [][]string) *Engine {
 	t.Helper()
 	e := open(t, Options{Dir: "store", disk: disk})
 	checked(t, e)
@@ -47,49 +51,97 @@ func survives(t *testing.T, disk vfs.FS, answered uint64, states [][]string) {
 		t.Fatalf("%d calls were answered, and %d survived", answered, e.Seq())
 	}
 	if got := describe(t, e); !slices.Equal(got, states[e.Seq()]) {
-		t.Fatalf("after %d calls the store has %d items, which are not the %d expected", e.Seq(), len(got), len(states[e.Seq()]))
+		t.Fatalf("after %d calls the store has %d items, which are not the %d expected",
+			e.Seq(), len(got), len(states[e.Seq()]))
 	}
-	must(t, e.Close())
+	return e
 }
 
-func TestPowerCutAtEachWrite(t *testing.T) {
-	t.Parallel()
-	calls := crashWorkload()
-	states := statesOf(t, calls)
-	type cut struct {
-		disk     *vfs.MemFS
-		answered uint64
-	}
+// powerCut is a disk as a power cut would have left it.
+type powerCut struct {
+	disk     *vfs.MemFS
+	answered uint64 // how many calls had been answered by then
+}
+
+// cutAtEachWrite runs work on disk, and returns what a power cut before each write would have left.
+func cutAtEachWrite(disk *vfs.MemFS, work func(watched vfs.FS, answered *atomic.Uint64)) (cuts []powerCut) {
 	var (
-		disk     = vfs.NewCrashableMem()
 		r        = rand.New(rand.NewPCG(2, 0))
 		answered atomic.Uint64
 		mu       sync.Mutex
-		cuts     []cut
 	)
-	watched := errorfs.Wrap(disk, errorfs.InjectorFunc(func(op errorfs.Op) error {
+	work(errorfs.Wrap(disk, errorfs.InjectorFunc(func(op errorfs.Op) error {
 		if op.Kind.ReadOrWrite() == errorfs.OpIsWrite {
 			mu.Lock()
 			defer mu.Unlock()
 			before := answered.Load()
 			// A real disk keeps any share of what was not synced.
 			for _, kept := range []int{0, 100} {
-				cuts = append(cuts, cut{disk.CrashClone(vfs.CrashCloneCfg{UnsyncedDataPercent: kept, RNG: r}), before})
+				cuts = append(cuts, powerCut{disk.CrashClone(vfs.CrashCloneCfg{UnsyncedDataPercent: kept, RNG: r}), before})
 			}
 		}
 		return nil
-	}))
-	e := open(t, Options{Dir: "store", disk: watched})
-	for _, c := range calls {
-		entry, err := e.Do(c)
-		must(t, err)
-		answered.Store(entry.Seq)
-	}
-	must(t, e.Close())
+	})), &answered)
+	return cuts
+}
+
+// callCounter is a follower that keeps, as the doctor does, a note of what it has seen.
+type callCounter struct{ e *Engine }
+
+func (c callCounter) Observe(entry *Entry, _ func(func(*View) error) error) error {
+	return c.e.WriteNotes([]Note{{Key: "seen", Value: key(nil).number(entry.Seq)}})
+}
+
+func (callCounter) BeforeTrim(*View, uint64) error { return nil }
+
+func TestPowerCutAtEachWrite(t *testing.T) {
+	t.Parallel()
+	calls := crashWorkload()
+	states := statesOf(t, calls)
+	cuts := cutAtEachWrite(vfs.NewCrashableMem(), func(disk vfs.FS, answered *atomic.Uint64) {
+		e := open(t, Options{Dir: "store", disk: disk, journalCalls: 10})
+		e.Follow(func() Follower { return callCounter{e} })
+		for _, c := range calls {
+			entry, err := e.Do(c)
+			must(t, err)
+			answered.Store(entry.Seq)
+		}
+		must(t, e.Close())
+	})
 	t.Logf("%d power cuts", len(cuts))
-	for _, c := range cuts {
-		survives(t, c.disk, c.answered, states)
+	for _, cut := range distinct(t, cuts) {
+		e := survives(t, cut.disk, cut.answered, states)
+		var seen uint64
+		must(t, e.EachNote("seen", func(_ string, value []byte) error {
+			seen = numberAtEnd(value)
+			return nil
+		}))
+		if seen < cut.answered || seen > e.Seq() {
+			t.Fatalf("the note has seen %d calls; %d were answered and %d survived", seen, cut.answered, e.Seq())
+		}
+		must(t, e.Close())
 	}
+}
+
+// distinct leaves out the cuts that repeat an earlier one.
+func distinct(t *testing.T, cuts []powerCut) []powerCut {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(cuts, func(cut powerCut) bool {
+		sum := sha256.New()
+		fmt.Fprintln(sum, cut.answered)
+		names, _ := cut.disk.List("store") // an early cut has no folder yet
+		for _, name := range slices.Sorted(slices.Values(names)) {
+			file, err := cut.disk.Open("store/" + name)
+			must(t, err)
+			size, err := io.Copy(sum, file)
+			must(t, cmp.Or(err, file.Close()))
+			fmt.Fprintln(sum, name, size)
+		}
+		contents := string(sum.Sum(nil))
+		repeats := seen[contents]
+		seen[contents] = true
+		return repeats
+	})
 }
 
 func TestPowerCutBetweenTheStepsOfALargeCall(t *testing.T) {
@@ -125,10 +177,11 @@ func TestFullDiskAtEachWrite(t *testing.T) {
 			return syscall.ENOSPC
 		}))
 		answered, err := answerAll(Options{Dir: "store", disk: full}, calls)
-		if fits = writes.Load() <= room; err != nil && !strings.Contains(err.Error(), syscall.ENOSPC.Error()) {
+		fits = writes.Load() <= room
+		if err != nil && !strings.Contains(err.Error(), syscall.ENOSPC.Error()) {
 			t.Fatalf("with room for %d writes, the error does not name the cause: %v", room, err)
 		}
-		survives(t, disk.CrashClone(vfs.CrashCloneCfg{}), answered, states)
+		must(t, survives(t, disk.CrashClone(vfs.CrashCloneCfg{}), answered, states).Close())
 	}
 }
 

@@ -11,20 +11,17 @@ import (
 	"github.com/cockroachdb/pebble/v2"
 )
 
-func countKeys(t *testing.T, e *Engine, space byte) (n int) {
-	must(t, eachKey(e.db, newKey(space), func(_, _ []byte) error { n++; return nil }))
-	return n
-}
-
 func TestRefusedImportLeavesNothing(t *testing.T) {
 	e := open(t, Options{})
 	do(t, e, Call{Op: OpIndex, ID: "doc-00003", Version: "7", Document: []byte("mine")})
 	before := describe(t, e)
 	entry, err := e.Do(importing(2*partSize+5, errors.New("record 2006 is bad")))
-	if must(t, err); entry.Refusal == nil || !slices.Equal(describe(t, e), before) {
+	must(t, err)
+	if entry.Refusal == nil || !slices.Equal(describe(t, e), before) {
 		t.Fatalf("refusal %v, and %d items", entry.Refusal, len(describe(t, e)))
 	}
-	if got := do(t, e, Call{Op: OpGet, ID: "doc-00003"}).Document; string(got) != "mine" || countKeys(t, e, spaceDocument) != 1 {
+	got := do(t, e, Call{Op: OpGet, ID: "doc-00003"}).Document
+	if string(got) != "mine" || countKeys(t, e, spaceDocument) != 1 {
 		t.Errorf("document %q, of %d stored", got, countKeys(t, e, spaceDocument))
 	}
 }
@@ -63,7 +60,8 @@ func TestRevertSparesLaterWork(t *testing.T) {
 	push := do(t, e, Call{Op: OpPush, ID: "a"})
 	do(t, e, Call{Op: OpIndex, ID: "a", Version: "1"})
 	entry, err := e.Do(Call{Op: OpRevert, Targets: []uint64{push.Seq}})
-	if must(t, err); entry.Refusal == nil || entry.Refusal.Code != FailedPrecondition || checked(t, e).Items != 1 {
+	must(t, err)
+	if entry.Refusal == nil || entry.Refusal.Code != FailedPrecondition || checked(t, e).Items != 1 {
 		t.Errorf("refusal %v", entry.Refusal)
 	}
 }
@@ -89,61 +87,44 @@ func TestALongRunStaysWithinItsBounds(t *testing.T) {
 	}
 }
 
-func TestLimits(t *testing.T) {
-	const namePrefix = len("datasources/demo/items/")
-	for _, limit := range []struct {
-		field string
-		size  int
-		call  func(string) Call
-	}{
-		{"item name", 1536 - namePrefix, func(s string) Call { return Call{Op: OpPush, ID: s} }},
-		{"container name", 1536 - namePrefix, func(s string) Call { return Call{Op: OpIndex, ID: "a", Version: "1", Container: s} }},
-		{"queue", 512, func(s string) Call { return Call{Op: OpPush, ID: "a", Queue: s} }},
-		{"queue", 512, func(s string) Call { return Call{Op: OpSweep, Queue: s} }},
-		{"queue", 512, func(s string) Call { return Call{Op: OpUnreserve, Queue: s} }},
-		{"queue", 100, func(s string) Call { return Call{Op: OpPoll, Queue: s} }},
-		{"queue", 100, func(s string) Call { return Call{Op: OpIndex, ID: "a", Version: "1", Queue: s} }},
-		{"payload", 8192, func(s string) Call { return Call{Op: OpPush, ID: "a", Payload: s} }},
-		{"payload", 10000, func(s string) Call { return Call{Op: OpIndex, ID: "a", Version: "1", Payload: s} }},
-		{"hash", 2048, func(s string) Call { return Call{Op: OpPush, ID: "a", Hashes: Hashes{Data: s}} }},
-		{"version", 1024, func(s string) Call { return Call{Op: OpIndex, ID: "a", Version: s} }},
-		{"error message", 8192, func(s string) Call {
-			return Call{Op: OpPush, ID: "a", Type: PushRepositoryError, Error: &RepositoryError{Message: s}}
-		}},
-	} {
-		e, letter := open(t, Options{}), "é"
-		if limit.field == "payload" || limit.field == "version" {
-			letter = "e"
-		}
-		over := limit.call(strings.Repeat(letter, limit.size+1))
-		over.Source = source
-		entry, err := e.Do(over)
-		if must(t, err); entry.Refusal == nil || entry.Refusal.Code != InvalidArgument || !strings.Contains(entry.Refusal.Message, limit.field) {
-			t.Errorf("%s with a %s past %d: %v", over.Op, limit.field, limit.size, entry.Refusal)
-		}
-		do(t, e, limit.call(strings.Repeat(letter, limit.size)))
-	}
-}
-
 func TestVersionAbove(t *testing.T) {
-	for _, v := range []string{"", "9", "000009", "999999", "1700000000000", "v\xff", strings.Repeat("9", maxVersion)} {
-		if above := versionAbove(v); above <= v || len(above) > maxVersion {
-			t.Errorf("versionAbove(%q) = %q", v, above)
-		}
+	for name, version := range map[string]string{
+		"none":              "",
+		"one digit":         "9",
+		"a made-up one":     "000009",
+		"the last made-up":  "999999",
+		"milliseconds":      "1700000000000",
+		"not text":          "v\xff",
+		"as long as may be": strings.Repeat("9", maxVersion),
+	} {
+		t.Run(name, func(t *testing.T) {
+			if above := versionAbove(version); above <= version || len(above) > maxVersion {
+				t.Errorf("got %q, want a version above %q within the limit", above, version)
+			}
+		})
 	}
 }
 
 func TestCheckFindsDamage(t *testing.T) {
-	for _, space := range []byte{spaceItem, spaceLine, spaceChild, spaceChain, spaceDeadline, spaceDocument, spaceJournal} {
-		e, err := Open(Options{})
-		must(t, err)
-		do(t, e, importing(20, nil))
-		do(t, e, Call{Op: OpPoll, Queue: "A"})
-		must(t, e.saveCatalog())
-		must(t, eachKey(e.db, newKey(space), func(k, _ []byte) error { return errors.Join(e.db.Delete(k, pebble.NoSync), errStop) }))
-		if _, err := e.Check(); err == nil {
-			t.Errorf("a missing key of space %q went unnoticed", space)
-		}
-		must(t, e.Close())
+	for name, space := range map[string]byte{
+		"id": spaceItem, "item": spaceLine, "child": spaceChild, "ACL child": spaceACLChild, "chain": spaceChain,
+		"deadline": spaceDeadline, "document": spaceDocument, "entry": spaceJournal,
+	} {
+		t.Run(name, func(t *testing.T) {
+			e, err := Open(Options{})
+			must(t, err)
+			do(t, e, importing(20, nil))
+			do(t, e, Call{Op: OpIndex, ID: "heir", Version: "1", ACLParent: ItemKey{source, "doc-00000"}})
+			do(t, e, Call{Op: OpPoll, Queue: "A"})
+			must(t, e.saveCatalog())
+			checked(t, e)
+			must(t, eachKey(e.db, newKey(space), func(k, _ []byte) error {
+				return errors.Join(e.db.Delete(k, pebble.NoSync), errStop)
+			}))
+			if _, err := e.Check(); err == nil {
+				t.Error("the missing key went unnoticed")
+			}
+			must(t, e.Close())
+		})
 	}
 }

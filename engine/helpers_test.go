@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"reflect"
 	"testing"
 )
 
@@ -73,4 +74,40 @@ func importing(n int, then error) Call {
 			yield(Record{}, then)
 		}
 	}}
+}
+
+func countKeys(t *testing.T, e *Engine, space byte) (n int) {
+	t.Helper()
+	must(t, eachKey(e.db, newKey(space), func(_, _ []byte) error {
+		n++
+		return nil
+	}))
+	return n
+}
+
+func equal[T any](t testing.TB, what string, got, want T) {
+	t.Helper()
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("%s:\n got %+v\nwant %+v", what, got, want)
+	}
+}
+
+func revert(t testing.TB, e *Engine, targets ...uint64) Entry {
+	t.Helper()
+	return do(t, e, Call{Op: OpRevert, Targets: targets})
+}
+
+// read returns what look finds in a view of the present.
+func read[T any](t testing.TB, e *Engine, look func(*View) (T, error)) (found T) {
+	t.Helper()
+	must(t, e.Look(func(v *View) (err error) {
+		found, err = look(v)
+		return err
+	}))
+	return found
+}
+
+func total(t testing.TB, e *Engine) int {
+	t.Helper()
+	return read(t, e, func(v *View) (int, error) { return v.Total(source), nil })
 }

@@ -21,6 +21,7 @@ type model struct {
 type modelItem struct {
 	status                                   Status
 	queue, payload, version, hash, container string
+	document                                 string
 	place, failures                          int
 	reservedUntil, waitsUntil                Time
 }
@@ -31,7 +32,12 @@ type modelVersion struct {
 }
 
 func newModel() *model {
-	return &model{items: map[string]modelItem{}, retained: map[string]modelVersion{}, now: manualStart, settings: DefaultSettings()}
+	return &model{
+		items:    map[string]modelItem{},
+		retained: map[string]modelVersion{},
+		now:      manualStart,
+		settings: DefaultSettings(),
+	}
 }
 
 func (m *model) clone() *model {
@@ -40,7 +46,10 @@ func (m *model) clone() *model {
 	return &clone
 }
 
-func (m *model) back() int { m.places++; return m.places }
+func (m *model) back() int {
+	m.places++
+	return m.places
+}
 
 func (m *model) guard(id string) string {
 	if r := m.retained[id]; r.until > m.now {
@@ -57,73 +66,135 @@ func (m *model) inPollOrder() []string {
 
 // do returns the call's code, the ids that it polled, and its count.
 func (m *model) do(c Call) (code Code, polled []string, count int) {
-	it, exists := m.items[c.ID]
 	label := cmp.Or(c.Queue, "default")
 	switch c.Op {
 	case OpPush:
-		return m.push(c, label), nil, 0
+		code = m.push(c, label)
 	case OpPoll:
-		for _, id := range m.inPollOrder() {
-			it := m.items[id]
-			if it.queue == label && c.Statuses.Selects(it.status) && max(it.reservedUntil, it.waitsUntil) <= m.now && len(polled) < cmp.Or(c.Limit, 20) {
-				it.reservedUntil = m.now.Add(m.settings[SettingReservation])
-				m.items[id], polled = it, append(polled, id)
-			}
-		}
-		return OK, polled, len(polled)
+		polled = m.poll(c, label)
+		count = len(polled)
 	case OpIndex:
-		if c.Container == c.ID {
-			return InvalidArgument, nil, 0
-		}
-		if c.Version <= m.guard(c.ID) {
-			return FailedPrecondition, nil, 0
-		}
-		delete(m.retained, c.ID)
-		m.items[c.ID] = modelItem{status: Accepted, queue: label, payload: c.Payload, version: c.Version, hash: c.Hashes.Content,
-			container: c.Container, place: m.back(), waitsUntil: m.after(m.settings[SettingAcceptedHold])}
-		if _, known := m.items[c.Container]; c.Container != "" && !known {
-			m.items[c.Container] = modelItem{status: NewItem, queue: "default", place: m.back()}
-		}
+		code = m.index(c, label)
 	case OpFail:
-		if !exists {
-			return NotFound, nil, 0
-		}
-		it.status, it.place, it.reservedUntil, it.waitsUntil = Error, m.back(), 0, 0
-		m.items[c.ID] = it
+		code = m.fail(c.ID)
 	case OpDelete:
-		if !exists {
-			return NotFound, nil, 0
-		}
-		if c.Version < m.guard(c.ID) {
-			return FailedPrecondition, nil, 0
-		}
-		count = m.remove(c.ID)
-		m.retained[c.ID] = modelVersion{c.Version, m.now.Add(m.settings[SettingRetention])}
+		code, count = m.delete(c)
 	case OpSweep:
-		for id, it := range m.items {
-			if it.queue == label {
-				count += m.remove(id)
-			}
-		}
-	case OpUnreserve, OpExpire:
-		for id, it := range m.items {
-			if it.reservedUntil > m.now && (c.Op == OpExpire || it.queue == label) {
-				it.reservedUntil = 0
-				m.items[id] = it
-				count++
-			}
-		}
+		count = m.sweep(label)
+	case OpUnreserve:
+		count = m.unreserve(func(it modelItem) bool { return it.queue == label })
+	case OpExpire:
+		count = m.unreserve(func(modelItem) bool { return true })
 	case OpAdvance:
-		for _, it := range m.items {
-			if m.now < it.reservedUntil && it.reservedUntil <= m.now.Add(c.Duration) {
-				count++
-			}
-		}
-		m.now = m.now.Add(c.Duration)
+		count = m.advance(c.Duration)
 	case OpSet:
 		m.settings[c.Setting] = c.Duration
 	}
-	return OK, nil, count
+	return code, polled, count
+}
+
+func (m *model) poll(c Call, label string) (polled []string) {
+	for _, id := range m.inPollOrder() {
+		it := m.items[id]
+		due := max(it.reservedUntil, it.waitsUntil) <= m.now
+		if it.queue == label && c.Statuses.Selects(it.status) && due && len(polled) < cmp.Or(c.Limit, 20) {
+			it.reservedUntil = m.now.Add(m.settings[SettingReservation])
+			m.items[id] = it
+			polled = append(polled, id)
+		}
+	}
+	return polled
+}
+
+func (m *model) index(c Call, label string) Code {
+	if c.Container == c.ID {
+		return InvalidArgument
+	}
+	if c.Version <= m.guard(c.ID) {
+		return FailedPrecondition
+	}
+	delete(m.retained, c.ID)
+	m.items[c.ID] = modelItem{
+		status:     Accepted,
+		queue:      label,
+		payload:    c.Payload,
+		version:    c.Version,
+		hash:       c.Hashes.Content,
+		container:  c.Container,
+		document:   string(c.Document),
+		place:      m.back(),
+		waitsUntil: m.after(m.settings[SettingAcceptedHold]),
+	}
+	if _, known := m.items[c.Container]; c.Container != "" && !known {
+		m.items[c.Container] = modelItem{status: NewItem, queue: "default", place: m.back()}
+	}
+	return OK
+}
+
+func (m *model) fail(id string) Code {
+	it, exists := m.items[id]
+	if !exists {
+		return NotFound
+	}
+	it.status, it.place, it.reservedUntil, it.waitsUntil = Error, m.back(), 0, 0
+	m.items[id] = it
+	return OK
+}
+
+func (m *model) delete(c Call) (code Code, count int) {
+	if _, exists := m.items[c.ID]; !exists {
+		return NotFound, 0
+	}
+	if c.Version < m.guard(c.ID) {
+		return FailedPrecondition, 0
+	}
+	count = m.remove(c.ID)
+	m.retained[c.ID] = modelVersion{c.Version, m.now.Add(m.settings[SettingRetention])}
+	return OK, count
+}
+
+func (m *model) sweep(label string) (count int) {
+	for id, it := range m.items {
+		if it.queue == label {
+			count += m.remove(id)
+		}
+	}
+	return count
+}
+
+func (m *model) unreserve(chosen func(modelItem) bool) (count int) {
+	for id, it := range m.items {
+		if it.reservedUntil > m.now && chosen(it) {
+			it.reservedUntil = 0
+			m.items[id] = it
+			count++
+		}
+	}
+	return count
+}
+
+func (m *model) advance(d time.Duration) (ranOut int) {
+	for _, it := range m.items {
+		if m.now < it.reservedUntil && it.reservedUntil <= m.now.Add(d) {
+			ranOut++
+		}
+	}
+	m.now = m.now.Add(d)
+	return ranOut
+}
+
+func (m *model) counts(label string) Counts {
+	counts := Counts{Queue: label}
+	for _, it := range m.items {
+		if it.queue != label {
+			continue
+		}
+		counts.ByStatus[it.status]++
+		if it.reservedUntil > m.now {
+			counts.Reserved++
+		}
+	}
+	return counts
 }
 
 func (m *model) after(wait time.Duration) Time {
@@ -142,7 +213,8 @@ func (m *model) push(c Call, label string) Code {
 	case c.Type == PushRepositoryError:
 		it.status, it.place, it.reservedUntil = Error, m.back(), 0
 		it.waitsUntil = m.after(min(m.settings[SettingBackoff]<<min(it.failures, 16), m.settings[SettingBackoffMax]))
-		if it.failures++; !exists {
+		it.failures++
+		if !exists {
 			it.status = NewItem
 		}
 	case !exists:
@@ -168,7 +240,8 @@ func (m *model) remove(id string) (count int) {
 	if !exists {
 		return 0
 	}
-	if delete(m.items, id); it.version != "" {
+	delete(m.items, id)
+	if it.version != "" {
 		m.retained[id] = modelVersion{it.version, m.now.Add(m.settings[SettingRetention])}
 	}
 	for child, it := range m.items {
@@ -179,30 +252,34 @@ func (m *model) remove(id string) (count int) {
 	return count + 1
 }
 
-const itemLayout = "%s %s %s payload=%s version=%s guard=%s hash=%s in=%s reserved=%v waits=%v"
+const itemLayout = "%s %s %s payload=%s version=%s guard=%s hash=%s in=%s document=%s reserved=%v waits=%v"
 
 // describe lists the items in poll order, in the same form as describeView.
 func (m *model) describe() (lines []string) {
 	for _, id := range m.inPollOrder() {
 		it := m.items[id]
-		lines = append(lines, fmt.Sprintf(itemLayout, id, it.queue, it.status, it.payload, it.version, m.guard(id), it.hash, it.container,
-			max(0, it.reservedUntil.Sub(m.now)), max(0, it.waitsUntil.Sub(m.now))))
+		lines = append(lines, fmt.Sprintf(itemLayout, id, it.queue, it.status, it.payload, it.version,
+			m.guard(id), it.hash, it.container, it.document, max(0, it.reservedUntil.Sub(m.now)),
+			max(0, it.waitsUntil.Sub(m.now))))
 	}
 	return lines
 }
 
 func describeView(v *View, s Scan) (lines []string, err error) {
 	s.Source = source
+	var documentErr error
 	err = v.Each(s, func(it Item) bool {
+		var document []byte
+		document, documentErr = v.Document(it)
 		var reserved, waits time.Duration
 		if hold := it.HoldAt(v.Now); hold == Reserved {
 			reserved = it.Until.Sub(v.Now)
 		} else if hold != Free {
 			waits = it.Until.Sub(v.Now)
 		}
-		lines = append(lines, fmt.Sprintf(itemLayout, it.ID, it.Queue, it.Status, it.Payload, it.Version, it.Guard(v.Now), it.Hashes.Content,
-			it.Container, reserved, waits))
-		return true
+		lines = append(lines, fmt.Sprintf(itemLayout, it.ID, it.Queue, it.Status, it.Payload, it.Version,
+			it.Guard(v.Now), it.Hashes.Content, it.Container, document, reserved, waits))
+		return documentErr == nil
 	})
-	return lines, err
+	return lines, cmp.Or(err, documentErr)
 }

@@ -1,13 +1,17 @@
 package engine
 
 import (
+	"fmt"
 	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/cockroachdb/pebble/v2/vfs"
 )
 
 func contentsOf(t *testing.T, dir string) map[string]string {
@@ -67,33 +71,83 @@ func TestClockNeverRunsBackAcrossRestarts(t *testing.T) {
 		must(t, e.Close())
 	}
 	e = open(t, onWall)
-	if wall = wall.Add(time.Minute); !e.Now().UTC().Equal(want.Add(time.Minute)) {
+	wall = wall.Add(time.Minute)
+	if !e.Now().UTC().Equal(want.Add(time.Minute)) {
 		t.Errorf("the clock does not run on: %v", e.Now().UTC())
 	}
 }
 
 func TestAStoreThatLacksAFileOpensWholeOrStaysUntouched(t *testing.T) {
+	closed, killed := t.TempDir(), t.TempDir()
+	e := open(t, Options{Dir: closed})
+	do(t, e, Call{Op: OpPush, ID: "in a table"})
+	must(t, e.Close())
+	e = open(t, Options{Dir: closed})
+	do(t, e, Call{Op: OpPush, ID: "in a log"})
+	e.db.TestOnlyWaitForCleaning()
+	must(t, os.CopyFS(killed, os.DirFS(closed)))
+	must(t, e.Close())
+	for state, original := range map[string]string{"closed": closed, "killed": killed} {
+		patterns := []string{"*.log", "*.sst", "[^I]*"}
+		for path := range contentsOf(t, original) {
+			patterns = append(patterns, filepath.Base(path))
+		}
+		for _, pattern := range patterns {
+			t.Run(state+" without "+pattern, func(t *testing.T) { opensWholeOrStaysUntouched(t, original, pattern) })
+		}
+	}
+}
+
+func copyWithout(t *testing.T, original fs.FS, pattern string) string {
+	dir := t.TempDir()
+	must(t, os.CopyFS(dir, original))
+	paths, err := filepath.Glob(filepath.Join(dir, pattern))
+	must(t, err)
+	for _, path := range paths {
+		must(t, os.Remove(path))
+	}
+	return dir
+}
+
+func opensWholeOrStaysUntouched(t *testing.T, original, pattern string) {
+	dir := copyWithout(t, os.DirFS(original), pattern)
+	before := contentsOf(t, dir)
+	e, err := Open(Options{Dir: dir})
+	if err != nil {
+		if !maps.Equal(before, contentsOf(t, dir)) {
+			t.Errorf("the folder changed: %v", err)
+		}
+		return
+	}
+	if census, err := e.Check(); err != nil || census.Items != 2 {
+		t.Errorf("it opened with %d items, want 2: %v", census.Items, err)
+	}
+	must(t, e.Close())
+}
+
+func TestAClosedStoreNeedsNoLog(t *testing.T) {
 	original := t.TempDir()
 	e := open(t, Options{Dir: original})
-	do(t, e, Call{Op: OpPush, Source: "s", ID: "a"})
+	do(t, e, Call{Op: OpPush, ID: "a"})
 	must(t, e.Close())
-	for path := range contentsOf(t, original) {
-		t.Run(filepath.Base(path), func(t *testing.T) {
-			dir := t.TempDir()
-			must(t, os.CopyFS(dir, os.DirFS(original)))
-			must(t, os.Remove(filepath.Join(dir, filepath.Base(path))))
-			before := contentsOf(t, dir)
-			e, err := Open(Options{Dir: dir})
-			if err != nil {
-				if !maps.Equal(before, contentsOf(t, dir)) {
-					t.Errorf("the folder changed: %v", err)
-				}
-				return
-			}
-			if census, err := e.Check(); err != nil || census.Items != 1 {
-				t.Errorf("it opened with %d items: %v", census.Items, err)
-			}
-			must(t, e.Close())
-		})
+	equal(t, "items", total(t, open(t, Options{Dir: copyWithout(t, os.DirFS(original), "*.log")})), 1)
+}
+
+func TestTheMarkerFollowsTheLogs(t *testing.T) {
+	disk := vfs.NewCrashableMem()
+	e := open(t, Options{Dir: "store", disk: disk})
+	// Each flush begins a log. Pebble soon takes old ones for that.
+	for i := range 6 {
+		must(t, e.db.Flush())
+		do(t, e, Call{Op: OpPush, ID: fmt.Sprint(i)})
+		whole, partial := disk.CrashClone(vfs.CrashCloneCfg{}), disk.CrashClone(vfs.CrashCloneCfg{})
+		equal(t, "items of a whole copy", total(t, open(t, Options{Dir: "store", disk: whole})), i+1)
+		names, err := partial.List("store")
+		must(t, err)
+		newestLog := slices.Max(slices.DeleteFunc(names, func(name string) bool { return !isLog(name) }))
+		must(t, partial.Remove("store/"+newestLog))
+		if _, err := Open(Options{Dir: "store", disk: partial}); err == nil || !strings.Contains(err.Error(), newestLog) {
+			t.Errorf("without %s: got %v, want an error that names it", newestLog, err)
+		}
 	}
 }

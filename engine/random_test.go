@@ -21,7 +21,8 @@ func randomCall(r *rand.Rand) Call {
 	switch n := r.IntN(100); {
 	case n < 38:
 		c.Op, c.ID, c.Payload = OpPush, id(), pick(r, "", "", "p", "q")
-		if c.Type = pick(r, 0, 0, 0, 0, PushModified, PushNotModified, PushRepositoryError, PushRequeue); c.Type == 0 || r.IntN(9) == 0 {
+		c.Type = pick(r, 0, 0, 0, 0, PushModified, PushNotModified, PushRepositoryError, PushRequeue)
+		if c.Type == 0 || r.IntN(9) == 0 {
 			c.Hashes.Content = pick(r, "", "1", "2")
 		}
 	case n < 58:
@@ -42,7 +43,8 @@ func randomCall(r *rand.Rand) Call {
 	case n < 96:
 		c.Op, c.Duration = OpAdvance, pick(r, time.Second, time.Minute, time.Hour, 4*time.Hour)
 	default:
-		c.Op, c.Setting, c.Duration = OpSet, Setting(r.IntN(int(settingCount))), pick(r, time.Minute, time.Hour, 5*time.Hour)
+		c.Op, c.Setting = OpSet, Setting(r.IntN(int(settingCount)))
+		c.Duration = pick(r, time.Minute, time.Hour, 5*time.Hour)
 	}
 	return c
 }
@@ -62,7 +64,8 @@ func TestRandomRunsMatchTheModel(t *testing.T) {
 }
 
 func randomRun(t *testing.T, r *rand.Rand) {
-	options := Options{Dir: "store", disk: vfs.NewMem(), journalCalls: 150}
+	disk := vfs.NewCrashableMem()
+	options := Options{Dir: "store", disk: disk, journalCalls: 150}
 	e := open(t, options)
 	states := []*model{newModel()} // after each call
 	for range 600 {
@@ -71,7 +74,12 @@ func randomRun(t *testing.T, r *rand.Rand) {
 		case n < 1:
 			must(t, e.Close())
 			e = open(t, options)
-		case n < 8 && e.Seq() > 5:
+		case n < 2:
+			killed := disk.CrashClone(vfs.CrashCloneCfg{})
+			must(t, e.Close())
+			disk, options.disk = killed, killed
+			e = open(t, options)
+		case n < 9 && e.Seq() > 5:
 			var targets []uint64
 			for seq := e.Seq() - r.Uint64N(4); seq <= e.Seq(); seq++ {
 				targets = append(targets, seq)
@@ -123,7 +131,8 @@ func sameState(t *testing.T, r *rand.Rand, v *View, m *model) {
 	same := func(what string, s Scan, want []string) {
 		t.Helper()
 		got, err := describeView(v, s)
-		if must(t, err); !slices.Equal(got, want) {
+		must(t, err)
+		if !slices.Equal(got, want) {
 			t.Fatalf("after call %d, %s:\n got %q\nwant %q", v.Seq, what, got, want)
 		}
 	}
@@ -141,18 +150,13 @@ func sameState(t *testing.T, r *rand.Rand, v *View, m *model) {
 		must(t, err)
 	}
 	for _, queue := range []string{"A", "B", "default"} {
-		counts := Counts{Queue: queue}
-		for _, it := range m.items {
-			if it.queue == queue {
-				if counts.ByStatus[it.status]++; it.reservedUntil > m.now {
-					counts.Reserved++
-				}
-			}
-		}
+		counts := m.counts(queue)
 		_, next, _ := m.clone().do(Call{Op: OpPoll, Queue: queue, Limit: 3})
 		peeked, err := v.Peek(source, queue, 0, 3)
-		if must(t, err); v.CountsOf(source, queue) != counts || !slices.Equal(peeked, next) {
-			t.Fatalf("after call %d: got %+v and next %v, want %+v and %v", v.Seq, v.CountsOf(source, queue), peeked, counts, next)
+		must(t, err)
+		if v.CountsOf(source, queue) != counts || !slices.Equal(peeked, next) {
+			t.Fatalf("after call %d: got %+v and next %v, want %+v and %v",
+				v.Seq, v.CountsOf(source, queue), peeked, counts, next)
 		}
 	}
 }

@@ -1,0 +1,120 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"testing"
+
+	"github.com/cockroachdb/pebble/v2"
+)
+
+// largeCalls each change all of a store that holds importing(largeSize), and count that many items.
+const largeSize = 2*partSize + 100
+
+var largeCalls = map[string]Call{
+	"sweep":  {Op: OpSweep, Source: source, Queue: "A"},
+	"import": importing(largeSize, nil),
+	"reset":  {Op: OpReset},
+	"revert": {Op: OpRevert, Targets: []uint64{1}},
+}
+
+func TestReadsGoOnDuringALargeCall(t *testing.T) {
+	for name, c := range largeCalls {
+		t.Run(name, func(t *testing.T) {
+			e := open(t, Options{})
+			do(t, e, importing(largeSize, nil))
+			before := describe(t, e)
+			var reads []Entry
+			var progress []int
+			c.Progress = func(done, total int) {
+				progress = append(progress, done)
+				work, _ := e.Busy()
+				equal(t, "work", work, Work{c.Op, done, total})
+				equal(t, "items during the call", describe(t, e), before)
+				reads = append(reads, do(t, e, Call{Op: OpGet, ID: "doc-00000"}))
+			}
+			equal(t, "count", do(t, e, c).Count, largeSize)
+			equal(t, "progress", progress, []int{partSize, 2 * partSize})
+			for _, get := range reads {
+				equal(t, "document", string(get.Document), "text")
+				equal(t, "journalled get", entryAt(t, e, get.Seq).Found, get.Found)
+			}
+			if work, busy := e.Busy(); busy {
+				t.Errorf("still busy with %+v", work)
+			}
+		})
+	}
+}
+
+func entryAt(t *testing.T, e *Engine, seq uint64) Entry {
+	t.Helper()
+	return read(t, e, func(v *View) (Entry, error) {
+		entry, found, err := v.Entry(seq)
+		equal(t, fmt.Sprint("the journal holds call ", seq), found, true)
+		return entry, err
+	})
+}
+
+func TestACancelledCallChangesNothing(t *testing.T) {
+	for name, c := range largeCalls {
+		t.Run(name, func(t *testing.T) {
+			e := open(t, Options{})
+			do(t, e, importing(largeSize, nil))
+			before := describe(t, e)
+			ctx, cancelContext := context.WithCancel(t.Context())
+			for _, cancel := range []func(){e.CancelWork, cancelContext} {
+				c.Progress = func(int, int) { cancel() }
+				entry, err := e.StageContext(ctx, c)
+				must(t, err)
+				if entry.Refusal == nil || entry.Refusal.Code != Cancelled {
+					t.Fatalf("got the refusal %v, want CANCELLED", entry.Refusal)
+				}
+				equal(t, "items", describe(t, e), before)
+				equal(t, "documents", countKeys(t, e, spaceDocument), largeSize)
+				equal(t, "retired documents", countKeys(t, e, spaceRetired), 0)
+			}
+		})
+	}
+}
+
+func TestViewsBesideAWriterSeeWholeCalls(t *testing.T) {
+	e := open(t, Options{journalCalls: 50})
+	var writer sync.WaitGroup
+	defer writer.Wait()
+	const calls = 1500
+	writer.Go(func() {
+		for i := range calls {
+			if _, err := e.Stage(Call{Op: OpPush, Source: source, ID: fmt.Sprint(i)}); err != nil {
+				t.Error(err)
+			}
+		}
+	})
+	for e.Seq() < calls && !t.Failed() {
+		must(t, e.Look(func(v *View) error {
+			equal(t, "counted items", v.Total(source), int(v.Seq))
+			next, nextErr := v.Item(source, fmt.Sprint(v.Seq))
+			equal(t, "the next call's item exists", next.Exists(), false)
+			kept := uint64(0)
+			err := v.Entries(0, v.Seq, func(Entry) bool {
+				kept++
+				return true
+			})
+			equal(t, "entries", kept, v.Seq+1-v.FirstSeq)
+			return errors.Join(nextErr, err)
+		}))
+	}
+}
+
+func TestALargeRemovalLeavesNoTombstonesAmongTheIDs(t *testing.T) {
+	e := open(t, Options{})
+	do(t, e, importing(compactAfter, nil))
+	do(t, e, Call{Op: OpSweep, Queue: "A"})
+	ids := newKey(spaceItem)
+	iter, err := e.db.NewIter(&pebble.IterOptions{LowerBound: ids, UpperBound: prefixEnd(ids)})
+	must(t, err)
+	equal(t, "an id is left", iter.First(), false)
+	equal(t, "keys stepped over", iter.Stats().InternalStats.PointCount, 0)
+	must(t, iter.Close())
+}

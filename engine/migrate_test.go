@@ -1,0 +1,81 @@
+package engine
+
+import (
+	"archive/zip"
+	"io/fs"
+	"maps"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/cockroachdb/pebble/v2/vfs"
+)
+
+// killedFormat1 returns a store that the last release of format 1 wrote, and
+// left behind during an import that had overwritten doc-00001. Its calls were:
+// index folder; index doc-00001 and gone, which inherit folder's ACL; delete
+// gone; three checkpoints; a push of held whose answer was dropped; a poll; fail folder.
+func killedFormat1(t *testing.T) fs.FS {
+	archive, err := zip.OpenReader("testdata/format-1-killed.zip")
+	must(t, err)
+	t.Cleanup(func() { must(t, archive.Close()) })
+	return archive
+}
+
+func wantMigrated(t *testing.T, e *Engine) {
+	t.Helper()
+	equal(t, "census", checked(t, e), Census{Items: 3, Calls: 10})
+	equal(t, "named records", read(t, e, allNamed), map[NamedKey]string{
+		{NamedSchema, source, ""}:               `{"objectDefinitions":[]}`,
+		{NamedTraversal, source, "traversal"}:   "B under way",
+		{NamedCheckpoint, source, "repository"}: "mine",
+	})
+	equal(t, "counts", read(t, e, func(v *View) ([]Counts, error) { return v.Counts(source), nil }), []Counts{
+		{Queue: DefaultQueue, ByStatus: [...]int{Error: 1, NewItem: 1, Accepted: 1}, Reserved: 1},
+	})
+}
+
+func TestAStoreOfFormat1IsMigrated(t *testing.T) {
+	dir := copyWithout(t, killedFormat1(t), "nothing")
+	e := open(t, Options{Dir: dir})
+	wantMigrated(t, e)
+	migrated, err := readMarker(vfs.Default, dir)
+	must(t, err)
+	equal(t, "format", migrated.version, 2)
+	equal(t, "the schema call", entryAt(t, e, 5).Call.Op, OpSchema)
+	equal(t, "the traversal's call", entryAt(t, e, 6).Call.Op, OpTraversal)
+	equal(t, "the push", entryAt(t, e, 8).Call.Facts(),
+		Wire{Method: "POST", Note: "held, fault drop", Held: true, Fault: "drop", Dropped: true})
+	equal(t, "processing errors", do(t, e, Call{Op: OpGet, ID: "folder"}).Found.ProcessingErrors,
+		[]ProcessingError{{Message: "broken"}})
+
+	revert(t, e, 4, 5, 6, 7, 8, 9, 10)
+	equal(t, "named records after an undo", len(read(t, e, allNamed)), 0)
+	revert(t, e, 1, 2, 3)
+	equal(t, "items after undoing all", checked(t, e).Items, 0)
+}
+
+func TestAKilledStoreOfFormat1IsRefusedWithoutItsLogs(t *testing.T) {
+	dir := copyWithout(t, killedFormat1(t), "*.log")
+	before := contentsOf(t, dir)
+	if _, err := Open(Options{Dir: dir}); err == nil || !strings.Contains(err.Error(), "*.log") {
+		t.Errorf("got %v, want an error that names the logs", err)
+	}
+	equal(t, "the folder is unchanged", maps.Equal(before, contentsOf(t, dir)), true)
+}
+
+func TestPowerCutAtEachWriteOfTheMigration(t *testing.T) {
+	t.Parallel()
+	disk := vfs.NewCrashableMem()
+	_, err := vfs.Clone(vfs.Default, disk, copyWithout(t, killedFormat1(t), "nothing"), "store", vfs.CloneSync)
+	must(t, err)
+	must(t, syncFolder(disk, ""))
+	cuts := cutAtEachWrite(disk, func(watched vfs.FS, _ *atomic.Uint64) {
+		must(t, open(t, Options{Dir: "store", disk: watched}).Close())
+	})
+	for _, cut := range distinct(t, cuts) {
+		e := open(t, Options{Dir: "store", disk: cut.disk})
+		wantMigrated(t, e)
+		must(t, e.Close())
+	}
+}
