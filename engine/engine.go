@@ -91,11 +91,7 @@ func (e *Engine) StageContext(ctx context.Context, c Call) (entry Entry, err err
 			return entry, err
 		}
 	}
-	entry, err = e.runAlone(ctx, c)
-	if err == nil && entry.Total >= compactAfter {
-		err = e.compactRemoved(ctx, &entry)
-	}
-	return entry, err
+	return e.runAlone(ctx, c)
 }
 
 // runAlone makes a call while no other runs.
@@ -108,6 +104,7 @@ func (e *Engine) runAlone(ctx context.Context, c Call) (entry Entry, err error) 
 	defer e.catch(&err)
 	t := e.begin(ctx, c)
 	err = t.apply()
+	changes := t.entry.Total
 	if refusal, refused := errors.AsType[*Refusal](err); refused {
 		err = t.refuse(refusal)
 	}
@@ -122,12 +119,20 @@ func (e *Engine) runAlone(ctx context.Context, c Call) (entry Entry, err error) 
 	if err := e.journalReads(reads); err != nil {
 		return Entry{}, err
 	}
+	return entry, e.tidyUp(changes)
+}
+
+// tidyUp is the work between calls, after one that wrote so many changes.
+func (e *Engine) tidyUp(changes int) error {
 	if e.unsaved.toReplay >= saveCatalogAfter {
 		if err := e.saveCatalog(); err != nil {
-			return Entry{}, err
+			return err
 		}
 	}
-	return entry, e.trim()
+	if err := e.coverTombstones(changes); err != nil {
+		return err
+	}
+	return e.trim()
 }
 
 // Sync waits until every call so far is on disk. It runs outside the lock, so

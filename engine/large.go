@@ -1,9 +1,6 @@
 package engine
 
-import (
-	"context"
-	"errors"
-)
+import "context"
 
 // Work is the progress of a large call.
 type Work struct {
@@ -142,38 +139,4 @@ func (e *Engine) journalReads(reads []Entry) error {
 		}
 	}
 	return nil
-}
-
-// compactAfter is how many changes a call needs before compactRemoved is worth a look.
-const compactAfter = 10_000
-
-// compactRemoved clears the index of ids of the tombstones that a call has left,
-// if they outnumber the items. Each listing would otherwise step over all of them
-// until Pebble compacts them by itself, which it does only after many more writes.
-func (e *Engine) compactRemoved(ctx context.Context, entry *Entry) error {
-	ids, chains := newKey(spaceItem), catalog.allChains
-	if source := entry.Call.Source; entry.Call.Op.HasSource() {
-		ids = ids.text(source)
-		chains = func(c catalog) chainSeq { return c.chainsOfSource(source) }
-	}
-	e.mu.Lock()
-	current := e.state.catalog
-	e.mu.Unlock()
-	if countItems(chains(current)) >= entry.Total {
-		return nil
-	}
-	// The call has succeeded, whatever becomes of this.
-	err := e.whileOpen(func() error {
-		return e.unlessFailed(func() error {
-			err := e.db.Compact(ctx, ids, prefixEnd(ids), false)
-			if ctx.Err() != nil {
-				return nil
-			}
-			return err
-		})
-	})
-	if errors.Is(err, ErrClosed) {
-		return nil
-	}
-	return err
 }

@@ -107,14 +107,24 @@ func TestViewsBesideAWriterSeeWholeCalls(t *testing.T) {
 	}
 }
 
-func TestALargeRemovalLeavesNoTombstonesAmongTheIDs(t *testing.T) {
+func TestAListingJumpsOverWhatALargeCallRemoved(t *testing.T) {
 	e := open(t, Options{})
-	do(t, e, importing(compactAfter, nil))
+	for _, id := range []string{"a", "doc-01000-between", "z"} {
+		do(t, e, Call{Op: OpPush, ID: id})
+	}
+	do(t, e, importing(largeSize, nil))
 	do(t, e, Call{Op: OpSweep, Queue: "A"})
+	must(t, e.db.Flush()) // as happens sooner or later; Pebble jumps only over what is on a lower level
 	ids := newKey(spaceItem)
 	iter, err := e.db.NewIter(&pebble.IterOptions{LowerBound: ids, UpperBound: prefixEnd(ids)})
 	must(t, err)
-	equal(t, "an id is left", iter.First(), false)
-	equal(t, "keys stepped over", iter.Stats().InternalStats.PointCount, 0)
+	listed := 0
+	for more := iter.First(); more; more = iter.Next() {
+		listed++
+	}
+	equal(t, "ids", listed, 3)
+	if steps := iter.Stats().InternalStats.PointCount; steps > minTombstoneRun {
+		t.Errorf("listing 3 ids stepped over %d keys", steps)
+	}
 	must(t, iter.Close())
 }
