@@ -21,6 +21,8 @@ type Focus struct {
 	IDs    []string
 	// Misses keeps the source's sweeps and empty polls that did not touch them.
 	Misses bool
+	// Captions holds what the script says before each call, by the call's number, whether or not it keeps the call.
+	Captions map[uint64][]string
 }
 
 // Record writes the journal as a script that brings a new store to the same
@@ -35,6 +37,9 @@ func Record(ctx context.Context, w io.Writer, v *engine.View, focus Focus) (call
 		r.err = r.start(ctx)
 	}
 	err = v.Entries(0, v.Seq, func(e engine.Entry) bool {
+		for _, caption := range focus.Captions[e.Seq] {
+			r.line("say " + text.Word(caption))
+		}
 		r.entry(e)
 		return r.err == nil && ctx.Err() == nil
 	})
