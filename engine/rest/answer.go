@@ -2,7 +2,9 @@ package rest
 
 import (
 	"cmp"
+	"io"
 	"net/http"
+	"time"
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
@@ -15,9 +17,32 @@ const jsonType = "application/json; charset=UTF-8"
 type reply struct {
 	status      int
 	body        []byte
-	contentType string // empty for JSON
-	drop        bool   // close the connection instead of answering
-	killed      bool   // a fault has killed the client, so the rest of its batch does not run
+	stream      func(io.Writer) error // if set, writes the body
+	contentType string                // empty for JSON
+	drop        bool                  // close the connection instead of answering
+	killed      bool                  // a fault has killed the client, so the rest of its batch does not run
+}
+
+func (r reply) send(w http.ResponseWriter) {
+	if r.drop {
+		panic(http.ErrAbortHandler)
+	}
+	w.Header().Set("Content-Type", cmp.Or(r.contentType, jsonType))
+	w.WriteHeader(r.status)
+	if r.stream == nil {
+		_, _ = deadlineWriter{w}.Write(r.body) // a client that has left needs no answer
+	} else if r.stream(deadlineWriter{w}) != nil {
+		panic(http.ErrAbortHandler) // the client must not take a part for the whole
+	}
+}
+
+// deadlineWriter gives a client transferTimeout for each write. A deadline for the whole request would not do,
+// because a breakpoint may hold it for hours, and a stream may be of any length.
+type deadlineWriter struct{ http.ResponseWriter }
+
+func (w deadlineWriter) Write(p []byte) (int, error) {
+	_ = http.NewResponseController(w.ResponseWriter).SetWriteDeadline(time.Now().Add(transferTimeout))
+	return w.ResponseWriter.Write(p)
 }
 
 type errorResponse struct {

@@ -19,7 +19,7 @@ func fromWebPage(r *http.Request) *engine.Refusal {
 	}
 	local, _ := r.Context().Value(http.LocalAddrContextKey).(*net.TCPAddr)
 	// A health check over HTTP/1.0 may name no host. A browser always does.
-	if local == nil || !local.IP.IsLoopback() || r.Host == "" {
+	if local == nil || !local.IP.IsLoopback() || r.Host == "" || r.TLS != nil && isProxied(r.Host) {
 		return nil
 	}
 	if host := (&url.URL{Host: r.Host}).Hostname(); !remote.IsLocal(host) {

@@ -33,6 +33,7 @@ func init() {
 		serviceBatchRoute,
 		healthRoute,
 		controlRoute,
+		copyRoute,
 	}
 	for _, r := range routes {
 		r.compile()

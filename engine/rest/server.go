@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"io"
 	"log"
 	"net"
@@ -26,6 +27,8 @@ type Options struct {
 	Run func(ctx context.Context, script string) (results []json.RawMessage, err error)
 	// Log hears of each call, from the goroutine that serves it. The answer waits for it.
 	Log func(engine.Entry)
+	// Proxy makes the server a CONNECT proxy too, which answers for Google's hosts with this certificate.
+	Proxy *Credentials
 }
 
 // Server is an http.Handler. It checks no credentials.
@@ -35,18 +38,21 @@ type Server struct {
 	options  Options
 	uploads  uploads
 	polls    pollWatcher
-	maxBatch int64 // of a batch or a script; tests lower it
+	tunnels  *http.Server // serves what comes through the proxy
+	maxBatch int64        // of a batch or a script; tests lower it
 }
 
 // NewServer returns a server for an engine.
 func NewServer(e *engine.Engine, o Options) *Server {
-	return &Server{
+	s := &Server{
 		engine:   e,
 		debugger: cmp.Or(o.Debugger, debugger.New()),
 		options:  o,
 		uploads:  uploads{uploaded: map[string]bool{}},
 		maxBatch: maxBatch,
 	}
+	s.tunnels = newHTTPServer(s)
+	return s
 }
 
 const (
@@ -81,29 +87,29 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	s.debugger.Close()
 	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownTimeout)
 	defer cancel()
-	if server.Shutdown(grace) != nil {
-		return server.Close()
+	if errors.Join(server.Shutdown(grace), s.tunnels.Shutdown(grace)) != nil {
+		return errors.Join(server.Close(), s.tunnels.Close())
 	}
 	return nil
 }
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if r.Method == http.MethodConnect && s.checkTunnel(r) == nil {
+		s.openTunnel(w)
+		return
+	}
 	answer := s.answer(r)
 	// One sync covers all the parts of a batch.
 	if err := s.engine.Sync(); err != nil {
 		answer = storeFailed(err)
 	}
-	if answer.drop {
-		panic(http.ErrAbortHandler)
-	}
-	// The deadline starts here, because a breakpoint may hold a request for hours.
-	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(transferTimeout))
-	w.Header().Set("Content-Type", cmp.Or(answer.contentType, jsonType))
-	w.WriteHeader(answer.status)
-	_, _ = w.Write(answer.body) // a client that has left needs no answer
+	answer.send(w)
 }
 
 func (s *Server) answer(r *http.Request) reply {
+	if r.Method == http.MethodConnect {
+		return s.refuse(r, s.checkTunnel(r))
+	}
 	if refusal := fromWebPage(r); refusal != nil {
 		return s.refuse(r, refusal)
 	}

@@ -1,0 +1,135 @@
+package rest
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/ecdsa"
+	"crypto/elliptic"
+	"crypto/rand"
+	"crypto/tls"
+	"crypto/x509"
+	"crypto/x509/pkix"
+	"encoding/pem"
+	"os"
+	"path/filepath"
+	"strconv"
+	"time"
+
+	"github.com/pavlo-v-chernykh/keystore-go/v4"
+	"golang.org/x/crypto/x509roots/fallback/bundle"
+	"software.sslmate.com/src/go-pkcs12"
+)
+
+// newCertificate returns a certificate for proxiedHosts, and the authority that signed it. The authority's key is
+// then forgotten, so trusting the authority means trusting this one certificate.
+func newCertificate() (tls.Certificate, *x509.Certificate, error) {
+	authorityKey, authorityErr := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
+	key, keyErr := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
+	if err := cmp.Or(authorityErr, keyErr); err != nil {
+		return tls.Certificate{}, nil, err
+	}
+	from, until := time.Now().AddDate(0, 0, -1), time.Now().AddDate(1, 0, 0)
+	template := &x509.Certificate{
+		Subject:               pkix.Name{CommonName: "indexq throwaway authority"},
+		NotBefore:             from,
+		NotAfter:              until,
+		KeyUsage:              x509.KeyUsageCertSign,
+		IsCA:                  true,
+		MaxPathLenZero:        true,
+		BasicConstraintsValid: true,
+	}
+	encoded, err := x509.CreateCertificate(rand.Reader, template, template, authorityKey.Public(), authorityKey)
+	if err != nil {
+		return tls.Certificate{}, nil, err
+	}
+	authority, err := x509.ParseCertificate(encoded)
+	if err != nil {
+		return tls.Certificate{}, nil, err
+	}
+	template = &x509.Certificate{
+		Subject:     pkix.Name{CommonName: proxiedHosts[0]},
+		DNSNames:    proxiedHosts,
+		NotBefore:   from,
+		NotAfter:    until,
+		KeyUsage:    x509.KeyUsageDigitalSignature,
+		ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth},
+	}
+	encoded, err = x509.CreateCertificate(rand.Reader, template, authority, key.Public(), authorityKey)
+	return tls.Certificate{Certificate: [][]byte{encoded}, PrivateKey: key}, authority, err
+}
+
+// Trust names the files with which a child process can trust the proxy. Each takes the place of a client's own list
+// of authorities, so it holds Mozilla's as well as ours, and the client can still reach its repository.
+type Trust struct {
+	// BootClassPath is a folder for Java's -Xbootclasspath/a:. It hides the key store inside google-api-client.
+	BootClassPath string
+	// PEM is a file for variables such as HTTPLIB2_CA_CERTS.
+	PEM string
+}
+
+// Where the files go, below the folder that WriteTrust is given.
+const (
+	pemFile       = "authorities.pem"
+	javaFolder    = "java"
+	javaKeyStores = javaFolder + "/com/google/api/client/googleapis/google"
+)
+
+// keyStorePassword is the one that google-api-client opens its key store with.
+const keyStorePassword = "notasecret"
+
+// WriteTrust writes files below dir, which it creates if need be. It installs nothing anywhere else.
+func (c *Credentials) WriteTrust(dir string) (Trust, error) {
+	files, err := c.trustFiles()
+	if err != nil {
+		return Trust{}, err
+	}
+	for name, content := range files {
+		path := filepath.Join(dir, filepath.FromSlash(name))
+		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+			return Trust{}, err
+		}
+		if err := os.WriteFile(path, content, 0o600); err != nil {
+			return Trust{}, err
+		}
+	}
+	return Trust{BootClassPath: filepath.Join(dir, javaFolder), PEM: filepath.Join(dir, pemFile)}, nil
+}
+
+func (c *Credentials) encodeTrust() (map[string][]byte, error) {
+	authorities := append(publicAuthorities(), c.authority)
+	var text []byte
+	for _, authority := range authorities {
+		text = append(text, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: authority.Raw})...)
+	}
+	// Older clients read JKS, and newer ones PKCS#12. Java 8 reads only the legacy encryption of that.
+	jks, jksErr := encodeJKS(authorities)
+	p12, p12Err := pkcs12.Legacy.EncodeTrustStore(authorities, keyStorePassword)
+	files := map[string][]byte{pemFile: text, javaKeyStores + ".jks": jks, javaKeyStores + ".p12": p12}
+	return files, cmp.Or(jksErr, p12Err)
+}
+
+// publicAuthorities leaves out those that Mozilla trusts only with a condition, which these files cannot state.
+func publicAuthorities() (authorities []*x509.Certificate) {
+	for root := range bundle.Roots() {
+		if authority, err := x509.ParseCertificate(root.Certificate); err == nil && root.Constraint == nil {
+			authorities = append(authorities, authority)
+		}
+	}
+	return authorities
+}
+
+func encodeJKS(authorities []*x509.Certificate) ([]byte, error) {
+	store := keystore.New()
+	for i, authority := range authorities {
+		entry := keystore.TrustedCertificateEntry{
+			CreationTime: authority.NotBefore,
+			Certificate:  keystore.Certificate{Type: "X.509", Content: authority.Raw},
+		}
+		if err := store.SetTrustedCertificateEntry(strconv.Itoa(i), entry); err != nil {
+			return nil, err
+		}
+	}
+	var encoded bytes.Buffer
+	err := store.Store(&encoded, []byte(keyStorePassword))
+	return encoded.Bytes(), err
+}
