@@ -6,123 +6,100 @@ import (
 	"strings"
 
 	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/cloudsearch"
 	"github.com/indexq/indexq/engine/text"
 )
 
 // Summary is a call as the cells of one row.
 type Summary struct{ Who, Method, Subject, Result, Rules string }
 
-// Summarize describes a call for a log.
+// Summarize describes a call for a table. It shortens nothing.
 func Summarize(e engine.Entry) Summary {
-	c := e.Call
-	s := Summary{Who: "you", Method: c.Op.String(), Subject: text.Safe(c.ID), Result: "ok", Rules: strings.Join(e.Rules.IDs(), " ")}
-	if c.Connector != "" || c.Wire != nil {
-		s.Who = cmp.Or(text.Safe(c.Connector[strings.LastIndex(c.Connector, "/")+1:]), "http")
+	s := Summary{
+		Who:     caller(e.Call),
+		Method:  e.Call.Name(),
+		Subject: text.Safe(subject(e.Call)),
+		Result:  outcome(e),
+		Rules:   strings.Join(e.RuleIDs(), " "),
 	}
-	switch c.Op {
-	case engine.OpPoll, engine.OpSweep, engine.OpUnreserve:
-		s.Subject, s.Result = text.Safe(c.Label()), text.Count(e.Count, "item")
-	case engine.OpDelete, engine.OpExpire, engine.OpImport, engine.OpReset, engine.OpRevert:
-		s.Result = text.Count(e.Count, "item")
-	case engine.OpAdvance:
-		s.Subject = text.Duration(c.Duration)
-	case engine.OpSet:
-		s.Subject = fmt.Sprint(c.Setting, " ", text.Duration(c.Duration))
-	case engine.OpRequest:
-		if c.Wire != nil {
-			s.Method, s.Subject = text.Safe(c.Wire.Method), text.Safe(c.Wire.URL)
-		}
-	}
-	if e.Refusal != nil {
-		s.Result = e.Refusal.Code.String()
-	} else if c.ID != "" && len(e.Items()) > 0 {
-		it := e.Items()[0]
-		s.Result = fmt.Sprint(it.Status, " ", text.Safe(it.Queue))
+	if wire := e.Call.Facts(); e.Call.Op == engine.OpRequest && wire.Route == "" && wire.Method != "" {
+		s.Method = text.Safe(wire.Method)
 	}
 	return s
 }
 
-// Line describes a call on one line.
-func Line(e engine.Entry) string {
-	s := Summarize(e)
-	line := fmt.Sprintf("#%d %s %s %s %s → %s", e.Seq, Clock(e.At), s.Who, s.Method, s.Subject, s.Result)
-	if e.Refusal != nil {
-		line += ": " + text.Safe(e.Refusal.Message)
+func caller(c engine.Call) string {
+	if c.Connector == "" && c.Wire == nil {
+		return "you"
 	}
-	line += when(s.Rules != "", " [%s]", s.Rules)
-	if wire := e.Call.Wire; wire != nil && wire.Note != "" {
-		line += " (" + text.Safe(wire.Note) + ")"
-	}
-	return line
+	lastSegment := c.Connector[strings.LastIndex(c.Connector, "/")+1:]
+	return cmp.Or(text.Safe(lastSegment), "http")
 }
 
-// Clock gives the time of day, in UTC.
-func Clock(t engine.Time) string { return t.UTC().Format("15:04:05") }
+func subject(c engine.Call) string {
+	switch c.Op {
+	case engine.OpPoll, engine.OpSweep, engine.OpUnreserve:
+		return c.Label()
+	case engine.OpAdvance:
+		return text.Duration(c.Duration)
+	case engine.OpSet:
+		return fmt.Sprint(c.Setting, " ", text.Duration(c.Duration))
+	case engine.OpSchema:
+		return c.Source
+	case engine.OpRequest:
+		return c.Facts().URL
+	}
+	return cloudsearch.DisplayID(c.ID)
+}
+
+func outcome(e engine.Entry) string {
+	if e.Refusal != nil {
+		return e.Refusal.Code.String()
+	}
+	if items := e.Items(); e.Call.ID != "" && len(items) > 0 {
+		return fmt.Sprint(items[0].Status, " ", text.Safe(items[0].Queue))
+	}
+	switch e.Call.Op {
+	case engine.OpPoll, engine.OpSweep, engine.OpUnreserve, engine.OpDelete, engine.OpExpire, engine.OpImport,
+		engine.OpReset, engine.OpRevert:
+		return text.Count(e.Count, "item")
+	}
+	return "ok"
+}
+
+// Line describes a call on one line, with its date and with a long id shortened.
+func Line(e engine.Entry) string {
+	s := Summarize(e)
+	const longestURL = 200
+	if e.Call.Op != engine.OpRequest || len(s.Subject) > longestURL {
+		s.Subject = text.Shorten(s.Subject)
+	}
+	line := fmt.Sprintf("#%d %s %s %s %s → %s", e.Seq, dateAndTime(e.At), s.Who, s.Method, s.Subject, s.Result)
+	if e.Refusal != nil {
+		line += ": " + refusalReason(e)
+	}
+	note := e.Call.Facts().Note
+	return line + when(s.Rules != "", " [%s]", s.Rules) + when(note != "", " (%s)", text.Safe(note))
+}
 
 // Event says what one call of its history did to an item.
 func Event(event engine.Event) string {
-	e, what := event.Entry, ""
-	switch op := e.Call.Op; {
-	case e.Refusal != nil:
-		what = "refused with " + e.Refusal.Code.String()
+	e := event.Entry
+	return fmt.Sprintf("#%d %s %s by %s: %s", e.Seq, dateAndTime(e.At), e.Call.Op, caller(e.Call), effect(event))
+}
+
+func effect(event engine.Event) string {
+	switch op := event.Entry.Call.Op; {
+	case event.Entry.Refusal != nil:
+		return "refused with " + event.Entry.Refusal.Code.String()
 	case op == engine.OpPoll:
-		what = "reserved"
+		return "reserved"
 	case op == engine.OpUnreserve || op == engine.OpExpire:
-		what = "released"
+		return "released"
 	case !event.After.Exists():
-		what = "removed"
+		return "removed"
 	case op == engine.OpRevert:
-		what = fmt.Sprintf("back to %s under %s", event.After.Status, text.Brief(event.After.Queue))
-	default:
-		what = strings.TrimPrefix(Change(event.Change), text.Brief(event.After.ID)+" ")
+		return fmt.Sprintf("back to %s under %s", event.After.Status, text.Brief(event.After.Queue))
 	}
-	return fmt.Sprintf("#%d %s %s by %s: %s", e.Seq, Clock(e.At), e.Call.Op, Summarize(e).Who, what)
-}
-
-// Difference is how an item differs between two moments.
-type Difference uint8
-
-// The differences, the gravest first.
-const (
-	Removed Difference = iota
-	Added
-	Changed
-	Relabelled
-)
-
-func (d Difference) String() string {
-	return [...]string{"removed", "added", "changed", "relabelled"}[d]
-}
-
-// Shows reports whether a change is of this kind. One may be both changed and relabelled.
-func (d Difference) Shows(c engine.Change) bool {
-	before, after := c.Before, c.After
-	switch {
-	case !before.Exists():
-		return d == Added
-	case !after.Exists():
-		return d == Removed
-	case d == Relabelled:
-		return before.Queue != after.Queue
-	}
-	before.Queue = after.Queue
-	return d == Changed && !before.Same(after)
-}
-
-// Fields names what differs in an item besides its label and status, as in " (version, hash)".
-func Fields(c engine.Change) string {
-	var names []string
-	note := func(name string, differs bool) {
-		if differs {
-			names = append(names, name)
-		}
-	}
-	before, after := c.Before, c.After
-	note("version", before.Version != after.Version)
-	note("hash", before.Hashes != after.Hashes)
-	note("payload", before.Payload != after.Payload)
-	note("container", before.Container != after.Container)
-	note("deadline", before.Until != after.Until)
-	note("place in line", before.Place != after.Place)
-	return when(len(names) > 0, " (%s)", strings.Join(names, ", "))
+	return transition(event.Change)
 }

@@ -8,32 +8,40 @@ import (
 // Choose finds the choice that word names, in any letter case and with - for _.
 // Its error suggests the nearest one.
 func Choose[T any](kind, word string, choices []T) (chosen T, err error) {
-	plain := func(s string) string { return strings.ReplaceAll(strings.ToLower(s), "_", "-") }
-	const longest = 40 // keeps the search for a suggestion quick
-	wanted := plain(word[:min(len(word), longest)])
-	names, nearest, best := make([]string, len(choices)), "", len(wanted)/2+2
+	const longestWord = 40 // keeps the search for a suggestion quick
+	wanted := normalize(word[:min(len(word), longestWord)])
+	names := make([]string, len(choices))
 	for i, choice := range choices {
 		names[i] = strings.ToLower(fmt.Sprint(choice))
-		if plain(names[i]) == wanted {
+		if normalize(names[i]) == wanted {
 			return choice, nil
 		}
-		distance := editDistance(wanted, plain(names[i]))
-		if wanted != "" && strings.HasPrefix(plain(names[i]), wanted) {
+	}
+	if suggestion := nearest(wanted, names); suggestion != "" {
+		return chosen, fmt.Errorf("unknown %s %s; did you mean %s?", kind, Brief(word), suggestion)
+	}
+	const mostListed = 16
+	if len(names) == 0 || len(names) > mostListed {
+		return chosen, fmt.Errorf("unknown %s %s", kind, Brief(word))
+	}
+	return chosen, fmt.Errorf("unknown %s %s; choose from %s", kind, Brief(word), strings.Join(names, ", "))
+}
+
+func normalize(name string) string { return strings.ReplaceAll(strings.ToLower(name), "_", "-") }
+
+// nearest returns the name that wanted is most likely a misspelling or the beginning of, or "".
+func nearest(wanted string, names []string) (found string) {
+	limit := len(wanted)/2 + 2
+	for _, name := range names {
+		distance := editDistance(wanted, normalize(name))
+		if wanted != "" && strings.HasPrefix(normalize(name), wanted) {
 			distance = 1
 		}
-		if distance < best && distance < len(names[i]) {
-			nearest, best = names[i], distance
+		if distance < limit && distance < len(name) {
+			found, limit = name, distance
 		}
 	}
-	switch {
-	case nearest != "":
-		err = fmt.Errorf("unknown %s %s; did you mean %s?", kind, Brief(word), nearest)
-	case len(names) == 0 || len(names) > 16:
-		err = fmt.Errorf("unknown %s %s", kind, Brief(word))
-	default:
-		err = fmt.Errorf("unknown %s %s; choose from %s", kind, Brief(word), strings.Join(names, ", "))
-	}
-	return chosen, err
+	return found
 }
 
 // editDistance counts a swap of neighbours as one edit, as typists make it.

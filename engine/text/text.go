@@ -7,17 +7,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"os"
 	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
-
-	encodings "golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
-// Safe writes whatever a terminal might obey as a Go escape.
+// Safe replaces control characters and invalid bytes with Go escapes, so that a terminal prints them.
 func Safe(s string) string {
 	if utf8.ValidString(s) && !strings.ContainsFunc(s, unprintable) {
 		return s
@@ -39,22 +35,32 @@ func unprintable(r rune) bool { return !strconv.IsPrint(r) }
 
 // Word returns s as one word of the command language, quoted if need be.
 func Word(s string) string {
-	if s == "" || s[0] == '#' || strings.ContainsAny(s, ` "=`) || Safe(s) != s {
+	if s == "" || s[0] == '#' || strings.ContainsAny(s, ` "=`) || Safe(s) != s || StartsWithOtherQuote(s) {
 		return strconv.Quote(s)
 	}
 	return s
 }
 
-// Brief is Word for a sentence: a long word loses its middle.
-func Brief(s string) string {
-	const head, tail = 24, 20
-	if runes := []rune(s); len(runes) > head+tail+1 {
-		s = string(runes[:head]) + "…" + string(runes[len(runes)-tail:])
-	}
-	return Word(s)
+// StartsWithOtherQuote reports whether s begins with a quotation mark that the command language takes as plain text.
+func StartsWithOtherQuote(s string) bool {
+	first, _ := utf8.DecodeRuneInString(s)
+	return strings.ContainsRune("'‘’‚“”„«", first)
 }
 
-// List joins the first few of total words.
+// Shorten replaces the middle of a long text with an ellipsis.
+func Shorten(s string) string {
+	const head, tail = 24, 20
+	runes := []rune(s)
+	if len(runes) <= head+tail+1 {
+		return s
+	}
+	return string(runes[:head]) + "…" + string(runes[len(runes)-tail:])
+}
+
+// Brief returns s as a word for a sentence: shortened, and quoted if need be.
+func Brief(s string) string { return Word(Shorten(s)) }
+
+// List joins the first three words, and says how many more the total has.
 func List(words []string, total int) string {
 	shown := make([]string, min(len(words), 3))
 	for i := range shown {
@@ -80,20 +86,6 @@ func Count(n int, noun string) string {
 		return "1 " + noun
 	}
 	return Number(n) + " " + noun + "s"
-}
-
-// Open opens a path, where - is standard input, and says what errors should call it.
-func Open(path string) (file io.ReadCloser, name string, err error) {
-	if path == "-" {
-		return io.NopCloser(os.Stdin), "standard input", nil
-	}
-	file, err = os.Open(path)
-	return file, path, err
-}
-
-// Decode reads a file as editors save it: UTF-8, or UTF-16 after a byte order mark.
-func Decode(r io.Reader) io.Reader {
-	return transform.NewReader(r, encodings.BOMOverride(transform.Nop))
 }
 
 // WriteJSON writes v on one line. It also escapes the control characters that

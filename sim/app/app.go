@@ -14,26 +14,27 @@ import (
 	"time"
 
 	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/debugger"
 	"github.com/indexq/indexq/engine/doctor"
-	"github.com/indexq/indexq/engine/rest"
 	"github.com/indexq/indexq/sim/internal/repo"
 )
 
 // App is what the screen, the server and the scripts of one process share. It is safe for concurrent use.
 type App struct {
 	Engine   *engine.Engine
-	Debugger *rest.Debugger
+	Debugger *debugger.Debugger
 	Doctor   *doctor.Doctor
 	// Folder is the repository, or nil for the sample.
 	Folder *repo.Folder
 
 	memory   atomic.Pointer[Memory]
 	updating sync.Mutex
+	hashes   *repo.HashCache
 }
 
 // New returns an App around an open engine, with the sample as its repository.
 func New(e *engine.Engine) *App {
-	a := &App{Engine: e, Debugger: rest.NewDebugger(), Doctor: doctor.New(e)}
+	a := &App{Engine: e, Debugger: debugger.New(), Doctor: doctor.New(e), hashes: &repo.HashCache{}}
 	a.ResetMemory()
 	return a
 }

@@ -26,6 +26,8 @@ func Format(c engine.Call) string {
 		return fmt.Sprintf("set %s %s", c.Setting, text.Duration(c.Duration))
 	case engine.OpCheckpoint:
 		return fmt.Sprintf("checkpoint %s %s", text.Word(c.ID), text.Word(c.Payload))
+	case engine.OpTraversal:
+		return fmt.Sprintf("traversal-state %s %s", text.Word(c.ID), text.Word(c.Payload))
 	case engine.OpImport, engine.OpRevert, engine.OpRequest:
 		if c.Wire != nil {
 			return text.Safe("# " + c.Wire.Method + " " + c.Wire.URL)

@@ -27,6 +27,9 @@ func recordVerbs() []*verb {
 		declare("checkpoint NAME VALUE", "Store a value under a name in the data source. An empty one removes it.", func(a *args) action {
 			return calling(engine.Call{Op: engine.OpCheckpoint, ID: a.need("a name"), Payload: a.need("a value")})
 		}),
+		declare("traversal-state NAME VALUE", "Store a value of the built-in traversal.", func(a *args) action {
+			return calling(engine.Call{Op: engine.OpTraversal, ID: a.need("a name"), Payload: a.need("a value")})
+		}),
 		declare("restore JSON", "Put in one item as export writes it. Saved scripts use this for what the journal has no calls for.", restore),
 		declare("revert N...", "Take back the calls made N calls ago, or N-M. Saved scripts use this for an undo.", revert),
 	}

@@ -81,7 +81,7 @@ func stepping(goOn func(first, now traverse.State) bool) action {
 		var swept string
 		t.Call = func(c engine.Call) (entry engine.Entry, err error) {
 			switch entry, err = r.stage(c); {
-			case err != nil || c.Op == engine.OpCheckpoint:
+			case err != nil || c.Op == engine.OpTraversal:
 			case c.Op == engine.OpSweep:
 				r.result.Count, swept = &entry.Count, explain.Call(entry)
 			case len(told) < 2:

@@ -37,9 +37,9 @@ type State struct {
 	// Blocked says why this traversal must not sweep.
 	Blocked string
 
-	single    string
-	held      []engine.Item
-	retryLess bool // an error came back, so polls leave ERROR alone: with no backoff they would never end
+	singleID   string        // the document of a walkthrough
+	polled     []engine.Item // reserved, and not indexed yet
+	skipErrors bool          // a polled document was unreadable; polling ERROR again might never end
 }
 
 // Other returns the label that is not this one.
@@ -60,7 +60,8 @@ func (s State) Outline() (steps []string, current int) {
 	current = [...]int{Idle: -1, Push: 2, Poll: 3, Index: 3, Sweep: 4, Swap: 5}[s.Phase]
 	if s.First || now == "" {
 		// The first traversal's empty sweep and its swap end step 2.
-		now, before, current = "B", "A", min(max(current-2, -1), 1)
+		now, before = "B", "A"
+		current = min(max(current-2, -1), 1)
 	}
 	return []string{
 		"Push all under " + before, fmt.Sprintf("Poll %s and index", before),
@@ -71,35 +72,54 @@ func (s State) Outline() (steps []string, current int) {
 
 // Narration says what the next step does, and why.
 func (s State) Narration() string {
-	old := Other(s.Label)
-	switch {
-	case s.Phase == Idle:
-		return "Next, a traversal lists the repository. Change a document first, and watch it find out."
-	case s.Phase == Push && s.Single:
-		return "The push carries the document's hash. Unknown: NEW_ITEM. Same as indexed: no change. Different: MODIFIED."
-	case s.Phase == Push && s.First:
-		return fmt.Sprintf("The first traversal pushes every document under %s, with its hash. Each becomes a NEW_ITEM.", s.Label)
-	case s.Phase == Push:
-		return fmt.Sprintf("Each document found is pushed under %s and so leaves %s. Its hash decides: new, unchanged or MODIFIED.", s.Label, old)
-	case s.Phase == Poll:
-		return fmt.Sprintf("A poll of %s reserves the work that is waiting: ERROR first, then MODIFIED, then NEW_ITEM.", s.Label)
-	case s.Phase == Fetch:
+	switch s.Phase {
+	case Idle:
+		return "Next, a traversal lists the repository. Change a document first to see how the traversal finds it."
+	case Push:
+		return s.pushNarration()
+	case Poll:
+		return fmt.Sprintf("A poll of %s reserves the items that need work: ERROR first, then MODIFIED, then NEW_ITEM.",
+			s.Label)
+	case Fetch:
 		return "The connector reads the polled document from the repository. The queue is not involved."
-	case s.Phase == Index:
+	case Index:
 		return "Indexing a polled item stores its hash, makes it ACCEPTED and searchable, and ends its reservation."
-	case s.Phase == Sweep && s.Blocked != "":
-		return "The listing is not whole, so the sweep is left out: it would take live documents."
-	case s.Phase == Sweep && s.First:
-		return fmt.Sprintf("Before step 3, the connector sweeps %s, as it will after every traversal of %s. This time there is nothing to find.", old, s.Label)
-	case s.Phase == Sweep:
-		return fmt.Sprintf("What is still under %s was not found by this traversal. The sweep removes it from the index.", old)
+	case Sweep:
+		return s.sweepNarration()
 	}
-	return fmt.Sprintf("The connector saves its checkpoint, so that the next traversal fills %s and sweeps %s.", old, s.Label)
+	return fmt.Sprintf("The connector saves its checkpoint, so that the next traversal fills %s and sweeps %s.",
+		Other(s.Label), s.Label)
 }
 
-// Leaves reports whether the traversal, as it stands, leaves it behind for the sweep.
+func (s State) pushNarration() string {
+	if s.Single {
+		return "The push carries the document's hash. An unknown id becomes a NEW_ITEM, and a different hash MODIFIED."
+	}
+	if s.First {
+		return fmt.Sprintf("The first traversal pushes every document under %s, with its hash. Each becomes a NEW_ITEM.",
+			s.Label)
+	}
+	return fmt.Sprintf("Each document found is pushed under %s and so leaves %s. "+
+		"Its hash decides: new, unchanged or MODIFIED.", s.Label, Other(s.Label))
+}
+
+func (s State) sweepNarration() string {
+	oldLabel := Other(s.Label)
+	if s.Blocked != "" {
+		return "The listing is incomplete, so the sweep is skipped: it would remove documents that still exist."
+	}
+	if s.First {
+		return fmt.Sprintf("The connector sweeps %s, as it will after every traversal that fills %s. "+
+			"No traversal has used %[1]s yet.", oldLabel, s.Label)
+	}
+	return fmt.Sprintf("What is still under %s was not found by this traversal. The sweep removes it from the index.",
+		oldLabel)
+}
+
+// Leaves reports whether the traversal has finished pushing and left the item under the label that it will sweep.
 func (s State) Leaves(it engine.Item) bool {
-	return !s.Single && s.Phase > Push && s.Phase <= Sweep && s.Blocked == "" && it.Exists() && it.Queue == Other(s.Label)
+	willSweep := !s.Single && s.Phase > Push && s.Phase <= Sweep && s.Blocked == ""
+	return willSweep && it.Exists() && it.Queue == Other(s.Label)
 }
 
 // SamePhase reports whether two states lie in one step of the outline.

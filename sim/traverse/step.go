@@ -9,18 +9,10 @@ import (
 	"strings"
 
 	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/explain"
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/sim/internal/repo"
 )
-
-// The checkpoint holds the label to fill next, with a suffix while that is under way.
-const (
-	checkpointName = "traversal"
-	underWay       = " under way"
-)
-
-// kindCheckpoint is set in a data source that a real folder has been traversed into.
-const kindCheckpoint = "repository"
 
 // Stepper moves a State on.
 type Stepper struct {
@@ -29,43 +21,17 @@ type Stepper struct {
 	Source string
 	// Call makes each call, so that the caller can keep track of them.
 	Call func(engine.Call) (engine.Entry, error)
-	// Listed hears how many documents a listing has found so far.
+	// Listed is told how many documents a listing has found so far.
 	Listed func(int)
 }
 
 func (t Stepper) call(c engine.Call) (engine.Entry, error) {
-	c.Source, c.Connector = t.Source, "traversal"
+	c.Source = t.Source
+	c.Connector = "traversal"
 	return t.Call(c)
 }
 
-func (t Stepper) save(value string) error {
-	_, err := t.call(engine.Call{Op: engine.OpCheckpoint, ID: checkpointName, Payload: value})
-	return err
-}
-
-// claim keeps the sample from sweeping a folder's items when --repo is forgotten.
-func (t Stepper) claim() error {
-	kind, err := t.checkpoint(kindCheckpoint)
-	switch _, sample := t.Repo.(repo.Sample); {
-	case err != nil:
-	case sample && kind != "":
-		err = engine.Refusef(engine.FailedPrecondition,
-			"data source %s mirrors a folder, and traversing the sample would sweep its items: start with --repo, or switch to another source", text.Brief(t.Source))
-	case !sample && kind == "":
-		_, err = t.call(engine.Call{Op: engine.OpCheckpoint, ID: kindCheckpoint, Payload: "folder"})
-	}
-	return err
-}
-
-func (t Stepper) checkpoint(name string) (saved string, err error) {
-	err = t.Engine.Look(func(v *engine.View) error {
-		saved, err = v.Checkpoint(t.Source, name)
-		return err
-	})
-	return saved, err
-}
-
-// Step makes the next call. It returns a remark where the call does not speak for itself.
+// Step makes the next call. It returns a remark where the call alone does not explain what happened.
 func (t Stepper) Step(ctx context.Context, s State) (next State, remark string, err error) {
 	switch s.Phase {
 	case Idle:
@@ -75,25 +41,29 @@ func (t Stepper) Step(ctx context.Context, s State) (next State, remark string, 
 	case Poll:
 		remark, err = t.poll(&s)
 	case Fetch:
-		s.Phase, remark = Index, fmt.Sprintf("Fetched %s from the repository.", text.Brief(s.held[0].ID))
+		s.Phase = Index
+		remark = fmt.Sprintf("Fetched %s from the repository.", explain.ID(s.polled[0].ID))
 	case Index:
-		err = t.index(&s)
+		remark, err = t.index(&s)
 	case Sweep:
 		remark, err = t.sweep(&s)
 	case Swap:
-		s.Phase, err = Idle, t.save(Other(s.Label))
+		s.Phase = Idle
+		err = t.save(labelRecord, Other(s.Label))
 		remark = fmt.Sprintf("The labels have swapped: the next traversal fills %s and sweeps %s.", Other(s.Label), s.Label)
 	}
 	return s, remark, err
 }
 
 func (t Stepper) start(ctx context.Context) (State, string, error) {
-	saved, err := t.checkpoint(checkpointName)
-	if err = cmp.Or(err, t.claim()); err != nil {
+	label, interrupted, err := t.loadLabel()
+	if err == nil {
+		err = t.checkRepositoryKind()
+	}
+	if err != nil {
 		return State{}, "", err
 	}
-	label, resumed := strings.CutSuffix(saved, underWay)
-	s := State{Phase: Push, Label: cmp.Or(label, "A"), First: saved == ""}
+	s := State{Phase: Push, Label: cmp.Or(label, "A"), First: label == ""}
 	s.Listing, err = t.Repo.List(ctx, t.Listed)
 	if ctx.Err() != nil {
 		return State{}, "", ctx.Err()
@@ -101,17 +71,17 @@ func (t Stepper) start(ctx context.Context) (State, string, error) {
 	remark := fmt.Sprintf("Listed %s. This traversal fills %s.", text.Count(len(s.Listing), "document"), s.Label)
 	if err != nil {
 		s.Blocked = text.Safe(err.Error())
-		remark += " It will not sweep, because the listing is not whole: " + s.Blocked + "."
+		remark += " It will not sweep, because the listing is incomplete: " + s.Blocked + "."
 	}
 	if len(s.Listing) == 0 {
 		s.Phase = Poll
 	}
-	if !resumed {
-		return s, remark, t.save(s.Label + underWay)
+	if !interrupted {
+		return s, remark, t.save(labelRecord, s.Label+underWay)
 	}
-	// What the interrupted traversal had polled would stay hidden for hours.
+	// What the interrupted traversal had polled would stay reserved for hours.
 	_, err = t.call(engine.Call{Op: engine.OpUnreserve, Queue: s.Label})
-	return s, remark + " The checkpoint shows that it was interrupted, so it begins again with the same label.", err
+	return s, remark + " The last traversal was interrupted, so this one uses the same label.", err
 }
 
 // Walk begins the walkthrough of one document, under the label that was filled last.
@@ -119,25 +89,25 @@ func (t Stepper) Walk(s State, id string) (State, error) {
 	if s.Phase != Idle && !s.Single {
 		return s, engine.Refusef(engine.FailedPrecondition, "a traversal is under way: finish it first")
 	}
-	saved, err := t.checkpoint(checkpointName)
-	label, resumed := strings.CutSuffix(saved, underWay)
-	if !resumed {
+	label, interrupted, err := t.loadLabel()
+	if !interrupted {
 		label = Other(label)
 	}
-	return State{Phase: Push, Label: label, Single: true, single: id, Listing: s.Listing}, err
+	return State{Phase: Push, Label: label, Single: true, singleID: id, Listing: s.Listing}, err
 }
 
 func (t Stepper) push(s *State) (remark string, err error) {
-	id := s.single
+	id := s.singleID
 	if !s.Single {
 		id = s.Listing[s.Pushed]
 	}
-	if s.Pushed++; s.Single || s.Pushed == len(s.Listing) {
+	s.Pushed++
+	if s.Single || s.Pushed == len(s.Listing) {
 		s.Phase = Poll
 	}
 	hash, err := t.Repo.Hash(id)
 	if errors.Is(err, fs.ErrNotExist) {
-		return fmt.Sprintf("%s is not in the repository any more, so it is not pushed.", text.Brief(id)), nil
+		return fmt.Sprintf("%s is not in the repository any more, so it is not pushed.", explain.ID(id)), nil
 	}
 	if err != nil {
 		return "", t.reportError(s, id, err)
@@ -149,80 +119,134 @@ func (t Stepper) push(s *State) (remark string, err error) {
 	return "", err
 }
 
-// reportError names the label, so that the sweep spares an unreadable document.
+// reportError names the label, so that the sweep does not remove an unreadable document.
 func (t Stepper) reportError(s *State, id string, cause error) error {
 	s.Unreadable++
-	message := strings.ToValidUTF8(fmt.Sprintf("%.2000s", cause), "?")
-	_, err := t.call(engine.Call{Op: engine.OpPush, ID: id, Queue: s.Label, Type: engine.PushRepositoryError, Error: &engine.RepositoryError{Message: message}})
+	_, err := t.call(engine.Call{
+		Op:    engine.OpPush,
+		ID:    id,
+		Queue: s.Label,
+		Type:  engine.PushRepositoryError,
+		Error: &engine.RepositoryError{Message: strings.ToValidUTF8(fmt.Sprintf("%.2000s", cause), "?")},
+	})
 	return err
 }
 
 func (t Stepper) poll(s *State) (remark string, err error) {
 	statuses := engine.StatusSet(0).With(engine.Modified).With(engine.NewItem)
-	if !s.retryLess {
+	if !s.skipErrors {
 		statuses = statuses.With(engine.Error)
 	}
 	entry, err := t.call(engine.Call{Op: engine.OpPoll, Queue: s.Label, Statuses: statuses})
-	switch s.held = entry.Items(); {
-	case len(s.held) > 0 && s.Single:
-		s.Phase = Fetch
-	case len(s.held) > 0:
-		s.Phase = Index
-	case s.Single:
-		s.Phase, remark = Idle, "There is nothing to index. Edit the document and walk it again."
-	default:
-		s.Phase = Sweep
-		err = cmp.Or(err, t.Engine.Look(func(v *engine.View) error {
-			counts := v.CountsOf(t.Source, s.Label)
-			if hidden := counts.Total() - counts.ByStatus[engine.Accepted]; hidden > 0 {
-				remark = fmt.Sprintf("Left for later, being reserved or waiting: %s.", text.Count(hidden, "item"))
-			}
-			return nil
-		}))
+	if err != nil {
+		return "", err
 	}
+	s.polled = entry.Items()
+	s.Phase = s.phaseForPolled(Sweep)
+	switch s.Phase {
+	case Idle:
+		return "There is nothing to index. Edit the document and walk it again.", nil
+	case Sweep:
+		return t.describeUnfinished(s.Label)
+	}
+	return "", nil
+}
+
+// phaseForPolled returns the phase that handles the next polled item. With none left, a traversal goes to otherwise.
+func (s State) phaseForPolled(otherwise Phase) Phase {
+	switch {
+	case s.Single && len(s.polled) > 0:
+		return Fetch
+	case s.Single:
+		return Idle
+	case len(s.polled) > 0:
+		return Index
+	}
+	return otherwise
+}
+
+func (t Stepper) describeUnfinished(label string) (remark string, err error) {
+	err = t.Engine.Look(func(v *engine.View) error {
+		counts := v.CountsOf(t.Source, label)
+		if unfinished := counts.Total() - counts.ByStatus[engine.Accepted]; unfinished > 0 {
+			remark = fmt.Sprintf("Reserved or waiting, and so left for later: %s.", text.Count(unfinished, "item"))
+		}
+		return nil
+	})
 	return remark, err
 }
 
-func (t Stepper) index(s *State) error {
-	it := s.held[0]
-	switch s.held = s.held[1:]; {
-	case s.Single && len(s.held) > 0:
-		s.Phase = Fetch
-	case s.Single:
-		s.Phase = Idle
-	case len(s.held) == 0:
-		s.Phase = Poll
-	}
+func (t Stepper) index(s *State) (remark string, err error) {
+	it := s.polled[0]
+	s.polled = s.polled[1:]
+	s.Phase = s.phaseForPolled(Poll)
 	hash, err := t.Repo.Hash(it.ID)
-	c := engine.Call{Op: engine.OpIndex, ID: it.ID, Queue: s.Label, AutoVersion: true, Payload: it.Payload, Hashes: engine.Hashes{Content: hash}}
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		c = engine.Call{Op: engine.OpDelete, ID: it.ID, AutoVersion: true}
-	case err != nil:
-		s.retryLess = true
-		return t.reportError(s, it.ID, err)
-	default:
-		s.Indexed++
+	if errors.Is(err, fs.ErrNotExist) {
+		_, err = t.call(engine.Call{Op: engine.OpDelete, ID: it.ID, AutoVersion: true})
+		return fmt.Sprintf("Deleted %s: the traversal polled it, and the repository has no such document.%s",
+			explain.ID(it.ID), t.adviceToKeep(it)), err
 	}
-	_, err = t.call(c)
-	return err
+	if err != nil {
+		s.skipErrors = true
+		return "", t.reportError(s, it.ID, err)
+	}
+	s.Indexed++
+	_, err = t.call(engine.Call{
+		Op:          engine.OpIndex,
+		ID:          it.ID,
+		Queue:       s.Label,
+		AutoVersion: true,
+		Payload:     it.Payload,
+		Hashes:      engine.Hashes{Content: hash},
+	})
+	return "", err
+}
+
+// adviceToKeep speaks to a user who pushed an id by hand. What a traversal has indexed has a hash.
+func (t Stepper) adviceToKeep(removed engine.Item) string {
+	if _, isSample := t.Repo.(repo.Sample); !isSample || removed.Hashes.Content != "" {
+		return ""
+	}
+	return fmt.Sprintf(" To keep an id that you push by hand, add its document too: repo add %s", text.Brief(removed.ID))
 }
 
 func (t Stepper) sweep(s *State) (remark string, err error) {
 	if s.Blocked != "" {
 		s.Phase = Idle
-		return "", engine.Refusef(engine.Unavailable, "nothing was swept and the labels stay, because the repository cannot be listed whole: %s", s.Blocked)
+		return "", engine.Refusef(engine.Unavailable,
+			"nothing was swept and the labels stay, because the repository cannot be listed completely: %s", s.Blocked)
+	}
+	entry, err := t.call(engine.Call{Op: engine.OpSweep, Queue: Other(s.Label)})
+	if err != nil {
+		return "", err
+	}
+	if entry.Refusal != nil {
+		return "", entry.Refusal // the labels must not swap before a sweep has run
 	}
 	s.Phase = Swap
-	entry, err := t.call(engine.Call{Op: engine.OpSweep, Queue: Other(s.Label)})
-	var alive []string
-	for _, c := range entry.Changes {
-		if _, err := t.Repo.Hash(c.Before.ID); !errors.Is(err, fs.ErrNotExist) {
-			alive = append(alive, c.Before.ID)
+	return t.describeSweep(entry), nil
+}
+
+func (t Stepper) describeSweep(entry engine.Entry) string {
+	var gone, stillThere []string
+	var advice string
+	for _, change := range entry.Changes {
+		if _, err := t.Repo.Hash(change.Before.ID); !errors.Is(err, fs.ErrNotExist) {
+			stillThere = append(stillThere, change.Before.ID)
+			continue
 		}
+		gone = append(gone, change.Before.ID)
+		advice = cmp.Or(advice, t.adviceToKeep(change.Before))
 	}
-	if len(alive) > 0 {
-		remark = fmt.Sprintf("The sweep removed %s. Wrongly lost, since the repository still has them: %s.", text.Count(entry.Count, "item"), text.List(alive, len(alive)))
+	removed := text.Count(entry.Count, "item")
+	switch {
+	case len(stillThere) > 0:
+		return fmt.Sprintf("The sweep removed %s. Wrongly lost, since the repository still has them: %s.",
+			removed, explain.IDs(stillThere, len(stillThere)))
+	case len(gone) > 0:
+		return fmt.Sprintf("Removed %s (%s) that the repository does not have. "+
+			"What a traversal does not find keeps the old label %s, which is then swept.%s",
+			removed, explain.IDs(gone, entry.Count), entry.Call.Label(), advice)
 	}
-	return remark, err
+	return explain.Call(entry)
 }

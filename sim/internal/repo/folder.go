@@ -33,7 +33,8 @@ func (f Folder) List(ctx context.Context, progress func(int)) (ids []string, err
 			return
 		}
 		entries, readErr := os.ReadDir(path)
-		if err = cmp.Or(err, readErr, ctx.Err()); ctx.Err() != nil {
+		err = cmp.Or(err, readErr, ctx.Err())
+		if ctx.Err() != nil {
 			return
 		}
 		for _, entry := range entries {

@@ -1,0 +1,97 @@
+package traverse
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/text"
+	"github.com/indexq/indexq/sim/internal/repo"
+)
+
+// ChangeKind is how a document of the repository differs from the index.
+type ChangeKind uint8
+
+// The kinds of change.
+const (
+	Unchanged ChangeKind = iota
+	Added                // in the repository, and not indexed
+	Changed              // indexed with another hash
+	Removed              // in the data source, and not in the repository
+)
+
+// String is "" for Unchanged.
+func (k ChangeKind) String() string { return [...]string{"", "added", "changed", "removed"}[k] }
+
+// Changes is what the next traversal will find. Each list holds ids in byte order.
+type Changes struct {
+	Added, Changed, Removed []string
+	// Unreadable counts the indexed documents that could not be read, and so may have changed.
+	Unreadable int
+	// Unlisted says why the repository could not be listed completely. Removed is then empty.
+	Unlisted string
+}
+
+// Of says how one document has changed.
+func (c Changes) Of(id string) ChangeKind {
+	for kind, ids := range [...][]string{Added: c.Added, Changed: c.Changed, Removed: c.Removed} {
+		if _, found := slices.BinarySearch(ids, id); found {
+			return ChangeKind(kind)
+		}
+	}
+	return Unchanged
+}
+
+// Summary counts the changes, as in "1 added, 0 changed, 2 removed", and mentions what could not be compared.
+func (c Changes) Summary() string {
+	summary := fmt.Sprintf("%s added, %s changed, %s removed",
+		text.Number(len(c.Added)), text.Number(len(c.Changed)), text.Number(len(c.Removed)))
+	if c.Unreadable > 0 {
+		summary += fmt.Sprintf(", %s unreadable", text.Number(c.Unreadable))
+	}
+	if c.Unlisted != "" {
+		summary += "; removals are unknown, because the listing is incomplete: " + c.Unlisted
+	}
+	return summary
+}
+
+// PendingChanges compares a repository with what a data source has indexed.
+func PendingChanges(ctx context.Context, e *engine.Engine, repository repo.Repository, source string) (Changes, error) {
+	var changes Changes
+	listing, err := repository.List(ctx, func(int) {})
+	if err != nil {
+		changes.Unlisted = text.Safe(err.Error())
+	}
+	// The listing and the items are both in byte order, so one pass merges them.
+	err = e.Look(func(v *engine.View) error {
+		return v.Each(engine.Scan{Source: source, Order: engine.IDOrder}, func(it engine.Item) bool {
+			position, listed := slices.BinarySearch(listing, it.ID)
+			changes.Added = append(changes.Added, listing[:position]...)
+			listing = listing[position:]
+			if listed {
+				listing = listing[1:]
+				changes.compare(it, repository)
+			} else if changes.Unlisted == "" {
+				changes.Removed = append(changes.Removed, it.ID)
+			}
+			return ctx.Err() == nil
+		})
+	})
+	changes.Added = append(changes.Added, listing...)
+	return changes, cmp.Or(err, ctx.Err())
+}
+
+func (c *Changes) compare(it engine.Item, repository repo.Repository) {
+	if it.Version == "" {
+		c.Added = append(c.Added, it.ID)
+		return
+	}
+	hash, err := repository.Hash(it.ID)
+	if err != nil {
+		c.Unreadable++
+	} else if hash != it.Hashes.Content {
+		c.Changed = append(c.Changed, it.ID)
+	}
+}
