@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"errors"
 	"time"
 
 	"github.com/cockroachdb/pebble/v2"
@@ -18,7 +19,16 @@ func (t *txn) apply() error {
 		return t.refuseBeforeRules(refusal)
 	}
 	switch c.Op {
-	case OpPush, OpIndex, OpDelete, OpFail:
+	case OpPush, OpDelete, OpFail:
+		return t.applyToItem()
+	case OpIndex:
+		err := t.checkDocument()
+		if refusal, refused := errors.AsType[*Refusal](err); refused {
+			return t.refuseBeforeRules(refusal)
+		}
+		if err != nil {
+			return err
+		}
 		return t.applyToItem()
 	case OpGet:
 		return t.get()
@@ -37,8 +47,14 @@ func (t *txn) apply() error {
 		settings := t.entry.Settings
 		settings[c.Setting] = c.Duration
 		t.changeSettings(settings)
-	case OpCheckpoint, OpSchema, OpTraversal, OpMember, OpIdentity, OpStrict:
+	case OpCheckpoint, OpTraversal, OpStrict:
 		return t.setNamed(c.namedRecord())
+	case OpSchema:
+		return t.putSchema()
+	case OpMember:
+		return t.putMember()
+	case OpIdentity:
+		return t.putIdentity()
 	case OpImport:
 		return t.importRecords()
 	case OpReset:
@@ -119,8 +135,7 @@ func answerGet(r pebble.Reader, entry *Entry, it Item) (err error) {
 }
 
 func (t *txn) index(before, after Item) error {
-	t.storeDocument(&after, t.entry.Call.Document)
-	if err := t.change(before, after); err != nil || after.Container == "" {
+	if err := t.writeIndexed(before, after); err != nil || after.Container == "" {
 		return err
 	}
 	container, err := t.load(after.Source, after.Container)
@@ -137,6 +152,9 @@ func (t *txn) index(before, after Item) error {
 
 func (t *txn) delete(root, gone Item) error {
 	return t.look(func(v *View) error {
+		if err := t.countHidden(v); err != nil {
+			return err
+		}
 		return eachDeleted(v.snapshot, root, func(it Item, contained bool) error {
 			if contained {
 				return t.removeAlong(it, true)
@@ -157,6 +175,9 @@ func (t *txn) sweep() error {
 	return t.look(func(v *View) error {
 		t.entry.Among = v.Total(c.Source)
 		t.expect(countItems(v.catalog.chainsOfLabel(label)))
+		if err := t.countHidden(v); err != nil {
+			return err
+		}
 		return eachSwept(v.snapshot, v.catalog, label, func(it Item, contained bool) error {
 			if contained && !takesContained {
 				return nil

@@ -8,7 +8,8 @@ type cache struct {
 	// meet an item twice, and the answer to a poll need not read the store.
 	items map[ItemKey]*Item
 	// named holds the records that every index call reads.
-	named map[NamedKey]string
+	named   map[NamedKey]string
+	schemas map[string]parsedSchema // by data source
 	// seen knows every id of a store that was opened empty, and is nil in any other.
 	// It spares a first traversal, whose ids are all new, from searching for each.
 	seen    *idFilter
@@ -21,7 +22,7 @@ const (
 )
 
 func newCache(storeIsEmpty bool) cache {
-	c := cache{items: map[ItemKey]*Item{}, named: map[NamedKey]string{}}
+	c := cache{items: map[ItemKey]*Item{}, named: map[NamedKey]string{}, schemas: map[string]parsedSchema{}}
 	c.parents = parentSet{seed: maphash.MakeSeed(), hashes: map[uint64]struct{}{}}
 	if storeIsEmpty {
 		c.seen = &idFilter{seed: maphash.MakeSeed()}
@@ -62,6 +63,7 @@ func (c *cache) shrink() {
 	}
 	if len(c.named) > cachedNamed {
 		clear(c.named)
+		clear(c.schemas)
 	}
 }
 

@@ -3,6 +3,8 @@ package engine
 import (
 	"iter"
 	"time"
+
+	"github.com/indexq/indexq/engine/cloudsearch"
 )
 
 // Op is the kind of a call. The values are stored: add only at the end.
@@ -94,14 +96,15 @@ type Call struct {
 	// ProcessingErrors are the errors of a fail, if Error's Message is not enough.
 	ProcessingErrors []ProcessingError
 
-	// Document is kept with the item, uninterpreted. The journal holds only the
-	// three fields below, which the caller derives from it.
+	// Document is kept with the item as it is; SetDocument is the usual way to set it.
+	// The journal holds only the three fields below, which are derived from it.
 	Document  []byte
 	Digest    Digest
 	ItemType  ItemType
 	ACLParent ItemKey
 	// DocumentRules are the rules that the caller applied before the call.
 	DocumentRules DocumentRules
+	typed         *cloudsearch.Document // from SetDocument; not journalled
 
 	Limit    int
 	Statuses StatusSet
@@ -109,6 +112,8 @@ type Call struct {
 	Setting  Setting
 	Duration time.Duration // of an advance or a set
 	Remove   bool          // see OpMember
+	// ValidateOnly makes an OpSchema check its schema and store nothing.
+	ValidateOnly bool
 
 	Targets []uint64                 // journal entries to revert, oldest first
 	Records iter.Seq2[Record, error] // to import; not journalled

@@ -5,11 +5,12 @@ package engine
 import (
 	"context"
 	"errors"
-	"strings"
 	"sync"
 	"sync/atomic"
 
 	"github.com/cockroachdb/pebble/v2"
+
+	"github.com/indexq/indexq/engine/cloudsearch"
 )
 
 // ErrClosed is the answer of an engine after Close.
@@ -173,7 +174,7 @@ func (e *Engine) whileOpen(work func() error) error {
 // Resolve returns the id behind a name on the wire, where a slash shows as %2F.
 // An id that is stored as it is written wins.
 func (e *Engine) Resolve(source, wireID string) (id string, err error) {
-	slashed := strings.ReplaceAll(wireID, "%2F", "/")
+	slashed := cloudsearch.SlashedID(wireID)
 	if slashed == wireID {
 		return wireID, nil
 	}

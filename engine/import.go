@@ -54,6 +54,7 @@ func (t *txn) importItem(record Record) error {
 	after := t.moment().restore(record)
 	if after.Exists() {
 		t.storeDocument(&after, record.Document)
+		after.Digest, after.ItemType, after.ACLParent = describeStored(record.Document)
 	}
 	return t.changeBy(0, before, after)
 }

@@ -22,6 +22,8 @@ type Entry struct {
 	Count int
 	// Among is how many items the source held before a sweep.
 	Among int
+	// Hidden is how many items a delete or a sweep left stored but hid from everyone (rule A8).
+	Hidden int
 
 	// Changes holds all Total changes, or the last up to 1,000 of a larger
 	// call; View.EachChange reads them all. The item that a push, index or

@@ -162,6 +162,7 @@ func (c *codec) call(call *Call) {
 	sparseEnum(&s, &call.Setting, 0)
 	sparseNumber(&s, &call.Duration, 0)
 	s.flag(&call.Remove)
+	s.flag(&call.ValidateOnly)
 	if s.has(len(call.Targets) > 0) {
 		list(c, &call.Targets, func(seq *uint64) { number(c, seq) })
 	}
@@ -260,6 +261,7 @@ func (c *codec) entry(e *Entry) {
 	if s.has(len(e.Named) > 0) {
 		list(c, &e.Named, func(change *NamedChange) { c.namedChange(change, e.Call.Payload) })
 	}
+	sparseNumber(&s, &e.Hidden, 0)
 }
 
 func (c *codec) namedChange(change *NamedChange, payload string) {

@@ -12,18 +12,20 @@ type NamedKind uint8
 
 // The kinds of named record. Only checkpoints have names that users choose freely.
 const (
-	NamedCheckpoint    NamedKind = iota // Scope is a data source
-	NamedSchema                         // Scope is a data source
-	NamedSchemaHistory                  // Scope is a data source
-	NamedTraversal                      // Scope is a data source
-	NamedMember                         // Scope is a group, and Name a member of it
-	NamedIdentity                       // Name is an external id, and the value an address
-	NamedStrict                         // present while the setting strict is on
-	NamedPull                           // Scope is a data source, and the value says where an unfinished pull goes on
+	NamedCheckpoint     NamedKind = iota // Scope is a data source
+	NamedSchema                          // Scope is a data source
+	NamedSchemaHistory                   // Scope is a data source
+	NamedTraversal                       // Scope is a data source
+	NamedMember                          // Scope is a group, and Name a member of it
+	NamedIdentity                        // Name is an external id, and the value an address
+	NamedStrict                          // present while the setting strict is on
+	NamedPull                            // Scope is a data source, and the value says where an unfinished pull goes on
+	NamedFormerIdentity                  // Name is an external id whose mapping has changed
 )
 
 var namedKindNames = [...]string{
 	"checkpoint", "schema", "schema history", "traversal", "member", "identity", "strict", "pull",
+	"former identity",
 }
 
 func (k NamedKind) String() string { return enumName("NamedKind", namedKindNames[:], k) }
@@ -54,8 +56,8 @@ type NamedChange struct {
 	Before, After string
 }
 
-// Call returns the call that stores value under the key. For NamedSchemaHistory
-// and NamedPull, which have no call of their own, it returns the zero Call.
+// Call returns the call that stores value under the key. For a kind that has no
+// call of its own, such as NamedSchemaHistory, it returns the zero Call.
 func (k NamedKey) Call(value string) Call {
 	switch k.Kind {
 	case NamedCheckpoint:

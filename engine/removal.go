@@ -85,12 +85,18 @@ type Loss struct {
 	Count int
 	// Contained of them go only because their container does (rule D5).
 	Contained int
-	Sample    []Item
+	// Hidden items stay, but nobody can read them, since they inherit from one that goes (rule A8).
+	Hidden int
+	Sample []Item
 }
 
 // WouldRemove tells what a sweep or a delete would take from the present store.
 func (v *View) WouldRemove(c Call, samples int) (loss Loss, err error) {
 	nested, err := hasPrefix(v.snapshot, newKey(spaceChild).text(c.Source))
+	if err != nil {
+		return loss, err
+	}
+	loss.Hidden, err = v.wouldHide(c)
 	if err != nil {
 		return loss, err
 	}

@@ -158,7 +158,8 @@ func (t *txn) commit() (reads []Entry, err error) {
 	e.mu.Unlock()
 
 	entry.counter, entry.offset = e.counter, e.journal.bytes+t.journalBytes
-	entry.Call.Document, entry.Call.Records, entry.Call.Progress = nil, nil, nil
+	entry.Call.Document, entry.Call.typed = nil, nil
+	entry.Call.Records, entry.Call.Progress = nil, nil
 	t.writeNamed()
 	size := t.setCoded(journalKey(entry.Seq), func(c *codec) { c.entryRecord(entry) })
 	if err := t.applyBatch(); err != nil {

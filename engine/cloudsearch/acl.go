@@ -30,11 +30,10 @@ type GSuitePrincipal struct {
 	UserEmail  string `json:"gsuiteUserEmail,omitempty"`
 }
 
-// How a principal is written as one word.
-const (
-	everyoneWord = "everyone"
-	groupPrefix  = "group:"
-)
+// GroupPrefix marks the address of a Google group, where a principal is written as one word.
+const GroupPrefix = "group:"
+
+const everyoneWord = "everyone"
 
 // Everyone returns the principal that stands for all users of the customer's domain.
 func Everyone() Principal { return Principal{GSuitePrincipal: &GSuitePrincipal{Domain: new(true)}} }
@@ -51,7 +50,7 @@ func (p Principal) String() string {
 	case google.UserEmail != "":
 		return strings.ToLower(google.UserEmail)
 	case google.GroupEmail != "":
-		return groupPrefix + strings.ToLower(google.GroupEmail)
+		return GroupPrefix + strings.ToLower(google.GroupEmail)
 	case OrZero(google.Domain):
 		return everyoneWord
 	}
@@ -60,7 +59,7 @@ func (p Principal) String() string {
 
 // ParsePrincipal reads what String writes.
 func ParsePrincipal(word string) (Principal, error) {
-	groupAddress, isGroup := strings.CutPrefix(word, groupPrefix)
+	groupAddress, isGroup := strings.CutPrefix(word, GroupPrefix)
 	switch {
 	case strings.EqualFold(word, everyoneWord):
 		return Everyone(), nil

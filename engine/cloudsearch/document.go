@@ -173,3 +173,6 @@ func ReadDocument(stored []byte) *Document {
 	}
 	return &document
 }
+
+// Properties returns the top-level properties of the structured data.
+func (d *Document) Properties() []Property { return OrZero(OrZero(d.StructuredData).Object).Properties }

@@ -1,0 +1,190 @@
+package access
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/cloudsearch"
+)
+
+const source = "demo"
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// storeWith runs steps, separated by semicolons: "member GROUP MEMBER", "identity ID ADDRESS", "delete ID", or an id
+// to index, followed by +READER, -DENIED and TYPE=PARENT.
+func storeWith(t *testing.T, steps string) *engine.Engine {
+	t.Helper()
+	e, err := engine.Open(engine.Options{})
+	must(t, err)
+	t.Cleanup(func() { e.Close() })
+	for step := range strings.SplitSeq(steps, ";") {
+		entry, err := e.Do(callOf(t, strings.Fields(step)))
+		if err != nil || entry.Refusal != nil {
+			t.Fatalf("%s: got the error %v and the refusal %v", step, err, entry.Refusal)
+		}
+	}
+	return e
+}
+
+func callOf(t *testing.T, words []string) engine.Call {
+	switch words[0] {
+	case "member":
+		return engine.Call{Op: engine.OpMember, ID: words[1], Payload: words[2]}
+	case "identity":
+		return engine.Call{Op: engine.OpIdentity, ID: words[1], Payload: words[2]}
+	case "delete":
+		return engine.Call{Op: engine.OpDelete, Source: source, ID: words[1], AutoVersion: true}
+	}
+	acl := &cloudsearch.ACL{}
+	for _, word := range words[1:] {
+		if inheritance, parent, ok := strings.Cut(word, "="); ok {
+			acl.InheritanceType = cloudsearch.InheritanceType(inheritance)
+			acl.InheritFrom = cloudsearch.ItemName(source, parent)
+			continue
+		}
+		principal, err := cloudsearch.ParsePrincipal(word[1:])
+		must(t, err)
+		if word[0] == '+' {
+			acl.Readers = append(acl.Readers, principal)
+		} else {
+			acl.DeniedReaders = append(acl.DeniedReaders, principal)
+		}
+	}
+	c := engine.Call{Op: engine.OpIndex, Source: source, ID: words[0], AutoVersion: true}
+	c.SetDocument(&cloudsearch.Document{ACL: acl})
+	return c
+}
+
+func readableBy(t *testing.T, e *engine.Engine, person string) (ids []string) {
+	must(t, e.Look(func(v *engine.View) error {
+		return Readable(t.Context(), v, person, source, func(it engine.Item) bool {
+			ids = append(ids, it.ID)
+			return true
+		})
+	}))
+	return ids
+}
+
+const external, externalGroup = "identitysources/s/users/d/u", "identitysources/s/groups/g"
+
+func TestWhatAnnCanRead(t *testing.T) {
+	const mapToAnn, mapToBob = "identity " + external + " Ann@x;", "identity " + external + " bob@x;"
+	for _, c := range []struct{ name, steps, want string }{
+		{"no readers", "a", ""},
+		{"letter case", "member G@x ANN@x; a +Ann@X; b +group:g@X", "a b"},
+		{"a denied group beats a named reader", "member g@x ann@x; a +ann@x -group:g@x", ""},
+		{"a group given as a user", "member g@x ann@x; a +g@x", ""},
+		{"groups in a cycle", "member g@x ann@x; member h@x g@x; member g@x h@x; a +group:h@x", "a"},
+		{"unmapped", "a +" + external, ""},
+		{"mapped later", "a +" + external + ";" + mapToAnn + "b", "a"},
+		{"a changed mapping needs a new index call", mapToBob + "a +" + external + ";" + mapToAnn + "b +" + external, "b"},
+		{"an old mapping stays", mapToAnn + "a +" + external + ";" + mapToBob + "b +" + external, "a"},
+		{"external member", mapToAnn + "member " + externalGroup + " " + external + "; a +" + externalGroup, "a"},
+		{"parent deleted", "p; a +ann@x CHILD_OVERRIDE=p; delete p", ""},
+		{"parent indexed later", "a +ann@x CHILD_OVERRIDE=p/q; p/q", "a"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			if got := strings.Join(readableBy(t, storeWith(t, c.steps), "ann@x"), " "); got != c.want {
+				t.Errorf("got %q, want %q", got, c.want)
+			}
+		})
+	}
+}
+
+// lookAt calls use with a Checker and the item a.
+func lookAt(t *testing.T, steps string, use func(*Checker, engine.Item, *cloudsearch.Document)) {
+	must(t, storeWith(t, steps).Look(func(v *engine.View) error {
+		c, err := NewChecker(v)
+		must(t, err)
+		it, err := v.Item(source, "a")
+		must(t, err)
+		document, err := v.ReadDocument(it)
+		use(c, it, document)
+		return err
+	}))
+}
+
+func TestDecisionsExplainTheChain(t *testing.T) {
+	for _, c := range []struct {
+		name, steps string
+		want        []string
+	}{
+		{"inherited", "member g@x ann@x; p +group:g@x; a -ann@x PARENT_OVERRIDE=p", []string{
+			"ann@x can read a.",
+			"1. a: deny, because its denied readers include ann@x",
+			"   PARENT_OVERRIDE joins that with permit from p: permit",
+			"2. p: permit, because its readers include group:g@x",
+		}},
+		{"missing parent", "a +everyone BOTH_PERMIT=p", []string{
+			"ann@x cannot read a: it inherits from p, which is not indexed, so it is hidden from everyone.",
+			"1. a: permit, because its readers include everyone",
+		}},
+		{"absent", "b", []string{"ann@x cannot read a: it is not indexed."}},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			lookAt(t, c.steps, func(checker *Checker, it engine.Item, document *cloudsearch.Document) {
+				decision, err := checker.Check("ann@x", it, document)
+				if got := decision.Lines(); err != nil || !slices.Equal(got, c.want) {
+					t.Errorf("got %q and the error %v, want %q", got, err, c.want)
+				}
+			})
+		})
+	}
+}
+
+func TestAuditLooksForAReader(t *testing.T) {
+	for _, c := range []struct {
+		name, steps string
+		want        bool
+	}{
+		{"none", "a", false},
+		{"the only reader is denied", "a +ann@x -ann@x", false},
+		{"denied through a group", "member g@x ann@x; a +ann@x -group:g@x", false},
+		{"everyone but one", "a +everyone -ann@x", true},
+		{"an unmapped id may be somebody", "a +" + external, true},
+		{"two groups may share a member", "p +group:g@x; a +group:h@x BOTH_PERMIT=p", true},
+		{"two people are not one", "p +ann@x; a +bob@x BOTH_PERMIT=p", false},
+		{"the parent denies the group", "p -group:g@x; a +group:g@x PARENT_OVERRIDE=p", false},
+		{"the child overrides that", "p -group:g@x; a +group:g@x CHILD_OVERRIDE=p", true},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			lookAt(t, c.steps, func(checker *Checker, it engine.Item, document *cloudsearch.Document) {
+				if audit, err := checker.Audit(it, document); err != nil || audit.HasReader != c.want {
+					t.Errorf("got %+v and the error %v, want HasReader %v", audit, err, c.want)
+				}
+			})
+		})
+	}
+}
+
+func TestCompare(t *testing.T) {
+	snapshotOf := func(t *testing.T, steps string) (s *Snapshot) {
+		must(t, storeWith(t, steps).Look(func(v *engine.View) (err error) {
+			s, err = TakeSnapshot(t.Context(), v)
+			return err
+		}))
+		return s
+	}
+	for _, c := range []struct{ name, before, after, want string }{
+		{"same readers, written otherwise", "a +ann@x +everyone", "a +everyone", "[]"},
+		{"swapped", "a +ann@x", "a +bob@x", "[a: bob@x gained access; ann@x lost access]"},
+		{"group", "member g@x ann@x; a +group:g@x", "member g@x ann@x; a", "[a: ann@x, group:g@x lost access]"},
+		{"denial lifted", "a +everyone -ann@x", "a +everyone", "[a: ann@x gained access]"},
+		{"parent gone", "p +ann@x; a CHILD_OVERRIDE=p", "a CHILD_OVERRIDE=p", "[a: ann@x lost access p: ann@x lost access]"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			if got := fmt.Sprint(Compare(snapshotOf(t, c.before), snapshotOf(t, c.after))); got != c.want {
+				t.Errorf("got %s, want %s", got, c.want)
+			}
+		})
+	}
+}

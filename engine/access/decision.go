@@ -1,0 +1,145 @@
+package access
+
+import (
+	"fmt"
+
+	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/cloudsearch"
+	"github.com/indexq/indexq/engine/text"
+)
+
+// Verdict is what an ACL says about a person. Only Permit gives access.
+type Verdict uint8
+
+// The verdicts.
+const (
+	Indeterminate Verdict = iota
+	Permit
+	Deny
+)
+
+func (v Verdict) String() string {
+	switch v {
+	case Permit:
+		return "permit"
+	case Deny:
+		return "deny"
+	}
+	return "indeterminate"
+}
+
+// Obstacle is a reason for no access that does not lie in the readers.
+type Obstacle uint8
+
+// The obstacles.
+const (
+	NoObstacle     Obstacle = iota
+	NotIndexed              // the item is absent, or was only pushed
+	UnmappedPerson          // the person is an external id that is not mapped (rule A2)
+	MissingParent           // rules A8 and A9
+	Cycle                   // rule A10
+	TooDeep                 // rule A7
+)
+
+// Decision says whether a person may read an item, and why.
+type Decision struct {
+	Person   string
+	Item     engine.ItemKey
+	Steps    []Step // from the item itself up to the root, or up to the obstacle
+	Obstacle Obstacle
+	// Missing is the parent that is not indexed, or the item at which a cycle closes.
+	Missing engine.ItemKey
+}
+
+// Step is one item in a chain of inheritance.
+type Step struct {
+	Item        engine.ItemKey
+	HasACL      bool // an item without one counts as readable by all
+	Own         Verdict
+	Matched     string                      // the reader or denied reader that gave Own
+	Inheritance cloudsearch.InheritanceType // "" for a root
+	Joined      Verdict                     // Own joined with the next step's Joined; Indeterminate after an obstacle
+}
+
+// Allowed reports whether the person may read the item.
+func (d Decision) Allowed() bool { return len(d.Steps) > 0 && d.Steps[0].Joined == Permit }
+
+// Rules returns the rules that the decision rests on.
+func (d Decision) Rules() engine.DocumentRules {
+	switch d.Obstacle {
+	case NotIndexed:
+		return 0
+	case UnmappedPerson:
+		return engine.A2
+	case MissingParent:
+		return engine.A8 | engine.A9
+	case Cycle:
+		return engine.A10
+	case TooDeep:
+		return engine.A7
+	}
+	if len(d.Steps) > 1 {
+		return engine.A3 | engine.A6
+	}
+	return engine.A3
+}
+
+// Lines explains the decision in text that is safe to print: the answer, and then each step from leaf to root.
+func (d Decision) Lines() []string {
+	answer := "cannot"
+	if d.Allowed() {
+		answer = "can"
+	}
+	lines := []string{fmt.Sprintf("%s %s read %s%s.", text.Safe(d.Person), answer, d.name(d.Item), d.reason())}
+	for i, step := range d.Steps {
+		lines = append(lines, fmt.Sprintf("%d. %s: %s", i+1, d.name(step.Item), step.ownReason()))
+		if d.Obstacle == NoObstacle && i+1 < len(d.Steps) {
+			parent := d.Steps[i+1]
+			lines = append(lines, fmt.Sprintf("   %s joins that with %s from %s: %s",
+				text.Safe(string(step.Inheritance)), parent.Joined, d.name(parent.Item), step.Joined))
+		}
+	}
+	return lines
+}
+
+func (d Decision) reason() string {
+	switch d.Obstacle {
+	case NotIndexed:
+		return ": it is not indexed"
+	case UnmappedPerson:
+		return ": that external id is not mapped to a person"
+	case MissingParent:
+		return fmt.Sprintf(": it inherits from %s, which is not indexed, so it is hidden from everyone",
+			d.name(d.Missing))
+	case Cycle:
+		return fmt.Sprintf(": its inheritance runs in a circle through %s, so it is hidden from everyone",
+			d.name(d.Missing))
+	case TooDeep:
+		return fmt.Sprintf(": its chain of inheritance has over %d levels, so it is hidden from everyone",
+			engine.MaxACLLevels)
+	}
+	if len(d.Steps) > 0 && d.Steps[0].Joined == Indeterminate {
+		return ": nothing permits it"
+	}
+	return ""
+}
+
+func (s Step) ownReason() string {
+	switch {
+	case !s.HasACL:
+		return "permit, because it has no ACL, which counts as readable by all"
+	case s.Own == Deny:
+		return "deny, because its denied readers include " + text.Safe(s.Matched)
+	case s.Own == Permit:
+		return "permit, because its readers include " + text.Safe(s.Matched)
+	}
+	return "indeterminate, because none of its readers or denied readers match"
+}
+
+func (d Decision) name(key engine.ItemKey) string {
+	id := text.Brief(cloudsearch.DisplayID(key.ID))
+	if key.Source != d.Item.Source {
+		return id + " in the data source " + text.Brief(key.Source)
+	}
+	return id
+}

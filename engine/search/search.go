@@ -1,0 +1,188 @@
+// Package search finds documents as a person would see them (rules Q2 and Q3). It is meant for tests and demos: its
+// ranking and its analysis of language are not Google's.
+//
+// There is no index. Each search reads the documents of a view, so the calls of the queue pay nothing for it.
+package search
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/access"
+	"github.com/indexq/indexq/engine/cloudsearch"
+)
+
+// Query is a search.
+type Query struct {
+	Person string // an address or an external user id
+	// Text holds words and OPERATOR:VALUE terms, all of which must match. Text without any, such as "*", matches all.
+	Text string
+	// Scopes limit the search to the items that one of them covers. With none, it covers every data source.
+	Scopes []Scope
+	// Start is how many results to skip, and Limit the most to return.
+	Start, Limit int
+}
+
+// Scope is a data source, or those of its items that have one object type.
+type Scope struct {
+	Source     string
+	ObjectType string // "" for any
+}
+
+// Results are a page of what a search found.
+type Results struct {
+	Hits  []Hit
+	Total int // on all pages
+}
+
+// Hit is an item that was found. The text in it is users' text: make it safe before printing it.
+type Hit struct {
+	Item engine.Item
+	cloudsearch.SearchResult
+}
+
+// Run searches a view. Items that match in their title come first, and the rest of the order is by name.
+func Run(ctx context.Context, v *engine.View, q Query) (Results, error) {
+	s, err := newSearcher(v, q)
+	if err != nil {
+		return Results{}, err
+	}
+	for _, source := range v.Sources() {
+		inScope := func(scope Scope) bool { return scope.Source == source }
+		if len(q.Scopes) > 0 && !slices.ContainsFunc(q.Scopes, inScope) {
+			continue
+		}
+		if err := v.EachDocument(ctx, source, "", s.consider); err != nil {
+			return Results{}, err
+		}
+	}
+	slices.SortFunc(s.matches, compareMatches)
+	results := Results{Total: len(s.matches)}
+	page := s.matches[min(max(q.Start, 0), len(s.matches)):]
+	for _, m := range page[:min(max(q.Limit, 0), len(page))] {
+		hit, err := s.hit(m.key)
+		if err != nil {
+			return Results{}, err
+		}
+		results.Hits = append(results.Hits, hit)
+	}
+	return results, nil
+}
+
+type searcher struct {
+	view    *engine.View
+	query   Query
+	terms   terms
+	checker *access.Checker
+	schemas map[string]*cloudsearch.Schema // by data source
+	matches []match
+}
+
+type match struct {
+	key     engine.ItemKey
+	name    string
+	inTitle bool
+}
+
+func compareMatches(a, b match) int {
+	switch {
+	case a.inTitle == b.inTitle:
+		return cmp.Compare(a.name, b.name)
+	case a.inTitle:
+		return -1
+	}
+	return 1
+}
+
+func newSearcher(v *engine.View, q Query) (*searcher, error) {
+	checker, err := access.NewChecker(v)
+	if err != nil {
+		return nil, err
+	}
+	s := &searcher{view: v, query: q, checker: checker, schemas: map[string]*cloudsearch.Schema{}}
+	err = v.EachNamed(engine.NamedSchema, func(key engine.NamedKey, stored string) {
+		s.schemas[key.Scope] = cloudsearch.ReadSchema(stored)
+	})
+	s.terms = parseTerms(q.Text, operatorsOf(s.schemas))
+	return s, err
+}
+
+// Skipped says why no search finds an indexed item, whoever may read it (rules M1 and M8), or returns "".
+func Skipped(it engine.Item, document *cloudsearch.Document) string {
+	switch {
+	case document.ItemType == cloudsearch.VirtualContainerItem:
+		return "it is a virtual container"
+	case it.ProcessingError != "" || len(it.ProcessingErrors) > 0:
+		return "its processing failed"
+	}
+	return ""
+}
+
+func (s *searcher) consider(it engine.Item, document *cloudsearch.Document) (more bool, err error) {
+	metadata := cloudsearch.OrZero(document.Metadata)
+	if Skipped(it, document) != "" || !s.covers(it.Source, metadata.ObjectType) {
+		return true, nil
+	}
+	decision, err := s.checker.Check(s.query.Person, it, document)
+	if decision.Allowed() && s.terms.match(s.searchable(it, document)) {
+		s.matches = append(s.matches, match{
+			key:     it.Key(),
+			name:    cloudsearch.ItemName(it.Source, it.ID),
+			inTitle: s.terms.firstWordIn(metadata.Title) >= 0,
+		})
+	}
+	return true, err
+}
+
+func (s *searcher) covers(source, objectType string) bool {
+	scopes := s.query.Scopes
+	return len(scopes) == 0 || slices.Contains(scopes, Scope{Source: source}) ||
+		slices.Contains(scopes, Scope{Source: source, ObjectType: objectType})
+}
+
+func (s *searcher) definitionsOf(it engine.Item, document *cloudsearch.Document) []cloudsearch.PropertyDefinition {
+	object := s.schemas[it.Source].Object(cloudsearch.OrZero(document.Metadata).ObjectType)
+	return cloudsearch.OrZero(object).Properties
+}
+
+func (s *searcher) searchable(it engine.Item, document *cloudsearch.Document) searchable {
+	return searchableOf(document, s.definitionsOf(it, document))
+}
+
+func (s *searcher) hit(key engine.ItemKey) (Hit, error) {
+	it, err := s.view.Item(key.Source, key.ID)
+	if err != nil {
+		return Hit{}, err
+	}
+	document, err := s.view.ReadDocument(it)
+	if err != nil {
+		return Hit{}, err
+	}
+	metadata := cloudsearch.OrZero(document.Metadata)
+	texts := append(s.searchable(it, document).texts, cloudsearch.DisplayID(it.ID))
+	return Hit{Item: it, SearchResult: cloudsearch.SearchResult{
+		Title:   metadata.Title,
+		URL:     metadata.SourceRepositoryURL,
+		Snippet: s.terms.snippet(texts),
+		Metadata: cloudsearch.ResultMetadata{
+			Source:     cloudsearch.Source{Name: "datasources/" + it.Source},
+			MimeType:   metadata.MimeType,
+			ObjectType: metadata.ObjectType,
+			CreateTime: metadata.CreateTime,
+			UpdateTime: metadata.UpdateTime,
+			Fields:     returnableFields(document, s.definitionsOf(it, document)),
+		},
+	}}, nil
+}
+
+func returnableFields(d *cloudsearch.Document, definitions []cloudsearch.PropertyDefinition) []cloudsearch.Property {
+	var fields []cloudsearch.Property
+	for _, property := range d.Properties() {
+		if cloudsearch.OrZero(cloudsearch.FindProperty(definitions, property.Name)).IsReturnable {
+			fields = append(fields, property)
+		}
+	}
+	return fields
+}

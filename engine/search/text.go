@@ -1,0 +1,117 @@
+package search
+
+import (
+	"bytes"
+	"iter"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+
+	"github.com/indexq/indexq/engine/cloudsearch"
+)
+
+// maxSearchedContent is the limit of rule M7 for an item. No other field can reach its limit for a field, since
+// metadata and structured data are refused at half that size.
+const maxSearchedContent = 10 << 20
+
+// searchable is what a search sees of a document.
+type searchable struct {
+	texts      []string // where plain words are looked for, the best for a snippet first
+	properties []definedProperty
+}
+
+// definedProperty is a property, at any depth, with its definition in the schema.
+type definedProperty struct {
+	definition *cloudsearch.PropertyDefinition
+	values     []string
+}
+
+func searchableOf(d *cloudsearch.Document, definitions []cloudsearch.PropertyDefinition) searchable {
+	metadata := cloudsearch.OrZero(d.Metadata)
+	s := searchable{texts: []string{contentText(cloudsearch.OrZero(d.Content), metadata.MimeType), metadata.Title}}
+	s.texts = append(s.texts, metadata.Keywords...)
+	s.addProperties(d.Properties(), definitions)
+	return s
+}
+
+func (s *searchable) addProperties(properties []cloudsearch.Property, definitions []cloudsearch.PropertyDefinition) {
+	for _, property := range properties {
+		values := property.TextOfValues()
+		if property.HTMLValues != nil {
+			for i, value := range values {
+				values[i] = htmlText([]byte(value))
+			}
+		}
+		definition := cloudsearch.OrZero(cloudsearch.FindProperty(definitions, property.Name))
+		s.properties = append(s.properties, definedProperty{definition: &definition, values: values})
+		isText := property.TextValues != nil || property.HTMLValues != nil || property.EnumValues != nil
+		if isText && definition.Importance() != cloudsearch.ImportanceNone {
+			s.texts = append(s.texts, values...)
+		}
+		for _, inner := range cloudsearch.OrZero(property.ObjectValues).Values {
+			s.addProperties(inner.Properties, cloudsearch.OrZero(definition.Object).Properties)
+		}
+	}
+}
+
+// contentText returns "" for raw content that is not text, such as a picture.
+func contentText(content cloudsearch.Content, mimeType string) string {
+	data := content.InlineContent
+	isRaw := content.ContentFormat == cloudsearch.FormatRaw
+	if isRaw && (!utf8.Valid(data) || bytes.IndexByte(data, 0) >= 0) {
+		return ""
+	}
+	data = data[:min(len(data), maxSearchedContent)]
+	if content.ContentFormat == cloudsearch.FormatHTML || isRaw && strings.HasPrefix(mimeType, "text/html") {
+		return htmlText(data)
+	}
+	return string(data)
+}
+
+// htmlText leaves out tags, comments, scripts and styles. A tag ends a word, unless it only styles text.
+func htmlText(markup []byte) string {
+	var text strings.Builder
+	tokens := html.NewTokenizer(bytes.NewReader(markup))
+	inCode := false
+	for kind := tokens.Next(); kind != html.ErrorToken; kind = tokens.Next() {
+		if kind == html.TextToken {
+			if !inCode {
+				text.Write(tokens.Text())
+			}
+			continue
+		}
+		name, _ := tokens.TagName()
+		switch atom.Lookup(name) {
+		case atom.B, atom.I, atom.U, atom.Em, atom.Strong:
+		case atom.Script, atom.Style:
+			inCode = kind == html.StartTagToken
+		default:
+			text.WriteByte(' ')
+		}
+	}
+	return text.String()
+}
+
+// words yields each run of letters, digits and marks, with its offset in bytes.
+func words(text string) iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		start := -1
+		for i, r := range text {
+			inWord := unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r)
+			if inWord && start < 0 {
+				start = i
+			} else if !inWord && start >= 0 {
+				if !yield(start, text[start:i]) {
+					return
+				}
+				start = -1
+			}
+		}
+		if start >= 0 {
+			yield(start, text[start:])
+		}
+	}
+}
