@@ -63,15 +63,18 @@ func (t *txn) putIdentity() error {
 	}
 	formerKey := NamedKey{Kind: NamedFormerIdentity, Name: key.Name}
 	stored, err := t.named(formerKey)
-	if err != nil {
+	if err != nil || address == "" && stored == "" {
 		return err
+	}
+	if address == "" {
+		return t.setNamed(formerKey, "")
 	}
 	list := append(readFormerAddresses(stored), formerAddress{Address: was, LastDocument: t.e.counter})
 	return t.setNamed(formerKey, string(cloudsearch.Marshal(list)))
 }
 
 // MappedAddress returns the person whom an external user id stands for in an item's ACL, or "". A first mapping holds
-// at once; a changed one holds for an item only after it has been indexed again (rule A2).
+// at once, and so does its removal. A changed one holds for an item only after it has been indexed again (rule A2).
 func (v *View) MappedAddress(externalID string, it Item) (string, error) {
 	stored, err := v.Named(NamedKey{Kind: NamedFormerIdentity, Name: externalID})
 	if err != nil {

@@ -8,7 +8,8 @@ import (
 
 func TestSchemaOperationsAndToken(t *testing.T) {
 	const schema = "/v1/indexing/datasources/s/schema"
-	const value = `{"objectDefinitions":[{"name":"movie","limit":9007199254740993}]}`
+	const value = `{"objectDefinitions":[{"name":"movie","propertyDefinitions":[` +
+		`{"name":"views","integerPropertyOptions":{"maximumValue":9007199254740993}}]}]}`
 	r := newRig(t)
 	r.run([]step{
 		{"GET " + schema, ``, 200, `{}`},
