@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"fmt"
 	"net/http"
 
 	"github.com/indexq/indexq/engine"
@@ -55,21 +56,15 @@ func (s *Server) readScript(r *http.Request) (runRequest, error) {
 
 // RunRemote sends a script to the control route of the server at base.
 func RunRemote(ctx context.Context, base, script string) ([]json.RawMessage, error) {
-	body := bytes.NewReader(cloudsearch.Marshal(runRequest{script}))
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, remote.BaseURL(base)+controlPath, body)
+	request := bytes.NewReader(cloudsearch.Marshal(runRequest{script}))
+	body, err := remote.Call(ctx, http.MethodPost, base, controlPath, request)
 	if err != nil {
 		return nil, err
 	}
-	request.Header.Set("Content-Type", "application/json")
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return nil, err
-	}
-	defer response.Body.Close()
-	if response.StatusCode != http.StatusOK {
-		return nil, remote.ReadError(response)
-	}
+	defer body.Close()
 	var answer runResponse
-	err = json.NewDecoder(response.Body).Decode(&answer)
-	return answer.Results, err
+	if err := json.NewDecoder(body).Decode(&answer); err != nil {
+		return nil, fmt.Errorf("the server's answer cannot be read: %w", err)
+	}
+	return answer.Results, nil
 }

@@ -25,17 +25,10 @@ func serveCopy(s *Server, r *http.Request) reply {
 
 // CopyRemote copies the store of the server at base into dir, which must be missing or empty.
 func CopyRemote(ctx context.Context, base, dir string) error {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, remote.BaseURL(base)+copyPath, nil)
+	body, err := remote.Call(ctx, http.MethodGet, base, copyPath, nil)
 	if err != nil {
 		return err
 	}
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return err
-	}
-	defer response.Body.Close()
-	if response.StatusCode != http.StatusOK {
-		return remote.ReadError(response)
-	}
-	return engine.ReadCopy(dir, response.Body)
+	defer body.Close()
+	return engine.ReadCopy(dir, body)
 }

@@ -31,6 +31,7 @@ type commandLine struct {
 	Sim       simCommand       `cmd:"" help:"Simulate days of a connector's life, with no screen."`
 	Doctor    doctorCommand    `cmd:"" help:"Print the mistakes that a store's calls reveal."`
 	Export    exportCommand    `cmd:"" help:"Write a store's items to standard output, as JSON Lines."`
+	Save      saveCommand      `cmd:"" help:"Write the calls in a store as a script that replays them."`
 	Import    importCommand    `cmd:"" help:"Read an export, or saved answers of items.list, into a store."`
 	Pull      pullCommand      `cmd:"" help:"Copy a data source into a store through items.list. It only reads."`
 	Check     checkCommand     `cmd:"" help:"Verify a store."`
@@ -64,7 +65,7 @@ func Main(args []string) int {
 	case errors.Is(err, errBadVerdict):
 		return statusBadVerdict
 	}
-	fmt.Fprintln(os.Stderr, "indexq:", text.Safe(err.Error()))
+	fmt.Fprintln(os.Stderr, "indexq:", text.Safe(adviseURL(err).Error()))
 	return statusError
 }
 

@@ -9,10 +9,10 @@ import (
 	"github.com/indexq/indexq/sim/app"
 )
 
-type exportCommand struct{ storeFlag }
+type exportCommand struct{ storeOrServerFlags }
 
 func (c exportCommand) Run(ctx context.Context) error {
-	return c.withExisting(ctx, func(_ context.Context, a *app.App) error {
+	return c.withStore(ctx, func(_ context.Context, a *app.App) error {
 		return a.Engine.Look(func(v *engine.View) error { return transfer.Export(os.Stdout, v) })
 	})
 }

@@ -3,7 +3,9 @@ package remote
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -53,4 +55,22 @@ func ReadError(response *http.Response) *StatusError {
 	const maxAnswer = 1 << 20
 	_ = json.NewDecoder(io.LimitReader(response.Body, maxAnswer)).Decode(&answer) // the status alone will do
 	return &StatusError{response.StatusCode, cmp.Or(answer.Error.Message, http.StatusText(response.StatusCode))}
+}
+
+// Call sends a request to the indexq at base. It returns the body of a 200, which the caller closes.
+func Call(ctx context.Context, method, base, path string, body io.Reader) (io.ReadCloser, error) {
+	request, err := http.NewRequestWithContext(ctx, method, BaseURL(base)+path, body)
+	if err != nil || request.URL.Host == "" {
+		return nil, fmt.Errorf("%q is not an address such as http://%s:8787", base, Loopback)
+	}
+	request.Header.Set("Content-Type", "application/json")
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return nil, fmt.Errorf("cannot reach indexq at %s: %w", BaseURL(base), errors.Unwrap(err))
+	}
+	if response.StatusCode != http.StatusOK {
+		defer response.Body.Close()
+		return nil, ReadError(response)
+	}
+	return response.Body, nil
 }
