@@ -3,7 +3,7 @@ package doctor
 import "github.com/indexq/indexq/engine"
 
 // check finds one mistake. To add one, write check_NAME.go and list it in mistakes.go. Its cases go in
-// testdata/NAME.txtar, whose format cases_test.go describes.
+// check_NAME_test.go, in the notation that script_test.go describes.
 type check struct {
 	mistake Mistake
 	about   Description

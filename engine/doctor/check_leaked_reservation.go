@@ -1,9 +1,6 @@
 package doctor
 
 import (
-	"fmt"
-	"strings"
-
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/text"
 )
@@ -31,30 +28,13 @@ type leakedReservation struct{ ByID table[string, reservation] }
 type reservation struct {
 	Poll    uint64
 	Until   engine.Time
-	Refused *refusedAnswer // the worker's latest
-}
-
-type refusedAnswer struct {
-	Seq       uint64
-	Op        engine.Op
-	Reason    string
-	FromFault bool
-}
-
-// reasonOf returns the message of a refusal, cut to fit into a sentence.
-func reasonOf(refusal *engine.Refusal) string {
-	return fmt.Sprintf("%.200s", strings.TrimSuffix(refusal.Message, "."))
+	Refused *refusedCall // the worker's latest
 }
 
 func (s *leakedReservation) refused(c *call) {
 	held, ok := s.ByID[c.Call.ID]
 	if ok && c.Found != nil && c.At < held.Until {
-		held.Refused = &refusedAnswer{
-			Seq:       c.Seq,
-			Op:        c.Call.Op,
-			Reason:    reasonOf(c.Refusal),
-			FromFault: c.refusedByFault(),
-		}
+		held.Refused = refusalOf(c)
 		s.ByID[c.Call.ID] = held
 	}
 }

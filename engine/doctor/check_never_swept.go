@@ -1,6 +1,9 @@
 package doctor
 
-import "maps"
+import (
+	"maps"
+	"slices"
+)
 
 // NeverSwept is a connector that keeps sweeping a label that it does not fill.
 const NeverSwept Mistake = 3
@@ -24,15 +27,15 @@ type neverSwept struct{ ByLabel table[string, emptySweeps] }
 // emptySweeps are the latest sweeps in a row that found one label empty.
 type emptySweeps struct {
 	Calls []uint64
-	// Filled is the label that was filled instead.
-	Filled string
+	// Filled holds, for each of them, the label that was filled instead.
+	Filled []string
 }
 
 func (s *neverSwept) swept(c *call, _ sweepSummary) {
 	labels := &c.source.Labels
-	// Once the label that was filled instead is swept too, deletions are noticed after all.
+	// Once a label that was filled instead is swept too, deletions are noticed after all.
 	maps.DeleteFunc(s.ByLabel, func(label string, run emptySweeps) bool {
-		return run.Filled == c.label || labels.peek(label).LastFill > run.Calls[len(run.Calls)-1]
+		return slices.Contains(run.Filled, c.label) || labels.peek(label).LastFill > run.Calls[len(run.Calls)-1]
 	})
 	if c.Count > 0 {
 		delete(s.ByLabel, c.label)
@@ -44,22 +47,25 @@ func (s *neverSwept) swept(c *call, _ sweepSummary) {
 	}
 	run := s.ByLabel[c.label]
 	run.Calls = append(run.Calls, c.Seq)
-	run.Calls = run.Calls[max(0, len(run.Calls)-emptySweepsToReport):]
-	run.Filled = labels.LastFilled
+	run.Filled = append(run.Filled, labels.LastFilled)
+	if len(run.Calls) > emptySweepsToReport {
+		run.Calls, run.Filled = run.Calls[1:], run.Filled[1:]
+	}
 	s.ByLabel.put(c, c.label, run)
 	if len(run.Calls) == emptySweepsToReport {
 		c.report(occurrence{calls: run.Calls},
 			"%s sweeps of %s in a row found it empty, because no traversal fills it. The last one filled %s.",
-			emptySweepsToReport, c.label, run.Filled)
+			emptySweepsToReport, c.label, labels.LastFilled)
 	}
 }
 
 func (s *neverSwept) review(r *review) error {
+	filled := r.source.Labels.LastFilled
 	for label, run := range sortedRows(s.ByLabel) {
-		if len(run.Calls) == emptySweepsToReport-1 && r.source.Labels.LastFilled == run.Filled {
-			r.willBecome(r.view.CountsOf(r.source.name, run.Filled).Total(),
+		if len(run.Calls) == emptySweepsToReport-1 && filled == run.Filled[len(run.Filled)-1] {
+			r.willBecome(r.view.CountsOf(r.source.name, filled).Total(),
 				"Two sweeps of %s in a row found it empty, and the items are under %s. A third will be never-swept.",
-				label, run.Filled)
+				label, filled)
 		}
 	}
 	return nil

@@ -35,6 +35,8 @@ const (
 	otherReasons = "other reasons"
 )
 
+var writeOps = [...]engine.Op{engine.OpPush, engine.OpIndex, engine.OpDelete}
+
 type refusedWrite struct {
 	// Pending holds the latest refusal of each kind for an id, until it is made good.
 	Pending table[writeKey, pendingWrite]
@@ -44,6 +46,8 @@ type refusedWrite struct {
 	Requeued column[uint8]
 	// Sweeps holds the refused sweeps that have not succeeded since, by label.
 	Sweeps table[string, uint64]
+	// Poll is the latest poll, if that was refused.
+	Poll *refusedCall
 }
 
 type writeKey struct {
@@ -65,6 +69,10 @@ func (s *refusedWrite) refused(c *call) {
 	if c.Call.Op == engine.OpSweep {
 		s.Sweeps.put(c, c.label, c.Seq)
 	}
+	if c.Call.Op == engine.OpPoll {
+		s.Poll = refusalOf(c)
+	}
+	s.settleByRefusal(c)
 	if !s.losesSomething(c) {
 		return
 	}
@@ -76,6 +84,18 @@ func (s *refusedWrite) refused(c *call) {
 	})
 }
 
+// settleByRefusal drops the earlier refusals that this one shows to be settled.
+func (s *refusedWrite) settleByRefusal(c *call) {
+	switch {
+	case refusedForVersion(c.Entry): // the retry has got through, and is now a repeat or a case of stale-version
+		delete(s.Pending, writeKey{c.Call.ID, c.Call.Op})
+	case c.Call.Op == engine.OpDelete && c.Rules.Has(engine.D1): // the connector wants the item gone, and it is
+		for _, op := range writeOps {
+			delete(s.Pending, writeKey{c.Call.ID, op})
+		}
+	}
+}
+
 func (s *refusedWrite) losesSomething(c *call) bool {
 	// The fields of a malformed call may not have been read, so they cannot show that it is harmless.
 	malformed := c.Refusal.Code == engine.InvalidArgument && !c.refusedByFault()
@@ -84,9 +104,9 @@ func (s *refusedWrite) losesSomething(c *call) bool {
 	case engine.OpPush:
 		return malformed || !exists || !s.repeatsPush(c)
 	case engine.OpIndex:
-		return malformed || !refusedForVersion(c) && !repeatsIndex(c)
+		return malformed || !refusedForVersion(c.Entry) && !repeatsIndex(c)
 	case engine.OpDelete:
-		return exists && !refusedForVersion(c)
+		return exists && !refusedForVersion(c.Entry)
 	}
 	return false
 }
@@ -156,7 +176,7 @@ func (s *refusedWrite) wrote(c *call, _ *engine.Change) {
 // removed settles the refusals of an item that is gone, unless they are why a sweep took it.
 func (s *refusedWrite) removed(c *call, item *engine.Item) {
 	s.Requeued.set(c.item, 0)
-	for _, op := range [...]engine.Op{engine.OpPush, engine.OpIndex, engine.OpDelete} {
+	for _, op := range writeOps {
 		key := writeKey{item.ID, op}
 		pending, ok := s.Pending[key]
 		leftBehind := ok && c.Call.Op == engine.OpSweep && op != engine.OpDelete && pending.At.Label != c.label &&
@@ -167,7 +187,14 @@ func (s *refusedWrite) removed(c *call, item *engine.Item) {
 	}
 }
 
-func (s *refusedWrite) swept(c *call, _ sweepSummary) { delete(s.Sweeps, c.label) }
+func (s *refusedWrite) succeeded(c *call) {
+	if c.Call.Op == engine.OpSweep {
+		delete(s.Sweeps, c.label)
+	}
+	if c.Call.Op == engine.OpPoll {
+		s.Poll = nil
+	}
+}
 
 func (s *refusedWrite) review(r *review) error {
 	inOrder := slices.SortedFunc(maps.Keys(s.Pending), func(a, b writeKey) int {
@@ -184,6 +211,9 @@ func (s *refusedWrite) review(r *review) error {
 		items := r.view.CountsOf(r.source.name, label).Total()
 		r.unfinished(items, "%s: still under %s, whose sweep in call %d was refused and has not succeeded since.",
 			countOf(items, "item"), label, seq)
+	}
+	if s.Poll != nil {
+		r.notJudged("the workers: the latest poll, call %d, was refused (%s).", s.Poll.Seq, phrase(s.Poll.Reason))
 	}
 	return nil
 }

@@ -3,6 +3,8 @@ package doctor
 import (
 	"time"
 
+	"github.com/cespare/xxhash/v2"
+
 	"github.com/indexq/indexq/engine"
 )
 
@@ -22,14 +24,33 @@ var staleVersionCheck = check{
 	newState: stateOf[staleVersion],
 }
 
-type staleVersion struct{}
-
-func refusedForVersion(c *call) bool {
-	return c.Refusal.Code == engine.FailedPrecondition && c.Rules.Has(engine.I3|engine.D2)
+type staleVersion struct {
+	// AnswerLost holds a hash of the version of each item's latest write whose answer a fault dropped. The retry of that
+	// write is refused, whatever other workers have done to the item meanwhile.
+	AnswerLost column[uint32]
 }
 
-func (*staleVersion) refused(c *call) {
-	if !refusedForVersion(c) || repeatsIndex(c) {
+// refusedForVersion is for a refused call. A missing version is an invalid argument, and no case of this.
+func refusedForVersion(entry *engine.Entry) bool {
+	return entry.Refusal.Code != engine.InvalidArgument && entry.Rules.Has(engine.I3|engine.D2)
+}
+
+func shortVersion(c *call) uint32 { return max(1, uint32(xxhash.Sum64String(c.Call.Version))) }
+
+func (s *staleVersion) succeeded(c *call) {
+	if c.answerDropped() && c.Call.Version != "" {
+		s.AnswerLost.set(c.source.knownNumber(c.Call.ID), shortVersion(c))
+	}
+}
+
+func (s *staleVersion) repeatsLostWrite(c *call) bool {
+	movedOn := c.Found.Guard(c.At) != c.Call.Version
+	sameDocument := c.Call.Hashes == c.Found.Hashes && c.Call.Digest == c.Found.Digest
+	return s.AnswerLost.get(c.item) == shortVersion(c) && (movedOn || sameDocument || !c.Found.Exists())
+}
+
+func (s *staleVersion) refused(c *call) {
+	if !refusedForVersion(c.Entry) || repeatsIndex(c) || s.repeatsLostWrite(c) {
 		return
 	}
 	refusal := occurrence{id: c.Call.ID, calls: []uint64{c.Seq}}

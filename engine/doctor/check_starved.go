@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"time"
 
@@ -29,16 +30,29 @@ const (
 	starvedAfter = time.Hour
 	// passedOverFor spares a connector that wakes up and polls one status after another.
 	passedOverFor = 10 * time.Minute
+	// lookAgainAfter is the least time between two looks at all labels.
+	lookAgainAfter = time.Minute
 	// backlogExamples is how many of a backlog's items a finding names.
 	backlogExamples = 10
 )
 
 var workStatuses = [...]engine.Status{engine.Error, engine.Modified, engine.NewItem}
 
-type starved struct{ ByLabel table[string, *backlogs] }
+// starved shows a poll only to the labels in Touched, so that a poll costs no more for there being many labels.
+// To the others it makes no difference before NextDue.
+type starved struct {
+	ByLabel table[string, *backlogs]
+	// Touched holds the label of the latest poll, and those whose items have changed since.
+	Touched []string
+	// NextDue is when the first backlog that has been passed over will be starved, or 0.
+	NextDue engine.Time
+}
 
-// backlogs is indexed by status. Only those of workStatuses are used.
-type backlogs [engine.Accepted]backlog
+// backlogs is the work under one label.
+type backlogs struct {
+	ByStatus [engine.Accepted]backlog // only those of workStatuses are used
+	Touched  bool
+}
 
 // backlog is the work of one status under one label.
 type backlog struct {
@@ -54,11 +68,16 @@ type backlog struct {
 	Reported               bool
 }
 
+// of returns the backlogs of a label, for a call that concerns them.
 func (s *starved) of(c *call, label string) *backlogs {
 	all := s.ByLabel[label]
 	if all == nil {
 		all = &backlogs{}
 		s.ByLabel.put(c, label, all)
+	}
+	if !all.Touched && s.ByLabel[label] != nil {
+		all.Touched = true
+		s.Touched = append(s.Touched, label)
 	}
 	return all
 }
@@ -72,7 +91,7 @@ func (s *starved) changed(c *call, change *engine.Change) {
 	}
 	var left *backlog
 	if isWork(before) {
-		left = &s.of(c, before.Queue)[before.Status]
+		left = &s.of(c, before.Queue).ByStatus[before.Status]
 		s.leave(c, left, before.ID)
 	}
 	// An import is not the connector's doing, and a dropped label is a finding of its own.
@@ -82,13 +101,13 @@ func (s *starved) changed(c *call, change *engine.Change) {
 	if before.Exists() && before.Queue != after.Queue {
 		old := s.of(c, before.Queue)
 		for _, status := range workStatuses {
-			old[status].MaybeOld = true
+			old.ByStatus[status].MaybeOld = true
 		}
 	}
 	if !isWork(after) {
 		return
 	}
-	joined := &s.of(c, after.Queue)[after.Status]
+	joined := &s.of(c, after.Queue).ByStatus[after.Status]
 	joined.join(c, after)
 	// Work that polls have passed over goes on waiting under its new label.
 	if before.Status == after.Status && left.PassedOver != 0 && after.Until <= left.PassedOver {
@@ -115,7 +134,7 @@ func (s *starved) leave(c *call, b *backlog, id string) {
 
 func (s *starved) anyReported() bool {
 	for _, all := range s.ByLabel {
-		if slices.ContainsFunc(all[:], func(b backlog) bool { return b.Reported }) {
+		if slices.ContainsFunc(all.ByStatus[:], func(b backlog) bool { return b.Reported }) {
 			return true
 		}
 	}
@@ -141,31 +160,50 @@ func (s *starved) succeeded(c *call) {
 		return
 	}
 	s.of(c, c.label)
-	type place struct {
-		label  string
-		status engine.Status
+	labels := s.Touched
+	due := s.NextDue != 0 && c.At >= s.NextDue
+	if due {
+		labels, s.NextDue = slices.Collect(maps.Keys(s.ByLabel)), 0
 	}
-	var starving []place
-	for label, all := range s.ByLabel {
-		for _, status := range workStatuses {
-			if all[status].starvesAfterPoll(c, label, status) {
-				starving = append(starving, place{label, status})
-			}
+	slices.Sort(labels)
+	for _, label := range labels {
+		s.polled(c, label)
+	}
+	if due && s.NextDue != 0 {
+		s.NextDue = max(s.NextDue, c.At.Add(lookAgainAfter))
+	}
+	// The polled label has yet to learn of the next poll for another one.
+	s.Touched = s.Touched[:0]
+	s.of(c, c.label)
+}
+
+// polled shows a poll to the backlogs of one label.
+func (s *starved) polled(c *call, label string) {
+	all := s.ByLabel[label]
+	all.Touched = false
+	for _, status := range workStatuses {
+		b := &all.ByStatus[status]
+		if b.starvesAfterPoll(c, label, status) {
+			b.tell(c, label, status)
+		} else if b.Count > 0 && b.PassedOver != 0 {
+			s.NextDue = min(cmp.Or(s.NextDue, b.due()), b.due())
 		}
 	}
-	slices.SortFunc(starving, func(a, b place) int {
-		return cmp.Or(cmp.Compare(a.label, b.label), cmp.Compare(a.status, b.status))
-	})
-	for _, at := range starving {
-		b := &s.ByLabel[at.label][at.status]
-		b.Reported = true
-		c.report(occurrence{calls: []uint64{c.Seq}},
-			"%s waited as %s under %s for over an hour. Polls came meanwhile, and none asked for that label and "+
-				"status (rules L1, L3).", countOf(b.Count, "item"), at.status, at.label)
-		for _, id := range b.Examples {
-			c.blame(id)
-		}
+}
+
+func (b *backlog) tell(c *call, label string, status engine.Status) {
+	b.Reported = true
+	c.report(occurrence{calls: []uint64{c.Seq}},
+		"%s waited as %s under %s for over an hour. Polls came meanwhile, and none asked for that label and "+
+			"status (rules L1, L3).", countOf(b.Count, "item"), status, label)
+	for _, id := range b.Examples {
+		c.blame(id)
 	}
+}
+
+// due is when a backlog that has been passed over counts as starved.
+func (b *backlog) due() engine.Time {
+	return max(b.Since.Add(starvedAfter), b.PassedOver.Add(passedOverFor))
 }
 
 // starvesAfterPoll takes note of a poll, and reports whether the backlog has now been passed over for too long.
@@ -180,7 +218,7 @@ func (b *backlog) starvesAfterPoll(c *call, label string, status engine.Status) 
 		return false
 	}
 	b.PassedOver = cmp.Or(b.PassedOver, c.At)
-	return c.At.Sub(b.Since) >= starvedAfter && c.At.Sub(b.PassedOver) >= passedOverFor
+	return c.At >= b.due()
 }
 
 func (s *starved) review(r *review) error {
@@ -188,8 +226,9 @@ func (s *starved) review(r *review) error {
 	for _, counts := range r.view.Counts(r.source.name) {
 		all := cmp.Or(s.ByLabel[counts.Queue], &backlogs{})
 		for _, status := range workStatuses {
-			switch b := &all[status]; {
+			switch b := &all.ByStatus[status]; {
 			case b.Reported:
+				r.concernsAtLeast(b.Count)
 			case b.PassedOver != 0:
 				passedOver += counts.ByStatus[status]
 			case status != engine.Error:

@@ -23,10 +23,14 @@ const unstableRoundsToReport = 3
 type unstableHash struct {
 	// Rounds counts the index calls in a row that changed an item's hashes and not its document.
 	Rounds column[uint8]
+	// SawHash says that some push had a hash, and SawMatch that one of them was the stored one.
+	SawHash, SawMatch bool
 }
 
 func (s *unstableHash) wrote(c *call, change *engine.Change) {
+	s.SawHash = s.SawHash || c.Call.Op == engine.OpPush && c.Call.Hashes != engine.Hashes{}
 	if c.Rules.Has(engine.P2) {
+		s.SawMatch = true
 		s.Rounds.set(c.item, 0)
 	}
 	if c.Call.Op != engine.OpIndex {
@@ -53,6 +57,9 @@ func (s *unstableHash) wrote(c *call, change *engine.Change) {
 func (s *unstableHash) removed(c *call, _ *engine.Item) { s.Rounds.set(c.item, 0) }
 
 func (s *unstableHash) review(r *review) error {
+	if s.SawHash && !s.SawMatch && r.source.Passes.Count <= unstableRoundsToReport && !r.reported() {
+		r.notJudged("hashes: no pushed hash has matched a stored one yet. Run the connector again with no changes.")
+	}
 	items := s.Rounds.count(func(rounds uint8) bool { return rounds < unstableRoundsToReport })
 	r.willBecome(items, "%s: last indexed with a new hash and the same document. Three times in a row will be "+
 		"unstable-hash.", countOf(items, "item"))

@@ -12,7 +12,7 @@ type itemNumber uint32
 // noItem is the number of a missing id, and of those past maxItems. Columns hold nothing for it.
 const noItem itemNumber = 0
 
-const rowsPerPage = 1024
+const rowsPerPage = 256
 
 // column holds one number for every item, 0 at first. Pages of zeros take no memory.
 //

@@ -14,7 +14,6 @@ import (
 
 // Doctor gives verdicts on the calls of one engine. It is safe for concurrent use.
 type Doctor struct {
-	engine   *engine.Engine
 	examiner *examiner
 
 	mu      sync.Mutex
@@ -31,7 +30,7 @@ func New(e *engine.Engine) *Doctor {
 	if !ok { // something else follows the engine, so this doctor knows only what the journal keeps
 		shared = own
 	}
-	return &Doctor{engine: e, examiner: shared, ignored: map[Mistake]bool{}}
+	return &Doctor{examiner: shared, ignored: map[Mistake]bool{}}
 }
 
 // Ignore hides the findings of a mistake, or shows them again.
@@ -66,17 +65,18 @@ func (d *Doctor) Findings() ([]Finding, error) {
 }
 
 // Verdict judges the calls so far, in all data sources. It may read every item, but calls go on meanwhile.
-func (d *Doctor) Verdict() (Verdict, error) { return d.VerdictFor("") }
-
-// VerdictFor is Verdict for someone who expects calls in one data source. If that has none while another has some,
-// its name is probably mistyped, and the verdict is not OK.
-func (d *Doctor) VerdictFor(source string) (Verdict, error) {
-	verdict := emptyVerdict()
-	err := d.engine.Look(func(v *engine.View) (err error) {
-		verdict, err = d.examiner.verdict(v, source)
-		return err
-	})
+func (d *Doctor) Verdict() (Verdict, error) {
+	verdict, err := d.examiner.verdict()
 	verdict = verdict.Without(d.ignoredMistakes()...)
 	verdict.OK = verdict.OK && err == nil
 	return verdict, err
+}
+
+// VerdictFor is Verdict followed by Verdict.For.
+func (d *Doctor) VerdictFor(source string) (Verdict, error) {
+	verdict, err := d.Verdict()
+	if err != nil {
+		return verdict, err
+	}
+	return verdict.For(source), nil
 }

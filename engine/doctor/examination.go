@@ -24,9 +24,7 @@ type totals struct {
 	Calls, Refusals int
 	From, To        engine.Time
 
-	// Unrouted counts the requests that were refused before they named a data source.
-	Unrouted      int
-	FirstUnrouted uint64
+	Unrouted unrouted
 	// MissedCalls left the journal before a doctor saw them.
 	MissedCalls int
 	// InexactUndo says that some undo or redo reached further back than the snapshots and the journal.
@@ -74,10 +72,7 @@ func (x *examination) examine(entry *engine.Entry, v *engine.View) error {
 		x.operationsDone(entry.Call.Targets)
 	case op == engine.OpRequest:
 		x.count(entry)
-		x.Unrouted++
-		if x.Unrouted == 1 {
-			x.FirstUnrouted = entry.Seq
-		}
+		x.Unrouted.refused(entry)
 	}
 	return c.err
 }

@@ -76,13 +76,19 @@ func (x *examiner) BeforeTrim(v *engine.View, keepFrom uint64) error {
 	return nil
 }
 
-func (x *examiner) verdict(v *engine.View, expectedSource string) (Verdict, error) {
+// verdict takes its view while it holds mu, so that the examination is not ahead of the items.
+func (x *examiner) verdict() (Verdict, error) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	if err := x.catchUp(v); err != nil {
-		return emptyVerdict(), err
-	}
-	return x.examination.verdict(v, expectedSource)
+	verdict := emptyVerdict()
+	err := x.snapshots.engine.Look(func(v *engine.View) (err error) {
+		if err := x.catchUp(v); err != nil {
+			return err
+		}
+		verdict, err = x.examination.verdict(v)
+		return err
+	})
+	return verdict, err
 }
 
 func isRevert(entry *engine.Entry) bool {
@@ -109,14 +115,14 @@ func (x *examiner) catchUp(v *engine.View) error {
 		x.examination, x.revertAhead = loaded, false
 	}
 	err := x.readOn(v, math.MaxInt, nil)
-	if err == nil && x.revertAhead && x.examination.Seq < v.Seq { // else the revert is newer than the view
+	if err == nil && x.revertAhead {
 		err = x.takeOutUndone(v)
 	}
 	return x.forgetOnError(err)
 }
 
 // readOn examines up to limit calls from the journal. Unless it is told which calls are undone, it stops at a revert.
-func (x *examiner) readOn(v *engine.View, limit int, undone map[uint64]bool) (err error) {
+func (x *examiner) readOn(v *engine.View, limit int, undone *undoneCalls) (err error) {
 	if x.examination.Seq+1 < v.FirstSeq {
 		x.examination.skipTo(v)
 		err = x.save()
@@ -131,7 +137,7 @@ func (x *examiner) readOn(v *engine.View, limit int, undone map[uint64]bool) (er
 		case isRevert(&entry) && undone == nil:
 			x.revertAhead = true
 			return false
-		case isRevert(&entry) || undone[entry.Seq]:
+		case undone != nil && undone.leavesOut(&entry):
 			x.examination.Seq = entry.Seq
 		default:
 			err = x.examine(&entry, v)
@@ -179,49 +185,4 @@ func (x *examiner) save() error {
 	x.unsavedWork = 0
 	x.savedThrough.Store(x.examination.Seq)
 	return nil
-}
-
-// takeOutUndone goes back to a snapshot from before the calls that have been undone or redone, and examines the
-// journal from there, without the calls that are undone now.
-func (x *examiner) takeOutUndone(v *engine.View) error {
-	undone, earliest, err := undoneCalls(v, x.examination.Seq)
-	if err != nil {
-		return err
-	}
-	x.savedThrough.Store(0)
-	restored, err := x.snapshots.rollBack(earliest, v.FirstSeq)
-	switch {
-	case err != nil:
-		return err
-	case restored != nil:
-		x.examination = restored
-	default:
-		x.examination.withdrawUndone(undone)
-	}
-	if err := x.readOn(v, math.MaxInt, undone); err != nil {
-		return err
-	}
-	x.revertAhead = false
-	return x.save()
-}
-
-// undoneCalls returns the calls that are undone now, and the earliest call that the reverts after seen have undone or
-// redone. To redo is to revert a revert.
-func undoneCalls(v *engine.View, seen uint64) (undone map[uint64]bool, earliest uint64, err error) {
-	undone, earliest = map[uint64]bool{}, v.Seq
-	affected := map[uint64]bool{}
-	err = v.Entries(v.Seq, v.FirstSeq, func(entry engine.Entry) bool {
-		if !isRevert(&entry) {
-			return true
-		}
-		for _, target := range entry.Call.Targets {
-			undone[target] = undone[target] || !undone[entry.Seq]
-			if entry.Seq > seen || affected[entry.Seq] {
-				affected[target] = true
-				earliest = min(earliest, target)
-			}
-		}
-		return true
-	})
-	return undone, earliest, err
 }

@@ -1,7 +1,6 @@
 package doctor
 
 import (
-	"fmt"
 	"strconv"
 
 	"github.com/indexq/indexq/engine/cloudsearch"
@@ -12,7 +11,8 @@ import (
 type Finding struct {
 	Name     string `json:"name"`
 	Severity string `json:"severity"`
-	Source   string `json:"source"`
+	// Source is empty for requests that were refused before they named one.
+	Source string `json:"source"`
 	// Reason tells apart several findings of one name in one data source. Only refused-write has one.
 	Reason string `json:"reason,omitempty"`
 	// Items and Calls are the first 100 that show it. A finding that rests on items may have no calls.
@@ -48,7 +48,11 @@ func Lines(findings []Finding) (lines []string) {
 
 // Lines writes the finding for a reader. Ids show as the user knows them, without the escapes of the wire.
 func (f Finding) Lines() []string {
-	lines := []string{fmt.Sprintf("%s: %s in %s", f.Severity, f.Name, text.Brief(f.Source)), "  " + f.Message}
+	heading := f.Severity + ": " + f.Name
+	if f.Source != "" {
+		heading += " in " + text.Brief(f.Source)
+	}
+	lines := []string{heading, "  " + f.Message}
 	if f.Harm != "" {
 		lines = append(lines, "  Harm: "+f.Harm)
 	}

@@ -1,6 +1,10 @@
 package doctor
 
-import "github.com/indexq/indexq/engine"
+import (
+	"cmp"
+
+	"github.com/indexq/indexq/engine"
+)
 
 // labels follows which labels a data source fills and sweeps.
 type labels struct {
@@ -123,11 +127,13 @@ func (l *labels) pointOf(c *call) traversalPoint {
 }
 
 // startedOver reports whether the connector has begun a new traversal since a point: it has listed nearly all of
-// what came before that point again or, if nothing did, has gone on with another label.
+// what came before that point again. If nothing did, it has listed nearly all of what came after it again, or has gone
+// on with another label.
 func (l *labels) startedOver(p traversalPoint) bool {
 	use := l.peek(p.Label)
-	if p.Entered == 0 {
+	listed := cmp.Or(p.Entered, use.Entered)
+	if listed == 0 {
 		return use.LastFill < p.Seq && l.LastFill > p.Seq
 	}
-	return 5*(use.Relisted-p.Relisted) >= 4*p.Entered
+	return 5*(use.Relisted-p.Relisted) >= 4*listed
 }

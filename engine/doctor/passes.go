@@ -31,15 +31,15 @@ type nextStretch struct {
 	Items int
 	// Changed and Unchanged count those of Items whose call shows which they are.
 	Changed, Unchanged int
-	// Repeats counts the listings of items that it holds already.
-	Repeats int
+	// OutOfTurn counts the listings of items that it holds already, and of older items that the current stretch left out.
+	OutOfTurn int
 }
 
 // isPass tells a traversal from a feed of changes. A traversal lists unchanged items too. If it sends all as changed,
-// it still lists each only once, whereas a feed repeats itself long before it has reached most items.
+// it still lists each once in every turn, whereas a feed repeats some and leaves out others.
 func (n nextStretch) isPass() bool {
-	const fewestToTellByRepeats = 4
-	return 2*n.Unchanged >= n.Items || 10*n.Repeats <= n.Items && (n.Changed == 0 || n.Items >= fewestToTellByRepeats)
+	const fewestToTellByTurns = 4
+	return 2*n.Unchanged >= n.Items || 10*n.OutOfTurn <= n.Items && (n.Changed == 0 || n.Items >= fewestToTellByTurns)
 }
 
 // passMark holds the number of the latest stretch that had an item, above some flags.
@@ -107,12 +107,15 @@ func (p *passes) wrote(c *call, change *engine.Change) (listing bool) {
 	switch {
 	case mark.stretch() < p.Stretch:
 		mark = mark.inStretch(p.Stretch)
+		if listing && p.Next.Items > 0 && change.Before.Version != "" {
+			p.Next.OutOfTurn++
+		}
 	case !listing:
 	case mark.stretch() == p.Stretch:
 		mark = mark.inStretch(p.Stretch + 1)
 		p.Next.add(c, change)
 	default:
-		p.Next.Repeats++
+		p.Next.OutOfTurn++
 	}
 	p.Marks.set(c.item, mark)
 	if change.After.Container != "" {

@@ -50,6 +50,12 @@ func (r *review) reportFor(reason string, o occurrence, format string, args ...a
 	}
 }
 
+// concernsAtLeast raises the count of the check's items, for a check that remembers only some of their ids.
+func (r *review) concernsAtLeast(items int) {
+	found := r.byReason[""]
+	found.ItemCount = max(found.ItemCount, items)
+}
+
 // reported reports whether the check has a finding on record.
 func (r *review) reported() bool { return r.check.record.Evidence.exists() }
 
@@ -136,12 +142,13 @@ func emptyVerdict() Verdict {
 	}
 }
 
-func (x *examination) verdict(v *engine.View, expectedSource string) (Verdict, error) {
+func (x *examination) verdict(v *engine.View) (Verdict, error) {
 	verdict := emptyVerdict()
 	names := slices.Concat(x.sourceNames(), v.Sources())
 	slices.Sort(names)
 	verdict.Examined = x.examined(slices.Compact(names))
 	x.addLimits(&verdict)
+	x.Unrouted.addTo(&verdict)
 	for _, name := range verdict.Examined.Sources {
 		source := x.sources[name]
 		if source == nil { // its items are from calls that the doctor missed
@@ -151,16 +158,7 @@ func (x *examination) verdict(v *engine.View, expectedSource string) (Verdict, e
 			return verdict, err
 		}
 	}
-	if x.Seq != v.Seq { // the calls have gone on since the view was taken, so its scans are out of date
-		x.scans = nil
-	}
 	slices.SortStableFunc(verdict.Findings, compareFindings)
-	if others := verdict.Examined.Sources; expectedSource != "" && len(others) > 0 {
-		if !slices.Contains(others, expectedSource) {
-			verdict.WrongSource = formatMessage("The data source %s has had no calls. The calls went to %s.",
-				[]any{expectedSource, phrase(text.List(others, len(others)))})
-		}
-	}
 	return verdict, nil
 }
 
@@ -200,11 +198,6 @@ func (x *examination) addLimits(verdict *Verdict) {
 	if x.InexactUndo {
 		verdict.Missed = append(verdict.Missed,
 			"An undo or redo reached further back than the doctor can. Findings may not reflect it.")
-	}
-	if x.Unrouted > 0 {
-		verdict.NotJudged = append(verdict.NotJudged, formatMessage(
-			"requests that named no data source: %s refused, the first in call %d.",
-			[]any{x.Unrouted, x.FirstUnrouted}))
 	}
 }
 

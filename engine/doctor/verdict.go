@@ -11,7 +11,8 @@ import (
 // Verdict is the doctor's whole answer: what it found, what it examined, and what it could not see.
 // Its slices are never nil, and its sentences are safe to print.
 type Verdict struct {
-	// OK is true if there is no finding and no WrongSource. It speaks only of what was examined.
+	// OK is true if there is no finding and no WrongSource, and the store is not empty. It speaks only of what was
+	// examined.
 	OK       bool      `json:"ok"`
 	Findings []Finding `json:"findings"`
 	// WrongSource says that the data source asked about has had no call while others have, and names them.
@@ -66,10 +67,12 @@ func (v Verdict) Headline() string {
 		return text.Count(len(v.Findings), "finding") + "."
 	case v.WrongSource != "":
 		return v.WrongSource
+	case len(v.Examined.Sources) == 0:
+		return "Nothing to judge: no call has reached a data source, and the store has no items."
 	case len(v.Missed) > 0:
 		return "No findings in what was examined, but the doctor did not see everything."
 	case v.Examined.Calls == 0:
-		return "No findings. There were no calls to examine."
+		return "No findings in the items. There were no calls to examine."
 	}
 	return "No findings."
 }
@@ -129,8 +132,24 @@ func (v Verdict) Without(mistakes ...Mistake) Verdict {
 	v.Open = slices.DeleteFunc(append([]Open{}, v.Open...), func(o Open) bool {
 		return slices.Contains(v.Ignored, o.Becomes)
 	})
-	v.OK = len(v.Findings) == 0 && v.WrongSource == ""
+	v.OK = v.isClean()
 	return v
+}
+
+// For returns the verdict for someone who expects calls in one data source, or in any if source is empty. If that
+// one has none while another has some, its name is probably mistyped, and the verdict is not OK.
+func (v Verdict) For(source string) Verdict {
+	v.WrongSource = ""
+	if others := v.Examined.Sources; source != "" && len(others) > 0 && !slices.Contains(others, source) {
+		v.WrongSource = formatMessage("The data source %s has had no calls. The calls went to %s.",
+			[]any{source, phrase(text.List(others, len(others)))})
+	}
+	v.OK = v.isClean()
+	return v
+}
+
+func (v Verdict) isClean() bool {
+	return len(v.Findings) == 0 && v.WrongSource == "" && len(v.Examined.Sources) > 0
 }
 
 // String writes the counts as a sentence.

@@ -21,14 +21,15 @@ type Server struct {
 	// Debugger injects faults.
 	Debugger *debugger.Debugger
 
-	http *httptest.Server
+	doctor *doctor.Doctor
+	http   *httptest.Server
 }
 
 // NewServer starts a server. Close it when the test ends.
 func NewServer() *Server {
 	e, err := engine.Open(engine.Options{})
 	check(err)
-	s := &Server{Engine: e, Debugger: debugger.New()}
+	s := &Server{Engine: e, Debugger: debugger.New(), doctor: doctor.New(e)}
 	s.http = httptest.NewServer(rest.NewServer(e, rest.Options{Debugger: s.Debugger}))
 	s.URL = s.http.URL
 	return s
@@ -43,12 +44,16 @@ func (s *Server) Advance(d time.Duration) {
 	}
 }
 
-// Findings returns the mistakes that the calls so far reveal.
-func (s *Server) Findings() []doctor.Finding {
-	findings, err := doctor.New(s.Engine).Findings()
+// Verdict judges the calls so far. Test its OK, which is also false if the connector never reached the server, and
+// print its Lines.
+func (s *Server) Verdict() doctor.Verdict {
+	verdict, err := s.doctor.Verdict()
 	check(err)
-	return findings
+	return verdict
 }
+
+// Findings returns the mistakes that the calls so far reveal. Verdict also says what was examined.
+func (s *Server) Findings() []doctor.Finding { return s.Verdict().Findings }
 
 // Close stops the server and drops its store.
 func (s *Server) Close() {
