@@ -22,8 +22,8 @@ func BenchmarkSyncedInProcess(b *testing.B) {
 		return 1
 	})
 	rates := race(b, indexq, goqiteQueue(b), barePebble(b))
-	b.ReportMetric(rates[0]/rates[1], "goqite-ratio")
-	b.ReportMetric(rates[0]/rates[2], "pebble-ratio")
+	b.ReportMetric(rates["indexq"]/rates["goqite"], "goqite-ratio")
+	b.ReportMetric(rates["indexq"]/rates["pebble"], "pebble-ratio")
 }
 
 func shared(name string, step func(int) int) contender {
@@ -36,7 +36,8 @@ func goqiteQueue(b *testing.B) contender {
 	b.Cleanup(func() { must(db.Close()) })
 	db.SetMaxOpenConns(1)
 	_, err = db.Exec(`
-		create table goqite (id text primary key default (lower(hex(randomblob(16)))), queue text not null, body blob not null,
+		create table goqite (id text primary key default (lower(hex(randomblob(16)))),
+			queue text not null, body blob not null,
 			created text not null default (strftime('%Y-%m-%dT%H:%M:%fZ')), timeout text not null,
 			received integer not null default 0, priority integer not null default 0);
 		create index by_turn on goqite (queue, priority desc, created)`)
@@ -45,7 +46,8 @@ func goqiteQueue(b *testing.B) contender {
 	return shared("goqite", func(n int) int {
 		must(queue.Send(b.Context(), goqite.Message{Body: []byte(message(n))}))
 		received, err := queue.Receive(b.Context())
-		if must(err); received == nil {
+		must(err)
+		if received == nil {
 			return 0
 		}
 		must(queue.Delete(b.Context(), received.ID))
@@ -62,7 +64,8 @@ func (quiet) Infof(string, ...any) {}
 // barePebble does the least that such a queue could: for each call it reads the
 // item, and writes it with an index key, a counter and a journal key.
 func barePebble(b *testing.B) contender {
-	db, err := pebble.Open(b.TempDir(), &pebble.Options{MemTableSize: 64 << 20, CacheSize: 256 << 20, Logger: quiet{pebble.DefaultLogger}})
+	options := &pebble.Options{MemTableSize: 64 << 20, CacheSize: 256 << 20, Logger: quiet{pebble.DefaultLogger}}
+	db, err := pebble.Open(b.TempDir(), options)
 	must(err)
 	b.Cleanup(func() { must(db.Close()) })
 	var mu sync.Mutex

@@ -66,7 +66,8 @@ func beanstalkd(b *testing.B) contender {
 			c.line()
 			reserved := strings.Fields(c.line())
 			c.bytes(reserved[2])
-			if fmt.Fprintf(c, "delete %s\r\n", reserved[1]); c.line() != "DELETED" {
+			fmt.Fprintf(c, "delete %s\r\n", reserved[1])
+			if c.line() != "DELETED" {
 				panic("beanstalkd deleted nothing")
 			}
 			return 1
@@ -74,10 +75,10 @@ func beanstalkd(b *testing.B) contender {
 	}}
 }
 
-// redis sends a command, and returns the strings of its answer without their nesting.
-func (c connection) redis(command string) (texts []string) {
-	fmt.Fprint(c, command+"\r\n")
-	for values := 1; values > 0; values-- {
+// redis sends commands at once, and returns the strings of their answers without their nesting.
+func (c connection) redis(commands ...string) (texts []string) {
+	fmt.Fprint(c, strings.Join(commands, "\r\n")+"\r\n")
+	for values := len(commands); values > 0; values-- {
 		switch line := c.line(); {
 		case line[0] == '-':
 			panic(line)
@@ -91,21 +92,55 @@ func (c connection) redis(command string) (texts []string) {
 	return texts
 }
 
-// redisStreams adds and acknowledges one by one, and reserves 100 at a time.
-func redisStreams(b *testing.B) contender {
-	dial := launch(b, "redis-server", "--bind", "127.0.0.1", "--port", "PORT", "--dir", b.TempDir(), "--save", "", "--appendonly", "yes", "--appendfsync", "always")
+// reserve returns the ids of up to count entries that no worker has read.
+func (c connection) reserve(count int) (ids []string) {
+	read := c.redis(fmt.Sprint("XREADGROUP GROUP workers w COUNT ", count, " STREAMS A >"))
+	for i := 1; i < len(read); i += 3 { // the stream's name, then each id, field and value
+		ids = append(ids, read[i])
+	}
+	return ids
+}
+
+// launchRedis starts a Redis that syncs before it answers, with one stream and one group of workers.
+func launchRedis(b *testing.B) (dial func() connection) {
+	dial = launch(b, "redis-server", "--bind", "127.0.0.1", "--port", "PORT", "--dir", b.TempDir(),
+		"--save", "", "--appendonly", "yes", "--appendfsync", "always")
 	dial().redis("XGROUP CREATE A workers 0 MKSTREAM")
+	return dial
+}
+
+// redisOneByOne adds and acknowledges one by one, and reserves 100 at a time.
+func redisOneByOne(b *testing.B) contender {
+	dial := launchRedis(b)
 	return contender{"redis", func() func(int) int {
 		c := dial()
 		return func(n int) int {
-			for range batchSize {
+			for range largeBatch {
 				c.redis("XADD A * m " + message(n))
 			}
-			read := c.redis(fmt.Sprint("XREADGROUP GROUP workers w COUNT ", batchSize, " STREAMS A >"))
-			for i := 1; i < len(read); i += 3 {
-				c.redis("XACK A workers " + read[i])
+			ids := c.reserve(largeBatch)
+			for _, id := range ids {
+				c.redis("XACK A workers " + id)
 			}
-			return len(read) / 3
+			return len(ids)
+		}
+	}}
+}
+
+// redisPipelined makes three round trips for size items, as indexq's clients do.
+func redisPipelined(b *testing.B, size int) contender {
+	dial := launchRedis(b)
+	return contender{fmt.Sprint("redis-pipelined-", size), func() func(int) int {
+		c := dial()
+		return func(n int) int {
+			adds := make([]string, size)
+			for i := range adds {
+				adds[i] = "XADD A * m " + message(n*size+i)
+			}
+			c.redis(adds...)
+			ids := c.reserve(size)
+			c.redis("XACK A workers " + strings.Join(ids, " "))
+			return len(ids)
 		}
 	}}
 }

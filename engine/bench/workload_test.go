@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"testing"
 	"time"
 
@@ -40,28 +41,46 @@ func open(dir string) *engine.Engine {
 }
 
 func accepted(entry engine.Entry, err error) engine.Entry {
-	if must(err); entry.Refusal != nil {
+	must(err)
+	if entry.Refusal != nil {
 		panic(entry.Refusal)
 	}
 	return entry
 }
 
 func push(n int, label string) engine.Call {
-	return engine.Call{Op: engine.OpPush, Source: source, ID: id(n), Queue: label, Hashes: engine.Hashes{Content: hashOf(id(n))}, Payload: payload}
+	return engine.Call{
+		Op:      engine.OpPush,
+		Source:  source,
+		ID:      id(n),
+		Queue:   label,
+		Hashes:  engine.Hashes{Content: hashOf(id(n))},
+		Payload: payload,
+	}
 }
 
 func poll(label string, limit int) engine.Call {
-	return engine.Call{Op: engine.OpPoll, Source: source, Queue: label, Limit: limit, Statuses: engine.StatusSet(0).With(engine.Modified).With(engine.NewItem)}
+	needWork := engine.StatusSet(0).With(engine.Modified).With(engine.NewItem)
+	return engine.Call{Op: engine.OpPoll, Source: source, Queue: label, Limit: limit, Statuses: needWork}
 }
 
 func index(it engine.Item) engine.Call {
-	return engine.Call{Op: engine.OpIndex, Source: source, ID: it.ID, Queue: it.Queue, AutoVersion: true, Hashes: engine.Hashes{Content: hashOf(it.ID)}, Payload: it.Payload}
+	return engine.Call{
+		Op:          engine.OpIndex,
+		Source:      source,
+		ID:          it.ID,
+		Queue:       it.Queue,
+		AutoVersion: true,
+		Hashes:      engine.Hashes{Content: hashOf(it.ID)},
+		Payload:     it.Payload,
+	}
 }
 
 // fill pushes n items, with a sync for each hundred, as batches would.
 func fill(e *engine.Engine, n int, label string) {
 	for i := range n {
-		if accepted(e.Stage(push(i, label))); i%100 == 99 {
+		accepted(e.Stage(push(i, label)))
+		if i%100 == 99 {
 			must(e.Sync())
 		}
 	}
@@ -73,7 +92,8 @@ func drain(e *engine.Engine, label string) {
 		for _, it := range items {
 			accepted(e.Stage(index(it)))
 		}
-		if must(e.Sync()); len(items) == 0 {
+		must(e.Sync())
+		if len(items) == 0 {
 			return
 		}
 	}
@@ -83,6 +103,13 @@ func timed(work func()) time.Duration {
 	start := time.Now()
 	work()
 	return time.Since(start)
+}
+
+// processorTime is how much of it this process has used. Other work on the machine changes it little.
+func processorTime() time.Duration {
+	var usage syscall.Rusage
+	must(syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
 func median[T time.Duration | float64](all []T) T {
@@ -97,8 +124,8 @@ type contender struct {
 }
 
 // race runs 16 clients of each contender in turn, for five rounds, so that a
-// noisy neighbour hits all alike. It reports and returns the median rates.
-func race(b *testing.B, contenders ...contender) (rates []float64) {
+// noisy neighbour hits all alike. It reports and returns the median rates, by name.
+func race(b *testing.B, contenders ...contender) map[string]float64 {
 	const rounds, length = 5, 2 * time.Second
 	var next atomic.Int64
 	steps, results := make([][]func(int) int, len(contenders)), make([][]float64, len(contenders))
@@ -123,9 +150,10 @@ func race(b *testing.B, contenders ...contender) (rates []float64) {
 			results[i] = append(results[i], float64(done.Load())/time.Since(start).Seconds())
 		}
 	}
+	rates := map[string]float64{}
 	for i, c := range contenders {
-		rates = append(rates, median(results[i]))
-		b.ReportMetric(rates[i], c.name+"/s")
+		rates[c.name] = median(results[i])
+		b.ReportMetric(rates[c.name], c.name+"/s")
 	}
 	return rates
 }
