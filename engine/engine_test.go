@@ -68,7 +68,7 @@ func TestRevertSparesLaterWork(t *testing.T) {
 
 func TestALongRunStaysWithinItsBounds(t *testing.T) {
 	const bound = 100
-	e := open(t, Options{journalCalls: bound})
+	e := open(t, Options{JournalCalls: bound})
 	do(t, e, Call{Op: OpIndex, ID: "kept", Version: "1", Document: []byte("kept")})
 	do(t, e, Call{Op: OpRevert, Targets: []uint64{do(t, e, Call{Op: OpDelete, ID: "kept", Version: "1"}).Seq}})
 	do(t, e, Call{Op: OpSet, Setting: SettingRetention, Duration: time.Hour})

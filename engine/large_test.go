@@ -80,7 +80,7 @@ func TestACancelledCallChangesNothing(t *testing.T) {
 }
 
 func TestViewsBesideAWriterSeeWholeCalls(t *testing.T) {
-	e := open(t, Options{journalCalls: 50})
+	e := open(t, Options{JournalCalls: 50})
 	var writer sync.WaitGroup
 	defer writer.Wait()
 	const calls = 1500

@@ -23,9 +23,11 @@ type Options struct {
 	// Reversed holds the rules whose Guess takes its other value, to try out whether a connector depends on it.
 	// It is not stored.
 	Reversed Rules
+	// JournalCalls is how many calls the journal keeps, if not the default of 100,000. It is not stored.
+	JournalCalls uint64
 
-	disk                       vfs.FS
-	journalCalls, journalBytes uint64
+	disk         vfs.FS
+	journalBytes uint64
 }
 
 // Open opens a store.
@@ -37,7 +39,7 @@ func Open(o Options) (*Engine, error) {
 		clock:    clock{wall: o.Wall},
 		unsaved:  newUnsavedCatalog(),
 		journal: journalExtent{
-			maxCalls: cmp.Or(o.journalCalls, defaultJournalCalls),
+			maxCalls: cmp.Or(o.JournalCalls, defaultJournalCalls),
 			maxBytes: cmp.Or(o.journalBytes, defaultJournalBytes),
 		},
 	}

@@ -65,7 +65,7 @@ func TestRandomRunsMatchTheModel(t *testing.T) {
 
 func randomRun(t *testing.T, r *rand.Rand) {
 	disk := vfs.NewCrashableMem()
-	options := Options{Dir: "store", disk: disk, journalCalls: 150}
+	options := Options{Dir: "store", disk: disk, JournalCalls: 150}
 	e := open(t, options)
 	states := []*model{newModel()} // after each call
 	for range 600 {

@@ -30,7 +30,7 @@ func TestAChangeLargerThanTheJournalCanBeUndone(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			e := open(t, Options{journalCalls: callBound, journalBytes: 20_000})
+			e := open(t, Options{JournalCalls: callBound, journalBytes: 20_000})
 			do(t, e, importing(partSize+10, nil))
 			before := describe(t, e)
 			targets := change(t, e)
@@ -93,7 +93,7 @@ func TestOverwrittenDocumentsCountTowardTheJournalsBytes(t *testing.T) {
 
 func TestADocumentStaysForTheLastCallThatRetiredIt(t *testing.T) {
 	const bound = 20
-	e := open(t, Options{journalCalls: bound})
+	e := open(t, Options{JournalCalls: bound})
 	overwrite(t, e, "one")
 	undo := revert(t, e, overwrite(t, e, "two").Seq)
 	pushMany(t, e, "early", bound/2)
@@ -128,7 +128,7 @@ func (w *trimWatcher) BeforeTrim(v *View, keepFrom uint64) error {
 }
 
 func TestTheFollowerSeesEveryCall(t *testing.T) {
-	e, watcher := open(t, Options{journalCalls: 20}), &trimWatcher{t: t}
+	e, watcher := open(t, Options{JournalCalls: 20}), &trimWatcher{t: t}
 	e.Follow(func() Follower { return watcher })
 	equal(t, "a second follower", e.Follow(func() Follower { return callCounter{e} }), Follower(watcher))
 	pushMany(t, e, "", 50)
