@@ -30,6 +30,7 @@ type commandLine struct {
 	Connect   connectCommand   `cmd:"" help:"Print what to paste into a client, and write a throwaway key file."`
 	Sim       simCommand       `cmd:"" help:"Simulate days of a connector's life, with no screen."`
 	Doctor    doctorCommand    `cmd:"" help:"Print the mistakes that a store's calls reveal."`
+	Diff      diffCommand      `cmd:"" help:"Compare a data source with a listing of the repository."`
 	Export    exportCommand    `cmd:"" help:"Write a store's items to standard output, as JSON Lines."`
 	Save      saveCommand      `cmd:"" help:"Write the calls in a store as a script that replays them."`
 	Import    importCommand    `cmd:"" help:"Read an export, or saved answers of items.list, into a store."`

@@ -1,0 +1,47 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"strings"
+
+	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/sim/app"
+	"github.com/indexq/indexq/sim/verdict"
+)
+
+type diffCommand struct {
+	Listing string `arg:"" help:"A folder, or a file: one id a line, CSV, JSON Lines or an export. - is standard input."`
+	storeOrServerFlags
+	Source string `placeholder:"NAME" help:"The data source. It is needed only if several have items."`
+	JSON   bool   `name:"json" help:"Print one JSON object."`
+	Limit  *int   `placeholder:"N" help:"List this many differences of each kind. Default: 20, or all with --json."`
+}
+
+func (c diffCommand) Run(ctx context.Context) error {
+	if c.Limit != nil && *c.Limit < 0 {
+		return errors.New("--limit may not be negative")
+	}
+	return c.withStore(ctx, func(ctx context.Context, a *app.App) error {
+		return a.Engine.Look(func(v *engine.View) error {
+			ok, err := c.print(ctx, verdict.Diff{View: v, Source: c.Source, Path: c.Listing, Store: string(c.Data)})
+			return cmp.Or(err, failUnless(ok))
+		})
+	})
+}
+
+func (c diffCommand) print(ctx context.Context, diff verdict.Diff) (ok bool, err error) {
+	if c.JSON {
+		return diff.WriteJSON(ctx, os.Stdout, *cmp.Or(c.Limit, new(math.MaxInt)))
+	}
+	report, err := diff.Report(ctx, *cmp.Or(c.Limit, new(20)))
+	if err != nil {
+		return false, err
+	}
+	_, err = fmt.Println(strings.Join(report.Lines(), "\n"))
+	return report.OK, err
+}
