@@ -19,6 +19,8 @@ var (
 	roundedNumber = regexp.MustCompile(`^\d([.,]\d+)?E\+\d\d+$`)
 )
 
+const markdownFence = "```"
+
 func readTextListing(input *bufio.Reader, head []string, named bool) (Listing, error) {
 	h, err := findHeader(head, named)
 	if err != nil {
@@ -43,7 +45,7 @@ func readTextListing(input *bufio.Reader, head []string, named bool) (Listing, e
 // isDecoration reports whether a line below a header is part of how a tool prints tables.
 func isDecoration(line string) bool {
 	line = strings.TrimSpace(line)
-	if line == "" {
+	if line == "" || line == markdownFence {
 		return true
 	}
 	// Nearly every id fails these first tests, which are much cheaper than the patterns.

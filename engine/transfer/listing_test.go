@@ -53,6 +53,7 @@ var goodListings = []struct{ name, file, content, want string }{
 	{"psql", "", " id  | hash\n-----+-----\n a b | 1\n(1 row)\n", "a b=1"},
 	{"mysql", "", "+----+\n| id |\n+----+\n| a  |\n+----+\n1 row in set (0.00 sec)\n", "a"},
 	{"sqlcmd", "", "id,hash\n--,----\na,1\n\n(1 rows affected)\n", "a=1"},
+	{"pasted from Markdown", "", "```csv\nid,hash\na,1\n```\n", "a=1"},
 	{"JSON Lines", "", `{"id":"a","hash":"1","title":"t","url":"u","text":""}` + "\n\n" + `{"id":"b"}`, "a=1=t=u= / b"},
 	{"JSON numbers and null", "", `{"id":12345678901234567890,"hash":null,"x":{"id":1}}`, "12345678901234567890"},
 	{"ConvertTo-Json", "", "[\n  {\n    \"Name\": \"n\",\n    \"Id\": \"a\"\n  }\n]", "a"},
