@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"sync"
 
+	"github.com/indexq/indexq/engine/rest"
 	"github.com/indexq/indexq/sim/harness/internal/process"
 )
 
@@ -69,6 +70,9 @@ func Attach(args []string, url string) (*Connector, error) {
 	c.command = process.Command{Args: args, Env: env, Output: &c.output}
 	return c, nil
 }
+
+// Proxy returns the value for rest.Options.Proxy with which the server can answer a connector on Google's SDK.
+func (c *Connector) Proxy() *rest.Credentials { return c.workspace.credentials }
 
 // Start starts a run, and returns at once.
 func (c *Connector) Start() error {

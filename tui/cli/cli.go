@@ -23,6 +23,8 @@ type commandLine struct {
 	Version kong.VersionFlag `help:"Print the version."`
 
 	Workbench workbenchCommand `cmd:"" default:"withargs" help:"Open the workbench. This is what indexq alone does."`
+	Test      testCommand      `cmd:"" help:"Test a connector against seeded changes and faults."`
+	Exec      execCommand      `cmd:"" help:"Serve, run a connector once, and judge its calls."`
 	Learn     learnCommand     `cmd:"" help:"Open the lessons."`
 	Open      openCommand      `cmd:"" help:"Step through a script in the workbench."`
 	Run       runCommand       `cmd:"" help:"Run a script, with no screen."`

@@ -48,15 +48,19 @@ type settingFlags struct {
 	Retention    string `placeholder:"168h" help:"How long a deleted id keeps its version."`
 }
 
-// commands returns a set command for each flag that was given.
-func (f settingFlags) commands() ([]script.Command, error) {
-	values := map[engine.Setting]string{
+func (f settingFlags) values() map[engine.Setting]string {
+	return map[engine.Setting]string{
 		engine.SettingReservation:  f.Reservation,
 		engine.SettingBackoff:      f.Backoff,
 		engine.SettingBackoffMax:   f.BackoffMax,
 		engine.SettingAcceptedHold: f.AcceptedHold,
 		engine.SettingRetention:    f.Retention,
 	}
+}
+
+// commands returns a set command for each flag that was given.
+func (f settingFlags) commands() ([]script.Command, error) {
+	values := f.values()
 	var commands []script.Command
 	for _, setting := range engine.AllSettings() {
 		if values[setting] == "" {

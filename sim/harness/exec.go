@@ -1,0 +1,150 @@
+package harness
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/indexq/indexq/engine/doctor"
+	"github.com/indexq/indexq/engine/text"
+	"github.com/indexq/indexq/sim/app"
+	"github.com/indexq/indexq/sim/harness/internal/process"
+)
+
+// ExecOptions say what Exec runs. Only Command is required.
+type ExecOptions struct {
+	Command []string
+	// StateDir keeps the connector's checkpoints between runs. Without it they go to a temporary folder.
+	StateDir string
+	// TimeLimit ends a run that takes longer. Zero means no limit.
+	TimeLimit time.Duration
+	Stdin     *os.File
+	// Output gets what the command prints, and hints for a command that cannot finish.
+	Output io.Writer
+}
+
+// ExecReport is the verdict on one run.
+type ExecReport struct {
+	OK bool `json:"ok"`
+	// Exit is the command's exit status or, as in a shell, 128 plus the number of the signal that ended it.
+	Exit int `json:"exit"`
+	// Calls leaves out the requests for a token. CallsByKind divides it up.
+	Calls       int              `json:"calls"`
+	Refused     int              `json:"refused"`
+	Findings    []doctor.Finding `json:"findings"`
+	CallsByKind map[string]int   `json:"callsByKind"`
+	// Problems says what was wrong with the run itself.
+	Problems []string `json:"problems"`
+	// UnfiredFaults lists the faults that were set and hit no call.
+	UnfiredFaults []string `json:"unfiredFaults"`
+	// Verdict says what the findings rest on, and what the doctor could not see.
+	Verdict doctor.Verdict `json:"verdict"`
+}
+
+// Exec serves a on a free port and runs a command once. If ctx ends, the command is stopped and the verdict is bad.
+// An error means that there is no verdict: the command could not be started, or the store failed.
+func Exec(ctx context.Context, a *app.App, o ExecOptions) (report ExecReport, err error) {
+	w, err := newWorkspace()
+	if err != nil {
+		return report, err
+	}
+	defer func() { err = errors.Join(err, w.Close()) }()
+	result, err := w.exec(ctx, a, o)
+	if err != nil {
+		return report, err
+	}
+	verdict, err := a.Doctor.Verdict()
+	report = ExecReport{
+		Exit:          result.exit.Status,
+		Calls:         result.tally.calls,
+		Refused:       result.tally.refused,
+		Findings:      verdict.Findings,
+		CallsByKind:   map[string]int{},
+		Problems:      execProblems(result, o.TimeLimit),
+		UnfiredFaults: []string{},
+		Verdict:       verdict,
+	}
+	report.OK = verdict.OK && len(report.Problems) == 0
+	for kind, calls := range result.tally.byKind {
+		report.CallsByKind[string(kind)] = calls
+	}
+	for _, f := range a.Debugger.Unfired() {
+		report.UnfiredFaults = append(report.UnfiredFaults, f.String())
+	}
+	return report, err
+}
+
+func (w *workspace) exec(ctx context.Context, a *app.App, o ExecOptions) (result runResult, err error) {
+	s, err := w.serve(a)
+	if err != nil {
+		return result, err
+	}
+	defer func() { err = errors.Join(err, s.close()) }()
+	stateDir, err := filepath.Abs(cmp.Or(o.StateDir, filepath.Join(w.Dir, "state")))
+	if err != nil {
+		return result, err
+	}
+	env, err := w.environment(w.Dir, s.url, stateDir)
+	if err != nil {
+		return result, err
+	}
+	spec := runSpec{
+		command:   process.Command{Args: o.Command, Env: env, Stdin: o.Stdin, Output: o.Output},
+		timeLimit: o.TimeLimit,
+	}
+	if o.Output != nil {
+		spec.onHint = func(hint string) { fmt.Fprintln(o.Output, "indexq: hint:", hint) }
+	}
+	return s.run(ctx, w, spec)
+}
+
+const noCallAdvice = "Check that it sends its calls to INDEXQ_URL or, on Google's SDK, uses INDEXQ_SDK_CONFIG."
+
+func execProblems(result runResult, timeLimit time.Duration) []string {
+	problems := []string{}
+	switch {
+	case result.ending == interrupted:
+		return append(problems, "The command was interrupted. "+result.diagnosis)
+	case result.ending == outOfTime:
+		return append(problems,
+			fmt.Sprintf("The command passed its time limit of %s. %s", text.Duration(timeLimit), result.diagnosis))
+	case result.ending == killed:
+		problems = append(problems, "A fault killed the command.")
+	case result.exit.Status != 0:
+		problems = append(problems, fmt.Sprintf("The command %s.", result.exit))
+	}
+	if result.tally.calls == 0 {
+		problems = append(problems, "The command made no call. "+noCallAdvice)
+	}
+	return problems
+}
+
+// Lines writes the report for a reader.
+func (r ExecReport) Lines() []string {
+	headline := "FAILED"
+	if r.OK {
+		headline = "PASSED"
+	}
+	headline += fmt.Sprintf(": exit status %d, %s, %s refused", r.Exit, text.Count(r.Calls, "call"), text.Number(r.Refused))
+	var kinds []string
+	for _, kind := range slices.Sorted(maps.Keys(r.CallsByKind)) {
+		kinds = append(kinds, text.Number(r.CallsByKind[kind])+" "+kind)
+	}
+	lines := []string{headline}
+	if len(kinds) > 0 {
+		lines = append(lines, "Calls: "+strings.Join(kinds, ", "))
+	}
+	lines = append(lines, r.Problems...)
+	for _, f := range r.UnfiredFaults {
+		lines = append(lines, fmt.Sprintf("The fault `%s` never fired, so this run says nothing about it.", f))
+	}
+	return append(lines, r.Verdict.Lines()...)
+}

@@ -1,0 +1,99 @@
+//go:build unix
+
+package harness
+
+import (
+	"context"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/sim/app"
+	"github.com/indexq/indexq/sim/script"
+)
+
+// writerFunc lets a test act on a command's output.
+type writerFunc func(string)
+
+func (f writerFunc) Write(p []byte) (int, error) {
+	f(string(p))
+	return len(p), nil
+}
+
+func runExec(t *testing.T, ctx context.Context, setUp string, o ExecOptions) (report ExecReport) {
+	t.Setenv("INDEXQ_REPO", "internal/process")
+	commands := parse(t, setUp)
+	must(t, app.With(ctx, engine.Options{Wall: time.Now}, "", func(ctx context.Context, a *app.App) (err error) {
+		if err := script.NewSession(a).Prepare(ctx, commands); err != nil {
+			return err
+		}
+		report, err = Exec(ctx, a, o)
+		return err
+	}))
+	return report
+}
+
+func TestExec(t *testing.T) {
+	tests := []struct {
+		name, setUp, line string
+		wantOK            bool
+		wantExit          int
+		want              string
+	}{
+		{"a correct run", "", `"$0" ab`, true, 0, "1 sweep, 1 unreserve"},
+		{"a command that fails", "", `"$0" ab; exit 7`, false, 7, "The command exited with status 7."},
+		{"no call", "", `test -s "$INDEXQ_KEY" -a -d "$INDEXQ_STATE"`, false, 0, "The command made no call."},
+		{"a finding", "fault 429 op=index times=1", `"$0" fresh drop-429`, false, 0, "refused-write"},
+		{"a fault that never fires", "fault 503 op=delete", `"$0" ab`, true, 0, "`503 op=delete` never fired"},
+		{"a wait for a slow sweep", "fault slow-sweep for=1h", `"$0" ab`, true, 0, " operation"},
+		{"a wait for a backoff", "set accepted-hold 4h\nset backoff 1h\nfault 500 op=index times=4", `"$0" workers`,
+			true, 0, "4 refused"},
+	}
+	for _, test := range tests {
+		t.Run(test.name, func(t *testing.T) {
+			report := runExec(t, t.Context(), test.setUp, ExecOptions{Command: inShell(test.line), TimeLimit: time.Minute})
+			if report.OK != test.wantOK || report.Exit != test.wantExit || !strings.Contains(printed(report), test.want) {
+				t.Errorf("want ok=%t, the status %d and %q, got:\n%s", test.wantOK, test.wantExit, test.want, printed(report))
+			}
+		})
+	}
+}
+
+func TestAConnectorThatPollsForEverGetsAHint(t *testing.T) {
+	ctx, interrupt := context.WithCancel(t.Context())
+	output := writerFunc(func(s string) {
+		if strings.Contains(s, "hint:") {
+			interrupt()
+		}
+	})
+	report := runExec(t, ctx, "", ExecOptions{Command: inShell(`"$0" workers`), Output: output, TimeLimit: time.Minute})
+	if got := printed(report); report.OK || !strings.Contains(got, "interrupted") || !strings.Contains(got, "accepted-hold") {
+		t.Errorf("want an interruption that names accepted-hold, got:\n%s", got)
+	}
+}
+
+func TestAnAttachedConnector(t *testing.T) {
+	c, err := Attach(inShell(`echo "$INDEXQ_URL"; test -e "$INDEXQ_STATE/ran" && exec sleep 600; : >"$INDEXQ_STATE/ran"; exit 3`),
+		"http://127.0.0.1:1")
+	must(t, err)
+	expect := func(want Status) {
+		t.Helper()
+		if got := c.Status(); got != want {
+			t.Fatalf("got %+v, want %+v", got, want)
+		}
+	}
+	expect(Status{State: NotStarted})
+	must(t, c.Start())
+	<-c.recorded
+	expect(Status{State: Exited, Exit: 3, Runs: 1})
+	if got := c.Output(5); len(got) != 1 || got[0] != "http://127.0.0.1:1" {
+		t.Errorf("got the output %q, want the URL", got)
+	}
+	must(t, c.Start())
+	if c.Start() == nil {
+		t.Error("a running connector started again")
+	}
+	must(t, c.Close())
+	expect(Status{State: Stopped, Exit: 143, Runs: 2})
+}

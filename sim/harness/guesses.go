@@ -1,0 +1,82 @@
+package harness
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/text"
+)
+
+// GuessResult says whether a connector depends on one of the rules that indexq only assumes.
+type GuessResult struct {
+	Rule string `json:"rule"`
+	// Other is the behaviour that was tried instead.
+	Other string `json:"other"`
+	// Tried is false if no call met the rule, so that its other behaviour could change nothing.
+	Tried   bool `json:"tried"`
+	Depends bool `json:"depends"`
+	// Message and Repeat tell the first failure, if it depends.
+	Message string `json:"message,omitempty"`
+	Repeat  string `json:"repeat,omitempty"`
+}
+
+// tryGuesses runs the seeds again for each guess that their calls have met, with that guess reversed.
+func (t *tester) tryGuesses(ctx context.Context, passed []*seedTest) ([]GuessResult, error) {
+	var fired engine.Rules
+	for _, s := range passed {
+		fired |= s.seen.rules
+	}
+	var results []GuessResult
+	for _, guess := range engine.Guesses() {
+		result := GuessResult{Rule: guess.Rule.IDs()[0], Other: guess.Other, Tried: fired.Has(guess.After)}
+		if result.Tried {
+			if err := t.tryGuess(ctx, guess, &result); err != nil {
+				return nil, err
+			}
+		}
+		results = append(results, result)
+	}
+	return results, nil
+}
+
+func (t *tester) tryGuess(ctx context.Context, guess engine.Guess, result *GuessResult) error {
+	t.meter.update(func(p *Progress) { p.Guess, p.SeedsPassed = result.Rule, 0 })
+	reversed := *t
+	reversed.options.Reversed = guess.Rule
+	seeds, err := reversed.runSeeds(ctx)
+	if err != nil {
+		return err
+	}
+	if last := seeds[len(seeds)-1]; last.failed != nil {
+		v := last.failed.violations[0]
+		result.Depends = true
+		result.Message = fmt.Sprintf("%s, on seed %d: %s", v.check, last.seed, v.message)
+		result.Repeat = last.repeatCommand()
+	}
+	return nil
+}
+
+func guessLines(results []GuessResult) []string {
+	if len(results) == 0 {
+		return nil
+	}
+	var depends, independent, unmet []string
+	for _, r := range results {
+		switch {
+		case r.Depends:
+			depends = append(depends, fmt.Sprintf("%s, the other way: %s", r.Rule, r.Other),
+				"  "+r.Message, "  Repeat it: "+text.Safe(r.Repeat))
+		case r.Tried:
+			independent = append(independent, r.Rule)
+		default:
+			unmet = append(unmet, r.Rule)
+		}
+	}
+	return slices.Concat(
+		section("The connector depends on these guesses of indexq. Check them against Google's service:", depends),
+		section("It passes with each of these guesses reversed:", oneLine(independent)),
+		section("None of its calls meets these guesses:", oneLine(unmet)),
+	)
+}

@@ -1,0 +1,62 @@
+package harness
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/cloudsearch"
+	"github.com/indexq/indexq/engine/text"
+)
+
+// diagnose says what a connector was doing when it had to be stopped. It gives no counts, which differ between runs.
+func diagnose(t *tally, now time.Time, hint string, heldCalls int) string {
+	const silence = 5 * time.Second
+	switch {
+	case hint != "":
+		return hint
+	case heldCalls > 0:
+		return "A breakpoint was holding one of its calls."
+	case t.calls == 0:
+		return "It made no call. It may be waiting for input, for its repository or for a schedule, " +
+			"or calling another address than INDEXQ_URL."
+	case now.Sub(t.lastCall) >= silence || t.calls == 1:
+		return fmt.Sprintf("It fell silent after %s. It may be sleeping until its next traversal, or be blocked. "+
+			"It must exit after one traversal: with Google's SDK, set connector.runOnce=true.", describeCall(t.last))
+	case t.last.Refusal != nil && t.byKey[keyOf(&t.last.Call)].calls > 2:
+		return fmt.Sprintf("It keeps repeating %s, which is refused with %s: %s",
+			describeCall(t.last), t.last.Refusal.Code, text.Safe(t.last.Refusal.Message))
+	case t.idleCalls > 2*waitingCalls:
+		return fmt.Sprintf("It keeps asking and changes nothing: its last call was %s. "+
+			"It should exit when a poll returns no items.", describeCall(t.last))
+	}
+	if key, repeats := mostRepeated(t); repeats >= 10 {
+		return fmt.Sprintf("It keeps working on the same items, as in the %s of %s. "+
+			"An item that is requeued, or reported as modified, comes back in the next poll.",
+			key.kind, text.Brief(cloudsearch.DisplayID(key.id)))
+	}
+	return fmt.Sprintf("Its last call was %s. If it only needs more time, raise --timeout. "+
+		"If it waits for its next traversal, make it exit after one.", describeCall(t.last))
+}
+
+func describeCall(e *engine.Entry) string {
+	switch c := e.Call; {
+	case c.Op == engine.OpPoll && e.Refusal == nil && e.Count == 0:
+		return "an empty poll of " + text.Brief(c.Label())
+	case c.Op == engine.OpPoll || c.Op == engine.OpSweep || c.Op == engine.OpUnreserve:
+		return fmt.Sprintf("the %s of %s", c.Name(), text.Brief(c.Label()))
+	case c.ID != "":
+		return fmt.Sprintf("the %s of %s", c.Name(), text.Brief(cloudsearch.DisplayID(c.ID)))
+	}
+	return fmt.Sprintf("the %s request", e.Call.Name())
+}
+
+// mostRepeated returns the call for one item that was made most often.
+func mostRepeated(t *tally) (most callKey, repeats int) {
+	for key, stats := range t.byKey {
+		if key.id != "" && (stats.calls > repeats || stats.calls == repeats && key.id < most.id) {
+			most, repeats = key, stats.calls
+		}
+	}
+	return most, repeats
+}

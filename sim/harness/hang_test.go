@@ -1,0 +1,68 @@
+package harness
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/indexq/indexq/engine"
+)
+
+func TestAHangIsDiagnosed(t *testing.T) {
+	entry := func(op engine.Op, id string, changes int, refusal *engine.Refusal) engine.Entry {
+		call := engine.Call{Op: op, Source: "demo", ID: id, Wire: &engine.Wire{Method: "POST"}}
+		return engine.Entry{Call: call, Total: changes, Refusal: refusal}
+	}
+	tests := []struct {
+		name    string
+		call    engine.Entry
+		times   int
+		silence time.Duration
+		want    string
+	}{
+		{"no call", engine.Entry{}, 0, time.Minute, "It made no call."},
+		{"asleep", entry(engine.OpSweep, "", 1, nil), 2, time.Minute, "It fell silent after the sweep of default."},
+		{"retrying", entry(engine.OpDelete, "a%20b", 0, engine.Refusef(engine.NotFound, "gone")), 9, 0,
+			`It keeps repeating the delete of "a b", which is refused with NOT_FOUND: gone`},
+		{"polling", entry(engine.OpPoll, "", 0, nil), 9, 0, "its last call was an empty poll of default."},
+		{"requeueing", entry(engine.OpPush, "a", 1, nil), 20, 0, "It keeps working on the same items, as in the push of a."},
+		{"slow", entry(engine.OpIndex, "a", 1, nil), 2, 0, "raise --timeout"},
+	}
+	for _, test := range tests {
+		t.Run(test.name, func(t *testing.T) {
+			calls := newTraffic(nil)
+			for range test.times {
+				calls.add(test.call)
+			}
+			tally := calls.end()
+			if got := diagnose(&tally, tally.lastCall.Add(test.silence), "", 0); !strings.Contains(got, test.want) {
+				t.Errorf("got %q, want %q", got, test.want)
+			}
+		})
+	}
+}
+
+func TestWhenARunIsGivenUp(t *testing.T) {
+	start := time.Now()
+	tests := []struct {
+		name    string
+		tally   tally
+		elapsed time.Duration
+		want    ending
+	}{
+		{"at work", tally{progressed: 50}, 30 * time.Second, exited},
+		{"past the limit", tally{}, time.Minute, outOfTime},
+		{"a few slow retries", tally{mostInjected: 6, firstInjected: start}, 30 * time.Second, exited},
+		{"many quick retries", tally{mostInjected: 300, firstInjected: start}, 3 * time.Second, exited},
+		{"retries without end", tally{mostInjected: 300, firstInjected: start}, 10 * time.Second, outlasted},
+		{"work without end", tally{progressed: 5000}, 10 * time.Second, endless},
+	}
+	for _, test := range tests {
+		t.Run(test.name, func(t *testing.T) {
+			r := run{spec: runSpec{timeLimit: time.Minute, impatient: true}, started: start}
+			if got := r.limitPassed(&test.tally, start.Add(test.elapsed)); got != test.want {
+				t.Errorf("got %d, want %d", got, test.want)
+			}
+		})
+	}
+}

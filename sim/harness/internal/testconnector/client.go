@@ -1,0 +1,225 @@
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"log"
+	"mime"
+	"mime/multipart"
+	"net/http"
+	"net/textproto"
+	"net/url"
+	"os"
+	"path"
+	"slices"
+	"time"
+)
+
+type object = map[string]any
+
+type item struct {
+	Name    string
+	Version []byte
+	Status  struct{ Code string }
+	Content struct{ Hash string }
+}
+
+func (it item) id() string {
+	id, _ := url.PathUnescape(path.Base(it.Name))
+	return id
+}
+
+type answer struct {
+	Items []item
+	Name  string
+	Done  bool
+}
+
+// statusError is a refusal's HTTP status.
+type statusError int
+
+func (e statusError) Error() string { return fmt.Sprint("the API answered ", int(e)) }
+
+func itemsPath() string {
+	if has(ownSource) {
+		return "indexing/datasources/0123abcd/items"
+	}
+	return "indexing/datasources/" + os.Getenv("INDEXQ_SOURCE") + "/items"
+}
+
+func itemPath(id string) string { return itemsPath() + "/" + url.PathEscape(url.PathEscape(id)) }
+
+func newRequest(method, path string, body object) *http.Request {
+	var encoded []byte
+	if body != nil {
+		encoded, _ = json.Marshal(body)
+	}
+	request, _ := http.NewRequest(method, os.Getenv("INDEXQ_URL")+"/v1/"+path, bytes.NewReader(encoded))
+	return request
+}
+
+func send(method, path string, body object) (result answer, err error) {
+	response, err := http.DefaultClient.Do(newRequest(method, path, body))
+	if err != nil {
+		return result, err
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		return result, statusError(response.StatusCode)
+	}
+	return result, json.NewDecoder(response.Body).Decode(&result)
+}
+
+// retry repeats a call after a 429, a 5xx or a lost answer.
+func retry(do func() (answer, error)) (answer, error) {
+	wait := time.Millisecond
+	if has(slowRetry) {
+		wait = 250 * time.Millisecond
+	}
+	for try := 1; ; try++ {
+		result, err := do()
+		status, refused := errors.AsType[statusError](err)
+		lasting := refused && status != http.StatusTooManyRequests && status < http.StatusInternalServerError
+		if err == nil || lasting || has(noRetry) || try == 4 && !has(retryAlways) {
+			return result, err
+		}
+		time.Sleep(min(wait<<min(try, 6), time.Second))
+	}
+}
+
+func call(method, path string, body object) (answer, error) {
+	return retry(func() (answer, error) { return send(method, path, body) })
+}
+
+// write is call for a push or an index, with the bugs that lose one. Each try makes the body anew, for its version.
+func write(path string, body func() object) error {
+	_, err := retry(func() (answer, error) {
+		result, err := send(http.MethodPost, path, body())
+		status, _ := errors.AsType[statusError](err)
+		if has(drop429) && status == http.StatusTooManyRequests || has(drop5xx) && status >= http.StatusInternalServerError {
+			return result, nil
+		}
+		return result, err
+	})
+	if err != nil && has(skipAfterRetry) {
+		log.Print("giving up on an item: ", err)
+		return nil
+	}
+	return err
+}
+
+func version() []byte { return fmt.Append(nil, time.Now().UnixNano()) }
+
+func push(id string, fields object) error {
+	return write(itemPath(id)+":push", func() object { return object{"item": fields} })
+}
+
+func index(d document, label string) error {
+	return write(itemPath(d.ID)+":index", func() object { return object{"mode": "SYNCHRONOUS", "item": d.item(label)} })
+}
+
+func remove(id string) error {
+	deleted := version()
+	if has(ownVersion) {
+		indexed, err := listIndex()
+		i := slices.IndexFunc(indexed, func(it item) bool { return it.id() == id })
+		if i < 0 {
+			return err
+		}
+		deleted = indexed[i].Version
+	}
+	query := "?mode=SYNCHRONOUS&version=" + base64.RawURLEncoding.EncodeToString(deleted)
+	_, err := call(http.MethodDelete, itemPath(id)+query, nil)
+	if errors.Is(err, statusError(http.StatusNotFound)) && !has(crashOnNotFound) || has(dropDeleteError) {
+		return nil
+	}
+	return err
+}
+
+func poll(label string, statuses ...string) ([]item, error) {
+	polled, err := call(http.MethodPost, itemsPath()+":poll", object{"queue": label, "statusCodes": statuses, "limit": 5})
+	return polled.Items, err
+}
+
+// drain hands what polls return to do, until one returns nothing.
+func drain(label string, statuses []string, do func(item) error) error {
+	for {
+		items, err := poll(label, statuses...)
+		if err != nil || len(items) == 0 {
+			return err
+		}
+		if err := each(items, do); err != nil {
+			return err
+		}
+	}
+}
+
+func listIndex() ([]item, error) {
+	page, err := call(http.MethodGet, itemsPath()+"?brief=true&pageSize=1000", nil)
+	return page.Items, err
+}
+
+func sweep(label string) error {
+	if has(noDeletions) {
+		return nil
+	}
+	operation, err := call(http.MethodPost, itemsPath()+":deleteQueueItems", object{"queue": label})
+	for err == nil && !operation.Done {
+		time.Sleep(20 * time.Millisecond)
+		operation, err = call(http.MethodGet, operation.Name, nil)
+	}
+	return err
+}
+
+// pushAll pushes the documents' hashes. Of a batch, it repeats alone each part that did not succeed.
+func pushAll(documents []document, label string) error {
+	fields := func(d document) object { return object{"queue": label, "contentHash": d.hash()} }
+	if has(batches) {
+		var requests []*http.Request
+		for _, d := range documents {
+			requests = append(requests, newRequest(http.MethodPost, itemPath(d.ID)+":push", object{"item": fields(d)}))
+		}
+		succeeded := sendBatch(requests)
+		var left []document
+		for i, d := range documents {
+			if !succeeded[i] {
+				left = append(left, d)
+			}
+		}
+		documents = left
+	}
+	return each(documents, func(d document) error { return push(d.ID, fields(d)) })
+}
+
+func sendBatch(requests []*http.Request) (succeeded map[int]bool) {
+	var body bytes.Buffer
+	parts := multipart.NewWriter(&body)
+	for _, request := range requests {
+		part, _ := parts.CreatePart(textproto.MIMEHeader{"Content-Type": {"application/http"}})
+		_ = request.Write(part)
+	}
+	_ = parts.Close()
+	response, err := http.Post(os.Getenv("INDEXQ_URL")+"/batch", "multipart/mixed; boundary="+parts.Boundary(), &body)
+	if err != nil {
+		return nil
+	}
+	defer response.Body.Close()
+	_, parameters, _ := mime.ParseMediaType(response.Header.Get("Content-Type"))
+	answers := multipart.NewReader(response.Body, parameters["boundary"])
+	succeeded = map[int]bool{}
+	for i := range requests {
+		part, err := answers.NextPart()
+		if err != nil {
+			break
+		}
+		answered, err := http.ReadResponse(bufio.NewReader(part), nil)
+		succeeded[i] = err == nil && answered.StatusCode == http.StatusOK
+	}
+	_, _ = io.Copy(io.Discard, response.Body)
+	return succeeded
+}

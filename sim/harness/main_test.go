@@ -1,0 +1,74 @@
+//go:build unix
+
+package harness
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/indexq/indexq/sim/script"
+)
+
+var allSeeds = flag.Int("seeds", 0, "try every connector and every bug on so many seeds, not on a few chosen ones")
+
+// testConnector is the path of the program in internal/testconnector.
+var testConnector string
+
+func TestMain(m *testing.M) {
+	dir, _ := os.MkdirTemp("", "harness")
+	testConnector = filepath.Join(dir, "testconnector")
+	output, err := exec.Command("go", "build", "-o", testConnector, "./internal/testconnector").CombinedOutput()
+	status := 1
+	if err == nil {
+		status = m.Run()
+	}
+	fmt.Print(string(output))
+	_ = os.RemoveAll(dir)
+	os.Exit(status)
+}
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func parse(t testing.TB, source string) []script.Command {
+	t.Helper()
+	commands, err := script.Parse(strings.NewReader(source))
+	must(t, err)
+	return commands
+}
+
+// optionsFor returns the options that test a strategy of the test connector with its options. Two more words are for
+// the test itself: own-repository gives it a Change, and listed a List.
+func optionsFor(t testing.TB, connector string) TestOptions {
+	words := strings.Fields(connector)
+	o := TestOptions{Command: append([]string{testConnector}, words...), RecordDir: t.TempDir()}
+	for _, word := range words {
+		switch word {
+		case "feed", "own-repository":
+			o.Change = shellWord(testConnector) + " change"
+		case "listed":
+			o.List = shellWord(testConnector) + " list"
+		case "workers":
+			o.SetUp = parse(t, "set accepted-hold 4h")
+		}
+	}
+	return o
+}
+
+func runTest(t testing.TB, o TestOptions) TestReport {
+	t.Helper()
+	report, err := Test(t.Context(), o)
+	must(t, err)
+	return report
+}
+
+func printed(report interface{ Lines() []string }) string { return strings.Join(report.Lines(), "\n") }

@@ -1,0 +1,181 @@
+package harness
+
+import (
+	"context"
+	"io"
+	"sync/atomic"
+	"time"
+
+	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/sim/harness/internal/process"
+)
+
+// ending says why a run ended.
+type ending uint8
+
+const (
+	exited      ending = iota // by itself
+	killed                    // by a fault
+	interrupted               // by the context
+	outOfTime
+	endless   // it kept working on the same few items
+	outlasted // it was still retrying long into an outage
+)
+
+// runSpec describes one run of a connector.
+type runSpec struct {
+	command   process.Command // its Output may be nil
+	timeLimit time.Duration   // 0 for none
+	// impatient also ends a run that is endless, or that an outage has not made give up.
+	impatient bool
+	observe   func(engine.Entry) // may be nil
+	onHint    func(string)       // hears the server's first hint; may be nil
+}
+
+// runResult is what came of it.
+type runResult struct {
+	ending    ending
+	exit      process.Exit
+	tally     tally
+	output    []string // its last lines
+	diagnosis string   // why it did not end, if it did not
+}
+
+const outputLines = 20
+
+// run is a connector at work.
+type run struct {
+	spec    runSpec
+	server  *server
+	process *process.Process
+	traffic *traffic
+	skipper timeSkipper
+	started time.Time
+	killed  atomic.Bool
+	hint    string
+}
+
+// run runs a connector to its end. An error means that it could not be started, or that the store failed.
+func (s *server) run(ctx context.Context, w *workspace, spec runSpec) (runResult, error) {
+	r := &run{spec: spec, server: s, traffic: newTraffic(spec.observe), skipper: timeSkipper{engine: s.app.Engine}}
+	s.current.Store(r.traffic)
+	var output tail
+	command := spec.command
+	command.Output = &output
+	if spec.command.Output != nil {
+		command.Output = io.MultiWriter(&output, spec.command.Output)
+	}
+	ready := make(chan struct{})
+	s.app.Debugger.OnKill(func() {
+		<-ready
+		r.killAtFault()
+	})
+	defer s.app.Debugger.OnKill(nil)
+	var err error
+	r.started = time.Now()
+	r.process, err = w.Start(command)
+	close(ready)
+	if err != nil {
+		return runResult{}, err
+	}
+
+	var result runResult
+	result.ending, err = r.watch(ctx)
+	stoppedAt := time.Now()
+	if result.ending == interrupted {
+		r.process.Stop()
+	}
+	result.exit = r.process.Kill()
+	s.drain()
+	result.tally = r.traffic.end()
+	result.output = output.lines(outputLines)
+	r.noteHint()
+	if result.ending != exited && result.ending != killed {
+		result.diagnosis = diagnose(&result.tally, stoppedAt, r.hint, len(s.app.Debugger.State().Held))
+	}
+	return result, err
+}
+
+// watch returns when the connector has ended, or should be ended.
+func (r *run) watch(ctx context.Context) (ending, error) {
+	ticker := time.NewTicker(waitingTime / 2)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-r.process.Done():
+			if r.killed.Load() {
+				return killed, nil
+			}
+			return exited, nil
+		case <-ctx.Done():
+			return interrupted, nil
+		case <-ticker.C:
+		}
+		r.noteHint()
+		var limit ending
+		var w waiting
+		var isWaiting bool
+		r.traffic.look(func(t *tally) {
+			now := time.Now()
+			limit = r.limitPassed(t, now)
+			w, isWaiting = t.waiting(now)
+		})
+		if limit != exited {
+			return limit, nil
+		}
+		if isWaiting {
+			if err := r.skipper.skip(w); err != nil {
+				return interrupted, err
+			}
+		}
+	}
+}
+
+func (r *run) noteHint() {
+	if r.hint != "" {
+		return
+	}
+	r.hint = r.server.rest.Hint()
+	if r.hint != "" && r.spec.onHint != nil {
+		r.spec.onHint(r.hint)
+	}
+}
+
+// limitPassed returns the limit that the run has passed, or exited for none.
+func (r *run) limitPassed(t *tally, now time.Time) ending {
+	const (
+		// No connector that is going to give up tries one call so often and for so long.
+		sensibleTries     = 25
+		sensibleRetryTime = 6 * time.Second
+		// Nor does one that is going to finish change each item so often and for so long.
+		sensibleChanges  = 100
+		sensibleLoopTime = 10 * time.Second
+	)
+	elapsed, inOutage := now.Sub(r.started), now.Sub(t.firstInjected)
+	switch {
+	case r.spec.timeLimit > 0 && elapsed >= r.spec.timeLimit:
+		return outOfTime
+	case !r.spec.impatient:
+	case t.mostInjected >= sensibleTries && inOutage >= sensibleRetryTime:
+		return outlasted
+	case t.progressed >= sensibleChanges*(len(t.byKey)+1) && elapsed >= sensibleLoopTime:
+		return endless
+	}
+	return exited
+}
+
+// killAtFault holds the call that a fault has hit, and kills the connector once its other threads have stopped working.
+// A kill at once would cut them off at a different point each time.
+func (r *run) killAtFault() {
+	const quiet, longest = 200 * time.Millisecond, 2 * time.Second
+	if r.process == nil {
+		return
+	}
+	start := time.Now()
+	for wait := quiet; wait > 0 && time.Since(start) < longest; {
+		time.Sleep(wait)
+		r.traffic.look(func(t *tally) { wait = quiet - time.Since(t.lastWork) })
+	}
+	r.killed.Store(true)
+	r.process.Kill()
+}

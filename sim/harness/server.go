@@ -1,0 +1,86 @@
+package harness
+
+import (
+	"context"
+	"net"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/rest"
+	"github.com/indexq/indexq/sim/app"
+	"github.com/indexq/indexq/sim/script"
+)
+
+// server serves one store on a free port of loopback, to one run of a connector at a time.
+type server struct {
+	app      *app.App
+	rest     *rest.Server
+	url      string
+	listener *countingListener
+	current  atomic.Pointer[traffic] // of the run that is under way, or of the last one
+	stop     context.CancelFunc
+	stopped  chan error
+}
+
+func (w *workspace) serve(a *app.App) (*server, error) {
+	listener, _, err := rest.Listen("127.0.0.1:0")
+	if err != nil {
+		return nil, err
+	}
+	s := &server{
+		app:      a,
+		url:      "http://" + listener.Addr().String(),
+		listener: &countingListener{Listener: listener},
+		stopped:  make(chan error, 1),
+	}
+	s.current.Store(newTraffic(nil))
+	s.rest = script.NewServer(a, rest.Options{
+		Proxy: w.credentials,
+		Log:   func(e engine.Entry) { s.current.Load().add(e) },
+	})
+	var ctx context.Context
+	ctx, s.stop = context.WithCancel(context.Background())
+	go func() { s.stopped <- s.rest.Serve(ctx, s.listener) }()
+	return s, nil
+}
+
+func (s *server) close() error {
+	s.stop()
+	return <-s.stopped
+}
+
+// drain waits until the calls of a connector that has ended have been carried out, so that none falls into the next
+// run. The server closes a connection once it has read to its end.
+func (s *server) drain() {
+	const limit = time.Second // a process that left the group may keep a connection open
+	for start := time.Now(); s.listener.open.Load() > 0 && time.Since(start) < limit; {
+		time.Sleep(200 * time.Microsecond)
+	}
+}
+
+// countingListener knows how many of its connections are open.
+type countingListener struct {
+	net.Listener
+	open atomic.Int64
+}
+
+func (l *countingListener) Accept() (net.Conn, error) {
+	conn, err := l.Listener.Accept()
+	if err != nil {
+		return nil, err
+	}
+	l.open.Add(1)
+	return &countedConn{Conn: conn, uncount: sync.OnceFunc(func() { l.open.Add(-1) })}, nil
+}
+
+type countedConn struct {
+	net.Conn
+	uncount func()
+}
+
+func (c *countedConn) Close() error {
+	defer c.uncount()
+	return c.Conn.Close()
+}

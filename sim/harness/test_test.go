@@ -1,0 +1,169 @@
+//go:build unix
+
+package harness
+
+import (
+	"bytes"
+	"context"
+	"encoding/xml"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/sim/app"
+	"github.com/indexq/indexq/sim/harness/internal/process"
+	"github.com/indexq/indexq/sim/script"
+)
+
+// inShell returns a command in which $0 is the test connector.
+func inShell(line string) []string { return append(process.Shell(line), testConnector) }
+
+func TestUnsettledRuns(t *testing.T) {
+	tests := []struct {
+		name      string
+		line      string
+		timeLimit time.Duration
+		want      string
+	}{
+		{"it fails", "echo broken; exit 3", 0, "In round 0, with no fault, the connector exited with status 3."},
+		{"it makes no call", "true", 0, "made no call, although the store was empty. Check that it sends"},
+		{"it never starts work", "exec sleep 600", 50 * time.Millisecond, "time limit of 50ms. It made no call."},
+		{"it keeps its state elsewhere", `test -e "$INDEXQ_REPO/../done" || "$0" compare && : >"$INDEXQ_REPO/../done"`, 0,
+			"It may keep its checkpoints outside INDEXQ_STATE."},
+	}
+	for _, test := range tests {
+		t.Run(test.name, func(t *testing.T) {
+			report := runTest(t, TestOptions{
+				Command:   inShell(test.line),
+				Rounds:    1,
+				Jobs:      1,
+				TimeLimit: test.timeLimit,
+				RecordDir: t.TempDir(),
+			})
+			if report.OK || report.Seeds != 1 || report.Failures[0].Check != Unsettled ||
+				!strings.Contains(report.Failures[0].Message, test.want) {
+				t.Errorf("want seed 1 unsettled with %q, got:\n%s", test.want, printed(report))
+			}
+		})
+	}
+}
+
+func TestAFailingCommandIsNoVerdict(t *testing.T) {
+	tests := []struct {
+		name, change, list string
+		want               string
+		wantOutput         []string
+	}{
+		{"change", "echo no such table >&2; exit 4", "", "--change exited with status 4 in round 0 of seed 1",
+			[]string{"no such table"}},
+		{"list", "", "echo a; echo denied >&2; exit 5", "--list exited with status 5 in round 0 of seed 1",
+			[]string{"a", "denied"}},
+		{"list prints no listing", "", `echo '{"id":'`, "--list did not print a listing", []string{`{"id":`}},
+	}
+	for _, test := range tests {
+		t.Run(test.name, func(t *testing.T) {
+			o := optionsFor(t, "compare")
+			o.Change, o.List, o.Rounds, o.Seeds = test.change, test.list, 1, 1
+			_, err := Test(t.Context(), o)
+			got, ok := errors.AsType[*CommandError](err)
+			if !ok || !strings.HasPrefix(got.Message, test.want) || !slices.Equal(got.Output, test.wantOutput) {
+				t.Errorf("got %#v, want %q with the output %q", err, test.want, test.wantOutput)
+			}
+		})
+	}
+}
+
+func TestAnInterruptedTestLeavesNoFolder(t *testing.T) {
+	o := optionsFor(t, "ab")
+	temporary := t.TempDir()
+	t.Setenv("TMPDIR", temporary)
+	ctx, cancel := context.WithCancel(t.Context())
+	o.Progress = func(p Progress) {
+		if p.Runs == 2 {
+			cancel()
+		}
+	}
+	_, err := Test(ctx, o)
+	left, _ := filepath.Glob(filepath.Join(temporary, "*"))
+	if !errors.Is(err, context.Canceled) || len(left) > 0 {
+		t.Errorf("got %v and the files %q, want a cancellation and none", err, left)
+	}
+}
+
+func TestACleanVerdictSaysWhatItDidNotSee(t *testing.T) {
+	tests := []struct{ name, line, want string }{
+		{"nothing is indexed", `INDEXQ_REPO="$INDEXQ_STATE" "$0" compare`, "indexed nothing"},
+		{"another repository is read", `INDEXQ_REPO=internal/process "$0" compare`, "No round changed the index"},
+	}
+	for _, test := range tests {
+		t.Run(test.name, func(t *testing.T) {
+			report := runTest(t, TestOptions{Command: inShell(test.line), Seeds: 1, Rounds: 2, RecordDir: t.TempDir()})
+			if !report.OK || !strings.Contains(printed(report), test.want) {
+				t.Errorf("want a pass that says %q, got:\n%s", test.want, printed(report))
+			}
+		})
+	}
+}
+
+func TestWhatAFailureLeaves(t *testing.T) {
+	o := optionsFor(t, "ab drop-429")
+	o.Command = append(o.Command, "it's")
+	o.RepeatFlags = []string{"--rounds", "2"}
+	o.Rounds, o.Seeds = 2, 2
+	report := runTest(t, o)
+	if len(report.Failures) != 1 || report.Seeds != 1 {
+		t.Fatalf("want one failure of seed 1, got:\n%s", printed(report))
+	}
+	failure := report.Failures[0]
+
+	t.Run("a command that repeats it", func(t *testing.T) {
+		want := "indexq test --seed 1 --rounds 2 -- " + shellWord(testConnector) + ` ab drop-429 'it'\''s'`
+		if failure.Repeat != want {
+			t.Errorf("got %s, want %s", failure.Repeat, want)
+		}
+	})
+	t.Run("a record that loses the item again", func(t *testing.T) {
+		saved, err := os.ReadFile(failure.Record)
+		must(t, err)
+		if !bytes.Contains(saved, []byte(failure.Schedule[0])) || !bytes.Contains(saved, []byte("\nindex ")) {
+			t.Errorf("want the fault as a caption, and the item's index call, in:\n%s", saved)
+		}
+		commands := parse(t, string(saved))
+		must(t, app.With(t.Context(), engine.Options{}, "", func(ctx context.Context, a *app.App) error {
+			return script.NewSession(a).Prepare(ctx, commands)
+		}))
+	})
+	t.Run("JUnit", func(t *testing.T) {
+		var written bytes.Buffer
+		must(t, report.WriteJUnit(&written))
+		var read junitSuites
+		must(t, xml.Unmarshal(written.Bytes(), &read))
+		if suite := read.Suite; suite.Tests != 1 || suite.Failures != 1 || suite.Cases[0].Name != "seed 1" ||
+			suite.Cases[0].Failure.Type != "removed-while-live" || suite.Cases[0].Failure.Text != printed(report) {
+			t.Errorf("want seed 1 with the whole report as its failure, got:\n%s", &written)
+		}
+	})
+}
+
+func TestGuessesNameTheRulesThatAConnectorDependsOn(t *testing.T) {
+	o := optionsFor(t, "compare own-version")
+	o.Guesses, o.Seeds, o.Rounds = true, 1, 2
+	report := runTest(t, o)
+	var tried, depends []string
+	for _, g := range report.Guesses {
+		if g.Tried {
+			tried = append(tried, g.Rule)
+		}
+		if g.Depends && strings.Contains(g.Repeat, "--seed 1 --reverse "+g.Rule) {
+			depends = append(depends, g.Rule)
+		}
+	}
+	if !report.OK || !slices.Equal(tried, []string{"L7", "D2", "D3"}) || !slices.Equal(depends, []string{"D2"}) {
+		t.Errorf("want a pass that tries L7, D2 and D3, and depends on D2, got:\n%s", printed(report))
+	}
+}

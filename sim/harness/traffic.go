@@ -1,0 +1,163 @@
+package harness
+
+import (
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/rest"
+)
+
+// callKey names the calls of one kind for one id, or for none.
+type callKey struct {
+	kind callKind
+	id   string
+}
+
+// callKind is the name of a call, as engine.Call.Name gives it.
+type callKind string
+
+// The kinds of call that the planning of faults knows by name.
+var (
+	pushCall   = callKind(engine.OpPush.String())
+	pollCall   = callKind(engine.OpPoll.String())
+	indexCall  = callKind(engine.OpIndex.String())
+	deleteCall = callKind(engine.OpDelete.String())
+	sweepCall  = callKind(engine.OpSweep.String())
+)
+
+const (
+	tokenCall     callKind = rest.RouteToken
+	operationCall callKind = rest.RouteOperation
+)
+
+func keyOf(c *engine.Call) callKey { return callKey{kind: callKind(c.Name()), id: c.ID} }
+
+// callStats is what a run did under one callKey.
+type callStats struct {
+	calls      int
+	injected   int  // of those, how many a fault refused
+	wasIndexed bool // the item had been indexed before one of them
+}
+
+// tally sums up the calls of one run so far. Its times are real times.
+type tally struct {
+	calls    int // without the requests for a token
+	refused  int
+	byKind   map[callKind]int
+	byKey    map[callKey]callStats // without the requests that found no route
+	rules    engine.Rules
+	last     *engine.Entry
+	lastCall time.Time
+
+	lastWork     time.Time // of the last call that did more than look
+	lastProgress time.Time // of the last call that changed a status, a hold or a document
+	progressed   int       // how many calls did that
+	idleCalls    int       // how many calls have only looked since then
+
+	firstInjected  time.Time
+	mostInjected   int // for one callKey
+	struck         bool
+	sweepsFinishAt []engine.Time
+}
+
+// traffic keeps the tally of a run. It is safe for concurrent use.
+type traffic struct {
+	mu      sync.Mutex
+	tally   tally
+	observe func(engine.Entry) // may be nil; its calls do not overlap
+}
+
+func newTraffic(observe func(engine.Entry)) *traffic {
+	now := time.Now()
+	return &traffic{
+		observe: observe,
+		tally: tally{
+			byKind:       map[callKind]int{},
+			byKey:        map[callKey]callStats{},
+			lastCall:     now,
+			lastWork:     now,
+			lastProgress: now,
+		},
+	}
+}
+
+func (t *traffic) add(e engine.Entry) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.tally.rules |= e.Rules
+	if e.Call.OverHTTP() && keyOf(&e.Call).kind != tokenCall {
+		now := time.Now()
+		t.tally.count(e, now)
+		t.tally.noteActivity(e, now)
+	}
+	if t.observe != nil {
+		t.observe(e)
+	}
+}
+
+func (t *tally) count(e engine.Entry, now time.Time) {
+	key, wire := keyOf(&e.Call), e.Call.Facts()
+	t.calls++
+	t.byKind[key.kind]++
+	t.last, t.lastCall = &e, now
+	t.struck = t.struck || wire.Fault != ""
+	if e.Refusal != nil {
+		t.refused++
+	}
+	if wire.UnfinishedUntil != 0 {
+		t.sweepsFinishAt = append(t.sweepsFinishAt, wire.UnfinishedUntil)
+	}
+	if e.Call.Op == engine.OpRequest && wire.Route == "" {
+		return
+	}
+	stats := t.byKey[key]
+	stats.calls++
+	if key.id != "" && len(e.Changes) > 0 && e.Changes[0].Before.Version != "" {
+		stats.wasIndexed = true
+	}
+	if wire.Injected {
+		stats.injected++
+		t.mostInjected = max(t.mostInjected, stats.injected)
+		if t.firstInjected.IsZero() {
+			t.firstInjected = now
+		}
+	}
+	t.byKey[key] = stats
+}
+
+func (t *tally) noteActivity(e engine.Entry, now time.Time) {
+	if e.Refusal == nil && !e.Changed() {
+		t.idleCalls++
+		return
+	}
+	t.lastWork = now
+	if slices.ContainsFunc(e.Changes, isProgress) {
+		t.lastProgress, t.idleCalls = now, 0
+		t.progressed++
+	}
+}
+
+// isProgress is false for a push that only repeats what the queue knows, or moves the item to another label.
+func isProgress(c engine.Change) bool {
+	return c.Before.Status != c.After.Status || c.Before.Until != c.After.Until || c.Before.Version != c.After.Version
+}
+
+// look lets use read the tally, which it must not keep.
+func (t *traffic) look(use func(*tally)) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	use(&t.tally)
+}
+
+// end stops observing, and returns a copy of the tally.
+func (t *traffic) end() tally {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.observe = nil
+	final := t.tally
+	final.byKind, final.byKey = maps.Clone(final.byKind), maps.Clone(final.byKey)
+	return final
+}

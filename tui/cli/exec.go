@@ -1,0 +1,98 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/indexq/indexq/engine/doctor"
+	"github.com/indexq/indexq/engine/text"
+	"github.com/indexq/indexq/sim/app"
+	"github.com/indexq/indexq/sim/harness"
+)
+
+// connectorFlags are for the subcommands that run a connector and judge it.
+type connectorFlags struct {
+	JSON    bool     `name:"json" help:"Print one JSON object."`
+	Ignore  []string `placeholder:"NAME" help:"Do not count these findings."`
+	Command []string `arg:"" passthrough:"partial" help:"The connector and its arguments, after --."`
+}
+
+// command returns the arguments without the -- that kong leaves before them.
+func (f connectorFlags) command() ([]string, error) {
+	command := f.Command
+	if len(command) > 0 && command[0] == "--" {
+		command = command[1:]
+	}
+	if len(command) == 0 {
+		return nil, errors.New("give the connector's command after --")
+	}
+	return command, nil
+}
+
+func (f connectorFlags) ignored() (mistakes []doctor.Mistake, err error) {
+	for _, name := range f.Ignore {
+		mistake, err := text.Choose("finding", name, doctor.Mistakes())
+		if err != nil {
+			return nil, err
+		}
+		mistakes = append(mistakes, mistake)
+	}
+	return mistakes, nil
+}
+
+func (f connectorFlags) print(report interface{ Lines() []string }) error {
+	if f.JSON {
+		return text.WriteJSON(os.Stdout, report)
+	}
+	_, err := fmt.Println(strings.Join(report.Lines(), "\n"))
+	return err
+}
+
+// timeLimit is a duration above zero, written as in scripts.
+type timeLimit time.Duration
+
+func (l *timeLimit) UnmarshalText(value []byte) error {
+	d, err := text.ParseDuration(string(value))
+	if err == nil && d <= 0 {
+		return errors.New("the time limit must be above zero")
+	}
+	*l = timeLimit(d)
+	return err
+}
+
+type execCommand struct {
+	Data    folder    `placeholder:"DIR" help:"Keep the store, and the connector's INDEXQ_STATE, in this folder."`
+	Timeout timeLimit `placeholder:"10m" help:"Stop the command after so long, and say what it was doing."`
+	setUpFlags
+	connectorFlags
+}
+
+func (c execCommand) Run(ctx context.Context) error {
+	command, commandErr := c.command()
+	ignored, ignoredErr := c.ignored()
+	if err := cmp.Or(commandErr, ignoredErr); err != nil {
+		return err
+	}
+	options := harness.ExecOptions{Command: command, TimeLimit: time.Duration(c.Timeout), Stdin: os.Stdin, Output: os.Stderr}
+	if c.Data != "" {
+		// A store that remembers the last run needs a connector that remembers it too.
+		options.StateDir = filepath.Join(string(c.Data), "connector-state")
+	}
+	live := liveFlags{appFlags: appFlags{Data: c.Data}, setUpFlags: c.setUpFlags}
+	return live.with(ctx, true, func(ctx context.Context, a *app.App) error {
+		for _, mistake := range ignored {
+			a.Doctor.Ignore(mistake, true)
+		}
+		report, err := harness.Exec(ctx, a, options)
+		if err != nil {
+			return err
+		}
+		return cmp.Or(c.print(report), failUnless(report.OK))
+	})
+}
