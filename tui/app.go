@@ -1,19 +1,16 @@
-// Package tui is the workbench: a Bubble Tea program over a script.World.
+// Package tui opens the workbench. Its parts are under internal: workbench is the root, and panes has the tabs.
 package tui
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"os"
 
-	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/x/term"
 
-	"github.com/indexq/indexq/engine/rest"
 	"github.com/indexq/indexq/sim/lessons"
 	"github.com/indexq/indexq/sim/script"
-	_ "github.com/indexq/indexq/tui/quiet" // must be initialised before Bubble Tea
+	"github.com/indexq/indexq/tui/internal/workbench"
 )
 
 // Options say how the workbench opens.
@@ -22,7 +19,7 @@ type Options struct {
 	Listen string
 	// Seed is the one that the simulator offers.
 	Seed uint64
-	// Sample fills the world with the sample repository.
+	// Sample fills the store with the sample repository.
 	Sample bool
 	// Lesson opens at once, and with Play runs by itself. Course opens the list of lessons.
 	Lesson       *lessons.Lesson
@@ -37,32 +34,14 @@ func CheckTerminal() error {
 	return nil
 }
 
-// Run shows the workbench until the user quits or ctx ends.
-func Run(ctx context.Context, w *script.World, o Options) (err error) {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	m, err := newModel(ctx, w, o)
-	if err != nil {
-		return err
-	}
-	if o.Listen != "" {
-		listener, warning, listenErr := rest.Listen(o.Listen)
-		if listenErr != nil {
-			return listenErr
-		}
-		m.server = rest.NewServer(w.Engine, rest.Options{Debugger: w.Debugger, Run: w.Control})
-		m.url, m.warning = "http://"+listener.Addr().String(), warning
-		m.welcome()
-		served := make(chan error, 1)
-		go func() { served <- m.server.Serve(ctx, listener) }()
-		defer func() {
-			cancel()
-			err = cmp.Or(err, <-served)
-		}()
-	}
-	_, err = tea.NewProgram(m, tea.WithAltScreen(), tea.WithContext(ctx), tea.WithoutSignalHandler()).Run()
-	if ctx.Err() != nil && !errors.Is(err, tea.ErrProgramPanic) {
-		return m.failure
-	}
-	return cmp.Or(m.failure, err)
+// Run shows the workbench until the user quits or ctx ends. Pass an *app.App as (*script.World)(a).
+func Run(ctx context.Context, w *script.World, o Options) error {
+	return workbench.Run(ctx, w.App(), workbench.Options{
+		Listen: o.Listen,
+		Seed:   o.Seed,
+		Sample: o.Sample,
+		Course: o.Course,
+		Lesson: o.Lesson,
+		Play:   o.Play,
+	})
 }

@@ -1,0 +1,73 @@
+package describe
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/explain"
+	"github.com/indexq/indexq/engine/rest"
+	"github.com/indexq/indexq/engine/text"
+	"github.com/indexq/indexq/sim/script"
+	"github.com/indexq/indexq/tui/internal/pane"
+	"github.com/indexq/indexq/tui/internal/ui"
+)
+
+// Explanation says in a few lines what a call did.
+func Explanation(e engine.Entry) pane.Explanation {
+	command := strings.TrimPrefix(script.Format(e.Call), "# ")
+	return pane.Explanation{
+		Title: fmt.Sprintf("#%d %s: %s", e.Seq, explain.Summarize(e).Who, command),
+		Lines: []string{explain.Call(e)},
+		Rules: e.Rules,
+		Bad:   e.Refusal != nil,
+	}
+}
+
+// Call lists a call's request, its answer, what it changed and the rules behind that.
+func Call(e engine.Entry) []string {
+	lines := slices.Concat([]string{explain.Call(e), "", Field("time", timestamp(e.At))}, Request(e.Call))
+	if e.Call.Wire != nil {
+		status, body := rest.Answer(e)
+		lines = append(lines, Section(fmt.Sprint("Answer ", status), indented(body)...)...)
+	}
+	changes := make([]string, len(e.Changes))
+	for i, change := range e.Changes {
+		changes[i] = explain.Change(change)
+	}
+	return slices.Concat(lines, Section(text.Count(e.Total, "change"), changes...), Rules(e.Rules))
+}
+
+// Request lists what a caller asked for.
+func Request(c engine.Call) []string {
+	lines := []string{Field("connector", c.Connector), Field("source", c.Source), Field("command", script.Format(c))}
+	if c.Wire == nil {
+		return lines
+	}
+	if c.Wire.Note != "" {
+		lines = append(lines, Field("debugger", c.Wire.Note))
+	}
+	return slices.Concat(lines, Section("Request", text.Safe(c.Wire.Method+" "+c.Wire.URL)), indented(c.Wire.Body))
+}
+
+func indented(body string) (lines []string) {
+	var pretty bytes.Buffer
+	if json.Indent(&pretty, []byte(body), "", "  ") == nil {
+		body = pretty.String()
+	}
+	for line := range strings.Lines(body) {
+		lines = append(lines, text.Safe(strings.TrimSuffix(line, "\n")))
+	}
+	return lines
+}
+
+// Rules gives each rule's code, its evidence and its text.
+func Rules(rules engine.Rules) (lines []string) {
+	for _, rule := range rules.List() {
+		lines = append(lines, "", ui.Bold.Render(rule.ID)+" "+ui.Dim.Render(rule.Evidence), rule.Text)
+	}
+	return lines
+}

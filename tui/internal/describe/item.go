@@ -1,0 +1,113 @@
+// Package describe writes items and calls out in full, as paragraphs that are safe to print.
+package describe
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/cloudsearch"
+	"github.com/indexq/indexq/engine/explain"
+	"github.com/indexq/indexq/engine/text"
+	"github.com/indexq/indexq/tui/internal/ui"
+)
+
+const historyShown = 30
+
+// ID returns an id as its owner knows it, without the escapes that Google's SDK adds.
+func ID(id string) string { return text.Safe(cloudsearch.DisplayID(id)) }
+
+// Field returns a name and a value, in two columns.
+func Field(name, value string) string {
+	return ui.Dim.Render(ui.Fit(name, 14)) + cmp.Or(text.Safe(value), "·")
+}
+
+// Section returns paragraphs under a heading, or nothing if there are none.
+func Section(heading string, paragraphs ...string) []string {
+	if len(paragraphs) == 0 {
+		return nil
+	}
+	return append([]string{"", ui.Bold.Render(heading)}, paragraphs...)
+}
+
+func timestamp(t engine.Time) string { return t.UTC().Format(time.DateTime) }
+
+// Item lists every field of an item, why a poll returns it or not, its history and its document.
+func Item(v *engine.View, source, id string) ([]string, error) {
+	it, itemErr := v.Item(source, id)
+	why, _, whyErr := explain.Why(v, source, id)
+	events, historyErr := v.History(source, id, historyShown)
+	if err := cmp.Or(itemErr, whyErr, historyErr); err != nil {
+		return nil, err
+	}
+	history := make([]string, len(events))
+	for i, event := range events {
+		history[i] = explain.Event(event)
+	}
+	lines := append(itemFields(it, v.Now), Section("Would a poll return it?", why)...)
+	lines = append(lines, Section("History, newest first", history...)...)
+	document, err := documentLines(v, it)
+	return append(lines, Section("Document", document...)...), err
+}
+
+func itemFields(it engine.Item, now engine.Time) []string {
+	lines := []string{Field("id", cloudsearch.DisplayID(it.ID))}
+	if cloudsearch.DisplayID(it.ID) != it.ID {
+		lines = append(lines, Field("stored as", it.ID))
+	}
+	if version := it.RetainedAt(now); version != "" {
+		lines = append(lines, Field("retains", version+" until "+timestamp(it.RetainedUntil)))
+	}
+	if !it.Exists() {
+		return append(lines, Field("status", "not in the index"))
+	}
+	lines = append(lines,
+		Field("label", it.Queue),
+		Field("status", it.Status.String()),
+		Field("in line since", timestamp(it.Since)),
+		Field("poll", explain.Hold(it, now)),
+		Field("version", it.Version),
+		Field("hash", it.Hashes.Content),
+		Field("metadata hash", it.Hashes.Metadata),
+		Field("data hash", it.Hashes.Data),
+		Field("payload", it.Payload),
+		Field("container", it.Container),
+	)
+	if it.ProcessingError != "" {
+		lines = append(lines, Field("processing", it.ProcessingError))
+	}
+	for _, e := range it.Errors {
+		lines = append(lines, Field("error", fmt.Sprintf("%.200s", cmp.Or(e.Message, e.Type, "no details"))))
+	}
+	return lines
+}
+
+func documentLines(v *engine.View, it engine.Item) ([]string, error) {
+	document, err := v.Document(it)
+	if document == nil {
+		return nil, err
+	}
+	return []string{text.Safe(fmt.Sprintf("%.2000s", document))}, err
+}
+
+// LossesShown is how many of the items that a call would remove are listed.
+const LossesShown = 200
+
+// Loss lists what a sweep or a delete would remove.
+func Loss(loss engine.Loss) []string {
+	const labelWidth = 12
+	labels := make([]string, len(loss.Sample))
+	for i, it := range loss.Sample {
+		labels[i] = text.Safe(it.Queue)
+	}
+	labels = ui.Shorten(labels, labelWidth)
+	lines := []string{explain.Loss(loss), ""}
+	for i, it := range loss.Sample {
+		lines = append(lines, ui.Fit(ui.Status(it.Status), 10)+ui.Fit(labels[i], labelWidth+2)+ID(it.ID))
+	}
+	if more := loss.Count - len(loss.Sample); more > 0 {
+		lines = append(lines, "and "+text.Number(more)+" more")
+	}
+	return lines
+}

@@ -1,0 +1,36 @@
+package pane
+
+// Event is news for every Listener.
+type Event interface{ event() }
+
+// TicksPerSecond is how often Tick comes. Whatever plays counts ticks, not time, so that its frames repeat.
+const TicksPerSecond = 10
+
+// The events.
+type (
+	// Tick comes only while things may play: not while a job runs, a dialog is open or the tables are rewound.
+	Tick struct{ Count int }
+	// Click goes only to the pane in front, and counts cells from its top left corner.
+	Click struct{ X, Y int }
+	// RevealItem asks for the cursor to be put on an item.
+	RevealItem struct{ ID string }
+	// RevealCall asks for the cursor to be put on a call.
+	RevealCall struct{ Seq uint64 }
+	// CommandFailed says that a command was refused.
+	CommandFailed struct{}
+	// SourceChanged says that another data source is on screen.
+	SourceChanged struct{}
+	// ReadingAbandoned says that a reading was cancelled or refused. A pane drops the filter that made it slow.
+	ReadingAbandoned struct{}
+	// StoreClosed says that the lesson or simulation that the pane was showing is over.
+	StoreClosed struct{}
+)
+
+func (Tick) event()             {}
+func (Click) event()            {}
+func (RevealItem) event()       {}
+func (RevealCall) event()       {}
+func (CommandFailed) event()    {}
+func (SourceChanged) event()    {}
+func (ReadingAbandoned) event() {}
+func (StoreClosed) event()      {}

@@ -1,0 +1,89 @@
+package pane
+
+import (
+	"context"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"github.com/indexq/indexq/engine/text"
+	"github.com/indexq/indexq/sim/app"
+)
+
+// Msg is a request to the workbench: one of the types in this file, an Explanation or a Dialog to show, an Event to
+// pass on to all panes, or nil for nothing.
+type Msg = tea.Msg
+
+// The requests.
+type (
+	// Batch is several requests, in order.
+	Batch []Msg
+	// Run runs lines of the command language as one action. It asks first if they would remove items.
+	Run []string
+	// Prompt opens the command prompt with this text in it.
+	Prompt string
+	// Show brings the pane of this name to the front.
+	Show string
+	// Copy puts text on the clipboard.
+	Copy struct{ What, Text string }
+	// Rewind shows the tables as they were after this call.
+	Rewind uint64
+	// Highlight marks the rows that were changed after this call.
+	Highlight uint64
+	// ClearExplanation gives the panel at the bottom back to the pane.
+	ClearExplanation struct{}
+
+	// Job runs off the main loop. Keys wait for it, so that they act on what it leaves on the screen.
+	Job func(context.Context) (Msg, error)
+	// LongJob is a Job that may take seconds. Keys wait for it only a moment, and then work beside it.
+	LongJob Job
+	// BackgroundJob is a Job that nothing waits for. It must not change the store.
+	BackgroundJob Job
+	// Apply is how a Job changes its pane: it runs on the main loop.
+	Apply func() Msg
+
+	// EnterSimulation puts a simulation's store on screen in place of the user's. Owner, the pane that runs it, goes
+	// along; the other panes start afresh.
+	EnterSimulation struct {
+		App   *app.App
+		Close func() error
+		Owner Pane
+	}
+	// Leave ends the simulation or the lesson on screen.
+	Leave struct{}
+)
+
+// Tell returns an Explanation of plain sentences.
+func Tell(title string, sentences ...string) Explanation {
+	e := Explanation{Title: text.Safe(title)}
+	for _, sentence := range sentences {
+		e.Lines = append(e.Lines, text.Safe(sentence))
+	}
+	return e
+}
+
+// Dialog lies over the bottom of the screen, and takes all keys until it is done.
+type Dialog interface {
+	Resize(DialogSize)
+	Press(tea.KeyMsg) (msg Msg, done bool)
+	// View returns a box, and then the screen's last line.
+	View() []string
+}
+
+// DialogSize is the room for a dialog's box.
+type DialogSize struct{ Width, MinHeight, MaxHeight int }
+
+// Command builds a line from a verb and words, which it quotes.
+func Command(verb string, words ...string) string {
+	for _, word := range words {
+		verb += " " + text.Word(word)
+	}
+	return verb
+}
+
+// Option returns " name=value" to add to a Command, or nothing if the value is empty.
+func Option(name, value string) string {
+	if value == "" {
+		return ""
+	}
+	return " " + name + "=" + text.Word(value)
+}

@@ -1,0 +1,217 @@
+package panes
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/doctor"
+	"github.com/indexq/indexq/engine/text"
+	"github.com/indexq/indexq/sim"
+	"github.com/indexq/indexq/tui/internal/dialog"
+	"github.com/indexq/indexq/tui/internal/pane"
+)
+
+// simulator sets a simulation up and plays it. The other panes show its store meanwhile.
+type simulator struct {
+	config *sim.Config // of the last simulation, if any
+	speed  int         // an index of simulatorSpeeds
+	run    *simulation // nil unless one is on screen
+}
+
+type simulation struct {
+	sim     *sim.Sim // for jobs only
+	playing bool
+	worker  int
+	samples []sim.Snapshot // for the charts; the last is the present
+}
+
+func (s *simulation) now() sim.Snapshot { return s.samples[len(s.samples)-1] }
+
+func newSimulator() *simulator { return &simulator{speed: 2} }
+
+// stride is one step of a simulation: some samples for the charts. Each ends after so many calls or so much time, so
+// that work is slow enough to see and sleep is short.
+type stride struct {
+	samples, calls int
+	time           time.Duration
+}
+
+var (
+	simulatorSpeeds = []stride{
+		{samples: 1, calls: 1, time: 5 * time.Minute},
+		{samples: 1, calls: 5, time: 10 * time.Minute},
+		{samples: 1, calls: 25, time: 30 * time.Minute},
+		{samples: 8, calls: 25, time: 30 * time.Minute},
+		{samples: 20, calls: 100, time: time.Hour},
+	}
+	oneHour = stride{samples: 1, calls: math.MaxInt32, time: time.Hour}
+)
+
+var crashKey = pane.Key("crash the worker under the cursor", "K")
+
+// Playing implements pane.Player.
+func (p *simulator) Playing() bool { return p.run != nil && p.run.playing }
+
+func (p *simulator) Explain(pane.Context) pane.Explanation {
+	switch {
+	case p.run == nil:
+		return pane.Tell("Simulator", "Press enter to choose a strategy, and perhaps a bug for the doctor to find.")
+	case !p.run.now().Done:
+		return pane.Tell("Simulation", "Press A to play, or n for one step. The other panes now show the "+
+			"simulation's store, and X returns to your own.")
+	}
+	outcome := "The check passed: no item was held twice, no live document was deleted, and the index equals the " +
+		"repository."
+	violations := p.run.now().Violations
+	if len(violations) > 0 {
+		outcome = "The check failed: " + violations[0].Message + "."
+	}
+	explanation := pane.Tell("Finished", outcome, "Press 4 for the doctor's findings, enter for another run, or X to leave.")
+	explanation.Bad = len(violations) > 0
+	explanation.Pinned = true
+	return explanation
+}
+
+func (p *simulator) Update(c pane.Context, event pane.Event) pane.Msg {
+	switch event := event.(type) {
+	case pane.Tick:
+		if p.Playing() {
+			return p.run.step(simulatorSpeeds[p.speed])
+		}
+	case pane.StoreClosed:
+		p.run = nil
+	case pane.Click:
+		if p.run != nil {
+			p.run.click(c, event)
+		}
+	}
+	return nil
+}
+
+func (p *simulator) Actions(c pane.Context) []pane.Action {
+	setUp := func() pane.Msg { return p.form(c) }
+	whileRunning := func(act func() pane.Msg) func() pane.Msg {
+		if p.run == nil {
+			return setUp
+		}
+		return act
+	}
+	step := func(by stride) func() pane.Msg {
+		return whileRunning(func() pane.Msg { return pane.Batch{pane.ClearExplanation{}, p.run.step(by)} })
+	}
+	return append([]pane.Action{
+		pane.On(pane.OpenKey, "set up", setUp).Described("set up a new simulation"),
+		pane.On(pane.PlayKey, "play", whileRunning(func() pane.Msg { return toggle(&p.run.playing)() })),
+		pane.On(pane.StepKey, "step", step(simulatorSpeeds[p.speed])).
+			Described("take one step, which is a single call at the lowest speed"),
+		pane.On(pane.LongStepKey, "hour", step(oneHour)).Described("run for an hour"),
+		pane.On(crashKey, "crash", whileRunning(func() pane.Msg { return p.run.crash() })),
+		pane.On(pane.FasterKey, "faster", adjust(&p.speed, 1, len(simulatorSpeeds))),
+		pane.On(pane.SlowerKey, "", adjust(&p.speed, -1, len(simulatorSpeeds))),
+	}, pane.Navigation(1, func(by int) pane.Msg {
+		if p.run != nil {
+			p.run.worker = pane.Clamp(p.run.worker+by, len(p.run.now().Workers))
+		}
+		return nil
+	})...)
+}
+
+func defaultConfig(c pane.Context) sim.Config {
+	config := sim.DefaultConfig()
+	config.Seed = c.Seed
+	return config
+}
+
+func (p *simulator) form(c pane.Context) *dialog.Form {
+	config := defaultConfig(c)
+	if p.config != nil {
+		config = *p.config
+	}
+	bugs := append([]dialog.Option[doctor.Mistake]{{Name: "none"}}, dialog.Options(sim.Bugs()...)...)
+	var faults []dialog.Option[sim.Faults]
+	for _, name := range []string{"all", "none", "crash", "outage", "listing", "lost-answer", "processing"} {
+		value, _ := sim.ParseFaults(name) // it knows each of these
+		faults = append(faults, dialog.Option[sim.Faults]{Name: name, Value: value})
+	}
+	return dialog.NewForm("New simulation", func() (pane.Msg, error) { return p.start(config), config.Check() },
+		dialog.Choice("strategy", &config.Strategy, dialog.Options(sim.Strategies()...)),
+		dialog.Choice("bug", &config.Bug, bugs),
+		dialog.Choice("faults", &config.Faults, faults),
+		dialog.Number("documents", &config.Docs),
+		dialog.Number("% changed/hour", &config.Churn),
+		dialog.Number("workers", &config.Workers),
+		dialog.Number("seed", &config.Seed),
+	)
+}
+
+func (p *simulator) start(config sim.Config) pane.Job {
+	return func(context.Context) (pane.Msg, error) {
+		s, err := sim.New(config)
+		if err != nil {
+			return nil, err
+		}
+		now, err := s.Snapshot()
+		return pane.Batch{
+			pane.EnterSimulation{App: s.App, Close: s.Close, Owner: p},
+			pane.Apply(func() pane.Msg {
+				p.config = &config
+				p.run = &simulation{sim: s, samples: []sim.Snapshot{now}}
+				return nil
+			}),
+		}, err
+	}
+}
+
+func (s *simulation) step(by stride) pane.Msg {
+	if s.now().Done {
+		s.playing = false
+		return nil
+	}
+	return s.sample(by.samples, func(ctx context.Context) error { return s.sim.Advance(ctx, by.time, by.calls) })
+}
+
+// sample acts on the simulation some times, and takes a sample after each.
+func (s *simulation) sample(times int, act func(context.Context) error) pane.Job {
+	const samplesKept = 2000
+	return func(ctx context.Context) (pane.Msg, error) {
+		before := s.sim.App.Engine.Seq()
+		var taken []sim.Snapshot
+		for done := false; len(taken) < times && !done; {
+			// A step that was cut short would spoil the run's repeatability.
+			if err := act(context.WithoutCancel(ctx)); err != nil {
+				return nil, err
+			}
+			now, err := s.sim.Snapshot()
+			if err != nil {
+				return nil, err
+			}
+			taken, done = append(taken, now), now.Done
+		}
+		return pane.Apply(func() pane.Msg {
+			s.samples = append(s.samples[max(0, len(s.samples)-samplesKept):], taken...)
+			s.playing = s.playing && !s.now().Done
+			return pane.Highlight(before)
+		}), nil
+	}
+}
+
+func (s *simulation) crash() pane.Msg {
+	place := s.worker
+	victim := s.now().Workers[place]
+	report := pane.Tell("Crash", fmt.Sprintf(
+		"%s is dead. The %s that it held stay reserved until the traverser calls unreserve.",
+		victim.Name, text.Count(len(victim.Holds), "item")))
+	if place == 0 {
+		report = pane.Tell("Crash",
+			"The traverser is dead, and its workers with it. In a minute the connector restarts from its checkpoint.")
+	}
+	return pane.Batch{report, s.sample(1, func(context.Context) error {
+		if !s.sim.Crash(place) {
+			return engine.Refusef(engine.FailedPrecondition, "%s is not running just now", victim.Name)
+		}
+		return nil
+	})}
+}

@@ -1,0 +1,134 @@
+package ui
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/indexq/indexq/engine/text"
+)
+
+// Sample holds the value of each series of a Chart at one time.
+type Sample struct {
+	At     time.Duration
+	Values []int
+}
+
+func (s Sample) total() (sum int) {
+	for _, value := range s.Values {
+		sum += value
+	}
+	return sum
+}
+
+// Chart stacks some series over time.
+type Chart struct {
+	Box     Box
+	Glyphs  []string // one for each series, in its colour
+	Samples []Sample // at least one, in order of time
+}
+
+// Draw returns exactly height lines of exactly width cells.
+func (c Chart) Draw(width, height int) []string {
+	highest := max(1, slices.MaxFunc(c.Samples, func(a, b Sample) int { return a.total() - b.total() }).total())
+	axis := newValueAxis(highest, max(1, height-BoxLines-2))
+	if axis.logarithmic {
+		c.Box.TopRight = Dim.Render("log scale")
+	}
+	labelWidth := len(text.Number(highest))
+	columns := width - BoxColumns - labelWidth - 1
+	lines := make([]string, len(axis.tops))
+	for row, top := range axis.tops {
+		lines[row] = Dim.Render(FitRight(text.Number(top), labelWidth) + "┤")
+	}
+	for _, sample := range c.byColumn(columns) {
+		bar := c.bar(sample, axis.rowsFor(sample.total()))
+		for row := range lines {
+			if row < len(bar) {
+				lines[row] += bar[row]
+			} else {
+				lines[row] += " "
+			}
+		}
+	}
+	slices.Reverse(lines)
+	ticks, times := c.timeAxis(columns)
+	lines = append(lines,
+		Dim.Render(FitRight("0", labelWidth)+"└"+ticks),
+		Dim.Render(strings.Repeat(" ", labelWidth+1)+times))
+	return c.Box.Draw(lines, width, height)
+}
+
+// valueAxis holds the highest value that each row stands for, from the bottom up.
+type valueAxis struct {
+	tops        []int
+	logarithmic bool
+}
+
+// newValueAxis is logarithmic for a wide range, or the peak of the first traversal would flatten all that follows.
+func newValueAxis(highest, rows int) valueAxis {
+	axis := valueAxis{logarithmic: rows > 2 && highest > 5*rows}
+	rows = min(rows, highest)
+	below := 0
+	for row := 1; row <= rows; row++ {
+		top := (highest*row + rows - 1) / rows
+		if axis.logarithmic {
+			top = int(math.Round(math.Pow(float64(highest), float64(row)/float64(rows))))
+		}
+		below = max(top, below+1)
+		axis.tops = append(axis.tops, below)
+	}
+	return axis
+}
+
+func (a valueAxis) rowsFor(value int) int {
+	if value == 0 {
+		return 0
+	}
+	row, _ := slices.BinarySearch(a.tops, value)
+	return row + 1
+}
+
+func (c Chart) timeAt(column, columns int) time.Duration {
+	first, last := c.Samples[0].At, c.Samples[len(c.Samples)-1].At
+	return first + time.Duration(float64(last-first)*float64(column)/float64(columns))
+}
+
+// byColumn gives each column an equal span of time. It shows the span's highest sample, or else the last before it.
+func (c Chart) byColumn(columns int) []Sample {
+	shown := make([]Sample, columns)
+	next := 0
+	for column := range shown {
+		shown[column] = c.Samples[max(next-1, 0)]
+		for first := next; next < len(c.Samples) && c.Samples[next].At <= c.timeAt(column+1, columns); next++ {
+			if next == first || c.Samples[next].total() > shown[column].total() {
+				shown[column] = c.Samples[next]
+			}
+		}
+	}
+	return shown
+}
+
+// bar shares its cells among the series in proportion, from the bottom up.
+func (c Chart) bar(s Sample, cells int) (bar []string) {
+	sum, total := 0, s.total()
+	for i, value := range s.Values {
+		sum += value
+		for len(bar)*total < sum*cells {
+			bar = append(bar, c.Glyphs[i])
+		}
+	}
+	return bar
+}
+
+func (c Chart) timeAxis(columns int) (ticks, times string) {
+	const tickGap = 9
+	last := text.Rough(c.timeAt(columns, columns))
+	column := 0
+	for ; column+tickGap+len(last) <= columns; column += tickGap {
+		ticks += "┬" + strings.Repeat("─", tickGap-1)
+		times += Fit(text.Rough(c.timeAt(column, columns)), tickGap)
+	}
+	return ticks + strings.Repeat("─", columns-column-1) + "┬", times + FitRight(last, columns-column)
+}

@@ -1,0 +1,119 @@
+package ui
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// Shorten fits names into a width so that they can still be told apart. Each keeps the places where it parts from the
+// others, then its end, then its beginning. The names are plain text.
+func Shorten(names []string, width int) []string {
+	short := make([]string, len(names))
+	for i, name := range names {
+		short[i] = name
+		if Width(name) > width {
+			short[i] = keepCheapest(rankClusters(name, names), width)
+		}
+	}
+	return short
+}
+
+// ShortenOne fits a name that stands alone into a width.
+func ShortenOne(name string, width int) string { return Shorten([]string{name}, width)[0] }
+
+type cluster struct {
+	text          string
+	offset, width int
+	cost          int // the cheapest clusters are kept
+	kept          bool
+}
+
+// An anchor's own cost decides which is kept first. Cost grows with the distance from it, and jumps at the end of a
+// word, so that whole words are kept.
+const (
+	nearestDifferenceCost = 0
+	otherDifferenceCost   = 3
+	endCost               = 12
+	beginningCost         = 24
+	nextWordCost          = 12
+	wordSeparators        = "/\\ -_.:"
+)
+
+func rankClusters(name string, others []string) []cluster {
+	var clusters []cluster
+	for rest := name; rest != ""; {
+		text, _, after := cut(rest)
+		clusters = append(clusters, cluster{text: text, offset: len(name) - len(rest), width: Width(text), cost: 1 << 30})
+		rest = after
+	}
+	spreadCost(clusters, 0, beginningCost)
+	spreadCost(clusters, len(clusters)-1, endCost)
+	cost := nearestDifferenceCost
+	for _, offset := range slices.Backward(differences(name, others)) {
+		after, _ := slices.BinarySearchFunc(clusters, offset+1, func(c cluster, at int) int { return c.offset - at })
+		spreadCost(clusters, after-1, cost)
+		cost += otherDifferenceCost
+	}
+	return clusters
+}
+
+// differences returns, in order, the offsets at which the others first differ from name.
+func differences(name string, others []string) (offsets []int) {
+	for _, other := range others {
+		offset := 0
+		for offset < min(len(name), len(other)) && name[offset] == other[offset] {
+			offset++
+		}
+		if other != name {
+			offsets = append(offsets, offset)
+		}
+	}
+	slices.Sort(offsets)
+	return slices.Compact(offsets)
+}
+
+func spreadCost(clusters []cluster, anchor, anchorCost int) {
+	for _, step := range []int{-1, 1} {
+		cost := anchorCost
+		for i := anchor; i >= 0 && i < len(clusters); i += step {
+			if i != anchor && strings.Contains(wordSeparators, clusters[i].text) {
+				cost += nextWordCost
+			}
+			clusters[i].cost = min(clusters[i].cost, cost)
+			cost++
+		}
+	}
+}
+
+// keepCheapest writes as many clusters as fit, with an ellipsis for each gap.
+func keepCheapest(clusters []cluster, width int) string {
+	byCost := make([]int, len(clusters))
+	for i := range byCost {
+		byCost[i] = i
+	}
+	slices.SortStableFunc(byCost, func(a, b int) int { return cmp.Compare(clusters[a].cost, clusters[b].cost) })
+	used := 1 // at first all is one gap
+	for _, i := range byCost {
+		needed := clusters[i].width - 1
+		for _, neighbour := range []int{i - 1, i + 1} {
+			if neighbour >= 0 && neighbour < len(clusters) && !clusters[neighbour].kept {
+				needed++
+			}
+		}
+		if used+needed > width {
+			break
+		}
+		clusters[i].kept = true
+		used += needed
+	}
+	var out strings.Builder
+	for i, c := range clusters {
+		if c.kept {
+			out.WriteString(c.text)
+		} else if i == 0 || clusters[i-1].kept {
+			out.WriteString("…")
+		}
+	}
+	return out.String()
+}

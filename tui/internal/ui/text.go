@@ -1,0 +1,55 @@
+package ui
+
+import (
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+)
+
+// Truncate cuts s to a width, if it is wider.
+func Truncate(s string, width int) string { return ansi.Truncate(reserve(s), max(width, 0), "…") }
+
+// Fit pads or cuts s to a width.
+func Fit(s string, width int) string {
+	s = reserve(s)
+	used := ansi.StringWidth(s)
+	if used > width {
+		s = Truncate(s, width)
+		used = ansi.StringWidth(s)
+	}
+	return s + strings.Repeat(" ", max(0, width-used))
+}
+
+// FitRight is Fit with the padding on the left.
+func FitRight(s string, width int) string {
+	return Fit(strings.Repeat(" ", max(0, width-Width(s)))+s, width)
+}
+
+// Wrap breaks paragraphs into lines of at most a width. Each line keeps its paragraph's indent.
+func Wrap(width int, paragraphs ...string) (lines []string) {
+	for _, paragraph := range paragraphs {
+		words := strings.TrimLeft(paragraph, " ")
+		indent := paragraph[:len(paragraph)-len(words)]
+		for line := range strings.SplitSeq(ansi.Wrap(reserve(words), max(width-len(indent), 1), ""), "\n") {
+			lines = append(lines, indent+line)
+		}
+	}
+	return lines
+}
+
+// Paint gives each line a style of its own, so that none carries over into a border.
+func Paint(render func(...string) string, lines []string) []string {
+	painted := make([]string, len(lines))
+	for i, line := range lines {
+		painted[i] = render(line)
+	}
+	return painted
+}
+
+// Widest returns the width of the widest text.
+func Widest(texts []string) (width int) {
+	for _, s := range texts {
+		width = max(width, Width(s))
+	}
+	return width
+}

@@ -1,0 +1,47 @@
+package workbench
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/indexq/indexq/engine/text"
+	"github.com/indexq/indexq/sim/script"
+	"github.com/indexq/indexq/tui/internal/ui"
+)
+
+// banners are the lines for what must never go unnoticed.
+func (m *model) banners() (lines []string) {
+	add := func(name, says string) {
+		lines = append(lines, ui.Fit(" "+ui.Warning.Reverse(true).Render(name)+" "+says, m.terminal.width))
+	}
+	w := m.current
+	if held := w.debugging.Held; len(held) > 0 {
+		add(fmt.Sprint("HELD ", len(held)), script.Format(held[0].Call)+" · "+w.debugging.forecast)
+	}
+	if w.rewoundTo != nil {
+		add("REWOUND", fmt.Sprintf("after call %d of %d, read only · [ ] move · esc returns", *w.rewoundTo, w.now.Newest))
+	}
+	if active := w.debugging.active(); len(active) > 0 {
+		add(fmt.Sprint("ACTIVE ", len(active)), strings.Join(active, " · "))
+	}
+	if w.debugging.hint != "" {
+		add("HINT", "A connector keeps polling ACCEPTED items. Try :set accepted-hold 4h")
+	} else if m.endpoint.exposed {
+		add("OPEN", "Not on loopback, and no credentials are checked: anyone may delete everything")
+	}
+	return lines
+}
+
+// active lists the faults and breakpoints that are in force.
+func (d debugging) active() (all []string) {
+	for _, fault := range d.Faults {
+		all = append(all, fmt.Sprintf("fault %s (%s)", fault, text.Count(fault.Hits, "hit")))
+	}
+	for _, breakpoint := range d.Breakpoints {
+		all = append(all, strings.TrimSpace("break "+breakpoint.String()))
+	}
+	if d.Stepping {
+		all = append(all, "break at the next request")
+	}
+	return all
+}

@@ -1,0 +1,117 @@
+package workbench
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"regexp"
+	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
+	"github.com/charmbracelet/lipgloss"
+	"github.com/muesli/termenv"
+
+	"github.com/indexq/indexq/sim/app"
+)
+
+// Headless is the workbench with no terminal and no timer. Every job runs to its end before the next key or tick, so
+// the same input always gives the same frames. It reads none of the user's settings.
+type Headless struct{ model *model }
+
+// Frame is a screen, and how long it is shown. The screen's lines are joined by \n.
+type Frame struct {
+	Screen   string
+	Duration time.Duration
+}
+
+// NewHeadless opens the workbench on a screen of a size. From then on the whole process draws in the terminal's 16
+// colours, whatever its environment says. Options.Listen and Options.Connector are not used.
+func NewHeadless(ctx context.Context, a *app.App, options Options, width, height int) (*Headless, error) {
+	if width < MinWidth || height < MinHeight {
+		return nil, fmt.Errorf("the screen must be at least %dx%d, not %dx%d", MinWidth, MinHeight, width, height)
+	}
+	lipgloss.SetColorProfile(termenv.ANSI)
+	options.Connector = nil
+	m, err := newModel(ctx, a, options)
+	if err != nil {
+		return nil, err
+	}
+	h := &Headless{model: m}
+	return h, h.send(tea.WindowSizeMsg{Width: width, Height: height})
+}
+
+// send handles messages that arrive together, and then all that they lead to.
+func (h *Headless) send(msgs ...tea.Msg) error {
+	m := h.model
+	for len(msgs) > 0 && !m.quitting && m.failure == nil {
+		for _, command := range m.handle(msgs[0]) {
+			msgs = append(msgs, command())
+		}
+		msgs = msgs[1:]
+	}
+	return m.failure
+}
+
+// Screen returns what is on screen now.
+func (h *Headless) Screen() string { return h.model.View() }
+
+var namedKeyOrRune = regexp.MustCompile(`(?s)<[a-z+]{2,}>|.`)
+
+// Type presses keys. A key's name in angle brackets, as in "o<enter>" or "<ctrl+d>", stands for that key.
+func (h *Headless) Type(keys string) error {
+	var msgs []tea.Msg
+	for _, written := range namedKeyOrRune.FindAllString(keys, -1) {
+		pressed, err := parseKey(written)
+		if err != nil {
+			return err
+		}
+		msgs = append(msgs, pressed)
+	}
+	return h.send(msgs...)
+}
+
+func parseKey(written string) (tea.KeyMsg, error) {
+	if runes := []rune(written); len(runes) == 1 {
+		return tea.KeyMsg{Type: tea.KeyRunes, Runes: runes}, nil
+	}
+	for named := tea.KeyF20; named <= tea.KeyBackspace; named++ {
+		if "<"+named.String()+">" == written {
+			return tea.KeyMsg{Type: named}, nil
+		}
+	}
+	return tea.KeyMsg{}, fmt.Errorf("there is no key %s", written)
+}
+
+// Frames plays the lesson of Options.Play to its end, and yields each screen that differs from the one before.
+func (h *Headless) Frames() iter.Seq2[Frame, error] {
+	return func(yield func(Frame, error) bool) {
+		m := h.model
+		frame := Frame{Screen: h.Screen()}
+		for m.lesson != nil && m.lesson.playing && !m.quitting {
+			frame.Duration += tickLength
+			err := h.send(tick{})
+			if err == nil {
+				err = m.work.ctx.Err()
+			}
+			if err != nil {
+				yield(Frame{}, err)
+				return
+			}
+			// The screen that only says that playing has stopped is left out.
+			if screen := h.Screen(); screen != frame.Screen && m.lesson.playing {
+				if !yield(frame, nil) {
+					return
+				}
+				frame = Frame{Screen: screen}
+			}
+		}
+		yield(frame, nil)
+	}
+}
+
+// Close closes the stores of any lesson and simulation. The App that NewHeadless was given stays open.
+func (h *Headless) Close() error {
+	h.model.quitting = false
+	h.model.leaveUntil(func(*workspace) bool { return false })
+	return h.send(nil)
+}

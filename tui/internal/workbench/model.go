@@ -1,0 +1,214 @@
+package workbench
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"github.com/indexq/indexq/sim/app"
+	"github.com/indexq/indexq/sim/lessons"
+	"github.com/indexq/indexq/sim/script"
+	"github.com/indexq/indexq/tui/internal/pane"
+	"github.com/indexq/indexq/tui/internal/panes"
+)
+
+// model is the root of the Bubble Tea program.
+type model struct {
+	options  Options
+	terminal terminal
+	endpoint endpoint
+	work     scheduler
+
+	current *workspace
+	dialog  pane.Dialog // nil unless one is open
+	lesson  *playback   // nil unless one is open
+	course  course
+	prompt  commandPrompt
+
+	quitting bool
+	failure  error
+}
+
+// The requests that only the workbench's own keys make.
+type (
+	quit        struct{}
+	suspend     struct{}
+	showLessons struct{}
+	showHelp    struct{}
+	// enterLesson replaces whatever lesson or simulation is on screen.
+	enterLesson struct{ playback *playback }
+	lessonDone  struct{ lesson lessons.Lesson }
+)
+
+func newModel(ctx context.Context, a *app.App, options Options) (*model, error) {
+	if options.Sample {
+		if err := script.FillWithSample(ctx, a); err != nil {
+			return nil, err
+		}
+	}
+	m := &model{options: options, work: scheduler{ctx: ctx, stale: true}, current: newWorkspace(a)}
+	m.current.panel.welcome = true
+	switch {
+	case options.Lesson != nil:
+		if err := checkPanes(*options.Lesson); err != nil {
+			return nil, err
+		}
+		m.route(startLesson(*options.Lesson, pace{playing: options.Play, speed: options.Speed, exit: options.Exit}))
+	case len(options.Connector) > 0:
+		m.current.front = m.current.tabIndex(panes.Output)
+	case a.Folder != nil:
+		m.current.front = m.current.tabIndex(panes.Traversal)
+	}
+	return m, nil
+}
+
+const tickLength = time.Second / pane.TicksPerSecond
+
+type tick struct{}
+
+func nextTick() tea.Cmd { return tea.Tick(tickLength, func(time.Time) tea.Msg { return tick{} }) }
+
+// Init implements tea.Model.
+func (m *model) Init() tea.Cmd { return tea.Batch(nextTick(), m.terminal.enableMouse()) }
+
+// Update implements tea.Model.
+func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	commands := m.handle(msg)
+	if _, isTick := msg.(tick); isTick {
+		commands = append(commands, nextTick())
+	}
+	return m, tea.Batch(commands...)
+}
+
+// handle is Update without the timer.
+func (m *model) handle(msg tea.Msg) []tea.Cmd {
+	switch msg := msg.(type) {
+	case tea.WindowSizeMsg:
+		m.resize(msg)
+	case tea.KeyMsg:
+		m.receiveKey(msg)
+	case tea.MouseMsg:
+		m.receiveMouse(msg)
+	case tea.ResumeMsg:
+		m.work.emit(m.terminal.enableMouse())
+	case tick:
+		m.tick()
+	case outcome:
+		m.finish(msg)
+	}
+	m.advance()
+	if m.quitting || m.failure != nil {
+		return []tea.Cmd{tea.Quit}
+	}
+	return m.work.takeCommands()
+}
+
+func (m *model) resize(size tea.WindowSizeMsg) {
+	first := m.terminal.width == 0
+	m.terminal.width, m.terminal.height = size.Width, size.Height
+	m.work.stale = true
+	if m.dialog != nil {
+		m.dialog.Resize(m.dialogSize())
+	}
+	if first && m.options.Course {
+		m.route(showLessons{})
+	}
+}
+
+func (m *model) tick() {
+	m.work.ticks++
+	w := m.current
+	if m.work.idle() && m.dialog == nil && w.rewoundTo == nil && !m.terminal.tooSmall() {
+		m.route(pane.Tick{Count: m.work.ticks})
+		if m.lesson != nil {
+			m.route(m.lesson.tick(w))
+		}
+	}
+	if !m.work.blocked() && w.tick(m.work.ticks) {
+		m.work.outdated = true
+	}
+}
+
+// route carries out a request, or hands it to the part that does.
+func (m *model) route(msg pane.Msg) {
+	switch msg := msg.(type) {
+	case nil:
+	case pane.Batch:
+		for _, one := range msg {
+			m.route(one)
+		}
+	case pane.Apply:
+		m.route(msg())
+	case pane.Job:
+		m.work.enqueue(&task{run: msg, workspace: m.current})
+	case pane.LongJob:
+		m.work.enqueue(&task{run: pane.Job(msg), workspace: m.current, long: true})
+	case pane.BackgroundJob:
+		m.work.start(&task{run: pane.Job(msg), workspace: m.current, background: true})
+	case pane.Event:
+		m.route(m.current.broadcast(m.paneContext(), msg))
+	case pane.Dialog:
+		m.dialog = msg
+		msg.Resize(m.dialogSize())
+	case pane.Explanation:
+		m.current.explain(msg, m.work.ticks)
+	case pane.Show:
+		m.route(m.current.show(m.paneContext(), string(msg)))
+	case pane.Run:
+		m.route(m.current.run(msg, m.work.setProgress))
+	case pane.Prompt:
+		m.route(m.prompt.open(m.current, string(msg)))
+	case pane.Copy:
+		m.route(m.terminal.copy(msg))
+	case pane.Rewind, pane.Highlight, pane.ClearExplanation:
+		m.current.update(msg)
+	default:
+		m.routeProgramRequest(msg)
+	}
+}
+
+// routeProgramRequest takes the requests that concern more than the workspace on screen.
+func (m *model) routeProgramRequest(msg pane.Msg) {
+	switch msg := msg.(type) {
+	case pane.EnterSimulation:
+		m.leaveUntil(func(w *workspace) bool { return !w.simulated })
+		m.current = m.current.simulation(msg)
+	case enterLesson:
+		m.leaveUntil(func(*workspace) bool { return false })
+		m.lesson = msg.playback
+		m.lesson.workspace.parent = m.current
+		m.current = m.lesson.workspace
+	case pane.Leave:
+		left := m.current
+		m.leaveUntil(func(w *workspace) bool { return w != left })
+	case lessonDone:
+		m.route(m.course.markDone(msg.lesson))
+	case showLessons:
+		m.route(m.course.menu())
+	case showHelp:
+		m.route(helpPager(m.current.tab().Title))
+	case suspend:
+		m.work.emit(tea.Suspend)
+	case quit:
+		m.quitting = true
+	default:
+		m.failure = fmt.Errorf("a pane returned a %T, which is no request", msg)
+	}
+}
+
+// leaveUntil closes lessons and simulations until it reaches a workspace to stay in, or the user's own.
+func (m *model) leaveUntil(stay func(*workspace) bool) {
+	for m.current.parent != nil && !stay(m.current) {
+		left := m.current
+		m.route(pane.StoreClosed{})
+		if m.lesson != nil && m.lesson.workspace == left {
+			m.lesson = nil
+		}
+		left.closed = true
+		m.current = left.parent
+		m.current.panel.clear()
+		m.route(pane.Job(func(context.Context) (pane.Msg, error) { return nil, left.close() }))
+	}
+}

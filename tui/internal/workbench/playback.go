@@ -1,0 +1,210 @@
+package workbench
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/sim/app"
+	"github.com/indexq/indexq/sim/lessons"
+	"github.com/indexq/indexq/sim/script"
+	"github.com/indexq/indexq/tui/internal/pane"
+	"github.com/indexq/indexq/tui/internal/panes"
+)
+
+// playback is a lesson or a script being played in a workspace of its own.
+type playback struct {
+	pace
+	lesson    lessons.Lesson
+	workspace *workspace
+	player    *lessons.Player // for jobs only
+	beat      lessons.Beat
+	guesses   []int // one for each step so far
+	waited    int   // ticks on this beat
+	// mustAnswer is set when the user has tried to step past an open question.
+	mustAnswer bool
+}
+
+// pace says how a playback moves on by itself.
+type pace struct {
+	playing bool
+	speed   float64 // 0 is 1
+	exit    bool    // at the end
+}
+
+// checkPanes refuses a script that shows a pane that does not exist.
+func checkPanes(lesson lessons.Lesson) error {
+	for _, command := range lesson.Commands {
+		if command.Cue == nil || command.Cue.Kind != script.Show {
+			continue
+		}
+		if err := findTab(command.Cue.Text, panes.New()); err != nil {
+			return fmt.Errorf("%s: line %d: %w", lesson.Name, command.Line, err)
+		}
+	}
+	return nil
+}
+
+func startLesson(lesson lessons.Lesson, p pace) pane.Job { return replay(lesson, p, lessons.NoGuess) }
+
+// replay plays a lesson from its start in a new store, one step for each guess.
+func replay(lesson lessons.Lesson, p pace, guesses ...int) pane.Job {
+	return func(ctx context.Context) (pane.Msg, error) {
+		store, err := engine.Open(engine.Options{})
+		if err != nil {
+			return nil, err
+		}
+		w := newWorkspace(app.New(store))
+		w.close, w.sourceChosen = store.Close, true
+		p.speed = cmp.Or(p.speed, 1)
+		next := &playback{pace: p, lesson: lesson, workspace: w, player: lessons.NewPlayer(lesson, w.session)}
+		stepped, err := next.steps(guesses...)(ctx)
+		return pane.Batch{enterLesson{next}, stepped}, err
+	}
+}
+
+// step goes on from the lesson's own state: whatever the user has tried meanwhile is dropped, so that it cannot spoil
+// the next question.
+func (p *playback) step(guess int) pane.Job {
+	if p.workspace.commandsRun > 0 {
+		return replay(p.lesson, p.pace, append(slices.Clone(p.guesses), guess)...)
+	}
+	return p.steps(guess)
+}
+
+func (p *playback) steps(guesses ...int) pane.Job {
+	w := p.workspace
+	return func(ctx context.Context) (_ pane.Msg, err error) {
+		var beat lessons.Beat
+		var lastPane string
+		var before uint64
+		for i := 0; i < len(guesses) && err == nil; i++ {
+			before = w.app.Engine.Seq()
+			beat, err = p.player.Step(ctx, guesses[i])
+			lastPane = cmp.Or(beat.Pane, lastPane)
+		}
+		beat.Pane = lastPane
+		source := w.session.Source()
+		return pane.Apply(func() pane.Msg {
+			p.beat, p.waited, p.mustAnswer = beat, 0, false
+			p.guesses = append(p.guesses, guesses...)
+			w.panel = panel{explainedSeq: w.app.Engine.Seq()}
+			return pane.Batch{w.setSource(source), p.show(before)}
+		}), err
+	}
+}
+
+// show puts the beat on the screen. Its commands began after the call numbered before.
+func (p *playback) show(before uint64) (msgs pane.Batch) {
+	if p.beat.Pane != "" {
+		msgs = append(msgs, pane.Show(p.beat.Pane))
+	}
+	if p.beat.Result != nil {
+		msgs = append(msgs, pane.Highlight(before), present([]script.Result{*p.beat.Result}))
+	}
+	if p.beat.Done && p.lesson.InCourse && !p.playing {
+		msgs = append(msgs, lessonDone{p.lesson})
+	}
+	return msgs
+}
+
+// tick leaves each beat up for as long as it takes to read, the last one too.
+func (p *playback) tick(onScreen *workspace) pane.Msg {
+	if !p.playing || onScreen.playing() {
+		return nil
+	}
+	p.waited++
+	switch {
+	case float64(p.waited)*p.speed < float64(p.readingTicks()):
+		return nil
+	case !p.beat.Done:
+		return p.step(lessons.NoGuess)
+	case p.exit:
+		return quit{}
+	}
+	p.playing = false
+	return nil
+}
+
+func (p *playback) readingTicks() int {
+	const lettersPerTick, least, toGuess = 3, pane.TicksPerSecond, 3 * pane.TicksPerSecond
+	read := p.beat.Verdict + strings.Join(p.beat.Choices, " ")
+	if p.beat.Result == nil {
+		read += p.beat.Caption
+	} else {
+		read += strings.Join(p.beat.Result.Text, " ")
+	}
+	ticks := least + len(read)/lettersPerTick
+	if len(p.beat.Choices) > 0 {
+		ticks += toGuess
+	}
+	return ticks
+}
+
+// A lesson has a store of its own, so its space bar cannot change the user's data.
+var lessonStepKey = pane.Key("take the next step; after the last, list the lessons", " ", "n")
+
+func (p *playback) actions(onScreen *workspace) []pane.Action {
+	changeSpeed := func(factor float64) func() pane.Msg {
+		return func() pane.Msg {
+			p.speed = max(0.25, min(p.speed*factor, 16))
+			return nil
+		}
+	}
+	next := pane.On(lessonStepKey, "next", func() pane.Msg { return p.next(onScreen) })
+	play := pane.On(pane.PlayKey, "play", func() pane.Msg {
+		p.playing = !p.playing && !p.beat.Done
+		return nil
+	})
+	if p.playing {
+		play.Hint = "pause"
+	}
+	var answers []pane.Action
+	if len(p.beat.Choices) > 0 {
+		next.Hint = ""
+		answers = append(answers, p.answerActions()...)
+	}
+	return append(answers,
+		next,
+		pane.On(pane.BackKey, "back", func() pane.Msg {
+			return replay(p.lesson, pace{speed: p.speed}, p.guesses[:max(1, len(p.guesses)-1)]...)
+		}),
+		play,
+		pane.On(pane.FasterKey, "", changeSpeed(2)),
+		pane.On(pane.SlowerKey, "", changeSpeed(0.5)),
+		pane.On(pane.LeaveKey, "leave", pane.Send(pane.Leave{})),
+	)
+}
+
+// answerActions takes every digit: one that changed the pane could not always change it back.
+func (p *playback) answerActions() (actions []pane.Action) {
+	for i, digit := range tabDigits {
+		actions = append(actions, pane.On(pane.Key("answer", string(digit)), "", func() pane.Msg {
+			if i >= len(p.beat.Choices) {
+				p.mustAnswer = true
+				return nil
+			}
+			return p.step(i)
+		}))
+	}
+	actions[0].Hint, actions[0].HintKey = "answer", p.answerKeys()
+	return actions
+}
+
+func (p *playback) answerKeys() string { return fmt.Sprint("1-", min(len(p.beat.Choices), 9)) }
+
+func (p *playback) next(onScreen *workspace) pane.Msg {
+	switch {
+	case len(p.beat.Choices) > 0:
+		p.mustAnswer = true
+	case p.beat.Done && p.lesson.InCourse:
+		return showLessons{}
+	case !p.beat.Done:
+		onScreen.rewoundTo = nil
+		return p.step(lessons.NoGuess)
+	}
+	return nil
+}

@@ -1,0 +1,92 @@
+package workbench
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/explain"
+	"github.com/indexq/indexq/tui/internal/describe"
+	"github.com/indexq/indexq/tui/internal/pane"
+)
+
+// reading is all that one look at the store finds for a frame.
+type reading struct {
+	now       pane.Moment
+	debugging debugging
+	// newest is the last call, if the panel has not explained it yet.
+	newest    engine.Entry
+	applyPane pane.Apply
+}
+
+// read returns the job that reads the store for the next frame.
+func (m *model) read() pane.Job {
+	w, c, server := m.current, m.paneContext(), m.endpoint.server
+	explainedSeq := w.panel.explainedSeq
+	readPane := func(*pane.Snapshot) (pane.Apply, error) { return pane.Send(nil), nil }
+	if reader, ok := w.tab().Pane.(pane.Reader); ok {
+		readPane = reader.Read(c)
+	}
+	return func(ctx context.Context) (pane.Msg, error) {
+		r := reading{debugging: debugging{version: c.App.Debugger.Version(), State: c.App.Debugger.State()}}
+		if server != nil && c.URL != "" {
+			r.debugging.hint = server.Hint()
+		}
+		err := c.App.Engine.Look(func(present *engine.View) error {
+			shown, err := r.readStore(ctx, present, c)
+			if err == nil && shown.Seq > explainedSeq {
+				r.newest, _, err = present.Entry(shown.Seq)
+			}
+			if err == nil {
+				r.applyPane, err = readPane(&pane.Snapshot{View: shown, Ctx: ctx, Source: c.Source, Progress: m.work.setProgress})
+			}
+			return err
+		})
+		return pane.Batch{
+			pane.Apply(func() pane.Msg { return w.take(r, m.work.ticks) }),
+			r.applyPane,
+			pane.Apply(func() pane.Msg {
+				// The pane has read too many rows or too few if a banner or the panel has come or gone.
+				m.work.stale = m.work.stale || m.paneContext().Height != c.Height
+				return nil
+			}),
+		}, cmp.Or(err, ctx.Err())
+	}
+}
+
+// readStore returns the view that the panes show, which is rewound if the screen is.
+func (r *reading) readStore(ctx context.Context, present *engine.View, c pane.Context) (shown *engine.View, err error) {
+	shown = present
+	if c.RewoundTo != nil {
+		shown, err = present.Rewind(ctx, *c.RewoundTo)
+		if err != nil {
+			return nil, err
+		}
+	}
+	r.now = pane.Moment{
+		Time:        shown.Now,
+		ManualClock: present.Manual,
+		Oldest:      present.FirstSeq,
+		Newest:      present.Seq,
+		Sources:     shown.Sources(),
+		Labels:      shown.Counts(c.Source),
+	}
+	if held := r.debugging.Held; len(held) > 0 {
+		r.debugging.forecast, err = explain.Forecast(present, held[0].Call)
+	}
+	return shown, err
+}
+
+// take keeps up with the calls that the user did not make: it explains the newest, and follows them to their source.
+func (w *workspace) take(r reading, ticks int) pane.Msg {
+	w.now, w.debugging = r.now, r.debugging
+	if r.newest.Seq > w.panel.explainedSeq && ticks >= w.panel.keptUntil {
+		w.panel.follow(describe.Explanation(r.newest), r.newest.Seq)
+	}
+	if w.sourceChosen || len(r.now.Sources) == 0 || slices.Contains(r.now.Sources, w.source) {
+		return nil
+	}
+	w.sourceChosen = true
+	return w.runQuietly(pane.Command("source", r.now.Sources[0]))
+}

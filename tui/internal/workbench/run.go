@@ -1,0 +1,106 @@
+// Package workbench is the root of the screen. It routes keys to the pane in front, and carries out what the panes
+// ask for. It also draws what surrounds them: the tabs, the banners, the explanation and the line of keys.
+package workbench
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"github.com/indexq/indexq/engine/rest"
+	"github.com/indexq/indexq/sim/app"
+	"github.com/indexq/indexq/sim/harness"
+	"github.com/indexq/indexq/sim/lessons"
+	"github.com/indexq/indexq/sim/script"
+	"github.com/indexq/indexq/tui/internal/config"
+	_ "github.com/indexq/indexq/tui/quiet" // must be initialised before Bubble Tea
+)
+
+// Options say how the workbench opens.
+type Options struct {
+	// Listen is an address at which to serve the API meanwhile.
+	Listen string
+	// Connector is a command that a key runs against that API. It needs Listen.
+	Connector []string
+	// Seed is the one that the simulator offers.
+	Seed uint64
+	// Sample fills the store with the sample repository.
+	Sample bool
+	// Course opens the list of lessons.
+	Course bool
+
+	// Lesson opens at once, and with Play runs by itself.
+	Lesson *lessons.Lesson
+	Play   bool
+	// Speed is 1 for a comfortable reading pace, and so is 0.
+	Speed float64
+	// Exit ends the program when the lesson has played to its end.
+	Exit bool
+}
+
+// endpoint is the API that the workbench serves. Its zero value serves nothing.
+type endpoint struct {
+	server    *rest.Server
+	url       string
+	exposed   bool // it listens beyond loopback
+	connector *harness.Connector
+}
+
+// Run shows the workbench until the user quits or ctx ends.
+func Run(ctx context.Context, a *app.App, options Options) (err error) {
+	settings, err := config.Load()
+	if err != nil {
+		return err
+	}
+	settings.ApplyColors()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	m, err := newModel(ctx, a, options)
+	if err != nil {
+		return err
+	}
+	m.terminal = terminal{out: os.Stdout, mouse: settings.Mouse}
+	m.course.progress = config.LoadProgress()
+	if options.Listen != "" {
+		stop, serveErr := m.endpoint.serve(ctx, a, options)
+		if serveErr != nil {
+			return serveErr
+		}
+		defer func() { err = cmp.Or(err, stop()) }()
+	}
+	_, err = tea.NewProgram(m, tea.WithAltScreen(), tea.WithContext(ctx), tea.WithoutSignalHandler()).Run()
+	if ctx.Err() != nil && !errors.Is(err, tea.ErrProgramPanic) {
+		return m.failure
+	}
+	return cmp.Or(m.failure, err)
+}
+
+func (e *endpoint) serve(ctx context.Context, a *app.App, options Options) (stop func() error, err error) {
+	listener, warning, err := rest.Listen(options.Listen)
+	if err != nil {
+		return nil, err
+	}
+	e.url = "http://" + listener.Addr().String()
+	e.exposed = warning != ""
+	if len(options.Connector) > 0 {
+		e.connector, err = harness.Attach(options.Connector, e.url)
+		if err != nil {
+			return nil, errors.Join(err, listener.Close())
+		}
+		a.Debugger.OnKill(e.connector.Kill)
+	}
+	e.server = script.NewServer(a, rest.Options{})
+	ctx, cancel := context.WithCancel(ctx)
+	served := make(chan error, 1)
+	go func() { served <- e.server.Serve(ctx, listener) }()
+	return func() (err error) {
+		if e.connector != nil {
+			err = e.connector.Close()
+		}
+		cancel()
+		return cmp.Or(err, <-served)
+	}, nil
+}

@@ -1,0 +1,166 @@
+package workbench
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/charmbracelet/bubbles/key"
+
+	"github.com/indexq/indexq/tui/internal/describe"
+	"github.com/indexq/indexq/tui/internal/dialog"
+	"github.com/indexq/indexq/tui/internal/pane"
+	"github.com/indexq/indexq/tui/internal/ui"
+)
+
+// From top to bottom the screen has the tabs, any banners, the pane, the panel and the footer.
+const tabsAndFooter = 2
+
+// View implements tea.Model.
+func (m *model) View() string {
+	t := m.terminal
+	if t.tooSmall() {
+		notice := fmt.Sprintf("This terminal is too small: indexq needs %d×%d, and it is %d×%d. Only q works, and quits.",
+			MinWidth, MinHeight, t.width, t.height)
+		return strings.Join(ui.Wrap(t.width, notice), "\n")
+	}
+	if t.width == 0 || m.current.now.Time == 0 {
+		return ""
+	}
+	c := m.paneContext()
+	screen := slices.Concat(
+		[]string{m.current.tabBar(c).view(t.width)},
+		m.banners(),
+		m.current.tab().View(c),
+		m.panelView(c),
+		[]string{m.footer()},
+	)
+	if m.dialog != nil {
+		over := m.dialog.View()
+		screen = append(screen[:len(screen)-len(over)], over...)
+	}
+	for i, line := range screen {
+		screen[i] = ui.Pin(line)
+	}
+	return strings.Join(screen, "\n")
+}
+
+// paneContext is what the pane in front may know. Its size is what the rest of the screen leaves.
+func (m *model) paneContext() pane.Context {
+	w := m.current
+	c := pane.Context{
+		App:            w.app,
+		Source:         w.source,
+		Width:          max(m.terminal.width, MinWidth),
+		InFront:        true,
+		Now:            w.now,
+		RewoundTo:      w.rewoundTo,
+		HighlightAfter: w.highlightAfter,
+		Diagnosis:      w.doctor.last,
+		Simulated:      w.simulated,
+		Seed:           m.options.Seed,
+	}
+	if w.parent == nil {
+		c.URL, c.Connector = m.endpoint.url, m.endpoint.connector
+	}
+	room := max(m.terminal.height, MinHeight) - tabsAndFooter - len(m.banners())
+	c.Height = room - m.panelHeight(c, room)
+	return c
+}
+
+// panelHeight grows for a lesson, so that its text is whole.
+func (m *model) panelHeight(c pane.Context, room int) int {
+	const leastForLesson, leastForPane = 8, 8
+	if m.lesson != nil {
+		_, lines := m.panelContent(c)
+		return max(panelHeight, min(max(len(lines)+ui.BoxLines, leastForLesson), room-leastForPane))
+	}
+	if len(m.current.explanation(c).Lines) == 0 {
+		return 0
+	}
+	return panelHeight
+}
+
+func (m *model) panelContent(c pane.Context) (ui.Box, []string) {
+	if m.lesson != nil {
+		return m.lesson.content(m.current, c.Width-ui.BoxColumns)
+	}
+	box, lines := explanationContent(m.current.explanation(c), c.Width-ui.BoxColumns)
+	box.BottomRight = ui.Dim.Render(whereabouts(c))
+	return box, lines
+}
+
+func (m *model) panelView(c pane.Context) []string {
+	height := m.terminal.height - tabsAndFooter - len(m.banners()) - c.Height
+	if height == 0 {
+		return nil
+	}
+	box, lines := m.panelContent(c)
+	if len(lines) > height-ui.BoxLines {
+		box.TopRight = "v shows all"
+	}
+	box.BottomLeft = clock(c)
+	return box.Draw(lines, c.Width, height)
+}
+
+// wholeExplanation is the panel's text with the rules behind it.
+func (m *model) wholeExplanation() pane.Msg {
+	c := m.paneContext()
+	explanation := m.current.explanation(c)
+	box, lines := m.panelContent(c)
+	if len(lines) == 0 {
+		return nil
+	}
+	return dialog.NewPager(box.Title, slices.Concat(lines, describe.Rules(explanation.Rules)))
+}
+
+func clock(c pane.Context) string {
+	kind, layout := "wall", "15:04:05"
+	if c.Simulated {
+		kind = "sim"
+	} else if c.Now.ManualClock {
+		kind = "manual"
+	}
+	if c.Width >= 100 {
+		layout = "Mon 2 Jan 15:04:05"
+	}
+	return c.Now.Time.UTC().Format(layout) + " " + ui.Dim.Render(kind)
+}
+
+func whereabouts(c pane.Context) string {
+	place := "in memory: nothing is saved"
+	if c.App.Engine.Durable() {
+		place = "saved on disk"
+	}
+	if c.URL != "" && c.Width >= 80 {
+		place = c.URL + " · " + place
+	}
+	return place
+}
+
+func (m *model) dialogSize() pane.DialogSize {
+	return pane.DialogSize{
+		Width:     max(m.terminal.width, MinWidth),
+		MinHeight: max(panelHeight, m.terminal.height-tabsAndFooter-len(m.banners())-m.paneContext().Height),
+		MaxHeight: max(m.terminal.height, MinHeight) - tabsAndFooter,
+	}
+}
+
+func (m *model) footer() string {
+	if m.work.slowTask() != nil {
+		return ui.Fit(" "+m.work.status()+" "+ui.Hints(m.terminal.width, ui.Hint("esc", "cancel")), m.terminal.width)
+	}
+	var hints []key.Binding
+	taken := map[string]bool{}
+	for _, action := range m.actions() {
+		keys := action.Key.Keys()
+		if action.Hint != "" && !taken[keys[0]] {
+			hints = append(hints, ui.Hint(cmp.Or(action.HintKey, pane.Label(keys[0])), action.Hint))
+		}
+		for _, name := range keys {
+			taken[name] = true
+		}
+	}
+	return ui.Hints(m.terminal.width, hints...)
+}
