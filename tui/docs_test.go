@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"flag"
 	"fmt"
 	"os"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"github.com/indexq/indexq/engine/doctor"
 	"github.com/indexq/indexq/engine/filter"
 	"github.com/indexq/indexq/sim/script"
+	"github.com/indexq/indexq/tui/internal/workbench"
 )
 
 // A reference page ends in tables that are made from the code. This package sees all of it.
@@ -18,30 +20,54 @@ const generatedFrom = "<!-- What follows is generated: go test ./tui -rewrite --
 type page struct{ strings.Builder }
 
 func (p *page) table(heading string, columns ...string) {
-	fmt.Fprintf(p, "\n## %s\n\n| %s |\n|%s\n", heading, strings.Join(columns, " | "), strings.Repeat("---|", len(columns)))
+	fmt.Fprintf(p, "\n## %s\n\n| %s |\n", heading, strings.Join(columns, " | "))
+	fmt.Fprintf(p, "|%s\n", strings.Repeat("---|", len(columns)))
 }
 
 func (p *page) row(code string, cells ...string) {
 	fmt.Fprintf(p, "| `%s` | %s |\n", strings.ReplaceAll(code, "|", `\|`), strings.Join(cells, " | "))
 }
 
+var rewrite = flag.Bool("rewrite", false, "write the generated docs instead of checking them")
+
 func TestReferencePagesMatchTheCode(t *testing.T) {
-	for name, write := range map[string]func(*page){"keys": keysPage, "commands": commandsPage, "rules": rulesPage, "findings": findingsPage} {
-		path := "../docs/" + name + ".md"
-		content, err := os.ReadFile(path)
-		must(t, err)
-		written, _, _ := strings.Cut(string(content), generatedFrom)
-		var p page
-		write(&p)
-		golden(t, path, written+generatedFrom+p.String())
+	cases := []struct {
+		name  string
+		write func(*page)
+	}{
+		{"keys", keysPage},
+		{"commands", commandsPage},
+		{"rules", rulesPage},
+		{"findings", findingsPage},
+	}
+	for _, c := range cases {
+		t.Run(c.name, func(t *testing.T) {
+			path := "../docs/" + c.name + ".md"
+			got, err := os.ReadFile(path)
+			if err != nil {
+				t.Fatal(err)
+			}
+			written, _, _ := strings.Cut(string(got), generatedFrom)
+			var p page
+			c.write(&p)
+			want := written + generatedFrom + p.String()
+			if *rewrite {
+				err = os.WriteFile(path, []byte(want), 0o644)
+			} else if string(got) != want {
+				t.Errorf("%s is out of date; see how with go test ./tui -rewrite and git diff", path)
+			}
+			if err != nil {
+				t.Fatal(err)
+			}
+		})
 	}
 }
 
 func keysPage(p *page) {
-	for _, group := range keyGroups() {
-		p.table(group.name, "Key", "Does")
-		for _, b := range group.bindings {
-			p.row(b.label(), b.help)
+	for _, group := range workbench.KeyGroups() {
+		p.table(group.Name, "Key", "Does")
+		for _, action := range group.Actions {
+			p.row(action.Key.Help().Key, action.Help)
 		}
 	}
 }
@@ -55,8 +81,9 @@ func commandsPage(p *page) {
 		}
 		p.row(v.Usage(), v.Help)
 	}
+	subjects := map[filter.Subject]string{filter.Items: "items", filter.Calls: "calls"}
 	for _, subject := range []filter.Subject{filter.Items, filter.Calls} {
-		p.table(map[filter.Subject]string{filter.Items: "Filter words for items", filter.Calls: "Filter words for calls"}[subject], "Word", "Selects what")
+		p.table("Filter words for "+subjects[subject], "Word", "Selects what")
 		for _, term := range filter.Terms(subject) {
 			p.row(strings.TrimSuffix(term.Name+"="+term.Value, "="), strings.ReplaceAll(term.Help, "*", "`*`"))
 		}
