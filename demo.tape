@@ -50,7 +50,7 @@ Sleep 2.5s
 
 # A traversal that stops early loses live documents, and why names the sweep.
 Type@500ms "nnnnn"
-Type "x"
+Type "%"
 Wait+Screen /Stopped with 6 documents not pushed/
 Sleep 2.5s
 Type "t"

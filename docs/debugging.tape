@@ -35,6 +35,6 @@ Wait+Screen /▸44 wiki +sweep +A +18 items/
 Sleep 3s
 
 # The tables as they were just before it.
-Type "kr"
+Type "k@"
 Wait+Screen /REWOUND after call 43 of 44/
 Sleep 4s

@@ -10,10 +10,10 @@ Type "5"
 Wait+Screen /Days of a connector/
 Show
 Sleep 2s
-Type "s"
+Enter
 Sleep 1s
 Tab
-Type "m"
+Type "mass"
 Wait+Screen /← mass-sweep →/
 Sleep 1.5s
 Enter
@@ -24,7 +24,7 @@ Sleep 1s
 Type@300ms "nnnnnnnnnnnn"
 Wait+Screen /worker-1 .* holds/
 Sleep 1.5s
-Type "jc"
+Type "jK"
 Wait+Screen /worker-1 is dead/
 Sleep 3s
 Type@200ms "nnnnnnnnnnnn"

@@ -2,6 +2,7 @@ package workbench
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"iter"
 	"regexp"
@@ -12,6 +13,7 @@ import (
 	"github.com/muesli/termenv"
 
 	"github.com/indexq/indexq/sim/app"
+	"github.com/indexq/indexq/sim/script"
 )
 
 // Headless is the workbench with no terminal and no timer. Every job runs to its end before the next key or tick, so
@@ -89,6 +91,7 @@ func (h *Headless) Frames() iter.Seq2[Frame, error] {
 		frame := Frame{Screen: h.Screen()}
 		for m.lesson != nil && m.lesson.playing && !m.quitting {
 			frame.Duration += tickLength
+			worked := m.work.started
 			err := h.send(tick{})
 			if err == nil {
 				err = m.work.ctx.Err()
@@ -96,6 +99,9 @@ func (h *Headless) Frames() iter.Seq2[Frame, error] {
 			if err != nil {
 				yield(Frame{}, err)
 				return
+			}
+			if m.work.started == worked {
+				continue // nothing has run, so nothing has changed
 			}
 			// The screen that only says that playing has stopped is left out.
 			if screen := h.Screen(); screen != frame.Screen && m.lesson.playing {
@@ -110,8 +116,18 @@ func (h *Headless) Frames() iter.Seq2[Frame, error] {
 }
 
 // Close closes the stores of any lesson and simulation. The App that NewHeadless was given stays open.
-func (h *Headless) Close() error {
-	h.model.quitting = false
-	h.model.leaveUntil(func(*workspace) bool { return false })
-	return h.send(nil)
+func (h *Headless) Close() (err error) {
+	for w := h.model.current; w.parent != nil; w = w.parent {
+		err = errors.Join(err, w.close())
+		h.model.current = w.parent
+	}
+	return err
+}
+
+// Failures returns the expectations of the lesson that have failed so far.
+func (h *Headless) Failures() []script.Result {
+	if h.model.lesson == nil {
+		return nil
+	}
+	return h.model.lesson.failures
 }

@@ -228,5 +228,6 @@ func TestEscCancelsASlowFilter(t *testing.T) {
 	d.sees("esc cancel")
 	d.hold(tea.KeyMsg{Type: tea.KeyEsc})
 	d.release(held)
+	d.wait(1)
 	d.sees("cancelled", "item-002")
 }

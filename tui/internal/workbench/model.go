@@ -126,8 +126,8 @@ func (m *model) tick() {
 			m.route(m.lesson.tick(w))
 		}
 	}
-	if !m.work.blocked() && w.tick(m.work.ticks) {
-		m.work.outdated = true
+	if !m.work.blocked() && (w.tick(m.work.ticks) || m.work.retry) {
+		m.work.outdated, m.work.retry = true, false
 	}
 }
 

@@ -23,7 +23,8 @@ type playback struct {
 	player    *lessons.Player // for jobs only
 	beat      lessons.Beat
 	guesses   []int // one for each step so far
-	waited    int   // ticks on this beat
+	failures  []script.Result
+	waited    int // ticks on this beat
 	// mustAnswer is set when the user has tried to step past an open question.
 	mustAnswer bool
 }
@@ -81,16 +82,21 @@ func (p *playback) steps(guesses ...int) pane.Job {
 		var beat lessons.Beat
 		var lastPane string
 		var before uint64
+		var failures []script.Result
 		for i := 0; i < len(guesses) && err == nil; i++ {
 			before = w.app.Engine.Seq()
 			beat, err = p.player.Step(ctx, guesses[i])
 			lastPane = cmp.Or(beat.Pane, lastPane)
+			if beat.Result != nil && beat.Result.Failed() {
+				failures = append(failures, *beat.Result)
+			}
 		}
 		beat.Pane = lastPane
 		source := w.session.Source()
 		return pane.Apply(func() pane.Msg {
 			p.beat, p.waited, p.mustAnswer = beat, 0, false
 			p.guesses = append(p.guesses, guesses...)
+			p.failures = append(p.failures, failures...)
 			w.panel = panel{explainedSeq: w.app.Engine.Seq()}
 			return pane.Batch{w.setSource(source), p.show(before)}
 		}), err

@@ -20,6 +20,7 @@ import (
 type scheduler struct {
 	ctx      context.Context
 	ticks    int
+	started  int       // tasks so far
 	inputs   []tea.Msg // keys and clicks that wait
 	queue    []*task
 	job      *task
@@ -27,7 +28,9 @@ type scheduler struct {
 	commands []tea.Cmd // for Bubble Tea to start
 	// stale asks for a reading that keys wait for, and outdated for one that gives way to them.
 	stale, outdated bool
-	progress        atomic.Pointer[string]
+	// retry asks for a reading at the next tick, so that one that keeps failing cannot spin.
+	retry    bool
+	progress atomic.Pointer[string]
 }
 
 type task struct {
@@ -81,6 +84,7 @@ func (s *scheduler) enqueue(t *task) { s.queue = append(s.queue, t) }
 
 func (s *scheduler) start(t *task) *task {
 	ctx, cancel := context.WithCancel(s.ctx)
+	s.started++
 	t.startedAt, t.cancel = s.ticks, cancel
 	s.emit(func() tea.Msg {
 		defer cancel()
@@ -177,6 +181,8 @@ func (m *model) finish(o outcome) {
 	case o.err == nil:
 		m.route(o.msg)
 		return
+	case s.ctx.Err() != nil:
+		m.quitting = true
 	case refused:
 		m.route(pane.Tell("Not possible", refusal.Message+"."))
 	case errors.Is(o.err, context.Canceled):
@@ -185,9 +191,9 @@ func (m *model) finish(o outcome) {
 		m.failure = o.err
 	}
 	if o.task.isReading {
-		// Only a filter or a rewind makes a reading slow or impossible.
+		// Only a filter or a rewind makes a reading slow or impossible. The next tick reads without them.
 		m.route(pane.ReadingAbandoned{})
 		m.current.rewoundTo = nil
-		s.stale = true
+		s.retry = true
 	}
 }
