@@ -37,22 +37,3 @@ func (c *Checker) Audit(it engine.Item, document *cloudsearch.Document) (Audit, 
 	})
 	return audit, nil
 }
-
-// Unmapped lists the external ids in an item's ACL that stand for nobody: users without an identity, and groups
-// without a member.
-func (c *Checker) Unmapped(it engine.Item, document *cloudsearch.Document) ([]string, error) {
-	if document.ACL == nil {
-		return nil, nil
-	}
-	var unmapped []string
-	for _, name := range document.ACL.ExternalIdentities() {
-		address, err := c.view.MappedAddress(name, it)
-		if err != nil {
-			return nil, err
-		}
-		if address == "" && c.directory.membersOf[name] == nil {
-			unmapped = append(unmapped, name)
-		}
-	}
-	return unmapped, nil
-}

@@ -1,6 +1,10 @@
 package cloudsearch
 
-import "encoding/json"
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+)
 
 // SearchRequest is the body of query.search. Fields that are kept as JSON are accepted and have no effect.
 type SearchRequest struct {
@@ -50,10 +54,65 @@ func (PredefinedSource) Names() []string {
 	}
 }
 
-// FilterOptions choose the items of one object type.
+// FilterOptions choose the items that have an object type and pass a filter. Either may be left out.
 type FilterOptions struct {
-	ObjectType string          `json:"objectType,omitempty"`
-	Filter     json.RawMessage `json:"filter,omitempty"`
+	ObjectType string  `json:"objectType,omitempty"`
+	Filter     *Filter `json:"filter,omitempty"`
+}
+
+// Filter is a condition on the properties of an item. It has one of its fields set.
+type Filter struct {
+	Composite *CompositeFilter `json:"compositeFilter,omitempty"`
+	Value     *ValueFilter     `json:"valueFilter,omitempty"`
+}
+
+// CompositeFilter joins filters.
+type CompositeFilter struct {
+	LogicOperator LogicOperator `json:"logicOperator,omitempty"`
+	SubFilters    []Filter      `json:"subFilters,omitempty"`
+}
+
+// LogicOperator says how a CompositeFilter joins its filters.
+type LogicOperator string
+
+// The logic operators. AND is the default.
+const (
+	LogicOr  LogicOperator = "OR"
+	LogicNot LogicOperator = "NOT"
+)
+
+// Names implements Enum.
+func (LogicOperator) Names() []string { return []string{"AND", "OR", "NOT"} }
+
+// ValueFilter means the same as the term OPERATOR:VALUE in a query.
+type ValueFilter struct {
+	OperatorName string      `json:"operatorName,omitempty"`
+	Value        FilterValue `json:"value,omitzero"`
+}
+
+// FilterValue is a value of any type. Google calls it Value.
+type FilterValue struct {
+	Boolean   *bool     `json:"booleanValue,omitempty"`
+	Date      *Date     `json:"dateValue,omitempty"`
+	Double    *Double   `json:"doubleValue,omitempty"`
+	Integer   *Int64    `json:"integerValue,omitempty"`
+	Text      string    `json:"stringValue,omitempty"`
+	Timestamp Timestamp `json:"timestampValue,omitempty"`
+}
+
+// String writes the value as a query would.
+func (v FilterValue) String() string {
+	switch {
+	case v.Boolean != nil:
+		return fmt.Sprint(*v.Boolean)
+	case v.Date != nil:
+		return v.Date.String()
+	case v.Double != nil:
+		return fmt.Sprint(*v.Double)
+	case v.Integer != nil:
+		return fmt.Sprint(*v.Integer)
+	}
+	return cmp.Or(v.Text, string(v.Timestamp))
 }
 
 // SearchResponse answers query.search.
@@ -109,6 +168,12 @@ type SearchByViewURLRequest struct {
 type UnmappedIdentitiesResponse struct {
 	UnmappedIdentities []UnmappedIdentity `json:"unmappedIdentities,omitempty"`
 	NextPageToken      string             `json:"nextPageToken,omitempty"`
+}
+
+// ItemNamesResponse lists the items that name an unmapped identity.
+type ItemNamesResponse struct {
+	ItemNames     []string `json:"itemNames,omitempty"`
+	NextPageToken string   `json:"nextPageToken,omitempty"`
 }
 
 // UnmappedIdentity is an external id that stands for nobody.

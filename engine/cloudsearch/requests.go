@@ -75,3 +75,20 @@ type UpdateSchemaRequest struct {
 	ValidateOnly bool            `json:"validateOnly,omitempty"`
 	DebugOptions DebugOptions    `json:"debugOptions,omitzero"`
 }
+
+// UnmappedQuery holds the query parameters of the routes about unmapped identities, beside those of a listing.
+type UnmappedQuery struct {
+	Status ResolutionStatus `json:"resolutionStatusCode"`
+	User   string           `json:"userResourceName"`
+	Group  string           `json:"groupResourceName"`
+}
+
+// StatsQuery holds the query parameters of a request for statistics.
+type StatsQuery struct {
+	FromYear  int32 `json:"fromDate.year"`
+	FromMonth int32 `json:"fromDate.month"`
+	FromDay   int32 `json:"fromDate.day"`
+	ToYear    int32 `json:"toDate.year"`
+	ToMonth   int32 `json:"toDate.month"`
+	ToDay     int32 `json:"toDate.day"`
+}

@@ -128,7 +128,11 @@ func replyTo(e *engine.Entry, prepared []byte) reply {
 		}
 		r.body = cloudsearch.Marshal(cloudsearch.ListItemsResponse{Items: polled})
 	default:
-		r.body = operationOf(e.Seq, e.Call.Wire.UnfinishedUntil == 0)
+		seq := e.Seq
+		if e.Call.ValidateOnly {
+			seq = 0
+		}
+		r.body = operationOf(seq, e.Call.Wire.UnfinishedUntil == 0)
 	}
 	return r
 }

@@ -1,6 +1,7 @@
 package rest
 
 import (
+	"context"
 	"errors"
 	"io"
 	"maps"
@@ -15,6 +16,7 @@ import (
 // exchange is one request, or one part of a batch, on its way to the engine.
 type exchange struct {
 	target
+	ctx    context.Context // ends when the client leaves
 	header http.Header
 	query  url.Values
 	body   io.Reader
@@ -25,7 +27,7 @@ type exchange struct {
 
 // parse returns a call even for a bad request, so that its refusal is journalled.
 func (s *Server) parse(r *http.Request) *exchange {
-	x := &exchange{header: r.Header, query: r.URL.Query()}
+	x := &exchange{ctx: r.Context(), header: r.Header, query: r.URL.Query()}
 	method, err := x.open(r)
 	x.call = engine.Call{Op: engine.OpRequest, Wire: wireOf(method, r.URL, x.query)}
 

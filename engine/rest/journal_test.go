@@ -107,8 +107,8 @@ func TestEveryRequestIsJournalled(t *testing.T) {
 			summary{engine.OpRequest, "", "", engine.NotFound, "GET /nowhere", ``},
 		},
 		{
-			"POST /v1/query/search", ``, "A: b",
-			summary{engine.OpRequest, "", "", engine.Unimplemented, "POST /v1/query/search", ``},
+			"POST /v1/query/suggest", ``, "A: b",
+			summary{engine.OpRequest, "", "", engine.Unimplemented, "POST /v1/query/suggest", ``},
 		},
 		{
 			"POST /batch", ``, "A: b",

@@ -91,7 +91,7 @@ func noRoute(method, path string) *engine.Refusal {
 	area, _, _ = strings.Cut(area, ":")
 	if slices.Contains(unservedAreas, area) || strings.HasPrefix(path, "/v1:") {
 		const message = "indexq does not emulate %.20s %.200s: settings, identity sources and groups are out of scope, " +
-			"and so are some search, debug and statistics routes"
+			"and so are suggestions and the statistics of queries, users and sessions"
 		return engine.Refusef(engine.Unimplemented, message, method, path)
 	}
 	return engine.Refusef(engine.NotFound, "there is no route for %.20s %.200s", method, path)

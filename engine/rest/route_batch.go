@@ -102,7 +102,7 @@ func serveBatch(s *Server, r *http.Request) reply {
 		if err != nil {
 			answer = s.refuse(r, engine.Refusef(engine.InvalidArgument, "part %d of the batch: %v", i+1, err))
 		} else {
-			x := s.parse(request)
+			x := s.parse(withinBatch(request, r))
 			x.call.Wire.Dropped = dropped
 			answer = s.carryOut(r.Context(), x)
 		}
@@ -119,6 +119,15 @@ func serveBatch(s *Server, r *http.Request) reply {
 		contentType: "multipart/mixed; boundary=" + writer.Boundary(),
 		drop:        dropped,
 	}
+}
+
+// withinBatch gives a part the context of its batch and, unless it has its own, the batch's token.
+func withinBatch(part, batch *http.Request) *http.Request {
+	const tokenHeader = "Authorization"
+	if token := batch.Header[tokenHeader]; token != nil && part.Header[tokenHeader] == nil {
+		part.Header[tokenHeader] = token
+	}
+	return part.WithContext(batch.Context())
 }
 
 func writePart(writer *multipart.Writer, id string, answer reply) {

@@ -20,14 +20,21 @@ func prepareIndex(s *Server, x *exchange) error {
 	c.Version = string(it.Version)
 	c.Hashes = convert.Hashes(&it.Document)
 	container, containerErr := it.ContainerID(x.source)
-	err = cmp.Or(s.resolveID(x), err, requireMode(request.Mode), containerErr, s.uploads.check(it.Content))
+	err = cmp.Or(s.resolveID(x), err, requireMode(request.Mode), containerErr)
 	if err != nil {
 		return err
 	}
 	if it.ACL == nil && c.Version != "" {
 		return errors.New("Missing Acl in Request.") //nolint:staticcheck // production's words, which people search for
 	}
-	c.Document = cloudsearch.Marshal(it.Document)
+	if violation := s.uploads.attach(it.Content); violation != nil {
+		c.RefuseFor(violation)
+		return c.Refuse
+	}
+	c.SetDocument(&it.Document)
+	if c.Refuse != nil {
+		return c.Refuse
+	}
 	c.Container, err = s.engine.Resolve(x.source, container)
 	return err
 }

@@ -2,7 +2,6 @@ package rest
 
 import (
 	"cmp"
-	"encoding/base64"
 	"errors"
 
 	"github.com/indexq/indexq/engine"
@@ -17,15 +16,15 @@ const (
 	briefPageSize = 1000
 )
 
-// prepareList pages by id. A page token is the first id of its page, so it outlives that item.
+// prepareList pages by id.
 func prepareList(s *Server, x *exchange) error {
 	query, err := cloudsearch.DecodeQuery[cloudsearch.ListQuery](x.query)
 	if err != nil {
 		return err
 	}
-	from, err := base64.RawURLEncoding.DecodeString(query.PageToken)
+	from, err := readPageToken(query.PageToken)
 	if err != nil {
-		return errors.New("pageToken is not one that this server gave out")
+		return err
 	}
 	if query.PageSize < 0 {
 		return errors.New("pageSize may not be negative")
@@ -34,7 +33,7 @@ func prepareList(s *Server, x *exchange) error {
 	if !query.Brief {
 		size = min(size, pageSize)
 	}
-	scan := engine.Scan{Source: x.source, Order: engine.IDOrder, From: &engine.Item{ID: string(from)}}
+	scan := engine.Scan{Source: x.source, Order: engine.IDOrder, From: &engine.Item{ID: from}}
 	return s.engine.Look(func(v *engine.View) error {
 		page, err := listPage(v, scan, size, query.Brief)
 		x.answer = cloudsearch.Marshal(page)
@@ -45,7 +44,7 @@ func prepareList(s *Server, x *exchange) error {
 func listPage(v *engine.View, scan engine.Scan, size int, brief bool) (page cloudsearch.ListItemsResponse, err error) {
 	scanErr := v.Each(scan, func(it engine.Item) bool {
 		if len(page.Items) == size {
-			page.NextPageToken = base64.RawURLEncoding.EncodeToString([]byte(it.ID))
+			page.NextPageToken = pageToken(it.ID)
 			return false
 		}
 		var document []byte

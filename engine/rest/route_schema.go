@@ -36,11 +36,8 @@ func preparePutSchema(_ *Server, x *exchange) error {
 		return err
 	case request.Schema == nil:
 		return errors.New("schema is required")
-	case request.ValidateOnly:
-		x.call.Op = engine.OpRequest
-		x.answer = operationOf(0, true)
-	default:
-		x.call.Payload = string(request.Schema)
 	}
+	x.call.Payload = string(request.Schema)
+	x.call.ValidateOnly = request.ValidateOnly
 	return nil
 }

@@ -20,7 +20,8 @@ func TestStats(t *testing.T) {
 			``,
 			200,
 			`{"stats":[{` + today + `,"itemCountByStatus":[
-			{"statusCode":"NEW_ITEM","count":"2"},{"statusCode":"ACCEPTED","count":"1"}]}]}`,
+			{"statusCode":"NEW_ITEM","count":"2"},{"statusCode":"ACCEPTED","count":"1","indexedItemsCount":"1"}]}],
+			"averageIndexedItemCount":"1"}`,
 		},
 		{"GET /v1/stats/index/datasources/other", ``, 200, `{"stats":[{` + today + `}]}`},
 	})

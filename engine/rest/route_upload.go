@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"sync"
 	"unicode/utf8"
 
 	"github.com/indexq/indexq/engine/cloudsearch"
@@ -16,47 +15,6 @@ var (
 	startUploadRoute = &route{pattern: "POST " + itemsPath + "/{id}:upload", name: "upload", prepare: prepareStartUpload}
 	uploadRoute      = &route{pattern: "POST /upload/v1/media/{rest}", name: "upload", prepare: prepareUpload}
 )
-
-// uploads remembers the newest references, and whether their content came. The
-// content is counted and thrown away, since no route could read it back.
-type uploads struct {
-	mu       sync.Mutex
-	started  int
-	uploaded map[string]bool
-}
-
-func uploadRef(n int) string { return fmt.Sprint("upload-", n) }
-
-func (u *uploads) start() string {
-	u.mu.Lock()
-	defer u.mu.Unlock()
-	u.started++
-	delete(u.uploaded, uploadRef(u.started-maxUploadRefs))
-	u.uploaded[uploadRef(u.started)] = false
-	return uploadRef(u.started)
-}
-
-func (u *uploads) finish(ref string) error {
-	u.mu.Lock()
-	defer u.mu.Unlock()
-	if _, known := u.uploaded[ref]; !known {
-		return fmt.Errorf("%.200q is not an upload reference: use the name that items.upload returns, not the item's", ref)
-	}
-	u.uploaded[ref] = true
-	return nil
-}
-
-func (u *uploads) check(content *cloudsearch.Content) error {
-	if content == nil || content.ContentDataRef == nil {
-		return nil
-	}
-	u.mu.Lock()
-	defer u.mu.Unlock()
-	if name := content.ContentDataRef.Name; !u.uploaded[name] {
-		return fmt.Errorf("nothing was uploaded to content.contentDataRef %.200q", name)
-	}
-	return nil
-}
 
 func prepareStartUpload(s *Server, x *exchange) error {
 	request, err := message[cloudsearch.Envelope](x)
@@ -93,10 +51,15 @@ func prepareUpload(s *Server, x *exchange) error {
 	default:
 		return fmt.Errorf("uploadType is %.50q, and must be media or multipart: resumable uploads are not supported", kind)
 	}
-	size, err := io.Copy(io.Discard, content)
+	kept, err := io.ReadAll(io.LimitReader(content, cloudsearch.MaxItemBytes))
+	var excess int64
+	if err == nil {
+		excess, err = io.Copy(io.Discard, content)
+	}
+	size := int64(len(kept)) + excess
 	x.call.Wire.Body = fmt.Sprintf("(%d bytes)", size)
 	if err != nil {
 		return bodyError(err)
 	}
-	return s.uploads.finish(x.id)
+	return s.uploads.finish(x.id, kept, excess > 0)
 }

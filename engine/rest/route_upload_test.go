@@ -18,7 +18,7 @@ func TestUploads(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t)
 			ref := parsed[cloudsearch.UploadItemRef](t, r.ok("POST "+items+"/a:upload", `{"connectorName":"c"}`)).Name
-			index := indexBody(`"content":{"contentDataRef":{"name":"` + ref + `"}}`)
+			index := indexBody(`"content":{"contentFormat":"TEXT","contentDataRef":{"name":"` + ref + `"}}`)
 			r.send("POST "+items+"/a:index", index).is(t, 400, "nothing was uploaded")
 			equal(t, "answer", r.ok("POST /upload/v1/media/"+ref+"?alt=json&uploadType="+c.kind, c.body, c.header), "")
 			equal(t, "journalled body", r.last().Call.Wire.Body, "(5 bytes)")
@@ -43,17 +43,17 @@ func TestBadUploads(t *testing.T) {
 	})
 	r.send(media+"?uploadType=multipart", "--b\r\n\r\n{}\r\n--b--", mixed).is(t, 400, "a part is missing")
 	r.send(media+"?uploadType=multipart", "--b\r\n\r\n{}\r\n--b\r\n\r\nhel", mixed).is(t, 400, "cannot be read")
-	holds(t, r.uploads.check(&cloudsearch.Content{ContentDataRef: &cloudsearch.UploadItemRef{Name: ref}}),
+	holds(t, r.uploads.attach(&cloudsearch.Content{ContentDataRef: &cloudsearch.UploadItemRef{Name: ref}}),
 		"nothing was uploaded")
 }
 
 func TestOldUploadsAreForgotten(t *testing.T) {
-	u := uploads{uploaded: map[string]bool{}}
+	u := newUploads()
 	first, second := u.start(), u.start()
 	for range maxUploadRefs - 1 {
 		u.start()
 	}
-	equal(t, "references", len(u.uploaded), maxUploadRefs)
-	holds(t, u.finish(first), "not an upload reference")
-	must(t, u.finish(second))
+	equal(t, "references", len(u.byRef), maxUploadRefs)
+	holds(t, u.finish(first, nil, false), "not an upload reference")
+	must(t, u.finish(second, nil, false))
 }

@@ -36,7 +36,7 @@ type Server struct {
 	engine   *engine.Engine
 	debugger *debugger.Debugger
 	options  Options
-	uploads  uploads
+	uploads  *uploads
 	polls    pollWatcher
 	tunnels  *http.Server // serves what comes through the proxy
 	maxBatch int64        // of a batch or a script; tests lower it
@@ -48,7 +48,7 @@ func NewServer(e *engine.Engine, o Options) *Server {
 		engine:   e,
 		debugger: cmp.Or(o.Debugger, debugger.New()),
 		options:  o,
-		uploads:  uploads{uploaded: map[string]bool{}},
+		uploads:  newUploads(),
 		maxBatch: maxBatch,
 	}
 	s.tunnels = newHTTPServer(s)

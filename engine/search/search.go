@@ -25,10 +25,11 @@ type Query struct {
 	Start, Limit int
 }
 
-// Scope is a data source, or those of its items that have one object type.
+// Scope is a data source, or those of its items that have one object type and pass a filter.
 type Scope struct {
 	Source     string
-	ObjectType string // "" for any
+	ObjectType string              // "" for any
+	Filter     *cloudsearch.Filter // nil for none
 }
 
 // Results are a page of what a search found.
@@ -122,11 +123,14 @@ func Skipped(it engine.Item, document *cloudsearch.Document) string {
 
 func (s *searcher) consider(it engine.Item, document *cloudsearch.Document) (more bool, err error) {
 	metadata := cloudsearch.OrZero(document.Metadata)
-	if Skipped(it, document) != "" || !s.covers(it.Source, metadata.ObjectType) {
+	if Skipped(it, document) != "" {
 		return true, nil
 	}
 	decision, err := s.checker.Check(s.query.Person, it, document)
-	if decision.Allowed() && s.terms.match(s.searchable(it, document)) {
+	if !decision.Allowed() {
+		return true, err
+	}
+	if seen := s.searchable(it, document); s.covers(it.Source, seen) && s.terms.match(seen) {
 		s.matches = append(s.matches, match{
 			key:     it.Key(),
 			name:    cloudsearch.ItemName(it.Source, it.ID),
@@ -136,10 +140,11 @@ func (s *searcher) consider(it engine.Item, document *cloudsearch.Document) (mor
 	return true, err
 }
 
-func (s *searcher) covers(source, objectType string) bool {
-	scopes := s.query.Scopes
-	return len(scopes) == 0 || slices.Contains(scopes, Scope{Source: source}) ||
-		slices.Contains(scopes, Scope{Source: source, ObjectType: objectType})
+func (s *searcher) covers(source string, document searchable) bool {
+	return len(s.query.Scopes) == 0 || slices.ContainsFunc(s.query.Scopes, func(scope Scope) bool {
+		typeFits := scope.ObjectType == "" || scope.ObjectType == document.objectType
+		return scope.Source == source && typeFits && document.passes(cloudsearch.OrZero(scope.Filter))
+	})
 }
 
 func (s *searcher) definitionsOf(it engine.Item, document *cloudsearch.Document) []cloudsearch.PropertyDefinition {

@@ -20,6 +20,12 @@ type terms struct {
 // condition is a term of the form OPERATOR:VALUE.
 type condition struct{ operator, value string }
 
+// The operators that need no schema.
+const (
+	objectTypeOperator = "objecttype"
+	mimeTypeOperator   = "mimetype"
+)
+
 // termPattern matches text up to a space, where a part in double quotes may hold spaces.
 var termPattern = regexp.MustCompile(`(?:"[^"]*"|\S)+`)
 
@@ -47,7 +53,7 @@ func wordsOf(text string) []string {
 }
 
 func operatorsOf(schemas map[string]*cloudsearch.Schema) map[string]bool {
-	operators := map[string]bool{}
+	operators := map[string]bool{objectTypeOperator: true, mimeTypeOperator: true}
 	for _, schema := range schemas {
 		for _, definition := range schema.Definitions() {
 			names := definition.Operators()
@@ -61,7 +67,7 @@ func operatorsOf(schemas map[string]*cloudsearch.Schema) map[string]bool {
 
 func (t terms) match(document searchable) bool {
 	for _, c := range t.conditions {
-		if !slices.ContainsFunc(document.properties, c.isMetBy) {
+		if !document.meets(c) {
 			return false
 		}
 	}
@@ -94,6 +100,31 @@ func (t terms) firstWordIn(text string) int {
 		}
 	}
 	return -1
+}
+
+func (s searchable) meets(c condition) bool {
+	switch {
+	case c.operator == objectTypeOperator && strings.EqualFold(s.objectType, c.value):
+		return true
+	case c.operator == mimeTypeOperator && strings.EqualFold(s.mimeType, c.value):
+		return true
+	}
+	return c.operator != "" && slices.ContainsFunc(s.properties, c.isMetBy)
+}
+
+// passes is true for an empty filter.
+func (s searchable) passes(filter cloudsearch.Filter) bool {
+	if v := filter.Value; v != nil {
+		return s.meets(condition{operator: strings.ToLower(v.OperatorName), value: v.Value.String()})
+	}
+	composite := cloudsearch.OrZero(filter.Composite)
+	switch composite.LogicOperator {
+	case cloudsearch.LogicOr:
+		return slices.ContainsFunc(composite.SubFilters, s.passes)
+	case cloudsearch.LogicNot:
+		return !slices.ContainsFunc(composite.SubFilters, s.passes)
+	}
+	return !slices.ContainsFunc(composite.SubFilters, func(sub cloudsearch.Filter) bool { return !s.passes(sub) })
 }
 
 func (c condition) isMetBy(p definedProperty) bool {

@@ -21,6 +21,8 @@ const maxSearchedContent = 10 << 20
 type searchable struct {
 	texts      []string // where plain words are looked for, the best for a snippet first
 	properties []definedProperty
+	objectType string
+	mimeType   string
 }
 
 // definedProperty is a property, at any depth, with its definition in the schema.
@@ -32,6 +34,8 @@ type definedProperty struct {
 func searchableOf(d *cloudsearch.Document, definitions []cloudsearch.PropertyDefinition) searchable {
 	metadata := cloudsearch.OrZero(d.Metadata)
 	s := searchable{texts: []string{contentText(cloudsearch.OrZero(d.Content), metadata.MimeType), metadata.Title}}
+	s.objectType = metadata.ObjectType
+	s.mimeType = metadata.MimeType
 	s.texts = append(s.texts, metadata.Keywords...)
 	s.addProperties(d.Properties(), definitions)
 	return s
