@@ -37,6 +37,9 @@ func Connect(w io.Writer, language, base, keyPath string) error {
 		return err
 	}
 	snippet := template.Must(template.New(language).Parse(string(source)))
-	values := struct{ URL, Address, Key string }{address.String(), address.Host, filepath.ToSlash(keyPath)}
+	values := struct {
+		URL *url.URL
+		Key string
+	}{address, filepath.ToSlash(keyPath)}
 	return snippet.Execute(w, values)
 }

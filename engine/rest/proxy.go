@@ -24,7 +24,8 @@ func isProxied(hostAndPort string) bool {
 func (s *Server) checkTunnel(r *http.Request) *engine.Refusal {
 	switch {
 	case s.options.Proxy == nil:
-		return engine.Refusef(engine.Unimplemented, "this server is no proxy: indexq exec and indexq test start one")
+		const message = "this server is not a proxy: start it with --proxy DIR, or use indexq exec"
+		return engine.Refusef(engine.Unimplemented, message)
 	case !isProxied(r.Host) || r.TLS != nil:
 		const message = "indexq's proxy answers for %s, and forwards nothing: reach %.100q without it"
 		return engine.Refusef(engine.PermissionDenied, message, strings.Join(proxiedHosts, " and "), r.Host)

@@ -69,7 +69,7 @@ type Trust struct {
 
 // Where the files go, below the folder that WriteTrust is given.
 const (
-	pemFile       = "authorities.pem"
+	pemFile       = "indexq-authorities.pem"
 	javaFolder    = "java"
 	javaKeyStores = javaFolder + "/com/google/api/client/googleapis/google"
 )

@@ -18,7 +18,7 @@ var ErrEmpty = errors.New("it holds no items")
 type Import struct {
 	// AllowEmpty accepts input that holds no item. Otherwise that is ErrEmpty.
 	AllowEmpty bool
-	// Warn, if set, hears of unknown fields and values, and of a listing that lacks its last page.
+	// Warn, if set, hears of unknown fields and values, and of a listing or a full export that lacks its end.
 	Warn func(message string)
 }
 
@@ -49,7 +49,7 @@ func (im Import) yielding(read func(*recordReader) error) iter.Seq2[engine.Recor
 			yield(engine.Record{}, err)
 		case im.Warn != nil:
 			reader.warnOfUnknown(im.Warn)
-			reader.warnOfMissingPages(im.Warn)
+			reader.warnOfMissingParts(im.Warn)
 		}
 	}
 }

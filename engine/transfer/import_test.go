@@ -67,7 +67,6 @@ func TestABadRecordImportsNothing(t *testing.T) {
 		`{"items":[{}]}`:                                     "its name is",
 		name + `"indexq":{"holdFor":"soon"}}`:                "soon is not a duration",
 		name + `"metadata":{"containerName":"x"}}`:           "an item cannot be its own container",
-		name + "\"queue\":\"caf\xe9\"}":                      "it is not UTF-8",
 		name + `"queue":"` + strings.Repeat("q", 513) + `"}`: "queue has 513 characters",
 		name:                     "the input ends in the middle",
 		`{"items":[`:             "the input ends in the middle",
@@ -83,6 +82,12 @@ func TestABadRecordImportsNothing(t *testing.T) {
 			equal(t, "items after "+bad, e.export(), before)
 		})
 	}
+	t.Run("Windows-1252", func(t *testing.T) {
+		entry, err := e.Engine.Do(importing(lines + name + "\"queue\":\"caf\xe9\"}"))
+		must(t, err)
+		holds(t, entry.Refusal, "line 4: the byte 0xE9 is not valid UTF-8")
+		equal(t, "items", e.export(), before)
+	})
 }
 
 func TestALongImportIsTakenBackWhole(t *testing.T) {
@@ -184,13 +189,14 @@ func FuzzImport(f *testing.F) {
 		`"indexq":{"id":"/w==","container":"Lw==","hold":"backoff","holdFor":"1d1s",` +
 		`"failures":2,"retainedVersion":"OQ==","retainFor":"1h"}}`)
 	f.Add(`{"name":"datasources/s/items/a","indexq":{"deleted":true}}[{"items":[{`)
+	f.Add(`{"indexqStore":{"settings":[{"name":"backoff","value":"2m"}]}}` +
+		`{"indexqStore":{"record":{"kind":"checkpoint","scope":"s","name":"n","valueBytes":"/w=="}}}`)
 	f.Fuzz(func(t *testing.T, input string) {
 		e := newStore(t)
 		entry, err := e.Engine.Do(importing(input))
 		must(t, err)
 		first := e.export()
 		if entry.Refusal != nil {
-			holds(t, entry.Refusal, "record ")
 			equal(t, "items after a refusal", first, "")
 			return
 		}

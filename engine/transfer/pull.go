@@ -18,8 +18,10 @@ type Pull struct {
 	Full bool
 	// Progress, if set, hears how many items have come after each page, and of each failure that will be retried.
 	Progress func(items int, retrying error)
-	// Warn, if set, hears of fields and values that indexq does not know.
+	// Warn, if set, hears of fields and values that indexq does not know, and of where Into starts.
 	Warn func(message string)
+	// Restart makes Into begin with the first page, even if an earlier pull is unfinished.
+	Restart bool
 
 	after func(time.Duration) <-chan time.Time // time.After, except in tests
 }
@@ -34,7 +36,7 @@ type page struct {
 func (p Pull) Records(ctx context.Context) iter.Seq2[engine.Record, error] {
 	return func(yield func(engine.Record, error) bool) {
 		items := 0
-		for page, err := range p.pages(ctx, "") {
+		for page, err := range p.pages(ctx, "", 0) {
 			if err != nil {
 				yield(engine.Record{}, fmt.Errorf("after %d items: %w", items, err))
 				return
@@ -49,15 +51,13 @@ func (p Pull) Records(ctx context.Context) iter.Seq2[engine.Record, error] {
 	}
 }
 
-// pages yields the page with that token, and those after it. The first page's token is empty.
-func (p Pull) pages(ctx context.Context, token string) iter.Seq2[page, error] {
+// pages yields the page with that token, and those after it. The first page's token is empty. Progress
+// counts on from items.
+func (p Pull) pages(ctx context.Context, token string, items int) iter.Seq2[page, error] {
 	return func(yield func(page, error) bool) {
 		reader := newRecordReader(nil)
 		reader.onlyPages = true
-		if p.Warn != nil {
-			defer reader.warnOfUnknown(p.Warn)
-		}
-		items := 0
+		defer reader.warnOfUnknown(p.warn)
 		seen := map[string]bool{}
 		for {
 			fetched, err := p.fetchWithRetries(ctx, token, reader, func(failure error) { p.report(items, failure) })
@@ -75,6 +75,12 @@ func (p Pull) pages(ctx context.Context, token string) iter.Seq2[page, error] {
 			token = fetched.next
 			seen[token] = true
 		}
+	}
+}
+
+func (p Pull) warn(message string) {
+	if p.Warn != nil {
+		p.Warn(message)
 	}
 }
 

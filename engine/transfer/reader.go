@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/cloudsearch"
 	"github.com/indexq/indexq/engine/text"
 )
 
@@ -34,9 +35,10 @@ type recordReader struct {
 	nextPageToken   string // of the last page
 
 	// About all streams.
-	unknown    []string
-	lastSource string
-	lastPage   map[string]bool // for each data source that came in pages, whether its last page came
+	unknown     []string
+	lastSource  string
+	openExports int             // full exports that have begun and not ended
+	lastPage    map[string]bool // for each data source that came in pages, whether its last page came
 }
 
 func newRecordReader(emit func(engine.Record) bool) *recordReader {
@@ -129,7 +131,8 @@ func (r *recordReader) array(depth int) error {
 type members struct {
 	isPage        bool
 	nextPageToken string
-	others        []byte // as the inside of a JSON object
+	store         *storePart // set on a line of a full export that is no item
+	others        []byte     // as the inside of a JSON object
 }
 
 // object reads an item or a page.
@@ -144,6 +147,9 @@ func (r *recordReader) object(depth int) error {
 		return err
 	}
 	r.input.allowance = r.maxRecord
+	if m.store != nil {
+		return r.emitStorePart(*m.store)
+	}
 	decoded, unknown, err := decodeRecord(slices.Concat([]byte("{"), m.others, []byte("}")))
 	if err != nil {
 		return err
@@ -157,9 +163,28 @@ func (r *recordReader) object(depth int) error {
 	if err != nil {
 		return err
 	}
-	r.records++
 	r.lastSource = converted.Item.Source
-	if !r.emit(converted) {
+	return r.emitRecord(converted)
+}
+
+func (r *recordReader) emitStorePart(part storePart) error {
+	if part.End {
+		r.openExports--
+		return nil
+	}
+	converted, err := part.forEngine()
+	if err != nil {
+		return err
+	}
+	if converted.Settings != nil {
+		r.openExports++
+	}
+	return r.emitRecord(converted)
+}
+
+func (r *recordReader) emitRecord(record engine.Record) error {
+	r.records++
+	if !r.emit(record) {
 		return errEnough
 	}
 	return nil
@@ -182,6 +207,11 @@ func (r *recordReader) member(m *members, depth int) error {
 		return errors.New("it is an error that the API answered, and no page of items")
 	}
 	value, err := r.decoder.ReadValue()
+	if err == nil && name == "indexqStore" && !r.onlyPages {
+		part, err := cloudsearch.Decode[storePart](value)
+		m.store = &part
+		return err
+	}
 	if len(m.others) > 0 {
 		m.others = append(m.others, ',')
 	}
@@ -232,7 +262,10 @@ func (r *recordReader) warnOfUnknown(warn func(string)) {
 		"Other unknown values were kept.")
 }
 
-func (r *recordReader) warnOfMissingPages(warn func(string)) {
+func (r *recordReader) warnOfMissingParts(warn func(string)) {
+	if r.openExports > 0 {
+		warn("the full export is incomplete: it lacks its last line, so it may have been cut short")
+	}
 	for _, source := range slices.Sorted(maps.Keys(r.lastPage)) {
 		if !r.lastPage[source] {
 			warn("the listing of " + text.Brief(source) + " is incomplete: its last page still has a nextPageToken, " +

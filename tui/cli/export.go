@@ -9,10 +9,25 @@ import (
 	"github.com/indexq/indexq/sim/app"
 )
 
-type exportCommand struct{ storeOrServerFlags }
+type exportCommand struct {
+	storeOrServerFlags
+	Full bool `help:"Also write deleted ids, uploaded content, checkpoints, schemas, settings, groups and identities."`
+}
 
 func (c exportCommand) Run(ctx context.Context) error {
-	return c.withStore(ctx, func(_ context.Context, a *app.App) error {
-		return a.Engine.Look(func(v *engine.View) error { return transfer.Export(os.Stdout, v) })
-	})
+	return c.withStore(ctx, func(_ context.Context, a *app.App) error { return a.Engine.Look(c.export) })
+}
+
+func (c exportCommand) export(v *engine.View) error {
+	warnings, err := transfer.UnfinishedPulls(v)
+	if err != nil {
+		return err
+	}
+	for _, warning := range warnings {
+		printWarning(warning)
+	}
+	if c.Full {
+		return transfer.ExportFull(os.Stdout, v)
+	}
+	return transfer.Export(os.Stdout, v)
 }

@@ -1,0 +1,101 @@
+package transfer_test
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/cloudsearch"
+	"github.com/indexq/indexq/engine/transfer"
+)
+
+func (s store) exportFull() string {
+	var out strings.Builder
+	must(s.t, s.Engine.Look(func(v *engine.View) error { return transfer.ExportFull(&out, v) }))
+	return out.String()
+}
+
+// named lists every named record, after the settings.
+func (s store) named() (all []any) {
+	must(s.t, s.Engine.Look(func(v *engine.View) error {
+		all = append(all, v.Settings)
+		for _, kind := range engine.NamedKinds() {
+			must(s.t, v.EachNamed(kind, func(key engine.NamedKey, value string) { all = append(all, key, value) }))
+		}
+		return nil
+	}))
+	return all
+}
+
+func storeWithEverything(t *testing.T) store {
+	s := newStore(t)
+	holds(t, s.index("whole", document), "200 ")
+	s.push("gone", "never indexed")
+	uploaded := engine.Call{Op: engine.OpIndex, ID: "uploaded", Version: "1"}
+	uploaded.SetDocument(&cloudsearch.Document{Content: &cloudsearch.Content{
+		ContentFormat:  "TEXT",
+		InlineContent:  []byte("big"),
+		ContentDataRef: &cloudsearch.UploadItemRef{Name: "upload-1"},
+	}})
+	const schema = `{"objectDefinitions":[{"name":"o","propertyDefinitions":[{"name":"p","textPropertyOptions":{}}]}]}`
+	for _, c := range []engine.Call{
+		uploaded,
+		{Op: engine.OpDelete, ID: "gone", Version: "9"},
+		{Op: engine.OpIndex, Source: "emptied", ID: "a/b", Version: "3"},
+		{Op: engine.OpSweep, Source: "emptied"},
+		{Op: engine.OpSet, Setting: engine.SettingBackoff, Duration: 1500 * time.Millisecond},
+		{Op: engine.OpCheckpoint, ID: "schema", Payload: "line\n\x1b"},
+		{Op: engine.OpCheckpoint, ID: "odd\xff", Payload: "\xfe"},
+		{Op: engine.OpSchema, Payload: schema},
+		{Op: engine.OpTraversal, ID: "label", Payload: "B"},
+		{Op: engine.OpMember, ID: "team@example.com", Payload: "ann@example.com"},
+		{Op: engine.OpIdentity, ID: "identitysources/i/users/1", Payload: "ann@example.com"},
+		{Op: engine.OpStrict, Payload: "on"},
+		{Op: engine.OpAdvance, Duration: time.Hour},
+	} {
+		s.do(c)
+	}
+	return s
+}
+
+func TestAFullExportRebuildsTheStore(t *testing.T) {
+	original, rebuilt := storeWithEverything(t), newStore(t)
+	full := original.exportFull()
+	rebuilt.do(importing(full))
+	equal(t, "items", state(rebuilt), state(original))
+	equal(t, "settings and named records", rebuilt.named(), original.named())
+	equal(t, "second export", strings.Split(rebuilt.exportFull(), "\n"), strings.Split(full, "\n"))
+	holds(t, rebuilt.index("gone", `"version":"MQ==","acl":{}`), `retained version \"9\"`)
+	for _, onlyInFull := range []string{`"deleted":true`, "datasources/emptied/", "indexqStore", `"inlineContent":"Ymln"`} {
+		holds(t, full, onlyInFull)
+		equal(t, onlyInFull+" is in a plain export", strings.Contains(original.export(), onlyInFull), false)
+	}
+}
+
+func TestWhatAnImportSaysOfAFullExport(t *testing.T) {
+	full := storeWithEverything(t).exportFull()
+	for _, c := range []struct{ name, input, want string }{
+		{"whole", full, ""},
+		{"of an empty store", newStore(t).exportFull(), ""},
+		{"cut at a line's end", full[:strings.LastIndex(full, `{"indexqStore"`)], "may have been cut short"},
+		{"an unknown setting", `{"indexqStore":{"settings":[{"name":"colour","value":"1s"}]}}`, "colour"},
+		{"a bad duration", `{"indexqStore":{"settings":[{"name":"backoff","value":"soon"}]}}`, "soon"},
+		{"an unknown kind", `{"indexqStore":{"record":{"kind":"wish"}}}`, "wish is no kind of record"},
+		{"an unknown field", `{"indexqStore":{"colour":1}}`, `unknown field "colour"`},
+		{"a bad schema", `{"indexqStore":{"record":{"kind":"schema","scope":"s","value":"["}}}`, "schema cannot be read"},
+		{"nothing", `{"indexqStore":{}}`, "must hold one of"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			said := ""
+			records := transfer.Import{Warn: func(message string) { said += message }}.Records(strings.NewReader(c.input))
+			for _, err := range records {
+				if err != nil {
+					said += err.Error()
+				}
+			}
+			holds(t, said, c.want)
+			equal(t, "something was said", said != "", c.want != "")
+		})
+	}
+}
