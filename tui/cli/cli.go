@@ -27,6 +27,7 @@ type commandLine struct {
 	Exec      execCommand      `cmd:"" help:"Serve, run a connector once, and judge its calls."`
 	Learn     learnCommand     `cmd:"" help:"Open the lessons."`
 	Open      openCommand      `cmd:"" help:"Step through a script in the workbench."`
+	Record    recordCommand    `cmd:"" help:"Make a GIF, an asciicast or a VHS tape of a script or a lesson."`
 	Run       runCommand       `cmd:"" help:"Run a script, with no screen."`
 	Serve     serveCommand     `cmd:"" help:"Serve the indexing API, with no screen."`
 	Connect   connectCommand   `cmd:"" help:"Print what to paste into a client, and write a throwaway key file."`

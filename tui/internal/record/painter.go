@@ -1,0 +1,147 @@
+package record
+
+import (
+	"image"
+	"image/color"
+
+	uv "github.com/charmbracelet/ultraviolet"
+	"github.com/charmbracelet/x/vt"
+)
+
+// painter turns screens into pictures. After the first, a picture covers only the cells that changed.
+type painter struct {
+	theme    Theme
+	size     Size
+	cellSize image.Point
+	glyphs   glyphCache
+	terminal *vt.Emulator
+
+	screen string // the one painted last
+	cells  []cell // of that screen, row by row; nil before the first
+}
+
+// cell is a place on the screen as it looks. A wide glyph takes several, each with its own column of the glyph.
+type cell struct {
+	glyph  glyph
+	column int
+	ink    ink
+}
+
+func newPainter(o Options) (*painter, error) {
+	face, err := newTypeface(o.FontSize)
+	return &painter{
+		theme:    o.Theme,
+		size:     o.Size,
+		cellSize: cellSize(o.FontSize),
+		glyphs:   glyphCache{typeface: face, masks: map[glyph]*image.Alpha{}},
+		terminal: vt.NewEmulator(o.Size.Columns, o.Size.Rows),
+	}, err
+}
+
+// area returns the pixels of a cell. The screen has a margin as wide as a cell.
+func (p *painter) area(position int) image.Rectangle {
+	margin := p.cellSize.X
+	x, y := position%p.size.Columns, position/p.size.Columns
+	return image.Rectangle{Max: p.cellSize}.Add(image.Pt(margin+x*p.cellSize.X, margin+y*p.cellSize.Y))
+}
+
+func (p *painter) bounds() image.Rectangle {
+	return p.area(0).Union(p.area(p.size.Columns*p.size.Rows - 1)).Inset(-p.cellSize.X)
+}
+
+// paint returns the picture that turns the last screen into this one, when it is laid over it.
+func (p *painter) paint(screen string) (*image.Paletted, error) {
+	if _, err := p.terminal.WriteString(redraw(p.screen, screen)); err != nil {
+		return nil, err
+	}
+	cells := p.readCells()
+	var changed []int
+	var bounds image.Rectangle
+	for position := range cells {
+		if p.cells == nil || cells[position] != p.cells[position] {
+			changed = append(changed, position)
+			bounds = bounds.Union(p.area(position))
+		}
+	}
+	var blank color.Color = color.Transparent
+	switch {
+	case p.cells == nil:
+		bounds, blank = p.bounds(), p.theme.background.color()
+	case len(changed) == 0:
+		bounds = image.Rect(0, 0, 1, 1) // a GIF has no empty frames
+	}
+	picture := picture{Paletted: image.NewPaletted(bounds, color.Palette{blank}), ramps: map[ink]*ramp{}}
+	for _, position := range changed {
+		c := cells[position]
+		picture.stamp(p.area(position), p.glyphs.mask(c.glyph), c.column*p.cellSize.X, c.ink)
+	}
+	p.screen, p.cells = screen, cells
+	return picture.Paletted, nil
+}
+
+func (p *painter) readCells() []cell {
+	cells := make([]cell, 0, p.size.Columns*p.size.Rows)
+	for y := range p.size.Rows {
+		for x := 0; x < p.size.Columns; {
+			c := p.cellOf(p.terminal.CellAt(x, y))
+			for ; c.column < c.glyph.columns && x < p.size.Columns; c.column++ {
+				cells = append(cells, c)
+				x++
+			}
+		}
+	}
+	return cells
+}
+
+func (p *painter) cellOf(c *uv.Cell) cell {
+	g := glyph{
+		text:       c.Content,
+		columns:    max(1, c.Width),
+		bold:       c.Style.Attrs&uv.AttrBold != 0,
+		underlined: c.Style.Underline != uv.UnderlineNone,
+	}
+	return cell{glyph: g, ink: p.theme.inkOf(c.Style)}
+}
+
+// ramp holds the palette's indexes for the steps from an ink's background to its text. Few steps keep a GIF small.
+type ramp [6]uint8
+
+// picture is an image whose palette grows as inks are used.
+type picture struct {
+	*image.Paletted
+	ramps map[ink]*ramp
+}
+
+// stamp fills an area from a mask, whose first columns up to left are skipped.
+func (p picture) stamp(area image.Rectangle, mask *image.Alpha, left int, in ink) {
+	steps := p.rampOf(in)
+	for y := range area.Dy() {
+		row := p.Pix[p.PixOffset(area.Min.X, area.Min.Y+y):][:area.Dx()]
+		for x, coverage := range mask.Pix[mask.PixOffset(left, y):][:len(row)] {
+			row[x] = steps[divideRounded(int(coverage)*(len(steps)-1), 0xff)]
+		}
+	}
+}
+
+func (p picture) rampOf(in ink) *ramp {
+	if steps := p.ramps[in]; steps != nil {
+		return steps
+	}
+	steps := &ramp{}
+	for step := range steps {
+		steps[step] = p.indexOf(in.background.towards(in.text, step, len(steps)-1).color())
+	}
+	p.ramps[in] = steps
+	return steps
+}
+
+// indexOf adds a colour to the palette. Once that is full, the nearest colour has to do.
+func (p picture) indexOf(c color.RGBA) uint8 {
+	const paletteLimit = 256
+	nearest := p.Palette.Index(c)
+	if p.Palette[nearest] == color.Color(c) || len(p.Palette) == paletteLimit {
+		return uint8(nearest)
+	}
+	p.Palette = append(p.Palette, c)
+	return uint8(len(p.Palette) - 1)
+}
