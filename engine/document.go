@@ -7,6 +7,10 @@ type Digest struct {
 	URL        uint64 // its sourceRepositoryUrl; 0 for none
 	Content    uint64
 	HasContent bool
+	// HasProperties says that it has structured data.
+	HasProperties bool
+	// OnlyPermits says that its ACL has a reader, denies nobody and inherits nothing, so somebody can read it.
+	OnlyPermits bool
 }
 
 // ItemType says whether a document is content or a container.

@@ -43,9 +43,17 @@ func ruleOf(v *cloudsearch.Violation) DocumentRules {
 // describeDocument returns what the store keeps beside a document, so that rules need not read it.
 func describeDocument(d *cloudsearch.Document) (digest Digest, itemType ItemType, aclParent ItemKey) {
 	sums := d.Digest()
-	digest = Digest{Document: sums.Document, URL: sums.URL, Content: sums.Content, HasContent: sums.HasContent()}
+	acl := cloudsearch.OrZero(d.ACL)
+	digest = Digest{
+		Document:      sums.Document,
+		URL:           sums.URL,
+		Content:       sums.Content,
+		HasContent:    sums.HasContent(),
+		HasProperties: len(d.Properties()) > 0,
+		OnlyPermits:   len(acl.Readers) > 0 && len(acl.DeniedReaders) == 0 && acl.InheritFrom == "",
+	}
 	itemType = ItemType(max(0, slices.Index(itemTypeNames[:], string(d.ItemType))))
-	if source, id, ok := cloudsearch.SplitName(cloudsearch.OrZero(d.ACL).InheritFrom); ok {
+	if source, id, ok := cloudsearch.SplitName(acl.InheritFrom); ok {
 		aclParent = ItemKey{source, id}.OnWire()
 	}
 	return digest, itemType, aclParent

@@ -101,6 +101,8 @@ func (s *sparse) digest(d *Digest, base Digest) {
 		number(s.c, &d.URL)
 		number(s.c, &d.Content)
 		s.c.flag(&d.HasContent)
+		s.c.flag(&d.HasProperties)
+		s.c.flag(&d.OnlyPermits)
 	}
 }
 
