@@ -46,6 +46,13 @@ func (e *Engine) EndKeptCalls() {
 	e.kept.last = min(e.kept.last, e.Seq())
 }
 
+// KeptFrom returns the first of the calls that KeepJournalFrom keeps, or 0.
+func (e *Engine) KeptFrom() uint64 {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.kept.first
+}
+
 // trim keeps the journal within its bounds.
 func (e *Engine) trim() error {
 	e.mu.Lock()

@@ -149,8 +149,8 @@ func (x *examiner) readOn(v *engine.View, limit int, undone *undoneCalls) (err e
 }
 
 func (x *examiner) examine(entry *engine.Entry, v *engine.View) error {
-	// A large call may push all others out of the journal, and must then still be undoable.
-	if isLarge(entry) {
+	// A large call, or a run of kept calls, may push all others out of the journal, and must then still be undoable.
+	if isLarge(entry) || entry.Seq == x.snapshots.engine.KeptFrom() {
 		if err := x.save(); err != nil {
 			return err
 		}

@@ -11,10 +11,10 @@ import (
 // Verdict is the doctor's whole answer: what it found, what it examined, and what it could not see.
 // Its slices are never nil, and its sentences are safe to print.
 type Verdict struct {
+	Findings []Finding `json:"findings"`
 	// OK is true if there is no finding and no WrongSource, and the store is not empty. It speaks only of what was
 	// examined.
-	OK       bool      `json:"ok"`
-	Findings []Finding `json:"findings"`
+	OK bool `json:"ok"`
 	// WrongSource says that the data source asked about has had no call while others have, and names them.
 	WrongSource string   `json:"wrongSource,omitempty"`
 	Examined    Examined `json:"examined"`

@@ -13,29 +13,32 @@ import (
 )
 
 type doctorCommand struct {
-	storeFlag
+	storeOrServerFlags
+	Source string   `placeholder:"NAME" help:"Fail if this data source has had no calls."`
 	JSON   bool     `name:"json" help:"Print one JSON object."`
 	Ignore []string `placeholder:"NAME" help:"Leave out these findings."`
 }
 
 func (c doctorCommand) Run(ctx context.Context) error {
-	return c.withExisting(ctx, func(_ context.Context, a *app.App) error {
-		for _, name := range c.Ignore {
-			mistake, err := text.Choose("finding", name, doctor.Mistakes())
-			if err != nil {
-				return err
-			}
-			a.Doctor.Ignore(mistake, true)
-		}
-		findings, err := a.Doctor.Findings()
+	var ignored []doctor.Mistake
+	for _, name := range c.Ignore {
+		mistake, err := text.Choose("finding", name, doctor.Mistakes())
 		if err != nil {
 			return err
 		}
-		if c.JSON {
-			err = text.WriteJSON(os.Stdout, map[string][]doctor.Finding{"findings": findings})
-		} else {
-			_, err = fmt.Println(strings.Join(doctor.Lines(findings), "\n"))
+		ignored = append(ignored, mistake)
+	}
+	return c.withStore(ctx, func(_ context.Context, a *app.App) error {
+		verdict, err := a.Doctor.VerdictFor(c.Source)
+		if err != nil {
+			return err
 		}
-		return cmp.Or(err, failUnless(len(findings) == 0))
+		verdict = verdict.Without(ignored...)
+		if c.JSON {
+			err = text.WriteJSON(os.Stdout, verdict)
+		} else {
+			_, err = fmt.Println(strings.Join(verdict.Lines(), "\n"))
+		}
+		return cmp.Or(err, failUnless(verdict.OK))
 	})
 }
