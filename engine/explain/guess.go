@@ -102,10 +102,13 @@ func namedNoLabel(e engine.Entry) bool { return e.Call.Queue == "" }
 func isSweep(e engine.Entry) bool { return e.Call.Op == engine.OpSweep }
 
 // Evidence lists rules by how sure we are of them, as in "P3, P10 documented · P14 assumed".
-func Evidence(rules engine.Rules) string {
+func Evidence(rules engine.Rules) string { return Grades(rules.List()) }
+
+// Grades is Evidence for any rules, also those about documents.
+func Grades(rules []engine.Rule) string {
 	var grades []string
 	ids := map[string][]string{}
-	for _, rule := range rules.List() {
+	for _, rule := range rules {
 		if ids[rule.Evidence] == nil {
 			grades = append(grades, rule.Evidence)
 		}

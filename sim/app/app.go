@@ -27,9 +27,10 @@ type App struct {
 	// Folder is the repository, or nil for the sample.
 	Folder *repo.Folder
 
-	memory   atomic.Pointer[Memory]
-	updating sync.Mutex
-	hashes   *repo.HashCache
+	memory      atomic.Pointer[Memory]
+	updating    sync.Mutex
+	hashes      *repo.HashCache
+	sampleCalls atomic.Pointer[CallRange]
 }
 
 // New returns an App around an open engine, with the sample as its repository.

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/indexq/indexq/sim/internal/repo"
@@ -24,3 +25,12 @@ func (a *App) PendingChanges(ctx context.Context, source string) (traverse.Chang
 	}
 	return traverse.PendingChanges(ctx, a.Engine, repository, source)
 }
+
+// CallRange holds the numbers of consecutive calls. Both ends are included.
+type CallRange struct{ First, Last uint64 }
+
+// SampleCalls returns the calls that filled the store with the sample, or the zero CallRange.
+func (a *App) SampleCalls() CallRange { return *cmp.Or(a.sampleCalls.Load(), &CallRange{}) }
+
+// SetSampleCalls notes which calls filled the store with the sample.
+func (a *App) SetSampleCalls(calls CallRange) { a.sampleCalls.Store(&calls) }

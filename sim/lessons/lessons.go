@@ -2,12 +2,15 @@
 package lessons
 
 import (
+	"bytes"
+	"cmp"
+	"context"
 	"embed"
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/indexq/indexq/engine/text"
@@ -22,6 +25,8 @@ type Lesson struct {
 	Name, Title string
 	Commands    []script.Command
 	InCourse    bool
+	// Number is the lesson's place in the course, which begins with 0.
+	Number int
 }
 
 func (l Lesson) String() string { return l.Name }
@@ -29,70 +34,67 @@ func (l Lesson) String() string { return l.Name }
 func newLesson(name string, commands []script.Command) Lesson {
 	l := Lesson{Name: name, Title: text.Safe(name), Commands: commands}
 	for _, c := range commands {
-		if c.Cue != nil && c.Cue.Kind == script.Title {
+		if isCue(c, script.Title) {
 			l.Title = c.Cue.Text
 		}
 	}
 	return l
 }
 
-// All returns the course in order.
+// All returns the course in order. Each lesson is a file NUMBER-NAME.iq.
 func All() (all []Lesson) {
 	files, _ := fs.Glob(course, "*.iq")
 	for _, file := range files {
 		content, _ := course.ReadFile(file)
-		commands, err := script.Parse(strings.NewReader(string(content)))
+		commands, err := script.Parse(bytes.NewReader(content))
 		if err != nil {
 			panic(file + ": " + err.Error()) // the tests play every lesson
 		}
-		_, name, _ := strings.Cut(strings.TrimSuffix(file, ".iq"), "-")
+		number, name, _ := strings.Cut(strings.TrimSuffix(file, ".iq"), "-")
 		lesson := newLesson(name, commands)
+		lesson.Number, _ = strconv.Atoi(number)
 		lesson.InCourse = true
 		all = append(all, lesson)
 	}
+	slices.SortFunc(all, func(a, b Lesson) int { return cmp.Compare(a.Number, b.Number) })
 	return all
 }
 
-// Read makes a lesson of a script file.
+// Read makes a lesson of a script file. It refuses one with a question that nobody could get right, or wrong.
 func Read(path string) (Lesson, error) {
 	commands, err := script.ParseFile(path)
 	if err != nil {
 		return Lesson{}, err
 	}
-	if err := checkQuestions(commands); err != nil {
+	if len(commands) == 0 {
+		return Lesson{}, fmt.Errorf("%s: it has no commands", path)
+	}
+	broken, err := CheckQuiz(context.Background(), commands)
+	if err != nil {
 		return Lesson{}, fmt.Errorf("%s: %w", path, err)
+	}
+	for _, question := range broken {
+		if !question.playable() {
+			return Lesson{}, fmt.Errorf("%s: %w", path, question)
+		}
 	}
 	return newLesson(path, commands), nil
 }
 
-// checkQuestions wants something to play, and each question followed by choices and then a command.
-func checkQuestions(commands []script.Command) error {
-	if len(commands) == 0 {
-		return errors.New("it has no commands")
-	}
-	steps := slices.DeleteFunc(slices.Clone(commands), func(c script.Command) bool { return silent(c) || c.Verb == "show" || c.Verb == "together" })
-	for i, c := range steps {
-		last := i == len(steps)-1
-		switch {
-		case c.Verb == "ask" && (last || steps[i+1].Verb != "choice"):
-			return fmt.Errorf("line %d: the question has no choices", c.Line)
-		case c.Verb == "choice" && (last || steps[i+1].Cue != nil && steps[i+1].Verb != "choice"):
-			return fmt.Errorf("line %d: the choices need a command after them, for the question to be about", c.Line)
-		}
-	}
-	return nil
-}
-
 // Find returns the lesson with a name or a number, or else the one in that file.
 func Find(name string) (Lesson, error) {
-	for i, l := range All() {
-		if name == fmt.Sprint(i+1) {
+	all := All()
+	for _, l := range all {
+		if name == strconv.Itoa(l.Number) {
 			return l, nil
 		}
 	}
-	lesson, err := text.Choose("lesson", name, All())
-	if _, statErr := os.Stat(name); err != nil && (statErr == nil || strings.ContainsAny(name, "./")) {
+	lesson, err := text.Choose("lesson", name, all)
+	if err == nil {
+		return lesson, nil
+	}
+	if _, statErr := os.Stat(name); statErr == nil || strings.ContainsAny(name, "./") {
 		return Read(name)
 	}
-	return lesson, err
+	return Lesson{}, err
 }

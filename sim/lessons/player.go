@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/indexq/indexq/sim/script"
 )
@@ -14,6 +15,8 @@ type Beat struct {
 	Number  int // how many steps have been made
 	Caption string
 	Choices []string // set while a question waits for a guess
+	// Picture, if set, is shown in place of the pane. Its lines must not be wrapped.
+	Picture []string
 	// Next is the command that the next step runs first, if any.
 	Next string
 	// Verdict judges the guess, after the command that the question was about.
@@ -22,6 +25,13 @@ type Beat struct {
 	Result  *script.Result // of the step's last command, or of an expect that failed
 	Earlier []string       // the commands that ran together, before that of Result
 	Pane    string         // to bring to the front, if set
+	// Simulation, if set, is to be played to its end before the next step.
+	Simulation *script.Simulation
+
+	// Pause is how much longer than its reading time the beat stays up, when the script plays by itself.
+	Pause time.Duration
+	// Speed is the pace that the script has set, where 1 is normal.
+	Speed float64
 
 	Line, Lines  int // progress, in commands
 	Asked, Right int
@@ -32,96 +42,142 @@ type Beat struct {
 type Player struct {
 	session *script.Session
 	left    []script.Command
-	choices []*script.Cue
 	beat    Beat
+	// question is the one that waits for its command, and answered the last whose command has run.
+	question, answered question
+
+	// The state of the step under way.
+	hasContent bool // it has something to show
+	together   bool // it takes in the commands up to the next cue
 }
 
 // NewPlayer returns a player before its first step.
 func NewPlayer(l Lesson, s *script.Session) *Player {
-	return &Player{session: s, left: l.Commands, beat: Beat{Lines: len(l.Commands)}}
+	return &Player{session: s, left: l.Commands, beat: Beat{Lines: len(l.Commands), Speed: 1}}
 }
 
 // NoGuess steps past a question without answering it.
 const NoGuess = -1
 
-// silent commands take no step of their own.
-func silent(c script.Command) bool {
-	return slices.Contains([]string{"expect", "source", "connector"}, c.Verb)
-}
-
 // Step plays up to the next thing worth seeing. guess is an index into Choices.
 func (p *Player) Step(ctx context.Context, guess int) (Beat, error) {
-	b := &p.beat
-	b.Number, b.Choices, b.Verdict, b.Wrong, b.Result, b.Earlier, b.Pane, b.Next = b.Number+1, nil, "", false, nil, nil, "", ""
-	shown, together := false, false
-	for ; len(p.left) > 0; p.left = p.left[1:] {
-		c := p.left[0]
-		if shown && !silent(c) && c.Verb != "choice" && (!together || c.Cue != nil) {
-			break
+	p.beginStep()
+	for len(p.left) > 0 && p.belongsToStep(p.left[0]) {
+		command := p.left[0]
+		if command.Cue != nil {
+			p.narrate(command)
+		} else if err := p.run(ctx, command, guess); err != nil {
+			return p.beat, err
 		}
-		if c.Cue != nil {
-			shown, together = p.narrate(c.Cue) || shown, c.Cue.Kind == script.Together
-			continue
-		}
-		result, err := p.session.Run(ctx, c)
-		if err == nil && len(p.choices) > 0 && b.Choices == nil && !silent(c) {
-			err = p.judge(ctx, guess)
-		}
-		if err != nil {
-			return *b, err
-		}
-		if (!silent(c) || result.Failed()) && (b.Result == nil || !b.Result.Failed()) {
-			if b.Result != nil {
-				b.Earlier = append(b.Earlier, b.Result.Command)
-			}
-			b.Result, shown = &result, true
-		}
+		p.left = p.left[1:]
 	}
-	if i := slices.IndexFunc(p.left, func(c script.Command) bool { return !silent(c) }); i >= 0 && p.left[i].Cue == nil {
-		b.Next = p.left[i].Text
+	next := slices.IndexFunc(p.left, func(c script.Command) bool { return !c.Silent() })
+	if next >= 0 && p.left[next].Cue == nil {
+		p.beat.Next = p.left[next].Text
 	}
-	b.Line, b.Done = b.Lines-len(p.left), len(p.left) == 0
-	return *b, nil
+	p.beat.Line = p.beat.Lines - len(p.left)
+	p.beat.Done = len(p.left) == 0
+	return p.beat, nil
 }
 
-func (p *Player) narrate(cue *script.Cue) (shown bool) {
+func (p *Player) beginStep() {
+	last := p.beat
+	p.beat = Beat{
+		Number:  last.Number + 1,
+		Caption: last.Caption,
+		Speed:   last.Speed,
+		Lines:   last.Lines,
+		Asked:   last.Asked,
+		Right:   last.Right,
+	}
+	p.hasContent = false
+	p.together = false
+}
+
+func (p *Player) belongsToStep(c script.Command) bool {
+	switch {
+	case !p.hasContent || c.Silent():
+		return true
+	case c.Cue == nil:
+		return p.together
+	}
+	return c.Cue.Kind == script.Choice || c.Cue.Kind == script.Pause
+}
+
+func (p *Player) narrate(c script.Command) {
+	cue := c.Cue
+	p.together = cue.Kind == script.Together
 	switch cue.Kind {
 	case script.Say, script.Ask:
-		p.beat.Caption, p.choices = cue.Text, nil
-		return true
+		p.beat.Caption = cue.Text
+		p.question = question{line: c.Line}
+		p.hasContent = true
+	case script.Caption:
+		p.beat.Caption = cue.Text
+	case script.Picture:
+		p.beat.Picture = append(p.beat.Picture, cue.Text)
 	case script.Choice:
-		p.beat.Choices, p.choices = append(p.beat.Choices, cue.Text), append(p.choices, cue)
+		p.beat.Choices = append(p.beat.Choices, cue.Text)
+		p.question.choices = append(p.question.choices, cue)
 	case script.Show:
 		p.beat.Pane = cue.Text
+	case script.Simulate:
+		p.beat.Simulation = cue.Simulation
+		p.hasContent = true
+	case script.Pause:
+		p.beat.Pause += cue.Duration
+		p.hasContent = true
+	case script.Speed:
+		p.beat.Speed = cue.Factor
 	}
-	return false
 }
 
-// judge asks the engine, not the lesson, which choice is right.
+func (p *Player) run(ctx context.Context, c script.Command, guess int) error {
+	result, err := p.session.Run(ctx, c)
+	if err != nil {
+		return err
+	}
+	if !c.Silent() || result.Failed() {
+		p.showResult(result)
+	}
+	questionWasShown := len(p.question.choices) > 0 && p.beat.Choices == nil
+	if questionWasShown && !c.Silent() {
+		return p.judge(ctx, guess)
+	}
+	return nil
+}
+
+// showResult never replaces a failed expectation.
+func (p *Player) showResult(result script.Result) {
+	earlier := p.beat.Result
+	if earlier != nil && earlier.Failed() {
+		return
+	}
+	if earlier != nil {
+		p.beat.Earlier = append(p.beat.Earlier, earlier.Command)
+	}
+	p.beat.Result = &result
+	p.hasContent = true
+}
+
 func (p *Player) judge(ctx context.Context, guess int) error {
-	var right []string
-	guessed := false
-	for i, choice := range p.choices {
-		holds, err := p.session.Holds(ctx, choice)
-		if err != nil {
-			return err
-		}
-		if holds {
-			right, guessed = append(right, choice.Text), guessed || i == guess
-		}
+	q := p.question
+	if err := q.findRightChoices(ctx, p.session); err != nil {
+		return err
 	}
-	b, answer := &p.beat, fmt.Sprintf("The answer: %s.", strings.Join(right, "; or: "))
-	if len(right) == 0 {
-		answer = "None of the choices came true."
+	p.answered, p.question = q, question{}
+	p.beat.Caption = ""
+	if guess < 0 || guess >= len(q.choices) {
+		p.beat.Verdict = q.answer()
+		return nil
 	}
-	switch b.Caption = ""; {
-	case guess < 0 || guess >= len(p.choices):
-		b.Verdict = answer
-	case guessed:
-		b.Asked, b.Right, b.Verdict = b.Asked+1, b.Right+1, fmt.Sprintf("Right: %s.", p.choices[guess].Text)
-	default:
-		b.Asked, b.Wrong, b.Verdict = b.Asked+1, true, strings.TrimSpace(fmt.Sprintf("Not quite. %s %s", answer, p.choices[guess].Because))
+	p.beat.Asked++
+	if slices.Contains(q.right, guess) {
+		p.beat.Right++
+		p.beat.Verdict = fmt.Sprintf("Right: %s.", q.choices[guess].Text)
+		return nil
 	}
-	p.choices = nil
+	p.beat.Wrong = true
+	p.beat.Verdict = strings.TrimSpace(fmt.Sprintf("Not quite. %s %s", q.answer(), q.choices[guess].Because))
 	return nil
 }

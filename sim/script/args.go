@@ -2,54 +2,57 @@ package script
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
-	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/filter"
 	"github.com/indexq/indexq/engine/text"
 )
 
-// args hands out the words of a command, and keeps the first mistake.
+// args hands out the words of a command, and keeps the first mistake. A word that nothing takes is a mistake too.
 type args struct {
 	verb    *verb
-	words   []word // not yet taken
-	cue     *Cue
-	removes *engine.Call
+	command *Command // being parsed
+	words   []word   // not yet taken
 	err     error
 }
 
+// fail notes a mistake. It ignores nil.
 func (a *args) fail(err error) { a.err = cmp.Or(a.err, err) }
 
 func (a *args) take(i int) word {
 	w := a.words[i]
-	a.words = slices.Delete(a.words, i, i+1)
+	if i == 0 {
+		a.words = a.words[1:] // keeps a line of many words linear
+	} else {
+		a.words = slices.Delete(a.words, i, i+1)
+	}
 	return w
 }
 
-func sameKey(key, name string) bool {
-	return strings.EqualFold(strings.ReplaceAll(key, "_", "-"), name)
+// takeRest takes all the words that are left.
+func (a *args) takeRest() []word {
+	rest := a.words
+	a.words = nil
+	return rest
 }
 
-// maybe takes the next word that is no option of this command.
-func (a *args) maybe() (value string, given bool) {
-	i := slices.IndexFunc(a.words, func(w word) bool {
-		return !slices.ContainsFunc(a.verb.options, func(name string) bool { return sameKey(w.key, name) })
-	})
+// optional takes the next word that is no option of this command. Only the first word may look like an option.
+func (a *args) optional() (value string, given bool) {
+	i := slices.IndexFunc(a.words, func(w word) bool { return !a.verb.hasOption(w) })
 	if i < 0 || i > 0 && a.words[i].key != "" {
 		return "", false
 	}
 	return a.take(i).whole(), true
 }
 
-func (a *args) need(what string) string {
-	value, given := a.maybe()
+// required is optional for a word that must be there. What completes "push needs", as in "an id".
+func (a *args) required(what string) string {
+	value, given := a.optional()
 	if !given {
-		a.fail(fmt.Errorf("%s needs %s: %s", a.verb.Name, what, a.verb.Usage()))
+		a.fail(fmt.Errorf("%s needs %s; usage: %s", a.verb.name, what, a.verb.usage()))
 	}
 	return value
 }
@@ -63,18 +66,31 @@ func (a *args) keyword(name string) bool {
 	return found
 }
 
+// lastKeyword takes the last word if it is this one, unquoted.
+func (a *args) lastKeyword(name string) bool {
+	last := len(a.words) - 1
+	found := last >= 0 && a.words[last].is(name)
+	if found {
+		a.take(last)
+	}
+	return found
+}
+
+// lookUp takes the option name=value.
 func (a *args) lookUp(name string) (value string, given bool) {
-	named := func(w word) bool { return sameKey(w.key, name) }
+	named := func(w word) bool { return w.hasKey(name) }
 	i := slices.IndexFunc(a.words, named)
 	if i < 0 {
 		return "", false
 	}
-	if value = a.take(i).value; slices.ContainsFunc(a.words, named) {
+	value = a.take(i).value
+	if slices.ContainsFunc(a.words, named) {
 		a.fail(fmt.Errorf("%s= is given twice", name))
 	}
 	return value, true
 }
 
+// option is lookUp where an empty value is the same as none.
 func (a *args) option(name string) string {
 	value, _ := a.lookUp(name)
 	return value
@@ -89,6 +105,7 @@ func (a *args) number(what, value string) int {
 	return n
 }
 
+// natural is number for one that may not be negative.
 func (a *args) natural(what, value string) int {
 	n := a.number(what, value)
 	if n < 0 {
@@ -103,6 +120,7 @@ func (a *args) duration(value string) time.Duration {
 	return d
 }
 
+// choose finds the choice that a value names.
 func choose[T any](a *args, kind, value string, choices []T) T {
 	chosen, err := text.Choose(kind, value, choices)
 	a.fail(err)
@@ -111,36 +129,21 @@ func choose[T any](a *args, kind, value string, choices []T) T {
 
 // filter takes all the words that are left.
 func (a *args) filter(subject filter.Subject) filter.Filter {
-	f, err := filter.Parse(subject, filterWords(a.words), false)
+	f, err := filter.Parse(subject, filterWords(a.takeRest()), false)
 	a.fail(err)
-	a.words = nil
 	return f
-}
-
-func filterWords(words []word) (converted []filter.Word) {
-	for _, w := range words {
-		converted = append(converted, filter.Word{Key: w.key, Value: w.value})
-	}
-	return converted
-}
-
-// ParseSearch reads a table's filter, in which any other word looks for ids that hold it.
-func ParseSearch(subject filter.Subject, line string) (filter.Filter, error) {
-	words, err := split(line)
-	if err != nil {
-		return filter.Filter{}, err
-	}
-	return filter.Parse(subject, filterWords(words), true)
 }
 
 func (a *args) finish() error {
 	if a.err != nil || len(a.words) == 0 {
 		return a.err
 	}
-	if w := a.words[0]; w.key != "" && len(a.verb.options) > 0 {
-		if _, err := text.Choose("option", w.key, a.verb.options); err != nil {
+	extra := a.words[0]
+	if extra.key != "" && len(a.verb.options) > 0 {
+		if _, err := text.Choose("option", extra.key, a.verb.optionNames()); err != nil {
 			return err
 		}
 	}
-	return errors.New(text.Brief(a.words[0].whole()) + " is one word too many (quote what holds spaces): " + a.verb.Usage())
+	return fmt.Errorf("unexpected argument %q; a value with spaces needs double quotes; usage: %s",
+		text.Shorten(extra.whole()), a.verb.usage())
 }

@@ -1,20 +1,12 @@
-// Package script is the command language that the prompt, the keys, scripts,
-// lessons and the control route share.
 package script
 
 import (
-	"bufio"
-	"bytes"
-	"cmp"
-	"errors"
 	"fmt"
 	"io"
-	"regexp"
-	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/filter"
 	"github.com/indexq/indexq/engine/text"
 )
 
@@ -35,7 +27,37 @@ type Command struct {
 	Cue *Cue
 	// Removes is the call of a sweep or a delete, without its source, for a preview.
 	Removes *engine.Call
-	run     action
+
+	run      action
+	traits   traits
+	warnings []string
+	// expectsRefusal marks "expect refused", which covers the refusal before it.
+	expectsRefusal bool
+	// saving is set for a save to a file.
+	saving *saveRequest
+}
+
+// Silent reports whether the command takes no step of its own when a script is played.
+func (c Command) Silent() bool { return c.traits.has(silent) }
+
+// AllowedInPast reports whether the command makes sense while the screen shows an earlier moment.
+func (c Command) AllowedInPast() bool { return c.traits.has(allowedInPast) }
+
+// WritesFile reports whether the command saves something to a file.
+func (c Command) WritesFile() bool { return c.traits.has(writesFile) }
+
+// ParseFile reads the script at a path, where - is standard input.
+func ParseFile(path string) ([]Command, error) {
+	file, name, err := text.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	commands, err := Parse(file)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return commands, nil
 }
 
 // Parse reads a whole script. Its error names the line.
@@ -47,27 +69,25 @@ func Parse(r io.Reader) ([]Command, error) {
 	if len(source) > maxBytes {
 		return nil, fmt.Errorf("the script is over the limit of %d MiB", maxBytes>>20)
 	}
-	lines := bufio.NewScanner(bytes.NewReader(source))
-	lines.Buffer(nil, maxLine)
 	var commands []Command
-	number := 1
-	for ; lines.Scan(); number++ {
-		// A lone CR ends a line too.
-		for line := range strings.SplitSeq(lines.Text(), "\r") {
-			command, err := ParseLine(line)
-			if err == nil && len(commands) == maxCommands {
-				err = fmt.Errorf("the script is over the limit of %s commands", text.Number(maxCommands))
-			}
-			if err != nil {
-				return nil, fmt.Errorf("line %d: %w", number, err)
-			}
-			if command.Line = number; command.Verb != "" {
-				commands = append(commands, command)
-			}
+	number := 0
+	for line := range strings.Lines(string(source)) {
+		number++
+		if len(line) > maxLine {
+			return nil, fmt.Errorf("line %d: it is over the limit of %d MiB", number, maxLine>>20)
 		}
-	}
-	if lines.Err() != nil {
-		return nil, fmt.Errorf("line %d: it is over the limit of %d MiB", number, maxLine>>20)
+		command, err := ParseLine(line)
+		if err != nil {
+			return nil, fmt.Errorf("line %d: %w", number, err)
+		}
+		if command.Verb == "" {
+			continue
+		}
+		if len(commands) == maxCommands {
+			return nil, fmt.Errorf("line %d: the script is over the limit of %s commands", number, text.Number(maxCommands))
+		}
+		command.Line = number
+		commands = append(commands, command)
 	}
 	return commands, nil
 }
@@ -82,70 +102,25 @@ func ParseLine(line string) (Command, error) {
 	if err != nil {
 		return Command{}, err
 	}
-	written := []string{v.Name}
+	written := []string{v.name}
 	for _, w := range words[1:] {
 		written = append(written, w.String())
 	}
-	a := &args{verb: v, words: words[1:]}
-	run := v.build(a)
-	return Command{Verb: v.Name, Text: strings.Join(written, " "), Cue: a.cue, Removes: a.removes, run: run}, a.finish()
-}
-
-// word is a value, with a key if it was written key=value.
-type word struct {
-	key, value string
-	quoted     bool
-}
-
-// whole reads the word as a plain value, for an id that holds an equals sign.
-func (w word) whole() string {
-	if w.key == "" {
-		return w.value
+	command := Command{Verb: v.name, Text: strings.Join(written, " "), traits: v.traits, warnings: quoteWarnings(words)}
+	a := &args{verb: v, words: words[1:], command: &command}
+	command.run = v.parse(a)
+	err = a.finish()
+	if err != nil && len(command.warnings) > 0 {
+		err = fmt.Errorf("%w (%s)", err, command.warnings[0])
 	}
-	return w.key + "=" + w.value
+	return command, err
 }
 
-func (w word) is(keyword string) bool {
-	return w.key == "" && !w.quoted && strings.EqualFold(w.value, keyword)
-}
-
-func (w word) String() string {
-	if w.quoted || text.Safe(w.value) != w.value {
-		w.value = strconv.Quote(w.value)
-	}
-	return w.whole()
-}
-
-var keyPrefix = regexp.MustCompile(`^[A-Za-z][A-Za-z_-]*!?=`)
-
-func split(line string) (words []word, err error) {
-	for {
-		if line = strings.TrimLeftFunc(line, unicode.IsSpace); line == "" || line[0] == '#' {
-			return words, nil
-		}
-		key := keyPrefix.FindString(line)
-		w := word{key: strings.TrimSuffix(key, "=")}
-		line = line[len(key):]
-		if w.quoted = strings.HasPrefix(line, `"`); w.quoted {
-			if w.value, line, err = unquote(line); err != nil {
-				return nil, err
-			}
-		} else {
-			end := cmp.Or(strings.IndexFunc(line, unicode.IsSpace)+1, len(line)+1) - 1
-			w.value, line = line[:end], line[end:]
-		}
-		words = append(words, w)
-	}
-}
-
-func unquote(line string) (value, rest string, err error) {
-	quoted, err := strconv.QuotedPrefix(line)
+// ParseSearch reads a table's filter, in which any other word looks for ids that hold it.
+func ParseSearch(subject filter.Subject, line string) (filter.Filter, error) {
+	words, err := split(line)
 	if err != nil {
-		return "", "", errors.New(`a quote is not closed, or holds an escape that Go does not know (write \\ for a backslash)`)
+		return filter.Filter{}, err
 	}
-	if rest = line[len(quoted):]; strings.TrimLeftFunc(rest, unicode.IsSpace) == rest && rest != "" {
-		return "", "", errors.New("a closing quote must be followed by a space")
-	}
-	value, err = strconv.Unquote(quoted)
-	return value, rest, err
+	return filter.Parse(subject, filterWords(words), true)
 }

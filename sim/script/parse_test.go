@@ -22,7 +22,7 @@ func TestMistakesNameTheLineAndTheNearestWord(t *testing.T) {
 		"expect refused NOTFOUND": "did you mean not_found?",
 		"push":                    "push needs an id",
 		"push queue=A":            "push needs an id",
-		"push a b":                "one word too many",
+		"push a b":                `unexpected argument "b"`,
 		"push a queue=A queue=B":  "given twice",
 		`push "a`:                 "not closed",
 		"advance 4":               "not a duration",

@@ -4,13 +4,12 @@ import (
 	"bufio"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
-	"slices"
-	"strings"
 
 	"github.com/indexq/indexq/engine"
-	"github.com/indexq/indexq/engine/rest"
+	"github.com/indexq/indexq/engine/cloudsearch"
 	"github.com/indexq/indexq/engine/text"
 )
 
@@ -25,219 +24,134 @@ type Focus struct {
 	Captions map[uint64][]string
 }
 
-// Record writes the journal as a script that brings a new store to the same
-// state, and returns how many calls that makes.
+// Record writes the journal as a script that brings a new store to the same state, and returns how many calls that
+// makes.
 func Record(ctx context.Context, w io.Writer, v *engine.View, focus Focus) (calls int, err error) {
-	r := &recorder{out: bufio.NewWriter(w), view: v, source: FirstSource, made: map[uint64][2]int{}, focus: focus}
-	r.line("# Recorded by indexq. Replay it with indexq run, or step through it with indexq open.")
-	for _, id := range focus.IDs {
-		r.err = cmp.Or(r.err, r.concern(id))
-	}
-	if r.err == nil {
-		r.err = r.start(ctx)
-	}
-	err = v.Entries(0, v.Seq, func(e engine.Entry) bool {
-		for _, caption := range focus.Captions[e.Seq] {
-			r.line("say " + text.Word(caption))
-		}
-		r.entry(e)
-		return r.err == nil && ctx.Err() == nil
-	})
-	r.reach(v.Now)
-	return r.calls, cmp.Or(err, r.err, ctx.Err(), r.out.Flush())
+	r := newRecorder(v, focus)
+	err = r.write(ctx, w)
+	return r.calls, err
 }
 
+// recorder writes a script. It keeps its first error.
 type recorder struct {
-	out  *bufio.Writer
-	view *engine.View
-	err  error
-	size int
+	out      *bufio.Writer
+	size     int
+	view     *engine.View
+	err      error
+	warnings []string
 
-	focus     Focus
-	concerned map[string]bool // nil for all
+	focus      Focus
+	focusedIDs map[string]bool // nil for all
 
-	// What the replay will have come to.
+	// The state that a replay of the lines so far ends in.
 	source, connector string
 	now               engine.Time
 	calls             int
-	made              map[uint64][2]int // journal entry → the first of its calls in the replay, and the one after its last
+	replayed          map[uint64]replayedCalls // by journal entry
 }
 
+// replayedCalls are the calls of a replay that stand for one journal entry. They count from 0, and end is excluded.
+type replayedCalls struct{ first, end int }
+
+func newRecorder(v *engine.View, focus Focus) *recorder {
+	return &recorder{view: v, focus: focus, source: FirstSource, replayed: map[uint64]replayedCalls{}}
+}
+
+func (r *recorder) write(ctx context.Context, w io.Writer) error {
+	r.out = bufio.NewWriter(w)
+	r.line("# Recorded by indexq. Replay it with indexq run, or step through it with indexq open.")
+	if len(r.focus.IDs) > 0 {
+		r.focusedIDs = map[string]bool{}
+	}
+	for _, id := range r.focus.IDs {
+		r.addToFocus(id)
+	}
+	r.fail(r.writeStart(ctx))
+	r.fail(r.view.Entries(0, r.view.Seq, func(e engine.Entry) bool {
+		for _, caption := range r.focus.Captions[e.Seq] {
+			r.line("say " + text.Word(caption))
+		}
+		r.writeEntry(e)
+		return r.err == nil && ctx.Err() == nil
+	}))
+	r.advanceTo(r.view.Now)
+	return cmp.Or(r.err, ctx.Err(), r.out.Flush())
+}
+
+// fail ignores nil.
+func (r *recorder) fail(err error) { r.err = cmp.Or(r.err, err) }
+
 func (r *recorder) line(line string) {
-	if r.size += len(line) + 1; r.size > maxBytes || len(line) >= maxLine || r.calls > maxCommands/3 {
-		r.err = cmp.Or(r.err, fmt.Errorf("the script would be over its limits: save the calls of one item instead"))
+	// A call takes three commands at most: a change of connector or source, itself, and an expect.
+	const mostCalls = maxCommands / 3
+	r.size += len(line) + 1
+	if r.size > maxBytes || len(line) >= maxLine || r.calls > mostCalls {
+		r.fail(errors.New("the script would be over the limits of a script; save the calls of one item instead"))
 	}
 	fmt.Fprintln(r.out, line)
 }
 
-func (r *recorder) call(line string) {
+// callLine writes a command that makes one call.
+func (r *recorder) callLine(line string) {
 	r.calls++
 	r.line(line)
 }
 
-func (r *recorder) concerns(it engine.Item) bool {
-	return r.concerned == nil || it.Source == r.focus.Source && r.concerned[it.ID]
-}
-
-// concern adds an item and each container that it ever had, whose removal takes it along.
-func (r *recorder) concern(id string) error {
-	if r.concerned == nil {
-		r.concerned = map[string]bool{}
-	}
-	if id == "" || r.concerned[id] {
-		return nil
-	}
-	r.concerned[id] = true
-	it, err := r.view.Item(r.focus.Source, id)
-	events, historyErr := r.view.History(r.focus.Source, id, maxCommands)
-	err = cmp.Or(err, historyErr, r.concern(it.Container))
-	for _, event := range events {
-		err = cmp.Or(err, r.concern(event.Before.Container), r.concern(event.After.Container))
-	}
-	return err
-}
-
-// start restores what was there before the journal's oldest call.
-func (r *recorder) start(ctx context.Context) error {
-	if r.view.FirstSeq == 1 {
-		first, found, err := r.view.Entry(1)
-		if r.now = first.At; !found {
-			r.now = r.view.Now
-		}
-		return err
-	}
-	then, err := r.view.Rewind(ctx, r.view.FirstSeq-1)
-	if err != nil {
-		return err
-	}
-	r.now = then.Now
-	r.line("# The journal no longer has the calls that led to this state.")
-	r.settings(then.Settings)
-	for _, source := range then.Sources() {
-		err = cmp.Or(err, then.Each(engine.Scan{Source: source, Order: engine.AgeOrder}, func(it engine.Item) bool {
-			r.restore(it)
-			return r.err == nil
-		}))
-	}
-	return cmp.Or(err, then.EachGrave(r.restore), then.EachCheckpoint(func(source, name, value string) {
-		if r.concerned == nil {
-			r.address(engine.Call{Op: engine.OpCheckpoint, Source: source})
-			r.call(Format(engine.Call{Op: engine.OpCheckpoint, ID: name, Payload: value}))
-		}
-	}), r.err)
-}
-
-func (r *recorder) settings(settings engine.Settings) {
-	for _, s := range engine.AllSettings() {
-		if settings[s] != engine.DefaultSettings()[s] {
-			r.call(Format(engine.Call{Op: engine.OpSet, Setting: s, Duration: settings[s]}))
-		}
-	}
-}
-
-func (r *recorder) restore(it engine.Item) {
-	if r.concerns(it) {
-		var record strings.Builder
-		r.err = cmp.Or(r.err, rest.WriteRecord(&record, it, nil, r.now))
-		r.call("restore " + text.Word(strings.TrimSpace(record.String())))
-	}
-}
-
-// reach lets the time pass that passed on a wall clock.
-func (r *recorder) reach(t engine.Time) {
+// advanceTo lets the time pass that passed on a wall clock.
+func (r *recorder) advanceTo(t engine.Time) {
 	if t > r.now {
-		r.call("advance " + text.Duration(t.Sub(r.now)))
+		r.callLine(Format(engine.Call{Op: engine.OpAdvance, Duration: t.Sub(r.now)}))
 		r.now = t
 	}
 }
 
-func (r *recorder) address(c engine.Call) {
-	if c.Op.HasSource() && c.Source != r.source {
-		r.source = c.Source
-		r.line("source " + text.Word(c.Source))
+func (r *recorder) switchTo(source, connector string) {
+	if source != r.source {
+		r.line("source " + text.Word(source))
 	}
-	if c.Connector != r.connector {
-		r.connector = c.Connector
-		r.line(strings.TrimSuffix("connector "+text.Word(c.Connector), ` ""`))
+	if connector != r.connector && connector == "" {
+		r.line("connector")
+	} else if connector != r.connector {
+		r.line("connector " + text.Word(connector))
+	}
+	r.source, r.connector = source, connector
+}
+
+// switchToCaller prepares the replay's session for a call.
+func (r *recorder) switchToCaller(c engine.Call) {
+	if c.Op.HasSource() {
+		r.switchTo(c.Source, c.Connector)
+	} else {
+		r.switchTo(r.source, c.Connector)
 	}
 }
 
-func (r *recorder) entry(e engine.Entry) {
-	c := e.Call
-	var changes []engine.Change
-	if r.concerned != nil || c.Op == engine.OpPoll || c.Op == engine.OpImport || c.Op == engine.OpRevert {
-		r.err = cmp.Or(r.err, r.view.EachChange(e, func(change engine.Change) {
-			if r.concerns(change.After) {
-				changes = append(changes, change)
-			}
-		}))
-	}
-	named := c.ID != "" && c.Op != engine.OpCheckpoint && r.concerns(engine.Item{Source: c.Source, ID: c.ID})
-	missed := r.focus.Misses && c.Source == r.focus.Source && (c.Op == engine.OpSweep || c.Op == engine.OpPoll && e.Count == 0)
-	switch {
-	case r.concerned != nil && c.Op.HasSource() && !named && !missed && len(changes) == 0, c.Op == engine.OpRequest && (e.Refusal == nil || r.concerned != nil):
+func (r *recorder) inFocus(it engine.ItemKey) bool {
+	return r.focusedIDs == nil || it.Source == r.focus.Source && r.focusedIDs[it.ID]
+}
+
+// addToFocus adds an item and each container that it ever had, whose removal takes it along.
+func (r *recorder) addToFocus(id string) {
+	if id == "" || r.focusedIDs[id] {
 		return
-	case e.Refusal != nil && (c.Refuse != nil || !c.Op.HasSource() || strings.Contains(c.Source, "/") || c.Source == ""):
-		r.line(text.Safe(fmt.Sprintf("# never ran: %.500s: %s", strings.TrimPrefix(Format(c), "# "), e.Refusal.Message)))
-		return
 	}
-	r.reach(e.At)
-	r.address(c)
-	first := r.calls
-	r.replay(e, changes)
-	r.made[e.Seq] = [2]int{first, r.calls}
-	r.now = r.now.Add(e.Shift)
-}
-
-func (r *recorder) replay(e engine.Entry, changes []engine.Change) {
-	switch c := e.Call; {
-	case e.Refusal != nil:
-		r.call(Format(c))
-		r.line("expect refused " + e.Refusal.Code.String())
-	case c.Op == engine.OpPoll:
-		if r.concerned != nil {
-			c.Limit = len(changes)
-		}
-		r.call(Format(c))
-		expected := "expect polled"
-		for _, change := range changes {
-			expected += " " + text.Word(change.After.ID)
-		}
-		r.line(expected)
-	case c.Op == engine.OpRevert && r.revert(c.Targets):
-	case c.Op == engine.OpImport || c.Op == engine.OpRevert,
-		// Another item's index call has created a concerned container.
-		c.Op == engine.OpIndex && !r.concerns(engine.Item{Source: c.Source, ID: c.ID}):
-		for _, change := range changes {
-			r.restore(change.After)
-		}
-	default:
-		r.call(Format(c))
+	r.focusedIDs[id] = true
+	it, err := r.view.Item(r.focus.Source, id)
+	r.fail(err)
+	events, err := r.view.History(r.focus.Source, id, maxCommands)
+	r.fail(err)
+	r.addParentsToFocus(it)
+	for _, event := range events {
+		r.addParentsToFocus(event.Before)
+		r.addParentsToFocus(event.After)
 	}
 }
 
-// revert reports false if a target is older than the script.
-func (r *recorder) revert(targets []uint64) bool {
-	if len(targets) > 0 && targets[0] < r.view.FirstSeq {
-		return false
+// addParentsToFocus also adds the item whose ACL this one inherits, which decides who can read it.
+func (r *recorder) addParentsToFocus(it engine.Item) {
+	r.addToFocus(it.Container)
+	if it.ACLParent.Source == r.focus.Source {
+		r.addToFocus(it.ACLParent.ID)
+		r.addToFocus(cloudsearch.SlashedID(it.ACLParent.ID))
 	}
-	var spans [][2]int
-	for _, seq := range slices.Backward(targets) {
-		made := r.made[seq]
-		switch span, n := [2]int{r.calls - made[1] + 1, r.calls - made[0]}, len(spans); {
-		case made[0] == made[1]:
-		case n > 0 && spans[n-1][1]+1 == span[0]:
-			spans[n-1][1] = span[1]
-		default:
-			spans = append(spans, span)
-		}
-	}
-	line := "revert"
-	for _, span := range spans {
-		line += strings.TrimSuffix(fmt.Sprintf(" %d-%d", span[0], span[1]), fmt.Sprint("-", span[0]))
-	}
-	if len(spans) > 0 {
-		r.call(line)
-	}
-	return true
 }

@@ -1,11 +1,12 @@
 package script
 
 import (
-	"context"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
+	"github.com/indexq/indexq/engine/debugger"
 	"github.com/indexq/indexq/engine/text"
 )
 
@@ -13,38 +14,72 @@ import (
 type Report struct {
 	Out, Problems io.Writer
 	JSON          bool
+	// Rules adds the ids of the rules that took effect to each result. JSON always has them.
+	Rules bool
 
-	failed, uncovered int
-	coverable         bool // the newest refusal awaits its expect
+	failed    int // expectations
+	uncovered int // refusals that no expect covered
+	unsaved    int // those of them that were of a command that writes a file
+	// lastRefusal is the newest refusal, until an expect covers it.
+	lastRefusal *Result
 }
 
 // Add prints a result.
 func (r *Report) Add(result Result) error {
-	switch {
-	case result.Failed():
-		r.failed++
+	r.count(result)
+	for _, warning := range result.Warnings {
+		fmt.Fprintf(r.Problems, "line %d: warning: %s\n", result.Line, text.Safe(warning))
+	}
+	if result.Failed() || !result.OK && result.traits.has(writesFile) {
 		fmt.Fprintf(r.Problems, "line %d: %s: %s\n", result.Line, text.Safe(result.Command), text.Safe(result.Message))
-	case !result.OK:
-		r.uncovered, r.coverable = r.uncovered+1, true
-	case r.coverable && expectsRefusal(result.Command):
-		r.uncovered, r.coverable = r.uncovered-1, false
 	}
 	if r.JSON {
 		return text.WriteJSON(r.Out, result)
 	}
-	lines := result.Lines()
-	if result.Evidence != "" {
+	lines := slices.Insert(result.Lines(), 0, "> "+text.Safe(result.Command))
+	if r.Rules && result.Evidence != "" {
 		lines = append(lines, "["+text.Safe(result.Evidence)+"]")
 	}
-	_, err := fmt.Fprintln(r.Out, strings.Join(append([]string{"> " + text.Safe(result.Command)}, lines...), "\n  "))
+	_, err := fmt.Fprintln(r.Out, strings.Join(lines, "\n  "))
 	return err
 }
 
-func expectsRefusal(command string) bool {
-	return strings.HasPrefix(strings.ToLower(command), "expect refused ")
+func (r *Report) count(result Result) {
+	switch {
+	case result.Failed():
+		r.failed++
+	case !result.OK:
+		r.lastRefusal = &result
+		r.countLastRefusal(1)
+	case result.expectsRefusal && r.lastRefusal != nil:
+		r.countLastRefusal(-1)
+		r.lastRefusal = nil
+	}
 }
 
-// Close prints the counts, and reports whether every expectation held.
+func (r *Report) countLastRefusal(by int) {
+	r.uncovered += by
+	if r.lastRefusal.traits.has(writesFile) {
+		r.unsaved += by
+	}
+}
+
+// WarnOfUnfiredFaults names each fault that never fired, since a test that relied on it proved nothing.
+func (r *Report) WarnOfUnfiredFaults(d *debugger.Debugger) {
+	for _, warning := range d.UnfiredWarnings() {
+		fmt.Fprintln(r.Problems, "warning:", warning)
+	}
+}
+
+// Err is an error if a command such as save was refused, and no expect covered that.
+func (r *Report) Err() error {
+	if r.unsaved == 0 {
+		return nil
+	}
+	return fmt.Errorf("%s could not be saved", text.Count(r.unsaved, "file"))
+}
+
+// Close prints the counts, and reports whether every expectation held and Err is nil.
 func (r *Report) Close() (passed bool) {
 	if r.uncovered > 0 {
 		fmt.Fprintf(r.Problems, "%s not covered by an expect\n", text.Count(r.uncovered, "refusal"))
@@ -52,22 +87,5 @@ func (r *Report) Close() (passed bool) {
 	if r.failed > 0 {
 		fmt.Fprintf(r.Problems, "%s failed\n", text.Count(r.failed, "expectation"))
 	}
-	return r.failed == 0
-}
-
-// RunAll runs commands until they end, ctx ends, the store fails or each returns an error.
-func (s *Session) RunAll(ctx context.Context, commands []Command, each func(Result) error) error {
-	for _, c := range commands {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		result, err := s.Run(ctx, c)
-		if err == nil {
-			err = each(result)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	return r.failed == 0 && r.unsaved == 0
 }

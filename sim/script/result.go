@@ -1,11 +1,9 @@
 package script
 
 import (
-	"fmt"
-	"io"
+	"cmp"
+	"slices"
 	"strings"
-	"text/tabwriter"
-	"time"
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/doctor"
@@ -25,83 +23,80 @@ type Result struct {
 	Items    []Item           `json:"items,omitzero"`
 	Count    *int             `json:"count,omitempty"`
 	Findings []doctor.Finding `json:"findings,omitzero"`
+	Verdict  *doctor.Verdict  `json:"verdict,omitempty"`
 	Calls    []Call           `json:"calls,omitzero"`
-	Command  string           `json:"command"`
-	Line     int              `json:"line,omitempty"`
-	// Text and Evidence are for people, and safe to print.
-	Text     []string `json:"text,omitempty"`
-	Evidence string   `json:"evidence,omitempty"`
+	// Script is what "save -" wrote.
+	Script  string `json:"script,omitempty"`
+	Command string `json:"command"`
+	Line    int    `json:"line,omitempty"`
+
+	// The texts are for people, and safe to print. Text says what happened, and why.
+	Text []string `json:"text,omitempty"`
+	// Guesses has a sentence for each guess of indexq's that decided the result.
+	Guesses []string `json:"guesses,omitempty"`
+	// Warnings point out what the user may not have meant.
+	Warnings []string `json:"warnings,omitempty"`
+	// Evidence lists the Rules by how sure we are of them.
+	Evidence string `json:"evidence,omitempty"`
 
 	// Touched is the first item that the command's last call met, and Seq that call.
 	Touched string `json:"-"`
 	Seq     uint64 `json:"-"`
-	// Fired is Rules as a set.
-	Fired engine.Rules `json:"-"`
-	op    engine.Op
+	// Fired and FiredDocument are Rules as sets.
+	Fired         engine.Rules         `json:"-"`
+	FiredDocument engine.DocumentRules `json:"-"`
+
+	traits         traits
+	expectsRefusal bool
+	op             engine.Op     // of the command's one call, if that succeeded
+	refusedEntry   *engine.Entry // the command's one call, if that was refused
 }
 
-// Item is an item in a Result.
-type Item struct {
-	ID              string    `json:"id"`
-	Queue           string    `json:"queue"`
-	Status          string    `json:"status"`
-	Reserved        bool      `json:"reserved"`
-	Payload         string    `json:"payload"`
-	Version         string    `json:"version,omitempty"`
-	Hash            string    `json:"hash,omitempty"`
-	MetadataHash    string    `json:"metadataHash,omitempty"`
-	DataHash        string    `json:"dataHash,omitempty"`
-	Container       string    `json:"container,omitempty"`
-	Errors          []string  `json:"errors,omitempty"`
-	ProcessingError string    `json:"processingError,omitempty"`
-	Since           time.Time `json:"since"`
-	ReservedUntil   time.Time `json:"reservedUntil,omitzero"`
-	WaitingUntil    time.Time `json:"waitingUntil,omitzero"`
+func newResult(c Command) Result {
+	return Result{OK: true, Command: c.Text, Line: c.Line, traits: c.traits, expectsRefusal: c.expectsRefusal}
 }
 
-// Call is a journal entry in a Result.
-type Call struct {
-	Seq       uint64    `json:"seq"`
-	At        time.Time `json:"at"`
-	Connector string    `json:"connector,omitempty"`
-	Source    string    `json:"source,omitempty"`
-	Op        string    `json:"op"`
-	ID        string    `json:"id,omitempty"`
-	Queue     string    `json:"queue,omitempty"`
-	Method    string    `json:"method,omitempty"`
-	URL       string    `json:"url,omitempty"`
-	OK        bool      `json:"ok"`
-	Error     string    `json:"error,omitempty"`
-	Message   string    `json:"message,omitempty"`
-	Rules     []string  `json:"rules"`
-	Count     int       `json:"count,omitempty"`
+// Failed reports whether the command was an expectation that does not hold.
+func (r Result) Failed() bool { return r.Error == expectFailed }
+
+// IsList reports whether the command's Lines are a listing, which may be long, and not an explanation.
+func (r Result) IsList() bool { return r.traits.has(printsList) }
+
+// Lines writes the result for a reader, less its command and its Warnings.
+func (r Result) Lines() (lines []string) {
+	for _, line := range slices.Concat(r.Text, r.Guesses) {
+		lines = append(lines, text.Safe(line)) // it may have come from a server
+	}
+	if r.traits.has(printsItems) {
+		lines = append(lines, itemRows(r.Items)...)
+	}
+	for line := range strings.Lines(r.Script) {
+		lines = append(lines, text.Safe(strings.TrimSuffix(line, "\n")))
+	}
+	return lines
 }
 
-func callOf(e engine.Entry) Call {
-	c := Call{Seq: e.Seq, At: e.At.UTC(), Connector: e.Call.Connector, Source: e.Call.Source, Op: e.Call.Op.String(),
-		ID: e.Call.ID, Queue: e.Call.Queue, OK: e.Refusal == nil, Rules: e.Rules.IDs(), Count: e.Count}
-	if e.Call.Wire != nil {
-		c.Method, c.URL = e.Call.Wire.Method, e.Call.Wire.URL
+func (r *Result) noteCall(entry engine.Entry) {
+	r.Seq = entry.Seq
+	r.Fired |= entry.Rules
+	r.FiredDocument |= entry.DocumentRules
+	for _, guess := range explain.Guesses(entry) {
+		if !slices.Contains(r.Guesses, guess) {
+			r.Guesses = append(r.Guesses, guess)
+		}
 	}
-	if e.Refusal != nil {
-		c.Error, c.Message = e.Refusal.Code.String(), e.Refusal.Message
+	if len(entry.Changes) > 0 {
+		r.Touched = entry.Changes[0].After.ID
+	} else if entry.Found != nil {
+		r.Touched = entry.Found.ID
 	}
-	return c
 }
 
-func itemOf(it engine.Item, now engine.Time) Item {
-	out := Item{ID: it.ID, Queue: it.Queue, Status: it.Status.String(), Payload: it.Payload, Version: it.Version,
-		Hash: it.Hashes.Content, MetadataHash: it.Hashes.Metadata, DataHash: it.Hashes.Data, Container: it.Container,
-		ProcessingError: it.ProcessingError, Since: it.Since.UTC()}
-	for _, e := range it.Errors {
-		out.Errors = append(out.Errors, e.Message)
-	}
-	if hold := it.HoldAt(now); hold == engine.Reserved {
-		out.Reserved, out.ReservedUntil = true, it.Until.UTC()
-	} else if hold != engine.Free {
-		out.WaitingUntil = it.Until.UTC()
-	}
-	return out
+func (r *Result) firedRules() []engine.Rule { return append(r.Fired.List(), r.FiredDocument.List()...) }
+
+func (r *Result) listRules() {
+	r.Rules = append(r.Fired.IDs(), r.FiredDocument.IDs()...)
+	r.Evidence = explain.Grades(r.firedRules())
 }
 
 func (r *Result) setItems(items []engine.Item, now engine.Time) {
@@ -112,45 +107,8 @@ func (r *Result) setItems(items []engine.Item, now engine.Time) {
 }
 
 func (r *Result) refuse(refusal *engine.Refusal) {
-	r.OK, r.Error, r.Message = false, refusal.Code.String(), refusal.Message
-	r.Text = append(r.Text, explain.Call(engine.Entry{Refusal: refusal}))
-}
-
-// Failed reports whether the command was an expectation that does not hold.
-func (r Result) Failed() bool { return r.Error == expectFailed }
-
-// Lines writes the result for a reader, less its command.
-func (r Result) Lines() []string {
-	var out strings.Builder
-	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
-	if verb, _, _ := strings.Cut(r.Command, " "); verb == "list" || verb == "poll" || verb == "get" {
-		for _, it := range r.Items {
-			it.writeRow(table)
-		}
-	}
-	_ = table.Flush() // a strings.Builder cannot fail
-	var lines []string
-	for _, line := range r.Text {
-		lines = append(lines, text.Safe(line)) // it may have come from a server
-	}
-	for row := range strings.Lines(out.String()) {
-		lines = append(lines, "  "+strings.TrimRight(row, " \n"))
-	}
-	return lines
-}
-
-func (it Item) writeRow(w io.Writer) {
-	var details []string
-	for _, field := range [][2]string{{"version", it.Version}, {"hash", it.Hash}, {"metadata-hash", it.MetadataHash},
-		{"data-hash", it.DataHash}, {"payload", it.Payload}, {"container", it.Container}} {
-		if field[1] != "" {
-			details = append(details, field[0]+"="+text.Brief(field[1]))
-		}
-	}
-	if it.Reserved {
-		details = append(details, "reserved until "+it.ReservedUntil.Format(time.DateTime))
-	} else if !it.WaitingUntil.IsZero() {
-		details = append(details, "waiting until "+it.WaitingUntil.Format(time.DateTime))
-	}
-	fmt.Fprintf(w, "%s\t%s\t%s\t%s\n", text.Word(it.ID), text.Word(it.Queue), text.Safe(it.Status), strings.Join(details, " "))
+	r.OK = false
+	r.Error = refusal.Code.String()
+	r.Message = refusal.Message
+	r.Text = append(r.Text, explain.Call(*cmp.Or(r.refusedEntry, &engine.Entry{Refusal: refusal})))
 }

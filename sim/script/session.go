@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"slices"
 
 	"github.com/indexq/indexq/engine"
-	"github.com/indexq/indexq/engine/explain"
-	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/sim/app"
 )
 
@@ -22,9 +22,9 @@ type Session struct {
 
 	remote            bool // it may not touch files
 	source, connector string
-	lastCall          *Result
-	undo, redo        []step
-	joined            *step // gathers the commands of RunAsOne
+	lastCall          *Result // of the last command that made a call or was refused
+	undo              undoHistory
+	transcript        []transcribed
 }
 
 // NewSession returns a session in the first source.
@@ -35,93 +35,90 @@ func NewSession(a *app.App) *Session {
 // Source returns the data source that commands go to.
 func (s *Session) Source() string { return s.source }
 
-// action is a command at work. A *engine.Refusal from it is a result, like a refused call.
-type action func(*running) error
-
-type running struct {
-	*Session
-	ctx     context.Context
-	result  Result
-	changes []uint64 // the calls that undo has to take back
-	called  bool
-}
-
-// Run carries out a command, and returns once its calls are on disk. An error
-// means that the store failed.
+// Run carries out a command, and returns once its calls are on disk. An error means that the store failed.
 func (s *Session) Run(ctx context.Context, c Command) (Result, error) {
-	r := &running{Session: s, ctx: ctx, result: Result{OK: true, Command: c.Text, Line: c.Line}}
+	x := &execution{Session: s, ctx: ctx, result: newResult(c)}
+	x.result.Warnings = slices.Clone(c.warnings)
 	before := s.app.Memory()
-	err := c.run(r)
+	entry := transcribed{command: c.Text, after: s.app.Engine.Seq(), source: s.source, connector: s.connector}
+	err := c.run(x)
+	x.endKeptCalls()
 	if ctx.Err() != nil && errors.Is(err, ctx.Err()) {
 		err = engine.Refusef(engine.Cancelled, "the command was cancelled")
 	}
-	if refusal, ok := errors.AsType[*engine.Refusal](err); ok {
-		r.result.refuse(refusal)
-		r.called, err = true, nil
+	refusal, refused := errors.AsType[*engine.Refusal](err)
+	if refused {
+		x.result.refuse(refusal)
+		err = nil
 	}
-	if len(r.changes) > 0 || r.called {
+	x.result.listRules()
+	if len(x.calls) > 0 {
 		err = cmp.Or(err, s.app.Engine.Sync())
 	}
-	r.result.Rules, r.result.Evidence = r.result.Fired.IDs(), explain.Evidence(r.result.Fired)
-	if r.called {
-		s.lastCall = &r.result
+	if len(x.calls) > 0 || refused {
+		s.lastCall = &x.result
 	}
-	if c.Verb != "undo" && c.Verb != "redo" {
-		s.remember(step{c.Text, r.changes, before, s.app.Memory()})
+	// A command that was cut short would do more if it were run again.
+	repeatable := !x.unrepeatable && !c.traits.has(notInDemos) && ctx.Err() == nil
+	if !x.keepsUndoHistory {
+		s.undo.add(undoStep{command: c.Text, calls: x.changes, before: before, after: s.app.Memory(), inDemos: repeatable})
 	}
-	return r.result, err
+	if repeatable && len(s.transcript) < maxCommands {
+		entry.calls, entry.cue = x.calls, c.Cue
+		s.transcript = append(s.transcript, entry)
+	}
+	return x.result, err
 }
 
-func (r *running) say(lines ...string) { r.result.Text = append(r.result.Text, lines...) }
-
-func (r *running) look(use func(*engine.View) error) error { return r.app.Engine.Look(use) }
-
-// stage makes a call as it is, and keeps track of it.
-func (r *running) stage(c engine.Call) (engine.Entry, error) {
-	entry, err := r.app.Engine.Stage(c)
-	if r.called = true; entry.Changed() {
-		r.changes = append(r.changes, entry.Seq)
-	}
-	r.result.Fired |= entry.Rules
-	r.result.Seq = entry.Seq
-	if len(entry.Changes) > 0 {
-		r.result.Touched = entry.Changes[0].After.ID
-	} else if entry.Found != nil {
-		r.result.Touched = entry.Found.ID
-	}
-	return entry, err
-}
-
-// call makes the command's one call, and reports it.
-func (r *running) call(c engine.Call) error {
-	c.Connector = r.connector
-	if c.Op.HasSource() {
-		c.Source = r.source
-	}
-	entry, err := r.stage(c)
-	if err != nil {
-		return err
-	}
-	if entry.Refusal != nil {
-		return entry.Refusal
-	}
-	r.say(explain.Call(entry))
-	switch r.result.op = c.Op; c.Op {
-	case engine.OpPush, engine.OpPoll, engine.OpIndex, engine.OpFail, engine.OpGet:
-		r.result.setItems(entry.Items(), entry.At)
-	case engine.OpDelete, engine.OpSweep, engine.OpUnreserve, engine.OpExpire, engine.OpReset:
-		r.result.Count = &entry.Count
+// RunAll runs commands until they end, ctx ends, the store fails or each returns an error.
+func (s *Session) RunAll(ctx context.Context, commands []Command, each func(Result) error) error {
+	for _, c := range commands {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		result, err := s.Run(ctx, c)
+		if err != nil {
+			return err
+		}
+		if err := each(result); err != nil {
+			return err
+		}
 	}
 	return nil
 }
 
-func calling(c engine.Call) action { return func(r *running) error { return r.call(c) } }
-
-func notNow(format string, args ...any) error {
-	for i, arg := range args {
-		if name, ok := arg.(string); ok {
-			args[i] = text.Brief(name)
+// RunAsOne runs commands so that one undo takes them all back.
+func (s *Session) RunAsOne(ctx context.Context, commands []Command) (results []Result, err error) {
+	if len(commands) > 1 {
+		s.undo.beginGroup(fmt.Sprintf("%s and %d more", commands[0].Text, len(commands)-1), s.app.Memory())
+		defer s.undo.endGroup()
+		// A script could not undo them as one, so a demo holds their calls instead.
+		commands = slices.Clone(commands)
+		for i := range commands {
+			if commands[i].Verb != repoVerb.name {
+				commands[i].traits |= notInDemos
+			}
 		}
 	}
-	return engine.Refusef(engine.FailedPrecondition, format, args...)
+	err = s.RunAll(ctx, commands, func(r Result) error {
+		results = append(results, r)
+		return nil
+	})
+	return results, err
+}
+
+// Prepare runs commands that set an App up, and cannot be undone. The first that does not succeed is an error.
+func (s *Session) Prepare(ctx context.Context, commands []Command) error {
+	defer func() { s.undo = undoHistory{} }()
+	for i, c := range commands {
+		result, err := s.Run(ctx, c)
+		if err != nil {
+			return err
+		}
+		covered := !result.Failed() && i+1 < len(commands) && commands[i+1].expectsRefusal
+		if !result.OK && !covered {
+			return fmt.Errorf("%s: %s", c.Text, result.Message)
+		}
+	}
+	return nil
 }

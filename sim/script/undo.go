@@ -1,70 +1,79 @@
 package script
 
 import (
-	"context"
-	"fmt"
-
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/sim/app"
 )
 
 const undoDepth = 10_000
 
-// step is what one command changed, in the store and outside it.
-type step struct {
+// undoStep is what one command changed, in the store and outside it.
+type undoStep struct {
 	command       string
 	calls         []uint64
 	before, after *app.Memory
+	// inDemos says that a saved demo holds the command, so that an undo there takes back the same.
+	inDemos bool
 }
 
-func (s *Session) remember(done step) {
-	switch {
-	case len(done.calls) == 0 && done.before == done.after:
-	case s.joined != nil:
-		s.joined.calls, s.joined.after = append(s.joined.calls, done.calls...), done.after
-	default:
-		s.undo, s.redo = append(s.undo[max(0, len(s.undo)-undoDepth+1):], done), nil
+// undoHistory holds what undo and redo can take back, the newest last.
+type undoHistory struct {
+	done, undone []undoStep
+	group        *undoStep // if set, it gathers the steps that are added
+	off          bool      // steps are not added
+}
+
+func (h *undoHistory) add(step undoStep) {
+	if h.off || len(step.calls) == 0 && step.before == step.after {
+		return
 	}
-}
-
-// RunAsOne runs commands so that one undo takes them all back.
-func (s *Session) RunAsOne(ctx context.Context, commands []Command) (results []Result, err error) {
-	if len(commands) > 1 {
-		now := s.app.Memory()
-		s.joined = &step{command: fmt.Sprintf("%s and %d more", commands[0].Text, len(commands)-1), before: now, after: now}
-		defer func() {
-			all := *s.joined
-			s.joined = nil
-			s.remember(all)
-		}()
+	if h.group != nil {
+		h.group.calls = append(h.group.calls, step.calls...)
+		h.group.after = step.after
+		return
 	}
-	err = s.RunAll(ctx, commands, func(r Result) error {
-		results = append(results, r)
-		return nil
-	})
-	return results, err
+	h.done = append(h.done[max(0, len(h.done)-undoDepth+1):], step)
+	h.undone = nil
 }
 
-// reverse takes back the newest step of one stack, and puts that act on the other.
-func (r *running) reverse(verb string, from, to *[]step) error {
+func (h *undoHistory) beginGroup(name string, now *app.Memory) {
+	h.group = &undoStep{command: name, before: now, after: now}
+}
+
+func (h *undoHistory) endGroup() {
+	group := *h.group
+	h.group = nil
+	h.add(group)
+}
+
+// reverse takes back the newest step of one stack, and puts that act on the other. It returns the step's command.
+func (x *execution) reverse(verbName string, from, to *[]undoStep) (command string, err error) {
+	x.keepsUndoHistory = true
+	x.unrepeatable = true
 	if len(*from) == 0 {
-		return engine.Refusef(engine.FailedPrecondition, "there is nothing to %s", verb)
+		return "", engine.Refusef(engine.FailedPrecondition, "there is nothing to %s", verbName)
 	}
 	last := (*from)[len(*from)-1]
-	*from = (*from)[:len(*from)-1]
 	if len(last.calls) > 0 {
-		entry, err := r.stage(engine.Call{Op: engine.OpRevert, Targets: last.calls})
+		entry, err := x.stage(engine.Call{Op: engine.OpRevert, Targets: last.calls})
 		if err != nil {
-			return err
+			return "", err
 		}
-		if entry.Refusal != nil {
-			return engine.Refusef(entry.Refusal.Code, "cannot %s %q: %s", verb, last.command, entry.Refusal)
+		if refusal := entry.Refusal; refusal != nil {
+			// A step that can never be taken back must not block the older ones.
+			if refusal.Code != engine.Cancelled {
+				*from = (*from)[:len(*from)-1]
+			}
+			return "", engine.Refusef(refusal.Code, "cannot %s %q: %s", verbName, last.command, refusal)
 		}
 	}
 	if last.before != last.after {
-		r.app.RestoreMemory(last.before)
+		x.app.RestoreMemory(last.before)
 	}
-	*to = append(*to, step{last.command, r.changes, last.after, last.before})
-	r.say(fmt.Sprintf("%s: %s", map[string]string{"undo": "Undid", "redo": "Redid"}[verb], last.command))
-	return nil
+	x.unrepeatable = !last.inDemos
+	*from = (*from)[:len(*from)-1]
+	last.calls = x.changes
+	last.before, last.after = last.after, last.before
+	*to = append(*to, last)
+	return last.command, nil
 }

@@ -18,6 +18,9 @@ const (
 	folderKind = "folder"
 )
 
+// IsRecordName reports whether a traversal keeps a value under this name.
+func IsRecordName(name string) bool { return name == labelRecord || name == kindRecord }
+
 func (t Stepper) load(name string) (value string, err error) {
 	err = t.Engine.Look(func(v *engine.View) error {
 		value, err = v.Named(engine.NamedKey{Kind: engine.NamedTraversal, Scope: t.Source, Name: name})

@@ -14,6 +14,9 @@ import (
 	"github.com/indexq/indexq/sim/internal/repo"
 )
 
+// Connector is the name in which a traversal makes its calls.
+const Connector = "traversal"
+
 // Stepper moves a State on.
 type Stepper struct {
 	Engine *engine.Engine
@@ -27,7 +30,7 @@ type Stepper struct {
 
 func (t Stepper) call(c engine.Call) (engine.Entry, error) {
 	c.Source = t.Source
-	c.Connector = "traversal"
+	c.Connector = Connector
 	return t.Call(c)
 }
 

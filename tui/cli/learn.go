@@ -17,7 +17,7 @@ func (c learnCommand) Run(ctx context.Context) error {
 	if c.Lesson == "" && !c.Play {
 		return liveFlags{}.openWorkbench(ctx, tui.Options{Course: true, Sample: true, Seed: 1})
 	}
-	lesson, err := lessons.Find(cmp.Or(c.Lesson, "1"))
+	lesson, err := lessons.Find(cmp.Or(c.Lesson, lessons.All()[0].Name))
 	if err != nil {
 		return err
 	}

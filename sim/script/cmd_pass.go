@@ -1,0 +1,23 @@
+package script
+
+import "github.com/indexq/indexq/engine"
+
+var passVerb = &verb{
+	name:     "pass",
+	operands: "[N] [step]",
+	help:     "Let held request N run, or the oldest. With step, hold the next request too.",
+	traits:   allowedInPast | notInDemos,
+	keywords: []string{"step"},
+	parse: func(a *args) action {
+		holdNext := a.lastKeyword("step")
+		number := parseHeldNumber(a)
+		return func(x *execution) error {
+			held, err := x.app.Debugger.Release(number, nil, holdNext)
+			if err != nil {
+				return engine.Refusef(engine.NotFound, "%v", err)
+			}
+			x.say("Passed: " + Format(held.Call))
+			return nil
+		}
+	},
+}

@@ -1,0 +1,28 @@
+package script
+
+var undoVerb = &verb{
+	name:     "undo",
+	operands: "[off|on]",
+	help: "Take back the last command that changed something, unless a later call has changed the same items. " +
+		"Undo skips the commands between undo off and undo on; a saved demo puts a connector's calls there.",
+	keywords: []string{"off", "on"},
+	parse: func(a *args) action {
+		off := a.keyword("off")
+		if !off && !a.keyword("on") {
+			return undo
+		}
+		a.command.traits |= silent
+		return func(x *execution) error {
+			x.undo.off = off
+			return nil
+		}
+	},
+}
+
+func undo(x *execution) error {
+	command, err := x.reverse("undo", &x.undo.done, &x.undo.undone)
+	if err == nil {
+		x.say("Undid: " + command)
+	}
+	return err
+}

@@ -1,0 +1,136 @@
+package script
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/explain"
+	"github.com/indexq/indexq/engine/filter"
+	"github.com/indexq/indexq/engine/text"
+)
+
+// action runs a parsed command. A *engine.Refusal from it is a result, like a refused call. Any other error means that
+// the store has failed.
+type action func(*execution) error
+
+// execution is one run of a command.
+type execution struct {
+	*Session
+	ctx    context.Context
+	result Result
+
+	calls   []uint64 // all that it made
+	changes []uint64 // those that undo has to take back
+	// keepsUndoHistory marks a command, such as undo, that changes the undo history itself.
+	keepsUndoHistory bool
+	// unrepeatable marks a command that would do something else in a new store. A demo holds its calls instead.
+	unrepeatable bool
+}
+
+// say adds lines for a reader, which must be safe to print.
+func (x *execution) say(lines ...string) { x.result.Text = append(x.result.Text, lines...) }
+
+func (x *execution) sayf(format string, values ...any) { x.say(fmt.Sprintf(format, values...)) }
+
+// warn points out something that the user may not have meant.
+func (x *execution) warn(warnings ...string) {
+	x.result.Warnings = append(x.result.Warnings, warnings...)
+}
+
+// failCheck reports that what the command checks does not hold. The script goes on, and exits with status 1.
+func (x *execution) failCheck(instead string) {
+	x.result.OK = false
+	x.result.Error = expectFailed
+	x.result.Message = instead
+	x.result.Text = slices.Insert(x.result.Text, 0, "FAILED: "+instead)
+}
+
+func (x *execution) look(use func(*engine.View) error) error { return x.app.Engine.Look(use) }
+
+// requireFiles refuses a command that reads or writes files, if it came through the control route.
+func (x *execution) requireFiles() error {
+	if x.remote {
+		return engine.Refusef(engine.PermissionDenied, "the control route cannot read or write the server's files")
+	}
+	return nil
+}
+
+// calling returns the action of a command that makes one call.
+func calling(c engine.Call) action { return func(x *execution) error { return x.call(c) } }
+
+// call makes the command's one call, in the session's data source, and reports it.
+func (x *execution) call(c engine.Call) error {
+	c.Connector = x.connector
+	if c.Op.HasSource() {
+		c.Source = x.source
+	}
+	entry, err := x.stage(c)
+	if err != nil {
+		return err
+	}
+	if entry.Refusal != nil {
+		x.result.refusedEntry = &entry
+		return entry.Refusal
+	}
+	x.say(explain.Call(entry))
+	x.result.op = c.Op
+	switch c.Op {
+	case engine.OpPush, engine.OpPoll, engine.OpIndex, engine.OpFail, engine.OpGet:
+		x.result.setItems(entry.Items(), entry.At)
+	case engine.OpDelete, engine.OpSweep, engine.OpUnreserve, engine.OpExpire, engine.OpReset:
+		x.result.Count = &entry.Count
+	}
+	return nil
+}
+
+// stage makes a call as it is, and keeps track of it. Session.Run waits for the disk.
+func (x *execution) stage(c engine.Call) (engine.Entry, error) {
+	c.Progress = func(done, total int) { x.Progress(describeProgress(c.Op, done, total)) }
+	entry, err := x.app.Engine.StageContext(x.ctx, c)
+	if err != nil {
+		return entry, err
+	}
+	x.calls = append(x.calls, entry.Seq)
+	if entry.Changed() {
+		x.changes = append(x.changes, entry.Seq)
+	}
+	if len(x.calls) == manyCalls {
+		x.app.Engine.KeepJournalFrom(x.calls[0])
+	}
+	x.result.noteCall(entry)
+	return entry, nil
+}
+
+// manyCalls is the size from which the journal keeps a command's calls as one, so that it can be undone however long
+// it grows. A smaller command leaves the last large one in place.
+const manyCalls = 100
+
+func (x *execution) endKeptCalls() {
+	if len(x.calls) >= manyCalls {
+		x.app.Engine.EndKeptCalls()
+	}
+}
+
+func describeProgress(op engine.Op, done, total int) string {
+	if total == 0 {
+		return fmt.Sprintf("%s: %s", op, text.Count(done, "item"))
+	}
+	return fmt.Sprintf("%s: %s of %s", op, text.Number(done), text.Count(total, "item"))
+}
+
+// eachMatch visits the items of the session's data source that f selects.
+func (x *execution) eachMatch(f filter.Filter, order engine.Order, visit func(it engine.Item, now engine.Time)) error {
+	scan := f.Narrow(engine.Scan{Source: x.source, Order: order})
+	return x.look(func(v *engine.View) error {
+		err := v.Each(scan, func(it engine.Item) bool {
+			if f.Item(it, v.Now) {
+				visit(it, v.Now)
+			}
+			return x.ctx.Err() == nil
+		})
+		return cmp.Or(err, x.ctx.Err())
+	})
+}
