@@ -193,17 +193,13 @@ func (t *txn) removeAlong(it Item, contained bool) error {
 }
 
 func (t *txn) poll() error {
-	c, catalog := &t.entry.Call, t.e.catalog
+	c := &t.entry.Call
 	limit, rules, refusal := t.moment().pollLimit(c)
 	t.entry.Rules = rules
 	if refusal != nil {
 		return refusal
 	}
-	walk := lineWalk{reader: t.e.db, dueAt: t.entry.At, sawHead: func(run chainRun, first *Item) {
-		run.head, run.earliest = first.Place, first.Until
-		catalog.chains.ReplaceOrInsert(run.id, run.chain)
-	}}
-	due, err := walk.due(catalog, labelID{c.Source, c.Label()}, c.Statuses, limit)
+	due, err := t.due(labelID{c.Source, c.Label()}, c.Statuses, limit)
 	if err != nil {
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 type batch struct {
 	db      *pebble.DB
 	writes  *pebble.Batch
+	items   itemWrites // join writes when the batch is applied
 	encoder codec
 	err     error
 }
@@ -34,6 +35,7 @@ func (b *batch) setCoded(k key, layout func(*codec)) uint64 {
 
 // apply writes the batch without waiting for the disk, and empties it.
 func (b *batch) apply() error {
+	b.items.moveTo(b)
 	if b.err != nil {
 		return b.err
 	}
@@ -46,7 +48,7 @@ func (b *batch) apply() error {
 
 // applyIfFull is for writes that need not be atomic, and may be very many.
 func (b *batch) applyIfFull() error {
-	if b.writes.Count() < partSize && b.writes.Len() < maxBatchBytes {
+	if int(b.writes.Count())+len(b.items.writes) < partSize && b.writes.Len() < maxBatchBytes {
 		return nil
 	}
 	return b.apply()
@@ -58,32 +60,6 @@ func (b *batch) finish() error {
 		return err
 	}
 	return b.writes.Close()
-}
-
-// writeItem replaces before with after in the items and their indexes.
-func (b *batch) writeItem(before, after *Item) {
-	hasMoved := moved(before, after)
-	switch {
-	case before.Exists() && hasMoved:
-		b.unset(lineKey(before))
-	case before.isDeleted() && !after.isDeleted():
-		b.unset(itemKey(spaceDeleted, before.Source, before.ID))
-	}
-	if before.Exists() && !after.Exists() {
-		b.unset(itemKey(spaceItem, before.Source, before.ID))
-	}
-	record := func(c *codec) { c.itemRecord(after, after.Source) }
-	switch {
-	case after.Exists():
-		k := lineKey(after)
-		b.setCoded(k, record)
-		if hasMoved {
-			b.set(itemKey(spaceItem, after.Source, after.ID), k[len(linesOf(after.Source)):])
-		}
-	case after.isDeleted():
-		b.setCoded(itemKey(spaceDeleted, after.Source, after.ID), record)
-	}
-	b.writeParents(before, after)
 }
 
 // writeParents keeps the indexes from a container or an ACL parent to its children.

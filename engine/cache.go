@@ -54,11 +54,13 @@ func (c *cache) putItem(it *Item) {
 	}
 }
 
-// forgetItems and shrink may run only while no batch is being built.
+func (c *cache) isFull() bool { return len(c.items) > cachedItems }
+
+// forgetItems and shrink may drop items only when Pebble has them all.
 func (c *cache) forgetItems() { clear(c.items) }
 
 func (c *cache) shrink() {
-	if len(c.items) > cachedItems {
+	if c.isFull() {
 		clear(c.items)
 	}
 	if len(c.named) > cachedNamed {

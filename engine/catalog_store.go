@@ -7,11 +7,12 @@ import (
 )
 
 // The catalog follows from the journal, so it is not written with every call.
-// It is saved now and then, with the number of the call that it reflects, and
-// Open replays the calls since. The journal is never trimmed past that call.
+// It is saved now and then, after the pending items and with the number of the
+// call that both reflect, and Open replays the calls since. The journal is never
+// trimmed past that call.
 
 // saveCatalogAfter is how many calls and changes Open may have to replay.
-const saveCatalogAfter = 2000
+const saveCatalogAfter = 20_000
 
 // unsavedCatalog is what has changed since the catalog was saved.
 type unsavedCatalog struct {
@@ -42,6 +43,9 @@ func (e *Engine) recount(before, after *Item, startsChain bool) error {
 
 // saveCatalog must not run during a call.
 func (e *Engine) saveCatalog() error {
+	if err := e.writePending(); err != nil {
+		return err
+	}
 	b := newBatch(e.db)
 	for id := range e.unsaved.chains {
 		if ch, found := e.catalog.chain(id); found {
@@ -62,8 +66,8 @@ func (e *Engine) saveCatalog() error {
 	return b.finish()
 }
 
-// recoverCatalog brings the saved catalog up to the newest call.
-func (e *Engine) recoverCatalog() (err error) {
+// replayJournal brings the saved catalog and the items up to the newest call.
+func (e *Engine) replayJournal() (err error) {
 	e.catalog, err = loadCatalog(e.db)
 	if err != nil {
 		return err
@@ -75,10 +79,20 @@ func (e *Engine) recoverCatalog() (err error) {
 	case !found:
 		return e.adoptFormat1Catalog()
 	}
-	return eachChangeBetween(e.db, savedSeq+1, e.Seq(), func(c Change) error {
-		e.unsaved.toReplay++
-		return e.recount(&c.Before, &c.After, false)
+	// Writing an item again does no harm: each key ends as the last call to write it left it.
+	b := newBatch(e.db)
+	err = eachEntry(e.db, savedSeq+1, e.Seq(), false, func(entry Entry) error {
+		entry.Changes = entry.itemsToWrite()
+		return eachChange(e.db, entry, false, func(c Change) error {
+			e.unsaved.toReplay++
+			b.items.replace(&c.Before, &c.After)
+			return cmp.Or(e.recount(&c.Before, &c.After, false), b.applyIfFull())
+		})
 	})
+	if err != nil {
+		return err
+	}
+	return b.finish()
 }
 
 func readCatalogSeq(r pebble.Reader) (seq uint64, found bool, err error) {

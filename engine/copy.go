@@ -80,15 +80,15 @@ func readCopy(disk vfs.FS, dir string, in *bufio.Reader) error {
 	}
 	health := newHealth()
 	options := pebbleOptions(health, true)
-	options.FS = guardedDisk{disk, pebbleLogger{health}}
+	options.FS = disk
 	var copyErr error
 	err = health.unlessFailed(func() error {
-		db, err := pebble.Open(dir, options)
+		db, err := health.openGuarded(dir, options)
 		if err != nil {
 			return err
 		}
 		copyErr = copyKeys(db, in)
-		return cmp.Or(db.Close(), replayLog(dir, options))
+		return cmp.Or(db.Close(), health.replayLog(dir, options))
 	})
 	if err == nil && copyErr != nil {
 		return errors.Join(copyErr, emptyFolder(disk, dir))

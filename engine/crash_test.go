@@ -99,7 +99,7 @@ func TestPowerCutAtEachWrite(t *testing.T) {
 	calls := crashWorkload()
 	states := statesOf(t, calls)
 	cuts := cutAtEachWrite(vfs.NewCrashableMem(), func(disk vfs.FS, answered *atomic.Uint64) {
-		e := open(t, Options{Dir: "store", disk: disk, JournalCalls: 10})
+		e := open(t, Options{Dir: "store", disk: disk, JournalCalls: 10, directCalls: 1})
 		e.Follow(func() Follower { return callCounter{e} })
 		for _, c := range calls {
 			entry, err := e.Do(c)

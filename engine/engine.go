@@ -20,13 +20,14 @@ var ErrClosed = errors.New("the store is closed")
 // one at a time, in the order of the journal, and views never wait for them.
 type Engine struct {
 	*health
-	db       *pebble.DB
-	release  func() error // gives up the folder
-	durable  bool
-	reversed Rules
-	seq      atomic.Uint64  // of the newest entry
-	users    sync.WaitGroup // those who use db without callMu, and whom Close waits for
-	follower atomic.Pointer[Follower]
+	db          *pebble.DB
+	release     func() error // gives up the folder
+	durable     bool
+	reversed    Rules
+	directCalls uint64         // directCallsAfterView, or less in a test
+	seq         atomic.Uint64  // of the newest entry
+	users       sync.WaitGroup // those who use db without callMu, and whom Close waits for
+	follower    atomic.Pointer[Follower]
 
 	// callMu is held for the whole of a call, and is taken before mu.
 	callMu                sync.Mutex
@@ -38,6 +39,8 @@ type Engine struct {
 	lastRevert            uint64
 	counter, savedCounter uint64 // hands out places, chains and document numbers
 
+	pending pendingItems
+
 	// mu guards what views read. It is never held while waiting for the disk.
 	// The holder of callMu may read state without it.
 	mu         sync.Mutex
@@ -48,6 +51,9 @@ type Engine struct {
 	large      *largeCall
 	headHints  []headHint
 	kept       keptCalls
+	// See pending.go.
+	hasPending  bool   // Pebble may lack items of state or committing
+	directUntil uint64 // the last call that may leave no item pending
 }
 
 // Seq returns the number of the newest call. It never waits.
@@ -182,7 +188,7 @@ func (e *Engine) Resolve(source, wireID string) (id string, err error) {
 	err = e.whileOpen(func() error {
 		for _, space := range [...]byte{spaceItem, spaceDeleted} {
 			for _, candidate := range [...]string{wireID, slashed} {
-				if found, err := hasKey(e.db, itemKey(space, source, candidate)); found || err != nil {
+				if found, err := e.hasID(space, ItemKey{source, candidate}); found || err != nil {
 					id = candidate
 					return err
 				}
@@ -191,4 +197,13 @@ func (e *Engine) Resolve(source, wireID string) (id string, err error) {
 		return nil
 	})
 	return id, err
+}
+
+// hasID reports whether an id is in spaceItem or spaceDeleted, or will be once the pending items are written.
+func (e *Engine) hasID(space byte, key ItemKey) (bool, error) {
+	it, isPending := e.pendingItem(key)
+	if !isPending {
+		return hasKey(e.db, itemKey(space, key.Source, key.ID))
+	}
+	return it.Exists() == (space == spaceItem), nil
 }

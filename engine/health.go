@@ -5,8 +5,6 @@ import (
 	"runtime"
 	"strings"
 	"sync"
-
-	"github.com/cockroachdb/pebble/v2/vfs"
 )
 
 // health remembers the store's first failure. After one, memory and disk may
@@ -85,28 +83,4 @@ func (l pebbleLogger) Fatalf(format string, args ...any) {
 	if !strings.Contains(format, "commit error") {
 		select {}
 	}
-}
-
-// guardedDisk keeps a failed sync of a folder from Pebble, which would panic in
-// a goroutine of its own.
-type guardedDisk struct {
-	vfs.FS
-	logger pebbleLogger
-}
-
-func (d guardedDisk) OpenDir(name string) (vfs.File, error) {
-	folder, err := d.FS.OpenDir(name)
-	return guardedFolder{folder, d.logger}, err
-}
-
-type guardedFolder struct {
-	vfs.File
-	logger pebbleLogger
-}
-
-func (f guardedFolder) Sync() error {
-	if err := f.File.Sync(); err != nil {
-		f.logger.Fatalf("%w", err)
-	}
-	return nil
 }

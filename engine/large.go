@@ -1,6 +1,9 @@
 package engine
 
-import "context"
+import (
+	"cmp"
+	"context"
+)
 
 // Work is the progress of a large call.
 type Work struct {
@@ -50,6 +53,7 @@ func (t *txn) expect(total int) {
 // becomeLarge must come before the call's first batch.
 func (t *txn) becomeLarge(total int) {
 	e := t.e
+	t.err = cmp.Or(t.err, e.writePending())
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.large == nil {

@@ -23,6 +23,14 @@ func selectRuns(chains chainSeq, wanted func(chainRun) bool) (runs []chainRun) {
 	return runs
 }
 
+func (c catalog) runsOfLabel(label labelID, statuses StatusSet) []chainRun {
+	return selectRuns(c.chainsOfLabel(label), func(run chainRun) bool { return statuses.Selects(run.id.status) })
+}
+
+func compareInPollOrder(a, b *Item) int {
+	return cmp.Or(cmp.Compare(a.Status, b.Status), cmp.Compare(a.Place, b.Place))
+}
+
 func withStatus(runs []chainRun, status Status) []chainRun {
 	return slices.DeleteFunc(slices.Clone(runs), func(run chainRun) bool { return run.id.status != status })
 }
@@ -35,6 +43,8 @@ type lineWalk struct {
 	dueAt    Time   // if set, a forward walk leaves out what is not due by then
 	// sawHead, if set, learns with which item a chain really begins.
 	sawHead func(run chainRun, first *Item)
+	// isOutdated, if set, names the items that first leaves out, since the reader lacks their present state.
+	isOutdated func(ItemKey) bool
 }
 
 // lineCursor reads one chain. It opens its iterator only when the walk gets
@@ -151,15 +161,16 @@ func eachInPollOrder(r pebble.Reader, runs []chainRun, visit func(Item) error) e
 	return lineWalk{reader: r}.eachByStatus(runs, Statuses(), visit)
 }
 
-// due returns the items that a poll gets, in order.
-func (w lineWalk) due(c catalog, label labelID, statuses StatusSet, limit int) ([]Item, error) {
-	if limit <= 0 {
+// first returns the first items of the chains, in poll order.
+func (w lineWalk) first(runs []chainRun, limit int) ([]Item, error) {
+	if limit <= 0 || len(runs) == 0 {
 		return nil, nil
 	}
-	runs := selectRuns(c.chainsOfLabel(label), func(run chainRun) bool { return statuses.Selects(run.id.status) })
 	items := make([]Item, 0, min(limit, maxPollLimit))
 	err := w.eachByStatus(runs, Statuses(), func(it Item) error {
-		items = append(items, it)
+		if w.isOutdated == nil || !w.isOutdated(it.Key()) {
+			items = append(items, it)
+		}
 		return stopUnless(len(items) < limit)
 	})
 	return items, unlessStop(err)

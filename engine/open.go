@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/cockroachdb/pebble/v2"
-	"github.com/cockroachdb/pebble/v2/bloom"
 	"github.com/cockroachdb/pebble/v2/vfs"
 )
 
@@ -28,16 +27,18 @@ type Options struct {
 
 	disk         vfs.FS
 	journalBytes uint64
+	directCalls  uint64
 }
 
 // Open opens a store.
 func Open(o Options) (*Engine, error) {
 	e := &Engine{
-		health:   newHealth(),
-		durable:  o.Dir != "",
-		reversed: o.Reversed,
-		clock:    clock{wall: o.Wall},
-		unsaved:  newUnsavedCatalog(),
+		health:      newHealth(),
+		durable:     o.Dir != "",
+		reversed:    o.Reversed,
+		directCalls: cmp.Or(o.directCalls, directCallsAfterView),
+		clock:       clock{wall: o.Wall},
+		unsaved:     newUnsavedCatalog(),
 		journal: journalExtent{
 			maxCalls: cmp.Or(o.JournalCalls, defaultJournalCalls),
 			maxBytes: cmp.Or(o.journalBytes, defaultJournalBytes),
@@ -59,12 +60,12 @@ func (e *Engine) open(o Options) error {
 	if err != nil {
 		return err
 	}
-	options.FS, options.Lock = guardedDisk{folder, pebbleLogger{e.health}}, folder.lock
+	options.FS, options.Lock = folder, folder.lock
 	if err := upgradeMarker(folder, options); err != nil {
 		return errors.Join(err, folder.lock.Close())
 	}
 	e.release = func() error {
-		if err := replayLog(o.Dir, options); err != nil {
+		if err := e.replayLog(o.Dir, options); err != nil {
 			return err
 		}
 		return cmp.Or(folder.forgetLogs(isLog), folder.lock.Close())
@@ -74,7 +75,7 @@ func (e *Engine) open(o Options) error {
 
 func (e *Engine) openPebble(dir string, options *pebble.Options) error {
 	return e.unlessFailed(func() (err error) {
-		e.db, err = pebble.Open(dir, options)
+		e.db, err = e.openGuarded(dir, options)
 		if err != nil {
 			return err
 		}
@@ -84,28 +85,12 @@ func (e *Engine) openPebble(dir string, options *pebble.Options) error {
 
 // replayLog replays the log of a closed store, so that the next Open need not.
 // Pebble's Flush would do, but it crashes the process on a full disk.
-func replayLog(dir string, options *pebble.Options) error {
-	db, err := pebble.Open(dir, options)
+func (h *health) replayLog(dir string, options *pebble.Options) error {
+	db, err := h.openGuarded(dir, options)
 	if err != nil {
 		return err
 	}
 	return db.Close()
-}
-
-func pebbleOptions(h *health, durable bool) *pebble.Options {
-	options := &pebble.Options{
-		// Pinned, so that a newer Pebble does not rewrite a store unasked.
-		FormatMajorVersion: pebble.FormatColumnarBlocks,
-		MemTableSize:       32 << 20,
-		CacheSize:          192 << 20,
-		Logger:             pebbleLogger{h},
-		EventListener: &pebble.EventListener{
-			BackgroundError: h.fail,
-			DataCorruption:  func(info pebble.DataCorruptionInfo) { h.fail(info.Details) },
-		},
-	}
-	options.Levels[0].FilterPolicy = bloom.FilterPolicy(10)
-	return options
 }
 
 // recoverState resumes from the newest entry, and takes back a call that was cut short.
@@ -128,7 +113,7 @@ func (e *Engine) recoverState() error {
 	e.counter, e.savedCounter, e.lastRevert = newest.counter, newest.counter, newest.lastRevert
 	e.journal.bytes = newest.offset + size
 	e.cache = newCache(newest.Seq == 0)
-	e.txn = txn{e: e, batch: newBatch(e.db), look: e.Look, namedChanges: map[NamedKey]int{}}
+	e.txn = txn{e: e, batch: newBatch(e.db), look: e.lookInCall, namedChanges: map[NamedKey]int{}}
 
 	saved, err := readSavedClock(e.db)
 	if err != nil {
@@ -140,7 +125,7 @@ func (e *Engine) recoverState() error {
 	}
 	e.clock.resume(reading, newest.skew)
 
-	for _, step := range []func() error{e.moveFormat1Checkpoints, e.recoverCatalog, e.rollBack} {
+	for _, step := range []func() error{e.moveFormat1Checkpoints, e.replayJournal, e.rollBack} {
 		if err := step(); err != nil {
 			return err
 		}

@@ -76,7 +76,7 @@ func eachSwept(r pebble.Reader, c catalog, id labelID, visit func(it Item, conta
 	named := func(it Item) bool { return it.Queue == id.label }
 	return removal{reader: r, source: id.source, named: named, visit: visit}.
 		run(func(take func(Item) error) error {
-			return eachInPollOrder(r, selectRuns(c.chainsOfLabel(id), func(chainRun) bool { return true }), take)
+			return eachInPollOrder(r, c.runsOfLabel(id, 0), take)
 		})
 }
 

@@ -27,7 +27,7 @@ func (o Order) Compare(a, b Item) int {
 	case AgeOrder:
 		return cmp.Compare(a.Place, b.Place)
 	}
-	return cmp.Or(cmp.Compare(a.Status, b.Status), cmp.Compare(a.Place, b.Place))
+	return compareInPollOrder(&a, &b)
 }
 
 // Scan chooses the items that View.Each visits.

@@ -47,8 +47,14 @@ func (s *sharedSnapshot) release() {
 
 // Look calls use with a view of the present, which is valid until use returns.
 // Calls may go on meanwhile, and Look does not wait for one that is under way.
-func (e *Engine) Look(use func(*View) error) error {
-	v, err := e.openView()
+func (e *Engine) Look(use func(*View) error) error { return e.look(e.directCalls, use) }
+
+// lookInCall is Look for the holder of callMu, who is no sign that more views will follow.
+func (e *Engine) lookInCall(use func(*View) error) error { return e.look(0, use) }
+
+// look also makes so many of the next calls leave no item pending.
+func (e *Engine) look(directCalls uint64, use func(*View) error) error {
+	v, err := e.openView(directCalls)
 	if err != nil {
 		return err
 	}
@@ -57,10 +63,8 @@ func (e *Engine) Look(use func(*View) error) error {
 	return use(v)
 }
 
-func (e *Engine) openView() (*View, error) {
-	e.mu.Lock()
-	if err := e.usable(); err != nil {
-		e.mu.Unlock()
+func (e *Engine) openView(directCalls uint64) (*View, error) {
+	if err := e.lockWithNothingPending(directCalls); err != nil {
 		return nil, err
 	}
 	v := &View{Now: e.clock.now(), Manual: e.clock.wall == nil, engine: e}
@@ -86,6 +90,22 @@ func (e *Engine) openView() (*View, error) {
 	v.Seq, v.FirstSeq, v.LastReset = current.seq, current.firstSeq, current.lastReset
 	v.Settings, v.catalog = current.settings, current.catalog
 	return v, nil
+}
+
+// lockWithNothingPending locks mu, unless it fails, at a moment when Pebble has all items.
+func (e *Engine) lockWithNothingPending(directCalls uint64) error {
+	for {
+		e.mu.Lock()
+		err := e.usable()
+		e.directUntil = max(e.directUntil, e.state.seq+directCalls)
+		if err == nil && !e.hasPending {
+			return nil
+		}
+		e.mu.Unlock()
+		if err := e.whileOpen(e.writePending); err != nil {
+			return err
+		}
+	}
 }
 
 // republish changes the state between calls. It needs callMu.

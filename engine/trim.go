@@ -108,7 +108,7 @@ func (e *Engine) oldestToKeep(low, newest uint64) (uint64, error) {
 // dropBefore removes the entries before keepFrom, and what was kept only for them.
 func (e *Engine) dropBefore(keepFrom uint64) error {
 	if follower := e.follower.Load(); follower != nil {
-		if err := e.Look(func(v *View) error { return (*follower).BeforeTrim(v, keepFrom) }); err != nil {
+		if err := e.lookInCall(func(v *View) error { return (*follower).BeforeTrim(v, keepFrom) }); err != nil {
 			return err
 		}
 	}

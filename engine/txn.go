@@ -19,7 +19,7 @@ const (
 type txn struct {
 	e *Engine
 	*batch
-	look func(use func(*View) error) error // Engine.Look, bound once
+	look func(use func(*View) error) error // Engine.lookInCall, bound once
 
 	ctx          context.Context
 	entry        Entry
@@ -99,7 +99,7 @@ func (t *txn) record(before, after *Item, startsChain bool) error {
 	if before.document != 0 && before.document != after.document {
 		t.retireDocument(before)
 	}
-	t.writeItem(before, after)
+	t.writeParents(before, after)
 	t.e.cache.putItem(after)
 	return t.e.recount(before, after, startsChain)
 }
@@ -125,11 +125,18 @@ func (t *txn) commitPart() error {
 	k := partKey(ref{t.entry.Seq, t.entry.parts})
 	t.journalBytes += t.setCoded(k, func(c *codec) { c.partRecord(&t.entry.Changes) })
 	t.entry.parts++
+	t.writeItems(t.entry.Changes)
 	t.entry.Changes = t.entry.Changes[:0]
 	if err := t.applyBatch(); err != nil {
 		return err
 	}
 	return t.reportProgress()
+}
+
+func (t *txn) writeItems(changes []Change) {
+	for i := range changes {
+		t.items.replace(&changes[i].Before, &changes[i].After)
+	}
 }
 
 func (t *txn) applyBatch() error {
@@ -138,52 +145,6 @@ func (t *txn) applyBatch() error {
 	}
 	t.e.cache.shrink()
 	return t.e.Err()
-}
-
-// commit writes the entry and shows the call to views and to the follower. It
-// returns the reads that were answered during the call, if it was large.
-func (t *txn) commit() (reads []Entry, err error) {
-	e, entry := t.e, &t.entry
-	next := &state{
-		seq:       entry.Seq,
-		firstSeq:  e.state.firstSeq,
-		lastReset: entry.lastReset,
-		settings:  entry.Settings,
-		catalog:   e.catalog.clone(),
-		shift:     entry.Shift,
-	}
-	e.mu.Lock()
-	e.committing = next
-	entry.skew = e.clock.skewAfter(entry.Shift)
-	e.mu.Unlock()
-
-	entry.counter, entry.offset = e.counter, e.journal.bytes+t.journalBytes
-	entry.Call.Document, entry.Call.typed = nil, nil
-	entry.Call.Records, entry.Call.Progress = nil, nil
-	t.writeNamed()
-	size := t.setCoded(journalKey(entry.Seq), func(c *codec) { c.entryRecord(entry) })
-	if err := t.applyBatch(); err != nil {
-		return nil, err
-	}
-	e.journal.bytes = entry.offset + size
-	e.savedCounter, e.lastRevert = e.counter, entry.lastRevert
-	e.unsaved.toReplay += 1 + entry.Total
-
-	e.mu.Lock()
-	large := e.large
-	e.state, e.committing, e.large = next, nil, nil
-	e.clock.shift(entry.Shift)
-	e.seq.Store(entry.Seq)
-	e.mu.Unlock()
-
-	if large != nil {
-		reads = large.reads
-		large.before.release()
-	}
-	if follower := e.follower.Load(); follower != nil {
-		return reads, (*follower).Observe(entry, t.look)
-	}
-	return reads, nil
 }
 
 // refuse takes back what the call has done, and leaves an entry that records the refusal.
@@ -201,12 +162,8 @@ func (t *txn) refuse(refusal *Refusal) error {
 	t.start(tried.Call, tried.At)
 	t.entry.Refusal, t.entry.Found = refusal, tried.Found
 	t.entry.Rules, t.entry.DocumentRules = tried.Rules, tried.DocumentRules
-	// The item's history leads through the refusal.
-	if found := tried.Found; found != nil && (found.Exists() || found.isDeleted()) {
-		marked := *found
-		marked.last = ref{seq: t.entry.Seq}
-		t.writeItem(found, &marked)
-		e.cache.putItem(&marked)
+	for _, mark := range t.entry.refusalMarks() {
+		e.cache.putItem(&mark.After)
 	}
 	return nil
 }
@@ -214,11 +171,15 @@ func (t *txn) refuse(refusal *Refusal) error {
 // rollBack takes back the parts that lack their entry. It reads nothing from
 // memory, so it serves after a refusal and after a crash alike.
 func (e *Engine) rollBack() error {
+	if err := e.writePending(); err != nil {
+		return err
+	}
 	e.cache.forgetItems()
 	b := newBatch(e.db)
 	err := e.eachUnfinishedPart(func(part key, changes []Change) error {
 		for _, change := range slices.Backward(changes) {
-			b.writeItem(&change.After, &change.Before)
+			b.items.replace(&change.After, &change.Before)
+			b.writeParents(&change.After, &change.Before)
 			e.cache.addParents(&change.Before)
 			// Numbers above the last entry's counter were made by this call.
 			if change.After.document > e.savedCounter {

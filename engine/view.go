@@ -81,7 +81,7 @@ func (v *View) Peek(source, queue string, statuses StatusSet, limit int) (ids []
 	if v.past == nil {
 		walk := v.lineWalk()
 		walk.dueAt = v.Now
-		due, err := walk.due(v.catalog, labelID{source, queue}, statuses, limit)
+		due, err := walk.first(v.catalog.runsOfLabel(labelID{source, queue}, statuses), limit)
 		for i := range due {
 			ids = append(ids, due[i].ID)
 		}

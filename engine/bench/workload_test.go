@@ -76,6 +76,10 @@ func index(it engine.Item) engine.Call {
 	}
 }
 
+func sweep(label string) engine.Call {
+	return engine.Call{Op: engine.OpSweep, Source: source, Queue: label}
+}
+
 // fill pushes n items, with a sync for each hundred, as batches would.
 func fill(e *engine.Engine, n int, label string) {
 	for i := range n {

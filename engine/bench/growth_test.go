@@ -1,0 +1,133 @@
+package bench
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"strconv"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/doctor"
+)
+
+// cycle is two traversals, of which the second misses a share of the items, and a sweep.
+// With no dir the store is in memory.
+func cycle(dir string, n int, kept float64) {
+	e := open(dir)
+	doctor.New(e)
+	fill(e, n, "A")
+	drain(e, "A")
+	found := int(float64(n) * kept)
+	fill(e, found, "B")
+	drain(e, "B")
+	if swept := accepted(e.Do(sweep("A"))); swept.Count != n-found {
+		panic("a wrong sweep")
+	}
+	must(e.Close())
+}
+
+// compareSizes reports the time that work takes for n and for ten times n, and their ratio.
+func compareSizes(b *testing.B, n int, work func(n int)) {
+	var seconds, processorSeconds []float64
+	for _, size := range []int{n, n, 10 * n, n} {
+		before := processorTime()
+		seconds = append(seconds, timed(func() { work(size) }).Seconds())
+		processorSeconds = append(processorSeconds, (processorTime() - before).Seconds())
+	}
+	typical := func(all []float64) float64 { return median([]float64{all[0], all[1], all[3]}) }
+	b.ReportMetric(typical(seconds), "small-s")
+	b.ReportMetric(seconds[2], "large-s")
+	b.ReportMetric(seconds[2]/typical(seconds), "ratio")
+	b.ReportMetric(processorSeconds[2]/typical(processorSeconds), "cpu-ratio")
+}
+
+func BenchmarkCycle(b *testing.B) {
+	compareSizes(b, million/10, func(n int) { cycle(b.TempDir(), n, 0.99) })
+}
+
+func BenchmarkCycleInMemory(b *testing.B) {
+	compareSizes(b, 30_000, func(n int) { cycle("", n, 0.5) })
+}
+
+// TestMain lets peakMegabytes run a cycle in a process of its own.
+func TestMain(m *testing.M) {
+	if n, err := strconv.Atoi(os.Getenv("BENCH_CYCLE_ITEMS")); err == nil {
+		cycle(os.Getenv("BENCH_CYCLE_DIR"), n, 0.5)
+		return
+	}
+	m.Run()
+}
+
+func peakMegabytes(dir string, n int) float64 {
+	child := exec.Command(os.Args[0])
+	child.Env = append(os.Environ(), fmt.Sprint("BENCH_CYCLE_ITEMS=", n), "BENCH_CYCLE_DIR="+dir)
+	must(child.Run())
+	return float64(child.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) * 1024 / 1e6 // Linux counts KiB
+}
+
+func BenchmarkMemory(b *testing.B) {
+	small, large := peakMegabytes(b.TempDir(), million), peakMegabytes(b.TempDir(), 5*million)
+	b.ReportMetric(small, "1M-MB")
+	b.ReportMetric(large, "5M-MB")
+	b.ReportMetric(large/small, "ratio")
+}
+
+func BenchmarkPeakInMemory(b *testing.B) {
+	b.ReportMetric(peakMegabytes("", 300_000), "300k-MB")
+}
+
+// BenchmarkManyLabels pushes one item under each label, and then looks at each as `expect count=1 queue=L` does.
+func BenchmarkManyLabels(b *testing.B) {
+	compareSizes(b, 5000, func(n int) {
+		e := open("")
+		for i := range n {
+			accepted(e.Stage(push(i, fmt.Sprint("label-", i))))
+		}
+		for i := range n {
+			must(e.Look(func(v *engine.View) error {
+				if v.CountsOf(source, fmt.Sprint("label-", i)).Total() != 1 {
+					panic("a wrong count")
+				}
+				return nil
+			}))
+		}
+		must(e.Close())
+	})
+}
+
+// BenchmarkListAfterSweep lists 100 items by id, in a store that has never held more and just after a sweep of 200,000.
+func BenchmarkListAfterSweep(b *testing.B) {
+	const listed, swept = 100, 200_000
+	e := open(b.TempDir())
+	defer e.Close()
+	fill(e, listed, "B")
+	before := timeList(e, listed)
+	for i := range swept {
+		accepted(e.Stage(push(listed+i, "A")))
+	}
+	accepted(e.Do(sweep("A")))
+	after := timeList(e, listed)
+	b.ReportMetric(float64(before.Microseconds()), "before-µs")
+	b.ReportMetric(float64(after.Microseconds()), "after-µs")
+}
+
+func timeList(e *engine.Engine, want int) time.Duration {
+	var times []time.Duration
+	for range 21 {
+		got := 0
+		count := func(engine.Item) bool {
+			got++
+			return true
+		}
+		times = append(times, timed(func() {
+			must(e.Look(func(v *engine.View) error { return v.Each(engine.Scan{Source: source, Order: engine.IDOrder}, count) }))
+		}))
+		if got != want {
+			panic("a wrong listing")
+		}
+	}
+	return median(times)
+}

@@ -1,0 +1,53 @@
+package bench
+
+import (
+	"testing"
+	"time"
+
+	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/sim"
+)
+
+// BenchmarkSimulator compares a run with the same calls made straight on an engine.
+func BenchmarkSimulator(b *testing.B) {
+	config := sim.DefaultConfig()
+	config.Docs = 3000
+	s, err := sim.New(config)
+	must(err)
+	must(s.Advance(b.Context(), 365*24*time.Hour, million))
+	var entries []engine.Entry
+	must(s.World.Engine.Look(func(v *engine.View) error {
+		if v.FirstSeq != 1 {
+			b.Fatal("the journal lacks some of the calls")
+		}
+		return v.Entries(1, v.Seq, func(e engine.Entry) bool {
+			if e.Call.Op == engine.OpIndex {
+				e.Call.Document = []byte(e.Call.Hashes.Content)
+			}
+			entries = append(entries, engine.Entry{At: e.At, Call: e.Call})
+			return true
+		})
+	}))
+	must(s.Close())
+	var simulated, bare []time.Duration
+	for range 5 {
+		simulated = append(simulated, timed(func() {
+			_, err := sim.Run(b.Context(), config)
+			must(err)
+		}))
+		bare = append(bare, timed(func() {
+			now := entries[0].At
+			e, err := engine.Open(engine.Options{Wall: func() time.Time { return now.UTC() }})
+			must(err)
+			for i := range entries {
+				now = entries[i].At
+				_, err := e.Do(entries[i].Call)
+				must(err)
+			}
+			must(e.Close())
+		}))
+	}
+	b.ReportMetric(float64(len(entries))/median(simulated).Seconds(), "simulated/s")
+	b.ReportMetric(float64(len(entries))/median(bare).Seconds(), "bare/s")
+	b.ReportMetric(float64(median(bare))/float64(median(simulated)), "ratio")
+}
