@@ -39,6 +39,7 @@ type commandLine struct {
 	Import    importCommand    `cmd:"" help:"Read an export, or saved answers of items.list, into a store."`
 	Pull      pullCommand      `cmd:"" help:"Copy a data source into a store through items.list. It only reads."`
 	Check     checkCommand     `cmd:"" help:"Verify a store."`
+	Copy      copyCommand      `cmd:"" help:"Copy a store safely, also one that a running indexq holds."`
 
 	Completion kongplete.InstallCompletions `cmd:"" help:"Print the lines that set up completion in your shell."`
 }
