@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"io"
 	"net/http"
+	"strconv"
 	"time"
 
 	"github.com/indexq/indexq/engine"
@@ -28,6 +29,9 @@ func (r reply) send(w http.ResponseWriter) {
 		panic(http.ErrAbortHandler)
 	}
 	w.Header().Set("Content-Type", cmp.Or(r.contentType, jsonType))
+	if r.stream == nil {
+		w.Header().Set("Content-Length", strconv.Itoa(len(r.body))) // which spares a long answer its chunks
+	}
 	w.WriteHeader(r.status)
 	if r.stream == nil {
 		_, _ = deadlineWriter{w}.Write(r.body) // a client that has left needs no answer
@@ -118,15 +122,11 @@ func replyTo(e *engine.Entry, prepared []byte) reply {
 	case engine.OpRequest:
 		r.body = prepared
 	case engine.OpPush:
-		r.body = cloudsearch.Marshal(convert.Queued(&e.Changes[0].After))
+		r.body = appendQueued(make([]byte, 0, usualItemSize), &e.Changes[0].After)
 	case engine.OpGet:
 		r.body = cloudsearch.Marshal(convert.Returned(e.Found, e.Document))
 	case engine.OpPoll:
-		polled := make([]cloudsearch.Item, len(e.Changes))
-		for i := range polled {
-			polled[i] = convert.Queued(&e.Changes[i].After)
-		}
-		r.body = cloudsearch.Marshal(cloudsearch.ListItemsResponse{Items: polled})
+		r.body = polledItems(e.Changes)
 	default:
 		seq := e.Seq
 		if e.Call.ValidateOnly {

@@ -1,6 +1,7 @@
 package rest
 
 import (
+	"bytes"
 	"compress/gzip"
 	"errors"
 	"fmt"
@@ -25,6 +26,9 @@ func limited(body io.Reader, limit int64) io.Reader {
 }
 
 func readAll(body io.Reader, limit int64) ([]byte, error) {
+	if part, inMemory := body.(*bytes.Buffer); inMemory && int64(part.Len()) <= limit {
+		return part.Next(part.Len()), nil
+	}
 	content, err := io.ReadAll(limited(body, limit))
 	return content, bodyError(err)
 }
@@ -42,11 +46,11 @@ func bodyError(err error) error {
 // drain reads what is left of a body: only then does net/http notice a client leaving.
 func drain(r *http.Request) { _, _ = io.Copy(io.Discard, limited(r.Body, maxBody)) }
 
-func unzipped(r *http.Request) (io.Reader, error) {
-	if !strings.EqualFold(r.Header.Get("Content-Encoding"), "gzip") {
-		return r.Body, nil
+func unzipped(h header, sent io.Reader) (io.Reader, error) {
+	if !strings.EqualFold(h.Get("Content-Encoding"), "gzip") {
+		return sent, nil
 	}
-	body, err := gzip.NewReader(r.Body)
+	body, err := gzip.NewReader(sent)
 	if errors.Is(err, io.EOF) {
 		return http.NoBody, nil
 	}

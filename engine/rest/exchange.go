@@ -1,6 +1,7 @@
 package rest
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -13,65 +14,82 @@ import (
 	"github.com/indexq/indexq/engine/cloudsearch"
 )
 
-// exchange is one request, or one part of a batch, on its way to the engine.
-type exchange struct {
-	target
+// incoming is a request, or a part of a batch.
+type incoming struct {
 	ctx    context.Context // ends when the client leaves
-	header http.Header
-	query  url.Values
+	method string
+	url    *url.URL
+	header header
 	body   io.Reader
+	// refusal, if set, is the answer whatever the request holds. It is still read, for the journal.
+	refusal *engine.Refusal
+}
+
+type header interface{ Get(name string) string }
+
+// exchange is an incoming request on its way to the engine.
+type exchange struct {
+	incoming
+	target
+	query url.Values // nil if there is none
 
 	call   engine.Call
 	answer []byte // for an engine.OpRequest; other answers follow from the journal's entry
 }
 
 // parse returns a call even for a bad request, so that its refusal is journalled.
-func (s *Server) parse(r *http.Request) *exchange {
-	x := &exchange{ctx: r.Context(), header: r.Header, query: r.URL.Query()}
-	method, err := x.open(r)
-	x.call = engine.Call{Op: engine.OpRequest, Wire: wireOf(method, r.URL, x.query)}
-
-	x.target, x.call.Refuse = findRoute(method, rawPath(r.URL))
-	if x.route == nil {
-		return x
+func (s *Server) parse(in incoming) *exchange {
+	x := &exchange{incoming: in}
+	if in.url.RawQuery != "" {
+		x.query = in.url.Query()
 	}
-	if x.prepare == nil {
-		x.call.Refuse = noRoute(method, rawPath(r.URL))
+	method, err := x.open()
+	path := rawPath(in.url)
+	x.call = engine.Call{Op: engine.OpRequest, Wire: wireOf(method, path, x.query)}
+
+	var noTarget *engine.Refusal
+	x.target, noTarget = findRoute(method, path)
+	if x.route == nil || x.prepare == nil {
+		x.call.Refuse = cmp.Or(in.refusal, noTarget, noRoute(method, path))
 		return x
 	}
 	x.call.Op = x.op
 	x.call.Source = x.source
 	x.call.Connector = x.query.Get("connectorName")
 	x.call.Wire.Route = x.name
-	if x.call.Refuse != nil {
+	// A route with no op does its work in prepare, which a refused request must not reach.
+	if noTarget != nil || in.refusal != nil && x.op == engine.OpRequest {
 		x.call.ID = clipped(x.id)
+		x.call.Refuse = cmp.Or(in.refusal, noTarget)
 		return x
 	}
 	if err == nil {
 		err = x.prepare(s, x)
 	}
 	x.call.Connector = clipped(x.call.Connector)
-	x.call.Refuse = refusalOf(err)
+	x.call.Refuse = cmp.Or(in.refusal, refusalOf(err))
 	if x.call.Wire.Answer == "" {
 		x.call.Wire.Answer = excerpt(x.answer)
 	}
 	return x
 }
 
-// open sets x.body, and returns the method that the client means. Java's client turns a long GET into a POST, with
+// open unzips x.body, and returns the method that the client means. Java's client turns a long GET into a POST, with
 // the query as a form in the body.
-func (x *exchange) open(r *http.Request) (method string, err error) {
-	x.body, err = unzipped(r)
-	override := r.Header.Get("X-Http-Method-Override")
-	if err != nil || override == "" || r.Method != http.MethodPost {
-		return r.Method, err
+func (x *exchange) open() (method string, err error) {
+	method = x.method
+	x.body, err = unzipped(x.header, x.body)
+	override := x.header.Get("X-Http-Method-Override")
+	if err != nil || override == "" || method != http.MethodPost {
+		return method, err
 	}
 	method = strings.ToUpper(override)
-	if !strings.HasPrefix(r.Header.Get("Content-Type"), "application/x-www-form-urlencoded") {
+	if !strings.HasPrefix(x.header.Get("Content-Type"), "application/x-www-form-urlencoded") {
 		return method, nil
 	}
 	body, err := readAll(x.body, maxBody)
 	form, _ := url.ParseQuery(string(body))
+	x.query = x.url.Query()
 	maps.Copy(x.query, form)
 	return method, err
 }
@@ -93,7 +111,12 @@ func message[T any](x *exchange) (request T, err error) {
 		return request, err
 	}
 	x.call.Wire.Body = excerpt(body)
-	return cloudsearch.Decode[T](body)
+	request, err = cloudsearch.Decode[T](body)
+	if err != nil {
+		// The journal should show the label and the connector even if they come after the mistake.
+		request, _, _ = cloudsearch.DecodeTolerant[T](body)
+	}
+	return request, err
 }
 
 // resolveID gives the call the stored id that the path stands for.

@@ -14,18 +14,17 @@ import (
 // What the journal keeps of a request: little, and no secrets or content.
 
 // wireOf keeps no header, and only the parameters that hold no secret.
-func wireOf(method string, u *url.URL, query url.Values) *engine.Wire {
+func wireOf(method, path string, query url.Values) *engine.Wire {
 	kept := url.Values{}
 	for _, name := range [...]string{"version", "mode", "brief", "pageSize", "uploadType"} {
 		if values, ok := query[name]; ok {
 			kept[name] = values
 		}
 	}
-	address := rawPath(u)
 	if len(kept) > 0 {
-		address += "?" + kept.Encode()
+		path += "?" + kept.Encode()
 	}
-	return &engine.Wire{Method: clipped(method), URL: clipped(address), Arrived: time.Now()}
+	return &engine.Wire{Method: clipped(method), URL: clipped(path), Arrived: time.Now()}
 }
 
 func clipped(s string) string {

@@ -1,16 +1,12 @@
 package rest
 
 import (
-	"bufio"
 	"bytes"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
-	"mime/multipart"
 	"net/http"
-	"net/textproto"
-	"net/url"
-	"strings"
 
 	"github.com/indexq/indexq/engine"
 )
@@ -21,18 +17,17 @@ var (
 	serviceBatchRoute = &route{pattern: "POST /batch/cloudsearch/v1", serve: serveBatch}
 )
 
-type batchPart struct {
-	id      string
-	request []byte
-}
+// usualPartSize is a guess that spares most batches a second buffer.
+const usualPartSize = 512
 
-// readBatch reads all parts before any runs, so that a broken batch changes nothing.
+// readBatch reads all parts before any runs, so that a broken batch changes nothing. With an error it returns the
+// parts that came whole.
 func readBatch(contentType string, body io.Reader) (parts []batchPart, err error) {
 	reader, err := partsOf(contentType, body)
 	if err != nil {
 		return nil, err
 	}
-	var content bytes.Buffer
+	content := bytes.NewBuffer(make([]byte, 0, 2*usualPartSize))
 	for {
 		part, err := reader.NextRawPart()
 		if errors.Is(err, io.EOF) && len(parts) > 0 {
@@ -43,101 +38,72 @@ func readBatch(contentType string, body io.Reader) (parts []batchPart, err error
 			_, err = content.ReadFrom(part)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("the batch cannot be read: %w", partsError(err))
+			return parts, fmt.Errorf("the batch cannot be read: %w", partsError(err))
 		}
 		if len(parts) == maxBatchParts {
-			return nil, fmt.Errorf("the batch has more than the limit of %d parts", maxBatchParts)
+			return parts, fmt.Errorf("the batch has more than the limit of %d parts", maxBatchParts)
 		}
 		parts = append(parts, batchPart{part.Header.Get("Content-Id"), bytes.Clone(content.Bytes())})
 	}
 }
 
-// parse is lenient where Google's clients are loose: the request line may lack
-// its protocol, and the part's end is the end of headers and body.
-//
-// The request's body is read through buffer, which serves one part at a time.
-func (p batchPart) parse(buffer *bufio.Reader) (*http.Request, error) {
-	line, rest, _ := bytes.Cut(bytes.TrimLeft(p.request, "\r\n"), []byte("\n"))
-	if len(line) > maxHeader {
-		return nil, fmt.Errorf("its request line is over the limit of %d KiB", maxHeader>>10)
-	}
-	words := strings.Fields(string(line))
-	if len(words) < 2 || len(words) > 3 {
-		return nil, errors.New("it does not begin with a request line")
-	}
-	buffer.Reset(bytes.NewReader(rest))
-	header, err := textproto.NewReader(buffer).ReadMIMEHeader()
-	if err != nil && !errors.Is(err, io.EOF) {
-		return nil, errors.New("its headers are malformed")
-	}
-	target, err := url.Parse(words[1])
-	if err != nil {
-		return nil, errors.New("its request line is malformed") // err would quote the URL, keys and all
-	}
-	return &http.Request{Method: words[0], URL: target, Header: http.Header(header), Body: io.NopCloser(buffer)}, nil
-}
-
 func serveBatch(s *Server, r *http.Request) reply {
-	body, err := unzipped(r)
+	body, err := unzipped(r.Header, r.Body)
 	if err != nil {
 		return s.refuse(r, refusalOf(err))
 	}
 	parts, err := readBatch(r.Header.Get("Content-Type"), limited(body, s.maxBatch))
 	if err != nil {
-		return s.refuse(r, refusalOf(err))
+		return s.refuseBatch(r, parts, refusalOf(err))
 	}
 	drain(r)
 
-	const usualAnswer = 500
-	out := bytes.NewBuffer(make([]byte, 0, usualAnswer*len(parts)))
-	writer := multipart.NewWriter(out)
-	buffer := bufio.NewReader(nil)
+	boundary := rand.Text()
+	out := make([]byte, 0, usualPartSize*len(parts))
 	dropped := false
 	for i, part := range parts {
-		request, err := part.parse(buffer)
-		if int64(out.Len()) > s.maxBatch {
+		in, err := part.parse(r)
+		if int64(len(out)) > s.maxBatch {
 			err = fmt.Errorf("the answers before it are over the limit of %d MiB", s.maxBatch>>20)
 		}
 		var answer reply
 		if err != nil {
-			answer = s.refuse(r, engine.Refusef(engine.InvalidArgument, "part %d of the batch: %v", i+1, err))
+			answer = s.refusePart(r, in, engine.Refusef(engine.InvalidArgument, "part %d of the batch: %v", i+1, err))
 		} else {
-			x := s.parse(withinBatch(request, r))
+			x := s.parse(in)
 			x.call.Wire.Dropped = dropped
-			answer = s.carryOut(r.Context(), x)
+			answer = s.carryOut(x)
 		}
 		if answer.killed || r.Context().Err() != nil {
 			return reply{drop: true}
 		}
 		dropped = dropped || answer.drop
-		writePart(writer, part.id, answer)
+		out = appendPart(out, boundary, part.id, &answer)
 	}
-	_ = writer.Close() // a bytes.Buffer cannot fail
 	return reply{
 		status:      http.StatusOK,
-		body:        out.Bytes(),
-		contentType: "multipart/mixed; boundary=" + writer.Boundary(),
+		body:        appendAll(out, "--", boundary, "--\r\n"),
+		contentType: "multipart/mixed; boundary=" + boundary,
 		drop:        dropped,
 	}
 }
 
-// withinBatch gives a part the context of its batch and, unless it has its own, the batch's token.
-func withinBatch(part, batch *http.Request) *http.Request {
-	const tokenHeader = "Authorization"
-	if token := batch.Header[tokenHeader]; token != nil && part.Header[tokenHeader] == nil {
-		part.Header[tokenHeader] = token
+// refuseBatch also journals the calls that could be read, so that the doctor knows which writes were lost. A client
+// that left while sending has been refused nothing.
+func (s *Server) refuseBatch(r *http.Request, parts []batchPart, refusal *engine.Refusal) reply {
+	for _, part := range parts {
+		if in, _ := part.parse(r); in.url != nil && r.Context().Err() == nil {
+			s.refusePart(r, in, refusal)
+		}
 	}
-	return part.WithContext(batch.Context())
+	return s.refuse(r, refusal)
 }
 
-func writePart(writer *multipart.Writer, id string, answer reply) {
-	header := textproto.MIMEHeader{"Content-Type": {"application/http"}}
-	if inner, bracketed := strings.CutPrefix(id, "<"); bracketed {
-		header["Content-ID"] = []string{"<response-" + inner}
-	} else if id != "" {
-		header["Content-ID"] = []string{"response-" + id}
+// refusePart journals a part as the call that its request line names, if it has one.
+func (s *Server) refusePart(batch *http.Request, in incoming, refusal *engine.Refusal) reply {
+	if in.url == nil {
+		return s.refuse(batch, refusal)
 	}
-	w, _ := writer.CreatePart(header) // a bytes.Buffer cannot fail
-	fmt.Fprintf(w, "HTTP/1.1 %d %s\r\nContent-Type: %s\r\nContent-Length: %d\r\n\r\n%s",
-		answer.status, http.StatusText(answer.status), jsonType, len(answer.body), answer.body)
+	in.refusal = refusal
+	return s.stageRefused(s.parse(in).call)
 }

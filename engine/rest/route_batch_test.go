@@ -168,13 +168,15 @@ func FuzzBatch(f *testing.F) {
 	f.Add(mixedType, "--b\r\nContent-ID: <")
 	f.Fuzz(func(t *testing.T, contentType, body string) {
 		parts, err := readBatch(contentType, strings.NewReader(body))
-		if (err == nil) == (len(parts) == 0) {
-			t.Fatalf("%d parts, and the error %v", len(parts), err)
-		}
-		if err != nil {
-			return
+		if err == nil && len(parts) == 0 {
+			t.Fatal("got no parts and no error")
 		}
 		r := &rig{Server: NewServer(newStore(t), Options{}), t: t}
+		if err != nil {
+			equal(t, "status", r.direct("/batch", strings.NewReader(body), contentType).status, 400)
+			equal(t, "ids after a refusal", ids(t, r.engine), "")
+			return
+		}
 		equal(t, "answers", len(r.direct("/batch", strings.NewReader(body), contentType).parts(t)), len(parts))
 		equal(t, "journal entries", len(r.journal()), len(parts))
 	})

@@ -43,7 +43,7 @@ func serveControl(s *Server, r *http.Request) reply {
 }
 
 func (s *Server) readScript(r *http.Request) (runRequest, error) {
-	body, err := unzipped(r)
+	body, err := unzipped(r.Header, r.Body)
 	if err != nil {
 		return runRequest{}, err
 	}

@@ -2,7 +2,6 @@ package rest
 
 import (
 	"cmp"
-	"errors"
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
@@ -25,7 +24,8 @@ func prepareIndex(s *Server, x *exchange) error {
 		return err
 	}
 	if it.ACL == nil && c.Version != "" {
-		return errors.New("Missing Acl in Request.") //nolint:staticcheck // production's words, which people search for
+		// These are production's words, which people search for.
+		return engine.Refusef(engine.InvalidArgument, "Missing Acl in Request.")
 	}
 	if violation := s.uploads.attach(it.Content); violation != nil {
 		c.RefuseFor(violation)

@@ -4,7 +4,6 @@ import (
 	"strconv"
 
 	"github.com/indexq/indexq/engine"
-	"github.com/indexq/indexq/engine/cloudsearch"
 )
 
 // RouteOperation is the engine.Wire.Route of a request for an operation.
@@ -25,9 +24,4 @@ func prepareOperation(s *Server, x *exchange) error {
 	}
 	x.answer = operationOf(seq, done)
 	return nil
-}
-
-// operationOf names an operation by the number of its call, or by 0 if there was nothing to do.
-func operationOf(seq uint64, done bool) []byte {
-	return cloudsearch.Marshal(cloudsearch.NewOperation("operations/"+strconv.FormatUint(seq, 10), done))
 }

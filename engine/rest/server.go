@@ -121,22 +121,26 @@ func (s *Server) answer(r *http.Request) reply {
 			return route.serve(s, r)
 		}
 	}
-	x := s.parse(r)
+	x := s.parse(incoming{ctx: r.Context(), method: r.Method, url: r.URL, header: r.Header, body: r.Body})
 	drain(r)
-	return s.carryOut(r.Context(), x)
+	return s.carryOut(x)
 }
 
 // refuse journals and answers a request that has not become a call.
 func (s *Server) refuse(r *http.Request, refusal *engine.Refusal) reply {
-	entry, err := s.stage(engine.Call{Op: engine.OpRequest, Wire: wireOf(r.Method, r.URL, nil), Refuse: refusal})
+	return s.stageRefused(engine.Call{Op: engine.OpRequest, Wire: wireOf(r.Method, rawPath(r.URL), nil), Refuse: refusal})
+}
+
+func (s *Server) stageRefused(c engine.Call) reply {
+	entry, err := s.stage(c)
 	if err != nil {
 		return storeFailed(err)
 	}
 	return replyTo(&entry, nil)
 }
 
-func (s *Server) carryOut(ctx context.Context, x *exchange) reply {
-	effect := s.debugger.Intercept(ctx, &x.call, s.engine.Now)
+func (s *Server) carryOut(x *exchange) reply {
+	effect := s.debugger.Intercept(x.ctx, &x.call, s.engine.Now)
 	entry, err := s.stage(x.call)
 	if err != nil {
 		return storeFailed(err)

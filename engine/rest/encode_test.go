@@ -1,0 +1,43 @@
+package rest
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/cloudsearch"
+	"github.com/indexq/indexq/engine/internal/convert"
+)
+
+func TestPolledItemsEqualTheirMessages(t *testing.T) {
+	texts := []string{"", "", "a", "docs/a b", `"\`, "<&>\u2028", "\x00\x1b\n", "odd\xff", "ü❤️"}
+	for seed := range uint64(200) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		pick := func() string { return texts[random.IntN(len(texts))] }
+		changes := make([]engine.Change, random.IntN(4))
+		var want cloudsearch.ListItemsResponse
+		for i := range changes {
+			changes[i].After = engine.Item{
+				Source:  pick(),
+				ID:      pick(),
+				Queue:   "q" + pick(),
+				Status:  engine.Statuses()[random.IntN(len(engine.Statuses()))],
+				Version: pick(),
+				Payload: pick(),
+				Hashes:  engine.Hashes{Content: pick(), Metadata: pick(), Data: pick()},
+				Errors:  make([]engine.RepositoryError, random.IntN(5)/4),
+			}
+			want.Items = append(want.Items, convert.Queued(&changes[i].After))
+		}
+		got := polledItems(changes)
+		equal(t, fmt.Sprint("seed ", seed), parsed[any](t, string(got)), parsed[any](t, string(cloudsearch.Marshal(want))))
+	}
+}
+
+func TestOperationsEqualTheirMessages(t *testing.T) {
+	for _, done := range []bool{false, true} {
+		want := cloudsearch.Marshal(cloudsearch.NewOperation("operations/212", done))
+		equal(t, fmt.Sprint("done=", done), string(operationOf(212, done)), string(want))
+	}
+}
