@@ -20,16 +20,24 @@ import (
 func Explanation(e engine.Entry) pane.Explanation {
 	command := strings.TrimPrefix(script.Format(e.Call), "# ")
 	return pane.Explanation{
-		Title: fmt.Sprintf("#%d %s: %s", e.Seq, explain.Summarize(e).Who, command),
-		Lines: []string{explain.Call(e)},
-		Rules: e.Rules,
-		Bad:   e.Refusal != nil,
+		Title:    fmt.Sprintf("#%d %s: %s", e.Seq, explain.Summarize(e).Who, command),
+		Lines:    []string{explain.Call(e)},
+		Warnings: explain.Guesses(e),
+		Rules:    e.RuleList(),
+		Bad:      e.Refusal != nil,
 	}
 }
 
-// Call lists a call's request, its answer, what it changed and the rules behind that.
-func Call(e engine.Entry) []string {
-	lines := slices.Concat([]string{explain.Call(e), "", Field("time", timestamp(e.At))}, Request(e.Call))
+// Call lists what a call changed in its document, its request, its answer, the items it changed and the rules.
+func Call(v *engine.View, e engine.Entry) ([]string, error) {
+	fields, err := documentChanges(v, e)
+	lines := slices.Concat(
+		[]string{explain.Call(e)},
+		explain.Guesses(e),
+		Section("Changed in the document", fields...),
+		[]string{"", Field("time", timestamp(e.At))},
+		Request(e.Call),
+	)
 	if e.Call.Wire != nil {
 		status, body := rest.Answer(e)
 		lines = append(lines, Section(fmt.Sprint("Answer ", status), indented(body)...)...)
@@ -38,7 +46,7 @@ func Call(e engine.Entry) []string {
 	for i, change := range e.Changes {
 		changes[i] = explain.Change(change)
 	}
-	return slices.Concat(lines, Section(text.Count(e.Total, "change"), changes...), Rules(e.Rules))
+	return slices.Concat(lines, Section(text.Count(e.Total, "change"), changes...), Rules(e.RuleList())), err
 }
 
 // Request lists what a caller asked for.
@@ -65,8 +73,8 @@ func indented(body string) (lines []string) {
 }
 
 // Rules gives each rule's code, its evidence and its text.
-func Rules(rules engine.Rules) (lines []string) {
-	for _, rule := range rules.List() {
+func Rules(rules []engine.Rule) (lines []string) {
+	for _, rule := range rules {
 		lines = append(lines, "", ui.Bold.Render(rule.ID)+" "+ui.Dim.Render(rule.Evidence), rule.Text)
 	}
 	return lines

@@ -4,6 +4,7 @@ package describe
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/indexq/indexq/engine"
@@ -33,7 +34,7 @@ func Section(heading string, paragraphs ...string) []string {
 
 func timestamp(t engine.Time) string { return t.UTC().Format(time.DateTime) }
 
-// Item lists every field of an item, why a poll returns it or not, its history and its document.
+// Item lists every field of an item, why a poll returns it or not, its document and its history.
 func Item(v *engine.View, source, id string) ([]string, error) {
 	it, itemErr := v.Item(source, id)
 	why, _, whyErr := explain.Why(v, source, id)
@@ -45,10 +46,13 @@ func Item(v *engine.View, source, id string) ([]string, error) {
 	for i, event := range events {
 		history[i] = explain.Event(event)
 	}
-	lines := append(itemFields(it, v.Now), Section("Would a poll return it?", why)...)
-	lines = append(lines, Section("History, newest first", history...)...)
-	document, err := documentLines(v, it)
-	return append(lines, Section("Document", document...)...), err
+	fields, err := document(v, it)
+	return slices.Concat(
+		itemFields(it, v.Now),
+		Section("Would a poll return it?", why),
+		Section("Document", fields...),
+		Section("History, newest first", history...),
+	), err
 }
 
 func itemFields(it engine.Item, now engine.Time) []string {
@@ -81,14 +85,6 @@ func itemFields(it engine.Item, now engine.Time) []string {
 		lines = append(lines, Field("error", fmt.Sprintf("%.200s", cmp.Or(e.Message, e.Type, "no details"))))
 	}
 	return lines
-}
-
-func documentLines(v *engine.View, it engine.Item) ([]string, error) {
-	document, err := v.Document(it)
-	if document == nil {
-		return nil, err
-	}
-	return []string{text.Safe(fmt.Sprintf("%.2000s", document))}, err
 }
 
 // LossesShown is how many of the items that a call would remove are listed.

@@ -25,6 +25,15 @@ type Question struct {
 	Accept func(line string) (pane.Msg, error)
 }
 
+// CompleteFrom is a Question's Complete for a fixed list.
+func CompleteFrom(all []string) func(string) ([]string, string) {
+	return func(line string) ([]string, string) {
+		return slices.DeleteFunc(slices.Clone(all), func(one string) bool {
+			return one == line || !strings.HasPrefix(one, line)
+		}), ""
+	}
+}
+
 // Prompt reads one line at the bottom of the screen.
 type Prompt struct {
 	sized

@@ -1,5 +1,7 @@
 package pane
 
+import "github.com/indexq/indexq/sim/verdict"
+
 // Event is news for every Listener.
 type Event interface{ event() }
 
@@ -24,6 +26,14 @@ type (
 	ReadingAbandoned struct{}
 	// StoreClosed says that the lesson or simulation that the pane was showing is over.
 	StoreClosed struct{}
+	// PersonChosen names the person whose access the user wants to see.
+	PersonChosen string
+	// DiffReported carries the result of a diff command, which saw the calls up to AsOf.
+	DiffReported struct {
+		Command string
+		Report  *verdict.Report
+		AsOf    uint64
+	}
 )
 
 func (Tick) event()             {}
@@ -34,3 +44,5 @@ func (CommandFailed) event()    {}
 func (SourceChanged) event()    {}
 func (ReadingAbandoned) event() {}
 func (StoreClosed) event()      {}
+func (PersonChosen) event()     {}
+func (DiffReported) event()     {}

@@ -34,11 +34,12 @@ var (
 	FilterKey = Key("filter the rows as you type", "/")
 	ClearKey  = Key("clear what narrows the view", "esc")
 	CopyKey   = Key("copy what is under the cursor", "c")
+	RunKey    = Key("ask the pane's question, or ask it again", ".")
 	WhyKey    = Key("explain whether a poll would return the item, and why", "w")
 
 	StepKey     = Key("take the next step", "n")
 	LongStepKey = Key("take a longer step", "N")
-	BackKey     = Key("go one step back", "b", "backspace")
+	BackKey     = Key("go one step back", "b")
 	PlayKey     = Key("play automatically, or pause", "A")
 	FasterKey   = Key("play faster", ">")
 	SlowerKey   = Key("play slower", "<")

@@ -31,9 +31,13 @@ type (
 	Highlight uint64
 	// ClearExplanation gives the panel at the bottom back to the pane.
 	ClearExplanation struct{}
+	// Refresh asks for a Reading, although the store has not changed.
+	Refresh struct{}
 
 	// Job runs off the main loop. Keys wait for it, so that they act on what it leaves on the screen.
 	Job func(context.Context) (Msg, error)
+	// Query is a Job that only reads the store, and so need not wait for a LongJob.
+	Query Job
 	// LongJob is a Job that may take seconds. Keys wait for it only a moment, and then work beside it.
 	LongJob Job
 	// BackgroundJob is a Job that nothing waits for. It must not change the store.

@@ -104,8 +104,10 @@ type Diagnosis struct {
 type Explanation struct {
 	Title string
 	Lines []string
-	Rules engine.Rules
-	Bad   bool
+	// Warnings follow the Lines, and say which guess of ours decided the result.
+	Warnings []string
+	Rules    []engine.Rule
+	Bad      bool
 	// Pinned keeps a connector's calls from taking its place.
 	Pinned bool
 }

@@ -29,8 +29,8 @@ func (s *Snapshot) Skip() bool {
 	return s.Ctx.Err() == nil
 }
 
-// Look returns a Job that reads the store as the screen shows it, rewound or not.
-func (c Context) Look(read func(context.Context, *engine.View) (Msg, error)) Job {
+// Look returns a Query that reads the store as the screen shows it, rewound or not.
+func (c Context) Look(read func(context.Context, *engine.View) (Msg, error)) Query {
 	return func(ctx context.Context) (msg Msg, err error) {
 		err = c.App.Engine.Look(func(v *engine.View) (err error) {
 			if c.RewoundTo != nil {

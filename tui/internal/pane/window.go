@@ -17,6 +17,14 @@ func (w *Window[T]) Selected() (row T, ok bool) {
 	return row, false
 }
 
+// Anchor returns the row under the cursor for Slide, or nil.
+func (w *Window[T]) Anchor() *T {
+	if row, ok := w.Selected(); ok {
+		return &row
+	}
+	return nil
+}
+
 // Move moves the cursor at the next reading.
 func (w *Window[T]) Move(by int) Msg {
 	if by == ToFirst {

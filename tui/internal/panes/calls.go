@@ -1,6 +1,7 @@
 package panes
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/indexq/indexq/engine"
@@ -74,7 +75,10 @@ func (p *calls) Actions(c pane.Context) []pane.Action {
 	}
 	return append([]pane.Action{
 		pane.On(pane.OpenKey, "open", onCall(func(e engine.Entry) pane.Msg {
-			return dialog.NewPager(fmt.Sprint("Call ", e.Seq), describe.Call(e))
+			return c.Look(func(_ context.Context, v *engine.View) (pane.Msg, error) {
+				lines, err := describe.Call(v, e)
+				return dialog.NewPager(fmt.Sprint("Call ", e.Seq), lines), err
+			})
 		})).Described("show the call's request, answer, changes and rules"),
 		pane.On(freezeKey, "freeze", toggle(&p.frozen)),
 		pane.On(pane.FilterKey, "filter", func() pane.Msg {
@@ -96,10 +100,7 @@ func (p *calls) Read(c pane.Context) pane.Reading {
 	next := *p
 	return func(s *pane.Snapshot) (pane.Apply, error) {
 		rows := tableRows(c.Height)
-		var anchor *engine.Entry
-		if entry, ok := next.entries.Selected(); ok {
-			anchor = &entry
-		}
+		anchor := next.entries.Anchor()
 		if next.revealSeq != 0 {
 			anchor = &engine.Entry{Seq: next.revealSeq}
 			next.entries.Cursor, next.revealSeq = rows/2, 0
@@ -109,8 +110,8 @@ func (p *calls) Read(c pane.Context) pane.Reading {
 		}
 		err := next.entries.Slide(journal(s, next.filter), anchor, rows)
 		next.preview = nil
-		if entry, ok := next.entries.Selected(); ok && previewWidth(c) > 0 {
-			next.preview = describe.Call(entry)
+		if entry, ok := next.entries.Selected(); ok && previewWidth(c) > 0 && err == nil {
+			next.preview, err = describe.Call(s.View, entry)
 		}
 		return func() pane.Msg {
 			*p = next

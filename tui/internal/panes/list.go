@@ -25,6 +25,9 @@ func New() []Tab {
 		{Calls, &calls{}},
 		{"Doctor", &findings{}},
 		{"Sim", newSimulator()},
+		{"Access", &readers{}},
+		{"Search", &searchResults{}},
+		{Diff, &differences{}},
 		{Output, &output{}},
 	}
 }
@@ -34,5 +37,6 @@ const (
 	Queues    = "Queues"
 	Traversal = "Traversal"
 	Calls     = "Calls"
+	Diff      = "Diff"
 	Output    = "Output"
 )

@@ -158,14 +158,10 @@ func (p *queues) cycleLabel(c pane.Context, by int) pane.Msg {
 func (p *queues) askJump() pane.Msg {
 	ids := mapped(p.VisibleIDs(), describe.ID)
 	return dialog.NewPrompt(dialog.Question{
-		Sign:  ">",
-		Title: "Jump",
-		Help:  "Type an id, or how one begins.",
-		Complete: func(line string) ([]string, string) {
-			return slices.DeleteFunc(slices.Clone(ids), func(id string) bool {
-				return id == line || !strings.HasPrefix(id, line)
-			}), ""
-		},
+		Sign:     ">",
+		Title:    "Jump",
+		Help:     "Type an id, or how one begins.",
+		Complete: dialog.CompleteFrom(ids),
 		Accept: func(line string) (pane.Msg, error) {
 			p.jumpPrefix = strings.TrimSuffix(line, " ") // completion adds a space
 			return nil, nil

@@ -2,8 +2,11 @@ package panes
 
 import (
 	"context"
+	"fmt"
+	"slices"
 
 	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/cloudsearch"
 	"github.com/indexq/indexq/engine/explain"
 	"github.com/indexq/indexq/engine/filter"
 	"github.com/indexq/indexq/tui/internal/describe"
@@ -46,24 +49,35 @@ func onSelected[T any](noun string, selected func() (T, bool), act func(T) pane.
 	}
 }
 
-// openItem shows every field of an item and its history, even if it has been removed.
-func openItem(c pane.Context, source, id string) pane.Msg {
+// openItem shows every field of an item and its history, even if it has been removed. Any reason comes first.
+func openItem(c pane.Context, source, id string, reason ...string) pane.Msg {
 	return c.Look(func(_ context.Context, v *engine.View) (pane.Msg, error) {
 		lines, err := describe.Item(v, source, id)
+		if len(reason) > 0 {
+			lines = slices.Concat(reason, []string{""}, lines)
+		}
 		return dialog.NewPager(describe.ID(id), lines), err
 	})
+}
+
+// outdatedNote warns of a result that later calls may have changed.
+func outdatedNote(c pane.Context, asOf uint64) string {
+	if asOf == c.Now.Newest {
+		return ""
+	}
+	return ui.Warning.Render(fmt.Sprintf("as of call %d of %d · . runs it again", asOf, c.Now.Newest))
 }
 
 func explainWhy(c pane.Context, source, id string) pane.Msg {
 	return c.Look(func(_ context.Context, v *engine.View) (pane.Msg, error) {
 		sentence, rules, err := explain.Why(v, source, id)
-		explanation := pane.Tell(pane.Command("why", id), sentence)
-		explanation.Rules = rules
+		explanation := pane.Tell("why "+explain.ID(id), sentence)
+		explanation.Rules = rules.List()
 		return explanation, err
 	})
 }
 
-func copyID(id string) pane.Msg { return pane.Copy{What: "the id", Text: id} }
+func copyID(id string) pane.Msg { return pane.Copy{What: "the id", Text: cloudsearch.DisplayID(id)} }
 
 // mapped returns f of each element.
 func mapped[T, U any](all []T, f func(T) U) []U {

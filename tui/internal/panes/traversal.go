@@ -15,6 +15,7 @@ type traversal struct {
 	filter    filter.Filter
 	revealID  string
 	state     traverse.State
+	changes   folderChanges
 	playing   bool
 	speed     int // an index of traversalSpeeds
 }
@@ -40,7 +41,7 @@ func (p *traversal) Explain(c pane.Context) pane.Explanation {
 		return pane.Tell("Traversal", "A simulation is on screen. Press X to end it.")
 	case c.App.Folder != nil:
 		return pane.Tell("Traversal", "Press t to traverse the folder, or n to go call by call. Then add, edit or "+
-			"delete a file in another window, and traverse again.")
+			"delete a file in another window: its row says so before the next traversal finds it.")
 	}
 	return pane.Tell("Traversal", "A traversal pushes every document under one label, and then sweeps the other. "+
 		"Press n for its next call or t to finish it. Press a, m or D to change the repository.")
@@ -49,13 +50,13 @@ func (p *traversal) Explain(c pane.Context) pane.Explanation {
 func (p *traversal) Update(c pane.Context, event pane.Event) pane.Msg {
 	switch event := event.(type) {
 	case pane.Tick:
-		return p.play(c, event)
+		return pane.Batch{p.play(c, event), p.changes.tick(c, event.Count)}
 	case pane.RevealItem:
 		p.revealID = event.ID
 	case pane.CommandFailed:
 		p.playing = false
 	case pane.SourceChanged:
-		*p = traversal{speed: p.speed}
+		*p = traversal{speed: p.speed, changes: p.changes}
 	case pane.ReadingAbandoned:
 		p.filter = filter.Filter{}
 	case pane.Click:

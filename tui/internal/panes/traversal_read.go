@@ -42,6 +42,8 @@ func (p *traversal) read(s *pane.Snapshot, c pane.Context) error {
 	listing := p.state.Listing
 	if c.App.Folder == nil {
 		listing, _ = c.App.Sample().List(s.Ctx, nil) // the sample is in memory
+	} else if p.changes.known(c) {
+		listing = p.changes.Added // the store has the rest
 	}
 	err := p.documents.Slide(documentList(s, listing, p.filter), p.anchor(), tableRows(c.Height))
 	for i := 0; i < len(p.documents.Rows) && err == nil; i++ {
@@ -64,10 +66,7 @@ func (p *traversal) anchor() *document {
 		p.documents.Select(slices.Index(p.VisibleIDs(), p.revealID))
 		return &document{Item: engine.Item{ID: p.revealID}}
 	}
-	if row, ok := p.documents.Selected(); ok {
-		return &row
-	}
-	return nil
+	return p.documents.Anchor()
 }
 
 func documentList(s *pane.Snapshot, listing []string, f filter.Filter) pane.List[document] {

@@ -38,7 +38,11 @@ func (p *traversal) documentsBox(c pane.Context, width int) []string {
 	for _, label := range c.Now.Labels {
 		counts[label.Queue] = label.Total()
 	}
-	box := ui.Box{Title: "Sample repository", BottomRight: ui.Dim.Render("(not in the repository)  ! unreadable  * reserved")}
+	legend := "(not in the repository)  ! unreadable  * reserved"
+	box := ui.Box{Title: "Sample repository", BottomRight: ui.Dim.Render(legend)}
+	if p.changes.known(c) {
+		box.BottomRight = "On disk: " + p.changes.Summary()
+	}
 	if folder := c.App.Folder; folder != nil {
 		box.Title = ui.ShortenOne(text.Safe(folder.Path), width/2)
 	}
@@ -70,7 +74,8 @@ func (p *traversal) documentRows(c pane.Context, counts map[string]int, width in
 		ui.Column{Title: "repository"},
 		labelColumn("A"),
 		labelColumn("B"),
-		ui.Column{Title: "searchable", Width: 10, DropOrder: 1},
+		ui.Column{Title: "searchable", Width: 10, DropOrder: 1, Hidden: p.changes.known(c) && width < 70},
+		ui.Column{Title: "on disk", Width: 7, Hidden: !p.changes.known(c)},
 	)
 	lines, now := []string{table.Heading()}, c.Now.Time
 	for i, d := range p.documents.Rows {
@@ -83,8 +88,10 @@ func (p *traversal) documentRows(c pane.Context, counts map[string]int, width in
 		} else if d.LastCall() > c.HighlightAfter {
 			flag = ui.Warning.Render("●")
 		}
-		selected := i == p.documents.Cursor
-		lines = append(lines, table.Row(selected, flag, id, p.under(d, "A", now), p.under(d, "B", now), d.searchable(now)))
+		change := p.changes.Of(d.ID)
+		d.outdated = d.outdated || change == traverse.Changed && p.changes.known(c)
+		lines = append(lines, table.Row(i == p.documents.Cursor,
+			flag, id, p.under(d, "A", now), p.under(d, "B", now), d.searchable(now), changeCell(change)))
 	}
 	return lines
 }

@@ -61,16 +61,20 @@ func rankClusters(name string, others []string) []cluster {
 // differences returns, in order, the offsets at which the others first differ from name.
 func differences(name string, others []string) (offsets []int) {
 	for _, other := range others {
-		offset := 0
-		for offset < min(len(name), len(other)) && name[offset] == other[offset] {
-			offset++
-		}
 		if other != name {
-			offsets = append(offsets, offset)
+			offsets = append(offsets, SharedPrefix(name, other))
 		}
 	}
 	slices.Sort(offsets)
 	return slices.Compact(offsets)
+}
+
+// SharedPrefix returns the number of bytes with which both texts begin.
+func SharedPrefix(a, b string) (length int) {
+	for length < min(len(a), len(b)) && a[length] == b[length] {
+		length++
+	}
+	return length
 }
 
 func spreadCost(clusters []cluster, anchor, anchorCost int) {

@@ -13,6 +13,7 @@ type Column struct {
 	Right bool
 	// DropOrder says when the column gives up its room to the ids: 1 goes first, and 0 never.
 	DropOrder int
+	Hidden    bool
 }
 
 // Table lays out the rows that are on screen.
@@ -33,14 +34,16 @@ func NewTable(width int, ids []string, columns ...Column) (Table, []string) {
 	idColumn := slices.IndexFunc(columns, func(c Column) bool { return c.Width == 0 })
 	widest := max(Widest(ids), Width(columns[idColumn].Title))
 	left := width - 1 // the cursor takes a cell
-	for _, c := range columns {
-		if c.Width > 0 {
+	for i, c := range columns {
+		if c.Hidden {
+			columns[i].Width = 0
+		} else if c.Width > 0 {
 			left -= c.Width + 1
 		}
 	}
 	for order := 1; order <= len(columns) && left < min(widest, idRoom); order++ {
 		for i, c := range columns {
-			if c.DropOrder == order {
+			if c.DropOrder == order && !c.Hidden {
 				left += c.Width + 1
 				columns[i].Width = 0
 			}

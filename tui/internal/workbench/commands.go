@@ -84,7 +84,7 @@ func present(results []script.Result) (msgs pane.Batch) {
 	if shown.Touched != "" {
 		msgs = append(msgs, pane.RevealItem{ID: shown.Touched})
 	}
-	explanation := pane.Explanation{Title: shown.Command, Lines: shown.Text, Rules: shown.Fired, Bad: !shown.OK}
+	explanation := pane.Explanation{Title: shown.Command, Lines: shown.Text, Rules: shown.Fired.List(), Bad: !shown.OK}
 	if len(results) > 1 {
 		explanation.Title += fmt.Sprintf(" (%d commands, %d refused)", len(results), len(failed))
 	}
@@ -107,21 +107,24 @@ func listing(results []script.Result) pane.Msg {
 	return nil
 }
 
+const undoLimits = "u undoes it until you quit, a later call changes one of these items, or the journal drops it."
+
 // confirmRemoval shows what the commands would remove, unless that is nothing.
-func (w *workspace) confirmRemoval(commands []script.Command, execute pane.Msg) pane.Job {
+func (w *workspace) confirmRemoval(commands []script.Command, execute pane.Msg) pane.Query {
 	question := commands[0].Text
 	if len(commands) > 1 {
 		question += fmt.Sprintf(" and %d more", len(commands)-1)
 	}
+	source := w.source
 	return pane.Context{App: w.app}.Look(func(_ context.Context, v *engine.View) (pane.Msg, error) {
-		loss, err := totalLoss(v, w.session.Source(), commands)
+		loss, err := totalLoss(v, source, commands)
 		if loss.Count == 0 {
 			return execute, err
 		}
 		return &dialog.Confirm{
 			Title:      question + "?",
-			Paragraphs: describe.Loss(loss),
-			YesHint:    "remove (u undoes it)",
+			Paragraphs: slices.Insert(describe.Loss(loss), 1, undoLimits),
+			YesHint:    "remove",
 			Yes:        execute,
 		}, err
 	})
@@ -137,6 +140,7 @@ func totalLoss(v *engine.View, source string, commands []script.Command) (total 
 		}
 		total.Count += loss.Count
 		total.Contained += loss.Contained
+		total.Hidden += loss.Hidden
 		total.Sample = append(total.Sample, loss.Sample...)
 	}
 	return total, nil

@@ -35,6 +35,7 @@ func KeyGroups() []KeyGroup {
 	return append(groups,
 		KeyGroup{"With a connector attached", connectorActions(nil)},
 		KeyGroup{"While a request is held", heldActions(w)},
+		KeyGroup{"During a large call", busyActions(w)},
 		KeyGroup{"While rewound", rewoundActions(w)},
 		KeyGroup{"In a simulation", simulationActions()},
 		KeyGroup{"In a lesson or script", (&playback{}).actions(w)},
@@ -58,7 +59,8 @@ func helpPager(front string) *dialog.Pager {
 	}
 	commands := dialog.Section{Heading: "Commands, after :"}
 	for _, verb := range script.Verbs() {
-		commands.Paragraphs = append(commands.Paragraphs, "  "+ui.Bold.Render(verb.Name)+" "+verb.Arguments+"\n    "+verb.Help)
+		usage := "  " + ui.Bold.Render(verb.Name) + " " + verb.Arguments
+		commands.Paragraphs = append(commands.Paragraphs, usage+"\n    "+verb.Help)
 	}
 	return dialog.NewSectionPager("Help", append(sections, commands)...)
 }

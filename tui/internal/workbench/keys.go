@@ -42,6 +42,7 @@ var (
 	passOneKey   = pane.Key("let the held request run, and hold the next", "T")
 	viewHeldKey  = pane.Key("show the held request, and all that it would remove", "V")
 	compareKey   = pane.Key("compare this moment with the present, or with another", "=")
+	cancelKey    = pane.Key("cancel the sweep, import or reset; it then changes nothing", "Z")
 	connectorKey = pane.Key("run the connector, or stop it", "C")
 )
 
@@ -50,6 +51,9 @@ func (m *model) actions() (all []pane.Action) {
 	w, c := m.current, m.paneContext()
 	if len(w.debugging.Held) > 0 {
 		all = append(all, heldActions(w)...)
+	}
+	if w.busy {
+		all = append(all, busyActions(w)...)
 	}
 	if w.rewoundTo != nil {
 		all = append(all, rewoundActions(w)...)
@@ -144,21 +148,37 @@ func rewoundActions(w *workspace) []pane.Action {
 	}
 }
 
+func busyActions(w *workspace) []pane.Action {
+	return []pane.Action{pane.On(cancelKey, "cancel", func() pane.Msg {
+		w.app.Engine.CancelWork()
+		return nil
+	})}
+}
+
 func simulationActions() []pane.Action {
 	return []pane.Action{pane.On(pane.LeaveKey, "leave", pane.Send(pane.Leave{}))}
 }
 
+// connectorActions stops a connector in the background, since that may take seconds.
 func connectorActions(connector *harness.Connector) []pane.Action {
 	if connector != nil && connector.Status().State == harness.Running {
-		return []pane.Action{pane.On(connectorKey, "stop", pane.Send(pane.LongJob(func(context.Context) (pane.Msg, error) {
-			connector.Stop()
-			return pane.Tell("Connector", "The connector has been stopped. Press C to run it again."), nil
-		})))}
+		return []pane.Action{pane.On(connectorKey, "stop", pane.Send(pane.BackgroundJob(stopping(connector))))}
 	}
-	return []pane.Action{pane.On(connectorKey, "run", pane.Send(pane.Job(func(context.Context) (pane.Msg, error) {
+	return []pane.Action{pane.On(connectorKey, "run", pane.Send(pane.Query(starting(connector))))}
+}
+
+func starting(connector *harness.Connector) pane.Job {
+	return func(context.Context) (pane.Msg, error) {
 		if err := connector.Start(); err != nil {
 			return problem("The connector cannot start", err), nil
 		}
 		return pane.ClearExplanation{}, nil
-	})))}
+	}
+}
+
+func stopping(connector *harness.Connector) pane.Job {
+	return func(context.Context) (pane.Msg, error) {
+		connector.Stop()
+		return pane.Tell("Connector", "The connector has been stopped. Press C to run it again."), nil
+	}
 }

@@ -118,8 +118,9 @@ func (m *model) resize(size tea.WindowSizeMsg) {
 }
 
 func (m *model) tick() {
-	m.work.ticks++
+	m.work.tick()
 	w := m.current
+	w.largeCall, w.busy = w.app.Engine.Busy()
 	if m.work.idle() && m.dialog == nil && w.rewoundTo == nil && !m.terminal.tooSmall() {
 		m.route(pane.Tick{Count: m.work.ticks})
 		if m.lesson != nil {
@@ -143,6 +144,10 @@ func (m *model) route(msg pane.Msg) {
 		m.route(msg())
 	case pane.Job:
 		m.work.enqueue(&task{run: msg, workspace: m.current})
+	case pane.Query:
+		m.work.enqueue(&task{run: pane.Job(msg), workspace: m.current, readOnly: true})
+	case pane.Refresh:
+		m.work.outdated = true
 	case pane.LongJob:
 		m.work.enqueue(&task{run: pane.Job(msg), workspace: m.current, long: true})
 	case pane.BackgroundJob:

@@ -18,10 +18,7 @@ type panel struct {
 	keptUntil int
 }
 
-const (
-	panelHeight = 6
-	readingTime = 5 * pane.TicksPerSecond
-)
+const readingTime = 5 * pane.TicksPerSecond
 
 func (w *workspace) explain(explanation pane.Explanation, ticks int) {
 	w.panel = panel{shown: &explanation, explainedSeq: w.app.Engine.Seq(), keptUntil: ticks + readingTime}
@@ -61,7 +58,8 @@ func explanationContent(e pane.Explanation, width int) (ui.Box, []string) {
 	if e.Bad {
 		lines = ui.Paint(ui.Bad.Render, lines)
 	}
-	if e.Rules != 0 {
+	lines = append(lines, ui.Paint(ui.Warning.Render, ui.Wrap(width, e.Warnings...))...)
+	if len(e.Rules) > 0 {
 		box.TopRight = ui.Dim.Render("v shows the rules")
 	}
 	return box, lines

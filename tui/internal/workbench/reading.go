@@ -39,7 +39,8 @@ func (m *model) read() pane.Job {
 				r.newest, _, err = present.Entry(shown.Seq)
 			}
 			if err == nil {
-				r.applyPane, err = readPane(&pane.Snapshot{View: shown, Ctx: ctx, Source: c.Source, Progress: m.work.setProgress})
+				snapshot := &pane.Snapshot{View: shown, Ctx: ctx, Source: c.Source, Progress: m.work.setProgress}
+				r.applyPane, err = readPane(snapshot)
 			}
 			return err
 		})

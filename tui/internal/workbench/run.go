@@ -25,6 +25,8 @@ type Options struct {
 	Listen string
 	// Connector is a command that a key runs against that API. It needs Listen.
 	Connector []string
+	// Proxy lets that API answer for Google's host names. An attached connector brings its own.
+	Proxy *rest.Credentials
 	// Seed is the one that the simulator offers.
 	Seed uint64
 	// Sample fills the store with the sample repository.
@@ -91,8 +93,9 @@ func (e *endpoint) serve(ctx context.Context, a *app.App, options Options) (stop
 			return nil, errors.Join(err, listener.Close())
 		}
 		a.Debugger.OnKill(e.connector.Kill)
+		options.Proxy = e.connector.Proxy()
 	}
-	e.server = script.NewServer(a, rest.Options{})
+	e.server = script.NewServer(a, rest.Options{Proxy: options.Proxy})
 	ctx, cancel := context.WithCancel(ctx)
 	served := make(chan error, 1)
 	go func() { served <- e.server.Serve(ctx, listener) }()

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync/atomic"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -15,8 +16,8 @@ import (
 // scheduler keeps the store out of Update. One job runs at a time, and a key waits until the jobs and the reading of
 // the keys before it are done. So a key acts on what those left on the screen, however fast it is typed.
 //
-// The exception is a long job that turns out slow, such as a huge sweep. Keys and readings then go on beside it, and
-// further jobs line up behind it.
+// The exception is a long job that turns out slow, such as a huge sweep. Keys, readings and queries then go on beside
+// it, and other jobs line up behind it.
 type scheduler struct {
 	ctx      context.Context
 	ticks    int
@@ -24,6 +25,7 @@ type scheduler struct {
 	inputs   []tea.Msg // keys and clicks that wait
 	queue    []*task
 	job      *task
+	slowJob  *task
 	reading  *task
 	commands []tea.Cmd // for Bubble Tea to start
 	// stale asks for a reading that keys wait for, and outdated for one that gives way to them.
@@ -37,6 +39,7 @@ type task struct {
 	run       pane.Job
 	workspace *workspace
 	long      bool
+	readOnly  bool
 	// background says that keys never wait for it.
 	background bool
 	isReading  bool
@@ -62,8 +65,14 @@ func (s *scheduler) status() string {
 	if progress := s.progress.Load(); progress != nil && *progress != "" {
 		status = *progress + "…"
 	}
-	if s.job != nil && len(s.queue) > 0 {
-		status += fmt.Sprintf(" (%d more waiting)", len(s.queue))
+	waiting := 0
+	for _, t := range s.queue {
+		if t.long {
+			waiting++
+		}
+	}
+	if waiting > 0 {
+		status += fmt.Sprintf(" (%d more waiting)", waiting)
 	}
 	return status
 }
@@ -109,7 +118,7 @@ func (s *scheduler) isSlow(t *task) bool {
 
 // slowTask returns what the user is waiting for, or nil.
 func (s *scheduler) slowTask() *task {
-	for _, t := range []*task{s.reading, s.job} {
+	for _, t := range []*task{s.reading, s.job, s.slowJob} {
 		if s.isSlow(t) {
 			return t
 		}
@@ -119,23 +128,39 @@ func (s *scheduler) slowTask() *task {
 
 // blocked reports whether keys must wait.
 func (s *scheduler) blocked() bool {
-	if s.reading != nil && !s.reading.background {
-		return true
-	}
-	return s.job != nil && (!s.job.long || !s.isSlow(s.job))
+	return s.job != nil || s.reading != nil && !s.reading.background
 }
 
-func (s *scheduler) idle() bool { return s.job == nil && !s.blocked() }
+func (s *scheduler) idle() bool { return s.slowJob == nil && !s.blocked() }
+
+func (s *scheduler) tick() {
+	s.ticks++
+	if s.isSlow(s.job) && s.job.long {
+		s.slowJob, s.job = s.job, nil
+	}
+}
+
+// nextJob returns the place in the queue of the job that may start now, or -1.
+func (s *scheduler) nextJob() int {
+	return slices.IndexFunc(s.queue, func(t *task) bool { return s.job == nil && (s.slowJob == nil || t.readOnly) })
+}
+
+func (s *scheduler) startJob(place int) {
+	s.dropReading()
+	if s.slowJob == nil {
+		s.setProgress("")
+	}
+	s.job = s.start(s.queue[place])
+	s.queue = slices.Delete(s.queue, place, place+1)
+}
 
 // advance starts what is next, for as long as anything may start.
 func (m *model) advance() {
 	s := &m.work
 	for m.terminal.width > 0 && !m.quitting {
-		switch {
-		case s.job == nil && len(s.queue) > 0:
-			s.dropReading()
-			s.setProgress("")
-			s.job, s.queue = s.start(s.queue[0]), s.queue[1:]
+		switch next := s.nextJob(); {
+		case next >= 0:
+			s.startJob(next)
 		case s.blocked():
 			return
 		case s.stale:
@@ -168,6 +193,9 @@ func (m *model) finish(o outcome) {
 	case o.task == s.job:
 		s.dropReading()
 		s.job, s.stale = nil, true
+	case o.task == s.slowJob:
+		s.dropReading()
+		s.slowJob, s.stale = nil, true
 	case o.task == s.reading:
 		s.reading = nil
 	case o.task.isReading:

@@ -30,18 +30,16 @@ func (w *workspace) tabBar(c pane.Context) tabBar {
 		}
 		bar.badges = append(bar.badges, badge)
 	}
-	// The other tabs' titles lose letters until all fit.
+	// The tabs move closer, and then the other tabs' titles lose letters, until all fit.
 	const longestTitle = 12
-	for letters := longestTitle; letters >= 0; letters-- {
-		bar.texts = bar.abbreviated(letters)
-		if ui.Width(strings.Join(bar.texts, "")) <= c.Width {
-			break
-		}
+	bar.texts = bar.written(longestTitle, " ")
+	for letters := longestTitle; letters >= 0 && ui.Width(strings.Join(bar.texts, "")) > c.Width; letters-- {
+		bar.texts = bar.written(letters, "")
 	}
 	return bar
 }
 
-func (b tabBar) abbreviated(letters int) []string {
+func (b tabBar) written(letters int, padding string) []string {
 	texts := make([]string, len(b.tabs))
 	for i, t := range b.tabs {
 		title := t.Title
@@ -56,9 +54,9 @@ func (b tabBar) abbreviated(letters int) []string {
 		case b.front:
 			texts[i] = "[" + title + "]"
 		case b.front + 1:
-			texts[i] = title
+			texts[i] = padding + title + padding
 		default:
-			texts[i] = " " + title
+			texts[i] = " " + title + padding
 		}
 	}
 	return texts

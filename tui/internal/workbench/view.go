@@ -69,17 +69,23 @@ func (m *model) paneContext() pane.Context {
 	return c
 }
 
-// panelHeight grows for a lesson, so that its text is whole.
+// panelHeight grows so that a lesson's text or the result of a command is whole, as far as the pane can spare the room.
+// It does not grow for a connector's calls, which would make the pane jump.
 func (m *model) panelHeight(c pane.Context, room int) int {
-	const leastForLesson, leastForPane = 8, 8
-	if m.lesson != nil {
-		_, lines := m.panelContent(c)
-		return max(panelHeight, min(max(len(lines)+ui.BoxLines, leastForLesson), room-leastForPane))
-	}
-	if len(m.current.explanation(c).Lines) == 0 {
+	const leastPanel, usualPanel, usualForLesson, leastPane = 3, 6, 8, 8
+	_, lines := m.panelContent(c)
+	needed := len(lines) + ui.BoxLines
+	switch w := m.current; {
+	case m.lesson != nil:
+		needed = max(needed, usualForLesson)
+	case len(lines) == 0:
 		return 0
+	case w.panel.followed || w.panel.shown == nil && !w.panel.welcome:
+		needed = usualPanel
+	default:
+		needed = max(usualPanel, min(needed, room*2/5+1))
 	}
-	return panelHeight
+	return max(leastPanel, min(needed, room-leastPane))
 }
 
 func (m *model) panelContent(c pane.Context) (ui.Box, []string) {
@@ -140,9 +146,10 @@ func whereabouts(c pane.Context) string {
 }
 
 func (m *model) dialogSize() pane.DialogSize {
+	const leastDialog = 6
 	return pane.DialogSize{
 		Width:     max(m.terminal.width, MinWidth),
-		MinHeight: max(panelHeight, m.terminal.height-tabsAndFooter-len(m.banners())-m.paneContext().Height),
+		MinHeight: max(leastDialog, m.terminal.height-tabsAndFooter-len(m.banners())-m.paneContext().Height),
 		MaxHeight: max(m.terminal.height, MinHeight) - tabsAndFooter,
 	}
 }

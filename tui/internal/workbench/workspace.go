@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/debugger"
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/sim/app"
@@ -39,6 +40,9 @@ type workspace struct {
 	now       pane.Moment
 	debugging debugging
 	doctor    doctorRuns
+	// busy says that largeCall was under way at the last tick.
+	busy      bool
+	largeCall engine.Work
 }
 
 // debugging is what the last reading found of the debugger and the server.
