@@ -84,7 +84,7 @@ func parseAndRun(args []string) error {
 		kong.BindTo(context.Background(), (*context.Context)(nil)),
 	)
 	kongplete.Complete(parser)
-	command, err := parser.Parse(args)
+	command, err := parser.Parse(nameWorkbench(args))
 	if err != nil {
 		return fmt.Errorf("%w (see indexq --help)", suggestSubcommand(err, args, parser.Model.Children))
 	}
@@ -93,7 +93,7 @@ func parseAndRun(args []string) error {
 
 // suggestSubcommand names the subcommand nearest to a mistyped one, which kong does not once one is the default.
 func suggestSubcommand(parseErr error, args []string, subcommands []*kong.Node) error {
-	if len(args) == 0 || !strings.HasPrefix(parseErr.Error(), "unexpected argument "+args[0]) {
+	if len(args) == 0 || !strings.Contains(parseErr.Error(), "unexpected argument "+args[0]) {
 		return parseErr
 	}
 	var names []string

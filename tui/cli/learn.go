@@ -5,7 +5,7 @@ import (
 	"context"
 
 	"github.com/indexq/indexq/sim/lessons"
-	"github.com/indexq/indexq/tui"
+	"github.com/indexq/indexq/tui/internal/workbench"
 )
 
 type learnCommand struct {
@@ -14,8 +14,8 @@ type learnCommand struct {
 }
 
 func (c learnCommand) Run(ctx context.Context) error {
-	if c.Lesson == "" && !c.Play {
-		return liveFlags{}.openWorkbench(ctx, tui.Options{Course: true, Sample: true, Seed: 1})
+	if c.Lesson == "" && !c.Play && !c.Exit {
+		return liveFlags{}.openWorkbench(ctx, workbench.Options{Course: true, Sample: true, Seed: 1})
 	}
 	lesson, err := lessons.Find(cmp.Or(c.Lesson, lessons.All()[0].Name))
 	if err != nil {

@@ -2,9 +2,10 @@ package cli
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/indexq/indexq/sim/lessons"
-	"github.com/indexq/indexq/tui"
+	"github.com/indexq/indexq/tui/internal/workbench"
 )
 
 type openCommand struct {
@@ -22,9 +23,21 @@ func (c openCommand) Run(ctx context.Context) error {
 
 // playFlags say how a script or a lesson is shown.
 type playFlags struct {
-	Play bool `help:"Let it play by itself."`
+	Play  bool    `help:"Let it play by itself."`
+	Speed float64 `default:"1" help:"How fast it plays: 2 is twice the reading pace."`
+	Exit  bool    `help:"Play it, and quit at the end."`
 }
 
 func (f playFlags) openLesson(ctx context.Context, lesson lessons.Lesson) error {
-	return liveFlags{}.openWorkbench(ctx, tui.Options{Lesson: &lesson, Play: f.Play, Sample: true, Seed: 1})
+	if inRange := f.Speed >= workbench.SlowestSpeed && f.Speed <= workbench.FastestSpeed; !inRange {
+		return fmt.Errorf("--speed must be from %g to %g", workbench.SlowestSpeed, workbench.FastestSpeed)
+	}
+	return liveFlags{}.openWorkbench(ctx, workbench.Options{
+		Lesson: &lesson,
+		Play:   f.Play || f.Exit,
+		Speed:  f.Speed,
+		Exit:   f.Exit,
+		Sample: true,
+		Seed:   1,
+	})
 }

@@ -1,29 +1,80 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"slices"
+	"strings"
 
 	"github.com/indexq/indexq/sim/app"
-	"github.com/indexq/indexq/sim/script"
 	"github.com/indexq/indexq/tui"
+	"github.com/indexq/indexq/tui/internal/workbench"
 )
 
 type workbenchCommand struct {
 	liveFlags
 	Listen string `placeholder:"ADDR" help:"Also serve the indexing API here, as in ${address}."`
-	Seed   uint64 `default:"1" help:"The seed that the simulator starts with."`
+	proxyFlag
+	Seed    uint64   `default:"1" help:"The seed that the simulator starts with."`
+	Command []string `arg:"" optional:"" passthrough:"partial" help:"Your connector, after --. A key runs and stops it."`
 }
 
-func (c workbenchCommand) Run(ctx context.Context) error {
-	hasOwnItems := c.Data != "" || c.Repo != "" || c.Listen != "" || c.Init != ""
-	return c.openWorkbench(ctx, tui.Options{Listen: c.Listen, Seed: c.Seed, Sample: !hasOwnItems})
+// nameWorkbench spells out the default subcommand before a connector, or kong would take "-- test" for indexq test.
+func nameWorkbench(args []string) []string {
+	if slices.Contains(args, "--") && strings.HasPrefix(args[0], "-") {
+		return append([]string{"workbench"}, args...)
+	}
+	return args
 }
 
-func (f liveFlags) openWorkbench(ctx context.Context, options tui.Options) error {
+// Validate keeps a mistyped subcommand from being taken for a connector.
+func (c workbenchCommand) Validate() error {
+	if len(c.Command) > 0 && c.Command[0] != "--" {
+		return fmt.Errorf("unexpected argument %s", c.Command[0])
+	}
+	return nil
+}
+
+func (c workbenchCommand) Run(ctx context.Context) (err error) {
+	options := workbench.Options{Listen: c.Listen, Seed: c.Seed}
+	if len(c.Command) > 0 {
+		options.Listen = cmp.Or(c.Listen, "127.0.0.1:0")
+		options.Connector, err = c.connector()
+		if err != nil {
+			return err
+		}
+	}
+	if c.Proxy != "" && (c.Listen == "" || len(c.Command) > 0) {
+		return errors.New("--proxy needs --listen, and is not for a connector given after --, which gets its own")
+	}
+	options.Proxy, err = c.startProxy()
+	if err != nil {
+		return err
+	}
+	options.Sample = c.Data == "" && c.Repo == "" && c.Init == "" && options.Listen == ""
+	return c.openWorkbench(ctx, options)
+}
+
+// connector refuses a command that cannot start before the screen opens.
+func (c workbenchCommand) connector() ([]string, error) {
+	command, err := connectorFlags{Command: c.Command}.command()
+	if err != nil {
+		return nil, err
+	}
+	if _, err := exec.LookPath(command[0]); err != nil {
+		return nil, fmt.Errorf("the connector cannot start: %w", err)
+	}
+	return command, nil
+}
+
+func (f liveFlags) openWorkbench(ctx context.Context, options workbench.Options) error {
 	if err := tui.CheckTerminal(); err != nil {
 		return err
 	}
 	return f.with(ctx, options.Listen != "", func(ctx context.Context, a *app.App) error {
-		return tui.Run(ctx, (*script.World)(a), options)
+		return workbench.Run(ctx, a, options)
 	})
 }

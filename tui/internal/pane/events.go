@@ -1,6 +1,9 @@
 package pane
 
-import "github.com/indexq/indexq/sim/verdict"
+import (
+	"github.com/indexq/indexq/sim/script"
+	"github.com/indexq/indexq/sim/verdict"
+)
 
 // Event is news for every Listener.
 type Event interface{ event() }
@@ -26,6 +29,11 @@ type (
 	ReadingAbandoned struct{}
 	// StoreClosed says that the lesson or simulation that the pane was showing is over.
 	StoreClosed struct{}
+	// Simulate asks for a simulation to be played to its end, at a script's Speed.
+	Simulate struct {
+		Options script.Simulation
+		Speed   float64
+	}
 	// PersonChosen names the person whose access the user wants to see.
 	PersonChosen string
 	// DiffReported carries the result of a diff command, which saw the calls up to AsOf.
@@ -46,3 +54,4 @@ func (ReadingAbandoned) event() {}
 func (StoreClosed) event()      {}
 func (PersonChosen) event()     {}
 func (DiffReported) event()     {}
+func (Simulate) event()         {}

@@ -51,6 +51,8 @@ type (
 		App   *app.App
 		Close func() error
 		Owner Pane
+		// Command runs the same simulation in a script.
+		Command string
 	}
 	// Leave ends the simulation or the lesson on screen.
 	Leave struct{}
@@ -63,6 +65,13 @@ func Tell(title string, sentences ...string) Explanation {
 		e.Lines = append(e.Lines, text.Safe(sentence))
 	}
 	return e
+}
+
+// Problem returns an Explanation of what went wrong.
+func Problem(title string, err error) Explanation {
+	explanation := Tell(title, err.Error())
+	explanation.Bad = true
+	return explanation
 }
 
 // Dialog lies over the bottom of the screen, and takes all keys until it is done.

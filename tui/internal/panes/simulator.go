@@ -69,7 +69,8 @@ func (p *simulator) Explain(pane.Context) pane.Explanation {
 	if len(violations) > 0 {
 		outcome = "The check failed: " + violations[0].Message + "."
 	}
-	explanation := pane.Tell("Finished", outcome, "Press 4 for the doctor's findings, enter for another run, or X to leave.")
+	next := "Press 4 for the doctor's findings, enter for another run, or X to leave."
+	explanation := pane.Tell("Finished", outcome, next)
 	explanation.Bad = len(violations) > 0
 	explanation.Pinned = true
 	return explanation
@@ -81,6 +82,8 @@ func (p *simulator) Update(c pane.Context, event pane.Event) pane.Msg {
 		if p.Playing() {
 			return p.run.step(simulatorSpeeds[p.speed])
 		}
+	case pane.Simulate:
+		return p.playScripted(event)
 	case pane.StoreClosed:
 		p.run = nil
 	case pane.Click:
@@ -136,7 +139,7 @@ func (p *simulator) form(c pane.Context) *dialog.Form {
 		value, _ := sim.ParseFaults(name) // it knows each of these
 		faults = append(faults, dialog.Option[sim.Faults]{Name: name, Value: value})
 	}
-	return dialog.NewForm("New simulation", func() (pane.Msg, error) { return p.start(config), config.Check() },
+	return dialog.NewForm("New simulation", func() (pane.Msg, error) { return p.start(config, false), config.Check() },
 		dialog.Choice("strategy", &config.Strategy, dialog.Options(sim.Strategies()...)),
 		dialog.Choice("bug", &config.Bug, bugs),
 		dialog.Choice("faults", &config.Faults, faults),
@@ -147,7 +150,7 @@ func (p *simulator) form(c pane.Context) *dialog.Form {
 	)
 }
 
-func (p *simulator) start(config sim.Config) pane.Job {
+func (p *simulator) start(config sim.Config, playing bool) pane.Job {
 	return func(context.Context) (pane.Msg, error) {
 		s, err := sim.New(config)
 		if err != nil {
@@ -155,10 +158,10 @@ func (p *simulator) start(config sim.Config) pane.Job {
 		}
 		now, err := s.Snapshot()
 		return pane.Batch{
-			pane.EnterSimulation{App: s.App, Close: s.Close, Owner: p},
+			pane.EnterSimulation{App: s.App, Close: s.Close, Owner: p, Command: simulateCommand(config)},
 			pane.Apply(func() pane.Msg {
 				p.config = &config
-				p.run = &simulation{sim: s, samples: []sim.Snapshot{now}}
+				p.run = &simulation{sim: s, playing: playing, samples: []sim.Snapshot{now}}
 				return nil
 			}),
 		}, err

@@ -4,20 +4,14 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/sim/script"
 	"github.com/indexq/indexq/tui/internal/describe"
 	"github.com/indexq/indexq/tui/internal/dialog"
 	"github.com/indexq/indexq/tui/internal/pane"
 )
-
-func problem(title string, err error) pane.Explanation {
-	explanation := pane.Tell(title, err.Error())
-	explanation.Bad = true
-	return explanation
-}
 
 // run runs lines as one action, after asking if they would remove something.
 func (w *workspace) run(lines []string, progress func(string)) pane.Msg {
@@ -25,7 +19,7 @@ func (w *workspace) run(lines []string, progress func(string)) pane.Msg {
 	for _, line := range lines {
 		command, err := script.ParseLine(line)
 		if err != nil {
-			return problem(line, err)
+			return pane.Problem(line, err)
 		}
 		if command.Verb != "" {
 			commands = append(commands, command)
@@ -37,7 +31,9 @@ func (w *workspace) run(lines []string, progress func(string)) pane.Msg {
 	switch first := commands[0]; {
 	case first.Cue != nil && first.Cue.Kind == script.Show:
 		return pane.Show(first.Cue.Text)
-	case w.rewoundTo != nil && !slices.Contains([]string{"source", "compare", "save", "pass", "reject", "break", "fault", "ignore"}, first.Verb):
+	case first.Cue != nil && first.Cue.Kind == script.Simulate:
+		return pane.Simulate{Options: *first.Cue.Simulation, Speed: 1}
+	case w.rewoundTo != nil && !first.AllowedInPast():
 		return pane.Tell("Rewound", "The past is read only. Press esc to return to the present.")
 	case first.Removes != nil:
 		return w.confirmRemoval(commands, w.execute(commands, progress))
@@ -84,14 +80,35 @@ func present(results []script.Result) (msgs pane.Batch) {
 	if shown.Touched != "" {
 		msgs = append(msgs, pane.RevealItem{ID: shown.Touched})
 	}
-	explanation := pane.Explanation{Title: shown.Command, Lines: shown.Text, Rules: shown.Fired.List(), Bad: !shown.OK}
+	explanation := explainResult(shown)
 	if len(results) > 1 {
 		explanation.Title += fmt.Sprintf(" (%d commands, %d refused)", len(results), len(failed))
 	}
-	if len(shown.Text) == 0 {
+	return append(msgs, explanation)
+}
+
+func explainResult(r script.Result) pane.Explanation {
+	explanation := pane.Explanation{
+		Title:    r.Command,
+		Lines:    r.Text,
+		Warnings: slices.Concat(r.Guesses, r.Warnings),
+		Rules:    append(r.Fired.List(), r.FiredDocument.List()...),
+		Bad:      !r.OK,
+	}
+	if r.IsList() {
+		// The panel is laid out for every frame, so it gets only as many lines as any screen shows.
+		const mostLines = 40
+		lines := r.Lines()
+		explanation.Lines = lines[:min(len(lines), mostLines)]
+		explanation.Warnings = r.Warnings
+		if more := len(lines) - mostLines; more > 0 {
+			explanation.Lines = append(explanation.Lines, "and "+text.Count(more, "more line"))
+		}
+	}
+	if len(explanation.Lines) == 0 {
 		explanation.Lines = []string{"Done."}
 	}
-	return append(msgs, explanation)
+	return explanation
 }
 
 // listing opens a result that is a list in a pager.
@@ -100,9 +117,8 @@ func listing(results []script.Result) pane.Msg {
 		return nil
 	}
 	r := results[0]
-	verb, _, _ := strings.Cut(r.Command, " ")
-	if r.OK && slices.Contains([]string{"list", "get", "history", "calls", "doctor", "compare"}, verb) && len(r.Lines()) > 1 {
-		return dialog.NewPager(r.Command, r.Lines())
+	if lines := r.Lines(); r.IsList() && len(lines) > 1 {
+		return dialog.NewPager(r.Command, lines)
 	}
 	return nil
 }
@@ -132,8 +148,10 @@ func (w *workspace) confirmRemoval(commands []script.Command, execute pane.Msg) 
 
 func totalLoss(v *engine.View, source string, commands []script.Command) (total engine.Loss, err error) {
 	for _, command := range commands {
-		call := *command.Removes
-		call.Source = source
+		call, err := command.Removal(v, source)
+		if err != nil {
+			return total, err
+		}
 		loss, err := v.WouldRemove(call, describe.LossesShown)
 		if err != nil {
 			return total, err

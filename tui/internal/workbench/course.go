@@ -38,7 +38,7 @@ func (c *course) markDone(lesson lessons.Lesson) pane.Job {
 	progress := c.progress
 	return func(context.Context) (pane.Msg, error) {
 		if err := progress.Save(); err != nil {
-			return problem("This lesson could not be noted as done", err), nil
+			return pane.Problem("This lesson could not be noted as done", err), nil
 		}
 		return nil, nil
 	}

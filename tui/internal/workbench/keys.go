@@ -84,7 +84,7 @@ func (m *model) globalActions() []pane.Action {
 		pane.On(commandKey, "command", pane.Send(pane.Prompt(""))),
 		pane.On(detailsKey, "", m.wholeExplanation),
 		pane.On(sourceKey, "", m.current.sourceMenu),
-		pane.On(saveKey, "", pane.Send(pane.Prompt("save demo.iq"))),
+		pane.On(saveKey, "", pane.Send(pane.Prompt("save-demo demo.iq"))),
 		pane.On(rewindKey, "", rewindBy(-1)),
 		pane.On(forwardKey, "", rewindBy(1)),
 		pane.On(farRewindKey, "", rewindBy(-50)),
@@ -170,7 +170,7 @@ func connectorActions(connector *harness.Connector) []pane.Action {
 func starting(connector *harness.Connector) pane.Job {
 	return func(context.Context) (pane.Msg, error) {
 		if err := connector.Start(); err != nil {
-			return problem("The connector cannot start", err), nil
+			return pane.Problem("The connector cannot start", err), nil
 		}
 		return pane.ClearExplanation{}, nil
 	}

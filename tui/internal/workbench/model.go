@@ -33,10 +33,11 @@ type model struct {
 
 // The requests that only the workbench's own keys make.
 type (
-	quit        struct{}
-	suspend     struct{}
-	showLessons struct{}
-	showHelp    struct{}
+	quit            struct{}
+	suspend         struct{}
+	showLessons     struct{}
+	showHelp        struct{}
+	leaveSimulation struct{}
 	// enterLesson replaces whatever lesson or simulation is on screen.
 	enterLesson struct{ playback *playback }
 	lessonDone  struct{ lesson lessons.Lesson }
@@ -52,7 +53,7 @@ func newModel(ctx context.Context, a *app.App, options Options) (*model, error) 
 	m.current.panel.welcome = true
 	switch {
 	case options.Lesson != nil:
-		if err := checkPanes(*options.Lesson); err != nil {
+		if err := checkScript(*options.Lesson); err != nil {
 			return nil, err
 		}
 		m.route(startLesson(*options.Lesson, pace{playing: options.Play, speed: options.Speed, exit: options.Exit}))
@@ -160,7 +161,7 @@ func (m *model) route(msg pane.Msg) {
 	case pane.Explanation:
 		m.current.explain(msg, m.work.ticks)
 	case pane.Show:
-		m.route(m.current.show(m.paneContext(), string(msg)))
+		m.route(m.showPane(string(msg)))
 	case pane.Run:
 		m.route(m.current.run(msg, m.work.setProgress))
 	case pane.Prompt:
@@ -178,8 +179,11 @@ func (m *model) route(msg pane.Msg) {
 func (m *model) routeProgramRequest(msg pane.Msg) {
 	switch msg := msg.(type) {
 	case pane.EnterSimulation:
-		m.leaveUntil(func(w *workspace) bool { return !w.simulated })
+		m.route(leaveSimulation{})
 		m.current = m.current.simulation(msg)
+		m.route(m.noteForDemo(msg.Command))
+	case leaveSimulation:
+		m.leaveUntil(func(w *workspace) bool { return !w.simulated })
 	case enterLesson:
 		m.leaveUntil(func(*workspace) bool { return false })
 		m.lesson = msg.playback

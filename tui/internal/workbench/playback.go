@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/sim/app"
 	"github.com/indexq/indexq/sim/lessons"
 	"github.com/indexq/indexq/sim/script"
 	"github.com/indexq/indexq/tui/internal/pane"
-	"github.com/indexq/indexq/tui/internal/panes"
 )
 
 // playback is a lesson or a script being played in a workspace of its own.
@@ -25,28 +25,20 @@ type playback struct {
 	guesses   []int // one for each step so far
 	failures  []script.Result
 	waited    int // ticks on this beat
+	// newCaption says that the last beat had another caption.
+	newCaption bool
 	// mustAnswer is set when the user has tried to step past an open question.
 	mustAnswer bool
 }
+
+// The bounds of Options.Speed.
+const SlowestSpeed, FastestSpeed = 0.1, 100.0
 
 // pace says how a playback moves on by itself.
 type pace struct {
 	playing bool
 	speed   float64 // 0 is 1
 	exit    bool    // at the end
-}
-
-// checkPanes refuses a script that shows a pane that does not exist.
-func checkPanes(lesson lessons.Lesson) error {
-	for _, command := range lesson.Commands {
-		if command.Cue == nil || command.Cue.Kind != script.Show {
-			continue
-		}
-		if err := findTab(command.Cue.Text, panes.New()); err != nil {
-			return fmt.Errorf("%s: line %d: %w", lesson.Name, command.Line, err)
-		}
-	}
-	return nil
 }
 
 func startLesson(lesson lessons.Lesson, p pace) pane.Job { return replay(lesson, p, lessons.NoGuess) }
@@ -94,13 +86,25 @@ func (p *playback) steps(guesses ...int) pane.Job {
 		beat.Pane = lastPane
 		source := w.session.Source()
 		return pane.Apply(func() pane.Msg {
+			p.newCaption = beat.Caption != p.beat.Caption
 			p.beat, p.waited, p.mustAnswer = beat, 0, false
 			p.guesses = append(p.guesses, guesses...)
 			p.failures = append(p.failures, failures...)
-			w.panel = panel{explainedSeq: w.app.Engine.Seq()}
-			return pane.Batch{w.setSource(source), p.show(before)}
+			if !p.onlyPauses() {
+				w.panel = panel{explainedSeq: w.app.Engine.Seq()}
+			}
+			shown := pane.Batch{w.setSource(source), p.show(before)}
+			if beat.Result != nil {
+				return pane.Batch{leaveSimulation{}, shown}
+			}
+			return shown
 		}), err
 	}
+}
+
+// onlyPauses reports whether the beat leaves the screen as it is.
+func (p *playback) onlyPauses() bool {
+	return p.beat.Pause > 0 && p.beat.Result == nil && !p.newCaption
 }
 
 // show puts the beat on the screen. Its commands began after the call numbered before.
@@ -110,6 +114,9 @@ func (p *playback) show(before uint64) (msgs pane.Batch) {
 	}
 	if p.beat.Result != nil {
 		msgs = append(msgs, pane.Highlight(before), present([]script.Result{*p.beat.Result}))
+	}
+	if p.beat.Simulation != nil {
+		msgs = append(msgs, pane.Simulate{Options: *p.beat.Simulation, Speed: p.speed * p.beat.Speed})
 	}
 	if p.beat.Done && p.lesson.InCourse && !p.playing {
 		msgs = append(msgs, lessonDone{p.lesson})
@@ -124,7 +131,7 @@ func (p *playback) tick(onScreen *workspace) pane.Msg {
 	}
 	p.waited++
 	switch {
-	case float64(p.waited)*p.speed < float64(p.readingTicks()):
+	case float64(p.waited)*p.speed*p.beat.Speed < float64(p.readingTicks()):
 		return nil
 	case !p.beat.Done:
 		return p.step(lessons.NoGuess)
@@ -137,14 +144,21 @@ func (p *playback) tick(onScreen *workspace) pane.Msg {
 
 func (p *playback) readingTicks() int {
 	const lettersPerTick, least, toGuess = 3, pane.TicksPerSecond, 3 * pane.TicksPerSecond
-	read := p.beat.Verdict + strings.Join(p.beat.Choices, " ")
-	if p.beat.Result == nil {
-		read += p.beat.Caption
-	} else {
-		read += strings.Join(p.beat.Result.Text, " ")
+	const mostLetters = 600 // more does not fit the panel
+	beat := p.beat
+	read := slices.Concat([]string{beat.Verdict}, beat.Choices, beat.Picture)
+	if p.newCaption {
+		read = append(read, beat.Caption)
 	}
-	ticks := least + len(read)/lettersPerTick
-	if len(p.beat.Choices) > 0 {
+	if beat.Result != nil {
+		read = slices.Concat(read, beat.Result.Text, beat.Result.Guesses)
+	}
+	letters := min(utf8.RuneCountInString(strings.Join(read, "")), mostLetters)
+	ticks := int(beat.Pause/tickLength) + letters/lettersPerTick
+	if letters > 0 || beat.Pause == 0 {
+		ticks += least
+	}
+	if len(beat.Choices) > 0 {
 		ticks += toGuess
 	}
 	return ticks
@@ -156,7 +170,7 @@ var lessonStepKey = pane.Key("take the next step; after the last, list the lesso
 func (p *playback) actions(onScreen *workspace) []pane.Action {
 	changeSpeed := func(factor float64) func() pane.Msg {
 		return func() pane.Msg {
-			p.speed = max(0.25, min(p.speed*factor, 16))
+			p.speed = max(SlowestSpeed, min(p.speed*factor, FastestSpeed))
 			return nil
 		}
 	}

@@ -17,12 +17,18 @@ func (p *playback) content(onScreen *workspace, width int) (ui.Box, []string) {
 		commands = ui.Paint(ui.Bold.Render, ui.Wrap(width, p.commandsShown(shown.Title)))
 		_, result = explanationContent(*shown, width)
 	}
-	return box, slices.Concat(p.narration(width, len(result)), commands, result)
+	return box, slices.Concat(p.picture(width), p.narration(width, len(result)), commands, result)
+}
+
+// picture is centred, and never wrapped.
+func (p *playback) picture(width int) []string {
+	indent := strings.Repeat(" ", max(0, width-ui.Widest(p.beat.Picture))/2)
+	return ui.Paint(func(line ...string) string { return indent + line[0] }, p.beat.Picture)
 }
 
 // narration drops a caption that has been read if the result needs the room.
 func (p *playback) narration(width, resultLines int) (lines []string) {
-	const roomForBoth = 5
+	const roomForBoth = 7
 	beat := p.beat
 	caption := ui.Wrap(width, beat.Caption)
 	switch {
@@ -31,7 +37,7 @@ func (p *playback) narration(width, resultLines int) (lines []string) {
 	case beat.Verdict != "":
 		lines = ui.Paint(ui.Good.Render, ui.Wrap(width, beat.Verdict))
 	case beat.Caption == "":
-	case resultLines == 0 || len(beat.Choices) > 0 || len(caption)+resultLines+len(beat.Earlier) < roomForBoth:
+	case p.newCaption || resultLines == 0 || len(caption)+resultLines+len(beat.Earlier) < roomForBoth:
 		lines = caption
 	}
 	for i, choice := range beat.Choices {

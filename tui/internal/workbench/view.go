@@ -32,7 +32,7 @@ func (m *model) View() string {
 	screen := slices.Concat(
 		[]string{m.current.tabBar(c).view(t.width)},
 		m.banners(),
-		m.current.tab().View(c),
+		m.paneView(c),
 		m.panelView(c),
 		[]string{m.footer()},
 	)
@@ -44,6 +44,14 @@ func (m *model) View() string {
 		screen[i] = ui.Pin(line)
 	}
 	return strings.Join(screen, "\n")
+}
+
+// paneView is empty while a lesson's picture takes the pane's room.
+func (m *model) paneView(c pane.Context) []string {
+	if c.Height == 0 {
+		return nil
+	}
+	return m.current.tab().View(c)
 }
 
 // paneContext is what the pane in front may know. Its size is what the rest of the screen leaves.
@@ -76,6 +84,8 @@ func (m *model) panelHeight(c pane.Context, room int) int {
 	_, lines := m.panelContent(c)
 	needed := len(lines) + ui.BoxLines
 	switch w := m.current; {
+	case m.lesson != nil && len(m.lesson.beat.Picture) > 0:
+		return room
 	case m.lesson != nil:
 		needed = max(needed, usualForLesson)
 	case len(lines) == 0:

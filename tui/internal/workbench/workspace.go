@@ -99,7 +99,7 @@ func findTab(name string, tabs []panes.Tab) error {
 // show brings a pane to the front, and with it that pane's own explanation.
 func (w *workspace) show(c pane.Context, name string) pane.Msg {
 	if err := findTab(name, w.availableTabs(c)); err != nil {
-		return problem("show "+name, err)
+		return pane.Problem("show "+name, err)
 	}
 	if index := w.tabIndex(name); index != w.front {
 		w.front = index
