@@ -33,6 +33,15 @@ func Finding(f doctor.Finding) []string {
 	return lines
 }
 
+// VerdictInBrief fits the panel at the bottom, and says where the rest is.
+func VerdictInBrief(v doctor.Verdict) []string {
+	lines := []string{v.Headline()}
+	for _, f := range v.Findings {
+		lines = append(lines, ui.Bold.Render(f.Name+":")+" "+cmp.Or(f.Evidence, f.Message), "  Fix: "+f.Fix)
+	}
+	return append(lines, "The Doctor pane also says what could not be judged.")
+}
+
 // Verdict says what the doctor examined, and what it could not judge or see.
 func Verdict(v doctor.Verdict) []string {
 	lines := []string{v.Headline()}

@@ -22,6 +22,8 @@ type Menu struct {
 	Title, Note string
 	Entries     []Entry
 	Cursor      int
+	// First is the number of the first entry. A digit chooses the entry with that number.
+	First int
 
 	sized
 }
@@ -29,8 +31,8 @@ type Menu struct {
 // Press implements pane.Dialog.
 func (m *Menu) Press(pressed tea.KeyMsg) (msg pane.Msg, done bool) {
 	name := pressed.String()
-	if number, err := strconv.Atoi(name); err == nil && number >= 1 && number <= len(m.Entries) {
-		return m.Entries[number-1].Msg, true
+	if number, err := strconv.Atoi(name); err == nil && number >= m.First && number-m.First < len(m.Entries) {
+		return m.Entries[number-m.First].Msg, true
 	}
 	if action, ok := pane.Find(pane.Navigation(m.rows(), m.move), pressed); ok {
 		return action.Do(), false
@@ -53,7 +55,7 @@ func (m *Menu) View() []string {
 	var lines []string
 	first, end := ui.Around(m.Cursor, len(m.Entries), m.rows())
 	for i := first; i < end; i++ {
-		line := fmt.Sprintf("%2d  %s", i+1, text.Safe(m.Entries[i].Text))
+		line := fmt.Sprintf("%2d  %s", m.First+i, text.Safe(m.Entries[i].Text))
 		lines = append(lines, ui.Row(i == m.Cursor, line, m.contentWidth()))
 	}
 	hints := ui.Hints(m.size.Width, ui.Hint("enter", "choose"), ui.Hint("↓ ↑", "move"), ui.Hint("esc", "close"))

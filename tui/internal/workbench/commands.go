@@ -95,7 +95,9 @@ func explainResult(r script.Result) pane.Explanation {
 		Rules:    append(r.Fired.List(), r.FiredDocument.List()...),
 		Bad:      !r.OK,
 	}
-	if r.IsList() {
+	if r.Verdict != nil && r.IsList() {
+		explanation.Lines = describe.VerdictInBrief(*r.Verdict)
+	} else if r.IsList() {
 		// The panel is laid out for every frame, so it gets only as many lines as any screen shows.
 		const mostLines = 40
 		lines := r.Lines()

@@ -15,9 +15,10 @@ type course struct{ progress config.Progress }
 
 // menu puts the cursor on the first lesson that is not done.
 func (c *course) menu() *dialog.Menu {
-	menu := &dialog.Menu{Title: "Lessons, of two or three minutes each"}
+	all := lessons.All()
+	menu := &dialog.Menu{Title: "Lessons, of two or three minutes each", First: all[0].Number}
 	done := 0
-	for i, lesson := range lessons.All() {
+	for i, lesson := range all {
 		entry := dialog.Entry{Text: "  " + lesson.Title, Msg: startLesson(lesson, pace{})}
 		if c.progress.Done(lesson.Name) {
 			entry.Text = "✓ " + lesson.Title

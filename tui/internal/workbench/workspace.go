@@ -176,7 +176,7 @@ func (w *workspace) comparePrompt() pane.Msg {
 }
 
 func (w *workspace) sourceMenu() pane.Msg {
-	menu := &dialog.Menu{Title: "Data source"}
+	menu := &dialog.Menu{Title: "Data source", First: 1}
 	for _, source := range w.now.Sources {
 		menu.Entries = append(menu.Entries, dialog.Entry{Text: source, Msg: pane.Run{pane.Command("source", source)}})
 	}
