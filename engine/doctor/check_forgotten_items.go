@@ -47,8 +47,11 @@ func (s *forgottenItems) review(r *review) error {
 	var err error
 	if passes.Marks.count(isForgotten) > 0 { // the ids are only in the store
 		err = r.eachItem(func(item *engine.Item) {
-			if isForgotten(passes.Marks.get(r.source.knownNumber(item.ID))) && !s.awaitsWorker(r, item) {
-				missing--
+			if !isForgotten(passes.Marks.get(r.source.knownNumber(item.ID))) || s.awaitsWorker(r, item) {
+				return
+			}
+			missing--
+			if !r.source.StateItems.has(item.ID) {
 				r.report(occurrence{id: item.ID, calls: []uint64{item.LastCall()}},
 					"%s was in none of the last three passes, and is still indexed. Its last call was call %d.",
 					itemID(item.ID), item.LastCall())

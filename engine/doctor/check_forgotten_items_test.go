@@ -73,5 +73,10 @@ func TestForgottenItems(t *testing.T) {
 			script: "index d;" + times(4, "index {1..5} container=d"),
 			want:   innocent,
 		},
+		{
+			name:   "a checkpoint that is kept in an item",
+			script: "index state payload=p;" + times(4, "get state; index {1..5} text=#"),
+			want:   innocent,
+		},
 	})
 }

@@ -25,5 +25,11 @@ func TestSharedLabel(t *testing.T) {
 		},
 		{name: "a sweep by the user", script: "index a queue=A by=wiki; index b queue=B by=wiki; sweep A", want: innocent},
 		{name: "a delete by id", script: "index a by=one; delete a by=two", want: innocent},
+		{
+			name:   "the label that the other has just filled",
+			script: "index a queue=A by=one; index x queue=B by=two; sweep B by=one",
+			want:   found,
+			items:  "x",
+		},
 	})
 }

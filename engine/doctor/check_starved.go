@@ -201,6 +201,12 @@ func (b *backlog) tell(c *call, label string, status engine.Status) {
 	}
 }
 
+// isOnlyState reports whether the backlog has items, and all of them hold the connector's own state.
+func (b *backlog) isOnlyState(source *sourceState) bool {
+	isDocument := func(id string) bool { return !source.StateItems.has(id) }
+	return b.Count > 0 && b.Count == len(b.Examples) && !slices.ContainsFunc(b.Examples, isDocument)
+}
+
 // due is when a backlog that has been passed over counts as starved.
 func (b *backlog) due() engine.Time {
 	return max(b.Since.Add(starvedAfter), b.PassedOver.Add(passedOverFor))
@@ -214,7 +220,7 @@ func (b *backlog) starvesAfterPoll(c *call, label string, status engine.Status) 
 		return false
 	}
 	b.OthersPolled = true
-	if b.Count == 0 || b.MaybeOld && label != c.label {
+	if b.Count == 0 || b.isOnlyState(c.source) || b.MaybeOld && label != c.label {
 		return false
 	}
 	b.PassedOver = cmp.Or(b.PassedOver, c.At)
@@ -227,6 +233,7 @@ func (s *starved) review(r *review) error {
 		all := cmp.Or(s.ByLabel[counts.Queue], &backlogs{})
 		for _, status := range workStatuses {
 			switch b := &all.ByStatus[status]; {
+			case b.isOnlyState(r.source):
 			case b.Reported:
 				r.concernsAtLeast(b.Count)
 			case b.PassedOver != 0:

@@ -43,5 +43,20 @@ func TestStarved(t *testing.T) {
 			script: "push a; advance 2h; poll status=error; poll status=modified; poll status=new_item",
 			want:   innocent,
 		},
+		{
+			name:   "a checkpoint that is kept in an item",
+			script: times(3, "get state; push state queue=own payload=@; poll q; advance 2h; poll q"),
+			want:   innocent,
+		},
+		{
+			name:   "documents that are read before they are pushed",
+			script: "get {1..3}; push {1..3} queue=A hash=#; poll B; advance 1h; poll B",
+			want:   found,
+		},
+		{
+			name:   "many documents with a payload that are read",
+			script: "get {1..11}; push 1 queue=A payload=p; poll B; advance 1h; poll B",
+			want:   found,
+		},
 	})
 }

@@ -20,6 +20,7 @@ type labels struct {
 
 type labelUse struct {
 	LastFill, LastSweep uint64
+	FilledBy            string // the connector that made LastFill
 	// Fills counts the writes under the label since the last sweep of any label, if LastFill is after that.
 	Fills int
 	// Entered counts the items that were put under the label since its own last sweep.
@@ -69,7 +70,7 @@ func (l *labels) wrote(c *call, change *engine.Change, listing bool) {
 		filled.Fills = 0
 	}
 	filled.Fills++
-	filled.LastFill = c.Seq
+	filled.LastFill, filled.FilledBy = c.Seq, c.Call.Connector
 	l.LastFilled, l.LastFill = c.label, c.Seq
 	switch {
 	case moved:
@@ -92,7 +93,7 @@ func (l *labels) wrote(c *call, change *engine.Change, listing bool) {
 type sweepSummary struct {
 	// own counts the removed items that had the swept label, and contained those that went with their container.
 	own, contained int
-	// justFilled says that the calls before the sweep put most of what it removed under the label.
+	// justFilled says that the connector's calls before the sweep put most of what it removed under the label.
 	justFilled bool
 	// wrongLabel adds to justFilled that the connector has another label, which it should have swept.
 	wrongLabel bool
@@ -101,7 +102,9 @@ type sweepSummary struct {
 func (l *labels) summarise(c *call, contained int) sweepSummary {
 	use := l.use(c.label)
 	s := sweepSummary{own: c.Count - contained, contained: contained}
-	s.justFilled = s.own > 0 && l.LastFilled == c.label && use.LastFill > l.LastSweep && 2*use.Fills > s.own
+	filledByAnother := use.FilledBy != c.Call.Connector && use.FilledBy != "" && c.Call.Connector != ""
+	filledLast := l.LastFilled == c.label && use.LastFill > l.LastSweep && !filledByAnother
+	s.justFilled = s.own > 0 && filledLast && 2*use.Fills > s.own
 	s.wrongLabel = s.justFilled && len(l.ByName) > 1
 	return s
 }

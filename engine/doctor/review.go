@@ -147,7 +147,9 @@ func (x *examination) verdict(v *engine.View) (Verdict, error) {
 	names := slices.Concat(x.sourceNames(), v.Sources())
 	slices.Sort(names)
 	verdict.Examined = x.examined(slices.Compact(names))
-	x.addLimits(&verdict)
+	if err := x.addLimits(v, &verdict); err != nil {
+		return verdict, err
+	}
 	x.Unrouted.addTo(&verdict)
 	for _, name := range verdict.Examined.Sources {
 		source := x.sources[name]
@@ -189,7 +191,7 @@ func (x *examination) examined(sources []string) Examined {
 	return examined
 }
 
-func (x *examination) addLimits(verdict *Verdict) {
+func (x *examination) addLimits(v *engine.View, verdict *Verdict) error {
 	if x.MissedCalls > 0 {
 		verdict.Missed = append(verdict.Missed, formatMessage(
 			"%s left the journal before the doctor saw them. Mistakes in those calls are not reported.",
@@ -199,6 +201,10 @@ func (x *examination) addLimits(verdict *Verdict) {
 		verdict.Missed = append(verdict.Missed,
 			"An undo or redo reached further back than the doctor can. Findings may not reflect it.")
 	}
+	return v.EachNamed(engine.NamedPull, func(key engine.NamedKey, _ string) {
+		verdict.Missed = append(verdict.Missed, formatMessage(
+			"The pull of %s has not finished, so some of its items are missing. Run indexq pull again.", []any{key.Scope}))
+	})
 }
 
 func (x *examination) reviewSource(v *engine.View, source *sourceState, verdict *Verdict) error {

@@ -18,9 +18,10 @@ type sourceFacts struct {
 	IDHashes   column[uint64]
 	TooManyIDs bool
 
-	Labels labels
-	Passes passes
-	Pushes pushes
+	Labels     labels
+	Passes     passes
+	Pushes     pushes
+	StateItems stateItems
 }
 
 // sourceState is what the doctor knows of one data source.
@@ -100,6 +101,7 @@ func (s *sourceState) numberOf(id string) itemNumber {
 func (s *sourceState) examine(c *call) {
 	s.Calls++
 	c.source = s
+	s.StateItems.see(c)
 	if c.Refusal != nil {
 		s.examineRefusal(c)
 		return

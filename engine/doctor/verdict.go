@@ -12,8 +12,8 @@ import (
 // Its slices are never nil, and its sentences are safe to print.
 type Verdict struct {
 	Findings []Finding `json:"findings"`
-	// OK is true if there is no finding and no WrongSource, and the store is not empty. It speaks only of what was
-	// examined.
+	// OK is true if there is no finding and no WrongSource. It speaks only of what was examined, which may be
+	// nothing: see Empty.
 	OK bool `json:"ok"`
 	// WrongSource says that the data source asked about has had no call while others have, and names them.
 	WrongSource string   `json:"wrongSource,omitempty"`
@@ -67,8 +67,8 @@ func (v Verdict) Headline() string {
 		return text.Count(len(v.Findings), "finding") + "."
 	case v.WrongSource != "":
 		return v.WrongSource
-	case len(v.Examined.Sources) == 0:
-		return "Nothing to judge: no call has reached a data source, and the store has no items."
+	case v.Empty():
+		return "Nothing was examined: no call has reached a data source, and the store has no items."
 	case len(v.Missed) > 0:
 		return "No findings in what was examined, but the doctor did not see everything."
 	case v.Examined.Calls == 0:
@@ -148,9 +148,10 @@ func (v Verdict) For(source string) Verdict {
 	return v
 }
 
-func (v Verdict) isClean() bool {
-	return len(v.Findings) == 0 && v.WrongSource == "" && len(v.Examined.Sources) > 0
-}
+func (v Verdict) isClean() bool { return len(v.Findings) == 0 && v.WrongSource == "" }
+
+// Empty reports whether there was nothing to examine. Whoever has run a connector must count that as a failure.
+func (v Verdict) Empty() bool { return len(v.Examined.Sources) == 0 }
 
 // String writes the counts as a sentence.
 func (e Examined) String() string {

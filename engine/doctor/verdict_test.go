@@ -15,8 +15,8 @@ func TestVerdictSaysWhatItRestsOn(t *testing.T) {
 		ok                   bool
 		says                 []string
 	}{
-		{name: "an empty store", says: []string{"Nothing to judge", "no calls and no items"}},
-		{name: "a store that was reset", script: "index a; reset; advance 1h", says: []string{"Nothing to judge"}},
+		{name: "an empty store", ok: true, says: []string{"Nothing was examined", "no calls and no items"}},
+		{name: "a store that was reset", script: "index a; reset; advance 1h", ok: true, says: []string{"Nothing was examined"}},
 		{
 			name:   "a mistyped data source",
 			script: "source real; push a",

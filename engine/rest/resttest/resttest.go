@@ -49,6 +49,7 @@ func (s *Server) Advance(d time.Duration) {
 func (s *Server) Verdict() doctor.Verdict {
 	verdict, err := s.doctor.Verdict()
 	check(err)
+	verdict.OK = verdict.OK && !verdict.Empty()
 	return verdict
 }
 

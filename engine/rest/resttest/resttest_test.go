@@ -33,3 +33,15 @@ func TestTheClockCannotGoBack(t *testing.T) {
 	}()
 	server.Advance(-time.Second)
 }
+
+func TestAConnectorThatNeverCallsIsNotOK(t *testing.T) {
+	server := resttest.NewServer()
+	defer server.Close()
+	if verdict := server.Verdict(); verdict.OK {
+		t.Errorf("got OK with no call, want the opposite: %s", verdict.Headline())
+	}
+	post(server.URL + "/v1/indexing/datasources/docs/items/a:push")
+	if verdict := server.Verdict(); !verdict.OK || verdict.Examined.Calls != 1 {
+		t.Errorf("got %q, want OK after one call", verdict.Lines())
+	}
+}
