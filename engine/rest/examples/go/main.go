@@ -1,6 +1,8 @@
 // Connector makes one A/B traversal of a folder with Google's Go client.
 //
-//	connector URL FOLDER
+//	connector [URL] [FOLDER]
+//
+// Under indexq exec and indexq test, what is left out comes from INDEXQ_URL and INDEXQ_REPO.
 package main
 
 import (
@@ -16,6 +18,7 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
@@ -27,9 +30,10 @@ import (
 
 const (
 	source      = "datasources/demo"
-	checkpoint  = "next-queue.txt"
 	inlineLimit = 100 << 10
 )
+
+var checkpoint = filepath.Join(os.Getenv("INDEXQ_STATE"), "next-queue.txt")
 
 type connector struct {
 	*cloudsearch.Service
@@ -38,16 +42,23 @@ type connector struct {
 }
 
 func main() {
-	if len(os.Args) != 3 {
-		log.Fatal("usage: connector URL FOLDER")
+	root, folder := os.Getenv("INDEXQ_URL"), os.Getenv("INDEXQ_REPO")
+	switch args := os.Args[1:]; len(args) {
+	case 1:
+		folder = args[0]
+	case 2:
+		root, folder = args[0], args[1]
+	}
+	if root == "" || folder == "" || len(os.Args) > 3 {
+		log.Fatal("usage: connector [URL] [FOLDER]")
 	}
 	service, err := cloudsearch.NewService(context.Background(),
-		option.WithEndpoint(strings.TrimSuffix(os.Args[1], "/")+"/"),
+		option.WithEndpoint(strings.TrimSuffix(root, "/")+"/"),
 		option.WithoutAuthentication())
 	if err != nil {
 		log.Fatal(err)
 	}
-	c := connector{service, service.Indexing.Datasources.Items, os.DirFS(os.Args[2])}
+	c := connector{service, service.Indexing.Datasources.Items, os.DirFS(folder)}
 	if err := c.traverse(); err != nil {
 		log.Fatal(err)
 	}
@@ -74,7 +85,8 @@ func (c connector) traverse() error {
 		return err
 	}
 	// What still has the old label was not found again.
-	if err := c.finish(c.items.DeleteQueueItems(source, &cloudsearch.DeleteQueueItemsRequest{Queue: old}).Do); err != nil {
+	sweep := c.items.DeleteQueueItems(source, &cloudsearch.DeleteQueueItemsRequest{Queue: old})
+	if err := c.finish(sweep.Do); err != nil {
 		return err
 	}
 	return os.WriteFile(checkpoint, []byte(old), 0o644)
@@ -125,15 +137,19 @@ func (c connector) index(name, queue string) error {
 	content := &cloudsearch.ItemContent{ContentFormat: "TEXT", Hash: hash(data)}
 	if len(data) <= inlineLimit {
 		content.InlineContent = base64.StdEncoding.EncodeToString(data)
-	} else if content.ContentDataRef, err = c.upload(name, data); err != nil {
-		return err
+	} else {
+		content.ContentDataRef, err = c.upload(name, data)
+		if err != nil {
+			return err
+		}
 	}
+	everyone := &cloudsearch.Principal{GsuitePrincipal: &cloudsearch.GSuitePrincipal{GsuiteDomain: true}}
 	item := &cloudsearch.Item{
 		Name:     name,
 		ItemType: "CONTENT_ITEM",
 		Queue:    queue, // left out, it would become "default", where no sweep looks
 		Version:  version(),
-		Acl:      &cloudsearch.ItemAcl{Readers: []*cloudsearch.Principal{{GsuitePrincipal: &cloudsearch.GSuitePrincipal{GsuiteDomain: true}}}},
+		Acl:      &cloudsearch.ItemAcl{Readers: []*cloudsearch.Principal{everyone}},
 		Metadata: &cloudsearch.ItemMetadata{Title: path},
 		Content:  content,
 	}
@@ -147,7 +163,8 @@ func (c connector) upload(name string, data []byte) (*cloudsearch.UploadItemRef,
 	}
 	_, err = retry(func(...googleapi.CallOption) (*cloudsearch.Media, error) {
 		// Chunk size 0 keeps the client from trying a resumable upload.
-		return c.Media.Upload(ref.Name, &cloudsearch.Media{ResourceName: ref.Name}).Media(bytes.NewReader(data), googleapi.ChunkSize(0)).Do()
+		call := c.Media.Upload(ref.Name, &cloudsearch.Media{ResourceName: ref.Name})
+		return call.Media(bytes.NewReader(data), googleapi.ChunkSize(0)).Do()
 	})
 	// A successful upload has an empty answer, which the client fails to parse.
 	if syntax := new(json.SyntaxError); errors.As(err, &syntax) && syntax.Offset == 0 {
@@ -173,13 +190,17 @@ func (c connector) finish(do func(...googleapi.CallOption) (*cloudsearch.Operati
 func retry[T any](do func(...googleapi.CallOption) (T, error)) (T, error) {
 	for wait := 250 * time.Millisecond; ; wait *= 2 {
 		result, err := do()
-		var refusal *googleapi.Error
-		passing := errors.As(err, &refusal) && (refusal.Code == http.StatusTooManyRequests || refusal.Code >= http.StatusInternalServerError)
-		if !passing || wait > 4*time.Second {
+		if !isTemporary(err) || wait > 4*time.Second {
 			return result, err
 		}
 		time.Sleep(wait)
 	}
+}
+
+func isTemporary(err error) bool {
+	var refusal *googleapi.Error
+	return errors.As(err, &refusal) &&
+		(refusal.Code == http.StatusTooManyRequests || refusal.Code >= http.StatusInternalServerError)
 }
 
 func hash(content []byte) string { return fmt.Sprintf("%x", sha256.Sum256(content)) }

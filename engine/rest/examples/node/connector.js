@@ -1,6 +1,8 @@
 // One A/B traversal of a folder with Google's Node client.
 //
-//   node connector.js URL FOLDER
+//   node connector.js [URL] [FOLDER]
+//
+// Under indexq exec and indexq test, what is left out comes from INDEXQ_URL and INDEXQ_REPO.
 const { createHash } = require("node:crypto");
 const fs = require("node:fs");
 const { join } = require("node:path");
@@ -8,12 +10,14 @@ const { setTimeout: sleep } = require("node:timers/promises");
 const { google } = require("googleapis");
 
 const SOURCE = "datasources/demo";
-const CHECKPOINT = "next-queue.txt";
+const CHECKPOINT = join(process.env.INDEXQ_STATE ?? "", "next-queue.txt");
 const INLINE_LIMIT = 100 * 1024;
 
-const [rootUrl, folder] = process.argv.slice(2);
-if (!folder) {
-  console.error("usage: node connector.js URL FOLDER");
+const args = process.argv.slice(2);
+const folder = args.pop() ?? process.env.INDEXQ_REPO;
+const rootUrl = args.pop() ?? process.env.INDEXQ_URL;
+if (!folder || !rootUrl || args.length > 0) {
+  console.error("usage: node connector.js [URL] [FOLDER]");
   process.exit(2);
 }
 

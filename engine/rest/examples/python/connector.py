@@ -1,6 +1,8 @@
 """One A/B traversal of a folder with Google's Python client.
 
-usage: connector.py URL KEY_FILE FOLDER
+usage: connector.py [URL KEY_FILE] [FOLDER]
+
+Under indexq exec and indexq test, what is left out comes from INDEXQ_URL, INDEXQ_KEY and INDEXQ_REPO.
 """
 
 import base64
@@ -17,7 +19,7 @@ from googleapiclient import discovery, discovery_cache
 from googleapiclient.http import MediaInMemoryUpload
 
 SOURCE = "datasources/demo"
-CHECKPOINT = Path("next-queue.txt")
+CHECKPOINT = Path(os.environ.get("INDEXQ_STATE", ""), "next-queue.txt")
 INLINE_LIMIT = 100 * 1024
 BATCH_SIZE = 100
 RETRIES = 5
@@ -136,6 +138,9 @@ def version():
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 4:
+    given = sys.argv[1:]
+    defaults = [os.environ.get(name) for name in ("INDEXQ_URL", "INDEXQ_KEY", "INDEXQ_REPO")]
+    arguments = defaults[: 3 - len(given)] + given
+    if len(given) not in (0, 1, 3) or not all(arguments):
         sys.exit(__doc__)
-    Connector(*sys.argv[1:]).traverse()
+    Connector(*arguments).traverse()

@@ -25,13 +25,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The files below the configured folder. The SDK escapes their ids. */
+/** The files below the configured folder, or below INDEXQ_REPO. The SDK escapes their ids. */
 final class Folder implements Repository {
   private Path root;
 
   @Override
   public void init(RepositoryContext context) {
-    root = Path.of(Configuration.getString("folder", null).get());
+    root = Path.of(Configuration.getString("folder", System.getenv("INDEXQ_REPO")).get());
   }
 
   /** For FullTraversalConnector, which indexes all of these and sweeps the rest. */

@@ -7,7 +7,6 @@ import com.google.enterprise.cloudsearch.sdk.indexing.template.FullTraversalConn
 public final class FullTraversal {
   public static void main(String[] args) throws InterruptedException {
     new IndexingApplication.Builder(new FullTraversalConnector(new Folder()), args)
-        .setCredentialFactory(KeyFile::credential)
         .build()
         .start();
   }

@@ -7,7 +7,6 @@ import com.google.enterprise.cloudsearch.sdk.indexing.template.ListingConnector;
 public final class Listing {
   public static void main(String[] args) throws InterruptedException {
     new IndexingApplication.Builder(new ListingConnector(new Folder()), args)
-        .setCredentialFactory(KeyFile::credential)
         .build()
         .start();
   }
