@@ -62,12 +62,12 @@ func Attach(args []string, url string) (*Connector, error) {
 	if err != nil {
 		return nil, err
 	}
-	env, err := w.environment(w.Dir, url, filepath.Join(w.Dir, "state"))
+	connection, err := w.connect(w.Dir, url, filepath.Join(w.Dir, "state"))
 	if err != nil {
 		return nil, errors.Join(err, w.Close())
 	}
 	c := &Connector{workspace: w}
-	c.command = process.Command{Args: args, Env: env, Output: &c.output}
+	c.command = process.Command{Args: args, Env: connection.env, Output: &c.output}
 	return c, nil
 }
 

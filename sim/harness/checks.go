@@ -41,6 +41,8 @@ type violation struct {
 	message  string
 	details  []string
 	findings []doctor.Finding
+	hung     bool // the run had to be stopped
+	access   []AccessChange
 	output   []string // of the run that tells most about it; nil for the last that printed anything
 }
 
@@ -62,7 +64,8 @@ func (s *seedTest) nameList(items []engine.ItemKey) (count, list string) {
 	return text.Count(len(names), "item"), text.List(names, len(names))
 }
 
-// judgeRun checks a run that no fault spoiled, and returns errUnsettled if it failed.
+// judgeRun checks a run that no fault spoiled, and ends the history if it failed: what follows would
+// only show the consequences.
 func (p *playing) judgeRun(at moment, result runResult, storeWasEmpty bool) error {
 	var problem string
 	switch {
@@ -72,9 +75,6 @@ func (p *playing) judgeRun(at moment, result runResult, storeWasEmpty bool) erro
 		problem = "did not come to an end. " + result.diagnosis
 	case result.exit.Status != 0:
 		problem = result.exit.String() + "."
-		if last := result.tally.last; last != nil && last.Refusal != nil {
-			problem += fmt.Sprintf(" Its last call, %s, was refused with %s.", describeCall(last), last.Refusal.Code)
-		}
 	case result.tally.calls == 0 && storeWasEmpty && at.phase == inReference:
 		problem = "made no call, although the store was empty. It may keep its checkpoints outside INDEXQ_STATE."
 	case result.tally.calls == 0 && storeWasEmpty:
@@ -82,12 +82,18 @@ func (p *playing) judgeRun(at moment, result runResult, storeWasEmpty bool) erro
 	default:
 		return nil
 	}
-	p.violations = append(p.violations, violation{
+	v := violation{
 		check:   Unsettled,
 		message: fmt.Sprintf("In %s, with no fault, the connector %s", at, problem),
 		output:  result.output,
-	})
-	return errUnsettled
+		hung:    result.ending != exited,
+	}
+	if e := result.tally.lastRefused; e != nil && result.ending == exited {
+		v.details = []string{fmt.Sprintf("The last call that was refused is %s, with %s: %s",
+			describeCall(e), e.Refusal.Code, text.Safe(e.Refusal.Message))}
+	}
+	p.violations = append(p.violations, v)
+	return errHistoryOver
 }
 
 // judgeRemovals checks the indexed items that a run removed. It reports the first run that removed a live one.
@@ -125,20 +131,26 @@ func (p *playing) judgeRemovals(ctx context.Context, at moment, removals []remov
 
 // judgeDifferences turns what still differs after the calm into violations.
 func (p *playing) judgeDifferences(ctx context.Context, differences []difference) error {
+	if len(differences) == 0 {
+		return nil
+	}
 	checks := map[verdict.Kind]Check{verdict.Missing: Missing, verdict.Extra: Extra, verdict.Stale: Stale}
 	return p.store.app.Engine.Look(func(view *engine.View) error {
-		for kind, check := range checks {
+		// Wrong readers go with the last violation, and so with the likeliest cause.
+		for _, kind := range []verdict.Kind{verdict.Extra, verdict.Missing, verdict.Stale} {
 			ofKind := slices.DeleteFunc(slices.Clone(differences), func(d difference) bool { return d.Kind != kind })
 			if len(ofKind) == 0 {
 				continue
 			}
-			v, err := p.differenceViolation(ctx, view, check, ofKind)
+			v, err := p.differenceViolation(ctx, view, checks[kind], ofKind)
 			if err != nil {
 				return err
 			}
 			p.violations = append(p.violations, v)
 		}
-		return nil
+		changes, err := p.accessChanges(ctx, view, differences)
+		p.addAccess(&p.violations[len(p.violations)-1], changes)
+		return err
 	})
 }
 
@@ -154,11 +166,7 @@ func (p *playing) differenceViolation(
 			continue
 		}
 		seen[name] = true
-		item := engine.ItemKey{Source: d.source, ID: d.ID}
-		if d.StoredID != "" {
-			item.ID = d.StoredID
-		}
-		v.items = append(v.items, item)
+		v.items = append(v.items, d.item())
 		for _, field := range d.Fields {
 			fields[text.Safe(field.Name)] = true
 		}

@@ -22,6 +22,8 @@ import (
 // ExecOptions say what Exec runs. Only Command is required.
 type ExecOptions struct {
 	Command []string
+	// SDK appends to Command the -D options that point Google's Connector SDK at the server.
+	SDK bool
 	// StateDir keeps the connector's checkpoints between runs. Without it they go to a temporary folder.
 	StateDir string
 	// TimeLimit ends a run that takes longer. Zero means no limit.
@@ -92,12 +94,12 @@ func (w *workspace) exec(ctx context.Context, a *app.App, o ExecOptions) (result
 	if err != nil {
 		return result, err
 	}
-	env, err := w.environment(w.Dir, s.url, stateDir)
+	c, err := w.connect(w.Dir, s.url, stateDir)
 	if err != nil {
 		return result, err
 	}
 	spec := runSpec{
-		command:   process.Command{Args: o.Command, Env: env, Stdin: o.Stdin, Output: o.Output},
+		command:   process.Command{Args: c.arguments(o.Command, o.SDK), Env: c.env, Stdin: o.Stdin, Output: o.Output},
 		timeLimit: o.TimeLimit,
 	}
 	if o.Output != nil {
@@ -106,7 +108,7 @@ func (w *workspace) exec(ctx context.Context, a *app.App, o ExecOptions) (result
 	return s.run(ctx, w, spec)
 }
 
-const noCallAdvice = "Check that it sends its calls to INDEXQ_URL or, on Google's SDK, uses INDEXQ_SDK_CONFIG."
+const noCallAdvice = "Check that it sends its calls to INDEXQ_URL or, if it is built on Google's SDK, give --sdk."
 
 func execProblems(result runResult, timeLimit time.Duration) []string {
 	problems := []string{}
@@ -133,7 +135,8 @@ func (r ExecReport) Lines() []string {
 	if r.OK {
 		headline = "PASSED"
 	}
-	headline += fmt.Sprintf(": exit status %d, %s, %s refused", r.Exit, text.Count(r.Calls, "call"), text.Number(r.Refused))
+	headline += fmt.Sprintf(": exit status %d, %s, %s refused",
+		r.Exit, text.Count(r.Calls, "call"), text.Number(r.Refused))
 	var kinds []string
 	for _, kind := range slices.Sorted(maps.Keys(r.CallsByKind)) {
 		kinds = append(kinds, text.Number(r.CallsByKind[kind])+" "+kind)
@@ -144,7 +147,7 @@ func (r ExecReport) Lines() []string {
 	}
 	lines = append(lines, r.Problems...)
 	for _, f := range r.UnfiredFaults {
-		lines = append(lines, fmt.Sprintf("The fault `%s` never fired, so this run says nothing about it.", f))
+		lines = append(lines, fmt.Sprintf("The fault `%s` never fired, so this run says nothing about it.", text.Safe(f)))
 	}
 	return append(lines, r.Verdict.Lines()...)
 }

@@ -46,6 +46,7 @@ func TestExec(t *testing.T) {
 		{"no call", "", `test -s "$INDEXQ_KEY" -a -d "$INDEXQ_STATE"`, false, 0, "The command made no call."},
 		{"a finding", "fault 429 op=index times=1", `"$0" fresh drop-429`, false, 0, "refused-write"},
 		{"a fault that never fires", "fault 503 op=delete", `"$0" ab`, true, 0, "`503 op=delete` never fired"},
+		{"a fault that kills", "fault kill-after op=poll", `exec "$0" ab`, false, 137, "A fault killed the command."},
 		{"a wait for a slow sweep", "fault slow-sweep for=1h", `"$0" ab`, true, 0, " operation"},
 		{"a wait for a backoff", "set accepted-hold 4h\nset backoff 1h\nfault 500 op=index times=4", `"$0" workers`,
 			true, 0, "4 refused"},
@@ -74,8 +75,8 @@ func TestAConnectorThatPollsForEverGetsAHint(t *testing.T) {
 }
 
 func TestAnAttachedConnector(t *testing.T) {
-	c, err := Attach(inShell(`echo "$INDEXQ_URL"; test -e "$INDEXQ_STATE/ran" && exec sleep 600; : >"$INDEXQ_STATE/ran"; exit 3`),
-		"http://127.0.0.1:1")
+	const line = `echo "$INDEXQ_URL"; test -e "$INDEXQ_STATE/ran" && exec sleep 600; : >"$INDEXQ_STATE/ran"; exit 3`
+	c, err := Attach(inShell(line), "http://127.0.0.1:1")
 	must(t, err)
 	expect := func(want Status) {
 		t.Helper()

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"time"
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/sim/harness/internal/process"
@@ -20,9 +21,32 @@ type history struct {
 
 func (h history) lastRound() int { return h.rounds[len(h.rounds)-1] }
 
+func (h history) length() int { return len(h.rounds) + len(h.faults) }
+
+// onlyIn returns the history with the connector run in these rounds only.
+func (h history) onlyIn(rounds []int) history {
+	faults := slices.DeleteFunc(slices.Clone(h.faults), func(f fault) bool { return !slices.Contains(rounds, f.round) })
+	return history{rounds: rounds, faults: faults}
+}
+
 func (h history) faultsIn(round int) []fault {
 	return slices.DeleteFunc(slices.Clone(h.faults), func(f fault) bool { return f.round != round })
 }
+
+// manner says how a history is played.
+type manner struct {
+	extent extent
+	paced  bool // see pace.go
+}
+
+// extent says how far a history is played.
+type extent uint8
+
+const (
+	toTheEnd         extent = iota
+	throughTheRounds        // and on through the calm only if the rounds have shown something wrong
+	toFirstLoss             // up to the first run that removes a live item
+)
 
 // outcome is what came of a history.
 type outcome struct {
@@ -70,6 +94,7 @@ func (m moment) String() string {
 type playedRun struct {
 	moment
 	firstCall uint64
+	endedAt   time.Time
 	ending    ending
 	exit      process.Exit
 	output    []string
@@ -78,13 +103,14 @@ type playedRun struct {
 // calmRuns is how many runs with no fault a connector gets to repair the index.
 const calmRuns = 3
 
-// errUnsettled ends a history at a run that failed with no fault: what follows would only show its consequences.
-var errUnsettled = errors.New("a run with no fault failed")
+// errHistoryOver ends a history early, with its violations as they stand.
+var errHistoryOver = errors.New("the history is over")
 
 // playing is a history under way.
 type playing struct {
 	*seedTest
 	outcome
+	manner
 	store     testStore
 	calledYet bool
 	// indexedIn holds the round in which each item was last indexed.
@@ -94,19 +120,18 @@ type playing struct {
 	listing   *listing
 }
 
-// play plays a history from an empty store. With onlyRounds it leaves out the calm and the comparison, unless the
-// rounds have shown a violation.
-func (s *seedTest) play(ctx context.Context, h history, onlyRounds bool) (*outcome, error) {
+// play plays a history from an empty store.
+func (s *seedTest) play(ctx context.Context, h history, how manner) (*outcome, error) {
 	if err := process.RemoveAll(s.dir()); err != nil {
 		return nil, err
 	}
 	if err := os.MkdirAll(s.repositoryDir(), 0o755); err != nil {
 		return nil, err
 	}
-	p := &playing{seedTest: s, indexedIn: map[engine.ItemKey]int{}}
+	p := &playing{seedTest: s, manner: how, indexedIn: map[engine.ItemKey]int{}}
 	err := s.withStore(ctx, func(ctx context.Context, store testStore) error {
 		p.store = store
-		if err := p.playAndJudge(ctx, h, onlyRounds); err != nil && !errors.Is(err, errUnsettled) {
+		if err := p.playAndJudge(ctx, h); err != nil && !errors.Is(err, errHistoryOver) {
 			return err
 		}
 		return p.recordViolations(ctx)
@@ -115,9 +140,32 @@ func (s *seedTest) play(ctx context.Context, h history, onlyRounds bool) (*outco
 	return &p.outcome, err
 }
 
-func (p *playing) playAndJudge(ctx context.Context, h history, onlyRounds bool) error {
+func (p *playing) playAndJudge(ctx context.Context, h history) error {
+	if err := p.playRounds(ctx, h); err != nil {
+		return err
+	}
+	if p.extent == throughTheRounds && len(p.violations) == 0 {
+		findings, _, err := p.findings()
+		if len(findings) == 0 || err != nil {
+			return err
+		}
+	}
+	differences, err := p.playCalm(ctx, h.lastRound())
+	if err != nil {
+		return err
+	}
+	if err := p.judgeDifferences(ctx, differences); err != nil {
+		return err
+	}
+	return p.judgeFindings()
+}
+
+func (p *playing) playRounds(ctx context.Context, h history) error {
 	for round := range h.lastRound() + 1 {
 		p.reference, p.listing = nil, nil
+		if err := p.pace(ctx); err != nil {
+			return err
+		}
 		if err := p.changeRepository(ctx, p.store.env, round); err != nil {
 			return err
 		}
@@ -129,29 +177,24 @@ func (p *playing) playAndJudge(ctx context.Context, h history, onlyRounds bool) 
 			return err
 		}
 	}
-	if onlyRounds && len(p.violations) == 0 {
-		findings, _, err := p.findings()
-		if len(findings) == 0 || err != nil {
-			return err
-		}
-	}
-	var differences []difference
+	return nil
+}
+
+// playCalm runs the connector with no fault until the index is right, and returns what still differs.
+func (p *playing) playCalm(ctx context.Context, round int) (differences []difference, err error) {
 	for range calmRuns {
-		err := p.playRun(ctx, moment{inCalm, h.lastRound()}, nil)
-		if err == nil {
-			differences, err = p.compare(ctx, h.lastRound())
+		if err := p.pace(ctx); err != nil {
+			return nil, err
 		}
-		if err != nil {
-			return err
+		if err := p.playRun(ctx, moment{inCalm, round}, nil); err != nil {
+			return nil, err
 		}
-		if len(differences) == 0 {
+		differences, err = p.compare(ctx, round)
+		if len(differences) == 0 || err != nil {
 			break
 		}
 	}
-	if err := p.judgeDifferences(ctx, differences); err != nil {
-		return err
-	}
-	return p.judgeFindings()
+	return differences, err
 }
 
 // playRun runs the connector once under some faults, lets time pass, and judges what that run did.
@@ -170,15 +213,28 @@ func (p *playing) playRun(ctx context.Context, at moment, faults []fault) error 
 	if err := passEveryWait(a.Engine); err != nil {
 		return err
 	}
-	p.runs = append(p.runs, playedRun{at, firstCall, result.ending, result.exit, result.output})
+	p.runs = append(p.runs, playedRun{
+		moment:    at,
+		firstCall: firstCall,
+		endedAt:   time.Now(),
+		ending:    result.ending,
+		exit:      result.exit,
+		output:    result.output,
+	})
 	if at.phase == inRound {
 		p.calls = append(p.calls, result.tally.byKey)
 	}
 	spoiled := p.noteFaults(&watcher, result)
 	wasEmpty := !p.calledYet
 	p.calledYet = p.calledYet || result.tally.calls > 0
-	if err := p.judgeRemovals(ctx, at, watcher.removals); err != nil || spoiled {
+	if err := p.judgeRemovals(ctx, at, watcher.removals); err != nil {
 		return err
+	}
+	if p.extent == toFirstLoss && p.violation(RemovedWhileLive) != nil {
+		return errHistoryOver
+	}
+	if spoiled {
+		return nil
 	}
 	return p.judgeRun(at, result, wasEmpty)
 }
@@ -200,51 +256,4 @@ func (p *playing) noteFaults(w *runWatcher, result runResult) (spoiled bool) {
 		}
 	}
 	return spoiled
-}
-
-// runWatcher follows the calls of one run.
-type runWatcher struct {
-	*playing
-	round    int
-	faults   []fault
-	fired    []bool
-	removals []removal
-	err      error
-}
-
-// removal is an indexed item that a call took away.
-type removal struct {
-	item      engine.ItemKey
-	indexedIn int    // the round
-	by        string // the call, in words
-}
-
-func (w *runWatcher) observe(e engine.Entry) {
-	if e.Call.Facts().Fault != "" {
-		for i, f := range w.faults {
-			w.fired[i] = w.fired[i] || f.selects(&e.Call)
-		}
-	}
-	switch {
-	case e.Refusal != nil:
-	case e.Call.Op == engine.OpIndex:
-		change := e.Changes[0]
-		w.indexedIn[change.After.Key()] = w.round
-		if len(w.runs) > 0 && (change.Before.Version == "" || change.Before.Digest != change.After.Digest) {
-			w.seen.indexChanged = true
-		}
-	case e.Total > 0 && (e.Call.Op == engine.OpDelete || e.Call.Op == engine.OpSweep):
-		w.err = errors.Join(w.err, w.store.app.Engine.Look(func(v *engine.View) error {
-			return v.EachChange(e, func(c engine.Change) { w.noteRemoval(e, c) })
-		}))
-	}
-}
-
-func (w *runWatcher) noteRemoval(e engine.Entry, c engine.Change) {
-	if c.Before.Version == "" || c.After.Exists() {
-		return
-	}
-	item := c.Before.Key()
-	w.removals = append(w.removals, removal{item, w.indexedIn[item], describeCall(&e)})
-	w.seen.indexChanged, w.seen.removed = true, true
 }

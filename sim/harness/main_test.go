@@ -3,13 +3,16 @@
 package harness
 
 import (
+	"context"
 	"flag"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/indexq/indexq/sim/script"
 )
@@ -51,6 +54,9 @@ func parse(t testing.TB, source string) []script.Command {
 func optionsFor(t testing.TB, connector string) TestOptions {
 	words := strings.Fields(connector)
 	o := TestOptions{Command: append([]string{testConnector}, words...), RecordDir: t.TempDir()}
+	if !slices.Contains(words, "crawl-time") {
+		o.awaitNextSecond = noWait
+	}
 	for _, word := range words {
 		switch word {
 		case "feed", "own-repository":
@@ -63,6 +69,8 @@ func optionsFor(t testing.TB, connector string) TestOptions {
 	}
 	return o
 }
+
+func noWait(context.Context, time.Time) error { return nil }
 
 func runTest(t testing.TB, o TestOptions) TestReport {
 	t.Helper()

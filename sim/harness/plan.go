@@ -56,9 +56,14 @@ var aims = []aim{
 const (
 	// singleFaultSeeds is how many seeds take one aim each. Later ones take two, with a clean round between them.
 	singleFaultSeeds = 4
+	// firstRoundZeroSeed is the first of the seeds that also play a history with one of roundZeroFaults.
+	firstRoundZeroSeed = 14
 	// firstPiledSeed is the first seed that also plays a history with several faults close together.
 	firstPiledSeed = 17
 )
+
+// roundZeroFaults spoil the very first run, which many connectors treat apart: it lists what later runs follow.
+var roundZeroFaults = []faultKind{killBefore, outage, refusal}
 
 var (
 	mainCalls     = []callKind{indexCall, pushCall, deleteCall, sweepCall, pollCall}
@@ -87,6 +92,9 @@ func (p planner) schedules() [][]fault {
 	} else {
 		first := singleFaultSeeds + 2*(p.seed-singleFaultSeeds-1)
 		schedules = p.apart(p.aimNumber(first), p.aimNumber(first+1))
+	}
+	if n := p.seed - firstRoundZeroSeed; n >= 0 && n < len(roundZeroFaults) {
+		schedules = append(schedules, p.inRoundZero(roundZeroFaults[n]))
 	}
 	if p.seed >= firstPiledSeed {
 		schedules = append(schedules, p.pile())
@@ -120,7 +128,8 @@ func (p planner) aimNumber(n int) aim {
 			turned++
 		}
 	}
-	substitutes := slices.DeleteFunc(slices.Clone(mainCalls), func(k callKind) bool { return !slices.Contains(kinds, k) })
+	isUnused := func(k callKind) bool { return !slices.Contains(kinds, k) }
+	substitutes := slices.DeleteFunc(slices.Clone(mainCalls), isUnused)
 	if n >= singleFaultSeeds || len(substitutes) == 0 {
 		substitutes = append(others, substitutes...)
 	}
@@ -141,6 +150,14 @@ func (p planner) apart(a, b aim) [][]fault {
 	return [][]fault{{early, late}}
 }
 
+// inRoundZero aims a fault at the indexing of one item in the first run, if that run indexes any.
+func (p planner) inRoundZero(kind faultKind) []fault {
+	if !slices.Contains(kindsIn(p.rehearsal[0]), indexCall) {
+		return nil
+	}
+	return []fault{p.place(aim{pair{kind, indexCall}, oneItem}, 0)}
+}
+
 // pile draws up to three faults for one round and the next, round 0 included.
 func (p planner) pile() []fault {
 	first := int(p.draw("pile") % uint64(len(p.rehearsal)))
@@ -151,7 +168,8 @@ func (p planner) pile() []fault {
 		})
 		if len(kinds) > 0 {
 			kind := pair{fault: pick(p, generalFaults, "piled fault", n), call: pick(p, kinds, "piled call", n)}
-			faults = append(faults, p.place(aim{kind, pick(p, []variant{plain, serverError, oneItem}, "variant", n)}, round))
+			way := pick(p, []variant{plain, serverError, oneItem}, "variant", n)
+			faults = append(faults, p.place(aim{kind, way}, round))
 		}
 	}
 	return faults

@@ -61,7 +61,7 @@ func TestTheSeedsCoverEveryPair(t *testing.T) {
 }
 
 func TestEarlyFaultsDoNotHideOneAnother(t *testing.T) {
-	for seed := 1; seed < firstPiledSeed; seed++ {
+	for seed := 1; seed < firstRoundZeroSeed; seed++ {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			for _, faults := range plan(seed, rehearsalOf(DefaultRounds, mainCalls...)) {
 				lastSpoiled := -1

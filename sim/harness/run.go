@@ -6,7 +6,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/sim/harness/internal/process"
 )
 
@@ -28,8 +27,10 @@ type runSpec struct {
 	timeLimit time.Duration   // 0 for none
 	// impatient also ends a run that is endless, or that an outage has not made give up.
 	impatient bool
-	observe   func(engine.Entry) // may be nil
-	onHint    func(string)       // hears the server's first hint; may be nil
+	observe   observer     // may be nil
+	onHint    func(string) // hears the server's first hint; may be nil
+	// onLongOutage is called, again and again, while the connector waits in an outage. It may be nil.
+	onLongOutage func()
 }
 
 // runResult is what came of it.
@@ -114,12 +115,16 @@ func (r *run) watch(ctx context.Context) (ending, error) {
 		r.noteHint()
 		var limit ending
 		var w waiting
-		var isWaiting bool
+		var isWaiting, inLongOutage bool
 		r.traffic.look(func(t *tally) {
 			now := time.Now()
 			limit = r.limitPassed(t, now)
 			w, isWaiting = t.waiting(now)
+			inLongOutage = t.mostInjected > 1 && now.Sub(t.firstInjected) > time.Second
 		})
+		if inLongOutage && r.spec.onLongOutage != nil {
+			r.spec.onLongOutage()
+		}
 		if limit != exited {
 			return limit, nil
 		}
@@ -167,15 +172,10 @@ func (r *run) limitPassed(t *tally, now time.Time) ending {
 // killAtFault holds the call that a fault has hit, and kills the connector once its other threads have stopped working.
 // A kill at once would cut them off at a different point each time.
 func (r *run) killAtFault() {
-	const quiet, longest = 200 * time.Millisecond, 2 * time.Second
 	if r.process == nil {
 		return
 	}
-	start := time.Now()
-	for wait := quiet; wait > 0 && time.Since(start) < longest; {
-		time.Sleep(wait)
-		r.traffic.look(func(t *tally) { wait = quiet - time.Since(t.lastWork) })
-	}
+	r.traffic.awaitIdle()
 	r.killed.Store(true)
 	r.process.Kill()
 }

@@ -24,6 +24,7 @@ type seedTest struct {
 	seed        int
 	fileChanges [][]fileChange // by round; nil if a command makes the changes
 	stores      int            // how many it has opened
+	onLongWait  func()         // lets another seed start
 
 	// absent holds, for an id as displayed, rounds in which the repository is known not to have held it.
 	absent map[string][]int
@@ -69,8 +70,13 @@ func (s *seedTest) run(ctx context.Context) error {
 	for round := range s.options.Rounds {
 		rehearsal.rounds = append(rehearsal.rounds, round)
 	}
-	// A bug that needs no fault shows in the spoiled histories too, so later seeds can spare themselves this comparison.
-	result, err := s.play(ctx, rehearsal, s.seed > singleFaultSeeds)
+	how := manner{extent: toTheEnd, paced: s.paced}
+	rehearsing := how
+	if s.seed > singleFaultSeeds {
+		// A bug that needs no fault shows in the spoiled histories too, so later seeds spare themselves a comparison.
+		rehearsing.extent = throughTheRounds
+	}
+	result, err := s.play(ctx, rehearsal, rehearsing)
 	if err != nil {
 		return err
 	}
@@ -80,7 +86,7 @@ func (s *seedTest) run(ctx context.Context) error {
 		if len(result.violations) > 0 {
 			break
 		}
-		result, err = s.play(ctx, history{rounds: rehearsal.rounds, faults: faults}, false)
+		result, err = s.play(ctx, history{rounds: rehearsal.rounds, faults: faults}, how)
 		if err != nil {
 			return err
 		}
@@ -110,13 +116,16 @@ func (s *seedTest) withRound(env []string, round int) []string {
 // testStore is an empty store that is being served, and an empty INDEXQ_STATE to go with it.
 type testStore struct {
 	*server
-	env []string
+	connection
 }
 
 func (s *seedTest) withStore(ctx context.Context, use func(context.Context, testStore) error) error {
 	s.stores++
 	dir := filepath.Join(s.dir(), fmt.Sprint("store-", s.stores))
-	options := engine.Options{Wall: time.Now, Reversed: s.options.Reversed}
+	// A clock that moves in whole seconds keeps a record free of steps of a few milliseconds.
+	opened := time.Now()
+	wall := func() time.Time { return opened.Add(time.Since(opened).Truncate(time.Second)) }
+	options := engine.Options{Wall: wall, Reversed: s.options.Reversed}
 	return app.With(ctx, options, "", func(ctx context.Context, a *app.App) (err error) {
 		if err := script.NewSession(a).Prepare(ctx, s.options.SetUp); err != nil {
 			return err
@@ -126,28 +135,32 @@ func (s *seedTest) withStore(ctx context.Context, use func(context.Context, test
 			return err
 		}
 		defer func() { err = errors.Join(err, served.close()) }()
-		env, err := s.workspace.environment(dir, served.url, filepath.Join(dir, "state"))
+		c, err := s.workspace.connect(dir, served.url, filepath.Join(dir, "state"))
 		if err != nil {
 			return err
 		}
-		env = append(env, "INDEXQ_REPO="+s.repositoryDir(), fmt.Sprint("INDEXQ_SEED=", s.seed))
-		return use(ctx, testStore{served, env})
+		c.env = append(c.env, "INDEXQ_REPO="+s.repositoryDir(), fmt.Sprint("INDEXQ_SEED=", s.seed))
+		return use(ctx, testStore{served, c})
 	})
 }
 
 // runConnector runs the connector once. The calm and the reference repeat the number of the last round, from which a
 // connector may work out its repository.
 func (s *seedTest) runConnector(
-	ctx context.Context, store testStore, round int, observe func(engine.Entry),
+	ctx context.Context, store testStore, round int, observe observer,
 ) (runResult, error) {
 	if ctx.Err() != nil {
 		return runResult{}, ctx.Err()
 	}
 	result, err := store.run(ctx, s.workspace, runSpec{
-		command:   process.Command{Args: s.options.Command, Env: s.withRound(store.env, round)},
-		timeLimit: s.options.TimeLimit,
-		impatient: true,
-		observe:   observe,
+		command: process.Command{
+			Args: store.arguments(s.options.Command, s.options.SDK),
+			Env:  s.withRound(store.env, round),
+		},
+		timeLimit:    s.options.TimeLimit,
+		impatient:    true,
+		observe:      observe,
+		onLongOutage: s.onLongWait,
 	})
 	if err != nil {
 		return result, err

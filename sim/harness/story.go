@@ -24,6 +24,8 @@ type Failure struct {
 	// Details gives causes from the calls. Unlike the above it may differ between two tests, as labels and times do.
 	Details  []string         `json:"details"`
 	Findings []doctor.Finding `json:"findings,omitempty"`
+	// Access says who gained or lost access to the items that both the index and the reference hold.
+	Access []AccessChange `json:"access,omitempty"`
 	// Output is the end of what the connector printed.
 	Output []string `json:"output"`
 	// Repeat is a shell command that shows the failure again.
@@ -42,6 +44,7 @@ func (s *seedTest) failure(o *outcome, v violation) Failure {
 		Story:    []string{},
 		Details:  append([]string{}, v.details...),
 		Findings: v.findings,
+		Access:   v.access,
 		Output:   v.output,
 		Repeat:   s.repeatCommand(),
 	}
@@ -89,10 +92,12 @@ func (s *seedTest) story(o *outcome, v violation) [][]string {
 			continue
 		}
 		for ; nextRound <= run.round; nextRound++ {
-			chapters[i] = append(chapters[i], fmt.Sprintf("round %d: %s", nextRound, s.changesOf(nextRound, names)))
+			line := fmt.Sprintf("round %d: %s", nextRound, s.changesOf(nextRound, names))
+			if nextRound == run.round {
+				line += ", and the connector runs"
+			}
+			chapters[i] = append(chapters[i], line)
 		}
-		last := len(chapters[i]) - 1
-		chapters[i][last] += ", and the connector runs"
 		for _, f := range o.history.faultsIn(run.round) {
 			chapters[i] = append(chapters[i], s.describe(f))
 		}
@@ -126,7 +131,8 @@ func (s *seedTest) changesOf(round int, names []string) string {
 	if s.fileChanges != nil {
 		for _, change := range s.fileChanges[round] {
 			concerns := func(name string) bool {
-				return strings.HasSuffix(name, change.path) || change.newPath != "" && strings.HasSuffix(name, change.newPath)
+				return strings.HasSuffix(name, change.path) ||
+					change.action == renamed && strings.HasSuffix(name, change.newPath)
 			}
 			if slices.ContainsFunc(names, concerns) {
 				changes = append(changes, change.String())

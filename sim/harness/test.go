@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
 	"sync"
 	"time"
 
@@ -25,6 +24,8 @@ const (
 // TestOptions say what Test runs. Only Command is required.
 type TestOptions struct {
 	Command []string
+	// SDK appends to Command the -D options that point Google's Connector SDK at the server.
+	SDK bool
 	// Seeds is how many seeds run, from FirstSeed on, or from 1.
 	Seeds, FirstSeed int
 	Rounds           int
@@ -34,7 +35,7 @@ type TestOptions struct {
 	List string
 	// TimeLimit is for each run of the connector, of Change and of List.
 	TimeLimit time.Duration
-	// Jobs is how many seeds run side by side.
+	// Jobs is how many seeds run side by side. The default suits the machine.
 	Jobs int
 	// SetUp runs on every new store.
 	SetUp []script.Command
@@ -54,6 +55,8 @@ type TestOptions struct {
 	RepeatFlags []string
 	// Progress hears of each run and each seed that ends. Its calls do not overlap.
 	Progress func(Progress)
+
+	awaitNextSecond func(ctx context.Context, after time.Time) error // tests put a clock of their own here
 }
 
 // Progress says how far a test has come.
@@ -64,6 +67,8 @@ type Progress struct {
 	Shrinking int
 	// Guess is the rule that is reversed for these seeds, or "".
 	Guess string
+	// Paced says that the seeds run again, with each run in a second of its own.
+	Paced bool
 }
 
 func (p Progress) String() string {
@@ -75,6 +80,9 @@ func (p Progress) String() string {
 	if p.Guess != "" {
 		seeds += " with rule " + p.Guess + " reversed"
 	}
+	if p.Paced {
+		seeds += " with a second between runs"
+	}
 	return seeds + "; " + runs + " so far"
 }
 
@@ -83,8 +91,9 @@ func (o TestOptions) withDefaults() TestOptions {
 	o.FirstSeed = cmp.Or(o.FirstSeed, 1)
 	o.Rounds = cmp.Or(o.Rounds, DefaultRounds)
 	o.TimeLimit = cmp.Or(o.TimeLimit, DefaultTimeLimit)
-	// Connectors spend much of a spoiled run asleep between retries.
-	o.Jobs = cmp.Or(o.Jobs, max(4, 2*runtime.GOMAXPROCS(0)))
+	if o.awaitNextSecond == nil {
+		o.awaitNextSecond = awaitNextSecond
+	}
 	return o
 }
 
@@ -103,21 +112,15 @@ func Test(ctx context.Context, o TestOptions) (report TestReport, err error) {
 	}
 	defer func() { err = errors.Join(err, w.Close()) }()
 	started := time.Now()
-	o = o.withDefaults()
-	t := &tester{options: o, workspace: w, meter: &meter{report: o.Progress, progress: Progress{Seeds: o.Seeds}}}
-	t.meter.update(func(*Progress) {})
-	seeds, err := t.runSeeds(ctx)
-	if err != nil {
-		return report, err
+	t := &tester{options: o.withDefaults(), workspace: w, meter: &meter{report: o.Progress}}
+	report, err = t.judge(ctx)
+	if unconfirmed, ok := errors.AsType[*unconfirmedError](err); ok {
+		t.paced = true
+		report, err = t.judge(ctx)
+		if report.OK {
+			report.NotSeen = append([]string{unconfirmed.Error()}, report.NotSeen...)
+		}
 	}
-	report = summarize(o, seeds)
-	if last := seeds[len(seeds)-1]; last.failed != nil {
-		t.meter.update(func(p *Progress) { p.Shrinking = last.seed })
-		report.Failures, err = last.explain(ctx)
-	} else if o.Guesses {
-		report.Guesses, err = t.tryGuesses(ctx, seeds)
-	}
-	report.OK = err == nil && len(report.Failures) == 0
 	report.Runs = t.meter.progress.Runs
 	report.Duration = time.Since(started)
 	return report, err
@@ -128,6 +131,24 @@ type tester struct {
 	options   TestOptions
 	workspace *workspace
 	meter     *meter
+	paced     bool // every history is
+}
+
+func (t *tester) judge(ctx context.Context) (TestReport, error) {
+	t.meter.update(func(p *Progress) { *p = Progress{Seeds: t.options.Seeds, Runs: p.Runs, Paced: t.paced} })
+	seeds, err := t.runSeeds(ctx)
+	if err != nil {
+		return TestReport{}, err
+	}
+	report := summarize(t.options, seeds)
+	if last := seeds[len(seeds)-1]; last.failed != nil {
+		t.meter.update(func(p *Progress) { p.Shrinking = last.seed })
+		report.Failures, err = last.explain(ctx)
+	} else if t.options.Guesses {
+		report.Guesses, err = t.tryGuesses(ctx, seeds)
+	}
+	report.OK = err == nil && len(report.Failures) == 0
+	return report, err
 }
 
 type meter struct {
@@ -142,74 +163,5 @@ func (m *meter) update(change func(*Progress)) {
 	change(&m.progress)
 	if m.report != nil {
 		m.report(m.progress)
-	}
-}
-
-// runSeeds runs seeds side by side, and returns them in order, up to the first that fails. A failure cancels only the
-// seeds after it, so the result does not depend on which seed is quickest.
-func (t *tester) runSeeds(ctx context.Context) ([]*seedTest, error) {
-	var queue seedQueue
-	var workers sync.WaitGroup
-	for range min(t.options.Jobs, t.options.Seeds) {
-		workers.Go(func() {
-			for job := queue.next(ctx, t); job != nil; job = queue.next(ctx, t) {
-				job.err = job.test.run(job.ctx)
-				job.cancel()
-				if job.err != nil || job.test.failed != nil {
-					queue.stopAfter(job)
-					return
-				}
-				t.meter.update(func(p *Progress) { p.SeedsPassed++ })
-			}
-		})
-	}
-	workers.Wait()
-	var seeds []*seedTest
-	for _, job := range queue.jobs {
-		if job.err != nil {
-			return nil, job.err
-		}
-		seeds = append(seeds, job.test)
-		if job.test.failed != nil {
-			break
-		}
-	}
-	return seeds, nil
-}
-
-type seedJob struct {
-	test   *seedTest
-	ctx    context.Context
-	cancel context.CancelFunc
-	err    error
-}
-
-// seedQueue hands out the seeds in order.
-type seedQueue struct {
-	mu      sync.Mutex
-	jobs    []*seedJob
-	stopped bool
-}
-
-func (q *seedQueue) next(ctx context.Context, t *tester) *seedJob {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	if q.stopped || len(q.jobs) == t.options.Seeds {
-		return nil
-	}
-	job := &seedJob{test: t.newSeed(t.options.FirstSeed + len(q.jobs))}
-	job.ctx, job.cancel = context.WithCancel(ctx)
-	q.jobs = append(q.jobs, job)
-	return job
-}
-
-func (q *seedQueue) stopAfter(last *seedJob) {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	q.stopped = true
-	for _, job := range q.jobs {
-		if job.test.seed > last.test.seed {
-			job.cancel()
-		}
 	}
 }

@@ -44,13 +44,14 @@ type callStats struct {
 
 // tally sums up the calls of one run so far. Its times are real times.
 type tally struct {
-	calls    int // without the requests for a token
-	refused  int
-	byKind   map[callKind]int
-	byKey    map[callKey]callStats // without the requests that found no route
-	rules    engine.Rules
-	last     *engine.Entry
-	lastCall time.Time
+	calls       int // without the requests for a token
+	refused     int
+	byKind      map[callKind]int
+	byKey       map[callKey]callStats // without the requests that found no route
+	rules       engine.Rules
+	last        *engine.Entry
+	lastRefused *engine.Entry
+	lastCall    time.Time
 
 	lastWork     time.Time // of the last call that did more than look
 	lastProgress time.Time // of the last call that changed a status, a hold or a document
@@ -63,14 +64,17 @@ type tally struct {
 	sweepsFinishAt []engine.Time
 }
 
+// observer hears of each call, and may ask for its answer to be held until the connector's other threads are idle.
+type observer func(engine.Entry) (hold bool)
+
 // traffic keeps the tally of a run. It is safe for concurrent use.
 type traffic struct {
 	mu      sync.Mutex
 	tally   tally
-	observe func(engine.Entry) // may be nil; its calls do not overlap
+	observe observer // may be nil; its calls do not overlap
 }
 
-func newTraffic(observe func(engine.Entry)) *traffic {
+func newTraffic(observe observer) *traffic {
 	now := time.Now()
 	return &traffic{
 		observe: observe,
@@ -84,7 +88,24 @@ func newTraffic(observe func(engine.Entry)) *traffic {
 	}
 }
 
+// add runs on the goroutine that serves the call, before its answer is sent.
 func (t *traffic) add(e engine.Entry) {
+	if hold := t.note(e); hold {
+		t.awaitIdle()
+	}
+}
+
+// awaitIdle returns once the connector has done no work for a moment.
+func (t *traffic) awaitIdle() {
+	const idle, longest = 150 * time.Millisecond, 2 * time.Second
+	start := time.Now()
+	for wait := idle; wait > 0 && time.Since(start) < longest; {
+		time.Sleep(wait)
+		t.look(func(t *tally) { wait = idle - time.Since(t.lastWork) })
+	}
+}
+
+func (t *traffic) note(e engine.Entry) (hold bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.tally.rules |= e.Rules
@@ -93,9 +114,7 @@ func (t *traffic) add(e engine.Entry) {
 		t.tally.count(e, now)
 		t.tally.noteActivity(e, now)
 	}
-	if t.observe != nil {
-		t.observe(e)
-	}
+	return t.observe != nil && t.observe(e)
 }
 
 func (t *tally) count(e engine.Entry, now time.Time) {
@@ -106,6 +125,7 @@ func (t *tally) count(e engine.Entry, now time.Time) {
 	t.struck = t.struck || wire.Fault != ""
 	if e.Refusal != nil {
 		t.refused++
+		t.lastRefused = &e
 	}
 	if wire.UnfinishedUntil != 0 {
 		t.sweepsFinishAt = append(t.sweepsFinishAt, wire.UnfinishedUntil)

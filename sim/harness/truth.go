@@ -1,12 +1,14 @@
 package harness
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
 	"time"
 
 	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/access"
 	"github.com/indexq/indexq/engine/cloudsearch"
 	"github.com/indexq/indexq/sim/verdict"
 )
@@ -33,6 +35,7 @@ func takeSnapshot(e *engine.Engine) (snapshot, error) {
 type reference struct {
 	items   snapshot
 	indexed map[engine.ItemKey]bool
+	access  *access.Snapshot
 	builtAt time.Time
 }
 
@@ -47,7 +50,13 @@ func (p *playing) buildReference(ctx context.Context, round int) (*reference, er
 			return err
 		}
 		r.items, err = takeSnapshot(store.app.Engine)
-		return err
+		if err != nil {
+			return err
+		}
+		return store.app.Engine.Look(func(v *engine.View) (err error) {
+			r.access, err = access.TakeSnapshot(ctx, v)
+			return err
+		})
 	})
 	r.builtAt = time.Now()
 	for source, entries := range r.items {
@@ -110,6 +119,13 @@ type difference struct {
 	fromListing bool
 }
 
+func (d difference) item() engine.ItemKey {
+	return engine.ItemKey{Source: d.source, ID: cmp.Or(d.StoredID, d.ID)}
+}
+
+// isOnOneSide reports whether only the index has the item, or only the reference.
+func (d difference) isOnOneSide() bool { return !d.fromListing && d.Kind != verdict.Stale }
+
 // compare returns where the index differs from the reference, and from the listing.
 func (p *playing) compare(ctx context.Context, round int) ([]difference, error) {
 	index, err := takeSnapshot(p.store.app.Engine)
@@ -122,7 +138,8 @@ func (p *playing) compare(ctx context.Context, round int) ([]difference, error) 
 	}
 	p.seen.compared = max(p.seen.compared, len(r.indexed))
 	differences, err := p.againstReference(ctx, index, r.items)
-	if err == nil && p.unstable == nil && slices.ContainsFunc(differences, func(d difference) bool { return len(d.Fields) > 0 }) {
+	inFields := slices.ContainsFunc(differences, func(d difference) bool { return len(d.Fields) > 0 })
+	if err == nil && inFields && p.unstable == nil {
 		err = p.findInstability(ctx, round)
 		if err == nil {
 			differences, err = p.againstReference(ctx, index, r.items)
@@ -184,49 +201,4 @@ func (p *playing) againstListing(ctx context.Context, index snapshot, l *listing
 		differences = append(differences, difference{Difference: d, source: source, fromListing: true})
 	})
 	return differences, err
-}
-
-// instability is what differs between two references of one repository, such as the time of the crawl.
-type instability struct {
-	// fields differ in several items, and are compared in none.
-	fields []string
-	// items holds each other field that differs, with its one item. A single status page that shows the time must not
-	// exempt the content of every document.
-	items map[string]engine.ItemKey
-}
-
-func (u *instability) explains(item engine.ItemKey, d verdict.Difference) bool {
-	if u == nil || d.Failed || len(d.Fields) == 0 {
-		return false
-	}
-	return !slices.ContainsFunc(d.Fields, func(f verdict.FieldDifference) bool { return u.items[f.Name] != item })
-}
-
-func (p *playing) findInstability(ctx context.Context, round int) error {
-	// A time in whole seconds would be the same in two runs within one second.
-	select {
-	case <-time.After(time.Until(p.reference.builtAt.Truncate(time.Second).Add(time.Second))):
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-	second, err := p.buildReference(ctx, round)
-	if err != nil {
-		return err
-	}
-	differences, err := p.againstReference(ctx, second.items, p.reference.items)
-	items := map[string][]engine.ItemKey{}
-	for _, d := range differences {
-		for _, field := range d.Fields {
-			items[field.Name] = append(items[field.Name], engine.ItemKey{Source: d.source, ID: d.ID})
-		}
-	}
-	p.unstable = &instability{items: map[string]engine.ItemKey{}}
-	for name, keys := range items {
-		if len(keys) > 1 || len(second.indexed) == 1 {
-			p.unstable.fields = append(p.unstable.fields, name)
-		} else {
-			p.unstable.items[name] = keys[0]
-		}
-	}
-	return err
 }

@@ -10,7 +10,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"unicode/utf16"
 
 	"github.com/indexq/indexq/engine/rest"
 	"github.com/indexq/indexq/sim/harness/internal/process"
@@ -40,21 +39,28 @@ func newWorkspace() (*workspace, error) {
 	return &workspace{supervisor, credentials, trust}, nil
 }
 
-// environment writes into dir the files with which a connector reaches the server at base, and returns its variables.
+// connection is what a connector is given to reach a server.
+type connection struct {
+	env []string
+	sdk []property
+}
+
+// connect writes into dir the files with which a connector reaches the server at base.
 //
 // It sets no variable such as https_proxy. The proxy forwards nothing, so that would cut a connector off from its own
 // repository.
-func (w *workspace) environment(dir, base, stateDir string) ([]string, error) {
+func (w *workspace) connect(dir, base, stateDir string) (connection, error) {
 	address, err := url.Parse(base)
 	if err != nil {
-		return nil, err
+		return connection{}, err
 	}
 	key, config := filepath.Join(dir, "key.json"), filepath.Join(dir, "connector-config.properties")
+	sdk := sdkProperties(address, key, stateDir)
 	err = cmp.Or(
 		os.MkdirAll(dir, 0o755),
 		os.MkdirAll(stateDir, 0o755),
 		w.credentials.WriteKey(key, base),
-		os.WriteFile(config, sdkConfig(address, key, stateDir), 0o644),
+		os.WriteFile(config, propertiesFile(sdk), 0o644),
 	)
 	env := []string{
 		"INDEXQ_URL=" + base,
@@ -66,7 +72,7 @@ func (w *workspace) environment(dir, base, stateDir string) ([]string, error) {
 		"JAVA_TOOL_OPTIONS=" + strings.TrimSpace(
 			fmt.Sprintf(`%s "-Xbootclasspath/a:%s"`, os.Getenv("JAVA_TOOL_OPTIONS"), w.trust.BootClassPath)),
 	}
-	return append(env, exemptFromProxy(address.Hostname())...), err
+	return connection{env: append(env, exemptFromProxy(address.Hostname())...), sdk: sdk}, err
 }
 
 // exemptFromProxy keeps calls to indexq away from a proxy that the user's environment names.
@@ -80,29 +86,4 @@ func exemptFromProxy(host string) []string {
 	}
 	hosts = strings.TrimPrefix(hosts+","+host, ",")
 	return []string{"no_proxy=" + hosts, "NO_PROXY=" + hosts}
-}
-
-// sdkConfig returns the properties with which Google's Connector SDK reaches the server through its proxy.
-func sdkConfig(address *url.URL, key, stateDir string) []byte {
-	return fmt.Appendf(nil, `api.sourceId=%s
-api.serviceAccountPrivateKeyFile=%s
-transport.proxy.hostname=%s
-transport.proxy.port=%s
-connector.checkpointDirectory=%s
-connector.runOnce=true
-batch.maxBatchDelaySeconds=1
-`, script.FirstSource, propertyValue(key), address.Hostname(), address.Port(), propertyValue(stateDir))
-}
-
-// propertyValue escapes a path for a Java properties file, which is not read as UTF-8.
-func propertyValue(path string) string {
-	var escaped strings.Builder
-	for _, unit := range utf16.Encode([]rune(path)) {
-		if unit < ' ' || unit > '~' || unit == '\\' {
-			fmt.Fprintf(&escaped, `\u%04x`, unit)
-		} else {
-			escaped.WriteByte(byte(unit))
-		}
-	}
-	return escaped.String()
 }

@@ -19,6 +19,7 @@ import (
 // connectorFlags are for the subcommands that run a connector and judge it.
 type connectorFlags struct {
 	JSON    bool     `name:"json" help:"Print one JSON object."`
+	SDK     bool     `name:"sdk" help:"Append the -D options that point Google's Java Connector SDK at indexq."`
 	Ignore  []string `placeholder:"NAME" help:"Do not count these findings."`
 	Command []string `arg:"" passthrough:"partial" help:"The connector and its arguments, after --."`
 }
@@ -79,7 +80,13 @@ func (c execCommand) Run(ctx context.Context) error {
 	if err := cmp.Or(commandErr, ignoredErr); err != nil {
 		return err
 	}
-	options := harness.ExecOptions{Command: command, TimeLimit: time.Duration(c.Timeout), Stdin: os.Stdin, Output: os.Stderr}
+	options := harness.ExecOptions{
+		Command:   command,
+		SDK:       c.SDK,
+		TimeLimit: time.Duration(c.Timeout),
+		Stdin:     os.Stdin,
+		Output:    os.Stderr,
+	}
 	if c.Data != "" {
 		// A store that remembers the last run needs a connector that remembers it too.
 		options.StateDir = filepath.Join(string(c.Data), "connector-state")

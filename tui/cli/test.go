@@ -28,7 +28,7 @@ type testCommand struct {
 	JUnit       string       `name:"junit" placeholder:"FILE" help:"Also write the verdict to this file, as JUnit XML."`
 	Records     folder       `placeholder:"DIR" help:"Save a failure's record here, not in the working directory."`
 	Timeout     timeLimit    `placeholder:"1m" help:"The time limit for each run."`
-	Jobs        positive     `placeholder:"N" help:"How many seeds run side by side. Default: two for each core, or 4."`
+	Jobs        positive     `placeholder:"N" help:"How many seeds run side by side. With 1 they never overlap."`
 	IgnoreField []string     `placeholder:"PATH" help:"Do not compare these fields, such as metadata.updateTime."`
 	Guesses     bool         `xor:"guess" help:"After a pass, find out which assumed rules the connector depends on."`
 	Reverse     []string     `xor:"guess" placeholder:"RULE" help:"Give these assumed rules their other value."`
@@ -77,6 +77,7 @@ func (c testCommand) options() (harness.TestOptions, error) {
 	reversed, reversedErr := c.reversed()
 	options := harness.TestOptions{
 		Command:         command,
+		SDK:             c.SDK,
 		Seeds:           int(c.Seeds),
 		FirstSeed:       int(c.Seed),
 		Rounds:          int(c.Rounds),
@@ -119,6 +120,9 @@ func (c testCommand) repeatFlags() (flags []string) {
 		if value != "" {
 			flags = append(flags, "--"+name, value)
 		}
+	}
+	if c.SDK {
+		flags = append(flags, "--sdk")
 	}
 	if c.Rounds != 0 {
 		add("rounds", fmt.Sprint(c.Rounds))
