@@ -62,7 +62,7 @@ func Attach(args []string, url string) (*Connector, error) {
 	if err != nil {
 		return nil, err
 	}
-	connection, err := w.connect(w.Dir, url, filepath.Join(w.Dir, "state"))
+	connection, err := w.connect(w.Dir, url, filepath.Join(w.Dir, "state"), true)
 	if err != nil {
 		return nil, errors.Join(err, w.Close())
 	}

@@ -24,6 +24,8 @@ type ExecOptions struct {
 	Command []string
 	// SDK appends to Command the -D options that point Google's Connector SDK at the server.
 	SDK bool
+	// Idle is for a connector that never exits. If set, a run is over once its calls have changed nothing for so long.
+	Idle time.Duration
 	// StateDir keeps the connector's checkpoints between runs. Without it they go to a temporary folder.
 	StateDir string
 	// TimeLimit ends a run that takes longer. Zero means no limit.
@@ -94,13 +96,14 @@ func (w *workspace) exec(ctx context.Context, a *app.App, o ExecOptions) (result
 	if err != nil {
 		return result, err
 	}
-	c, err := w.connect(w.Dir, s.url, stateDir)
+	c, err := w.connect(w.Dir, s.url, stateDir, o.Idle == 0)
 	if err != nil {
 		return result, err
 	}
 	spec := runSpec{
 		command:   process.Command{Args: c.arguments(o.Command, o.SDK), Env: c.env, Stdin: o.Stdin, Output: o.Output},
 		timeLimit: o.TimeLimit,
+		idle:      o.Idle,
 	}
 	if o.Output != nil {
 		spec.onHint = func(hint string) { fmt.Fprintln(o.Output, "indexq: hint:", hint) }

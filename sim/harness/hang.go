@@ -22,13 +22,13 @@ func diagnose(t *tally, now time.Time, hint string, heldCalls int) string {
 			"or calling another address than INDEXQ_URL."
 	case now.Sub(t.lastCall) >= silence || t.calls == 1:
 		return fmt.Sprintf("It fell silent after %s. It may be sleeping until its next traversal, or be blocked. "+
-			"It must exit after one traversal: with Google's SDK, set connector.runOnce=true.", describeCall(t.last))
+			"Make it exit after one traversal, or give --idle.", describeCall(t.last))
 	case t.last.Refusal != nil && t.byKey[keyOf(&t.last.Call)].calls > 2:
 		return fmt.Sprintf("It keeps repeating %s, which is refused with %s: %s",
 			describeCall(t.last), t.last.Refusal.Code, text.Safe(t.last.Refusal.Message))
 	case t.idleCalls > 2*waitingCalls:
 		return fmt.Sprintf("It keeps asking and changes nothing: its last call was %s. "+
-			"It should exit when a poll returns no items.", describeCall(t.last))
+			"Make it exit when a poll returns no items, or give --idle.", describeCall(t.last))
 	}
 	if key, repeats := mostRepeated(t); repeats >= 10 {
 		return fmt.Sprintf("It keeps working on the same items, as in the %s of %s. "+
@@ -36,7 +36,7 @@ func diagnose(t *tally, now time.Time, hint string, heldCalls int) string {
 			key.kind, text.Brief(cloudsearch.DisplayID(key.id)))
 	}
 	return fmt.Sprintf("Its last call was %s. If it only needs more time, raise --timeout. "+
-		"If it waits for its next traversal, make it exit after one.", describeCall(t.last))
+		"If it waits for its next traversal, make it exit after one, or give --idle.", describeCall(t.last))
 }
 
 func describeCall(e *engine.Entry) string {

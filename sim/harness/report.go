@@ -92,9 +92,13 @@ func (s *seedTest) unstableFields() (names []string) {
 }
 
 func (e *evidence) notSeen(o TestOptions) (sentences []string) {
+	const indexedNothing = "The connector indexed nothing from an empty store, so no document was compared."
 	switch {
+	case e.compared == 0 && o.SDK && o.Idle == 0:
+		sentences = append(sentences, indexedNothing+" The SDK's ListingConnector polls only if it keeps running: "+
+			"give --idle and --accepted-hold.")
 	case e.compared == 0:
-		sentences = append(sentences, "The connector indexed nothing from an empty store, so no document was compared.")
+		sentences = append(sentences, indexedNothing)
 	case !e.indexChanged && o.Change == "":
 		sentences = append(sentences, "No round changed the index, so changes and deletions were not tested. "+
 			"If the connector does not read INDEXQ_REPO, change its repository with --change.")
@@ -108,12 +112,12 @@ func (e *evidence) notSeen(o TestOptions) (sentences []string) {
 		stopped = append(stopped, fmt.Sprintf("%s at %s", faultKinds[p.fault].name, p.call))
 	}
 	if len(stopped) > 0 {
-		sentences = append(sentences, "Some spoiled runs neither ended nor gave up, and were killed, so what they would "+
-			"have done next was not seen: "+strings.Join(sortedSet(stopped), ", ")+".")
+		sentences = append(sentences, "Some runs with a fault neither ended nor gave up, and were killed, so "+
+			"their next steps were not seen: "+strings.Join(sortedSet(stopped), ", ")+".")
 	}
 	if e.leftSweep {
-		sentences = append(sentences, "The connector did not wait for a slow sweep. Here a sweep is over by the next run; "+
-			"one that is not could take what that run indexes.")
+		sentences = append(sentences, "The connector did not wait for a slow sweep. Here a sweep is over by the "+
+			"next run; one that is not could remove what that run indexes.")
 	}
 	if slices.Contains(e.explained, doctor.NoBackoff.String()) {
 		sentences = append(sentences, "The connector retries with hardly a pause (no-backoff). "+
@@ -135,10 +139,9 @@ func notCompared(o TestOptions, unstable []string) (sentences []string) {
 		sentences = append(sentences, "Ignored as asked: "+text.Safe(strings.Join(ignored, ", "))+".")
 	}
 	if o.List == "" {
-		sentences = append(sentences, "What the connector gets wrong from its first run on is in the reference too. "+
-			"Give --list to catch that.")
+		sentences = append(sentences, "A mistake that a run from nothing also makes. Give --list to catch those.")
 	}
-	return append(sentences, "The repository never fails, and never changes during a run.")
+	return append(sentences, "A repository that fails, or that changes during a run.")
 }
 
 // Lines writes the report for a reader.
@@ -148,9 +151,10 @@ func (r TestReport) Lines() []string {
 	}
 	lines := []string{fmt.Sprintf("PASSED: %s of %s, %s of the connector in %s", text.Count(r.Seeds, "seed"),
 		text.Count(r.Rounds, "round"), text.Count(r.Runs, "run"), r.Duration.Round(100*time.Millisecond))}
-	covered := fmt.Sprintf("Covered %d of %d pairs of fault and call:", len(r.Covered), len(r.Covered)+len(r.NotCovered))
+	pairs := len(r.Covered) + len(r.NotCovered)
+	covered := fmt.Sprintf("Covered %d of %d pairs of fault and call:", len(r.Covered), pairs)
 	lines = append(lines, section(covered, pairLines(r.Covered))...)
-	lines = append(lines, section("Not covered (more seeds reach these):", pairLines(r.NotCovered))...)
+	lines = append(lines, section("Not covered (try more seeds):", pairLines(r.NotCovered))...)
 	return slices.Concat(lines, section("Not seen:", r.NotSeen), guessLines(r.Guesses))
 }
 

@@ -17,6 +17,7 @@ const (
 	killed                    // by a fault
 	interrupted               // by the context
 	outOfTime
+	idled     // as runSpec.idle allows; a result calls that exited
 	endless   // it kept working on the same few items
 	outlasted // it was still retrying long into an outage
 )
@@ -25,6 +26,7 @@ const (
 type runSpec struct {
 	command   process.Command // its Output may be nil
 	timeLimit time.Duration   // 0 for none
+	idle      time.Duration   // after so long without work the run counts as ended well; 0 for never
 	// impatient also ends a run that is endless, or that an outage has not made give up.
 	impatient bool
 	observe   observer     // may be nil
@@ -83,10 +85,13 @@ func (s *server) run(ctx context.Context, w *workspace, spec runSpec) (runResult
 	var result runResult
 	result.ending, err = r.watch(ctx)
 	stoppedAt := time.Now()
-	if result.ending == interrupted {
+	if result.ending == interrupted || result.ending == idled {
 		r.process.Stop()
 	}
 	result.exit = r.process.Kill()
+	if result.ending == idled {
+		result.ending, result.exit = exited, process.Exit{}
+	}
 	s.drain()
 	result.tally = r.traffic.end()
 	result.output = output.lines(outputLines)
@@ -155,15 +160,21 @@ func (r *run) limitPassed(t *tally, now time.Time) ending {
 		// Nor does one that is going to finish change each item so often and for so long.
 		sensibleChanges  = 100
 		sensibleLoopTime = 10 * time.Second
+		// Fewer changes tell as much once the server has seen it poll in a circle.
+		sensibleChangesAfterHint = 5
 	)
 	elapsed, inOutage := now.Sub(r.started), now.Sub(t.firstInjected)
+	changes := t.progressed / (len(t.byKey) + 1)
 	switch {
 	case r.spec.timeLimit > 0 && elapsed >= r.spec.timeLimit:
 		return outOfTime
+	case r.spec.idle > 0 && t.calls > 0 && now.Sub(t.lastWork) >= r.spec.idle:
+		return idled
 	case !r.spec.impatient:
 	case t.mostInjected >= sensibleTries && inOutage >= sensibleRetryTime:
 		return outlasted
-	case t.progressed >= sensibleChanges*(len(t.byKey)+1) && elapsed >= sensibleLoopTime:
+	case elapsed >= sensibleLoopTime && (changes >= sensibleChanges ||
+		r.hint != "" && changes >= sensibleChangesAfterHint):
 		return endless
 	}
 	return exited

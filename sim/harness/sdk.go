@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf16"
 
@@ -13,8 +14,8 @@ import (
 // property is one setting of Google's Connector SDK.
 type property struct{ name, value string }
 
-// sdkProperties returns the settings with which the SDK reaches the server through its proxy, traverses once and exits.
-func sdkProperties(address *url.URL, key, stateDir string) []property {
+// sdkProperties returns the settings with which the SDK reaches the server through its proxy.
+func sdkProperties(address *url.URL, key, stateDir string, runOnce bool) []property {
 	return []property{
 		{"api.sourceId", script.FirstSource},
 		{"api.serviceAccountPrivateKeyFile", key},
@@ -22,7 +23,8 @@ func sdkProperties(address *url.URL, key, stateDir string) []property {
 		{"transport.proxy.hostname", address.Hostname()},
 		{"transport.proxy.port", address.Port()},
 		{"connector.checkpointDirectory", stateDir},
-		{"connector.runOnce", "true"},
+		{"connector.runOnce", strconv.FormatBool(runOnce)},
+		{"schedule.pollQueueIntervalSecs", "1"},
 		// A larger batch waits for seconds to fill, and SDK v1-0.0.5 was seen never to send a last one that did not.
 		{"batch.batchSize", "1"},
 	}

@@ -135,7 +135,7 @@ func (s *seedTest) withStore(ctx context.Context, use func(context.Context, test
 			return err
 		}
 		defer func() { err = errors.Join(err, served.close()) }()
-		c, err := s.workspace.connect(dir, served.url, filepath.Join(dir, "state"))
+		c, err := s.workspace.connect(dir, served.url, filepath.Join(dir, "state"), s.options.Idle == 0)
 		if err != nil {
 			return err
 		}
@@ -158,6 +158,7 @@ func (s *seedTest) runConnector(
 			Env:  s.withRound(store.env, round),
 		},
 		timeLimit:    s.options.TimeLimit,
+		idle:         s.options.Idle,
 		impatient:    true,
 		observe:      observe,
 		onLongOutage: s.onLongWait,

@@ -26,6 +26,8 @@ type TestOptions struct {
 	Command []string
 	// SDK appends to Command the -D options that point Google's Connector SDK at the server.
 	SDK bool
+	// Idle is for a connector that never exits. If set, a run is over once its calls have changed nothing for so long.
+	Idle time.Duration
 	// Seeds is how many seeds run, from FirstSeed on, or from 1.
 	Seeds, FirstSeed int
 	Rounds           int

@@ -119,6 +119,9 @@ func (t *traffic) note(e engine.Entry) (hold bool) {
 
 func (t *tally) count(e engine.Entry, now time.Time) {
 	key, wire := keyOf(&e.Call), e.Call.Facts()
+	if t.calls == 0 {
+		t.lastWork = now // the time that it took to start is no idleness
+	}
 	t.calls++
 	t.byKind[key.kind]++
 	t.last, t.lastCall = &e, now

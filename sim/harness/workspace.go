@@ -49,13 +49,13 @@ type connection struct {
 //
 // It sets no variable such as https_proxy. The proxy forwards nothing, so that would cut a connector off from its own
 // repository.
-func (w *workspace) connect(dir, base, stateDir string) (connection, error) {
+func (w *workspace) connect(dir, base, stateDir string, runOnce bool) (connection, error) {
 	address, err := url.Parse(base)
 	if err != nil {
 		return connection{}, err
 	}
 	key, config := filepath.Join(dir, "key.json"), filepath.Join(dir, "connector-config.properties")
-	sdk := sdkProperties(address, key, stateDir)
+	sdk := sdkProperties(address, key, stateDir, runOnce)
 	err = cmp.Or(
 		os.MkdirAll(dir, 0o755),
 		os.MkdirAll(stateDir, 0o755),

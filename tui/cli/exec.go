@@ -18,10 +18,11 @@ import (
 
 // connectorFlags are for the subcommands that run a connector and judge it.
 type connectorFlags struct {
-	JSON    bool     `name:"json" help:"Print one JSON object."`
-	SDK     bool     `name:"sdk" help:"Append the -D options that point Google's Java Connector SDK at indexq."`
-	Ignore  []string `placeholder:"NAME" help:"Do not count these findings."`
-	Command []string `arg:"" passthrough:"partial" help:"The connector and its arguments, after --."`
+	JSON    bool      `name:"json" help:"Print one JSON object."`
+	SDK     bool      `name:"sdk" help:"Append the -D options that point Google's Java Connector SDK at indexq."`
+	Idle    timeLimit `placeholder:"5s" help:"For a connector that never exits: end a run that is idle for so long."`
+	Ignore  []string  `placeholder:"NAME" help:"Do not count these findings."`
+	Command []string  `arg:"" passthrough:"partial" help:"The connector and its arguments, after --."`
 }
 
 // command returns the arguments without the -- that kong leaves before them.
@@ -61,7 +62,7 @@ type timeLimit time.Duration
 func (l *timeLimit) UnmarshalText(value []byte) error {
 	d, err := text.ParseDuration(string(value))
 	if err == nil && d <= 0 {
-		return errors.New("the time limit must be above zero")
+		return errors.New("the duration must be above zero")
 	}
 	*l = timeLimit(d)
 	return err
@@ -83,6 +84,7 @@ func (c execCommand) Run(ctx context.Context) error {
 	options := harness.ExecOptions{
 		Command:   command,
 		SDK:       c.SDK,
+		Idle:      time.Duration(c.Idle),
 		TimeLimit: time.Duration(c.Timeout),
 		Stdin:     os.Stdin,
 		Output:    os.Stderr,

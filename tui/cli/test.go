@@ -78,6 +78,7 @@ func (c testCommand) options() (harness.TestOptions, error) {
 	options := harness.TestOptions{
 		Command:         command,
 		SDK:             c.SDK,
+		Idle:            time.Duration(c.Idle),
 		Seeds:           int(c.Seeds),
 		FirstSeed:       int(c.Seed),
 		Rounds:          int(c.Rounds),
@@ -129,6 +130,9 @@ func (c testCommand) repeatFlags() (flags []string) {
 	}
 	if c.Timeout != 0 {
 		add("timeout", text.Duration(time.Duration(c.Timeout)))
+	}
+	if c.Idle != 0 {
+		add("idle", text.Duration(time.Duration(c.Idle)))
 	}
 	add("change", c.Change)
 	add("list", c.List)
