@@ -19,16 +19,16 @@ func TestCorrectConnectorsPass(t *testing.T) {
 		connector string
 		seed      int
 	}{
-		{"ab", 19},
+		{"ab", 17},
 		{"ab threads batches own-source", 2},
-		{"ab no-retry containers", 9},
+		{"ab no-retry containers", 0},
 		{"ab opaque-ids crawl-time", 1},
 		{"ab own-repository listed", 5}, // a real bulk deletion
 		{"fresh", 11},
 		{"fresh threads path-ids no-retry", 0},
-		{"compare", 7},
+		{"compare", 0},
 		{"compare own-repository threads", 0},
-		{"manifest", 5},
+		{"manifest", 0},
 		{"manifest threads crawl-time no-retry", 0},
 		{"feed", 7},
 		{"feed threads listed own-source", 0},
@@ -81,6 +81,7 @@ func TestPlantedBugsAreFound(t *testing.T) {
 		{"feed drop-429", -1, Stale, `round \d: 429 for the index of .*;`},
 		{"feed save-first", 2, Stale, `round \d: kill -9 just before the index of .*;`},
 		{"manifest save-first threads", -2, Stale, `round \d: kill -9 just before the index of .*;`},
+		{"manifest no-intent-log", -8, Extra, `round \d: [^;]*;`},
 		{"feed crash-on-not-found", 5, Unsettled, `round \d: [^;]*;`},
 		{"manifest crash-on-not-found no-retry", -5, Unsettled, `round \d: [^;]*;`},
 		{"feed drop-delete-error no-retry", -6, Extra, `round \d: 429 for the delete of .*;`},
@@ -142,8 +143,9 @@ func BenchmarkTwentySeeds(b *testing.B) {
 		}
 	}
 	b.ReportMetric(float64(report.Runs), "runs/op")
-	b.ReportMetric((cpuTime(b, syscall.RUSAGE_SELF)-ownBefore).Seconds()/float64(b.N), "indexq-cpu-s/op")
-	b.ReportMetric((cpuTime(b, syscall.RUSAGE_CHILDREN)-childrenBefore).Seconds()/float64(b.N), "connector-cpu-s/op")
+	own, children := cpuTime(b, syscall.RUSAGE_SELF)-ownBefore, cpuTime(b, syscall.RUSAGE_CHILDREN)-childrenBefore
+	b.ReportMetric(own.Seconds()/float64(b.N), "indexq-cpu-s/op")
+	b.ReportMetric(children.Seconds()/float64(b.N), "connector-cpu-s/op")
 }
 
 func cpuTime(b *testing.B, who int) time.Duration {

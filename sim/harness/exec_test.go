@@ -48,14 +48,16 @@ func TestExec(t *testing.T) {
 		{"a fault that never fires", "fault 503 op=delete", `"$0" ab`, true, 0, "`503 op=delete` never fired"},
 		{"a fault that kills", "fault kill-after op=poll", `exec "$0" ab`, false, 137, "A fault killed the command."},
 		{"a wait for a slow sweep", "fault slow-sweep for=1h", `"$0" ab`, true, 0, " operation"},
-		{"a wait for a backoff", "set accepted-hold 4h\nset backoff 1h\nfault 500 op=index times=4", `"$0" workers`,
-			true, 0, "4 refused"},
+		{"a wait for a backoff", "set accepted-hold 4h\nset backoff 1h\nfault 500 op=index times=4",
+			`"$0" workers`, true, 0, "4 refused"},
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
-			report := runExec(t, t.Context(), test.setUp, ExecOptions{Command: inShell(test.line), TimeLimit: time.Minute})
-			if report.OK != test.wantOK || report.Exit != test.wantExit || !strings.Contains(printed(report), test.want) {
-				t.Errorf("want ok=%t, the status %d and %q, got:\n%s", test.wantOK, test.wantExit, test.want, printed(report))
+			o := ExecOptions{Command: inShell(test.line), TimeLimit: time.Minute}
+			report := runExec(t, t.Context(), test.setUp, o)
+			got := printed(report)
+			if report.OK != test.wantOK || report.Exit != test.wantExit || !strings.Contains(got, test.want) {
+				t.Errorf("want ok=%t, the status %d and %q, got:\n%s", test.wantOK, test.wantExit, test.want, got)
 			}
 		})
 	}
@@ -69,8 +71,17 @@ func TestAConnectorThatPollsForEverGetsAHint(t *testing.T) {
 		}
 	})
 	report := runExec(t, ctx, "", ExecOptions{Command: inShell(`"$0" workers`), Output: output, TimeLimit: time.Minute})
-	if got := printed(report); report.OK || !strings.Contains(got, "interrupted") || !strings.Contains(got, "accepted-hold") {
+	got := printed(report)
+	if report.OK || !strings.Contains(got, "interrupted") || !strings.Contains(got, "accepted-hold") {
 		t.Errorf("want an interruption that names accepted-hold, got:\n%s", got)
+	}
+}
+
+func TestAConnectorThatNeverExitsIsStoppedWhenIdle(t *testing.T) {
+	o := ExecOptions{Command: inShell(`"$0" ab; exec sleep 600`), Idle: 200 * time.Millisecond, TimeLimit: time.Minute}
+	report := runExec(t, t.Context(), "", o)
+	if report.Exit != 0 || len(report.Problems) > 0 || report.Calls == 0 {
+		t.Errorf("want a run that made calls and ended well, got:\n%s", printed(report))
 	}
 }
 

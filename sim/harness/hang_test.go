@@ -25,7 +25,7 @@ func TestAHangIsDiagnosed(t *testing.T) {
 		{"retrying", entry(engine.OpDelete, "a%20b", 0, engine.Refusef(engine.NotFound, "gone")), 9, 0,
 			`It keeps repeating the delete of "a b", which is refused with NOT_FOUND: gone`},
 		{"polling", entry(engine.OpPoll, "", 0, nil), 9, 0, "its last call was an empty poll of default."},
-		{"requeueing", entry(engine.OpPush, "a", 1, nil), 20, 0, "It keeps working on the same items, as in the push of a."},
+		{"requeueing", entry(engine.OpPush, "a", 1, nil), 20, 0, "the same items, as in the push of a."},
 		{"slow", entry(engine.OpIndex, "a", 1, nil), 2, 0, "raise --timeout"},
 	}
 	for _, test := range tests {
@@ -35,7 +35,8 @@ func TestAHangIsDiagnosed(t *testing.T) {
 				calls.add(test.call)
 			}
 			tally := calls.end()
-			if got := diagnose(&tally, tally.lastCall.Add(test.silence), "", 0); !strings.Contains(got, test.want) {
+			got := diagnose(&tally, tally.lastCall.Add(test.silence), "", 0)
+			if !strings.Contains(got, test.want) {
 				t.Errorf("got %q, want %q", got, test.want)
 			}
 		})

@@ -93,8 +93,9 @@ func (p planner) schedules() [][]fault {
 		first := singleFaultSeeds + 2*(p.seed-singleFaultSeeds-1)
 		schedules = p.apart(p.aimNumber(first), p.aimNumber(first+1))
 	}
-	if n := p.seed - firstRoundZeroSeed; n >= 0 && n < len(roundZeroFaults) {
-		schedules = append(schedules, p.inRoundZero(roundZeroFaults[n]))
+	n := p.seed - firstRoundZeroSeed
+	if n >= 0 && n < len(roundZeroFaults) && slices.Contains(kindsIn(p.rehearsal[0]), indexCall) {
+		schedules = append(schedules, []fault{p.place(aim{pair{roundZeroFaults[n], indexCall}, oneItem}, 0)})
 	}
 	if p.seed >= firstPiledSeed {
 		schedules = append(schedules, p.pile())
@@ -148,14 +149,6 @@ func (p planner) apart(a, b aim) [][]fault {
 		return [][]fault{{early}, {late}}
 	}
 	return [][]fault{{early, late}}
-}
-
-// inRoundZero aims a fault at the indexing of one item in the first run, if that run indexes any.
-func (p planner) inRoundZero(kind faultKind) []fault {
-	if !slices.Contains(kindsIn(p.rehearsal[0]), indexCall) {
-		return nil
-	}
-	return []fault{p.place(aim{pair{kind, indexCall}, oneItem}, 0)}
 }
 
 // pile draws up to three faults for one round and the next, round 0 included.

@@ -60,6 +60,18 @@ func TestTheSeedsCoverEveryPair(t *testing.T) {
 	}
 }
 
+func TestSomeSeedsSpoilTheFirstRunAlone(t *testing.T) {
+	for n, kind := range roundZeroFaults {
+		t.Run(faultKinds[kind].name, func(t *testing.T) {
+			schedules := plan(firstRoundZeroSeed+n, rehearsalOf(DefaultRounds, mainCalls...))
+			got := schedules[len(schedules)-1]
+			if len(got) != 1 || got[0].round != 0 || got[0].pair != (pair{kind, indexCall}) {
+				t.Errorf("got %+v, want that fault alone, at an index call of round 0", got)
+			}
+		})
+	}
+}
+
 func TestEarlyFaultsDoNotHideOneAnother(t *testing.T) {
 	for seed := 1; seed < firstRoundZeroSeed; seed++ {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -33,7 +34,7 @@ func TestUnsettledRuns(t *testing.T) {
 		{"it fails", "echo broken; exit 3", 0, "In round 0, with no fault, the connector exited with status 3."},
 		{"it makes no call", "true", 0, "made no call, although the store was empty. Check that it sends"},
 		{"it never starts work", "exec sleep 600", 50 * time.Millisecond, "time limit of 50ms. It made no call."},
-		{"it keeps its state elsewhere", `test -e "$INDEXQ_REPO/../done" || "$0" compare && : >"$INDEXQ_REPO/../done"`, 0,
+		{"it keeps its state elsewhere", `cd "$INDEXQ_REPO/.."; test -e ran || "$0" compare && : >ran`, 0,
 			"It may keep its checkpoints outside INDEXQ_STATE."},
 	}
 	for _, test := range tests {
@@ -44,6 +45,8 @@ func TestUnsettledRuns(t *testing.T) {
 				Jobs:      1,
 				TimeLimit: test.timeLimit,
 				RecordDir: t.TempDir(),
+
+				awaitNextSecond: noWait,
 			})
 			if report.OK || report.Seeds != 1 || report.Failures[0].Check != Unsettled ||
 				!strings.Contains(report.Failures[0].Message, test.want) {
@@ -102,7 +105,8 @@ func TestACleanVerdictSaysWhatItDidNotSee(t *testing.T) {
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
-			report := runTest(t, TestOptions{Command: inShell(test.line), Seeds: 1, Rounds: 2, RecordDir: t.TempDir()})
+			o := TestOptions{Command: inShell(test.line), Seeds: 1, Rounds: 2, RecordDir: t.TempDir()}
+			report := runTest(t, o)
 			if !report.OK || !strings.Contains(printed(report), test.want) {
 				t.Errorf("want a pass that says %q, got:\n%s", test.want, printed(report))
 			}
@@ -148,6 +152,48 @@ func TestWhatAFailureLeaves(t *testing.T) {
 			t.Errorf("want seed 1 with the whole report as its failure, got:\n%s", &written)
 		}
 	})
+}
+
+func TestAConnectorThatCountsInWholeSeconds(t *testing.T) {
+	tests := []struct {
+		name, connector string
+		wantOK          bool
+		want            string
+	}{
+		{"correct", "compare", true, "Seed 1 failed (unsettled) when runs followed each other within a second"},
+		{"with a bug", "compare no-deletions", false, "FAILED: extra"},
+	}
+	for _, test := range tests {
+		t.Run(test.name, func(t *testing.T) {
+			seconds, err := os.Create(filepath.Join(t.TempDir(), "seconds"))
+			must(t, err)
+			defer seconds.Close()
+			o := TestOptions{Seeds: 1, Rounds: 2, RecordDir: t.TempDir()}
+			o.Command = inShell("SECONDS_FILE=" + shellWord(seconds.Name()) + ` "$0" ` + test.connector)
+			o.awaitNextSecond = func(context.Context, time.Time) error {
+				_, err := seconds.WriteString(".")
+				return err
+			}
+			report := runTest(t, o)
+			if report.OK != test.wantOK || !strings.Contains(printed(report), test.want) {
+				t.Errorf("want ok=%t and %q, got:\n%s", test.wantOK, test.want, printed(report))
+			}
+		})
+	}
+}
+
+func TestAFailureSaysWhoGainedOrLostAccess(t *testing.T) {
+	o := optionsFor(t, "ab hash-without-acl own-repository")
+	o.Seeds, o.Rounds = 1, 2
+	report := runTest(t, o)
+	if len(report.Failures) != 1 || len(report.Failures[0].Items) != 1 {
+		t.Fatalf("want one stale item, got:\n%s", printed(report))
+	}
+	failure := report.Failures[0]
+	want := []AccessChange{{Item: failure.Items[0], Gained: []string{"everyone"}, Lost: []string{}}}
+	if !reflect.DeepEqual(failure.Access, want) || !strings.Contains(printed(report), "everyone gained access") {
+		t.Errorf("got %+v, want %+v, also in:\n%s", failure.Access, want, printed(report))
+	}
 }
 
 func TestGuessesNameTheRulesThatAConnectorDependsOn(t *testing.T) {

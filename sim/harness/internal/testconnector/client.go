@@ -101,7 +101,8 @@ func write(path string, body func() object) error {
 	_, err := retry(func() (answer, error) {
 		result, err := send(http.MethodPost, path, body())
 		status, _ := errors.AsType[statusError](err)
-		if has(drop429) && status == http.StatusTooManyRequests || has(drop5xx) && status >= http.StatusInternalServerError {
+		if has(drop429) && status == http.StatusTooManyRequests ||
+			has(drop5xx) && status >= http.StatusInternalServerError {
 			return result, nil
 		}
 		return result, err
@@ -113,14 +114,21 @@ func write(path string, body func() object) error {
 	return err
 }
 
-func version() []byte { return fmt.Append(nil, time.Now().UnixNano()) }
+// version is the time or, as a stand-in for a time in whole seconds, the size of the file SECONDS_FILE.
+func version() []byte {
+	if seconds, err := os.Stat(os.Getenv("SECONDS_FILE")); err == nil {
+		return fmt.Appendf(nil, "%09d", seconds.Size())
+	}
+	return fmt.Append(nil, time.Now().UnixNano())
+}
 
 func push(id string, fields object) error {
 	return write(itemPath(id)+":push", func() object { return object{"item": fields} })
 }
 
 func index(d document, label string) error {
-	return write(itemPath(d.ID)+":index", func() object { return object{"mode": "SYNCHRONOUS", "item": d.item(label)} })
+	body := func() object { return object{"mode": "SYNCHRONOUS", "item": d.item(label)} }
+	return write(itemPath(d.ID)+":index", body)
 }
 
 func remove(id string) error {
@@ -142,7 +150,8 @@ func remove(id string) error {
 }
 
 func poll(label string, statuses ...string) ([]item, error) {
-	polled, err := call(http.MethodPost, itemsPath()+":poll", object{"queue": label, "statusCodes": statuses, "limit": 5})
+	request := object{"queue": label, "statusCodes": statuses, "limit": 5}
+	polled, err := call(http.MethodPost, itemsPath()+":poll", request)
 	return polled.Items, err
 }
 
@@ -182,7 +191,8 @@ func pushAll(documents []document, label string) error {
 	if has(batches) {
 		var requests []*http.Request
 		for _, d := range documents {
-			requests = append(requests, newRequest(http.MethodPost, itemPath(d.ID)+":push", object{"item": fields(d)}))
+			body := object{"item": fields(d)}
+			requests = append(requests, newRequest(http.MethodPost, itemPath(d.ID)+":push", body))
 		}
 		succeeded := sendBatch(requests)
 		var left []document

@@ -50,7 +50,8 @@ func twoLabels() error {
 	if err := pushAll(documents.sorted(), label); err != nil {
 		return err
 	}
-	if err := drain(label, unfinished, func(it item) error { return documents.indexOrRemove(it.id(), label) }); err != nil {
+	update := func(it item) error { return documents.indexOrRemove(it.id(), label) }
+	if err := drain(label, unfinished, update); err != nil {
 		return err
 	}
 	if has(leakReservation) {
@@ -157,7 +158,8 @@ func feed() error {
 	if cursor == 0 && has(crashOnNotFound) { // so that this bug needs a fault
 		changed = slices.Sorted(maps.Keys(documents))
 	}
-	if err := each(slices.Compact(changed), func(id string) error { return documents.indexOrRemove(id, "") }); err != nil {
+	update := func(id string) error { return documents.indexOrRemove(id, "") }
+	if err := each(slices.Compact(changed), update); err != nil {
 		return err
 	}
 	return errors.Join(saveState(len(events)), documents.repairErrors())
