@@ -151,7 +151,7 @@ func (t *txn) index(before, after Item) error {
 }
 
 func (t *txn) delete(root, gone Item) error {
-	return t.look(func(v *View) error {
+	return t.withView(func(v *View) error {
 		if err := t.countHidden(v); err != nil {
 			return err
 		}
@@ -172,7 +172,7 @@ func (t *txn) sweep() error {
 	if refusal != nil {
 		return refusal
 	}
-	return t.look(func(v *View) error {
+	return t.withView(func(v *View) error {
 		t.entry.Among = v.Total(c.Source)
 		t.expect(countItems(v.catalog.chainsOfLabel(label)))
 		if err := t.countHidden(v); err != nil {
@@ -230,7 +230,7 @@ func (t *txn) expire() error {
 
 func (t *txn) endReservations(labels []string) error {
 	mayBeReserved := func(run chainRun) bool { return run.reserved && run.latest > t.entry.At }
-	return t.look(func(v *View) error {
+	return t.withView(func(v *View) error {
 		for _, name := range labels {
 			chains := v.catalog.chainsOfLabel(labelID{t.entry.Call.Source, name})
 			if err := eachInPollOrder(v.snapshot, selectRuns(chains, mayBeReserved), t.endReservation); err != nil {
@@ -279,7 +279,7 @@ func (t *txn) reset() error {
 		}
 		return nil
 	}
-	return t.look(func(v *View) error {
+	return t.withView(func(v *View) error {
 		t.expect(countItems(v.catalog.allChains()))
 		for _, space := range [...]byte{spaceDeleted, spaceLine} {
 			if err := eachItem(v.snapshot, space, forget); err != nil {

@@ -62,7 +62,10 @@ func compareLabels(a, b labelID) int {
 }
 
 func compareChains(a, b chainID) int {
-	return cmp.Or(compareLabels(a.labelID, b.labelID), cmp.Compare(a.status, b.status), cmp.Compare(a.number, b.number))
+	if order := compareLabels(a.labelID, b.labelID); order != 0 {
+		return order
+	}
+	return cmp.Or(cmp.Compare(a.status, b.status), cmp.Compare(a.number, b.number))
 }
 
 func compareDeadlines(a, b deadlineID) int {
@@ -75,6 +78,7 @@ func compareDeadlines(a, b deadlineID) int {
 type catalog struct {
 	chains       *btreemap.BTreeMap[chainID, chain]
 	reservations *btreemap.BTreeMap[deadlineID, int]
+	totals       *btreemap.BTreeMap[string, int] // items by data source
 }
 
 func newCatalog() catalog {
@@ -82,11 +86,14 @@ func newCatalog() catalog {
 	return catalog{
 		chains:       btreemap.New[chainID, chain](degree, compareChains),
 		reservations: btreemap.New[deadlineID, int](degree, compareDeadlines),
+		totals:       btreemap.New[string, int](degree, strings.Compare),
 	}
 }
 
 // clone may run beside readers of c, but not beside a change or another clone.
-func (c catalog) clone() catalog { return catalog{c.chains.Clone(), c.reservations.Clone()} }
+func (c catalog) clone() catalog {
+	return catalog{c.chains.Clone(), c.reservations.Clone(), c.totals.Clone()}
+}
 
 func (c catalog) chain(id chainID) (chain, bool) {
 	_, ch, found := c.chains.Get(id)
@@ -110,7 +117,7 @@ func (c catalog) chainsOfLabel(id labelID) chainSeq {
 	return c.chains.Ascend(btreemap.GE(chainID{id, Error, 0}), btreemap.LE(chainID{id, Accepted, math.MaxUint64}))
 }
 
-// chainFor returns the open chain that it extends most snugly, or 0. A snug fit
+// chainFor returns the open chain that it extends most closely, or 0. A close fit
 // leaves the other chains for items that have fewer choices.
 func (c catalog) chainFor(it *Item) (number uint64) {
 	var best chain
@@ -135,6 +142,12 @@ func moved(before, after *Item) bool {
 func (c catalog) replace(before, after *Item, startsChain bool, seq uint64) error {
 	if !moved(before, after) {
 		return nil
+	}
+	switch {
+	case !before.Exists() && after.Exists():
+		addTo(c.totals, after.Source, 1)
+	case before.Exists() && !after.Exists():
+		addTo(c.totals, before.Source, -1)
 	}
 	// Adding comes first: removing could empty, and so close, the chain that after was given.
 	if after.Exists() {
@@ -180,14 +193,18 @@ func (c catalog) remove(it *Item) error {
 }
 
 func (c catalog) countReservation(it *Item, delta int) {
-	if it.Hold != Reserved {
-		return
+	if it.Hold == Reserved {
+		addTo(c.reservations, deadlineOf(it), delta)
 	}
-	_, count, _ := c.reservations.Get(deadlineOf(it))
+}
+
+// addTo changes a count. The tree holds none that is 0.
+func addTo[K any](counts *btreemap.BTreeMap[K, int], key K, delta int) {
+	_, count, _ := counts.Get(key)
 	if count+delta == 0 {
-		c.reservations.Delete(deadlineOf(it))
+		counts.Delete(key)
 	} else {
-		c.reservations.ReplaceOrInsert(deadlineOf(it), count+delta)
+		counts.ReplaceOrInsert(key, count+delta)
 	}
 }
 
@@ -242,17 +259,15 @@ func (c catalog) labelsOf(source string) (labels []string) {
 	return labels
 }
 
-// sources lists the data sources in byte order, with one search for each.
+// sources lists the data sources in byte order.
 func (c catalog) sources() (sources []string) {
-	id, _, found := c.chains.Min()
-	for found {
-		sources = append(sources, id.source)
-		beyond := chainID{labelID: labelID{source: id.source + "\x00"}}
-		found = false
-		for id = range c.chains.Ascend(btreemap.GE(beyond), btreemap.Max[chainID]()) {
-			found = true
-			break
-		}
+	for source := range c.totals.Ascend(btreemap.Min[string](), btreemap.Max[string]()) {
+		sources = append(sources, source)
 	}
 	return sources
+}
+
+func (c catalog) total(source string) int {
+	_, total, _ := c.totals.Get(source)
+	return total
 }

@@ -114,6 +114,7 @@ func loadCatalog(r pebble.Reader) (catalog, error) {
 		fields := reader(value)
 		fields.chain(&ch)
 		c.chains.ReplaceOrInsert(id, ch)
+		addTo(c.totals, id.source, ch.count)
 		return cmp.Or(rest.err, fields.err)
 	})
 	if err != nil {

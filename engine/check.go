@@ -13,9 +13,9 @@ type Census struct{ Items, Calls int }
 // the first disagreement. It reads the whole store, in bounded memory.
 func (e *Engine) Check() (census Census, err error) {
 	err = e.Look(func(v *View) error {
-		a := audit{View: v, recount: newCatalog(), indexed: map[byte]int{}}
-		defer func() { census = a.Census }()
-		for _, check := range []func() error{a.items, a.deletedIDs, a.indexes, a.chains, a.counts, a.journal} {
+		s := storeCheck{View: v, recount: newCatalog(), indexed: map[byte]int{}}
+		defer func() { census = s.Census }()
+		for _, check := range []func() error{s.items, s.deletedIDs, s.indexes, s.chains, s.counts, s.journal} {
 			if err := check(); err != nil {
 				return err
 			}
@@ -25,48 +25,48 @@ func (e *Engine) Check() (census Census, err error) {
 	return census, err
 }
 
-// audit is the state of one Check.
-type audit struct {
+// storeCheck is the state of one Check.
+type storeCheck struct {
 	*View
 	Census
 	recount catalog
 	indexed map[byte]int // how many keys the items call for, by key space
 }
 
-func (a *audit) items() error {
-	return eachItem(a.snapshot, spaceLine, func(it Item) error {
+func (s *storeCheck) items() error {
+	return eachItem(s.snapshot, spaceLine, func(it Item) error {
 		if !it.Exists() {
 			return fmt.Errorf("item %q of %q has no status", it.ID, it.Source)
 		}
-		a.Items++
-		a.indexed[spaceItem]++
-		a.recount.add(&it, false, 0)
-		if byID, err := readItem(a.snapshot, it.Source, it.ID); err != nil || !byID.Same(it) {
+		s.Items++
+		s.indexed[spaceItem]++
+		s.recount.add(&it, false, 0)
+		if byID, err := readItem(s.snapshot, it.Source, it.ID); err != nil || !byID.Same(it) {
 			return fmt.Errorf("item %q of %q is not found by its id: %w", it.ID, it.Source, cmp.Or(err, errDamaged))
 		}
 		return cmp.Or(
-			a.require(&it, it.Container != "", childKey(it.Source, it.Container, it.ID), "entry in its container"),
-			a.require(&it, it.ACLParent != ItemKey{}, aclChildKey(&it), "entry under its ACL parent"),
-			a.require(&it, it.document != 0, documentKey(it.document), "document"))
+			s.require(&it, it.Container != "", childKey(it.Source, it.Container, it.ID), "entry in its container"),
+			s.require(&it, it.ACLParent != ItemKey{}, aclChildKey(&it), "entry under its ACL parent"),
+			s.require(&it, it.document != 0, documentKey(it.document), "document"))
 	})
 }
 
 // require checks that the store has a key, if the item needs it.
-func (a *audit) require(it *Item, needed bool, k key, what string) error {
+func (s *storeCheck) require(it *Item, needed bool, k key, what string) error {
 	if !needed {
 		return nil
 	}
-	a.indexed[k[0]]++
-	found, err := hasKey(a.snapshot, k)
+	s.indexed[k[0]]++
+	found, err := hasKey(s.snapshot, k)
 	if err == nil && !found {
 		return fmt.Errorf("item %q of %q lacks its %s", it.ID, it.Source, what)
 	}
 	return err
 }
 
-func (a *audit) deletedIDs() error {
-	return eachItem(a.snapshot, spaceDeleted, func(deleted Item) error {
-		it, err := readItem(a.snapshot, deleted.Source, deleted.ID)
+func (s *storeCheck) deletedIDs() error {
+	return eachItem(s.snapshot, spaceDeleted, func(deleted Item) error {
+		it, err := readItem(s.snapshot, deleted.Source, deleted.ID)
 		if err == nil && it.Exists() {
 			return fmt.Errorf("item %q of %q is both present and deleted", it.ID, it.Source)
 		}
@@ -75,32 +75,32 @@ func (a *audit) deletedIDs() error {
 }
 
 // indexes checks that the indexes hold nothing extra.
-func (a *audit) indexes() error {
+func (s *storeCheck) indexes() error {
 	for _, space := range []byte{spaceItem, spaceChild, spaceACLChild} {
 		got := 0
-		err := eachKey(a.snapshot, newKey(space), func(_, _ []byte) error {
+		err := eachKey(s.snapshot, newKey(space), func(_, _ []byte) error {
 			got++
 			return nil
 		})
-		if want := a.indexed[space]; err != nil || got != want {
+		if want := s.indexed[space]; err != nil || got != want {
 			return cmp.Or(err, fmt.Errorf("index %q has %d entries for %d items", space, got, want))
 		}
 	}
 	return nil
 }
 
-func (a *audit) chains() error {
-	for id, ch := range a.catalog.allChains() {
-		if err := a.chain(chainRun{id, ch}); err != nil {
+func (s *storeCheck) chains() error {
+	for id, ch := range s.catalog.allChains() {
+		if err := s.chain(chainRun{id, ch}); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (a *audit) chain(run chainRun) error {
+func (s *storeCheck) chain(run chainRun) error {
 	members, deadline := 0, run.earliest
-	err := lineWalk{reader: a.snapshot}.each([]chainRun{run}, func(it Item) error {
+	err := lineWalk{reader: s.snapshot}.each([]chainRun{run}, func(it Item) error {
 		inOrder := deadline <= it.Until && it.Until <= run.latest
 		if chainOf(&it) != run.id || !inOrder || (it.Hold == Reserved) != run.reserved {
 			return fmt.Errorf("item %q of %q is out of place in line", it.ID, it.Source)
@@ -116,56 +116,61 @@ func (a *audit) chain(run chainRun) error {
 }
 
 // counts compares the items with the catalog in memory, and with the one that Open would recover.
-func (a *audit) counts() error {
-	recovered, err := loadCatalog(a.snapshot)
+func (s *storeCheck) counts() error {
+	recovered, err := loadCatalog(s.snapshot)
 	if err != nil {
 		return err
 	}
-	savedSeq, _, err := readCatalogSeq(a.snapshot)
+	savedSeq, _, err := readCatalogSeq(s.snapshot)
 	if err != nil {
 		return err
 	}
-	err = eachChangeBetween(a.snapshot, savedSeq+1, a.Seq, func(c Change) error {
+	err = eachChangeBetween(s.snapshot, savedSeq+1, s.Seq, func(c Change) error {
 		return recovered.replace(&c.Before, &c.After, false, 0)
 	})
 	if err != nil {
 		return fmt.Errorf("the saved counts do not fit the journal: %w", err)
 	}
-	return cmp.Or(a.agreesWithItems(recovered), a.agreesWithItems(a.catalog))
+	return cmp.Or(s.agreesWithItems(recovered), s.agreesWithItems(s.catalog))
 }
 
-func (a *audit) agreesWithItems(kept catalog) error {
-	for id, want := range a.recount.allChains() {
+func (s *storeCheck) agreesWithItems(kept catalog) error {
+	for id, want := range s.recount.allChains() {
 		if got, _ := kept.chain(id); got.count != want.count {
 			return fmt.Errorf("the counts of label %q of %q disagree with its items", id.label, id.source)
 		}
 	}
-	if got, want := countItems(kept.allChains()), a.Items; got != want {
+	for _, source := range kept.sources() {
+		if got, want := kept.total(source), countItems(s.recount.chainsOfSource(source)); got != want {
+			return fmt.Errorf("the counts know %d items of %q, and there are %d", got, source, want)
+		}
+	}
+	if got, want := countItems(kept.allChains()), s.Items; got != want {
 		return fmt.Errorf("the counts know %d items, and there are %d", got, want)
 	}
-	if !maps.Equal(maps.Collect(kept.allReservations()), maps.Collect(a.recount.allReservations())) {
-		return fmt.Errorf("the counts of reservations disagree with the %d items", a.Items)
+	if !maps.Equal(maps.Collect(kept.allReservations()), maps.Collect(s.recount.allReservations())) {
+		return fmt.Errorf("the counts of reservations disagree with the %d items", s.Items)
 	}
 	return nil
 }
 
-func (a *audit) journal() error {
-	next := a.FirstSeq
+func (s *storeCheck) journal() error {
+	next := s.FirstSeq
 	// A trim may be under way, so older entries are no damage.
-	err := eachEntry(a.snapshot, a.FirstSeq, a.Seq+1, false, func(e Entry) error {
+	err := eachEntry(s.snapshot, s.FirstSeq, s.Seq+1, false, func(e Entry) error {
 		changes := 0
-		if err := a.EachChange(e, func(Change) { changes++ }); err != nil {
+		if err := s.EachChange(e, func(Change) { changes++ }); err != nil {
 			return fmt.Errorf("call %d: %w", e.Seq, err)
 		}
 		if e.Seq != next || changes != e.Total {
 			return fmt.Errorf("call %d is missing or incomplete in the journal", next)
 		}
 		next++
-		a.Calls++
+		s.Calls++
 		return nil
 	})
-	if err == nil && next != a.Seq+1 {
-		return fmt.Errorf("the journal ends at call %d, not at %d", next-1, a.Seq)
+	if err == nil && next != s.Seq+1 {
+		return fmt.Errorf("the journal ends at call %d, not at %d", next-1, s.Seq)
 	}
 	return err
 }

@@ -1,24 +1,22 @@
 package engine
 
-// commit writes the entry and shows the call to views and to the follower. It
-// returns the reads that were answered during the call, if it was large.
-func (t *txn) commit() (reads []Entry, err error) {
-	large, err := t.writeAndPublish()
+// commit writes the entry and shows the call to views and to the follower.
+func (t *txn) commit() error {
+	before, err := t.writeAndPublish()
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if large != nil {
-		reads = large.reads
-		large.before.release()
+	if before != nil {
+		before.release()
 	}
 	if follower := t.e.follower.Load(); follower != nil {
-		return reads, (*follower).Observe(&t.entry, t.look)
+		return (*follower).Observe(&t.entry, t.withView)
 	}
-	return reads, nil
+	return nil
 }
 
-// writeAndPublish makes the call the newest one. It returns what the call had as a large one, or nil.
-func (t *txn) writeAndPublish() (*largeCall, error) {
+// writeAndPublish makes the call the newest one. For a large call it returns the snapshot that views used meanwhile.
+func (t *txn) writeAndPublish() (before *sharedSnapshot, err error) {
 	e, entry := t.e, &t.entry
 	next := &state{
 		seq:       entry.Seq,
@@ -51,12 +49,15 @@ func (t *txn) writeAndPublish() (*largeCall, error) {
 
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	large := e.large
-	e.state, e.committing, e.large = next, nil, nil
+	if e.large != nil {
+		before, e.large.before = e.large.before, nil
+		e.large.Done = max(e.large.Done, entry.Count)
+	}
+	e.state, e.committing = next, nil
 	e.hasPending = len(e.pending.changes) > 0
 	e.clock.shift(entry.Shift)
 	e.seq.Store(entry.Seq)
-	return large, nil
+	return before, nil
 }
 
 // writeEntry completes the call's last batch, and applies it.

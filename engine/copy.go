@@ -2,6 +2,7 @@ package engine
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/binary"
@@ -126,19 +127,20 @@ func copyKeys(db *pebble.DB, in *bufio.Reader) error {
 	}
 }
 
-func readCopyField(in *bufio.Reader) (field []byte, err error) {
+func readCopyField(in *bufio.Reader) ([]byte, error) {
 	size, err := binary.ReadUvarint(in)
 	if err == nil && size > maxCopyField {
 		return nil, errors.New("the copy was damaged on its way: a length is wrong")
 	}
+	// The buffer grows with what arrives, since the size may be damaged.
+	field := bytes.NewBuffer(make([]byte, 0, min(size, 1<<16)+bytes.MinRead))
 	if err == nil {
-		field = make([]byte, size)
-		_, err = io.ReadFull(in, field)
+		_, err = io.CopyN(field, in, int64(size))
 	}
 	if err != nil {
 		return nil, fmt.Errorf("the copy breaks off before its end: %w", err)
 	}
-	return field, nil
+	return field.Bytes(), nil
 }
 
 func emptyFolder(disk vfs.FS, dir string) error {

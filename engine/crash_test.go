@@ -16,9 +16,11 @@ import (
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 	"github.com/cockroachdb/pebble/v2/vfs/errorfs"
+
+	"github.com/indexq/indexq/engine/cloudsearch"
 )
 
-// crashWorkload has small calls, and an import and a sweep of several parts each.
+// crashWorkload has small calls, an import and a sweep of several parts each, and documents.
 func crashWorkload() []Call {
 	r := rand.New(rand.NewPCG(1, 0))
 	var calls []Call
@@ -28,7 +30,16 @@ func crashWorkload() []Call {
 		}
 		calls = append(calls, large)
 	}
-	return append(calls, randomCall(r))
+	// A container with a child, which is then overwritten, and restored by an undo.
+	for i, title := range []string{"folder", "first", "second"} {
+		c := Call{Op: OpIndex, Source: source, ID: "parent", AutoVersion: true}
+		if i > 0 {
+			c.ID, c.Container = "child", "parent"
+		}
+		c.SetDocument(cloudsearch.ReadDocument([]byte(`{"metadata":{"title":"` + title + `"}}`)))
+		calls = append(calls, c)
+	}
+	return append(calls, Call{Op: OpRevert, Targets: []uint64{uint64(len(calls))}}, randomCall(r))
 }
 
 // statesOf returns what the store holds before the calls and after each.

@@ -49,6 +49,7 @@ type Engine struct {
 	state      *state
 	committing *state // the next state, while its batch is being applied
 	large      *largeCall
+	largeBegan chan struct{} // closed while large is set
 	headHints  []headHint
 	kept       keptCalls
 	// See pending.go.
@@ -94,17 +95,15 @@ func (e *Engine) StageContext(ctx context.Context, c Call) (entry Entry, err err
 		return Entry{At: e.Now(), Call: c, Refusal: refusal}, nil
 	}
 	if c.Op == OpGet || c.Op == OpRequest {
-		if entry, answered, err := e.readDuringLargeCall(c); answered || err != nil {
-			return entry, err
-		}
+		return e.read(ctx, &c)
 	}
-	return e.runAlone(ctx, c)
-}
-
-// runAlone makes a call while no other runs.
-func (e *Engine) runAlone(ctx context.Context, c Call) (entry Entry, err error) {
 	e.callMu.Lock()
 	defer e.callMu.Unlock()
+	return e.run(ctx, &c)
+}
+
+// run makes a call. It needs callMu.
+func (e *Engine) run(ctx context.Context, c *Call) (entry Entry, err error) {
 	if err := e.usable(); err != nil {
 		return Entry{}, err
 	}
@@ -118,19 +117,18 @@ func (e *Engine) runAlone(ctx context.Context, c Call) (entry Entry, err error) 
 	if err != nil {
 		return Entry{}, err
 	}
-	reads, err := t.commit()
-	if err != nil {
+	if err := t.commit(); err != nil {
 		return Entry{}, err
 	}
 	entry = t.entry
-	if err := e.journalReads(reads); err != nil {
+	if err := e.cleanUpAfter(changes); err != nil {
 		return Entry{}, err
 	}
-	return entry, e.tidyUp(changes)
+	return entry, e.endLargeCall()
 }
 
-// tidyUp is the work between calls, after one that wrote so many changes.
-func (e *Engine) tidyUp(changes int) error {
+// cleanUpAfter is the work between calls, after one that wrote so many changes.
+func (e *Engine) cleanUpAfter(changes int) error {
 	if e.unsaved.toReplay >= saveCatalogAfter {
 		if err := e.saveCatalog(); err != nil {
 			return err

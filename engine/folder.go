@@ -62,6 +62,9 @@ func provideMarker(disk vfs.FS, dir string, mustExist bool) error {
 	switch {
 	case err != nil || slices.Contains(names, markerName):
 		return err
+	case anyMatches(names, manifestMarker):
+		return fmt.Errorf("it holds a Pebble database but no %s file: it is not an indexq store, "+
+			"or a partial copy of one", markerName)
 	case len(names) > 0:
 		return fmt.Errorf("it is not an indexq store: it holds %q and no %s file", slices.Min(names), markerName)
 	case mustExist:

@@ -42,7 +42,10 @@ func ParseStatus(name string) (Status, bool) {
 type StatusSet uint8
 
 // With returns the set with s added.
-func (set StatusSet) With(s Status) StatusSet { return set | 1<<s }
+func (set StatusSet) With(s Status) StatusSet {
+	const invalid = 7 // a larger shift would drop the value, and leave a valid set
+	return set | 1<<min(s, invalid)
+}
 
 // Selects reports whether the set lets s through.
 func (set StatusSet) Selects(s Status) bool { return set == 0 || set&(1<<s) != 0 }

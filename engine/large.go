@@ -1,9 +1,6 @@
 package engine
 
-import (
-	"cmp"
-	"context"
-)
+import "cmp"
 
 // Work is the progress of a large call.
 type Work struct {
@@ -11,17 +8,15 @@ type Work struct {
 	Done, Total int // items; Total is 0 where it is not known beforehand
 }
 
-// largeCall is a call under way that may take more than one batch. Until it
-// ends, views and reads see the store as it was before. Engine.mu guards it.
+// largeCall is a call under way that may take more than one batch. It lasts until
+// the follower has seen it and the store has cleaned up after it. Engine.mu guards it.
 type largeCall struct {
 	Work
-	before    *sharedSnapshot
+	seq       uint64
+	before    *sharedSnapshot // what views see until the call commits; nil from then on
 	cancelled bool
-	reads     []Entry // answered meanwhile, and still to be journalled
+	reads     []*Entry // answered meanwhile, to be journalled after it
 }
-
-// maxWaitingReads bounds largeCall.reads. Further reads wait for the call to end.
-const maxWaitingReads = 10_000
 
 // Busy returns the progress of the large call that is under way, if there is one.
 func (e *Engine) Busy() (work Work, busy bool) {
@@ -57,7 +52,8 @@ func (t *txn) becomeLarge(total int) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.large == nil {
-		e.large = &largeCall{Work: Work{Op: t.entry.Call.Op, Total: total}, before: e.newSnapshot()}
+		e.large = &largeCall{Work: Work{Op: t.entry.Call.Op, Total: total}, seq: t.entry.Seq, before: e.newSnapshot()}
+		close(e.largeBegan)
 	}
 }
 
@@ -85,62 +81,4 @@ func (t *txn) reportProgress() error {
 	// Refuse keeps a replay of the journal from making the call after all.
 	c.Refuse = Refusef(Cancelled, "the %s was cancelled, and nothing has changed", c.Op)
 	return c.Refuse
-}
-
-// readDuringLargeCall answers a get or a request from the store as it was before
-// the large call under way, if there is one. The entry follows that call's in
-// the journal, and is not on disk until then.
-func (e *Engine) readDuringLargeCall(c Call) (entry Entry, answered bool, err error) {
-	e.mu.Lock()
-	large := e.large
-	e.mu.Unlock()
-	if large == nil {
-		return Entry{}, false, nil
-	}
-	err = e.Look(func(v *View) error {
-		entry = Entry{At: v.Now, Call: c, Settings: v.Settings, DocumentRules: c.DocumentRules}
-		return v.answerRead(&entry)
-	})
-	if err != nil {
-		return Entry{}, false, err
-	}
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if e.large != large || len(large.reads) == maxWaitingReads {
-		return Entry{}, false, nil
-	}
-	entry.Seq = e.state.seq + 2 + uint64(len(large.reads))
-	waiting := entry
-	waiting.Document = nil
-	large.reads = append(large.reads, waiting)
-	return entry, true, nil
-}
-
-func (v *View) answerRead(entry *Entry) error {
-	c := &entry.Call
-	entry.Refusal = refusalBeforeRules(c)
-	if entry.Refusal != nil {
-		clip(c)
-		return nil
-	}
-	if c.Op != OpGet {
-		return nil
-	}
-	it, err := v.Item(c.Source, c.ID)
-	if err != nil {
-		return err
-	}
-	return answerGet(v.snapshot, entry, it)
-}
-
-// journalReads journals what readDuringLargeCall has answered.
-func (e *Engine) journalReads(reads []Entry) error {
-	for _, read := range reads {
-		t := e.begin(context.Background(), read.Call)
-		t.entry.Refusal, t.entry.Found = read.Refusal, read.Found
-		if _, err := t.commit(); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"sync"
 	"testing"
 
@@ -127,4 +128,42 @@ func TestAListingJumpsOverWhatALargeCallRemoved(t *testing.T) {
 		t.Errorf("listing 3 ids stepped over %d keys", steps)
 	}
 	must(t, iter.Close())
+}
+
+// pausingFollower holds a large call up after its commit, as a doctor with much to examine does.
+type pausingFollower struct{ pause func() }
+
+func (f pausingFollower) Observe(entry *Entry, _ func(func(*View) error) error) error {
+	if entry.Total > partSize {
+		f.pause()
+	}
+	return nil
+}
+
+func (pausingFollower) BeforeTrim(*View, uint64) error { return nil }
+
+func TestReadsGoOnWhileTheFollowerSeesALargeCall(t *testing.T) {
+	e := open(t, Options{})
+	var get Entry
+	e.Follow(func() Follower {
+		return pausingFollower{func() { get = do(t, e, Call{Op: OpGet, ID: "doc-00000"}) }}
+	})
+	do(t, e, importing(partSize+1, nil))
+	equal(t, "journalled get", entryAt(t, e, get.Seq).Found, get.Found)
+}
+
+func TestAReadThatWaitsForTheLockGivesUpWhenALargeCallBegins(t *testing.T) {
+	e := open(t, Options{})
+	do(t, e, Call{Op: OpPush, ID: "a"})
+	answered := make(chan error)
+	e.callMu.Lock()
+	go func() {
+		_, err := e.Stage(Call{Op: OpGet, Source: source, ID: "a"})
+		answered <- err
+	}()
+	runtime.Gosched()
+	_, err := e.run(t.Context(), &Call{Op: OpImport, Records: func(func(Record, error) bool) { must(t, <-answered) }})
+	e.callMu.Unlock()
+	must(t, err)
+	equal(t, "the call after the import", entryAt(t, e, 3).Call.Op, OpGet)
 }

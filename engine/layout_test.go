@@ -62,31 +62,3 @@ func TestARecordThatIsCutShortIsDamaged(t *testing.T) {
 		}
 	}
 }
-
-// FuzzRecords checks that no bytes make a decoder panic, and that what is read,
-// in either format, is written and read again unchanged.
-func FuzzRecords(f *testing.F) {
-	entry := fullEntry()
-	f.Add(encodeEntry(entry))
-	f.Add(encodeItem(entry.Found))
-	f.Add(append([]byte{1}, make([]byte, 60)...)) // an entry of format 1
-	f.Fuzz(func(t *testing.T, record []byte) {
-		if entry, err := decodeEntry(record); err == nil {
-			again, err := decodeEntry(encodeEntry(entry))
-			must(t, err)
-			equal(t, "entry", again, entry)
-		}
-		if it, err := decodeItem(record, source); err == nil && it.Source == source {
-			again, err := decodeItem(encodeItem(&it), source)
-			must(t, err)
-			equal(t, "item", again, it)
-		}
-		if changes, err := decodePart(record); err == nil {
-			var c codec
-			c.partRecord(&changes)
-			again, err := decodePart(c.buf)
-			must(t, err)
-			equal(t, "part", again, changes)
-		}
-	})
-}

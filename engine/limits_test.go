@@ -73,6 +73,7 @@ func TestValuesOutsideAnEnumAreRefused(t *testing.T) {
 		"an unused type":    {Call{Op: OpPoll, Type: 9}, "Type"},
 		"setting":           {Call{Op: OpSet, Setting: 9, Duration: 1}, "Setting"},
 		"statuses":          {Call{Op: OpPoll, Statuses: 1 << 6}, "Statuses"},
+		"a status in a set": {Call{Op: OpPoll, Statuses: StatusSet(0).With(99)}, "Statuses"},
 		"item type":         {Call{Op: OpIndex, ID: "a", Version: "1", ItemType: 9}, "ItemType"},
 		"document rules":    {Call{Op: OpRequest, DocumentRules: 1 << 63}, "DocumentRules"},
 		"code":              {Call{Op: OpRequest, Refuse: &Refusal{Code: 99}}, "Code"},

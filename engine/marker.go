@@ -83,7 +83,7 @@ func (m marker) write(disk vfs.FS, dir string) error {
 // checkFiles refuses a folder that lacks a file which the store needs.
 func (m marker) checkFiles(names []string) error {
 	needs := m.needs
-	if anyMatches(names, "*.sst") || anyMatches(names, "*.log") {
+	if m.version == 1 || anyMatches(names, "*.sst") || anyMatches(names, "*.log") {
 		needs = append([]string{manifestMarker}, needs...)
 	}
 	for _, needed := range needs {

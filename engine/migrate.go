@@ -1,9 +1,7 @@
 package engine
 
 import (
-	"cmp"
 	"encoding/json"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -26,36 +24,10 @@ func upgradeMarker(f *folder, options *pebble.Options) error {
 	if f.marker.version == formatVersion {
 		return nil
 	}
-	names, err := listFolder(f, f.dir)
-	if err != nil {
+	if err := checkFormat1Logs(f, options); err != nil {
 		return err
-	}
-	if anyMatches(names, manifestMarker) && !anyMatches(names, "*.log") {
-		if err := checkFormat1Closed(f.dir, options.Clone()); err != nil {
-			return err
-		}
 	}
 	return f.changeMarker(func(m *marker) { m.version = formatVersion })
-}
-
-// checkFormat1Closed refuses a store that has lost its logs and shows no sign of
-// having been closed, which empties them. Format 1's marker did not list them.
-func checkFormat1Closed(dir string, options *pebble.Options) error {
-	options.ReadOnly = true
-	db, err := pebble.Open(dir, options)
-	if err != nil {
-		return err
-	}
-	newest, _, journalErr := readJournalEnd(db, true)
-	saved, clockErr := readSavedClock(db)
-	if err := cmp.Or(journalErr, clockErr, db.Close()); err != nil {
-		return err
-	}
-	if saved.reading == 0 || saved.seq != newest.Seq {
-		return fmt.Errorf("it is damaged: its *.log files are missing, as after a partial copy, "+
-			"and with them any call after number %d", newest.Seq)
-	}
-	return nil
 }
 
 // moveFormat1Checkpoints moves the checkpoints of format 1, if there are any, to their name spaces.

@@ -2,8 +2,12 @@ package engine
 
 import (
 	"archive/zip"
+	"fmt"
 	"io/fs"
 	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -15,8 +19,12 @@ import (
 // left behind during an import that had overwritten doc-00001. Its calls were:
 // index folder; index doc-00001 and gone, which inherit folder's ACL; delete
 // gone; three checkpoints; a push of held whose answer was dropped; a poll; fail folder.
-func killedFormat1(t *testing.T) fs.FS {
-	archive, err := zip.OpenReader("testdata/format-1-killed.zip")
+func killedFormat1(t testing.TB) fs.FS { return openArchive(t, killedArchive) }
+
+const killedArchive = "testdata/format-1-killed.zip"
+
+func openArchive(t testing.TB, path string) fs.FS {
+	archive, err := zip.OpenReader(path)
 	must(t, err)
 	t.Cleanup(func() { must(t, archive.Close()) })
 	return archive
@@ -55,13 +63,44 @@ func TestAStoreOfFormat1IsMigrated(t *testing.T) {
 	equal(t, "items after undoing all", checked(t, e).Items, 0)
 }
 
-func TestAKilledStoreOfFormat1IsRefusedWithoutItsLogs(t *testing.T) {
-	dir := copyWithout(t, killedFormat1(t), "*.log")
-	before := contentsOf(t, dir)
-	if _, err := Open(Options{Dir: dir}); err == nil || !strings.Contains(err.Error(), "*.log") {
-		t.Errorf("got %v, want an error that names the logs", err)
+func TestAStoreOfFormat1ThatLacksAFileIsRefused(t *testing.T) {
+	const reopened = "testdata/format-1-reopened.zip" // closed after one push, then killed after another
+	for name, c := range map[string]struct{ archive, without, want string }{
+		"all logs":               {killedArchive, "*.log", "newest *.log"},
+		"the newest log":         {killedArchive, "000004.log", "after number 10"},
+		"an earlier log":         {killedArchive, "000002.log", "part of call 1"},
+		"the manifest":           {killedArchive, "MANIFEST-*", "MANIFEST"},
+		"all but the marker":     {killedArchive, "[^I]*", "marker.manifest"},
+		"the marker":             {killedArchive, markerName, "partial copy"},
+		"the log after a close":  {reopened, "*.log", "after number 1"},
+		"the table of the close": {reopened, "*.sst", "000005"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			dir := copyWithout(t, openArchive(t, c.archive), c.without)
+			before := contentsOf(t, dir)
+			if _, err := Open(Options{Dir: dir}); err == nil || !strings.Contains(err.Error(), c.want) {
+				t.Errorf("got %v, want an error with %q", err, c.want)
+			}
+			equal(t, "the folder is unchanged", maps.Equal(before, contentsOf(t, dir)), true)
+		})
 	}
-	equal(t, "the folder is unchanged", maps.Equal(before, contentsOf(t, dir)), true)
+}
+
+func TestAClosedStoreOfFormat1NeedsNoLog(t *testing.T) {
+	closed := openArchive(t, "../testdata/format-1.zip")
+	whole := checked(t, open(t, Options{Dir: copyWithout(t, closed, "nothing")}))
+	equal(t, "census", checked(t, open(t, Options{Dir: copyWithout(t, closed, "*.log")})), whole)
+}
+
+func TestAStoreOfFormat1OpensOnceTheLossOfItsLogIsAccepted(t *testing.T) {
+	dir := copyWithout(t, killedFormat1(t), "000004.log")
+	_, err := Open(Options{Dir: dir})
+	advised := regexp.MustCompile(`create the empty file (\S+)`).FindStringSubmatch(fmt.Sprint(err))
+	if advised == nil {
+		t.Fatalf("got %v, want advice to create a file", err)
+	}
+	must(t, os.WriteFile(filepath.Join(dir, advised[1]), nil, 0o600))
+	wantMigrated(t, open(t, Options{Dir: dir}))
 }
 
 func TestPowerCutAtEachWriteOfTheMigration(t *testing.T) {

@@ -37,6 +37,7 @@ func Open(o Options) (*Engine, error) {
 		durable:     o.Dir != "",
 		reversed:    o.Reversed,
 		directCalls: cmp.Or(o.directCalls, directCallsAfterView),
+		largeBegan:  make(chan struct{}),
 		clock:       clock{wall: o.Wall},
 		unsaved:     newUnsavedCatalog(),
 		journal: journalExtent{
@@ -113,7 +114,7 @@ func (e *Engine) recoverState() error {
 	e.counter, e.savedCounter, e.lastRevert = newest.counter, newest.counter, newest.lastRevert
 	e.journal.bytes = newest.offset + size
 	e.cache = newCache(newest.Seq == 0)
-	e.txn = txn{e: e, batch: newBatch(e.db), look: e.lookInCall, namedChanges: map[NamedKey]int{}}
+	e.txn = txn{e: e, batch: newBatch(e.db), withView: e.lookInCall, namedChanges: map[NamedKey]int{}}
 
 	saved, err := readSavedClock(e.db)
 	if err != nil {

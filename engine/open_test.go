@@ -98,7 +98,7 @@ func TestAStoreThatLacksAFileOpensWholeOrStaysUntouched(t *testing.T) {
 	}
 }
 
-func copyWithout(t *testing.T, original fs.FS, pattern string) string {
+func copyWithout(t testing.TB, original fs.FS, pattern string) string {
 	dir := t.TempDir()
 	must(t, os.CopyFS(dir, original))
 	paths, err := filepath.Glob(filepath.Join(dir, pattern))

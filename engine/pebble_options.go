@@ -32,11 +32,16 @@ func pebbleOptions(h *health, durable bool) *pebble.Options {
 // callsPerTable is how many journal entries a table holds at most.
 const callsPerTable = 1 << 13
 
-// endOfTable keeps the key spaces, and the stretches of the journal, in tables of their own. Most keys are
-// written once and in rising order, and their tables then overlap no others, so that no compaction rewrites them.
+// endOfTable keeps the documents, and each stretch of the journal, in tables of their own. They are written once
+// and in rising order, so a compaction of the ids or the lines then has no reason to rewrite them.
 func endOfTable(first []byte) (pebble.SpanPolicy, []byte, error) {
 	if len(first) == len(journalKey(0)) && first[0] == spaceJournal {
 		return pebble.SpanPolicy{}, journalKey((numberAtEnd(first)/callsPerTable + 1) * callsPerTable), nil
 	}
-	return pebble.SpanPolicy{}, prefixEnd(first[:min(1, len(first))]), nil
+	for _, space := range [...]byte{spaceDocument + 1, spaceJournal} {
+		if string(first) < string(space) {
+			return pebble.SpanPolicy{}, key{space}, nil
+		}
+	}
+	return pebble.SpanPolicy{}, nil, nil
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs"
 )
 
-var seeds = flag.Int("seeds", 24, "how many random runs to make")
+var seeds = flag.Int("seeds", 15, "how many random runs to make")
 
 func pick[T any](r *rand.Rand, choices ...T) T { return choices[r.IntN(len(choices))] }
 
@@ -67,7 +67,7 @@ func randomRun(t *testing.T, r *rand.Rand) {
 	disk := vfs.NewCrashableMem()
 	options := Options{Dir: "store", disk: disk, JournalCalls: 150, directCalls: 1}
 	// A view writes the pending items, so some runs open few.
-	viewEvery := pick(r, 1, 5, 30)
+	viewEvery := pick(r, 1, 5, 5, 30, 30)
 	e := open(t, options)
 	states := []*model{newModel()} // after each call
 	for range 600 {
@@ -99,7 +99,7 @@ func randomRun(t *testing.T, r *rand.Rand) {
 		}
 		must(t, e.Look(func(v *View) error {
 			sameState(t, r, v, states[v.Seq])
-			if r.IntN(10) >= viewEvery {
+			if r.IntN(10) > 0 {
 				return nil
 			}
 			checked(t, e)

@@ -68,7 +68,7 @@ func (e *Engine) openView(directCalls uint64) (*View, error) {
 		return nil, err
 	}
 	v := &View{Now: e.clock.now(), Manual: e.clock.wall == nil, engine: e}
-	if e.large != nil {
+	if e.large != nil && e.large.before != nil {
 		v.snapshot = e.large.before.hold()
 	} else {
 		v.snapshot = e.newSnapshot()

@@ -19,7 +19,7 @@ const (
 type txn struct {
 	e *Engine
 	*batch
-	look func(use func(*View) error) error // Engine.lookInCall, bound once
+	withView func(use func(*View) error) error // Engine.lookInCall, bound once
 
 	ctx          context.Context
 	entry        Entry
@@ -28,7 +28,7 @@ type txn struct {
 }
 
 // begin starts a call. It needs callMu.
-func (e *Engine) begin(ctx context.Context, c Call) *txn {
+func (e *Engine) begin(ctx context.Context, c *Call) *txn {
 	e.applyHeadHints()
 	t := &e.txn
 	t.ctx = ctx
@@ -36,14 +36,14 @@ func (e *Engine) begin(ctx context.Context, c Call) *txn {
 	return t
 }
 
-func (t *txn) start(c Call, now Time) {
+func (t *txn) start(c *Call, now Time) {
 	state := t.e.state
 	clear(t.namedChanges)
 	t.journalBytes = 0
 	t.entry = Entry{
 		Seq:           state.seq + 1,
 		At:            now,
-		Call:          c,
+		Call:          *c,
 		DocumentRules: c.DocumentRules,
 		Settings:      state.settings,
 		lastReset:     state.lastReset,
@@ -159,7 +159,7 @@ func (t *txn) refuse(refusal *Refusal) error {
 	}
 	e.counter = e.savedCounter
 	clip(&tried.Call)
-	t.start(tried.Call, tried.At)
+	t.start(&tried.Call, tried.At)
 	t.entry.Refusal, t.entry.Found = refusal, tried.Found
 	t.entry.Rules, t.entry.DocumentRules = tried.Rules, tried.DocumentRules
 	for _, mark := range t.entry.refusalMarks() {

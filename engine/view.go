@@ -42,9 +42,7 @@ func (v *View) Counts(source string) []Counts {
 }
 
 // Total returns how many items a source holds.
-func (v *View) Total(source string) (total int) {
-	return countItems(v.counted().chainsOfSource(source))
-}
+func (v *View) Total(source string) int { return v.counted().total(source) }
 
 // CountsOf describes one label.
 func (v *View) CountsOf(source, queue string) Counts {

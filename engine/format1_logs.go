@@ -1,0 +1,132 @@
+package engine
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/binary"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/cockroachdb/pebble/v2"
+)
+
+// Format 1's marker did not list the logs, so their loss is inferred from what is left.
+
+// checkFormat1Logs refuses a store of format 1 that has lost a log.
+func checkFormat1Logs(f *folder, options *pebble.Options) (err error) {
+	names, err := listFolder(f, f.dir)
+	if err != nil {
+		return err
+	}
+	options = options.Clone()
+	options.ReadOnly = true
+	db, err := pebble.Open(f.dir, options)
+	if err != nil {
+		return err
+	}
+	defer func() { err = cmp.Or(err, db.Close()) }()
+	logs := fileNumbers(names, "", ".log")
+	if len(logs) > 0 {
+		if err := checkFormat1Journal(db); err != nil {
+			return err
+		}
+		ended, err := logHasEnded(f, slices.Max(logs))
+		if err != nil || !ended {
+			return err
+		}
+	}
+	return checkFormat1Closed(db, names)
+}
+
+// fileNumbers returns the numbers of Pebble's files of one kind.
+func fileNumbers(names []string, prefix, suffix string) (numbers []uint64) {
+	for _, name := range names {
+		digits := strings.TrimSuffix(strings.TrimPrefix(name, prefix), suffix)
+		if number, err := strconv.ParseUint(digits, 10, 64); err == nil && digits != name {
+			numbers = append(numbers, number)
+		}
+	}
+	return numbers
+}
+
+func highestFileNumber(names []string, prefix, suffix string) uint64 {
+	return slices.Max(append(fileNumbers(names, prefix, suffix), 0))
+}
+
+func logName(number uint64) string { return fmt.Sprintf("%06d.log", number) }
+
+// logHasEnded reports whether Pebble closed a log, as it does when it begins the next or closes the store.
+func logHasEnded(f *folder, number uint64) (bool, error) {
+	file, err := f.Open(f.PathJoin(f.dir, logName(number)))
+	if err != nil {
+		return false, err
+	}
+	content, err := io.ReadAll(file)
+	// The end is the header of an empty record that bears the following number.
+	const wholeRecord = 5
+	end := binary.LittleEndian.AppendUint32([]byte{0, 0, 0, 0, 0, 0, wholeRecord}, uint32(number+1))
+	return bytes.Contains(content, end), cmp.Or(err, file.Close())
+}
+
+// checkFormat1Closed is for a store without a log under way, which is whole only if it was closed. Close saved
+// the clock, and wrote a table just before the last manifest. A later Open would have written only a manifest.
+func checkFormat1Closed(db *pebble.DB, names []string) error {
+	newest, _, journalErr := readJournalEnd(db, true)
+	saved, clockErr := readSavedClock(db)
+	if err := cmp.Or(journalErr, clockErr); err != nil {
+		return err
+	}
+	lastTable, lastManifest := highestFileNumber(names, "", ".sst"), highestFileNumber(names, "MANIFEST-", "")
+	if saved.reading != 0 && saved.seq == newest.Seq && lastTable+1 >= lastManifest {
+		return nil
+	}
+	unused := 1 + max(lastTable, lastManifest, highestFileNumber(names, "", ".log"),
+		highestFileNumber(names, "OPTIONS-", ""))
+	return fmt.Errorf("it is damaged: its newest *.log file is missing, as after a partial copy, and with it any call "+
+		"after number %d. Put the file back or, to go on without those calls, create the empty file %s in the folder",
+		newest.Seq, logName(unused))
+}
+
+// checkFormat1Journal finds the gap that the loss of any log but the newest leaves.
+func checkFormat1Journal(db *pebble.DB) error {
+	newest, size, err := readJournalEnd(db, true)
+	if err != nil {
+		return err
+	}
+	next := ref{seq: 1}
+	if newest.Seq > defaultJournalCalls || newest.offset+size > defaultJournalBytes {
+		oldest, _, err := readJournalEnd(db, false)
+		if err != nil {
+			return err
+		}
+		next.seq = oldest.Seq
+	}
+	gap := func() error {
+		return fmt.Errorf("it is damaged: one of its *.log files is missing, as after a partial copy, "+
+			"and with it all or part of call %d. Put the file back", next.seq)
+	}
+	err = eachKey(db, newKey(spaceJournal), func(k, _ []byte) error {
+		if numberAtEnd(k) != next.seq {
+			return gap()
+		}
+		next.seq++
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	afterNewest := next.seq
+	return eachKey(db, newKey(spacePart), func(k, _ []byte) error {
+		if seq := numberAtEnd(k[:len(k)-8]); seq != next.seq {
+			next = ref{seq: min(seq, afterNewest)}
+		}
+		if !bytes.Equal(k, partKey(next)) {
+			return gap()
+		}
+		next.part++
+		return nil
+	})
+}
