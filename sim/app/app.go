@@ -26,6 +26,8 @@ type App struct {
 	Doctor   *doctor.Doctor
 	// Folder is the repository, or nil for the sample.
 	Folder *repo.Folder
+	// StoreDir is the store's folder, if With opened one on disk.
+	StoreDir string
 
 	memory      atomic.Pointer[Memory]
 	updating    sync.Mutex
@@ -56,6 +58,7 @@ func With(ctx context.Context, store engine.Options, folder string, use func(con
 	}
 	a := New(e)
 	a.Folder = repository
+	a.StoreDir = store.Dir
 
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()

@@ -17,9 +17,9 @@ type Report struct {
 	// Rules adds the ids of the rules that took effect to each result. JSON always has them.
 	Rules bool
 
-	failed    int // expectations
-	uncovered int // refusals that no expect covered
-	unsaved    int // those of them that were of a command that writes a file
+	failed     int // expectations
+	uncovered  int // refusals that no expect covered
+	fileErrors int // those of them that were of a command that reads or writes a file
 	// lastRefusal is the newest refusal, until an expect covers it.
 	lastRefusal *Result
 }
@@ -30,7 +30,7 @@ func (r *Report) Add(result Result) error {
 	for _, warning := range result.Warnings {
 		fmt.Fprintf(r.Problems, "line %d: warning: %s\n", result.Line, text.Safe(warning))
 	}
-	if result.Failed() || !result.OK && result.traits.has(writesFile) {
+	if result.Failed() || !result.OK && result.traits.has(writesFile|readsFile) {
 		fmt.Fprintf(r.Problems, "line %d: %s: %s\n", result.Line, text.Safe(result.Command), text.Safe(result.Message))
 	}
 	if r.JSON {
@@ -59,8 +59,8 @@ func (r *Report) count(result Result) {
 
 func (r *Report) countLastRefusal(by int) {
 	r.uncovered += by
-	if r.lastRefusal.traits.has(writesFile) {
-		r.unsaved += by
+	if r.lastRefusal.traits.has(writesFile | readsFile) {
+		r.fileErrors += by
 	}
 }
 
@@ -73,10 +73,10 @@ func (r *Report) WarnOfUnfiredFaults(d *debugger.Debugger) {
 
 // Err is an error if a command such as save was refused, and no expect covered that.
 func (r *Report) Err() error {
-	if r.unsaved == 0 {
+	if r.fileErrors == 0 {
 		return nil
 	}
-	return fmt.Errorf("%s could not be saved", text.Count(r.unsaved, "file"))
+	return fmt.Errorf("%s could not be saved or read", text.Count(r.fileErrors, "file"))
 }
 
 // Close prints the counts, and reports whether every expectation held and Err is nil.
@@ -87,5 +87,5 @@ func (r *Report) Close() (passed bool) {
 	if r.failed > 0 {
 		fmt.Fprintf(r.Problems, "%s failed\n", text.Count(r.failed, "expectation"))
 	}
-	return r.failed == 0 && r.unsaved == 0
+	return r.failed == 0 && r.fileErrors == 0
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/indexq/indexq/engine/doctor"
 	"github.com/indexq/indexq/engine/explain"
 	"github.com/indexq/indexq/engine/text"
+	"github.com/indexq/indexq/sim/verdict"
 )
 
 // expectFailed is the Error of an expectation that does not hold.
@@ -24,6 +25,7 @@ type Result struct {
 	Count    *int             `json:"count,omitempty"`
 	Findings []doctor.Finding `json:"findings,omitzero"`
 	Verdict  *doctor.Verdict  `json:"verdict,omitempty"`
+	Diff     *verdict.Report  `json:"diff,omitempty"`
 	Calls    []Call           `json:"calls,omitzero"`
 	// Script is what "save -" wrote.
 	Script  string `json:"script,omitempty"`

@@ -48,6 +48,7 @@ func init() {
 		group("Debugging",
 			doctorVerb,
 			ignoreVerb,
+			diffVerb,
 			callsVerb,
 			compareVerb,
 			faultVerb,

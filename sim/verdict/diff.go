@@ -11,6 +11,7 @@ import (
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
 	"github.com/indexq/indexq/engine/text"
+	"github.com/indexq/indexq/engine/transfer"
 )
 
 // Diff compares a data source with a listing of its repository.
@@ -61,6 +62,10 @@ func (d Diff) compare(ctx context.Context) (*diffRun, error) {
 	if err != nil {
 		return nil, err
 	}
+	unfinishedPulls, err := transfer.UnfinishedPulls(d.View)
+	if err != nil {
+		return nil, err
+	}
 	listing, err := d.open(ctx)
 	if err != nil {
 		return nil, err
@@ -73,7 +78,7 @@ func (d Diff) compare(ctx context.Context) (*diffRun, error) {
 		run.differences.close()
 		return nil, fmt.Errorf("%s: %w", listing.name, err)
 	}
-	run.overview = run.summarize(listing)
+	run.overview = run.summarize(listing, unfinishedPulls)
 	return run, nil
 }
 

@@ -51,7 +51,7 @@ type Item struct {
 	Calls    []uint64 `json:"calls"`
 }
 
-func (r *diffRun) summarize(listing input) Overview {
+func (r *diffRun) summarize(listing input, warnings []string) Overview {
 	s := r.comparison.summary
 	counts := Counts{Listed: s.Listed, Indexed: s.Indexed, Missing: s.Missing, Extra: s.Extra, Stale: s.Stale}
 	return Overview{
@@ -61,11 +61,14 @@ func (r *diffRun) summarize(listing input) Overview {
 		Format:   listing.format,
 		Counts:   counts,
 		Compared: s.Compared,
-		Notes:    slices.Concat(r.notesOnInputs(), r.notesOnLimits(listing)),
+		Notes:    slices.Concat(r.notesOnInputs(warnings), r.notesOnLimits(listing)),
 	}
 }
 
-func (r *diffRun) notesOnInputs() (notes []string) {
+func (r *diffRun) notesOnInputs(warnings []string) (notes []string) {
+	for _, warning := range warnings {
+		notes = append(notes, "Warning: "+warning+".")
+	}
 	s := r.comparison.summary
 	if s.Listed == 0 {
 		notes = append(notes, "The listing is empty. Check the command that made it.")
@@ -136,7 +139,16 @@ func (o Overview) Examined() string {
 		text.Safe(o.Listing), o.Format, text.Count(o.Counts.Indexed, "indexed item"), source, compared)
 }
 
-// Lines writes the report for people.
+// UsualLimit is how many differences of each kind are printed for people, unless they ask for more.
+const UsualLimit = 20
+
+// First returns the report with at most limit items of each kind.
+func (r *Report) First(limit int) *Report {
+	first := func(items []Item) []Item { return items[:min(len(items), limit)] }
+	return &Report{Overview: r.Overview, Missing: first(r.Missing), Extra: first(r.Extra), Stale: first(r.Stale)}
+}
+
+// Lines writes the report for people. The first is the Headline.
 func (r *Report) Lines() []string {
 	lines := []string{r.Headline()}
 	list := func(kind Kind, items []Item, total int) {

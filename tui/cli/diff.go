@@ -28,7 +28,7 @@ func (c diffCommand) Run(ctx context.Context) error {
 	}
 	return c.withStore(ctx, func(ctx context.Context, a *app.App) error {
 		return a.Engine.Look(func(v *engine.View) error {
-			ok, err := c.print(ctx, verdict.Diff{View: v, Source: c.Source, Path: c.Listing, Store: string(c.Data)})
+			ok, err := c.print(ctx, verdict.Diff{View: v, Source: c.Source, Path: c.Listing, Store: a.StoreDir})
 			return cmp.Or(err, failUnless(ok))
 		})
 	})
@@ -38,7 +38,7 @@ func (c diffCommand) print(ctx context.Context, diff verdict.Diff) (ok bool, err
 	if c.JSON {
 		return diff.WriteJSON(ctx, os.Stdout, *cmp.Or(c.Limit, new(math.MaxInt)))
 	}
-	report, err := diff.Report(ctx, *cmp.Or(c.Limit, new(20)))
+	report, err := diff.Report(ctx, *cmp.Or(c.Limit, new(verdict.UsualLimit)))
 	if err != nil {
 		return false, err
 	}
