@@ -141,7 +141,7 @@ func TestDecisionsExplainTheChain(t *testing.T) {
 	}
 }
 
-func TestAuditLooksForAReader(t *testing.T) {
+func TestHasReader(t *testing.T) {
 	for _, c := range []struct {
 		name, steps string
 		want        bool
@@ -158,8 +158,8 @@ func TestAuditLooksForAReader(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			lookAt(t, c.steps, func(checker *Checker, it engine.Item, document *cloudsearch.Document) {
-				if audit, err := checker.Audit(it, document); err != nil || audit.HasReader != c.want {
-					t.Errorf("got %+v and the error %v, want HasReader %v", audit, err, c.want)
+				if got, err := checker.HasReader(it, document); err != nil || got != c.want {
+					t.Errorf("got %v and the error %v, want %v", got, err, c.want)
 				}
 			})
 		})
