@@ -15,6 +15,13 @@ type Int64 int64
 // MarshalText implements encoding.TextMarshaler.
 func (n Int64) MarshalText() ([]byte, error) { return strconv.AppendInt(nil, int64(n), 10), nil }
 
+// UnmarshalText lets encoding/json read what MarshalText writes.
+func (n *Int64) UnmarshalText(text []byte) error {
+	value, err := strconv.ParseInt(string(text), 10, 64)
+	*n = Int64(value)
+	return err
+}
+
 // Double is a floating-point number. proto3's JSON writes those that are not finite as strings.
 type Double float64
 

@@ -19,7 +19,16 @@ var schemaMismatchCheck = check{
 }
 
 // schemaMismatch judges the schema's own history, beside the items.
-type schemaMismatch struct{ Items itemCheck[structuredData] }
+type schemaMismatch struct {
+	Items          itemCheck[structuredData]
+	LastSchemaCall uint64
+}
+
+func (s *schemaMismatch) succeeded(c *call) {
+	if c.Call.Op == engine.OpSchema && !c.Call.ValidateOnly {
+		s.LastSchemaCall = c.Seq
+	}
+}
 
 func (s *schemaMismatch) changed(c *call, change *engine.Change) { s.Items.changed(c, change) }
 
@@ -29,7 +38,8 @@ func (s *schemaMismatch) review(r *review) error {
 	}
 	returned, err := r.view.ChangedReturns(r.source.name)
 	for _, v := range returned {
-		r.report(occurrence{}, "The schema has the property %s again: %s.", v.Field, phrase(v.Problem))
+		r.report(occurrence{calls: []uint64{s.LastSchemaCall}},
+			"The schema has the property %s again: %s.", v.Field, phrase(v.Problem))
 	}
 	return err
 }

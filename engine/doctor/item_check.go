@@ -60,7 +60,7 @@ type itemFault struct {
 type itemScan struct {
 	view    *engine.View
 	checker *access.Checker
-	schema *cloudsearch.Schema // nil if the data source has none
+	schema  *cloudsearch.Schema // nil if the data source has none
 	itemTally
 	sawUnexcused bool
 }

@@ -27,6 +27,11 @@ var checks = []check{
 	noBackoffCheck,
 	unawaitedSweepCheck,
 	sharedLabelCheck,
+	brokenACLChainCheck,
+	aclCycleCheck,
+	noReadersCheck,
+	missingContainerCheck,
+	schemaMismatchCheck,
 }
 
 // Mistake is a kind of finding. Each is declared beside its check, with a number that never changes.

@@ -19,6 +19,7 @@ import (
 //	push|index|delete|fail|get|import ID [OPTION...]
 //	sweep|poll|unreserve [LABEL] [OPTION...]
 //	advance DURATION | hold DURATION (sets accepted-hold) | source NAME | reset
+//	schema PROPERTY:TYPE... (the properties of the object o)
 //	undo SEQ... (reverts those calls) | done SEQ (the connector learns that the operation of that call is done)
 //
 // A statement with {1..40} in it runs once for each number, which also replaces #. See options for the options.
@@ -148,6 +149,8 @@ func (d *draft) setVerb(verb string, arguments []string) {
 		for _, seq := range arguments {
 			d.Targets = append(d.Targets, uint64(f.number(seq)))
 		}
+	case engine.OpSchema:
+		d.Payload = schemaWith(arguments)
 	case engine.OpImport:
 		d.Call = d.asImport(first)
 	default:
@@ -190,6 +193,15 @@ var options = map[string]func(d *draft, value string){
 	"by":            func(d *draft, v string) { d.Connector = v },
 	"title":         func(d *draft, v string) { d.sent().Metadata.Title = v },
 	"url":           func(d *draft, v string) { d.sent().Metadata.SourceRepositoryURL = v },
+	"readers":       func(d *draft, v string) { d.sent().ACL.Readers = principals(d.fixture.t, v) },
+	"denied":        func(d *draft, v string) { d.sent().ACL.DeniedReaders = principals(d.fixture.t, v) },
+	"acl":           func(d *draft, _ string) { d.sent().ACL = nil }, // acl=none
+	"item-type":     func(d *draft, v string) { d.sent().ItemType = cloudsearch.ItemType(v) },
+	// inherit is an id or a full name. Both it and both= leave the readers as they are.
+	"inherit": func(d *draft, v string) { d.inherit(v, cloudsearch.ChildOverride) },
+	"both":    func(d *draft, v string) { d.inherit(v, cloudsearch.BothPermit) },
+	// property is OBJECT.NAME, and has a text value.
+	"property": func(d *draft, v string) { d.setProperty(v) },
 	"text": func(d *draft, v string) {
 		d.sent().Content = &cloudsearch.Content{InlineContent: []byte(v), ContentFormat: cloudsearch.FormatText}
 	},

@@ -54,8 +54,7 @@ func TestStatsByDay(t *testing.T) {
 			"5: ACCEPTED 3/2; 6: ACCEPTED 3/2; average 2"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			response, err := cloudsearch.Decode[cloudsearch.IndexStatsResponse]([]byte(r.ok("GET "+c.target, "")))
-			must(t, err)
+			response := parsed[cloudsearch.IndexStatsResponse](t, r.ok("GET "+c.target, ""))
 			got := ""
 			for _, day := range response.Stats {
 				got += fmt.Sprint(day.Date.Day, ":")
