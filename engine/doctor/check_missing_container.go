@@ -25,7 +25,8 @@ func (missingContainer) concerns(item *engine.Item) bool { return item.Container
 
 func (missingContainer) judge(scan *itemScan, item *engine.Item) error {
 	container, err := scan.view.Item(item.Source, item.Container)
-	if err == nil && !container.Indexed() {
+	// One that was accepted without an index call has the finding accepted-unindexed.
+	if err == nil && !container.Indexed() && container.Status != engine.Accepted {
 		scan.report(occurrenceIn(item), "%s lies in the container %s, which was never indexed.",
 			itemID(item.ID), itemID(item.Container))
 	}
