@@ -162,3 +162,11 @@ func (v *View) ChangedReturns(source string) ([]*cloudsearch.Violation, error) {
 	schema, err := v.Schema(source)
 	return readSchemaHistory(history, v.Now).changedReturns(cloudsearch.ReadSchema(schema).Definitions()), err
 }
+
+// StrictCall returns the call that turns the setting strict on or off.
+func StrictCall(on bool) Call {
+	if on {
+		return Call{Op: OpStrict, Payload: present}
+	}
+	return Call{Op: OpStrict}
+}

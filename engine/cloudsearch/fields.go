@@ -12,8 +12,8 @@ import (
 type Field struct {
 	// Path names the field as Google's JSON does, such as "metadata.title". A property of the structured data is
 	// "structuredData.NAME", or "structuredData.NAME[0].INNER" inside an object.
-	Path   string
-	Values []string
+	Path   string   `json:"path"`
+	Values []string `json:"values"`
 }
 
 // The paths that callers look for.

@@ -37,6 +37,9 @@ var describers = map[engine.Op]func(engine.Entry) string{
 	engine.OpSet:        set,
 	engine.OpCheckpoint: checkpoint,
 	engine.OpSchema:     schema,
+	engine.OpMember:     member,
+	engine.OpIdentity:   identity,
+	engine.OpStrict:     strict,
 	engine.OpTraversal:  traversalState,
 	engine.OpImport:     importItems,
 	engine.OpReset:      reset,
@@ -80,7 +83,7 @@ func index(e engine.Entry) string {
 	if lost := lostFields(before, after); len(lost) > 0 {
 		sentence += fmt.Sprintf(" Index replaces the whole item, so it lost its %s.", strings.Join(lost, " and "))
 	}
-	return sentence + defaultLabelNote(e) + waitNote(e) +
+	return sentence + documentNote(e) + defaultLabelNote(e) + waitNote(e) +
 		when(e.Rules.Has(engine.I4), " Its container %s did not exist, and is now a NEW_ITEM under default.",
 			ID(after.Container))
 }
@@ -109,7 +112,8 @@ func get(e engine.Entry) string {
 func deletion(e engine.Entry) string {
 	contents := when(e.Count > 1, " and the %s in it", text.Count(e.Count-1, "item"))
 	return fmt.Sprintf("Deleted %s%s. For %s, indexing this id again needs a version above %s.",
-		ID(e.Call.ID), contents, text.Duration(e.Settings[engine.SettingRetention]), text.Brief(e.Call.Version))
+		ID(e.Call.ID), contents, text.Duration(e.Settings[engine.SettingRetention]), text.Brief(e.Call.Version)) +
+		hiddenNote(e.Hidden, "hides")
 }
 
 func sweep(e engine.Entry) string {
@@ -119,7 +123,7 @@ func sweep(e engine.Entry) string {
 	}
 	contents := when(e.Rules.Has(engine.D5), ", and what those items contain under any label")
 	return fmt.Sprintf("Removed %s (%s): a sweep removes every item with the label %s%s.",
-		text.Count(e.Count, "item"), changedIDs(e), label, contents)
+		text.Count(e.Count, "item"), changedIDs(e), label, contents) + hiddenNote(e.Hidden, "hides")
 }
 
 func release(e engine.Entry) string {
@@ -145,13 +149,6 @@ func checkpoint(e engine.Entry) string {
 	return fmt.Sprintf("The checkpoint %s is now %s.", text.Brief(e.Call.ID), valueOrEmpty(e.Call.Payload))
 }
 
-func schema(e engine.Entry) string {
-	if e.Call.Payload == "" {
-		return fmt.Sprintf("The data source %s now has no schema.", text.Brief(e.Call.Source))
-	}
-	return fmt.Sprintf("The schema of the data source %s is stored.", text.Brief(e.Call.Source))
-}
-
 func traversalState(e engine.Entry) string {
 	return fmt.Sprintf("The traversal's saved value %s is now %s.", text.Brief(e.Call.ID), valueOrEmpty(e.Call.Payload))
 }
@@ -163,7 +160,8 @@ func importItems(e engine.Entry) string {
 }
 
 func reset(e engine.Entry) string {
-	return fmt.Sprintf("Removed %s, and all checkpoints, schemas and versions of deleted ids.", text.Count(e.Count, "item"))
+	return fmt.Sprintf("Removed %s, and all checkpoints, schemas, groups, identities and versions of deleted ids.",
+		text.Count(e.Count, "item"))
 }
 
 func revert(e engine.Entry) string {

@@ -1,13 +1,9 @@
 package explain
 
 import (
-	"cmp"
-	"fmt"
 	"strings"
 
 	"github.com/indexq/indexq/engine"
-	"github.com/indexq/indexq/engine/cloudsearch"
-	"github.com/indexq/indexq/engine/text"
 )
 
 // Difference is how an item differs between two moments.
@@ -63,21 +59,3 @@ func Fields(c engine.Change) string {
 	}
 	return when(len(names) > 0, " (%s)", strings.Join(names, ", "))
 }
-
-// DocumentChanges has a line for each field in which the item's document differs, as in "acl.readers: a → a, b".
-func DocumentChanges(v *engine.View, c engine.Change) (lines []string, err error) {
-	before, err := v.ReadDocument(c.Before)
-	if err != nil {
-		return nil, err
-	}
-	after, err := v.ReadDocument(c.After)
-	if err != nil {
-		return nil, err
-	}
-	for _, field := range cloudsearch.Diff(before.Fields(), after.Fields()) {
-		lines = append(lines, fmt.Sprintf("%s: %s → %s", text.Safe(field.Path), values(field.Before), values(field.After)))
-	}
-	return lines, nil
-}
-
-func values(list []string) string { return cmp.Or(text.List(list, len(list)), "none") }

@@ -25,7 +25,8 @@ func Loss(loss engine.Loss) string {
 	}
 	contained := when(loss.Contained > 0, " %s of them would be removed only because their container is.",
 		text.Number(loss.Contained))
-	return fmt.Sprintf("It would remove %s: %s.%s", text.Count(loss.Count, "item"), IDs(ids, loss.Count), contained)
+	return fmt.Sprintf("It would remove %s: %s.%s", text.Count(loss.Count, "item"), IDs(ids, loss.Count), contained) +
+		hiddenNote(loss.Hidden, "would hide")
 }
 
 // Forecast says what a call that has not been made would do.

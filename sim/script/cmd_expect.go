@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/indexq/indexq/engine/access"
 	"github.com/indexq/indexq/engine/doctor"
 	"github.com/indexq/indexq/engine/filter"
 )
@@ -11,12 +12,17 @@ import (
 var expectVerb = &verb{
 	name: "expect",
 	operands: "ID FILTER | ID absent | count=N [FILTER] | refused CODE | polled [ID...] | no-refusals [FILTER] | " +
-		"finding NAME | healthy",
-	help: "Check an item, a number of items, the last call, that no call was refused, or the doctor's verdict. " +
+		"finding NAME | healthy | can-read PERSON ID | cannot-read PERSON ID | reads PERSON [ID...] | " +
+		"finds PERSON QUERY [ID...]",
+	help: "Check an item, a number of items, the last call, that no call was refused, the doctor's verdict, " +
+		"or who can read and find what. reads and finds want exactly those ids, in any order. " +
 		"If the check fails, the script goes on, and exits with status 1.",
-	traits:   takesID | silent,
-	keywords: []string{"absent", "count=", "refused", "polled", "no-refusals", "finding", "healthy"},
-	filters:  filter.Items,
+	traits: takesID | silent,
+	keywords: []string{
+		"absent", "count=", "refused", "polled", "no-refusals", "finding", "healthy",
+		"can-read", "cannot-read", "reads", "finds",
+	},
+	filters: filter.Items,
 	parse: func(a *args) action {
 		check, ofRefusal := parseExpectation(a)
 		a.command.expectsRefusal = ofRefusal
@@ -59,6 +65,12 @@ func parseExpectation(a *args) (check expectation, ofRefusal bool) {
 		return expectFinding(choose(a, "finding", a.take(0).value, doctor.Mistakes())), false
 	case first.is("healthy") && alone:
 		return expectHealthy, false
+	}
+	// An item may be called reads or finds too. No filter is a person.
+	if len(a.words) > 0 && access.IsPerson(a.words[0].whole()) || first.is("can-read") || first.is("cannot-read") {
+		if check := parseAccessExpectation(a, first); check != nil {
+			return check, false
+		}
 	}
 	present := !a.keyword("absent")
 	return expectItem(first.whole(), present, a.filter(filter.Items)), false

@@ -23,6 +23,9 @@ func Format(c engine.Call) string {
 
 // verbFor returns the command that makes a kind of call, or nil.
 func verbFor(op engine.Op) *verb {
+	if op == engine.OpStrict {
+		op = engine.OpSet
+	}
 	for _, v := range verbs {
 		if v.format != nil && v.op == op {
 			return v
