@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/cloudsearch"
 	"github.com/indexq/indexq/engine/doctor"
 	"github.com/indexq/indexq/engine/explain"
 	"github.com/indexq/indexq/engine/text"
@@ -27,6 +28,9 @@ type Result struct {
 	Verdict  *doctor.Verdict  `json:"verdict,omitempty"`
 	Diff     *verdict.Report  `json:"diff,omitempty"`
 	Calls    []Call           `json:"calls,omitzero"`
+	// Document is what get found, and HasAccess what access answered.
+	Document  []cloudsearch.Field `json:"document,omitempty"`
+	HasAccess *bool               `json:"hasAccess,omitempty"`
 	// Script is what "save -" wrote.
 	Script  string `json:"script,omitempty"`
 	Command string `json:"command"`
@@ -71,6 +75,9 @@ func (r Result) Lines() (lines []string) {
 	}
 	if r.traits.has(printsItems) {
 		lines = append(lines, itemRows(r.Items)...)
+	}
+	for _, field := range r.Document {
+		lines = append(lines, text.Safe("    "+field.Path+": "+strings.Join(field.Values, ", ")))
 	}
 	for line := range strings.Lines(r.Script) {
 		lines = append(lines, text.Safe(strings.TrimSuffix(line, "\n")))
