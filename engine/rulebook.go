@@ -84,178 +84,185 @@ var rulebook = [...]Rule{
 	{
 		ID:       "P1",
 		Evidence: "documented",
-		Text: "Pushing an id that holds no item creates a NEW_ITEM at the back of the line, with any type. A " +
-			"repository error is still recorded and starts a backoff.",
+		Text: "Pushing an unknown id creates a NEW_ITEM at the back of the line, whatever the type of the push. A " +
+			"repository error is still recorded, and starts a backoff.",
 	},
 	{
 		ID:       "P2",
 		Evidence: "documented for ACCEPTED, else observed",
-		Text:     "If every pushed hash matches what the last index call stored, the status is left alone.",
+		Text:     "If every pushed hash equals the one that the last index call stored, the status does not change.",
 	},
 	{
 		ID:       "P3",
 		Evidence: "documented; observed",
-		Text: "If a pushed hash differs from the stored one, or none is stored, the item turns MODIFIED. Push only " +
-			"compares hashes; index stores them.",
+		Text: "If a pushed hash differs from the stored one, or none is stored, the item becomes MODIFIED. A push " +
+			"only compares hashes; an index call stores them.",
 	},
 	{
 		ID:       "P4",
 		Evidence: "assumed",
-		Text:     "Hashes never turn a NEW_ITEM into MODIFIED.",
+		Text:     "A NEW_ITEM stays a NEW_ITEM, whatever hashes are pushed.",
 	},
 	{
 		ID:       "P5",
 		Evidence: "documented",
-		Text:     "A push with no type (or UNSPECIFIED) and no hash leaves the status alone.",
+		Text:     "A push with no type (or UNSPECIFIED) and no hash does not change the status.",
 	},
 	{
 		ID:       "P6",
 		Evidence: "documented",
-		Text:     "The type MODIFIED makes the item MODIFIED.",
+		Text:     "A push of the type MODIFIED makes the item MODIFIED.",
 	},
 	{
 		ID:       "P7",
 		Evidence: "documented; the clearing assumed",
-		Text: "The type NOT_MODIFIED makes the item ACCEPTED, releases it, sends it to the back, ends its wait and " +
-			"clears its errors. L7 follows.",
+		Text: "A push of the type NOT_MODIFIED makes the item ACCEPTED, ends its reservation or wait, sends it to the" +
+			" back of the line and clears its errors. The item then waits for `accepted-hold` (L7).",
 	},
 	{
 		ID:       "P8",
 		Evidence: "documented; the figures assumed",
-		Text: "The type REPOSITORY_ERROR makes the item ERROR, releases it and sends it to the back. The last 10 " +
-			"errors are kept. It waits `backoff`, doubled for each further error since the last P7 or I1, up to " +
-			"`backoff-max`.",
+		Text: "A push of the type REPOSITORY_ERROR makes the item ERROR, ends its reservation and sends it to the " +
+			"back of the line. The item then waits for `backoff`. The wait doubles with each further error, up to " +
+			"`backoff-max`, until the item is accepted. The last 10 errors are kept.",
 	},
 	{
 		ID:       "P9",
 		Evidence: "documented; the refusal assumed",
-		Text: "The type REQUEUE releases the item and sends it to the back with the same status. An item that is not " +
-			"reserved refuses it with FAILED_PRECONDITION.",
+		Text: "A push of the type REQUEUE ends the item's reservation and sends it to the back of the line, with the " +
+			"same status. If the item is not reserved, the push is refused with FAILED_PRECONDITION.",
 	},
 	{
 		ID:       "P10",
 		Evidence: "documented",
-		Text:     "Each push relabels the item. A push that names no queue moves it to `default`.",
+		Text:     "Every push sets the item's label. A push that names no label moves the item to `default`.",
 	},
 	{
 		ID:       "P11",
 		Evidence: "documented",
-		Text: "A push may not carry both a type and a hash, nor error details without the type REPOSITORY_ERROR: " +
-			"INVALID_ARGUMENT.",
+		Text: "A push is refused with INVALID_ARGUMENT if it has both a type and a hash, or has error details without" +
+			" the type REPOSITORY_ERROR.",
 	},
 	{
 		ID:       "P12",
 		Evidence: "assumed",
-		Text:     "A pushed payload overwrites the old one. A push that has none leaves the old one in place.",
+		Text:     "A pushed payload replaces the stored one. A push without a payload keeps the stored one.",
 	},
 	{
 		ID:       "P13",
 		Evidence: "documented",
-		Text:     "A reservation outlasts every push except those of P7, P8 and P9.",
+		Text:     "Only pushes of the types NOT_MODIFIED, REPOSITORY_ERROR and REQUEUE end a reservation.",
 	},
 	{
 		ID:       "P14",
 		Evidence: "assumed",
-		Text: "When P3 or P6 changes the status, the item goes to the back and stops waiting. Apart from P7, P8 and " +
-			"P9, a push that keeps the status keeps place and wait too, whatever the label.",
+		Text: "When a hash or the type MODIFIED changes an item's status, the item goes to the back of the line and " +
+			"its wait ends. A push that does not change the status keeps the item's place and wait, also under a " +
+			"new label, unless its type is NOT_MODIFIED, REPOSITORY_ERROR or REQUEUE.",
 	},
 	{
 		ID:       "L1",
 		Evidence: "documented",
-		Text: "A poll serves one label (`default` if it names none), skips reserved and waiting items, and orders the " +
-			"rest by status (ERROR, MODIFIED, NEW_ITEM, ACCEPTED), then by place.",
+		Text: "A poll returns items of one label (`default` if it names none). It skips reserved and waiting items, " +
+			"and orders the rest by status (ERROR, MODIFIED, NEW_ITEM, ACCEPTED), then by their place in line.",
 	},
 	{
 		ID:       "L2",
 		Evidence: "documented; the edges assumed",
-		Text: "A poll returns up to `limit` items: 20 if that is missing or 0, and never more than 100. A negative " +
-			"limit is INVALID_ARGUMENT.",
+		Text: "A poll returns up to `limit` items: 20 if the limit is missing or 0, and never more than 100. A " +
+			"negative limit is refused with INVALID_ARGUMENT.",
 	},
 	{
 		ID:       "L3",
 		Evidence: "documented",
-		Text: "A poll that lists statuses gets only those, still in the order of L1. An empty list, or one with " +
-			"CODE_UNSPECIFIED, means all.",
+		Text: "A poll that lists statuses returns only items with those, in the usual order. An empty list, or one " +
+			"with CODE_UNSPECIFIED, means all statuses.",
 	},
 	{
 		ID:       "L4",
 		Evidence: "documented",
-		Text:     "A poll reserves what it returns for the time `reservation`, so no other poll gets it meanwhile.",
+		Text: "A poll reserves each item that it returns, for as long as the setting `reservation` says. No other " +
+			"poll returns the item meanwhile.",
 	},
 	{
 		ID:       "L5",
 		Evidence: "documented; the place assumed",
-		Text:     "When a reservation ends unanswered, the item has the status and the place that it had before.",
+		Text:     "When a reservation runs out, the item keeps its status and its place in line.",
 	},
 	{
 		ID:       "L6",
 		Evidence: "documented",
-		Text:     "Unreserve ends all reservations of one label in the manner of L5. It does not end waits.",
+		Text: "Unreserve ends the reservation of every item of one label, as if its time had run out. It does not end" +
+			" waits.",
 	},
 	{
 		ID:       "L7",
 		Evidence: "sources disagree",
-		Text: "After I1 or P7 the item waits for `accepted-hold`. That is 0 unless set, since Google's guide and " +
-			"reference mention no such wait; its graph traversal sample speaks of up to 4 hours.",
+		Text: "After an index call or a NOT_MODIFIED push, polls skip the item for as long as the setting " +
+			"`accepted-hold` says. The default is 0, because Google's guide and reference mention no such wait. Its" +
+			" graph traversal sample speaks of up to 4 hours.",
 	},
 	{
 		ID:       "I1",
 		Evidence: "documented",
-		Text: "Index creates the item if need be, makes it ACCEPTED, releases it, sends it to the back, ends its wait " +
-			"and clears its errors. L7 follows.",
+		Text: "An index call creates the item if need be, makes it ACCEPTED, ends its reservation or wait, sends it " +
+			"to the back of the line and clears its errors. The item then waits for `accepted-hold` (L7).",
 	},
 	{
 		ID:       "I2",
 		Evidence: "documented; observed",
-		Text: "Index overwrites the item as a whole: hashes, payload and container that it omits are gone, and an " +
-			"omitted label becomes `default`.",
+		Text: "An index call replaces the whole item. Hashes, a payload or a container that it leaves out are " +
+			"cleared, and without a label the item moves to `default`.",
 	},
 	{
 		ID:       "I3",
 		Evidence: "documented; the code assumed",
-		Text: "Index needs a version above the id's current and retained ones, compared byte by byte (`10` is lower " +
-			"than `9`). Otherwise it is FAILED_PRECONDITION, and label and reservation stay.",
+		Text: "An index call needs a version above the item's current one, and above any that a deletion left. " +
+			"Versions are compared byte by byte, so `10` is lower than `9`. Otherwise the call is refused with " +
+			"FAILED_PRECONDITION, and the label and the reservation do not change.",
 	},
 	{
 		ID:       "I4",
 		Evidence: "observed; label and refusal assumed",
-		Text: "A container that does not exist yet is created as an empty NEW_ITEM at the back of `default`. An item " +
-			"that names itself is INVALID_ARGUMENT.",
+		Text: "If an index call names a container that does not exist, that is created as an empty NEW_ITEM under " +
+			"`default`. A call that names the item as its own container is refused with INVALID_ARGUMENT.",
 	},
 	{
 		ID:       "I5",
 		Evidence: "documented; the details assumed",
-		Text: "If processing fails after the index call, the item turns ERROR with a processing error, is released, " +
-			"goes to the back and stops waiting. An unknown id is NOT_FOUND.",
+		Text: "If processing fails after the index call, the item becomes ERROR with a processing error. Its " +
+			"reservation or wait ends, and it goes to the back of the line. For an unknown id, the command `fail` " +
+			"is refused with NOT_FOUND.",
 	},
 	{
 		ID:       "D1",
 		Evidence: "observed",
-		Text:     "Delete removes an item even while it is reserved. An unknown id is NOT_FOUND.",
+		Text:     "A delete removes an item, even a reserved one. For an unknown id it is refused with NOT_FOUND.",
 	},
 	{
 		ID:       "D2",
 		Evidence: "sources disagree",
-		Text: "Delete needs a version, and one below the id's current or retained version is FAILED_PRECONDITION. An " +
-			"equal one passes: Google's reference forbids it, but its guide to manual deletes and its clean-up code " +
-			"rely on it.",
+		Text: "A delete needs a version. One below the item's current version, or below any that a deletion left, is " +
+			"refused with FAILED_PRECONDITION. An equal one is accepted: Google's reference forbids that, but its " +
+			"guide to manual deletes and its clean-up code rely on it.",
 	},
 	{
 		ID:       "D3",
 		Evidence: "documented; for D4 and D5 assumed",
-		Text: "For the time `retention` (Google: 7 to 10 days) a deleted id keeps a version: that of the delete call, " +
-			"or under D4 and D5 the item's own if it had been indexed. It guards the id, also once a push brings it " +
-			"back, until it runs out or an index call succeeds.",
+		Text: "A deleted id keeps a version for as long as the setting `retention` says (Google: 7 to 10 days). That " +
+			"is the version of the delete call or, for an indexed item that went with a sweep or its container, the" +
+			" item's own. The next index call needs a higher one, also if a push has created the item again.",
 	},
 	{
 		ID:       "D4",
 		Evidence: "documented; the default assumed",
-		Text: "A sweep (deleteQueueItems) removes everything under one label (`default` if it names none), with no " +
-			"regard to status or reservation.",
+		Text: "A sweep (deleteQueueItems) removes every item of one label (`default` if it names none), whatever its " +
+			"status, and even if it is reserved.",
 	},
 	{
 		ID:       "D5",
 		Evidence: "documented; under a sweep assumed",
-		Text:     "A removed item takes along whatever names it as container, at every depth and under every label.",
+		Text: "Removing an item also removes the items that name it as their container, at any depth and under any " +
+			"label.",
 	},
 }

@@ -35,7 +35,7 @@ func showCalls(x *execution, v *engine.View, f filter.Filter, last int) error {
 		}
 		return len(x.result.Calls) < last
 	})
-	if len(x.result.Calls) < last && v.FirstSeq > v.LastReset+1 {
+	if len(x.result.Calls) < last && trimmedSinceReset(v) {
 		x.sayf("The journal no longer holds the calls before #%d.", v.FirstSeq)
 	}
 	slices.Reverse(x.result.Calls)
@@ -50,3 +50,5 @@ func eachCallSinceReset(ctx context.Context, v *engine.View, visit func(engine.E
 	})
 	return cmp.Or(err, ctx.Err())
 }
+
+func trimmedSinceReset(v *engine.View) bool { return v.FirstSeq > v.LastReset+1 }

@@ -54,56 +54,59 @@ func expectPolled(want []word) expectation {
 // expectNoRefusals covers the calls of everybody, in all data sources, since the last reset.
 func expectNoRefusals(f filter.Filter) expectation {
 	return func(x *execution) (string, error) {
-		// The doctor's count includes the calls that the journal has dropped.
-		verdict, err := x.app.Doctor.Verdict()
+		found, err := findRefusals(x, f)
 		if err != nil {
 			return "", err
 		}
-		found, err := findRefusals(x, f)
-		switch {
-		case err != nil:
-			return "", err
-		case found.selectedRefusals > 0:
+		if found.refusals > 0 {
 			return fmt.Sprintf("%s of %s refused; the first is %s",
-				text.Number(found.selectedRefusals), text.Count(found.selected, "call"), explain.Line(found.first)), nil
-		case found.trimmed && verdict.Examined.Refusals > found.refusalsSeenByDoctor:
-			return fmt.Sprintf("there were refusals (%s in all) among the calls that the journal no longer holds",
-				text.Number(verdict.Examined.Refusals)), nil
-		case found.trimmed && len(verdict.Missed) > 0:
-			return "some calls can no longer be checked: " + verdict.Missed[0], nil
+				text.Number(found.refusals), text.Count(found.calls, "call"), explain.Line(found.first)), nil
 		}
-		x.sayf("Checked %s in the journal: none was refused.", text.Count(found.selected, "call"))
+		x.sayf("None of %s in the journal was refused.", text.Count(found.calls, "call"))
+		if found.trimmed {
+			return refusalsBeforeJournal(x)
+		}
 		return "", nil
 	}
 }
 
-// refusalCount is what the journal holds since the last reset.
+// refusalCount describes the calls that a filter selects from the journal.
 type refusalCount struct {
-	selected, selectedRefusals int
-	first                      engine.Entry // of the selected refusals
-	// refusalsSeenByDoctor counts the refusals in a data source, whether selected or not.
-	refusalsSeenByDoctor int
-	trimmed              bool
+	calls, refusals int
+	first           engine.Entry // of the refusals
+	trimmed         bool         // the journal has dropped calls since the last reset
 }
 
 func findRefusals(x *execution, f filter.Filter) (found refusalCount, err error) {
 	err = x.look(func(v *engine.View) error {
-		found.trimmed = v.FirstSeq > v.LastReset+1
+		found.trimmed = trimmedSinceReset(v)
 		return eachCallSinceReset(x.ctx, v, func(e engine.Entry) bool {
-			refused := e.Refusal != nil
-			if refused && e.Call.Op.HasSource() {
-				found.refusalsSeenByDoctor++
-			}
 			if !f.Call(e) {
 				return true
 			}
-			found.selected++
-			if refused {
-				found.selectedRefusals++
+			found.calls++
+			if e.Refusal != nil {
+				found.refusals++
 				found.first = e
 			}
 			return true
 		})
 	})
 	return found, err
+}
+
+// refusalsBeforeJournal asks the doctor, who counts every call, and cannot say which of them a filter selects.
+func refusalsBeforeJournal(x *execution) (instead string, err error) {
+	verdict, err := x.app.Doctor.Verdict()
+	switch {
+	case err != nil:
+		return "", err
+	case verdict.Examined.Refusals > 0:
+		return fmt.Sprintf("the doctor has counted %s, and the journal no longer holds all the calls to check",
+			text.Count(verdict.Examined.Refusals, "refusal")), nil
+	case len(verdict.Missed) > 0:
+		return "some calls can no longer be checked: " + verdict.Missed[0], nil
+	}
+	x.say("Nor was any of the older calls, which the doctor has counted.")
+	return "", nil
 }

@@ -22,8 +22,13 @@ func expectFinding(want doctor.Mistake) expectation {
 func expectHealthy(x *execution) (string, error) {
 	verdict, err := showVerdict(x)
 	switch {
-	case err != nil || verdict.OK:
+	case err != nil:
 		return "", err
+	case verdict.OK && (verdict.Empty() || len(verdict.Missed) > 0):
+		x.warn(verdict.Headline())
+		return "", nil
+	case verdict.OK:
+		return "", nil
 	case len(verdict.Findings) == 0:
 		return verdict.Headline(), nil
 	case verdict.WrongSource != "":

@@ -17,8 +17,7 @@ func (r *recorder) writeEntry(e engine.Entry) {
 		return
 	}
 	c := e.Call
-	if e.Refusal != nil && (c.Refuse != nil || !c.Op.HasSource() || !validSource(c.Source) || c.Digest != engine.Digest{}) {
-		// No command is refused in the same way: a fault or the server refused it, or its document, which is not kept.
+	if e.Refusal != nil && !refusedAgainInReplay(e) {
 		r.line(text.Safe(fmt.Sprintf("# never ran: %.500s: %s", strings.TrimPrefix(Format(c), "# "), e.Refusal.Message)))
 		return
 	}
@@ -28,6 +27,14 @@ func (r *recorder) writeEntry(e engine.Entry) {
 	r.writeCall(e, changes)
 	r.replayed[e.Seq] = replayedCalls{first: first, end: r.calls}
 	r.now = r.now.Add(e.Shift)
+}
+
+// refusedAgainInReplay is false for a call that a fault or the server refused, and for one that may have been refused
+// for its document, which is not kept.
+func refusedAgainInReplay(e engine.Entry) bool {
+	c := e.Call
+	forItsDocument := c.Digest != engine.Digest{} && e.Refusal.Code == engine.InvalidArgument && e.DocumentRules != 0
+	return c.Refuse == nil && !forItsDocument && c.Op.HasSource() && validSource(c.Source) && verbFor(c.Op) != nil
 }
 
 // changesInFocus is nil where nothing needs the changes, of which a sweep may have millions.
@@ -67,7 +74,6 @@ func (r *recorder) affectsFocus(c engine.Call) bool {
 
 func (r *recorder) writeCall(e engine.Entry, changes []engine.Change) {
 	switch c := e.Call; {
-	case verbFor(c.Op) == nil && e.Refusal != nil:
 	case e.Refusal != nil:
 		r.callLine(formatExactly(e))
 		r.line("expect refused " + e.Refusal.Code.String())

@@ -4,10 +4,14 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/sim/app"
+	"github.com/indexq/indexq/sim/internal/repo"
 )
 
 func write(t *testing.T, dir string, names ...string) {
@@ -20,8 +24,9 @@ func write(t *testing.T, dir string, names ...string) {
 
 // inProcess runs steps as a new process would, with its store inside the repository.
 func inProcess(t *testing.T, dir string, steps func(*Session)) {
-	must(t, WithWorld(t.Context(), engine.Options{Dir: filepath.Join(dir, "store")}, dir, func(_ context.Context, w *World) error {
-		steps(w.NewSession())
+	store := engine.Options{Dir: filepath.Join(dir, "store")}
+	must(t, app.With(t.Context(), store, dir, func(_ context.Context, a *app.App) error {
+		steps(NewSession(a))
 		return nil
 	}))
 }
@@ -37,15 +42,19 @@ func TestFolderAcrossRestarts(t *testing.T) {
 	must(t, os.Remove(filepath.Join(dir, "docs/deleted")))
 	inProcess(t, dir, func(s *Session) { run(t, s, "step phase\nstep\nexpect docs/edited reserved queue=B") })
 	inProcess(t, dir, func(s *Session) {
-		run(t, s, "traverse\nexpect count=2\nexpect docs/edited queue=B status=accepted version=000002\nexpect kept version=000001\nexpect healthy")
+		run(t, s, `traverse
+			expect count=2
+			expect docs/edited queue=B status=accepted version=000002
+			expect kept version=000001
+			expect healthy`)
 	})
 }
 
 func TestFolderThatCannotBeReadLosesNothing(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "files")
 	write(t, dir, "a", "b")
-	must(t, WithWorld(t.Context(), engine.Options{}, dir, func(_ context.Context, w *World) error {
-		s := w.NewSession()
+	must(t, app.With(t.Context(), engine.Options{}, dir, func(_ context.Context, a *app.App) error {
+		s := NewSession(a)
 		run(t, s, "traverse\nstep")
 		must(t, os.Rename(dir, dir+"-unmounted"))
 		run(t, s, "traverse\nexpect count=2 queue=B status=error searchable")
@@ -75,6 +84,45 @@ func TestTheSampleDoesNotSweepAFoldersItems(t *testing.T) {
 	dir := t.TempDir()
 	write(t, dir, "kept")
 	inProcess(t, dir, func(s *Session) { run(t, s, "traverse") })
-	s := newWorld(t, engine.Options{Dir: filepath.Join(dir, "store")}).NewSession()
+	s := NewSession(newApp(t, engine.Options{Dir: filepath.Join(dir, "store")}))
 	run(t, s, "traverse\nexpect refused FAILED_PRECONDITION\nexpect count=1\nsource other\ntraverse\nexpect count=9")
+}
+
+func TestChangesShowWhatTheNextTraversalFinds(t *testing.T) {
+	dir := t.TempDir()
+	write(t, dir, "kept", "edited", "removed")
+	inProcess(t, dir, func(s *Session) {
+		run(t, s, "traverse\nchanges")
+		write(t, dir, "docs/added")
+		must(t, os.WriteFile(filepath.Join(dir, "edited"), []byte("new text"), 0o644))
+		must(t, os.Remove(filepath.Join(dir, "removed")))
+		results := run(t, s, "changes\nexpect count=3 queue=A\ntraverse\nchanges")
+		want := []string{
+			"The next traversal will find: 1 added, 1 changed, 1 removed.",
+			"added    docs/added",
+			"changed  edited",
+			"removed  removed",
+		}
+		if got := results[0].Text; !slices.Equal(got, want) {
+			t.Errorf("got %q, want %q", got, want)
+		}
+		if got := *results[3].Count; got != 0 {
+			t.Errorf("got %d changes after the traversal, want 0", got)
+		}
+	})
+}
+
+func TestATraversalLongerThanTheJournalCanBeUndone(t *testing.T) {
+	dir := t.TempDir()
+	for i := range 300 {
+		write(t, dir, strconv.Itoa(i))
+	}
+	a := newApp(t, engine.Options{JournalCalls: 200})
+	a.Folder = &repo.Folder{Path: dir}
+	source := lines("traverse; expect count=300; push a; undo; undo; expect count=0; redo; expect count=300")
+	for _, r := range run(t, NewSession(a), source) {
+		if !r.OK {
+			t.Errorf("%s: got %s, want success", r.Command, r.Message)
+		}
+	}
 }

@@ -1,0 +1,76 @@
+package script
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/text"
+	"github.com/indexq/indexq/sim/internal/repo"
+)
+
+func savedDemo(t *testing.T, s *Session) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "demo.iq")
+	if r := last(run(t, s, "save-demo "+text.Word(path))); !r.OK {
+		t.Fatal(r.Message)
+	}
+	saved, err := os.ReadFile(path)
+	must(t, err)
+	return string(saved)
+}
+
+func TestADemoHoldsWhatWasDoneByHand(t *testing.T) {
+	a := newApp(t, engine.Options{})
+	must(t, FillWithSample(t.Context(), a))
+	user := NewSession(a)
+	run(t, user, lines("say hello; repo edit eng/design.md; show traversal; traverse; push mine; break"))
+	run(t, NewSession(a), lines("connector sync; push theirs"))
+	run(t, user, "undo")
+	saved := savedDemo(t, user)
+	_, got, _ := strings.Cut(saved, "\n")
+	want := lines("sample;say hello;repo edit eng/design.md;show traversal;pause;traverse;push mine;" +
+		"undo off;together;connector sync;push theirs;undo on;pause 1s;connector;undo;")
+	if got != want {
+		t.Errorf("got\n%s\nwant\n%s", got, want)
+	}
+	wantReplay(t, a, saved, "")
+}
+
+func TestADemoOfAFolderPlaysWithoutIt(t *testing.T) {
+	dir := t.TempDir()
+	write(t, dir, "a", "b")
+	a := newApp(t, engine.Options{})
+	a.Folder = &repo.Folder{Path: dir}
+	s := NewSession(a)
+	run(t, s, lines("push c queue=C; traverse; undo; redo; traverse; undo; undo; undo; redo"))
+	wantReplay(t, a, savedDemo(t, s), "")
+}
+
+func TestDemosReplayToTheSameState(t *testing.T) {
+	for seed := range uint64(12) {
+		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
+			r := rand.New(rand.NewPCG(seed, 1))
+			a := newApp(t, engine.Options{})
+			user, connector := NewSession(a), NewSession(a)
+			for range 100 {
+				switch line := randomLine(r); r.IntN(8) {
+				case 0:
+					run(t, connector, line)
+				case 1:
+					_, err := user.RunAsOne(t.Context(), mustParse(t, "push p\npush q queue=B"))
+					must(t, err)
+				case 2:
+					run(t, user, []string{"step", "step phase", "repo edit eng/design.md"}[r.IntN(3)])
+				default:
+					run(t, user, line)
+				}
+			}
+			wantReplay(t, a, savedDemo(t, user), "")
+		})
+	}
+}
