@@ -75,9 +75,9 @@ func (p *playing) judgeRun(at moment, result runResult, storeWasEmpty bool) erro
 		problem = "did not come to an end. " + result.diagnosis
 	case result.exit.Status != 0:
 		problem = result.exit.String() + "."
-	case result.tally.calls == 0 && storeWasEmpty && at.phase == inReference:
+	case !result.tally.reachedAPI() && storeWasEmpty && at.phase == inReference:
 		problem = "made no call, although the store was empty. It may keep its checkpoints outside INDEXQ_STATE."
-	case result.tally.calls == 0 && storeWasEmpty:
+	case !result.tally.reachedAPI() && storeWasEmpty:
 		problem = "made no call, although the store was empty. " + noCallAdvice
 	default:
 		return nil

@@ -51,6 +51,8 @@ type ExecReport struct {
 	UnfiredFaults []string `json:"unfiredFaults"`
 	// Verdict says what the findings rest on, and what the doctor could not see.
 	Verdict doctor.Verdict `json:"verdict"`
+
+	warnings []string // about the unfired faults
 }
 
 // Exec serves a on a free port and runs a command once. If ctx ends, the command is stopped and the verdict is bad.
@@ -75,6 +77,7 @@ func Exec(ctx context.Context, a *app.App, o ExecOptions) (report ExecReport, er
 		Problems:      execProblems(result, o.TimeLimit),
 		UnfiredFaults: []string{},
 		Verdict:       verdict,
+		warnings:      a.Debugger.UnfiredWarnings(),
 	}
 	report.OK = verdict.OK && len(report.Problems) == 0
 	for kind, calls := range result.tally.byKind {
@@ -111,7 +114,8 @@ func (w *workspace) exec(ctx context.Context, a *app.App, o ExecOptions) (result
 	return s.run(ctx, w, spec)
 }
 
-const noCallAdvice = "Check that it sends its calls to INDEXQ_URL or, if it is built on Google's SDK, give --sdk."
+const noCallAdvice = "Check that it sends its calls to the API's routes at INDEXQ_URL, " +
+	"or give --sdk if it uses Google's Java SDK."
 
 func execProblems(result runResult, timeLimit time.Duration) []string {
 	problems := []string{}
@@ -126,7 +130,7 @@ func execProblems(result runResult, timeLimit time.Duration) []string {
 	case result.exit.Status != 0:
 		problems = append(problems, fmt.Sprintf("The command %s.", result.exit))
 	}
-	if result.tally.calls == 0 {
+	if !result.tally.reachedAPI() {
 		problems = append(problems, "The command made no call. "+noCallAdvice)
 	}
 	return problems
@@ -149,8 +153,8 @@ func (r ExecReport) Lines() []string {
 		lines = append(lines, "Calls: "+strings.Join(kinds, ", "))
 	}
 	lines = append(lines, r.Problems...)
-	for _, f := range r.UnfiredFaults {
-		lines = append(lines, fmt.Sprintf("The fault `%s` never fired, so this run says nothing about it.", text.Safe(f)))
+	for _, warning := range r.warnings {
+		lines = append(lines, "Warning: "+warning+".")
 	}
 	return append(lines, r.Verdict.Lines()...)
 }

@@ -226,7 +226,7 @@ func (p *playing) playRun(ctx context.Context, at moment, faults []fault) error 
 	}
 	spoiled := p.noteFaults(&watcher, result)
 	wasEmpty := !p.calledYet
-	p.calledYet = p.calledYet || result.tally.calls > 0
+	p.calledYet = p.calledYet || result.tally.reachedAPI()
 	if err := p.judgeRemovals(ctx, at, watcher.removals); err != nil {
 		return err
 	}
@@ -243,6 +243,9 @@ func (p *playing) playRun(ctx context.Context, at moment, faults []fault) error 
 func (p *playing) noteFaults(w *runWatcher, result runResult) (spoiled bool) {
 	for i, f := range w.faults {
 		if !w.fired[i] {
+			if len(w.faults) == 1 { // among several, one often ends the run before the next
+				p.seen.unfired = append(p.seen.unfired, fmt.Sprintf("seed %d, %s", p.seed, p.describe(f)))
+			}
 			continue
 		}
 		spoiled = true

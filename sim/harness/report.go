@@ -69,6 +69,7 @@ func (e *evidence) add(other evidence) {
 	e.kinds = append(e.kinds, other.kinds...)
 	e.covered = append(e.covered, other.covered...)
 	e.explained = append(e.explained, other.explained...)
+	e.unfired = append(e.unfired, other.unfired...)
 	e.cutShort = append(e.cutShort, other.cutShort...)
 	e.compared = max(e.compared, other.compared)
 	e.indexChanged = e.indexChanged || other.indexChanged
@@ -114,6 +115,9 @@ func (e *evidence) notSeen(o TestOptions) (sentences []string) {
 	if len(stopped) > 0 {
 		sentences = append(sentences, "Some runs with a fault neither ended nor gave up, and were killed, so "+
 			"their next steps were not seen: "+strings.Join(sortedSet(stopped), ", ")+".")
+	}
+	for _, f := range e.unfired {
+		sentences = append(sentences, "This fault never fired, since the connector did not repeat the call: "+f+".")
 	}
 	if e.leftSweep {
 		sentences = append(sentences, "The connector did not wait for a slow sweep. Here a sweep is over by the "+

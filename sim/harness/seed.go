@@ -44,8 +44,9 @@ type evidence struct {
 	indexChanged bool // a run after the first changed a document, or removed one
 	removed      bool // a run removed an indexed item
 	explained    []string
-	cutShort     []pair // the faults of runs that had to be stopped
-	leftSweep    bool   // a run ended without asking about a slow sweep
+	cutShort     []pair   // the faults of runs that had to be stopped
+	unfired      []string // faults that had a run to themselves and hit no call
+	leftSweep    bool     // a run ended without asking about a slow sweep
 }
 
 func (t *tester) newSeed(seed int) *seedTest {
@@ -122,9 +123,9 @@ type testStore struct {
 func (s *seedTest) withStore(ctx context.Context, use func(context.Context, testStore) error) error {
 	s.stores++
 	dir := filepath.Join(s.dir(), fmt.Sprint("store-", s.stores))
-	// A clock that moves in whole seconds keeps a record free of steps of a few milliseconds.
+	// A clock that follows real time in large steps keeps a record free of many small ones.
 	opened := time.Now()
-	wall := func() time.Time { return opened.Add(time.Since(opened).Truncate(time.Second)) }
+	wall := func() time.Time { return opened.Add(time.Since(opened).Truncate(10 * time.Second)) }
 	options := engine.Options{Wall: wall, Reversed: s.options.Reversed}
 	return app.With(ctx, options, "", func(ctx context.Context, a *app.App) (err error) {
 		if err := script.NewSession(a).Prepare(ctx, s.options.SetUp); err != nil {

@@ -64,6 +64,9 @@ type tally struct {
 	sweepsFinishAt []engine.Time
 }
 
+// reachedAPI is false if there was no call, or none found a route.
+func (t *tally) reachedAPI() bool { return len(t.byKey) > 0 }
+
 // observer hears of each call, and may ask for its answer to be held until the connector's other threads are idle.
 type observer func(engine.Entry) (hold bool)
 
