@@ -28,7 +28,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
-// These tests run the real program. bin holds it, and the example connector.
+// These tests run the real program. bin holds it, and the example connectors.
 var bin string
 
 // processTimeout ends a test that hangs. Nothing waits for it when all is well.
@@ -36,7 +36,8 @@ const processTimeout = 2 * time.Minute
 
 func TestMain(m *testing.M) {
 	bin, _ = os.MkdirTemp("", "indexq")
-	output, err := exec.Command("go", "build", "-o", bin, ".", "./engine/doctor/example").CombinedOutput()
+	build := exec.Command("go", "build", "-o", bin, ".", "./engine/doctor/example", "./engine/rest/examples/foldersync")
+	output, err := build.CombinedOutput()
 	status := 1
 	if err == nil {
 		status = m.Run()
@@ -276,7 +277,7 @@ func TestAFullDiskRestoresTheTerminal(t *testing.T) {
 // asWritten adapts shell text from a doc or a tape: the programs are built already, and the port is a free one.
 func asWritten(t *testing.T, shell string) (dir, adapted string) {
 	dir = t.TempDir()
-	for _, name := range []string{"indexq", "example"} {
+	for _, name := range []string{"indexq", "example", "foldersync"} {
 		must(t, os.Symlink(filepath.Join(bin, name), filepath.Join(dir, name)))
 	}
 	shell = regexp.MustCompile(`go build -o \S+ \S+|clear`).ReplaceAllString(shell, "true")
@@ -310,7 +311,7 @@ func playTape(t *testing.T, tape string) {
 }
 
 func TestTapesDoWhatTheyShow(t *testing.T) {
-	for _, path := range []string{"demo.tape", "docs/debugging.tape", "docs/simulator.tape"} {
+	for _, path := range []string{"demo.tape", "docs/testing.tape", "docs/debugging.tape", "docs/simulator.tape"} {
 		t.Run(path, func(t *testing.T) {
 			tape, err := os.ReadFile(path)
 			must(t, err)
@@ -336,7 +337,7 @@ func consoleBlocks(page string) (shell string, output *regexp.Regexp) {
 }
 
 func TestWorkedCasesRunAsWritten(t *testing.T) {
-	for _, path := range []string{"docs/debugging.md"} {
+	for _, path := range []string{"docs/testing.md", "docs/debugging.md"} {
 		t.Run(path, func(t *testing.T) {
 			page, err := os.ReadFile(path)
 			must(t, err)
