@@ -5,6 +5,11 @@ import "testing"
 func TestForgottenItems(t *testing.T) {
 	runCases(t, ForgottenItems, []checkCase{
 		{
+			name:   "everything changes while the repository grows",
+			script: "index {1..20} text=0;" + times(3, "index {2..5} text=@; index new@-{1..2} text=0; index {6..20} text=@"),
+			want:   found,
+		},
+		{
 			name:   "pushes with hashes",
 			script: "index {1..10} hash=#;" + times(3, "push {1..8} hash=#"),
 			want:   found,

@@ -103,7 +103,7 @@ var errBadRow = errors.New("a row cannot be read")
 func (c *column[T]) loadRows(rows []byte) error {
 	for len(rows) > 0 {
 		item, itemSize := binary.Uvarint(rows)
-		if itemSize <= 0 || item > maxItems {
+		if itemSize <= 0 || item == uint64(noItem) || item > maxItems {
 			return errBadRow
 		}
 		value, valueSize := binary.Uvarint(rows[itemSize:])

@@ -31,8 +31,10 @@ type nextStretch struct {
 	Items int
 	// Changed and Unchanged count those of Items whose call shows which they are.
 	Changed, Unchanged int
-	// OutOfTurn counts the listings of items that it holds already, and of older items that the current stretch left out.
+	// OutOfTurn counts the listings of items that it holds already, and of those that the last two stretches left out.
 	OutOfTurn int
+	// Added counts the items that were created since it began, and so cannot be listed again in it.
+	Added int
 }
 
 // isPass tells a traversal from a feed of changes. A traversal lists unchanged items too. If it sends all as changed,
@@ -106,10 +108,10 @@ func (p *passes) wrote(c *call, change *engine.Change) (listing bool) {
 	}
 	switch {
 	case mark.stretch() < p.Stretch:
-		mark = mark.inStretch(p.Stretch)
-		if listing && p.Next.Items > 0 && change.Before.Version != "" {
-			p.Next.OutOfTurn++
+		if listing && p.Next.Items > 0 {
+			p.Next.addLatecomer(change, p.Stretch-mark.stretch())
 		}
+		mark = mark.inStretch(p.Stretch)
 	case !listing:
 	case mark.stretch() == p.Stretch:
 		mark = mark.inStretch(p.Stretch + 1)
@@ -145,9 +147,19 @@ func (n *nextStretch) add(c *call, change *engine.Change) {
 	}
 }
 
+// addLatecomer counts an item that joins the current stretch when the next has begun. It was some stretches behind.
+func (n *nextStretch) addLatecomer(change *engine.Change, behind uint32) {
+	if !change.Before.Exists() {
+		n.Added++
+	} else if behind > 1 {
+		n.OutOfTurn++
+	}
+}
+
 // advance begins the next stretch, if that holds most of the items by now.
+// Up to a third of the items may be too new to count.
 func (p *passes) advance(items int) {
-	if 2*p.Next.Items <= items {
+	if 2*p.Next.Items <= items-min(p.Next.Added, items/3) {
 		return
 	}
 	p.Stretch++
