@@ -90,7 +90,7 @@ func (d Decision) Lines() []string {
 	if d.Allowed() {
 		answer = "can"
 	}
-	lines := []string{fmt.Sprintf("%s %s read %s%s.", text.Safe(d.Person), answer, d.name(d.Item), d.reason())}
+	lines := []string{fmt.Sprintf("%s %s read %s%s.", text.Safe(d.Person), answer, d.name(d.Item), d.Reason())}
 	for i, step := range d.Steps {
 		lines = append(lines, fmt.Sprintf("%d. %s: %s", i+1, d.name(step.Item), step.ownReason()))
 		if d.Obstacle == NoObstacle && i+1 < len(d.Steps) {
@@ -102,7 +102,8 @@ func (d Decision) Lines() []string {
 	return lines
 }
 
-func (d Decision) reason() string {
+// Reason returns "", or a colon and the clause that says why there is no access although no ACL denies it.
+func (d Decision) Reason() string {
 	switch d.Obstacle {
 	case NotIndexed:
 		return ": it is not indexed"

@@ -228,3 +228,25 @@ func FuzzSchema(f *testing.F) {
 		wantViolation(t, cmp.Or(ForbiddenChanges(schema.Definitions(), again.Definitions())...), "")
 	})
 }
+
+// Each case does what a schema in Google's samples or connectors does, and what a stricter reading would refuse.
+func TestHabitsOfGooglesOwnSchemas(t *testing.T) {
+	const comparisons = `"operatorOptions":{"lessThanOperatorName":"under","greaterThanOperatorName":"over"}`
+	shared := `"propertyDefinitions":[` + define(TextType, operator("team")) + `]`
+	for _, c := range []struct{ name, schema string }{
+		{"comparisons without isSortable", schemaWith(define(IntegerType, `"orderedRanking":"ASCENDING",`+comparisons))},
+		{"a maximum alone, as a string", schemaWith(define(IntegerType, `"maximumValue":"5"`))},
+		{"an empty importance", schemaWith(define(HTMLType, `"retrievalImportance":{}`, "isRepeatable"))},
+		{"a repeatable enum with integers",
+			schemaWith(define(EnumType, `"possibleValues":[{"stringValue":"low","integerValue":1}]`, "isRepeatable"))},
+		{"the operator title", schemaWith(define(TextType, operator("title")))},
+		{"one operator in two objects", `{"objectDefinitions":[{"name":"a",` + shared + `},{"name":"b",` + shared + `}]}`},
+		{"the synonym object", `{"objectDefinitions":[{"name":"_dictionaryEntry","propertyDefinitions":[
+			{"name":"_term","textPropertyOptions":{` + operator("no_use") + `}}]}]}`},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			schema := mustDecode[Schema](t, c.schema)
+			wantViolation(t, schema.Validate(), "")
+		})
+	}
+}

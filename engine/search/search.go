@@ -110,20 +110,9 @@ func newSearcher(v *engine.View, q Query) (*searcher, error) {
 	return s, err
 }
 
-// Skipped says why no search finds an indexed item, whoever may read it (rules M1 and M8), or returns "".
-func Skipped(it engine.Item, document *cloudsearch.Document) string {
-	switch {
-	case document.ItemType == cloudsearch.VirtualContainerItem:
-		return "it is a virtual container"
-	case it.ProcessingError != "" || len(it.ProcessingErrors) > 0:
-		return "its processing failed"
-	}
-	return ""
-}
-
 func (s *searcher) consider(it engine.Item, document *cloudsearch.Document) (more bool, err error) {
 	metadata := cloudsearch.OrZero(document.Metadata)
-	if Skipped(it, document) != "" {
+	if Skipped(it) != "" {
 		return true, nil
 	}
 	decision, err := s.checker.Check(s.query.Person, it, document)

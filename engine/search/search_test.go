@@ -30,7 +30,7 @@ func withContent(fields string, format cloudsearch.ContentFormat, content string
 		cloudsearch.Marshal(cloudsearch.Content{ContentFormat: format, InlineContent: []byte(content)}))
 }
 
-func library(t *testing.T) *engine.Engine {
+func library(t testing.TB) *engine.Engine {
 	e, err := engine.Open(engine.Options{})
 	if err != nil {
 		t.Fatal(err)
@@ -162,5 +162,40 @@ func TestOnlyTheStartOfLargeContentIsSearched(t *testing.T) {
 	content := cloudsearch.Content{InlineContent: []byte(strings.Repeat(" ", maxSearchedContent-3) + "in out")}
 	if got := strings.TrimSpace(contentText(content, "")); got != "in" {
 		t.Errorf("got %q, want in", got)
+	}
+}
+
+// FuzzSearch checks that the ranges of a snippet lie on words of the query, whatever the content.
+func FuzzSearch(f *testing.F) {
+	f.Add(`<p>Über <b>fi</b>sh</p>`, `fish über`)
+	f.Add(strings.Repeat("é", 100)+" a", `a under:"9" objecttype:`)
+	f.Fuzz(func(t *testing.T, markup, query string) {
+		parsed := parseTerms(query, operatorsOf(nil))
+		snippet := parsed.snippet([]string{htmlText([]byte(markup))})
+		for _, r := range snippet.MatchRanges {
+			if word := string([]rune(snippet.Snippet)[r.Start:r.End]); !parsed.hasWord(word) {
+				t.Errorf("got a range on %q, want a word of %q", word, query)
+			}
+		}
+	})
+}
+
+func BenchmarkSearch10000Documents(b *testing.B) {
+	e := library(b)
+	for i := range 10_000 {
+		c := engine.Call{Op: engine.OpIndex, Source: "many", ID: fmt.Sprint(i), AutoVersion: true}
+		c.SetDocument(cloudsearch.ReadDocument([]byte(withContent("", "TEXT", strings.Repeat("some word ", 100)+c.ID))))
+		if _, err := e.Stage(c); err != nil {
+			b.Fatal(err)
+		}
+	}
+	for b.Loop() {
+		err := e.Look(func(v *engine.View) error {
+			_, err := Run(b.Context(), v, Query{Person: "ann@x", Text: "word 5000", Limit: 10})
+			return err
+		})
+		if err != nil {
+			b.Fatal(err)
+		}
 	}
 }

@@ -77,6 +77,9 @@ func storeParts(v *engine.View) ([]storePart, error) {
 	}
 	parts := []storePart{{Settings: settings}}
 	for _, kind := range engine.NamedKinds() {
+		if kind == engine.NamedFormerIdentity {
+			continue // it names documents by their numbers in this store; an import counts as indexing them again
+		}
 		err := v.EachNamed(kind, func(key engine.NamedKey, value string) {
 			r := &namedRecord{Kind: kind.String()}
 			r.Scope, r.ScopeBytes = textOrBytes(key.Scope)

@@ -29,10 +29,9 @@ func showAccess(x *execution, v *engine.View, person string, it engine.Item) err
 	x.result.FiredDocument |= decision.Rules()
 	x.result.Touched = it.ID
 	x.say(decision.Lines()...)
-	document, err := v.ReadDocument(it)
-	if reason := search.Skipped(it, document); reason != "" && decision.Allowed() {
+	if reason := search.Skipped(it); reason != "" && decision.Allowed() {
 		x.result.FiredDocument |= engine.M1 | engine.M8
 		x.sayf("No search finds it, because %s.", reason)
 	}
-	return err
+	return nil
 }

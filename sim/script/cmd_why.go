@@ -1,14 +1,18 @@
 package script
 
 import (
+	"cmp"
+
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/explain"
+	"github.com/indexq/indexq/engine/search"
 )
 
 var whyVerb = &verb{
 	name:     "why",
 	operands: "ID",
-	help:     "Say whether a poll would return an item now. If not, say why not, and when it will.",
+	help:     "Say whether a poll would return an item now. If not, say why not, and when it will. " +
+		"Also say if something hides it from every search.",
 	traits:   takesID,
 	parse: func(a *args) action {
 		id := a.required("an id")
@@ -19,8 +23,17 @@ var whyVerb = &verb{
 				x.result.Fired = rules
 				x.result.Touched = it.ID
 				x.say(answer)
-				return err
+				return cmp.Or(err, showWhyHidden(x, v, it))
 			})
 		}
 	},
+}
+
+func showWhyHidden(x *execution, v *engine.View, it engine.Item) error {
+	sentence, rules, err := search.WhyHidden(v, it)
+	if sentence != "" {
+		x.result.FiredDocument |= rules
+		x.say(sentence)
+	}
+	return err
 }

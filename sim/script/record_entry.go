@@ -122,16 +122,12 @@ func (r *recorder) writeIndex(e engine.Entry) {
 		return
 	}
 	withDocument := line + " " + formatOption("document", string(stored))
-	switch {
-	case !passesIndexCommand(e.Call, stored):
-		r.callLine(line)
-		r.writeItem(indexed)
-	case len(withDocument) >= maxLine:
-		r.omitDocument(indexed)
-		r.callLine(line)
-	default:
+	if len(withDocument) < maxLine && passesIndexCommand(e.Call, stored) {
 		r.callLine(withDocument)
+		return
 	}
+	r.callLine(line)
+	r.writeItem(indexed)
 }
 
 // passesIndexCommand is false for a document that was stored unchecked, by a program or an earlier release, and that

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/cloudsearch"
 	"github.com/indexq/indexq/engine/explain"
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/engine/transfer"
@@ -62,10 +63,19 @@ func (r *recorder) writeItem(it engine.Item) {
 	if !r.inFocus(it.Key()) {
 		return
 	}
-	line := r.restoreLine(it, r.document(it))
+	stored := r.document(it)
+	line := r.restoreLine(it, stored)
 	if len(line) >= maxLine {
-		r.omitDocument(it)
-		line = r.restoreLine(it, nil)
+		// The ACL stays, since an item without one would be readable by all.
+		document := cloudsearch.ReadDocument(stored)
+		document.Content = nil
+		r.omit("content", it)
+		line = r.restoreLine(it, cloudsearch.Marshal(document))
+		if len(line) >= maxLine {
+			r.omit("metadata and structured data", it)
+			kept := cloudsearch.Document{ItemType: document.ItemType, ACL: document.ACL}
+			line = r.restoreLine(it, cloudsearch.Marshal(kept))
+		}
 	}
 	r.callLine(line)
 }
@@ -82,9 +92,9 @@ func (r *recorder) document(it engine.Item) []byte {
 	return document
 }
 
-func (r *recorder) omitDocument(it engine.Item) {
-	warning := fmt.Sprintf("the document of %s is left out, because a line of a script holds at most %d MiB",
-		explain.ID(it.ID), maxLine>>20)
+func (r *recorder) omit(part string, it engine.Item) {
+	warning := fmt.Sprintf("the script leaves out the %s of %s, because a line holds at most %d MiB",
+		part, explain.ID(it.ID), maxLine>>20)
 	r.line("# " + warning)
 	r.warnings = append(r.warnings, warning)
 }

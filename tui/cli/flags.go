@@ -46,6 +46,7 @@ type settingFlags struct {
 	BackoffMax   string `placeholder:"4h" help:"The longest wait after repository errors."`
 	AcceptedHold string `placeholder:"0" help:"How long an accepted item is held back from polls."`
 	Retention    string `placeholder:"168h" help:"How long a deleted id keeps its version."`
+	Strict       bool   `help:"Refuse documents and schemas for faults that otherwise only get a finding."`
 }
 
 func (f settingFlags) values() map[engine.Setting]string {
@@ -72,7 +73,11 @@ func (f settingFlags) commands() ([]script.Command, error) {
 		}
 		commands = append(commands, command)
 	}
-	return commands, nil
+	if !f.Strict {
+		return commands, nil
+	}
+	strict, err := script.ParseLine("set strict on")
+	return append(commands, strict), err
 }
 
 // setUpFlags prepare a store before a connector calls it.
