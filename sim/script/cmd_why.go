@@ -11,9 +11,9 @@ import (
 var whyVerb = &verb{
 	name:     "why",
 	operands: "ID",
-	help:     "Say whether a poll would return an item now. If not, say why not, and when it will. " +
+	help: "Say whether a poll would return an item now. If not, say why not, and when it will. " +
 		"Also say if something hides it from every search.",
-	traits:   takesID,
+	traits: takesID,
 	parse: func(a *args) action {
 		id := a.required("an id")
 		return func(x *execution) error {

@@ -25,7 +25,7 @@ func newDocumentStore(t *testing.T) documentStore {
 	e, err := engine.Open(engine.Options{})
 	must(t, err)
 	t.Cleanup(func() { must(t, e.Close()) })
-	return documentStore{t, NewSession(app.New(e, nil))}
+	return documentStore{t, NewSession(app.New(e))}
 }
 
 func (s documentStore) last(script string) Result {
