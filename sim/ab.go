@@ -49,6 +49,6 @@ func (abConnector) index(w *worker, label string) {
 // sweepAndSwap saves the swap last: after a crash in between, sweeping again is harmless.
 func sweepAndSwap(w *worker, saved *checkpoint) {
 	old := traverse.Other(saved.label)
-	w.call(engine.Call{Op: engine.OpSweep, Queue: old})
+	w.sweep(old)
 	saved.label = old
 }

@@ -79,7 +79,7 @@ func advise(reports []Report) []string {
 			best = s
 		}
 	}
-	reason := "does the least work"
+	reason := "does the least work, counting calls and fetches together"
 	if best != passed[0] {
 		reason = fmt.Sprintf("follows the repository much sooner than %s, which does the least work", passed[0].strategy)
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/debugger"
 	"github.com/indexq/indexq/engine/doctor"
 )
 
@@ -23,6 +24,10 @@ type bug struct {
 	skip func(c engine.Call) bool
 	// checkpoint changes what is saved after a traversal.
 	checkpoint func(saved *checkpoint)
+	// neverWaits makes the connector go on at once, after a refusal and after a sweep that is not finished.
+	neverWaits bool
+	// fault is one that the service must have for the mistake to show.
+	fault func(Config) debugger.Fault
 }
 
 var (
@@ -45,6 +50,19 @@ var bugs = map[doctor.Mistake]bug{
 	doctor.LostPayload:       {strategies: polling, call: dropPayload},
 	doctor.AcceptedUnindexed: {strategies: polling, call: answerNotModified},
 	doctor.Starved:           {strategies: polling, call: neverPollModified},
+
+	doctor.RefusedWrite:      {strategies: anyStrategy, call: sendOversizedIndex},
+	doctor.SweptAfterError:   {strategies: sweeping, call: sendOversizedOnce},
+	doctor.FlappingItem:      {strategies: sweeping, listing: skipPartOfListing},
+	doctor.ForgottenItems:    {strategies: sweeping, skip: sweeps},
+	doctor.UnstableHash:      {strategies: []Strategy{AB}, call: hashTheTime},
+	doctor.IDCollision:       {strategies: sweeping, call: hashCollidingFile, fetch: readCollidingFile},
+	doctor.DuplicateDocument: {strategies: []Strategy{AB, Full, List}, listing: listShortcuts, fetch: followShortcut},
+	doctor.EmptiedContent:    {strategies: sweeping, call: hashAfterUpgrade, fetch: extractNothing},
+	doctor.EndlessRequeue:    {strategies: polling, call: requeueAgainAndAgain},
+	doctor.NoBackoff:         {strategies: anyStrategy, fault: briefUnavailability, neverWaits: true},
+	doctor.UnawaitedSweep:    {strategies: sweeping, fault: sweepOutlastingTheInterval, neverWaits: true},
+	doctor.SharedLabel:       {strategies: sweeping, call: runSecondInstance},
 }
 
 // Bugs lists the mistakes that Config.Bug can plant.
@@ -58,5 +76,8 @@ func (s Strategy) canMake(m doctor.Mistake) bool { return slices.Contains(bugs[m
 func affected(id string) bool {
 	return strings.Contains(id, "doc-") && strings.ContainsAny(id[len(id)-1:], "369")
 }
+
+// rarelyAffected picks one file in ten.
+func rarelyAffected(id string) bool { return affected(id) && strings.HasSuffix(id, "3") }
 
 func indexesAffected(c *engine.Call) bool { return c.Op == engine.OpIndex && affected(c.ID) }

@@ -21,6 +21,9 @@ func (s *Sim) setServiceFaults() {
 	if s.config.Quota > 0 {
 		faults.AddFault(debugger.Fault{Kind: debugger.FaultQuota, PerSecond: s.config.Quota})
 	}
+	if s.bug.fault != nil && !s.troubleOver() {
+		faults.AddFault(s.bug.fault(s.config))
+	}
 	if s.suffers(LostAnswers) {
 		faults.AddFault(debugger.Fault{Kind: debugger.FaultDrop, Rate: 0.003, Seed: s.config.Seed})
 	}
@@ -42,6 +45,9 @@ func (s *Sim) serve(w *worker, c engine.Call) (entry engine.Entry, answered bool
 	}
 	c.Source = Source
 	effect := s.App.Debugger.Decide(&c, s.engine.Now())
+	if c.Wire != nil {
+		c.Wire.Arrived = s.wallTime() // the doctor judges the pace of retries by it
+	}
 	entry = s.apply(c)
 	s.App.Debugger.Finish(&entry, effect)
 	if c.Op == engine.OpIndex && entry.Refusal == nil {
@@ -83,7 +89,7 @@ func (s *Sim) apply(c engine.Call) engine.Entry {
 func (s *Sim) failLater(id string) {
 	s.start(s.between(time.Minute, 3*time.Minute), func(*task) {
 		if s.oracle.holders[id] == nil && s.oracle.searchable[id] {
-			s.apply(engine.Call{Op: engine.OpFail, Connector: "processing", ID: id})
+			s.apply(engine.Call{Op: engine.OpFail, ID: id, Wire: &engine.Wire{Fault: debugger.FaultProcessing.String()}})
 		}
 	}, nil)
 }

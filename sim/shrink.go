@@ -25,7 +25,8 @@ type failure struct {
 	describe func(*app.App) (string, error)
 }
 
-var errNotReplayable = errors.New("this failure cannot be shrunk: replaying the calls in the journal does not show it")
+var errNotReplayable = errors.New("this failure cannot be shrunk to a script: it depends on something that a " +
+	"script does not replay, such as the pace of retries or a sweep that takes time")
 
 // Shrink repeats a run that is not OK up to its failure, and returns a short
 // script with the same failure, whose last expect does not hold.

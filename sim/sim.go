@@ -12,7 +12,6 @@ import (
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/sim/app"
-	"github.com/indexq/indexq/sim/script"
 )
 
 var epoch = time.Date(2026, time.January, 5, 9, 0, 0, 0, time.UTC)
@@ -23,7 +22,7 @@ type Sim struct {
 	// World is App under its former name.
 	//
 	// Deprecated: use App.
-	World *script.World //nolint:staticcheck // the released field keeps its type
+	World *formerApp
 
 	scheduler
 	config     Config
@@ -47,6 +46,7 @@ type Sim struct {
 	calls, fetches, crashes int
 	traversals              int
 	troubleFreeTraversals   int
+	requeues                map[string]int // by id, for the bug endless-requeue
 	fingerprint             hash.Hash
 	traceBuffer             []byte
 }
@@ -62,6 +62,7 @@ func New(c Config) (*Sim, error) {
 		bug:         bugs[c.Bug],
 		random:      stream(1),
 		saved:       checkpoint{label: firstLabel},
+		requeues:    map[string]int{},
 		fingerprint: sha256.New(),
 	}
 	var err error
@@ -70,7 +71,7 @@ func New(c Config) (*Sim, error) {
 		return nil, err
 	}
 	s.App = app.New(s.engine)
-	s.World = (*script.World)(s.App) //nolint:staticcheck // see the field
+	s.World = (*formerApp)(s.App)
 	s.oracle = newOracle(s)
 	s.repository = newRepository(stream(2), c.Docs, s.oracle.repositoryChanged)
 	s.workers = []*worker{{sim: s, name: "traverser"}}
@@ -118,7 +119,6 @@ func (s *Sim) finished() bool {
 
 // Advance runs for so much virtual time, or until it has made so many calls.
 func (s *Sim) Advance(ctx context.Context, d time.Duration, calls int) error {
-	const doctorEvery = 20_000 // calls, well within what the journal keeps
 	deadline := s.now + d
 	lastCall := s.calls + calls
 	for s.err == nil && !s.done && s.calls < lastCall {
@@ -132,10 +132,7 @@ func (s *Sim) Advance(ctx context.Context, d time.Duration, calls int) error {
 		if s.calls > before && s.happens(Crashes, 0.3/float64(s.config.Docs+200)) {
 			s.Crash(s.random.IntN(len(s.workers)))
 		}
-		if s.calls/doctorEvery != before/doctorEvery {
-			_, err := s.App.Doctor.Findings()
-			s.err = cmp.Or(s.err, err, ctx.Err())
-		}
+		s.err = cmp.Or(s.err, ctx.Err())
 		if s.finished() {
 			s.done = true
 			s.err = cmp.Or(s.err, s.engine.Look(func(v *engine.View) error { return s.oracle.compare(ctx, v) }))

@@ -2,6 +2,7 @@ package sim
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -141,7 +142,12 @@ func TestFindingsShrinkToShortScripts(t *testing.T) {
 	for _, bug := range Bugs() {
 		t.Run(bug.String(), func(t *testing.T) {
 			c := smallConfig(AB, 2, bug)
-			checkShrinks(t, c, mustRun(t, c))
+			report := mustRun(t, c)
+			if !bugs[bug].neverWaits {
+				checkShrinks(t, c, report)
+			} else if _, err := Shrink(t.Context(), c, report); !errors.Is(err, errNotReplayable) {
+				t.Errorf("got %v; want the error that a script cannot replay waiting", err)
+			}
 		})
 	}
 }

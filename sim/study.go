@@ -73,6 +73,10 @@ func (s Study) runOne(ctx context.Context, c Config, shrinkFailure bool) (Report
 
 func (s Study) saveShrunk(ctx context.Context, c Config, failed Report) error {
 	shrunk, err := Shrink(ctx, c, failed)
+	if errors.Is(err, errNotReplayable) {
+		fmt.Fprintf(s.Progress, "%s was not written, because %v.\n", text.Word(s.Shrink), err)
+		return nil
+	}
 	if err != nil {
 		return err
 	}
@@ -81,7 +85,7 @@ func (s Study) saveShrunk(ctx context.Context, c Config, failed Report) error {
 		return err
 	}
 	_, err = file.WriteString(shrunk)
-	fmt.Fprintf(s.Progress, "shrunk to %d lines; step through them with: indexq open %s\n",
+	fmt.Fprintf(s.Progress, "Shrunk to %d lines. Step through them with: indexq open %s\n",
 		strings.Count(shrunk, "\n"), text.Word(s.Shrink))
 	return cmp.Or(err, file.Close())
 }

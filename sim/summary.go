@@ -7,7 +7,6 @@ import (
 	"text/tabwriter"
 	"time"
 
-	"github.com/indexq/indexq/engine/doctor"
 	"github.com/indexq/indexq/engine/text"
 )
 
@@ -67,5 +66,8 @@ func writeFailure(out io.Writer, r Report) {
 	for _, v := range r.Violations {
 		fmt.Fprintf(out, "%s (%s): %s\n", v.Check, text.Count(v.Count, "time"), v.Message)
 	}
-	fmt.Fprintf(out, "%s\n\n", strings.Join(doctor.Lines(r.Findings), "\n"))
+	for _, finding := range r.Findings {
+		fmt.Fprintln(out, strings.Join(finding.Lines(), "\n"))
+	}
+	fmt.Fprintln(out)
 }

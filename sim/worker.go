@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/indexq/indexq/engine"
-	"github.com/indexq/indexq/engine/cloudsearch"
 )
 
 // worker is one thread of a connector, and all that a strategy may use of the
@@ -39,7 +38,18 @@ func (w *worker) call(c engine.Call) engine.Entry {
 		if c.Op == engine.OpPoll && !answered {
 			w.sim.needsUnreserve = true // nobody knows what that poll has reserved
 		}
-		w.spend("retry", 100*time.Millisecond, time.Second)
+		if !w.sim.bug.neverWaits {
+			w.spend("retry", 100*time.Millisecond, time.Second)
+		}
+	}
+}
+
+// sweep returns when the service has finished it.
+func (w *worker) sweep(label string) {
+	entry := w.call(engine.Call{Op: engine.OpSweep, Queue: label})
+	if until := entry.Call.Facts().UnfinishedUntil; until > entry.At && !w.sim.bug.neverWaits {
+		w.doing = "wait for the sweep"
+		w.sleep(until.Sub(entry.At))
 	}
 }
 
@@ -90,7 +100,7 @@ func (w *worker) version() string {
 
 func (w *worker) index(d document, label, payload string) {
 	w.indexing = d
-	w.call(engine.Call{
+	index := engine.Call{
 		Op:        engine.OpIndex,
 		ID:        d.id,
 		Queue:     label,
@@ -98,8 +108,9 @@ func (w *worker) index(d document, label, payload string) {
 		Payload:   payload,
 		Hashes:    engine.Hashes{Content: d.hash()},
 		Container: d.container(),
-		Document:  cloudsearch.Marshal(d.message()),
-	})
+	}
+	index.SetDocument(d.message())
+	w.call(index)
 }
 
 // reportError names the label, so that a sweep spares the document.

@@ -1,0 +1,6 @@
+package sim
+
+import "github.com/indexq/indexq/sim/script"
+
+// formerApp is the type of Sim.World, which keeps its released type.
+type formerApp = script.World
