@@ -15,7 +15,7 @@ type recordCommand struct {
 	Output        string      `short:"o" required:"" placeholder:"FILE" help:"The file to write: .gif, .cast or .tape."`
 	Size          record.Size `default:"100x30" help:"The terminal's columns and rows."`
 	Theme         string      `default:"dark" help:"The colours: dark or light."`
-	Speed         float64     `default:"1" help:"The pace, from 0.25 to 16. At 2 it takes half as long."`
+	Speed         float64     `default:"1" help:"How fast it plays: at 2 it takes half as long."`
 	FontSize      int         `default:"16" help:"The size of the letters in a GIF or a tape, in pixels."`
 	AllowFailures bool        `help:"Write the file even if an expect fails, to show that failure."`
 }

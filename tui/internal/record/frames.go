@@ -2,6 +2,7 @@ package record
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -26,6 +27,10 @@ const (
 
 // play returns what the workbench shows while it plays a lesson, and the results of the expects that failed.
 func play(ctx context.Context, lesson lessons.Lesson, size Size) ([]workbench.Frame, []script.Result, error) {
+	// The library that measures text reads this variable as the program starts, and cannot be told otherwise later.
+	if ansi.StringWidth("─") != 1 {
+		return nil, nil, errors.New("RUNEWIDTH_EASTASIAN would spoil the recording's layout: unset it for this command")
+	}
 	var frames []workbench.Frame
 	var failures []script.Result
 	err := app.With(ctx, engine.Options{}, "", func(ctx context.Context, a *app.App) error {

@@ -156,7 +156,7 @@ func TestADelayTooLongForOneFrameIsSplit(t *testing.T) {
 // The sum pins the pixels, so that a processor or a library that draws otherwise is noticed.
 func TestPixelsAreTheSameOnEveryMachine(t *testing.T) {
 	picture := pictureOf(t, smallest(), "╭─ \x1b[1;35mQueue\x1b[0m ▁▄░▓\n│ \x1b[2mSphinx of black quartz, 0123456789 ✓ é")
-	const want = "33aff418a00c6409"
+	const want = "4132ddd6c0b9de8b"
 	if got := fmt.Sprintf("%.8x", sha256.Sum256(picture.Pix)); got != want {
 		t.Errorf("got pixels with the sum %s; want %s", got, want)
 	}

@@ -73,8 +73,8 @@ func (o Options) check() error {
 		size.Columns > mostColumns || size.Rows > mostRows:
 		return fmt.Errorf("the size must be between %dx%d and %dx%d, in columns and rows",
 			workbench.MinWidth, workbench.MinHeight, mostColumns, mostRows)
-	case !(o.Speed >= 0.25 && o.Speed <= 16):
-		return errors.New("the speed must be between 0.25 and 16")
+	case !(o.Speed >= workbench.SlowestSpeed && o.Speed <= workbench.FastestSpeed):
+		return fmt.Errorf("the speed must be between %g and %g", workbench.SlowestSpeed, workbench.FastestSpeed)
 	case o.FontSize < 8 || o.FontSize > 48:
 		return errors.New("the font size must be between 8 and 48")
 	}

@@ -226,6 +226,17 @@ func TestSaveLeavesNothingHalfWritten(t *testing.T) {
 	}
 }
 
+func TestTheDemoInTheDocsHolds(t *testing.T) {
+	content, scriptErr := os.ReadFile("../../../docs/recording.iq")
+	page, pageErr := os.ReadFile("../../../docs/recording.md")
+	if err := errors.Join(scriptErr, pageErr); err != nil || !bytes.Contains(page, content) {
+		t.Errorf("got %v, or a page with another script; want recording.md to show recording.iq", err)
+	}
+	if failures := mustRecord(t, lessonOf(t, "s.iq", string(content)), smallest()).Failures; len(failures) > 0 {
+		t.Errorf("got the failures %+v; want none", failures)
+	}
+}
+
 // BenchmarkRecord reports how many times faster than real time the first lesson becomes a GIF.
 func BenchmarkRecord(b *testing.B) {
 	options := smallest()

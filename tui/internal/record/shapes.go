@@ -37,7 +37,7 @@ var borders = map[rune]arms{
 	'╯': left | up | rounded,
 }
 
-var shades = map[rune]uint8{'░': 0x48, '▒': 0x90, '▓': 0xc0, '█': 0xff}
+var shades = map[rune]uint8{'░': 0x60, '▒': 0x90, '▓': 0xc0, '█': 0xff}
 
 // drawShape draws a piece of a border or of a bar, and reports whether r is one.
 func drawShape(mask *image.Alpha, r rune) bool {

@@ -10,8 +10,14 @@ import (
 	"time"
 )
 
-// A tape carries its script, so that it runs in any folder. Out of sight it types the script into a temporary file,
+// A tape carries its script, so that it runs in any folder. Out of sight it types the script into a shell variable,
 // and then has the workbench play that. Users' text reaches the tape only through escapeForShell and outputName.
+
+// What a tape waits for: the workbench's first box, and then a playback that is complete and no longer says "playing".
+const (
+	tapeStart = "╭"
+	tapeEnd   = "─ 100% ─╮"
+)
 
 const tapeSettings = `# Made by indexq record. Run it with vhs, which needs indexq on the PATH.
 Output "%s.gif"
@@ -43,14 +49,13 @@ func (r *Recording) writeTape(w io.Writer) error {
 	fmt.Fprintf(&tape, tapeSettings, outputName(r.lesson.Name), r.FontSize, width, height, cell.X, theme)
 	run := func(command string) { fmt.Fprintf(&tape, "Type `%s` Enter\n", command) }
 	run(fmt.Sprintf("unset CI NO_COLOR; stty cols %d rows %d", r.Size.Columns, r.Size.Rows))
-	run(`script=$(mktemp); add() { printf '%b\n' "$1" >>"$script"; }`)
+	run(`script=; add() { script+="$1\n"; }`)
 	for _, line := range r.scriptLines() {
 		run("add '" + escapeForShell(line) + "'")
 	}
-	run(fmt.Sprintf(`clear; indexq open --play --exit --speed %g "$script" && rm "$script"`, r.Speed))
-	// The workbench draws boxes. When it has gone, the screen holds nothing but the shell's prompt.
+	run(fmt.Sprintf(`clear; indexq open --play --speed %g <(printf %%b "$script")`, r.Speed))
 	timeLimit := time.Minute + 3*r.Length()
-	fmt.Fprintf(&tape, "Wait+Screen@60s /╭/\nShow\nWait+Screen@%ds /^>\\s*$/\n", timeLimit/time.Second)
+	fmt.Fprintf(&tape, "Wait+Screen@60s /%s/\nShow\nWait+Screen@%ds /%s/\n", tapeStart, timeLimit/time.Second, tapeEnd)
 	_, err = io.WriteString(w, tape.String())
 	return err
 }

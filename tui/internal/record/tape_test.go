@@ -1,13 +1,19 @@
 package record
 
 import (
+	"context"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
 
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/text"
+	"github.com/indexq/indexq/sim/app"
+	"github.com/indexq/indexq/tui/internal/workbench"
 )
 
 var (
@@ -59,5 +65,29 @@ func TestUsersTextAddsNoCommandToATape(t *testing.T) {
 				t.Errorf("got these other lines:\n%s\nwant:\n%s", rest, wantRest)
 			}
 		})
+	}
+}
+
+func TestTheWorkbenchShowsWhatATapeWaitsFor(t *testing.T) {
+	lesson := lessonOf(t, "demo.iq", demo)
+	err := app.With(t.Context(), engine.Options{}, "", func(ctx context.Context, a *app.App) error {
+		screen, err := workbench.NewHeadless(ctx, a, workbench.Options{Lesson: &lesson, Play: true}, 80, 24)
+		if err != nil {
+			return err
+		}
+		defer screen.Close()
+		frames, err := collect(screen)
+		for _, frame := range frames {
+			if shown := ansi.Strip(frame.Screen); !strings.Contains(shown, tapeStart) || strings.Contains(shown, tapeEnd) {
+				t.Errorf("got this while it plays:\n%s\nwant %s, and no %s", shown, tapeStart, tapeEnd)
+			}
+		}
+		if shown := ansi.Strip(screen.Screen()); !strings.Contains(shown, tapeEnd) {
+			t.Errorf("got this at the end:\n%s\nwant %s", shown, tapeEnd)
+		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
 	}
 }
