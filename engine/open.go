@@ -54,7 +54,7 @@ func Open(o Options) (*Engine, error) {
 func (e *Engine) open(o Options) error {
 	options := pebbleOptions(e.health, e.durable)
 	if !e.durable {
-		options.FS, options.DisableWAL = vfs.NewMem(), true
+		options.FS, options.DisableWAL = newMemoryDisk(), true
 		return e.openPebble("", options)
 	}
 	folder, err := claimFolder(cmp.Or(o.disk, vfs.Default), o.Dir, o.MustExist)
