@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"github.com/indexq/indexq/engine/rest"
 	"github.com/indexq/indexq/sim/harness/internal/process"
@@ -23,8 +24,11 @@ type workspace struct {
 	trust       rest.Trust
 }
 
+// processCredentials are made once, since that is slow.
+var processCredentials = sync.OnceValues(rest.NewCredentials)
+
 func newWorkspace() (*workspace, error) {
-	credentials, err := rest.NewCredentials()
+	credentials, err := processCredentials()
 	if err != nil {
 		return nil, err
 	}

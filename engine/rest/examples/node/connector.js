@@ -7,7 +7,8 @@ const { createHash } = require("node:crypto");
 const fs = require("node:fs");
 const { join } = require("node:path");
 const { setTimeout: sleep } = require("node:timers/promises");
-const { google } = require("googleapis");
+// The whole of googleapis takes seconds to load.
+const { cloudsearch: newClient } = require("googleapis/build/src/apis/cloudsearch");
 
 const SOURCE = "datasources/demo";
 const CHECKPOINT = join(process.env.INDEXQ_STATE ?? "", "next-queue.txt");
@@ -22,7 +23,7 @@ if (!folder || !rootUrl || args.length > 0) {
 }
 
 // No auth: the library would fetch its token from Google, whatever the key file says.
-const cloudsearch = google.cloudsearch({
+const cloudsearch = newClient({
   version: "v1",
   rootUrl,
   // By default no POST is retried, and nearly every indexing call is one.
