@@ -57,7 +57,7 @@ type duplicates struct {
 	awaitingSweep int
 }
 
-func findDuplicates(r *review) (duplicates, error) {
+func findDuplicates(r *review, sweeps sweepHabits) (duplicates, error) {
 	var copies []documentCopy
 	err := r.eachItem(func(item *engine.Item) {
 		if key := copyKey(item); key != 0 {
@@ -71,7 +71,7 @@ func findDuplicates(r *review) (duplicates, error) {
 		for n < len(copies) && copies[n].key == copies[0].key {
 			n++
 		}
-		if n == 2 && oneAwaitsSweep(r.source, copies[0], copies[1]) {
+		if n == 2 && sweeps.willRemoveOne(copies[0], copies[1]) {
 			found.awaitingSweep++
 		} else if n > 1 {
 			found.keys[copies[0].key] = true
@@ -81,19 +81,28 @@ func findDuplicates(r *review) (duplicates, error) {
 	return found, err
 }
 
-// oneAwaitsSweep reports whether two copies look like a document whose id changed between two traversals.
-func oneAwaitsSweep(source *sourceState, a, b documentCopy) bool {
-	labels := &source.Labels
-	sweptSince := labels.LastSweep > max(a.lastCall, b.lastCall)
-	labelsAreFixed := source.Passes.Count >= 2 && !labels.ItemsMove && labels.Sweeps == 0
-	return a.labelHash != b.labelHash && !sweptSince && !labelsAreFixed
+// sweepHabits is what the calls show of whether a sweep is to come.
+type sweepHabits struct {
+	lastSweep      uint64
+	labelsAreFixed bool
+}
+
+// willRemoveOne reports whether two copies look like a document whose id changed between two traversals.
+func (h sweepHabits) willRemoveOne(a, b documentCopy) bool {
+	sweptSince := h.lastSweep > max(a.lastCall, b.lastCall)
+	return a.labelHash != b.labelHash && !sweptSince && !h.labelsAreFixed
 }
 
 func (s *duplicateDocument) review(r *review) error {
 	if !s.SawURL && r.examination.MissedCalls == 0 {
 		return nil
 	}
-	found, err := scanned(r, findDuplicates)
+	labels := &r.source.Labels
+	sweeps := sweepHabits{
+		lastSweep:      labels.LastSweep,
+		labelsAreFixed: r.source.Passes.Count >= 2 && !labels.ItemsMove && labels.Sweeps == 0,
+	}
+	found, err := scanned(r, func(r *review) (duplicates, error) { return findDuplicates(r, sweeps) })
 	r.willBecome(found.awaitingSweep,
 		"%s: indexed again under another id and label. If no sweep removes the old id, that will be duplicate-document.",
 		countOf(found.awaitingSweep, "item"))

@@ -57,7 +57,7 @@ func (s *unstableHash) wrote(c *call, change *engine.Change) {
 func (s *unstableHash) removed(c *call, _ *engine.Item) { s.Rounds.set(c.item, 0) }
 
 func (s *unstableHash) review(r *review) error {
-	if s.SawHash && !s.SawMatch && r.source.Passes.Count <= unstableRoundsToReport && !r.reported() {
+	if s.SawHash && !s.SawMatch && r.source.Passes.Count <= 1 {
 		r.notJudged("hashes: no pushed hash has matched a stored one yet. Run the connector again with no changes.")
 	}
 	items := s.Rounds.count(func(rounds uint8) bool { return rounds < unstableRoundsToReport })

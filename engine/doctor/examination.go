@@ -50,7 +50,7 @@ func (x *examination) sourceNames() []string { return slices.Sorted(maps.Keys(x.
 func (x *examination) examine(entry *engine.Entry, v *engine.View) error {
 	x.Seq = entry.Seq
 	op, succeeded := entry.Call.Op, entry.Refusal == nil
-	if x.scans != nil && op != engine.OpPoll && op != engine.OpAdvance && entry.Changed() {
+	if x.scans != nil && op != engine.OpPoll && op != engine.OpAdvance && (entry.Changed() || op == engine.OpSweep) {
 		x.scans = nil
 	}
 	x.current = call{Entry: entry, label: entry.Call.Label(), view: v}

@@ -76,7 +76,8 @@ func (x *examiner) BeforeTrim(v *engine.View, keepFrom uint64) error {
 	return nil
 }
 
-// verdict takes its view while it holds mu, so that the examination is not ahead of the items.
+// verdict takes its view while it holds mu, so that the examination is not ahead of the items. It can get ahead during
+// a scan; see scanned.
 func (x *examiner) verdict() (Verdict, error) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
@@ -85,7 +86,7 @@ func (x *examiner) verdict() (Verdict, error) {
 		if err := x.catchUp(v); err != nil {
 			return err
 		}
-		verdict, err = x.examination.verdict(v)
+		verdict, err = x.examination.verdict(v, &x.mu)
 		return err
 	})
 	return verdict, err

@@ -141,7 +141,7 @@ func TestMissedCallsAreNoAllClear(t *testing.T) {
 }
 
 func TestVerdictsBesideCalls(t *testing.T) {
-	script := lasting[0].script
+	script := "index a{1..2} url=u text=t;" + lasting[0].script // the duplicates make each verdict scan
 	busy, quiet := newFixture(t, engine.Options{JournalCalls: smallJournal}), newFixture(t, engine.Options{})
 	done := make(chan struct{})
 	var asking sync.WaitGroup

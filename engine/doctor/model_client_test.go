@@ -63,8 +63,8 @@ func (c client) encode(r request) (method, path string, body []byte) {
 		version := base64.URLEncoding.EncodeToString([]byte(r.version))
 		return http.MethodDelete, item + "?mode=SYNCHRONOUS&version=" + url.QueryEscape(version), nil
 	case engine.OpPoll:
-		body = cloudsearch.Marshal(cloudsearch.PollItemsRequest{QueueRequest: queue, Limit: pollLimit, StatusCodes: r.statuses})
-		return http.MethodPost, items + ":poll", body
+		poll := cloudsearch.PollItemsRequest{QueueRequest: queue, Limit: pollLimit, StatusCodes: r.statuses}
+		return http.MethodPost, items + ":poll", cloudsearch.Marshal(poll)
 	case engine.OpSweep:
 		return http.MethodPost, items + ":deleteQueueItems", cloudsearch.Marshal(queue)
 	case engine.OpUnreserve:

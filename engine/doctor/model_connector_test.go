@@ -118,7 +118,8 @@ func (c *connector) list() {
 }
 
 func (c *connector) filesIn(folder string) []string {
-	return slices.DeleteFunc(c.repository.ids(), func(id string) bool { return c.repository.documents[id].folder != folder })
+	isElsewhere := func(id string) bool { return c.repository.documents[id].folder != folder }
+	return slices.DeleteFunc(c.repository.ids(), isElsewhere)
 }
 
 func (c *connector) listing(id string) request {

@@ -59,7 +59,8 @@ func (r *repository) add() {
 
 // change deletes, edits and adds some files. Now and then it edits or adds in bulk.
 func (r *repository) change() {
-	files := slices.DeleteFunc(r.ids(), func(id string) bool { return id == victim || id == otherVictim || r.isFolder(id) })
+	stays := func(id string) bool { return id == victim || id == otherVictim || r.isFolder(id) }
+	files := slices.DeleteFunc(r.ids(), stays)
 	r.random.Shuffle(len(files), func(i, j int) { files[i], files[j] = files[j], files[i] })
 	deleted := min(len(files), 1+len(files)/25)
 	edited := (len(files) - deleted) * pick(r.random, 0, 1, 1, 3, 3, 10) / 10

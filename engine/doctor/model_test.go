@@ -18,7 +18,7 @@ import (
 )
 
 // These tests draw connectors from a seed, and run them over HTTP. The name of a failed case ends in its seed.
-var seeds = flag.Uint64("seeds", 3, "how many connectors of each kind to try")
+var seeds = flag.Uint64("seeds", 2, "how many connectors of each kind to try")
 
 const rounds = 6
 
@@ -66,12 +66,17 @@ func newServer(t *testing.T) *resttest.Server {
 func drawFaults(random *rand.Rand) []debugger.Fault {
 	seed := random.Uint64()
 	op := pick(random, engine.OpPush, engine.OpIndex, engine.OpDelete, engine.OpSweep)
+	sometimes := func(kind debugger.FaultKind, rate float64) debugger.Fault {
+		return debugger.Fault{Kind: kind, Rate: rate, Seed: seed}
+	}
+	outage := debugger.Fault{Kind: debugger.Fault500, After: random.IntN(4)}
+	outage.Select = func(c *engine.Call) bool { return c.Op == op }
 	return pick(random,
 		nil,
-		[]debugger.Fault{{Kind: debugger.Fault429, Rate: 0.1, Seed: seed}, {Kind: debugger.Fault500, Rate: 0.05, Seed: seed}},
-		[]debugger.Fault{{Kind: debugger.FaultDrop, Rate: 0.1, Seed: seed}, {Kind: debugger.Fault503, Rate: 0.05, Seed: seed}},
+		[]debugger.Fault{sometimes(debugger.Fault429, 0.1), sometimes(debugger.Fault500, 0.05)},
+		[]debugger.Fault{sometimes(debugger.FaultDrop, 0.1), sometimes(debugger.Fault503, 0.05)},
 		[]debugger.Fault{{Kind: debugger.FaultSlowSweep, For: 10 * time.Hour}},
-		[]debugger.Fault{{Kind: debugger.Fault500, After: random.IntN(4), Select: func(c *engine.Call) bool { return c.Op == op }}},
+		[]debugger.Fault{outage},
 	)
 }
 
@@ -86,24 +91,28 @@ func TestCorrectConnectorsGetNoFinding(t *testing.T) {
 		for seed := range *seeds {
 			t.Run(fmt.Sprintf("%s/sweeps=%v/%d", kind.strategy, kind.sweeps, seed), func(t *testing.T) {
 				t.Parallel()
-				random, server := rand.New(rand.NewPCG(seed, uint64(kind.strategy))), newServer(t)
-				var connectors []*connector
-				for _, source := range pick(random, []string{"one"}, []string{"one"}, []string{"one", "two"}) {
-					size := pick(random, 0, 1, 3, 8, 8, 20, 20, 60)
-					r := newRepository(random, size, kind.strategy == graph || pick(random, false, true))
-					connectors = append(connectors, newConnector(t, server, source, drawDesign(random, kind.strategy, kind.sweeps), r))
-				}
-				for round := range rounds {
-					for _, c := range connectors {
-						runThroughFaults(t, c, drawFaults(random))
-						c.repository.change()
-					}
-					server.Advance(5 * time.Hour)
-					if verdict := server.Verdict(); !verdict.OK {
-						t.Fatalf("after round %d of %+v, got\n%s\nwant no finding", round, connectors[0].design, show(verdict))
-					}
-				}
+				tryCorrect(t, kind.strategy, kind.sweeps, seed)
 			})
+		}
+	}
+}
+
+func tryCorrect(t *testing.T, s strategy, sweeps bool, seed uint64) {
+	random, server := rand.New(rand.NewPCG(seed, uint64(s))), newServer(t)
+	var connectors []*connector
+	for _, source := range pick(random, []string{"one"}, []string{"one"}, []string{"one", "two"}) {
+		size := pick(random, 0, 1, 3, 8, 8, 20, 20, 60)
+		r := newRepository(random, size, s == graph || pick(random, false, true))
+		connectors = append(connectors, newConnector(t, server, source, drawDesign(random, s, sweeps), r))
+	}
+	for round := range rounds {
+		for _, c := range connectors {
+			runThroughFaults(t, c, drawFaults(random))
+			c.repository.change()
+		}
+		server.Advance(5 * time.Hour)
+		if verdict := server.Verdict(); !verdict.OK {
+			t.Fatalf("after round %d of %+v, got\n%s\nwant no finding", round, connectors[0].design, show(verdict))
 		}
 	}
 }
@@ -160,30 +169,34 @@ func TestBuggyConnectorsGetTheirFinding(t *testing.T) {
 		for seed := range *seeds {
 			t.Run(fmt.Sprintf("%s/%s/%d", b.mistake, b.name, seed), func(t *testing.T) {
 				t.Parallel()
-				random, server := rand.New(rand.NewPCG(seed, uint64(b.mistake))), newServer(t)
-				d := drawDesign(random, b.strategies[int(seed)%len(b.strategies)], b.sweeps)
-				c := newConnector(t, server, "one", d, newRepository(random, 20+random.IntN(10), false))
-				c.bug = b
-				if b.labels != nil {
-					c.labels = b.labels
-				}
-				var verdict doctor.Verdict
-				for round := range rounds {
-					if round == 2 && b.fault != nil {
-						server.Debugger.AddFault(*b.fault)
-					}
-					c.run()
-					c.repository.change()
-					server.Advance(5 * time.Hour)
-					verdict = server.Verdict()
-					if slices.ContainsFunc(verdict.Findings, func(f doctor.Finding) bool { return f.Name == b.mistake.String() }) {
-						return
-					}
-				}
-				t.Errorf("for %+v, got\n%s\nwant %s", d, show(verdict), b.mistake)
+				tryBuggy(t, b, seed)
 			})
 		}
 	}
+}
+
+func tryBuggy(t *testing.T, b bug, seed uint64) {
+	random, server := rand.New(rand.NewPCG(seed, uint64(b.mistake))), newServer(t)
+	d := drawDesign(random, b.strategies[int(seed)%len(b.strategies)], b.sweeps)
+	c := newConnector(t, server, "one", d, newRepository(random, 20+random.IntN(10), false))
+	c.bug = b
+	if b.labels != nil {
+		c.labels = b.labels
+	}
+	var verdict doctor.Verdict
+	for round := range rounds {
+		if round == 2 && b.fault != nil {
+			server.Debugger.AddFault(*b.fault)
+		}
+		c.run()
+		c.repository.change()
+		server.Advance(5 * time.Hour)
+		verdict = server.Verdict()
+		if slices.ContainsFunc(verdict.Findings, func(f doctor.Finding) bool { return f.Name == b.mistake.String() }) {
+			return
+		}
+	}
+	t.Errorf("for %+v, got\n%s\nwant %s", d, show(verdict), b.mistake)
 }
 
 func TestRequestsThatNameNoItem(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"math"
 	"reflect"
 	"slices"
+	"sync"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -19,6 +20,7 @@ type review struct {
 	source *sourceState
 
 	examination *examination
+	lock        sync.Locker // held, and guards the examination
 	check       *runningCheck
 	verdict     *Verdict
 	byReason    map[string]*evidence
@@ -111,13 +113,20 @@ type scanKey struct {
 
 // scanned returns the result of a scan of the data source. It runs the scan once for all checks that ask for a T, and
 // again only when the store has changed by more than polls and time.
+//
+// A scan may take seconds, and the journal cannot be trimmed while the examination is locked. So the lock is given up
+// meanwhile, and the scan must read nothing but the view and the name of the data source.
 func scanned[T any](r *review, scan func(*review) (T, error)) (T, error) {
 	x, key := r.examination, scanKey{r.source.name, reflect.TypeFor[T]()}
 	if result, ok := x.scans[key].(T); ok {
 		return result, nil
 	}
-	result, err := scan(r)
-	if err == nil {
+	result, err := func() (T, error) {
+		r.lock.Unlock()
+		defer r.lock.Lock()
+		return scan(r)
+	}()
+	if err == nil && x.Seq == r.view.Seq {
 		if x.scans == nil {
 			x.scans = map[scanKey]any{}
 		}
@@ -142,7 +151,7 @@ func emptyVerdict() Verdict {
 	}
 }
 
-func (x *examination) verdict(v *engine.View) (Verdict, error) {
+func (x *examination) verdict(v *engine.View, lock sync.Locker) (Verdict, error) {
 	verdict := emptyVerdict()
 	names := slices.Concat(x.sourceNames(), v.Sources())
 	slices.Sort(names)
@@ -156,7 +165,8 @@ func (x *examination) verdict(v *engine.View) (Verdict, error) {
 		if source == nil { // its items are from calls that the doctor missed
 			source = newSourceState(name)
 		}
-		if err := x.reviewSource(v, source, &verdict); err != nil {
+		r := &review{view: v, source: source, examination: x, lock: lock, verdict: &verdict}
+		if err := r.runAll(); err != nil {
 			return verdict, err
 		}
 	}
@@ -207,8 +217,8 @@ func (x *examination) addLimits(v *engine.View, verdict *Verdict) error {
 	})
 }
 
-func (x *examination) reviewSource(v *engine.View, source *sourceState, verdict *Verdict) error {
-	r := &review{view: v, source: source, examination: x, verdict: verdict}
+func (r *review) runAll() error {
+	source := r.source
 	if source.TooManyIDs {
 		r.missed("Only the first %s ids were followed from call to call.", maxItems)
 	}

@@ -18,7 +18,7 @@ import (
 //
 //	push|index|delete|fail|get|import ID [OPTION...]
 //	sweep|poll|unreserve [LABEL] [OPTION...]
-//	advance DURATION | hold DURATION (sets accepted-hold) | source NAME | reset
+//	advance DURATION | source NAME | reset
 //	schema PROPERTY:TYPE... (the properties of the object o)
 //	undo SEQ... (reverts those calls) | done SEQ (the connector learns that the operation of that call is done)
 //
@@ -136,15 +136,16 @@ func (f *fixture) parse(words []string) engine.Call {
 
 func (d *draft) setVerb(verb string, arguments []string) {
 	f, first := d.fixture, cmp.Or(arguments...)
-	d.Op = named(f.t, engine.Ops(), cmp.Or(map[string]string{"hold": "set", "undo": "revert", "done": "request"}[verb], verb))
+	opNames := map[string]string{"undo": "revert", "done": "request"}
+	d.Op = named(f.t, engine.Ops(), cmp.Or(opNames[verb], verb))
 	if d.Op.HasSource() {
 		d.Source = f.source
 	}
 	switch d.Op {
 	case engine.OpSweep, engine.OpPoll, engine.OpUnreserve:
 		d.Queue = first
-	case engine.OpAdvance, engine.OpSet:
-		d.Setting, d.Duration = engine.SettingAcceptedHold, f.duration(first)
+	case engine.OpAdvance:
+		d.Duration = f.duration(first)
 	case engine.OpRevert, engine.OpRequest:
 		for _, seq := range arguments {
 			d.Targets = append(d.Targets, uint64(f.number(seq)))
@@ -206,7 +207,9 @@ var options = map[string]func(d *draft, value string){
 		d.sent().Content = &cloudsearch.Content{InlineContent: []byte(v), ContentFormat: cloudsearch.FormatText}
 	},
 	"type": func(d *draft, v string) {
-		types := []engine.PushType{engine.PushModified, engine.PushNotModified, engine.PushRepositoryError, engine.PushRequeue}
+		types := []engine.PushType{
+			engine.PushModified, engine.PushNotModified, engine.PushRepositoryError, engine.PushRequeue,
+		}
 		d.Type = named(d.fixture.t, types, v)
 	},
 	"status": func(d *draft, v string) {

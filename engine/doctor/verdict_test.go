@@ -16,7 +16,7 @@ func TestVerdictSaysWhatItRestsOn(t *testing.T) {
 		says                 []string
 	}{
 		{name: "an empty store", ok: true, says: []string{"Nothing was examined", "no calls and no items"}},
-		{name: "a store that was reset", script: "index a; reset; advance 1h", ok: true, says: []string{"Nothing was examined"}},
+		{name: "after a reset", script: "index a; reset; advance 1h", ok: true, says: []string{"Nothing was examined"}},
 		{
 			name:   "a mistyped data source",
 			script: "source real; push a",
