@@ -53,7 +53,7 @@ func Shrink(ctx context.Context, c Config, failed Report) (string, error) {
 	return strings.Join(append(lines, f.expectation, ""), "\n"), err
 }
 
-// recordFailure runs up to the failure, and returns the calls that concern its items.
+// recordFailure runs up to the failure, and returns calls that show it.
 func recordFailure(ctx context.Context, c Config, failed Report) (f failure, commands []script.Command, err error) {
 	s, err := New(c)
 	if err != nil {
@@ -69,16 +69,34 @@ func recordFailure(ctx context.Context, c Config, failed Report) (f failure, com
 	if err != nil {
 		return f, nil, err
 	}
+	// The fewer items a failure needs, the fewer calls there are to try without.
+	for items := 1; ; items *= 4 {
+		commands, err = s.recordCalls(ctx, f.ids[:min(items, len(f.ids))])
+		if err != nil {
+			return f, nil, err
+		}
+		if shown, err := f.shownBy(ctx, commands); shown || err != nil {
+			return f, commands, err
+		}
+		if items >= len(f.ids) {
+			return f, nil, errNotReplayable
+		}
+	}
+}
+
+// recordCalls returns the commands that replay what has happened to some items, without their expects.
+func (s *Sim) recordCalls(ctx context.Context, ids []string) ([]script.Command, error) {
 	var recording strings.Builder
-	err = s.engine.Look(func(v *engine.View) error {
-		_, err := script.Record(ctx, &recording, v, script.Focus{Source: Source, IDs: f.ids, Misses: true})
+	focus := script.Focus{Source: Source, IDs: append(slices.Clone(ids), root), Misses: true}
+	err := s.engine.Look(func(v *engine.View) error {
+		_, err := script.Record(ctx, &recording, v, focus)
 		return err
 	})
 	if err != nil {
-		return f, nil, err
+		return nil, err
 	}
-	commands, err = script.Parse(strings.NewReader(recording.String()))
-	return f, slices.DeleteFunc(commands, func(c script.Command) bool { return c.Verb == "expect" }), err
+	commands, err := script.Parse(strings.NewReader(recording.String()))
+	return slices.DeleteFunc(commands, func(c script.Command) bool { return c.Verb == "expect" }), err
 }
 
 func (s *Sim) runToFinding(ctx context.Context, name string) (failure, error) {
@@ -95,7 +113,7 @@ func (s *Sim) runToFinding(ctx context.Context, name string) (failure, error) {
 				finding, err := findingIn(a, name)
 				return finding.Message, err
 			}
-			return failure{ids: append(ids, root), expectation: "expect healthy", describe: describe}, nil
+			return failure{ids: ids, expectation: "expect healthy", describe: describe}, nil
 		}
 		if err := s.Advance(ctx, forever, callsBetweenLooks); err != nil {
 			return failure{}, err
@@ -151,14 +169,13 @@ func finalStateOf(a *app.App, id string) (state finalState, err error) {
 	return state, err
 }
 
+func (f failure) shownBy(ctx context.Context, commands []script.Command) (bool, error) {
+	description, err := f.replay(ctx, commands)
+	return description != "", err
+}
+
 func (f failure) minimize(ctx context.Context, commands []script.Command) ([]script.Command, error) {
-	fails := func(commands []script.Command) (bool, error) {
-		description, err := f.replay(ctx, commands)
-		return description != "", err
-	}
-	if shows, err := fails(commands); !shows {
-		return nil, cmp.Or(err, errNotReplayable)
-	}
+	fails := func(commands []script.Command) (bool, error) { return f.shownBy(ctx, commands) }
 	return verdict.Shrinker[script.Command]{Fails: fails, Replace: keepOnlyTime}.Shrink(commands)
 }
 
