@@ -1,6 +1,7 @@
 package panes
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -147,23 +148,20 @@ func (p *readers) read(s *pane.Snapshot, rows int) error {
 	}, anchor, rows)
 }
 
-func (p *readers) scan(s *pane.Snapshot, checker *access.Checker, scan engine.Scan, visit func(checkedItem) bool) error {
+func (p *readers) scan(s *pane.Snapshot, c *access.Checker, scan engine.Scan, visit func(checkedItem) bool) error {
 	var checkErr error
 	err := s.Each(scan, func(it engine.Item) bool {
 		if !p.filter.Item(it, s.Now) {
 			return s.Skip()
 		}
 		var checked checkedItem
-		checked, checkErr = p.check(s, checker, it)
+		checked, checkErr = p.check(s, c, it)
 		if checkErr == nil && p.onlyReadable && !checked.decision.Allowed() {
 			return s.Skip()
 		}
 		return checkErr == nil && visit(checked)
 	})
-	if err != nil {
-		return err
-	}
-	return checkErr
+	return cmp.Or(err, checkErr)
 }
 
 func (p *readers) check(s *pane.Snapshot, checker *access.Checker, it engine.Item) (checkedItem, error) {
@@ -256,8 +254,8 @@ func (it checkedItem) aclSummary() string {
 	for _, denied := range it.acl.DeniedReaders {
 		parts = append(parts, "not "+denied.String())
 	}
-	if it.acl.InheritFrom != "" {
-		parts = slices.Insert(parts, 0, "inherits from "+cloudsearch.DisplayID(it.acl.InheritFrom))
+	if _, parent, inherits := cloudsearch.SplitName(it.acl.InheritFrom); inherits {
+		parts = slices.Insert(parts, 0, "inherits from "+cloudsearch.DisplayID(parent))
 	}
 	if len(parts) == 0 {
 		return ui.Warning.Render("no readers")

@@ -1,6 +1,7 @@
 package panes
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -186,13 +187,16 @@ func findingRow(f doctor.Finding) string {
 
 func (p *findings) fillDetail(c pane.Context, height int) (title string) {
 	title, paragraphs := p.detailText(c)
+	if _, ok := p.finding(c); ok {
+		paragraphs = append(paragraphs, describe.Section("Verdict", describe.Verdict(c.Diagnosis.Verdict)...)...)
+	}
 	p.detail.Set(paragraphs, c.Width, height)
 	return title
 }
 
 func (p *findings) detailText(c pane.Context) (title string, paragraphs []string) {
 	if f, ok := p.finding(c); ok {
-		return f.Name + " in " + text.Safe(f.Source), describe.Finding(f)
+		return f.Name + " in " + cmp.Or(text.Safe(f.Source), "no data source"), describe.Finding(f)
 	}
 	return "Verdict", describe.Verdict(c.Diagnosis.Verdict)
 }

@@ -32,15 +32,16 @@ type Chart struct {
 // Draw returns exactly height lines of exactly width cells.
 func (c Chart) Draw(width, height int) []string {
 	highest := max(1, slices.MaxFunc(c.Samples, func(a, b Sample) int { return a.total() - b.total() }).total())
-	axis := newValueAxis(highest, max(1, height-BoxLines-2))
+	rows := max(1, height-BoxLines-2)
+	axis := newValueAxis(highest, rows)
 	if axis.logarithmic {
 		c.Box.TopRight = Dim.Render("log scale")
 	}
 	labelWidth := len(text.Number(highest))
 	columns := width - BoxColumns - labelWidth - 1
-	lines := make([]string, len(axis.tops))
-	for row, top := range axis.tops {
-		lines[row] = Dim.Render(FitRight(text.Number(top), labelWidth) + "┤")
+	lines := make([]string, rows)
+	for row := range lines {
+		lines[row] = Dim.Render(axis.label(row, labelWidth))
 	}
 	for _, sample := range c.byColumn(columns) {
 		bar := c.bar(sample, axis.rowsFor(sample.total()))
@@ -60,15 +61,16 @@ func (c Chart) Draw(width, height int) []string {
 	return c.Box.Draw(lines, width, height)
 }
 
-// valueAxis holds the highest value that each row stands for, from the bottom up.
+// valueAxis holds the highest value that each step stands for, from the bottom up.
 type valueAxis struct {
 	tops        []int
+	rowsPerStep int
 	logarithmic bool
 }
 
 // newValueAxis is logarithmic for a wide range, or the peak of the first traversal would flatten all that follows.
 func newValueAxis(highest, rows int) valueAxis {
-	axis := valueAxis{logarithmic: rows > 2 && highest > 5*rows}
+	axis := valueAxis{rowsPerStep: max(1, rows/highest), logarithmic: rows > 2 && highest > 5*rows}
 	rows = min(rows, highest)
 	below := 0
 	for row := 1; row <= rows; row++ {
@@ -86,8 +88,15 @@ func (a valueAxis) rowsFor(value int) int {
 	if value == 0 {
 		return 0
 	}
-	row, _ := slices.BinarySearch(a.tops, value)
-	return row + 1
+	step, _ := slices.BinarySearch(a.tops, value)
+	return (step + 1) * a.rowsPerStep
+}
+
+func (a valueAxis) label(row, width int) string {
+	if step := row / a.rowsPerStep; step < len(a.tops) && (row+1)%a.rowsPerStep == 0 {
+		return FitRight(text.Number(a.tops[step]), width) + "┤"
+	}
+	return FitRight("", width) + "│"
 }
 
 func (c Chart) timeAt(column, columns int) time.Duration {
@@ -122,13 +131,30 @@ func (c Chart) bar(s Sample, cells int) (bar []string) {
 	return bar
 }
 
-func (c Chart) timeAxis(columns int) (ticks, times string) {
-	const tickGap = 9
-	last := text.Rough(c.timeAt(columns, columns))
-	column := 0
-	for ; column+tickGap+len(last) <= columns; column += tickGap {
-		ticks += "┬" + strings.Repeat("─", tickGap-1)
-		times += Fit(text.Rough(c.timeAt(column, columns)), tickGap)
+// tickStep returns the first of these round times that is at least as long as needed, or else a number of days.
+func tickStep(needed time.Duration) time.Duration {
+	const day = 24 * time.Hour
+	for _, minutes := range []time.Duration{1, 5, 15, 30, 60, 2 * 60, 3 * 60, 6 * 60, 12 * 60} {
+		if minutes*time.Minute >= needed {
+			return minutes * time.Minute
+		}
 	}
-	return ticks + strings.Repeat("─", columns-column-1) + "┬", times + FitRight(last, columns-column)
+	return (needed + day - 1) / day * day
+}
+
+// timeAxis puts its ticks at round times.
+func (c Chart) timeAxis(columns int) (ticks, times string) {
+	const leastGap = 7
+	first, last := c.Samples[0].At, c.Samples[len(c.Samples)-1].At
+	span := max(last-first, 1)
+	step := tickStep(span * leastGap / time.Duration(columns))
+	for at := (first + step - 1) / step * step; at <= last; at += step {
+		column, label := int(float64(at-first)/float64(span)*float64(columns)), text.Duration(at)
+		if column+len(label) > columns {
+			break
+		}
+		ticks += strings.Repeat("─", column-Width(ticks)) + "┬"
+		times = Fit(times, column) + label
+	}
+	return ticks + strings.Repeat("─", columns-Width(ticks)), times
 }

@@ -32,6 +32,11 @@ func codePointWidth(cluster string) (width int) {
 
 // cut returns the first grapheme cluster or escape sequence of s, and its width as a cluster.
 func cut(s string) (first string, width int, rest string) {
+	if s[0] != ansi.ESC {
+		// DecodeSequence would part an ASCII letter or digit from the marks that follow it.
+		first, width = ansi.FirstGraphemeCluster(s, ansi.GraphemeWidth)
+		return first, width, s[len(first):]
+	}
 	first, width, size, _ := ansi.DecodeSequence(s, ansi.NormalState, nil)
 	return first, width, s[max(size, 1):]
 }

@@ -49,7 +49,7 @@ func (w *workspace) execute(commands []script.Command, progress func(string)) pa
 		source := w.session.Source()
 		return pane.Apply(func() pane.Msg {
 			w.commandsRun++
-			return pane.Batch{w.setSource(source), pane.Highlight(before), present(results), listing(results)}
+			return pane.Batch{w.setSource(source), present(results, before), listing(results)}
 		}), err
 	}
 }
@@ -66,16 +66,20 @@ func (w *workspace) runQuietly(line string) pane.Job {
 	}
 }
 
-// present explains the last result, or the first that went wrong.
-func present(results []script.Result) (msgs pane.Batch) {
+// present explains the last result, or the first that went wrong. The commands began after the call numbered before.
+func present(results []script.Result, before uint64) pane.Batch {
 	if len(results) == 0 {
 		return nil
 	}
+	msgs := pane.Batch{pane.Highlight(before)}
 	shown := results[len(results)-1]
 	failed := slices.DeleteFunc(slices.Clone(results), func(r script.Result) bool { return r.OK })
 	if len(failed) > 0 {
 		shown = failed[0]
 		msgs = append(msgs, pane.CommandFailed{})
+	}
+	if shown.Diff != nil {
+		return append(msgs, pane.DiffReported{Command: shown.Command, Report: shown.Diff, AsOf: before})
 	}
 	if shown.Touched != "" {
 		msgs = append(msgs, pane.RevealItem{ID: shown.Touched})
@@ -119,7 +123,7 @@ func listing(results []script.Result) pane.Msg {
 		return nil
 	}
 	r := results[0]
-	if lines := r.Lines(); r.IsList() && len(lines) > 1 {
+	if lines := r.Lines(); r.IsList() && r.Diff == nil && len(lines) > 1 {
 		return dialog.NewPager(r.Command, lines)
 	}
 	return nil

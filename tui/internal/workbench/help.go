@@ -33,7 +33,7 @@ func KeyGroups() []KeyGroup {
 		}
 	}
 	return append(groups,
-		KeyGroup{"With a connector attached", connectorActions(nil)},
+		KeyGroup{"While a connector is attached", connectorActions(nil)},
 		KeyGroup{"While a request is held", heldActions(w)},
 		KeyGroup{"During a large call", busyActions(w)},
 		KeyGroup{"While rewound", rewoundActions(w)},

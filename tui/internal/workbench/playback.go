@@ -79,7 +79,8 @@ func (p *playback) steps(guesses ...int) pane.Job {
 			before = w.app.Engine.Seq()
 			beat, err = p.player.Step(ctx, guesses[i])
 			lastPane = cmp.Or(beat.Pane, lastPane)
-			if beat.Result != nil && beat.Result.Failed() {
+			// A diff that finds differences is what a demo wants to show.
+			if beat.Result != nil && beat.Result.Failed() && beat.Result.Diff == nil {
 				failures = append(failures, *beat.Result)
 			}
 		}
@@ -113,7 +114,7 @@ func (p *playback) show(before uint64) (msgs pane.Batch) {
 		msgs = append(msgs, pane.Show(p.beat.Pane))
 	}
 	if p.beat.Result != nil {
-		msgs = append(msgs, pane.Highlight(before), present([]script.Result{*p.beat.Result}))
+		msgs = append(msgs, present([]script.Result{*p.beat.Result}, before))
 	}
 	if p.beat.Simulation != nil {
 		msgs = append(msgs, pane.Simulate{Options: *p.beat.Simulation, Speed: p.speed * p.beat.Speed})

@@ -93,7 +93,7 @@ func (m *model) panelHeight(c pane.Context, room int) int {
 	case w.panel.followed || w.panel.shown == nil && !w.panel.welcome:
 		needed = usualPanel
 	default:
-		needed = max(usualPanel, min(needed, room*2/5+1))
+		needed = max(usualPanel, min(needed, room/2))
 	}
 	return max(leastPanel, min(needed, room-leastPane))
 }
