@@ -229,7 +229,7 @@ func TestHabits(t *testing.T) {
 			{keys: "2", sees: see("A traversal pushes"), seesNo: see("Returned 1 item")},
 		}},
 		{name: "a traversal says why it removes a pushed id", options: sample, steps: []step{
-			{keys: "pmine<enter>2t", expect: "expect mine absent", sees: see("repo add mine")},
+			{keys: "pmine<enter>2t", expect: "expect mine absent", sees: see("Deleted mine: the traversal polled it")},
 		}},
 		{name: "a document added in the traversal stays", options: sample, steps: []step{
 			{keys: "2amine<enter>tt", expect: "expect mine status=accepted"},
