@@ -22,14 +22,7 @@ func (t *txn) apply() error {
 	case OpPush, OpDelete, OpFail:
 		return t.applyToItem()
 	case OpIndex:
-		err := t.checkDocument()
-		if refusal, refused := errors.AsType[*Refusal](err); refused {
-			return t.refuseBeforeRules(refusal)
-		}
-		if err != nil {
-			return err
-		}
-		return t.applyToItem()
+		return t.checkAndIndex()
 	case OpGet:
 		return t.get()
 	case OpPoll:
@@ -44,9 +37,7 @@ func (t *txn) apply() error {
 	case OpAdvance:
 		return t.advance(c.Duration)
 	case OpSet:
-		settings := t.entry.Settings
-		settings[c.Setting] = c.Duration
-		t.changeSettings(settings)
+		t.changeSetting(c.Setting, c.Duration)
 	case OpCheckpoint, OpTraversal, OpStrict:
 		return t.setNamed(c.namedRecord())
 	case OpSchema:
@@ -81,6 +72,17 @@ func (t *txn) refuseBeforeRules(refusal *Refusal) error {
 		}
 	}
 	return refusal
+}
+
+func (t *txn) checkAndIndex() error {
+	err := t.checkDocument()
+	if refusal, refused := errors.AsType[*Refusal](err); refused {
+		return t.refuseBeforeRules(refusal)
+	}
+	if err != nil {
+		return err
+	}
+	return t.applyToItem()
 }
 
 func (t *txn) applyToItem() error {
@@ -258,6 +260,12 @@ func (t *txn) advance(d time.Duration) error {
 	t.entry.Count = t.e.catalog.reservationsEnding(now, now.Add(d))
 	t.entry.Rules = advanceRules(t.entry.Count)
 	return nil
+}
+
+func (t *txn) changeSetting(setting Setting, value time.Duration) {
+	settings := t.entry.Settings
+	settings[setting] = value
+	t.changeSettings(settings)
 }
 
 func (t *txn) changeSettings(settings Settings) {

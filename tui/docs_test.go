@@ -91,8 +91,17 @@ func commandsPage(p *page) {
 }
 
 func rulesPage(p *page) {
-	headings := map[string]string{"P1": "Push", "L1": "Poll and reservations", "I1": "Index", "D1": "Delete"}
-	for _, rule := range engine.AllRules.List() {
+	headings := map[string]string{
+		"P1": "Push",
+		"L1": "Poll and reservations",
+		"I1": "Index",
+		"D1": "Delete",
+		"M1": "Documents",
+		"A1": "Access",
+		"S1": "Schemas",
+		"Q1": "Search, debugging and statistics",
+	}
+	for _, rule := range append(engine.AllRules.List(), engine.AllDocumentRules.List()...) {
 		if heading := headings[rule.ID]; heading != "" {
 			p.table(heading, "Id", "Rule", "Evidence")
 		}

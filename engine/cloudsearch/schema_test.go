@@ -196,7 +196,8 @@ func TestCheckAgainstASchema(t *testing.T) {
 			`{"name":"p","objectValues":{"values":{"properties":` + twoTexts + `}}}`,
 			"S12 structuredData.object.properties[0].objectValues.values[0].properties[0]:",
 		},
-		{"integer out of range", define(IntegerType, `"maximumValue":1`), "o", `{"name":"p","integerValues":{"values":2}}`, ""},
+		{"integer out of range", define(IntegerType, `"maximumValue":1`), "o",
+			`{"name":"p","integerValues":{"values":2}}`, ""},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			document := mustDecode[Document](t, `{"metadata":{"objectType":"`+c.objectType+`"},`+

@@ -59,7 +59,8 @@ func values(list []string) string {
 	for _, value := range list[:min(len(list), shown)] {
 		words = append(words, excerpt(value, 0))
 	}
-	return cmp.Or(strings.Join(words, ", "), "none") + when(len(list) > shown, " and %s more", text.Number(len(list)-shown))
+	return cmp.Or(strings.Join(words, ", "), "none") +
+		when(len(list) > shown, " and %s more", text.Number(len(list)-shown))
 }
 
 func without(list, unwanted []string) []string {

@@ -57,7 +57,8 @@ func TestGetNormalizesADocument(t *testing.T) {
 		{"NaN", withProperty(`"doubleValues":{"values":"NaN"}`), withProperty(`"doubleValues":{"values":["NaN"]}`)},
 		{"HTML gains a language", html, html + `,"metadata":{"contentLanguage":"en"}`},
 		{"raw content gains none", raw, raw},
-		{"a language stays", html + `,"metadata":{"contentLanguage":"en-us"}`, html + `,"metadata":{"contentLanguage":"en-us"}`},
+		{"a language stays", html + `,"metadata":{"contentLanguage":"en-us"}`,
+			html + `,"metadata":{"contentLanguage":"en-us"}`},
 		{"times", `"metadata":{"createTime":"2026-01-05T10:00:00.5+01:00","updateTime":"2026-01-05T09:00:00.0000Z"}`,
 			`"metadata":{"createTime":"2026-01-05T09:00:00.500Z","updateTime":"2026-01-05T09:00:00Z"}`},
 	} {

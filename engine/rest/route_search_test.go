@@ -110,7 +110,8 @@ func TestSearchAnswers(t *testing.T) {
 		{"no application", ann, `{"query":"q"}`, 400, "searchApplicationId"},
 		{"too large a page", ann, searchBody(`"query":"q","pageSize":101`), 400, "pageSize"},
 		{"a negative start", ann, searchBody(`"query":"q","start":-1`), 400, "start"},
-		{"a bare source", ann, searchBody(`"query":"q","dataSourceRestrictions":{"source":{"name":"s"}}`), 400, "source.name"},
+		{"a bare source", ann, searchBody(`"query":"q","dataSourceRestrictions":{"source":{"name":"s"}}`),
+			400, "source.name"},
 	} {
 		t.Run(c.name, func(t *testing.T) { r.send(searchLine, c.body, c.header).is(t, c.status, c.want) })
 	}

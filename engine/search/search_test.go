@@ -14,7 +14,8 @@ const schema = `{"objectDefinitions":[{"name":"book","propertyDefinitions":[
 {"name":"shelf","textPropertyOptions":{"retrievalImportance":{"importance":"NONE"},
 	"operatorOptions":{"operatorName":"shelf","exactMatchWithOperator":true}}},
 {"name":"pages","integerPropertyOptions":{"operatorOptions":{"operatorName":"pages","lessThanOperatorName":"under"}}},
-{"name":"sold","timestampPropertyOptions":{"operatorOptions":{"operatorName":"sold","greaterThanOperatorName":"since"}}},
+{"name":"sold","timestampPropertyOptions":{
+	"operatorOptions":{"operatorName":"sold","greaterThanOperatorName":"since"}}},
 {"name":"note","objectPropertyOptions":{"subobjectProperties":[{"name":"body","htmlPropertyOptions":{}}]}}]}]}`
 
 const book = `{"metadata":{"title":"Winter","objectType":"book","keywords":["snow"]},
@@ -23,7 +24,8 @@ const book = `{"metadata":{"title":"Winter","objectType":"book","keywords":["sno
 {"name":"shelf","textValues":{"values":["Top-Left"]}},
 {"name":"pages","integerValues":{"values":[90]}},
 {"name":"sold","timestampValues":{"values":["2026-03-04T10:00:00Z"]}},
-{"name":"note","objectValues":{"values":[{"properties":[{"name":"body","htmlValues":{"values":["<p>torn</p>"]}}]}]}}]}}}`
+{"name":"note","objectValues":{"values":[
+	{"properties":[{"name":"body","htmlValues":{"values":["<p>torn</p>"]}}]}]}}]}}}`
 
 func withContent(fields string, format cloudsearch.ContentFormat, content string) string {
 	return fmt.Sprintf(`{%s"content":%s}`, fields,

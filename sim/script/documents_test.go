@@ -106,7 +106,8 @@ func TestASavedScriptKeepsTheACLOfALargeDocument(t *testing.T) {
 			s := newDocumentStore(t)
 			_, err := s.app.Engine.Do(call)
 			must(t, err)
-			newDocumentStore(t).last(s.saved() + "expect reads ann@x a\nexpect reads bob@x\nexpect finds ann@x needle " + c.found)
+			const checks = "expect reads ann@x a\nexpect reads bob@x\nexpect finds ann@x needle "
+			newDocumentStore(t).last(s.saved() + checks + c.found)
 		})
 	}
 }
