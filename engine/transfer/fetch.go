@@ -113,6 +113,9 @@ func fetch(request *http.Request) ([]byte, error) {
 	if isTemporary(response.StatusCode) {
 		return nil, temporaryError{remote.ReadError(response), retryAfter(response.Header)}
 	}
+	if response.StatusCode == http.StatusUnauthorized {
+		return nil, fmt.Errorf("%w (the token is missing, wrong or expired)", remote.ReadError(response))
+	}
 	if response.StatusCode != http.StatusOK {
 		return nil, remote.ReadError(response)
 	}
