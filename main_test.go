@@ -350,3 +350,69 @@ func TestWorkedCasesRunAsWritten(t *testing.T) {
 		})
 	}
 }
+
+func TestLoggingNeverStopsTheServer(t *testing.T) {
+	for _, c := range []struct {
+		name       string
+		readerGone bool
+	}{
+		{name: "the reader has gone", readerGone: true},
+		{name: "nobody reads"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			reader, writer, err := os.Pipe()
+			must(t, err)
+			defer reader.Close()
+			server := process(t, "", filepath.Join(bin, "indexq"), "serve", "--listen", "127.0.0.1:0")
+			server.Stderr = writer
+			itemsURL := startServer(t, server)
+			must(t, writer.Close())
+			if c.readerGone {
+				must(t, reader.Close())
+			}
+			const overflowsAPipe = 1000
+			ids := pushUntilStopped(itemsURL, strings.Repeat("x", 40), overflowsAPipe, func() {
+				_ = server.Process.Signal(syscall.SIGTERM)
+			})
+			if err := server.Wait(); err != nil || len(ids) < overflowsAPipe {
+				t.Errorf("got %d answers and the end %v, want %d and a clean end", len(ids), err, overflowsAPipe)
+			}
+		})
+	}
+}
+
+func TestAStoreCanBeReadWhileItIsServed(t *testing.T) {
+	dir, program := t.TempDir(), filepath.Join(bin, "indexq")
+	must(t, os.WriteFile(filepath.Join(dir, "init.iq"), []byte("push a\nfault 401 op=sweep"), 0o644))
+	server := process(t, dir, program, "serve", "--data", "store", "--listen", "127.0.0.1:0", "--init", "init.iq")
+	var log strings.Builder
+	server.Stderr = &log
+	url, _, _ := strings.Cut(startServer(t, server), "/v1/")
+	for _, c := range []struct {
+		args, want string
+		status     int
+	}{
+		{"export --data store", "in use by another process.*--url", 2},
+		{"export", "--data DIR.*--url URL", 2},
+		{"export --url URL", `^\{"name":"datasources/demo/items/a"`, 0},
+		{"export --url URL --full", `(?s)"settings".*items/a.*"end":true`, 0},
+		{"save --url URL saved.iq", "^Saved", 0},
+		{"save --url URL saved.iq", "nothing was saved", 2},
+		{"run saved.iq", "> push a", 0},
+		{"pull --url URL --source demo --data pulled", "^1 item so far\nImported 1 item", 0},
+		{"pull --url URL --source dmeo --data pulled", "dmeo: it holds no items.*--allow-empty", 2},
+		{"pull --url URL --source dmeo --data pulled --allow-empty", "Imported 0 items", 0},
+	} {
+		t.Run(c.args, func(t *testing.T) {
+			cmd := process(t, dir, program, strings.Fields(strings.ReplaceAll(c.args, "URL", url))...)
+			output, _ := cmd.CombinedOutput()
+			if status := cmd.ProcessState.ExitCode(); status != c.status || !regexp.MustCompile(c.want).Match(output) {
+				t.Errorf("got status %d and %q, want %d and a match for %s", status, output, c.status, c.want)
+			}
+		})
+	}
+	must(t, errors.Join(server.Process.Signal(syscall.SIGTERM), server.Wait()))
+	if want := `"fault 401 op=sweep" never fired`; !strings.Contains(log.String(), want) {
+		t.Errorf("got the log %q, want %q in it", log.String(), want)
+	}
+}

@@ -47,12 +47,18 @@ func TestConnectWritesAUsableKey(t *testing.T) {
 func TestConnectLeavesForeignFilesAlone(t *testing.T) {
 	dir := t.TempDir()
 	path := filepath.Join(dir, "key.json")
-	for _, content := range []string{`{"type":"service_account","project_id":"real"}`, "notes", ""} {
-		must(t, os.WriteFile(path, []byte(content), 0o600))
-		holds(t, Connect(io.Discard, "go", DefaultAddress, path), "not a throwaway key")
-		after, err := os.ReadFile(path)
-		must(t, err)
-		equal(t, "content", string(after), content)
+	for name, content := range map[string]string{
+		"a real key": `{"type":"service_account","project_id":"real"}`,
+		"other text": "notes",
+		"empty":      "",
+	} {
+		t.Run(name, func(t *testing.T) {
+			must(t, os.WriteFile(path, []byte(content), 0o600))
+			holds(t, Connect(io.Discard, "go", DefaultAddress, path), "not a throwaway key")
+			after, err := os.ReadFile(path)
+			must(t, err)
+			equal(t, "content", string(after), content)
+		})
 	}
 	holds(t, Connect(io.Discard, "go", DefaultAddress, dir), "not a throwaway key")
 

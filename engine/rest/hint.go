@@ -53,11 +53,25 @@ func (w *pollWatcher) isSpin(e *engine.Entry) bool {
 	return first.Status == engine.Accepted && w.began.Sub(last.Since) < pollingPause
 }
 
+func (w *pollWatcher) isSpinning() bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.spins >= spinsForHint
+}
+
+// holdsAccepted ends the hint as soon as the user has followed it, and not only at the next poll.
+func (s *Server) holdsAccepted() (holds bool) {
+	// A store that has failed reports that elsewhere.
+	_ = s.engine.Look(func(v *engine.View) error {
+		holds = v.Settings[engine.SettingAcceptedHold] > 0
+		return nil
+	})
+	return holds
+}
+
 // Hint returns advice for a connector that cannot finish as things are, or "".
 func (s *Server) Hint() string {
-	s.polls.mu.Lock()
-	defer s.polls.mu.Unlock()
-	if s.polls.spins < spinsForHint {
+	if !s.polls.isSpinning() || s.holdsAccepted() {
 		return ""
 	}
 	return "A connector keeps polling the ACCEPTED items that it has just answered, and may never get an empty poll. " +

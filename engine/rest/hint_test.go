@@ -33,6 +33,7 @@ func TestSpinHint(t *testing.T) {
 			if c.hint {
 				holds(t, r.Hint(), "--accepted-hold 4h")
 				do(t, r.engine, engine.Call{Op: engine.OpSet, Setting: engine.SettingAcceptedHold, Duration: time.Hour})
+				equal(t, "hint before the next poll", r.Hint(), "")
 				r.send("POST "+items+":poll", "").is(t, 200, `{}`)
 				equal(t, "hint once the hold is set", r.Hint(), "")
 			}

@@ -115,7 +115,7 @@ func TestABadPartFailsAlone(t *testing.T) {
 	parts := newRig(t).send("POST /batch", batchOf(requests...), mixed).parts(t)
 	equal(t, "parts", len(parts), len(steps))
 	for i, part := range parts {
-		part.is(t, steps[i].status, steps[i].want)
+		t.Run(fmt.Sprintf("%.30s", steps[i].line), func(t *testing.T) { part.is(t, steps[i].status, steps[i].want) })
 	}
 }
 
@@ -142,12 +142,8 @@ func TestABatchStopsWhenItsAnswerIsTooLarge(t *testing.T) {
 	const reads = 8
 	r.maxBatch = 1 << 20
 	do(t, r.engine, engine.Call{Op: engine.OpSchema, Payload: "{" + strings.Repeat(" ", int(r.maxBatch)/reads) + "}"})
-	batch := strings.Repeat(
-		"--b\r\n\r\nGET /v1/indexing/datasources/s/schema\r\n",
-		reads,
-	) + batchOf(
-		"POST "+items+"/a:push",
-	)
+	const read = "--b\r\n\r\nGET /v1/indexing/datasources/s/schema\r\n"
+	batch := strings.Repeat(read, reads) + batchOf("POST "+items+"/a:push")
 	parts := r.send("POST /batch", batch, mixed).parts(t)
 	equal(t, "the last read", parts[reads-1].status, 200)
 	parts[reads].is(t, 400, "part 9 of the batch: the answers before it are over the limit of 1 MiB")

@@ -67,9 +67,9 @@ func TestAFullExportRebuildsTheStore(t *testing.T) {
 	equal(t, "settings and named records", rebuilt.named(), original.named())
 	equal(t, "second export", strings.Split(rebuilt.exportFull(), "\n"), strings.Split(full, "\n"))
 	holds(t, rebuilt.index("gone", `"version":"MQ==","acl":{}`), `retained version \"9\"`)
-	for _, onlyInFull := range []string{`"deleted":true`, "datasources/emptied/", "indexqStore", `"inlineContent":"Ymln"`} {
-		holds(t, full, onlyInFull)
-		equal(t, onlyInFull+" is in a plain export", strings.Contains(original.export(), onlyInFull), false)
+	for _, extra := range []string{`"deleted":true`, "datasources/emptied/", "indexqStore", `"inlineContent":"Ymln"`} {
+		holds(t, full, extra)
+		equal(t, extra+" is in a plain export", strings.Contains(original.export(), extra), false)
 	}
 }
 

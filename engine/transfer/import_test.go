@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/engine/transfer"
 )
 
@@ -197,6 +198,9 @@ func FuzzImport(f *testing.F) {
 		must(t, err)
 		first := e.export()
 		if entry.Refusal != nil {
+			if _, notText := io.ReadAll(text.Decode(strings.NewReader(input))); notText == nil {
+				holds(t, entry.Refusal, "record ")
+			}
 			equal(t, "items after a refusal", first, "")
 			return
 		}

@@ -76,7 +76,9 @@ func TestAPullGoesPastEmptyPagesAndUnknownFields(t *testing.T) {
 		"1": `{"items":[{"name":"datasources/s/items/a","colour":1,"itemType":"HOLOGRAM"}],"nextPageToken":"2"}`,
 		"2": `{}`,
 	}
-	url := serving(t, func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, pages[r.URL.Query().Get("pageToken")]) })
+	url := serving(t, func(w http.ResponseWriter, r *http.Request) {
+		fmt.Fprint(w, pages[r.URL.Query().Get("pageToken")])
+	})
 	said, snapshot := "", newStore(t)
 	pull := transfer.Pull{URL: url, Source: "s", Warn: func(message string) { said += message }}
 	count, err := pull.Into(t.Context(), snapshot.Engine)

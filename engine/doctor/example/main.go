@@ -36,7 +36,10 @@ func traverse(label, old string, listable int) {
 	for _, page := range pages {
 		time.Sleep(*pause)
 		post("/"+page+":index", map[string]any{"mode": "SYNCHRONOUS", "item": map[string]any{
-			"queue": label, "version": fmt.Appendf(nil, "%020d", time.Now().UnixNano()), "acl": struct{}{}}})
+			"queue":   label,
+			"version": fmt.Appendf(nil, "%020d", time.Now().UnixNano()),
+			"acl":     json.RawMessage(`{"readers": [{"gsuitePrincipal": {"gsuiteDomain": true}}]}`),
+		}})
 	}
 	if err == nil || !*fixed {
 		post(":deleteQueueItems", map[string]any{"queue": old})
