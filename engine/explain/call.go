@@ -5,7 +5,6 @@ package explain
 import (
 	"cmp"
 	"fmt"
-	"strings"
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/text"
@@ -71,7 +70,7 @@ func poll(e engine.Entry) string {
 		withStatus := when(e.Call.Statuses != 0, " with the status %s", e.Call.Statuses)
 		return fmt.Sprintf("Nothing returned: the label %s has no item%s that is ready to be polled.", label, withStatus)
 	}
-	return fmt.Sprintf("Returned %s from %s, by status and then by age: %s. Other polls skip what is reserved, for %s.",
+	return fmt.Sprintf("Returned %s from %s, by status and then by age: %s. What a poll returns is reserved for %s.",
 		text.Count(e.Count, "item"), label, changedIDs(e), text.Duration(e.Settings[engine.SettingReservation]))
 }
 
@@ -81,7 +80,7 @@ func index(e engine.Entry) string {
 	sentence := fmt.Sprintf("%s: version %s is indexed%s.",
 		Change(e.Changes[0]), text.Brief(after.Version), when(wasReserved, ", which ends the reservation"))
 	if lost := lostFields(before, after); len(lost) > 0 {
-		sentence += fmt.Sprintf(" Index replaces the whole item, so it lost its %s.", strings.Join(lost, " and "))
+		sentence += fmt.Sprintf(" Index replaces the whole item, so it lost its %s.", joinWithAnd(lost))
 	}
 	return sentence + documentNote(e) + defaultLabelNote(e) + waitNote(e) +
 		when(e.Rules.Has(engine.I4), " Its container %s did not exist, and is now a NEW_ITEM under default.",

@@ -58,3 +58,12 @@ func refusalReason(e engine.Entry) string {
 	message := strings.ReplaceAll(e.Refusal.Message, strconv.Quote(e.Call.ID), strconv.Quote(shownID))
 	return text.Safe(strings.TrimSuffix(message, "."))
 }
+
+// joinWithAnd writes "a, b and c".
+func joinWithAnd(words []string) string {
+	last := len(words) - 1
+	if last < 1 {
+		return strings.Join(words, "")
+	}
+	return strings.Join(words[:last], ", ") + " and " + words[last]
+}

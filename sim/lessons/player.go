@@ -53,8 +53,17 @@ type Player struct {
 
 // NewPlayer returns a player before its first step.
 func NewPlayer(l Lesson, s *script.Session) *Player {
-	return &Player{session: s, left: l.Commands, beat: Beat{Lines: len(l.Commands), Speed: 1}}
+	p := &Player{session: s, left: l.Commands, beat: Beat{Speed: 1}}
+	for _, c := range l.Commands {
+		if countsAsProgress(c) {
+			p.beat.Lines++
+		}
+	}
+	return p
 }
+
+// countsAsProgress is false for the lines of a picture, which are all shown at once.
+func countsAsProgress(c script.Command) bool { return !isCue(c, script.Picture) }
 
 // NoGuess steps past a question without answering it.
 const NoGuess = -1
@@ -70,12 +79,14 @@ func (p *Player) Step(ctx context.Context, guess int) (Beat, error) {
 			return p.beat, err
 		}
 		p.left = p.left[1:]
+		if countsAsProgress(command) {
+			p.beat.Line++
+		}
 	}
 	next := slices.IndexFunc(p.left, func(c script.Command) bool { return !c.Silent() })
 	if next >= 0 && p.left[next].Cue == nil {
 		p.beat.Next = p.left[next].Text
 	}
-	p.beat.Line = p.beat.Lines - len(p.left)
 	p.beat.Done = len(p.left) == 0
 	return p.beat, nil
 }
@@ -86,6 +97,7 @@ func (p *Player) beginStep() {
 		Number:  last.Number + 1,
 		Caption: last.Caption,
 		Speed:   last.Speed,
+		Line:    last.Line,
 		Lines:   last.Lines,
 		Asked:   last.Asked,
 		Right:   last.Right,

@@ -38,6 +38,7 @@ func TestSteps(t *testing.T) {
 		want         []string
 	}{
 		{"say is a step", "say hi; poll", []string{"caption hi", "caption hi, poll"}},
+		{"a no-break space is a space", "say \"a\u00a0b\"", []string{"caption a b"}},
 		{"caption is none", "caption hi; poll; caption; poll", []string{"caption hi, poll", "poll"}},
 		{"a pause lengthens the step before", "poll; pause; pause 1s; poll", []string{"poll, pause 3s", "poll"}},
 		{"a pause shows a pane", "poll; show simulator; pause 1s", []string{"poll", "pane sim, pause 1s"}},

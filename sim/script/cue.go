@@ -2,7 +2,9 @@ package script
 
 import (
 	"context"
+	"strings"
 	"time"
+	"unicode"
 
 	"github.com/indexq/indexq/engine/text"
 )
@@ -43,10 +45,20 @@ type Cue struct {
 
 // narrating returns the action of a command that is only a cue.
 func narrating(a *args, cue Cue) action {
-	cue.Text = text.Safe(cue.Text)
-	cue.Because = text.Safe(cue.Because)
+	cue.Text = safeProse(cue.Text)
+	cue.Because = safeProse(cue.Because)
 	a.command.Cue = &cue
 	return func(*execution) error { return nil }
+}
+
+// safeProse shows a no-break space, which word processors put into pasted text, as a space and not as an escape.
+func safeProse(s string) string {
+	return text.Safe(strings.Map(func(r rune) rune {
+		if unicode.Is(unicode.Zs, r) {
+			return ' '
+		}
+		return r
+	}, s))
 }
 
 // Holds reports whether a choice is right as things are now.

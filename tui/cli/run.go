@@ -11,6 +11,7 @@ import (
 	"github.com/indexq/indexq/sim/app"
 	"github.com/indexq/indexq/sim/lessons"
 	"github.com/indexq/indexq/sim/script"
+	"github.com/indexq/indexq/tui/internal/workbench"
 )
 
 type runCommand struct {
@@ -24,6 +25,12 @@ type runCommand struct {
 func (c runCommand) Run(ctx context.Context) error {
 	commands, err := script.ParseFile(c.File)
 	if err != nil {
+		return err
+	}
+	if len(commands) == 0 {
+		fmt.Fprintln(os.Stderr, "warning: the script has no commands")
+	}
+	if err := workbench.CheckScript(lessons.Lesson{Name: c.File, Commands: commands}); err != nil {
 		return err
 	}
 	brokenQuestions, err := lessons.CheckQuiz(ctx, commands)

@@ -9,8 +9,8 @@ import (
 	"github.com/indexq/indexq/tui/internal/panes"
 )
 
-// checkScript refuses, before it plays, a script that shows a pane or runs a simulation that does not exist.
-func checkScript(lesson lessons.Lesson) error {
+// CheckScript refuses, before it plays, a script that shows a pane or runs a simulation that does not exist.
+func CheckScript(lesson lessons.Lesson) error {
 	var names []string
 	for _, t := range panes.New() {
 		if scriptable(t) {

@@ -53,7 +53,7 @@ func newModel(ctx context.Context, a *app.App, options Options) (*model, error) 
 	m.current.panel.welcome = true
 	switch {
 	case options.Lesson != nil:
-		if err := checkScript(*options.Lesson); err != nil {
+		if err := CheckScript(*options.Lesson); err != nil {
 			return nil, err
 		}
 		m.route(startLesson(*options.Lesson, pace{playing: options.Play, speed: options.Speed, exit: options.Exit}))
