@@ -75,9 +75,9 @@ func TestPlantedBugsAreFound(t *testing.T) {
 
 		{"ab drop-429", 1, RemovedWhileLive, `round \d: 429 for the push of .*;`},
 		{"ab drop-429 threads opaque-ids", -1, RemovedWhileLive, `round \d: 429 for the push of .*;`},
-		{"ab drop-5xx own-repository listed", -4, RemovedWhileLive, `round \d: an outage \(503\) for every push call;`},
-		{"fresh skip-after-retry", 4, RemovedWhileLive, `round \d: an outage \(503\) for every index call;`},
-		{"ab skip-after-retry batches", -4, RemovedWhileLive, `round \d: an outage \(503\) for every push call;`},
+		{"ab drop-5xx own-repository listed", -4, RemovedWhileLive, `round \d: an outage \(503\) for the push of .*;`},
+		{"fresh skip-after-retry", 4, RemovedWhileLive, `round \d: an outage \(503\) for the index of .*;`},
+		{"ab skip-after-retry batches", -4, RemovedWhileLive, `round \d: an outage \(503\) for the push of .*;`},
 		{"feed drop-429", -1, Stale, `round \d: 429 for the index of .*;`},
 		{"feed save-first", 2, Stale, `round \d: kill -9 just before the index of .*;`},
 		{"manifest save-first threads", -2, Stale, `round \d: kill -9 just before the index of .*;`},

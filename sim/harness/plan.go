@@ -29,17 +29,18 @@ type aim struct {
 	variant variant
 }
 
-// aims lists what the seeds try, in order: first what most often loses a document.
+// aims lists what the seeds try, in order: first what most often loses a document. An outage of one item comes before
+// that of all, since its story is shorter and the connector sleeps through only one series of retries.
 var aims = []aim{
 	{pair{refusal, pushCall}, plain},
 	{pair{killBefore, indexCall}, plain},
 	{pair{refusal, indexCall}, plain},
-	{pair{outage, pushCall}, plain},
+	{pair{outage, pushCall}, oneItem},
 
-	{pair{outage, indexCall}, plain}, {pair{droppedAnswer, deleteCall}, plain},
-	{pair{refusal, deleteCall}, plain}, {pair{outage, indexCall}, oneItem},
+	{pair{outage, indexCall}, oneItem}, {pair{droppedAnswer, deleteCall}, plain},
+	{pair{refusal, deleteCall}, plain}, {pair{outage, indexCall}, plain},
 	{pair{killAfter, deleteCall}, plain}, {pair{killBefore, pushCall}, plain},
-	{pair{outage, pushCall}, oneItem}, {pair{killBefore, deleteCall}, plain},
+	{pair{outage, pushCall}, plain}, {pair{killBefore, deleteCall}, plain},
 	{pair{refusal, indexCall}, serverError}, {pair{killBefore, sweepCall}, plain},
 	{pair{refusal, pushCall}, serverError}, {pair{outage, deleteCall}, plain},
 	{pair{killAfter, indexCall}, plain}, {pair{outage, sweepCall}, plain},

@@ -128,7 +128,7 @@ func (s *seedTest) changesOf(round int, names []string) string {
 		return "the repository is built"
 	}
 	var changes []string
-	if s.fileChanges != nil {
+	if s.fileChanges != nil && len(names) <= shownItems {
 		for _, change := range s.fileChanges[round] {
 			concerns := func(name string) bool {
 				return strings.HasSuffix(name, change.path) ||
