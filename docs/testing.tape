@@ -20,6 +20,6 @@ Sleep 1s
 Type@700ms "        "
 Wait+Screen /round 1: 429 for the push/
 Sleep 2s
-Type@1500ms "   "
-Wait+Screen /No items/
+Type@1500ms "  "
+Wait+Screen /Removed 1 item/
 Sleep 4s
