@@ -188,3 +188,23 @@ func TestCompare(t *testing.T) {
 		})
 	}
 }
+
+func TestARewoundViewHasTheACLsAndGroupsOfItsTime(t *testing.T) {
+	e := storeWith(t, "p +group:g@x; a CHILD_OVERRIDE=p; member g@x ann@x; a -ann@x CHILD_OVERRIDE=p; delete p")
+	for seq, want := range []string{"", "", "", "a p", "p", ""} {
+		t.Run(fmt.Sprint("after call ", seq), func(t *testing.T) {
+			var ids []string
+			must(t, e.Look(func(v *engine.View) error {
+				then, err := v.Rewind(t.Context(), uint64(seq))
+				must(t, err)
+				return Readable(t.Context(), then, "ann@x", source, func(it engine.Item) bool {
+					ids = append(ids, it.ID)
+					return true
+				})
+			}))
+			if got := strings.Join(ids, " "); got != want {
+				t.Errorf("got %q, want %q", got, want)
+			}
+		})
+	}
+}

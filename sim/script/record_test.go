@@ -134,7 +134,7 @@ func TestRecordingOfDocumentsThatNoCommandTakes(t *testing.T) {
 	t.Run("one that is too long is left out, with a warning", func(t *testing.T) {
 		a := index(t, `{"metadata":{"title":"`+strings.Repeat("t", maxLine)+`"}}`)
 		result := last(run(t, NewSession(a), "save -"))
-		wantContains(t, strings.Join(result.Warnings, ""), "the document of a is left out")
+		wantContains(t, strings.Join(result.Warnings, ""), "leaves out the content of a")
 		run(t, newTestSession(t), result.Script+"expect a version=1")
 	})
 }
