@@ -1,7 +1,6 @@
 package explain
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -211,18 +210,18 @@ func TestDifference(t *testing.T) {
 	for _, c := range []struct {
 		name   string
 		change engine.Change
-		want   string
+		want   []Difference
 	}{
-		{"added", engine.Change{After: stored}, "[added]"},
-		{"removed", engine.Change{Before: stored}, "[removed]"},
-		{"relabelled", engine.Change{Before: stored, After: moved}, "[relabelled]"},
-		{"another document and label", engine.Change{Before: stored, After: edited}, "[changed relabelled]"},
+		{"added", engine.Change{After: stored}, []Difference{Added}},
+		{"removed", engine.Change{Before: stored}, []Difference{Removed}},
+		{"relabelled", engine.Change{Before: stored, After: moved}, []Difference{Relabelled}},
+		{"another document and label", engine.Change{Before: stored, After: edited}, []Difference{Changed, Relabelled}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			kinds := []Difference{Removed, Added, Changed, Relabelled}
-			got := fmt.Sprint(slices.DeleteFunc(kinds, func(d Difference) bool { return !d.Shows(c.change) }))
-			if got != c.want {
-				t.Errorf("got %s, want %s", got, c.want)
+			got := slices.DeleteFunc(kinds, func(d Difference) bool { return !d.Shows(c.change) })
+			if !slices.Equal(got, c.want) {
+				t.Errorf("got %v, want %v", got, c.want)
 			}
 		})
 	}

@@ -52,7 +52,8 @@ func TestCheckQuizFindsTwoRightAnswersAndWritesNoFile(t *testing.T) {
 	}
 }
 
-// FuzzLesson plays whatever passes the check of the order. Each step must use up a command, and each question be judged.
+// FuzzLesson plays whatever passes the check of the order. Each step must use up a command, and
+// each question must be judged.
 func FuzzLesson(f *testing.F) {
 	for _, file := range []string{"0-ideas.iq", "6-deletions.iq", "8-bugs.iq"} {
 		content, _ := course.ReadFile(file)

@@ -11,7 +11,7 @@ import (
 var compareVerb = &verb{
 	name:     "compare",
 	operands: "FROM [TO]",
-	help:     "Show how the items after call number FROM differ from those after call TO, which is the newest unless given.",
+	help:     "Show how the items changed between the calls numbered FROM and TO. TO is the newest unless given.",
 	traits:   printsList | allowedInPast,
 	parse: func(a *args) action {
 		from := uint64(a.natural("FROM", a.required("the number of a call")))

@@ -25,6 +25,7 @@ func TestExpectationsCanFail(t *testing.T) {
 }
 
 func TestExpectations(t *testing.T) {
+	tooLong := "index a payload=" + strings.Repeat("p", 10_001)
 	manyCalls := strings.Repeat("push a;", 30)
 	for _, c := range []struct{ name, script, wantFailure string }{
 		{"absent in the other spelling", "push a%2Fb; expect a/b absent", "a/b is NEW_ITEM"},
@@ -35,7 +36,7 @@ func TestExpectations(t *testing.T) {
 		{"an item called healthy", "push healthy; expect healthy ready", ""},
 		{"an item called refused", "push refused; expect refused absent", "refused is NEW_ITEM"},
 		{"healthy in a mistyped source", "source real; push a; source rael; expect healthy", "real"},
-		{"healthy after refused writes", "index a payload=" + strings.Repeat("p", 10_001) + "; expect healthy", "refused-write"},
+		{"healthy after refused writes", tooLong + "; expect healthy", "refused-write"},
 		{"no refusals", "push a; expect no-refusals", ""},
 		{"a refusal", "push a; get b; get c; expect no-refusals", "2 of 3 calls refused; the first is #2"},
 		{"a refusal in another source", "source s; get b; source demo; expect no-refusals", "1 of 1 call refused"},
