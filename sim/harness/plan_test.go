@@ -73,23 +73,31 @@ func TestSomeSeedsSpoilTheFirstRunAlone(t *testing.T) {
 }
 
 func TestEarlyFaultsDoNotHideOneAnother(t *testing.T) {
-	for seed := 1; seed < firstRoundZeroSeed; seed++ {
+	for seed := 1; seed < firstPiledSeed; seed++ {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
-			for _, faults := range plan(seed, rehearsalOf(DefaultRounds, mainCalls...)) {
-				lastSpoiled := -1
-				for _, f := range faults {
-					if f.round < lastSpoiled+2 {
-						t.Errorf("%+v does not follow a clean round", f)
-					}
-					if f.fault == refusal && f.id != "" && f.id != "item-1" {
-						t.Errorf("%+v spares the one item that a sweep could take", f)
-					}
-					lastSpoiled = f.round
-				}
+			schedules := plan(seed, rehearsalOf(DefaultRounds, mainCalls...))
+			if seed >= firstRoundZeroSeed {
+				schedules = schedules[:len(schedules)-1]
+			}
+			for _, faults := range schedules {
+				checkFaultsAreApart(t, faults)
 				if seed <= singleFaultSeeds && len(faults) != 1 {
 					t.Errorf("got %d faults, want one", len(faults))
 				}
 			}
 		})
+	}
+}
+
+func checkFaultsAreApart(t *testing.T, faults []fault) {
+	lastSpoiled := -1
+	for _, f := range faults {
+		if f.round < lastSpoiled+2 {
+			t.Errorf("%+v does not follow a clean round", f)
+		}
+		if f.fault == refusal && f.id != "" && f.id != "item-1" {
+			t.Errorf("%+v spares the one item that a sweep could take", f)
+		}
+		lastSpoiled = f.round
 	}
 }
