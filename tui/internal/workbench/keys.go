@@ -67,7 +67,10 @@ func (m *model) actions() (all []pane.Action) {
 	if w.simulated {
 		all = append(all, simulationActions()...)
 	}
-	return slices.Concat(all, w.tab().Actions(c), tabActions(w.availableTabs(c)), m.globalActions())
+	if c.Height > 0 { // no key acts on a pane behind a lesson's picture
+		all = append(all, w.tab().Actions(c)...)
+	}
+	return slices.Concat(all, tabActions(w.availableTabs(c)), m.globalActions())
 }
 
 func (m *model) globalActions() []pane.Action {

@@ -35,7 +35,7 @@ func TestLessons(t *testing.T) {
 		}},
 		{name: "the first lesson has a picture in place of the pane", steps: []step{
 			{keys: "L", cursorOn: " 0 ", sees: see("0 of ")},
-			{keys: "0", sees: see("NEW_ITEM"), seesNo: see("Labels of", "v shows all")},
+			{keys: "0", sees: see("NEW_ITEM"), seesNo: see("Labels of", "v shows all", "p push")},
 		}},
 	})
 }
