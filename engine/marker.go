@@ -2,8 +2,10 @@ package engine
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"path"
 	"slices"
 	"strings"
@@ -23,6 +25,8 @@ const (
 
 	// manifestMarker matches the empty file that names Pebble's manifest.
 	manifestMarker = "marker.manifest.*"
+	// versionMarker matches the empty file that names Pebble's format. It is written before the OPTIONS file.
+	versionMarker = "marker.format-version.*"
 )
 
 // marker names the store's format, and the files whose loss Pebble would not
@@ -86,10 +90,13 @@ func (m marker) checkFiles(names []string) error {
 	if m.version == 1 || anyMatches(names, "*.sst") || anyMatches(names, "*.log") {
 		needs = append([]string{manifestMarker}, needs...)
 	}
+	if anyMatches(names, "OPTIONS-*") {
+		needs = append([]string{versionMarker}, needs...)
+	}
 	for _, needed := range needs {
 		switch {
 		case anyMatches(names, needed):
-		case needed == manifestMarker:
+		case needed == manifestMarker || needed == versionMarker:
 			return fmt.Errorf("it is damaged: its empty file %s is missing, as after a partial copy", needed)
 		default:
 			return fmt.Errorf("it is damaged: its file %s is missing, as after a partial copy, and may have held "+
@@ -98,6 +105,14 @@ func (m marker) checkFiles(names []string) error {
 		}
 	}
 	return nil
+}
+
+// explainMissingFile puts in plain words an error of Pebble's about a table or a manifest that is missing.
+func explainMissingFile(err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("it is damaged: a *.sst or MANIFEST file is missing, as after a partial copy (%w)", err)
+	}
+	return err
 }
 
 func anyMatches(names []string, pattern string) bool {

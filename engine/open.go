@@ -63,7 +63,7 @@ func (e *Engine) open(o Options) error {
 	}
 	options.FS, options.Lock = folder, folder.lock
 	if err := upgradeMarker(folder, options); err != nil {
-		return errors.Join(err, folder.lock.Close())
+		return errors.Join(explainMissingFile(err), folder.lock.Close())
 	}
 	e.release = func() error {
 		if err := e.replayLog(o.Dir, options); err != nil {
@@ -71,7 +71,7 @@ func (e *Engine) open(o Options) error {
 		}
 		return cmp.Or(folder.forgetLogs(isLog), folder.lock.Close())
 	}
-	return e.openPebble(o.Dir, options)
+	return explainMissingFile(e.openPebble(o.Dir, options))
 }
 
 func (e *Engine) openPebble(dir string, options *pebble.Options) error {

@@ -114,6 +114,9 @@ func opensWholeOrStaysUntouched(t *testing.T, original, pattern string) {
 	before := contentsOf(t, dir)
 	e, err := Open(Options{Dir: dir})
 	if err != nil {
+		if !strings.Contains(err.Error(), "partial copy") {
+			t.Errorf("got %v, want an error that speaks of a partial copy", err)
+		}
 		if !maps.Equal(before, contentsOf(t, dir)) {
 			t.Errorf("the folder changed: %v", err)
 		}

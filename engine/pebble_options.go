@@ -22,7 +22,10 @@ func pebbleOptions(h *health, durable bool) *pebble.Options {
 	}
 	if !durable {
 		// The files are in memory already, and the cache holds the memtables too.
-		options.MemTableSize, options.CacheSize = 8<<20, 48<<20
+		options.MemTableSize, options.CacheSize = 6<<20, 20<<20
+		// A compaction holds its tables twice, so there are none for a further level or for tombstones alone.
+		options.LBaseMaxBytes = 512 << 20
+		options.Experimental.TombstoneDenseCompactionThreshold = -1
 	}
 	options.Levels[0].FilterPolicy = bloom.FilterPolicy(10)
 	options.Experimental.SpanPolicyFunc = endOfTable

@@ -46,9 +46,10 @@ func pushBody(id string) string {
 		`","payload":"` + encodedPayload + `"}}`
 }
 
-// indexBody holds what the peers' messages hold, and the least that makes it a valid document.
+// indexBody holds what the peers' messages hold, and the least that makes it a document that someone can read.
 func indexBody(id string) string {
-	return `{"connectorName":"bench","mode":"SYNCHRONOUS","item":{"queue":"A","version":"MQ==","acl":{},` +
+	return `{"connectorName":"bench","mode":"SYNCHRONOUS","item":{"queue":"A","version":"MQ==",` +
+		`"acl":{"readers":[{"gsuitePrincipal":{"gsuiteDomain":true}}]},` +
 		`"content":{"hash":"` + hashOf(id) + `"},"payload":"` + encodedPayload + `"}}`
 }
 
