@@ -27,7 +27,8 @@ func Index(v *engine.View, source string) Listing {
 
 func itemsOf(v *engine.View, source string, describe func(engine.Item) (Entry, error)) Listing {
 	return func(yield func(Entry, error) bool) {
-		err := v.Each(engine.Scan{Source: source, Order: engine.IDOrder}, func(it engine.Item) bool {
+		// The store keeps items in this order. By id, each would be a read of its own.
+		err := v.Each(engine.Scan{Source: source, Order: engine.AgeOrder}, func(it engine.Item) bool {
 			entry, err := describe(it)
 			return yield(entry, err) && err == nil
 		})

@@ -56,6 +56,10 @@ func (s *sorter) add(columns ...string) error {
 		}
 		row.WriteString(escapeColumn.Replace(column))
 	}
+	if len(s.input) < cap(s.input) {
+		s.input <- row.String() // there is no other sender, so this cannot block, and it costs far less than a select
+		return nil
+	}
 	select {
 	case s.input <- row.String():
 		return nil
