@@ -37,7 +37,7 @@ func TestLoad(t *testing.T) {
 	}{
 		{name: "empty", mouse: true},
 		{name: "both settings", content: `{"mouse": false, "colors": {"accent": "#ff8800"}}`, accent: "#ff8800"},
-		{name: "saved on Windows", content: "\ufeff{\r\n\"Colors\": {\"Accent\": \"33\"}\r\n}\r\n", mouse: true, accent: "33"},
+		{name: "BOM and CRLF", content: "\ufeff{\r\n\"Colors\": {\"Accent\": \"33\"}}\r\n", mouse: true, accent: "33"},
 		{name: "unknown setting", content: `{"colours": {}}`, problem: `unknown field "colours"`},
 		{name: "unknown colour", content: `{"colors": {"acent": "1"}}`, problem: "did you mean accent"},
 		{name: "bad value", content: `{"colors": {"bad": "256"}}`, problem: `the colour bad is "256"`},

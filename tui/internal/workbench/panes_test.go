@@ -61,7 +61,8 @@ func TestDoctor(t *testing.T) {
 			{keys: "G", sees: see("diff")},
 		}},
 		{name: "a finding leads to its call", items: 20, steps: []step{
-			{script: "index item-003\n" + numbered("push later-%d queue=A", 30), keys: "4", sees: see("dropped-label", "Examined")},
+			{script: "index item-003\n" + numbered("push later-%d queue=A", 30)},
+			{keys: "4", sees: see("dropped-label", "Examined")},
 			{keys: "<enter>", cursorOn: "index      item-003"},
 		}},
 	})

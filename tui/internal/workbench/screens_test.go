@@ -24,7 +24,9 @@ func TestGoldenScreens(t *testing.T) {
 		name string
 		keys []string // a screen follows each, and the second is also shown large
 	}{
-		{"queues", []string{"", "o<enter>w", "p", "<esc>Gx", "<esc>:push a ty", "<esc>/reserved<enter><enter>", "<esc><esc>[["}},
+		{"queues", []string{
+			"", "o<enter>w", "p", "<esc>Gx", "<esc>:push a ty", "<esc>/reserved<enter><enter>", "<esc><esc>[[",
+		}},
 		{"traversal", []string{"2n", "NN", "nnnnn%Nn", "ngmO", "nnn"}},
 		{"debugger", []string{":index eng/design.md<enter>:fault 503 op=poll times=2<enter>4", "<enter>", "<enter>"}},
 		{"simulator", []string{"5<enter><tab>mass<tab>", "<enter>NNNNNn", "4"}},
