@@ -8,8 +8,8 @@ import (
 
 	"github.com/charmbracelet/x/term"
 
+	"github.com/indexq/indexq/sim/app"
 	"github.com/indexq/indexq/sim/lessons"
-	"github.com/indexq/indexq/sim/script"
 	"github.com/indexq/indexq/tui/internal/workbench"
 )
 
@@ -34,9 +34,9 @@ func CheckTerminal() error {
 	return nil
 }
 
-// Run shows the workbench until the user quits or ctx ends. Pass an *app.App as (*script.World)(a).
-func Run(ctx context.Context, w *script.World, o Options) error {
-	return workbench.Run(ctx, w.App(), workbench.Options{
+// Open shows the workbench until the user quits or ctx ends.
+func Open(ctx context.Context, a *app.App, o Options) error {
+	return workbench.Run(ctx, a, workbench.Options{
 		Listen: o.Listen,
 		Seed:   o.Seed,
 		Sample: o.Sample,

@@ -74,7 +74,8 @@ func (p *traversal) play(c pane.Context, tick pane.Tick) pane.Msg {
 		return nil
 	}
 	state := c.App.Traversal(c.Source)
-	p.playing = state.Phase != traverse.Swap && !(state.Single && state.Phase == traverse.Index)
+	lastStep := state.Phase == traverse.Swap || state.Single && state.Phase == traverse.Index
+	p.playing = !lastStep
 	switch {
 	case state.Phase == traverse.Push:
 		pushes := min(perSecond/pane.TicksPerSecond, len(state.Listing)-state.Pushed)

@@ -24,12 +24,15 @@ type reading struct {
 func (m *model) read() pane.Job {
 	w, c, server := m.current, m.paneContext(), m.endpoint.server
 	explainedSeq := w.panel.explainedSeq
-	readPane := func(*pane.Snapshot) (pane.Apply, error) { return pane.Send(nil), nil }
+	var readPane pane.Reading // nil for a pane that does not show the store
 	if reader, ok := w.tab().Pane.(pane.Reader); ok {
 		readPane = reader.Read(c)
 	}
 	return func(ctx context.Context) (pane.Msg, error) {
-		r := reading{debugging: debugging{version: c.App.Debugger.Version(), State: c.App.Debugger.State()}}
+		r := reading{
+			debugging: debugging{version: c.App.Debugger.Version(), State: c.App.Debugger.State()},
+			applyPane: pane.Send(nil),
+		}
 		if server != nil && c.URL != "" {
 			r.debugging.hint = server.Hint()
 		}
@@ -38,7 +41,7 @@ func (m *model) read() pane.Job {
 			if err == nil && shown.Seq > explainedSeq {
 				r.newest, _, err = present.Entry(shown.Seq)
 			}
-			if err == nil {
+			if err == nil && readPane != nil {
 				snapshot := &pane.Snapshot{View: shown, Ctx: ctx, Source: c.Source, Progress: m.work.setProgress}
 				r.applyPane, err = readPane(snapshot)
 			}
