@@ -115,7 +115,6 @@ func TestAListingJumpsOverWhatALargeCallRemoved(t *testing.T) {
 	}
 	do(t, e, importing(largeSize, nil))
 	do(t, e, Call{Op: OpSweep, Queue: "A"})
-	must(t, e.db.Flush()) // as happens sooner or later; Pebble jumps only over what is on a lower level
 	ids := newKey(spaceItem)
 	iter, err := e.db.NewIter(&pebble.IterOptions{LowerBound: ids, UpperBound: prefixEnd(ids)})
 	must(t, err)

@@ -104,5 +104,5 @@ func TestValuesOutsideAnEnumHaveNames(t *testing.T) {
 	} {
 		t.Run(want, func(t *testing.T) { equal(t, "name", value.String(), want) })
 	}
-	equal(t, "rules", Rules(1<<63|P1).IDs(), []string{"P1"})
+	equal(t, "rules", (1<<63 | P1).IDs(), []string{"P1"})
 }

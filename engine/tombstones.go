@@ -27,7 +27,12 @@ func (e *Engine) coverTombstones(changes int) error {
 			return err
 		}
 	}
-	return b.finish()
+	if err := b.finish(); err != nil || e.durable {
+		return err
+	}
+	// A range does not help with the tombstones in its own memtable. A store on disk has
+	// to wait for its next flush, since asking for one crashes the process on a full disk.
+	return e.db.Flush()
 }
 
 func coverTombstonesIn(b *batch, space byte) error {

@@ -98,10 +98,15 @@ func BenchmarkManyLabels(b *testing.B) {
 	})
 }
 
-// BenchmarkListAfterSweep lists 100 items by id, in a store that has never held more and just after a sweep of 200,000.
+// BenchmarkListAfterSweep lists 100 items by id, before 200,000 others come and just after they are swept.
 func BenchmarkListAfterSweep(b *testing.B) {
+	b.Run("in-memory", func(b *testing.B) { listAfterSweep(b, "") })
+	b.Run("on-disk", func(b *testing.B) { listAfterSweep(b, b.TempDir()) })
+}
+
+func listAfterSweep(b *testing.B, dir string) {
 	const listed, swept = 100, 200_000
-	e := open(b.TempDir())
+	e := open(dir)
 	defer e.Close()
 	fill(e, listed, "B")
 	before := timeList(e, listed)
@@ -115,6 +120,7 @@ func BenchmarkListAfterSweep(b *testing.B) {
 }
 
 func timeList(e *engine.Engine, want int) time.Duration {
+	byID := engine.Scan{Source: source, Order: engine.IDOrder}
 	var times []time.Duration
 	for range 21 {
 		got := 0
@@ -123,7 +129,7 @@ func timeList(e *engine.Engine, want int) time.Duration {
 			return true
 		}
 		times = append(times, timed(func() {
-			must(e.Look(func(v *engine.View) error { return v.Each(engine.Scan{Source: source, Order: engine.IDOrder}, count) }))
+			must(e.Look(func(v *engine.View) error { return v.Each(byID, count) }))
 		}))
 		if got != want {
 			panic("a wrong listing")
