@@ -31,7 +31,7 @@ Type "4"
 Wait+Screen /The sweep of A removed 18 of 30 items/
 Sleep 5s
 Enter
-Wait+Screen /▸44 wiki +sweep +A +18 items/
+Wait+Screen /▸44 .*wiki +sweep +A +18 items/
 Sleep 3s
 
 # The tables as they were just before it.
