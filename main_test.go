@@ -337,7 +337,7 @@ func consoleBlocks(page string) (shell string, output *regexp.Regexp) {
 }
 
 func TestWorkedCasesRunAsWritten(t *testing.T) {
-	for _, path := range []string{"docs/testing.md", "docs/debugging.md"} {
+	for _, path := range []string{"README.md", "docs/testing.md", "docs/debugging.md"} {
 		t.Run(path, func(t *testing.T) {
 			page, err := os.ReadFile(path)
 			must(t, err)
