@@ -13,7 +13,7 @@ var undoVerb = &verb{
 		}
 		a.command.traits |= silent
 		return func(x *execution) error {
-			x.undo.off = off
+			x.undo.off.Store(off)
 			return nil
 		}
 	},

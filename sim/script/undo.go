@@ -1,6 +1,8 @@
 package script
 
 import (
+	"sync/atomic"
+
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/sim/app"
 )
@@ -19,12 +21,15 @@ type undoStep struct {
 // undoHistory holds what undo and redo can take back, the newest last.
 type undoHistory struct {
 	done, undone []undoStep
-	group        *undoStep // if set, it gathers the steps that are added
-	off          bool      // steps are not added
+	group        *undoStep   // if set, it gathers the steps that are added
+	off          atomic.Bool // steps are not added
 }
 
+// UndoIsOff reports whether undo would skip the next command. It may be called while a command runs.
+func (s *Session) UndoIsOff() bool { return s.undo.off.Load() }
+
 func (h *undoHistory) add(step undoStep) {
-	if h.off || len(step.calls) == 0 && step.before == step.after {
+	if h.off.Load() || len(step.calls) == 0 && step.before == step.after {
 		return
 	}
 	if h.group != nil {

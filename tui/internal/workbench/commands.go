@@ -129,7 +129,13 @@ func listing(results []script.Result) pane.Msg {
 	return nil
 }
 
-const undoLimits = "u undoes it until you quit, a later call changes one of these items, or the journal drops it."
+// undoNote says whether a removal can be taken back.
+func (w *workspace) undoNote() string {
+	if w.session.UndoIsOff() {
+		return "This cannot be undone, because undo is off. To change that, cancel and type :undo on."
+	}
+	return "u undoes it until you quit, a later call changes one of these items, or the journal drops it."
+}
 
 // confirmRemoval shows what the commands would remove, unless that is nothing.
 func (w *workspace) confirmRemoval(commands []script.Command, execute pane.Msg) pane.Query {
@@ -145,7 +151,7 @@ func (w *workspace) confirmRemoval(commands []script.Command, execute pane.Msg) 
 		}
 		return &dialog.Confirm{
 			Title:      question + "?",
-			Paragraphs: slices.Insert(describe.Loss(loss), 1, undoLimits),
+			Paragraphs: slices.Insert(describe.Loss(loss), 1, w.undoNote()),
 			YesHint:    "remove",
 			Yes:        execute,
 		}, err

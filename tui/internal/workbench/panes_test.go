@@ -50,6 +50,11 @@ func TestDocuments(t *testing.T) {
 		{name: "a confirmation counts the hidden items, and states the limits of undo", steps: []step{
 			{script: documents, keys: ":delete folder<enter>", sees: see("hide 1 other item", "u undoes it until")},
 		}},
+		{name: "a confirmation offers undo only while undo is on", steps: []step{
+			{script: documents, keys: ":undo off<enter>:delete folder<enter>",
+				sees: see("cannot be undone"), seesNo: see("u undoes it")},
+			{keys: "<esc>:undo on<enter>:delete folder<enter>", sees: see("u undoes it until")},
+		}},
 	})
 }
 
