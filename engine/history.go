@@ -34,6 +34,11 @@ func (v *View) History(source, id string, limit int) ([]Event, error) {
 	if err != nil {
 		return nil, err
 	}
+	return v.HistoryOf(it, limit)
+}
+
+// HistoryOf is History for an item that has been read from this view.
+func (v *View) HistoryOf(it Item, limit int) ([]Event, error) {
 	var events []Event
 	for at := it.last; at.seq >= v.FirstSeq && len(events) < limit; {
 		event, err := v.event(it.Key(), at)

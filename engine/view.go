@@ -76,14 +76,17 @@ func (v *View) DocumentChanged(c Change) (bool, error) {
 
 // Peek returns the ids that a poll would get, and reserves nothing.
 func (v *View) Peek(source, queue string, statuses StatusSet, limit int) (ids []string, err error) {
+	if limit <= 0 {
+		return nil, nil
+	}
 	if v.past == nil {
 		walk := v.lineWalk()
 		walk.dueAt = v.Now
-		due, err := walk.first(v.catalog.runsOfLabel(labelID{source, queue}, statuses), limit)
-		for i := range due {
-			ids = append(ids, due[i].ID)
-		}
-		return ids, err
+		err = walk.eachByStatus(v.catalog.runsOfLabel(labelID{source, queue}, statuses), Statuses(), func(it Item) error {
+			ids = append(ids, it.ID)
+			return stopUnless(len(ids) < limit)
+		})
+		return ids, unlessStop(err)
 	}
 	err = v.Each(Scan{Source: source, Queue: queue, Statuses: statuses}, func(it Item) bool {
 		if it.HoldAt(v.Now) == Free {

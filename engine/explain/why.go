@@ -16,8 +16,13 @@ func Why(v *engine.View, source, id string) (string, engine.Rules, error) {
 	if err != nil {
 		return "", 0, err
 	}
+	return WhyItem(v, it)
+}
+
+// WhyItem is Why for an item that has been read from v.
+func WhyItem(v *engine.View, it engine.Item) (string, engine.Rules, error) {
 	const eventsRead = 50
-	history, err := v.History(source, id, eventsRead)
+	history, err := v.HistoryOf(it, eventsRead)
 	if err != nil {
 		return "", 0, err
 	}

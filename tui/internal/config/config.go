@@ -25,7 +25,7 @@ type Settings struct {
 	Colors map[string]string `json:"colors"`
 }
 
-var styles = map[string]*lipgloss.Style{
+var styles = map[string]*ui.Style{
 	"accent":  &ui.Accent,
 	"bad":     &ui.Bad,
 	"good":    &ui.Good,
@@ -85,6 +85,6 @@ func (s *Settings) read(r io.Reader) error {
 // ApplyColors changes the styles of the whole program.
 func (s Settings) ApplyColors() {
 	for name, color := range s.Colors {
-		*styles[name] = ui.Plain.Foreground(lipgloss.Color(color))
+		styles[name].Color = lipgloss.Color(color)
 	}
 }

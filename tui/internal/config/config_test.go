@@ -63,7 +63,7 @@ func TestApplyColors(t *testing.T) {
 	before := ui.Accent
 	t.Cleanup(func() { ui.Accent = before })
 	Settings{Colors: map[string]string{"accent": "33"}}.ApplyColors()
-	if got := ui.Accent.GetForeground(); got != lipgloss.Color("33") {
+	if got := ui.Accent.Color; got != lipgloss.Color("33") {
 		t.Errorf("the accent is %v, want 33", got)
 	}
 }

@@ -35,11 +35,11 @@ func Section(heading string, paragraphs ...string) []string {
 func timestamp(t engine.Time) string { return t.UTC().Format(time.DateTime) }
 
 // Item lists every field of an item, why a poll returns it or not, its document and its history.
-func Item(v *engine.View, source, id string) ([]string, error) {
-	it, itemErr := v.Item(source, id)
-	why, _, whyErr := explain.Why(v, source, id)
-	events, historyErr := v.History(source, id, historyShown)
-	if err := cmp.Or(itemErr, whyErr, historyErr); err != nil {
+// The item must have been read from v.
+func Item(v *engine.View, it engine.Item) ([]string, error) {
+	why, _, whyErr := explain.WhyItem(v, it)
+	events, historyErr := v.HistoryOf(it, historyShown)
+	if err := cmp.Or(whyErr, historyErr); err != nil {
 		return nil, err
 	}
 	history := make([]string, len(events))

@@ -1,7 +1,5 @@
 package pane
 
-import "slices"
-
 // Window is the visible part of a list that is too long to hold.
 type Window[T any] struct {
 	Rows   []T
@@ -51,31 +49,36 @@ type List[T any] struct {
 	Scan func(from *T, backward bool, visit func(T) bool) error
 }
 
-// Slide reads the rows around an anchor, which stays on its line of the screen if it can.
+// Slide reads the rows around an anchor, which stays on its line of the screen if it can. The height is at least 1.
 func (w *Window[T]) Slide(list List[T], anchor *T, height int) error {
-	var above, below []T
 	var err error
 	move, toLast := w.move, w.move == ToLast
 	if toLast {
 		anchor, move = nil, 0
-	} else {
+	}
+	// One buffer is filled both ways from the anchor, since rows are large and are read for every key.
+	middle := max(-move, height)
+	buffer := make([]T, middle+height+max(move, 0))
+	above, below := 0, 0
+	if !toLast {
 		err = list.Scan(anchor, false, func(row T) bool {
-			below = append(below, row)
-			return len(below) < height+max(move, 0) // there may be no rows above
+			buffer[middle+below] = row
+			below++
+			return below < height+max(move, 0) // there may be no rows above
 		})
 	}
-	wanted := max(-move, min(w.Cursor, height-1), height-len(below))
+	wanted := max(-move, min(w.Cursor, height-1), height-below)
 	if err == nil && wanted > 0 && (anchor != nil || toLast) {
 		err = list.Scan(anchor, true, func(row T) bool {
 			if anchor == nil || !list.Same(row, *anchor) {
-				above = append(above, row)
+				above++
+				buffer[middle-above] = row
 			}
-			return len(above) < wanted
+			return above < wanted
 		})
 	}
-	slices.Reverse(above)
-	rows := slices.Concat(above, below)
-	cursor := Clamp(len(above)+move, len(rows))
+	rows := buffer[middle-above : middle+below]
+	cursor := Clamp(above+move, len(rows))
 	top := max(0, min(cursor-Clamp(w.Cursor+move, height), len(rows)-height))
 	*w = Window[T]{Rows: rows[top:min(len(rows), top+height)], Cursor: cursor - top}
 	return err

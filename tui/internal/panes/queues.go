@@ -93,7 +93,7 @@ func (p *queues) Read(c pane.Context) pane.Reading {
 		}
 		next.preview = nil
 		if it, ok := next.items.Selected(); ok && previewWidth(c) > 0 && err == nil {
-			next.preview, err = describe.Item(s.View, s.Source, it.ID)
+			next.preview, err = describe.Item(s.View, it)
 		}
 		return func() pane.Msg {
 			*p = next
@@ -174,7 +174,7 @@ func (p *queues) readItems(s *pane.Snapshot, rows int) error {
 		Scan: func(from *engine.Item, backward bool, visit func(engine.Item) bool) error {
 			scan.From, scan.Backward = from, backward
 			return s.Each(scan, func(it engine.Item) bool {
-				if !p.filter.Item(it, s.Now) {
+				if !p.filter.Empty() && !p.filter.Item(it, s.Now) {
 					return s.Skip()
 				}
 				return visit(it)

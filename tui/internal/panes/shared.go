@@ -52,7 +52,11 @@ func onSelected[T any](noun string, selected func() (T, bool), act func(T) pane.
 // openItem shows every field of an item and its history, even if it has been removed. Any reason comes first.
 func openItem(c pane.Context, source, id string, reason ...string) pane.Msg {
 	return c.Look(func(_ context.Context, v *engine.View) (pane.Msg, error) {
-		lines, err := describe.Item(v, source, id)
+		it, err := v.Item(source, id)
+		if err != nil {
+			return nil, err
+		}
+		lines, err := describe.Item(v, it)
 		if len(reason) > 0 {
 			lines = slices.Concat(reason, []string{""}, lines)
 		}

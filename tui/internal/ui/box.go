@@ -20,7 +20,8 @@ type Box struct {
 
 // Draw returns exactly height lines of exactly width cells.
 func (b Box) Draw(content []string, width, height int) []string {
-	lines := []string{edge("╭─", Bold.Render(b.Title), b.TopRight, "─╮", width)}
+	lines := make([]string, 0, max(height, BoxLines))
+	lines = append(lines, edge("╭─", Bold.Render(b.Title), b.TopRight, "─╮", width))
 	side := Dim.Render("│")
 	for i := range height - BoxLines {
 		line := ""

@@ -2,8 +2,8 @@ package ui
 
 import (
 	"slices"
+	"strings"
 
-	"github.com/charmbracelet/bubbles/help"
 	"github.com/charmbracelet/bubbles/key"
 )
 
@@ -25,6 +25,9 @@ func Hints(width int, keys ...key.Binding) string {
 		needed -= widthOf(keys[dropped])
 		keys = slices.Concat(keys[:dropped], keys[dropped+1:])
 	}
-	line := help.Model{ShortSeparator: gap, Styles: help.Styles{ShortKey: Accent.Bold(true)}}
-	return Fit(" "+line.ShortHelpView(keys), width)
+	hints := make([]string, len(keys))
+	for i, k := range keys {
+		hints[i] = Accent.Bold(true).Render(k.Help().Key) + " " + k.Help().Desc
+	}
+	return Fit(" "+strings.Join(hints, gap), width)
 }

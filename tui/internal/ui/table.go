@@ -64,7 +64,7 @@ func (t Table) Heading() string {
 
 // Row takes a cell for every column, dropped or not.
 func (t Table) Row(selected bool, cells ...string) string {
-	var shown []string
+	shown := make([]string, 0, len(t.columns))
 	for i, c := range t.columns {
 		switch {
 		case c.Width == 0:

@@ -7,12 +7,18 @@ import (
 )
 
 // Truncate cuts s to a width, if it is wider.
-func Truncate(s string, width int) string { return ansi.Truncate(reserve(s), max(width, 0), "…") }
+func Truncate(s string, width int) string {
+	m := measure(s)
+	if m.width <= width {
+		return m.reserved
+	}
+	return ansi.Truncate(m.reserved, max(width, 0), "…")
+}
 
 // Fit pads or cuts s to a width.
 func Fit(s string, width int) string {
-	s = reserve(s)
-	used := ansi.StringWidth(s)
+	m := measure(s)
+	s, used := m.reserved, m.width
 	if used > width {
 		s = Truncate(s, width)
 		used = ansi.StringWidth(s)
@@ -25,12 +31,14 @@ func FitRight(s string, width int) string {
 	return Fit(strings.Repeat(" ", max(0, width-Width(s)))+s, width)
 }
 
+var wrapped = newMemo(func(words string, width int) string { return ansi.Wrap(reserve(words), width, "") })
+
 // Wrap breaks paragraphs into lines of at most a width. Each line keeps its paragraph's indent.
 func Wrap(width int, paragraphs ...string) (lines []string) {
 	for _, paragraph := range paragraphs {
 		words := strings.TrimLeft(paragraph, " ")
 		indent := paragraph[:len(paragraph)-len(words)]
-		for line := range strings.SplitSeq(ansi.Wrap(reserve(words), max(width-len(indent), 1), ""), "\n") {
+		for line := range strings.SplitSeq(wrapped.get(words, max(width-len(indent), 1)), "\n") {
 			lines = append(lines, indent+line)
 		}
 	}
@@ -38,7 +46,7 @@ func Wrap(width int, paragraphs ...string) (lines []string) {
 }
 
 // Paint gives each line a style of its own, so that none carries over into a border.
-func Paint(render func(...string) string, lines []string) []string {
+func Paint(render func(string) string, lines []string) []string {
 	painted := make([]string, len(lines))
 	for i, line := range lines {
 		painted[i] = render(line)

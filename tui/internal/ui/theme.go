@@ -1,30 +1,26 @@
 // Package ui draws text, boxes and tables. It knows nothing of keys or of the store.
 package ui
 
-import (
-	"github.com/charmbracelet/lipgloss"
-
-	"github.com/indexq/indexq/engine"
-)
+import "github.com/indexq/indexq/engine"
 
 // The styles. Nothing is said by colour alone.
 var (
-	Plain   = lipgloss.NewStyle()
-	Bold    = Plain.Bold(true)
-	Dim     = Plain.Faint(true)
-	Inverse = Plain.Reverse(true)
+	Plain   = Style{}
+	Bold    = Style{bold: true}
+	Dim     = Style{faint: true}
+	Inverse = Style{reverse: true}
 
 	// The colours are the terminal's own, which suit its background, until the user's configuration replaces them.
-	Accent  = Plain.Foreground(lipgloss.Color("5"))
-	Bad     = Plain.Foreground(lipgloss.Color("1"))
-	Good    = Plain.Foreground(lipgloss.Color("2"))
-	Warning = Plain.Foreground(lipgloss.Color("3"))
-	New     = Plain.Foreground(lipgloss.Color("6"))
+	Accent  = Style{Color: "5"}
+	Bad     = Style{Color: "1"}
+	Good    = Style{Color: "2"}
+	Warning = Style{Color: "3"}
+	New     = Style{Color: "6"}
 )
 
 // StatusStyle returns the colour of a status.
-func StatusStyle(s engine.Status) lipgloss.Style {
-	return [...]lipgloss.Style{Dim, Bad, Warning, New, Good}[s]
+func StatusStyle(s engine.Status) Style {
+	return [...]Style{Dim, Bad, Warning, New, Good}[s]
 }
 
 // StatusGlyph returns the shade that tells a status apart in a bar without colour.

@@ -64,8 +64,21 @@ func reserve(s string) string {
 	return out.String()
 }
 
+// measurement is a text with its fillers, and the cells that it takes.
+type measurement struct {
+	reserved string
+	width    int
+}
+
+var measurements = newMemo(func(s string, _ struct{}) measurement {
+	s = reserve(s)
+	return measurement{s, ansi.StringWidth(s)}
+})
+
+func measure(s string) measurement { return measurements.get(s, struct{}{}) }
+
 // Width returns the cells that s takes in the layout.
-func Width(s string) int { return ansi.StringWidth(reserve(s)) }
+func Width(s string) int { return measure(s).width }
 
 // Pin finishes a line for the terminal: whatever follows text of disputed width starts in the column meant for it.
 func Pin(line string) string {

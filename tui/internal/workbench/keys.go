@@ -67,10 +67,11 @@ func (m *model) actions() (all []pane.Action) {
 	if w.simulated {
 		all = append(all, simulationActions()...)
 	}
+	var ofPane []pane.Action
 	if c.Height > 0 { // no key acts on a pane behind a lesson's picture
-		all = append(all, w.tab().Actions(c)...)
+		ofPane = w.tab().Actions(c)
 	}
-	return slices.Concat(all, tabActions(w.availableTabs(c)), m.globalActions())
+	return slices.Concat(all, ofPane, tabActions(w.availableTabs(c)), m.globalActions())
 }
 
 func (m *model) globalActions() []pane.Action {
@@ -99,10 +100,12 @@ func (m *model) globalActions() []pane.Action {
 	}
 }
 
-func tabActions(tabs []panes.Tab) (actions []pane.Action) {
-	for i, t := range tabs[:min(len(tabs), len(tabDigits))] {
+func tabActions(tabs []panes.Tab) []pane.Action {
+	tabs = tabs[:min(len(tabs), len(tabDigits))]
+	actions := make([]pane.Action, len(tabs))
+	for i, t := range tabs {
 		digit := pane.Key("show the "+t.Title+" pane", tabDigits[i:i+1])
-		actions = append(actions, pane.On(digit, "", pane.Send(pane.Show(t.Title))))
+		actions[i] = pane.On(digit, "", pane.Send(pane.Show(t.Title)))
 	}
 	return actions
 }

@@ -23,7 +23,7 @@ func (p *playback) content(onScreen *workspace, width int) (ui.Box, []string) {
 // picture is centred, and never wrapped.
 func (p *playback) picture(width int) []string {
 	indent := strings.Repeat(" ", max(0, width-ui.Widest(p.beat.Picture))/2)
-	return ui.Paint(func(line ...string) string { return indent + line[0] }, p.beat.Picture)
+	return ui.Paint(func(line string) string { return indent + line }, p.beat.Picture)
 }
 
 // narration drops a caption that has been read if the result needs the room.

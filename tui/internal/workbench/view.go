@@ -169,14 +169,12 @@ func (m *model) footer() string {
 		return ui.Fit(" "+m.work.status()+" "+ui.Hints(m.terminal.width, ui.Hint("esc", "cancel")), m.terminal.width)
 	}
 	var hints []key.Binding
-	taken := map[string]bool{}
-	for _, action := range m.actions() {
-		keys := action.Key.Keys()
-		if action.Hint != "" && !taken[keys[0]] {
-			hints = append(hints, ui.Hint(cmp.Or(action.HintKey, pane.Label(keys[0])), action.Hint))
-		}
-		for _, name := range keys {
-			taken[name] = true
+	actions := m.actions()
+	for i, action := range actions {
+		name := action.Key.Keys()[0]
+		takesKey := func(earlier pane.Action) bool { return slices.Contains(earlier.Key.Keys(), name) }
+		if action.Hint != "" && !slices.ContainsFunc(actions[:i], takesKey) {
+			hints = append(hints, ui.Hint(cmp.Or(action.HintKey, pane.Label(name)), action.Hint))
 		}
 	}
 	return ui.Hints(m.terminal.width, hints...)
