@@ -89,10 +89,11 @@ func TestCuesShow(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			screens, _ := film(t, Options{Lesson: lessonOf(t, c.script)})
 			for _, want := range c.shows {
-				var found bool
-				if _, screens, found = strings.Cut(screens, want); !found {
+				_, later, found := strings.Cut(screens, want)
+				if !found {
 					t.Fatalf("got no further screen with %q, want %q in this order", want, c.shows)
 				}
+				screens = later
 			}
 		})
 	}
