@@ -1,6 +1,7 @@
 package config
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -75,5 +76,16 @@ func TestProgressIsKept(t *testing.T) {
 	}
 	if got := LoadProgress(); !got.Done("labels") || got.Done("hashes") {
 		t.Errorf("got %v as done, want only labels", got.done)
+	}
+}
+
+func TestProgressFromTwoWindowsIsKept(t *testing.T) {
+	useEmptyHome(t)
+	first, second := LoadProgress(), LoadProgress()
+	if err := errors.Join(first.With("labels").Save(), second.With("hashes").Save()); err != nil {
+		t.Fatal(err)
+	}
+	if got := LoadProgress(); !got.Done("labels") || !got.Done("hashes") {
+		t.Errorf("got %v as done, want labels and hashes", got.done)
 	}
 }

@@ -14,11 +14,11 @@ type Progress struct {
 }
 
 // LoadProgress reads the file lessons-done, beside the settings. If it cannot be read, no lesson counts as done.
-func LoadProgress() Progress {
-	p := Progress{path: path("lessons-done")}
-	content, _ := os.ReadFile(p.path)
-	p.done = strings.Fields(string(content))
-	return p
+func LoadProgress() Progress { return readProgress(path("lessons-done")) }
+
+func readProgress(path string) Progress {
+	content, _ := os.ReadFile(path)
+	return Progress{path: path, done: strings.Fields(string(content))}
 }
 
 // Done reports whether a lesson has been finished.
@@ -32,13 +32,16 @@ func (p Progress) With(lesson string) Progress {
 	return p
 }
 
-// Save writes the file.
+// Save writes the file, and keeps the lessons that another window has finished since it was read.
 func (p Progress) Save() error {
 	if p.path == "" {
 		return nil
 	}
 	if err := os.MkdirAll(filepath.Dir(p.path), 0o755); err != nil {
 		return err
+	}
+	for _, lesson := range readProgress(p.path).done {
+		p = p.With(lesson)
 	}
 	return os.WriteFile(p.path, []byte(strings.Join(p.done, "\n")+"\n"), 0o644)
 }
