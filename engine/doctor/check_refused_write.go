@@ -20,10 +20,10 @@ var refusedWriteCheck = check{
 			"a success of the same kind, or a push of REPOSITORY_ERROR or REQUEUE. " +
 			"A delete of an unknown id, a repeat of a call that succeeded and a case of `stale-version` do not count. " +
 			"Each reason for refusal gives one finding.",
-		Harm: "The index lacks the change, and nothing in the queue says so.",
+		Harm: "The index lacks the change, and the refusal leaves no mark on the item.",
 		Fix: "Check the status of every call, and of every part of a batch. Retry 429 and 5xx with a backoff. " +
 			"For other refusals correct the request, or push the item as REPOSITORY_ERROR.",
-		Innocent: "the connector is still running and is about to try again",
+		Innocent: "the connector will try again, in this run or the next",
 		Severe:   true,
 	},
 	newState: stateOf[refusedWrite],

@@ -8,7 +8,7 @@ import (
 var sweepVerb = &verb{
 	name:     "sweep",
 	operands: "QUEUE",
-	help:     "Remove every item that has a label. Google calls this deleteQueueItems.",
+	help:     "Remove every item that has a label, and all that those contain. Google calls this deleteQueueItems.",
 	traits:   takesLabel,
 	parse: func(a *args) action {
 		label, named := a.lookUp("queue")
