@@ -133,7 +133,7 @@ func (p *queues) itemRows(c pane.Context, width int) []string {
 		ui.Column{Title: "id"},
 		ui.Column{Title: "label", Width: labelWidth, DropOrder: 3},
 		ui.Column{Title: "status", Width: 8},
-		ui.Column{Title: "age", Width: 7, Right: true, DropOrder: 1},
+		ui.Column{Title: "age", Width: 7, DropOrder: 1},
 		ui.Column{Title: "poll", Width: 21, DropOrder: 2},
 	)
 	lines := []string{table.Heading()}
