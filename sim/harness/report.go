@@ -8,6 +8,7 @@ import (
 
 	"github.com/indexq/indexq/engine/doctor"
 	"github.com/indexq/indexq/engine/text"
+	"github.com/indexq/indexq/sim/verdict"
 )
 
 // TestReport is the verdict of a test.
@@ -23,6 +24,8 @@ type TestReport struct {
 	NotCovered []Pair `json:"notCovered"`
 	// NotSeen says what a clean verdict does not vouch for.
 	NotSeen []string `json:"notSeen"`
+	// Repeated holds the repeated ids of the listing that had the most. They do not change the verdict.
+	Repeated verdict.Repeats `json:"repeated,omitzero"`
 	// Guesses is nil unless they were asked for and the verdict is clean. They do not change the verdict.
 	Guesses []GuessResult `json:"guesses,omitempty"`
 
@@ -61,7 +64,8 @@ func summarize(o TestOptions, seeds []*seedTest) TestReport {
 			report.NotCovered = append(report.NotCovered, p.exported())
 		}
 	}
-	report.NotSeen = slices.Concat(all.notSeen(o), notCompared(o, sortedSet(unstable)))
+	report.NotSeen = slices.Concat(all.notSeen(o), all.notCompared(o, sortedSet(unstable)))
+	report.Repeated = all.repeated
 	return report
 }
 
@@ -75,6 +79,14 @@ func (e *evidence) add(other evidence) {
 	e.indexChanged = e.indexChanged || other.indexChanged
 	e.removed = e.removed || other.removed
 	e.leftSweep = e.leftSweep || other.leftSweep
+	e.addListing(other.listed, other.repeated)
+}
+
+func (e *evidence) addListing(listed verdict.Coverage, repeated verdict.Repeats) {
+	e.listed.Add(listed)
+	if repeated.Count > e.repeated.Count {
+		e.repeated = repeated
+	}
 }
 
 func sortedSet[T ~string](values []T) []T {
@@ -130,7 +142,7 @@ func (e *evidence) notSeen(o TestOptions) (sentences []string) {
 	return sentences
 }
 
-func notCompared(o TestOptions, unstable []string) (sentences []string) {
+func (e *evidence) notCompared(o TestOptions, unstable []string) (sentences []string) {
 	if len(unstable) > 0 {
 		sentences = append(sentences, "These fields differ between two runs from nothing, and were not compared: "+
 			text.Safe(strings.Join(unstable, ", "))+".")
@@ -142,17 +154,29 @@ func notCompared(o TestOptions, unstable []string) (sentences []string) {
 	if len(ignored) > 0 {
 		sentences = append(sentences, "Ignored as asked: "+text.Safe(strings.Join(ignored, ", "))+".")
 	}
+	notGiven := e.listed.NotGiven()
 	if o.List == "" {
 		sentences = append(sentences, "A mistake that a run from nothing also makes. Give --list to catch those.")
+	} else if notGiven != "" {
+		sentences = append(sentences, "A mistake that a run from nothing also makes in: "+notGiven+". "+
+			"The listing did not give these, so they were compared only with the connector's own run from nothing.")
 	}
 	return append(sentences, "A repository that fails, or that changes during a run.")
 }
 
 // Lines writes the report for a reader.
 func (r TestReport) Lines() []string {
-	if !r.OK {
-		return r.failureLines()
+	lines := r.failureLines()
+	if r.OK {
+		lines = r.passLines()
 	}
+	for _, warning := range r.Repeated.Warnings() {
+		lines = append(lines, "", warning)
+	}
+	return lines
+}
+
+func (r TestReport) passLines() []string {
 	lines := []string{fmt.Sprintf("PASSED: %s of %s, %s of the connector in %s", text.Count(r.Seeds, "seed"),
 		text.Count(r.Rounds, "round"), text.Count(r.Runs, "run"), r.Duration.Round(100*time.Millisecond))}
 	pairs := len(r.Covered) + len(r.NotCovered)

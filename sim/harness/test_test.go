@@ -114,6 +114,29 @@ func TestACleanVerdictSaysWhatItDidNotSee(t *testing.T) {
 	}
 }
 
+func TestAVerdictSaysWhatTheListingLeftOpen(t *testing.T) {
+	list := shellWord(testConnector) + " list"
+	tests := []struct {
+		name, list string
+		ok         bool
+		want       string
+	}{
+		{"parts that it does not give", list, true, "a run from nothing also makes in: who can read the items, "},
+		{"repeated ids", list + "; " + list, true, "Warning: the listing repeats "},
+		{"repeated ids in a failure", "echo x; echo x", false, "the listing repeats 1 id: x. If different documents"},
+	}
+	for _, test := range tests {
+		t.Run(test.name, func(t *testing.T) {
+			o := optionsFor(t, "compare own-repository")
+			o.List, o.Seeds, o.Rounds = test.list, 1, 1
+			report := runTest(t, o)
+			if report.OK != test.ok || !strings.Contains(printed(report), test.want) {
+				t.Errorf("want ok=%t and %q, got:\n%s", test.ok, test.want, printed(report))
+			}
+		})
+	}
+}
+
 func TestWhatAFailureLeaves(t *testing.T) {
 	o := optionsFor(t, "ab drop-429")
 	o.Command = append(o.Command, "it's")

@@ -193,12 +193,13 @@ func (p *playing) againstListing(ctx context.Context, index snapshot, l *listing
 	}
 	var differences []difference
 	options := verdict.Options{FailedIsStale: true, IgnoredFields: p.options.IgnoredFields}
-	_, err := verdict.Compare(ctx, verdict.Of(all), verdict.Of(l.entries), options, func(d verdict.Difference) {
+	summary, err := verdict.Compare(ctx, verdict.Of(all), verdict.Of(l.entries), options, func(d verdict.Difference) {
 		source := sourceOf[d.StoredID]
 		if source == "" && len(sources) > 0 {
 			source = sources[0]
 		}
 		differences = append(differences, difference{Difference: d, source: source, fromListing: true})
 	})
+	p.seen.addListing(summary.Coverage, summary.Repeated)
 	return differences, err
 }

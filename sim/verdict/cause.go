@@ -186,7 +186,7 @@ func (e *explanation) explainExtra(d Difference) {
 func (e *explanation) explainStale(d Difference) {
 	const fieldsShown = 3
 	for _, field := range d.Fields[:min(len(d.Fields), fieldsShown)] {
-		e.say("%s is %s, and should be %s", text.Safe(field.Name), briefValue(field.Got), briefValue(field.Want))
+		e.say("%s", field.describe())
 	}
 	if more := len(d.Fields) - fieldsShown; more > 0 {
 		e.say("and so on for %s", text.Count(more, "more field"))
@@ -199,7 +199,8 @@ func (e *explanation) explainStale(d Difference) {
 	case e.last.op == engine.OpIndex:
 		e.say("it was indexed like this%s, and nothing was pushed since", e.citeLast("by"))
 	default:
-		e.say("it is ACCEPTED, so no change was noticed%s", e.citeLast("as of"))
+		e.say("it is ACCEPTED%s: either it was indexed wrong from the start, or it changed and no change was noticed",
+			e.citeLast("as of"))
 	}
 }
 
@@ -214,10 +215,3 @@ func (e *explanation) addSimilar(d Difference) {
 }
 
 func briefID(id string) string { return text.Brief(cloudsearch.DisplayID(id)) }
-
-func briefValue(value string) string {
-	if value == "" {
-		return "empty"
-	}
-	return text.Brief(value)
-}

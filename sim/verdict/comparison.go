@@ -2,11 +2,8 @@ package verdict
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
-
-	"github.com/indexq/indexq/engine/text"
 )
 
 type comparison struct {
@@ -40,9 +37,13 @@ func (c *comparison) compareGroup(index, truth []Entry) error {
 			if err := checkRepeat(truth[i-1], want); err != nil {
 				return err
 			}
+			if i == 1 || truth[i-2].ID != want.ID {
+				c.summary.Repeated.note(want)
+			}
 			continue
 		}
 		c.summary.Listed++
+		c.summary.Coverage.note(want)
 		got := Entry{State: NeverIndexed}
 		if position := positionOf(unpaired, want); position >= 0 {
 			got = unpaired[position]
@@ -54,17 +55,6 @@ func (c *comparison) compareGroup(index, truth []Entry) error {
 		c.judgeUnlisted(got, truth)
 	}
 	return nil
-}
-
-func checkRepeat(first, second Entry) error {
-	if maps.Equal(first.Fields, second.Fields) {
-		return nil
-	}
-	if first.Line == 0 {
-		return fmt.Errorf("the listing has %s twice, with different values: keep one of them", text.Brief(first.ID))
-	}
-	return fmt.Errorf("lines %d and %d both list %s, with different values: keep one of them",
-		min(first.Line, second.Line), max(first.Line, second.Line), text.Brief(first.ID))
 }
 
 func (c *comparison) comparePair(got, want Entry, indexGroup []Entry) {

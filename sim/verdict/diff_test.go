@@ -94,6 +94,7 @@ func TestCauses(t *testing.T) {
 		{"indexed stale", "index a hash=1", withHash, "hash is 1, and should be 2; it was indexed like this", "[1]"},
 		{"a change that waits", "index a hash=1; push a hash=2", withHash, "pushed and never polled", "[2]"},
 		{"a change not noticed", "index a hash=1; push a hash=1", withHash, "no change was noticed", "[2]"},
+		{"wrong from the start", "index a hash=1; push a hash=1", withHash, "indexed wrong from the start, or", "[2]"},
 		{"a refused change", "index a hash=1 version=5; index a hash=2 version=1", withHash, "call was refused", "[2]"},
 		{
 			"a refusal that was made good", "index a version=5; index a version=1; index a hash=1", withHash,
@@ -150,6 +151,7 @@ func exportOf(t *testing.T, commands string) string {
 }
 
 func TestVerdicts(t *testing.T) {
+	long := strings.Repeat("x", 1000)
 	twoSources := exportOf(t, "index a hash=1 container=d; push b; source other; index c")
 	tests := []struct {
 		name, commands, source, listing string
@@ -175,6 +177,32 @@ func TestVerdicts(t *testing.T) {
 		{name: "more than the limit", commands: "index a", listing: "a\nb\nc\nd\ne", want: "missing  and 2 more"},
 		{name: "an export", commands: "index a hash=1 container=d", listing: twoSources, ok: true, want: "Compared 1 id"},
 		{name: "an export that differs", commands: "index a hash=2", listing: twoSources, want: "1 stale"},
+		{
+			name: "parts that are not given", commands: "index a", listing: "a", ok: true,
+			want: "does not give them: who can read the items, content, titles, URLs, structured data.",
+		},
+		{
+			name: "parts that some items give", commands: "index a; index b",
+			listing: `[{"id":"a","title":"T","url":"u"},{"id":"b","url":"u"}]`,
+			want:    "who can read the items, content, titles (for some items), structured data.",
+		},
+		{
+			name: "repeated ids", commands: "index a; index b; index c; index d; index e",
+			listing: "a\nb\nc\nd\ne\na\na\nb\nc\nd", ok: true,
+			want: "the listing repeats 4 ids: a, b, c and 1 more. If different documents share an id",
+		},
+		{
+			name: "a long value", commands: "index a hash=1", listing: "id,hash\na," + long,
+			want: "should be " + long[:40] + "… (1,000 bytes);",
+		},
+		{
+			name: "long values that differ late", commands: "index a hash=" + long[:200] + "1",
+			listing: "id,hash\na," + long[:200] + "2", want: "… (201 bytes) on both sides, and differs in the part",
+		},
+		{
+			name: "an export's escaped ids", commands: "index a", listing: exportOf(t, "index a; index hr%2Fpay.txt"),
+			want: "missing  hr/pay.txt: ",
+		},
 		{name: "another source's export", commands: "source x; index a", listing: exportOf(t, "index a"), ok: true},
 	}
 	for _, test := range tests {
@@ -192,6 +220,7 @@ func TestDiffRefuses(t *testing.T) {
 	tests := []struct{ name, commands, listing, want string }{
 		{"several data sources", "index a; source x; push b", "a", "(demo, x): choose one with --source"},
 		{"an export of other sources", "source x; index a", exportOf(t, "index a; source y; index b"), "none is x"},
+		{"ids that collide", "index a", "id,hash\na,1\na,2", "values: two documents probably have the same id"},
 		{"a bad row", "index a", "id,hash\na,1,2", "listing: line 2"},
 	}
 	for _, test := range tests {

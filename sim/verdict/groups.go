@@ -1,11 +1,8 @@
 package verdict
 
 import (
-	"crypto/sha256"
-	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 )
 
 // Both listings go through one sort, as rows with these columns. Entries that could be the same item therefore come
@@ -65,16 +62,6 @@ func addListing(sorted *sorter, side string, listing Listing) error {
 func sortableNumber(n int) string {
 	digits := strconv.Itoa(n)
 	return strconv.Itoa(len(digits)) + digits
-}
-
-// shorten bounds the size of a value, and keeps different values different.
-func shorten(value string) string {
-	const limit = 160
-	if len(value) <= limit {
-		return value
-	}
-	digest := sha256.Sum256([]byte(value))
-	return fmt.Sprintf("%s…%x", strings.ToValidUTF8(value[:limit/2], ""), digest[:12])
 }
 
 func entryOfRow(row []string) Entry {

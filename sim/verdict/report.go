@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/indexq/indexq/engine/cloudsearch"
 	"github.com/indexq/indexq/engine/text"
 )
 
@@ -23,7 +24,10 @@ type Overview struct {
 	Source  string `json:"source"`
 	Listing string `json:"listing"`
 	Format  string `json:"format"`
-	Counts  Counts `json:"counts"`
+	// Export says that the listing is an export, whose ids have a store's escapes.
+	Export   bool    `json:"export,omitempty"`
+	Counts   Counts  `json:"counts"`
+	Repeated Repeats `json:"repeated,omitzero"`
 	// Compared says for how many items each field was compared.
 	Compared map[string]int `json:"compared"`
 	// Notes says in sentences what could not be compared, and what looks wrong about the inputs.
@@ -59,7 +63,9 @@ func (r *diffRun) summarize(listing input, warnings []string) Overview {
 		Source:   r.Source,
 		Listing:  listing.name,
 		Format:   listing.format,
+		Export:   len(r.exportSources) > 0,
 		Counts:   counts,
+		Repeated: s.Repeated,
 		Compared: s.Compared,
 		Notes:    slices.Concat(r.notesOnInputs(warnings), r.notesOnLimits(listing)),
 	}
@@ -70,6 +76,7 @@ func (r *diffRun) notesOnInputs(warnings []string) (notes []string) {
 		notes = append(notes, "Warning: "+warning+".")
 	}
 	s := r.comparison.summary
+	notes = append(notes, s.Repeated.Warnings()...)
 	if s.Listed == 0 {
 		notes = append(notes, "The listing is empty. Check the command that made it.")
 	}
@@ -88,6 +95,10 @@ func (r *diffRun) notesOnInputs(warnings []string) (notes []string) {
 
 func (r *diffRun) notesOnLimits(listing input) (notes []string) {
 	s := r.comparison.summary
+	notGiven := s.Coverage.NotGiven()
+	if s.Listed > 0 && notGiven != "" {
+		notes = append(notes, "Not compared, because the listing does not give them: "+notGiven+".")
+	}
 	if s.Matched > 0 && len(s.Compared) == 0 {
 		notes = append(notes, "Not checked: whether items are stale. That needs a listing with the connector's hashes, "+
 			"or with titles, URLs or text.")
@@ -108,7 +119,8 @@ func (r *diffRun) notesOnLimits(listing input) (notes []string) {
 			text.Count(r.failed, "indexed item")))
 	}
 	return append(notes, "A diff sees only the fields that the listing gives, and only the present state. "+
-		"indexq test compares whole documents, after changes and faults.")
+		"indexq test also finds what changes and faults break in the other fields, "+
+		"but not what is wrong in them from the first run.")
 }
 
 // Headline is the verdict in one sentence.
@@ -153,7 +165,11 @@ func (r *Report) Lines() []string {
 	lines := []string{r.Headline()}
 	list := func(kind Kind, items []Item, total int) {
 		for _, item := range items {
-			lines = append(lines, fmt.Sprintf("%-7s  %s: %s", kind, briefPath(item.ID), item.Why))
+			id := item.ID
+			if r.Export && kind != Extra { // an extra item's id is decoded already
+				id = cloudsearch.DisplayID(id)
+			}
+			lines = append(lines, fmt.Sprintf("%-7s  %s: %s", kind, briefPath(id), item.Why))
 		}
 		if total > len(items) {
 			lines = append(lines, fmt.Sprintf("%-7s  and %s more", kind, text.Number(total-len(items))))

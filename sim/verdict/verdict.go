@@ -87,7 +87,7 @@ type Difference struct {
 	Failed bool
 }
 
-// FieldDifference holds both values of a field. A long value is cut short, and ends in a digest of the whole.
+// FieldDifference holds both values of a field. A long value is cut short, and ends in its size and a digest.
 type FieldDifference struct {
 	Name, Got, Want string
 }
@@ -112,6 +112,8 @@ type Summary struct {
 	Containers int
 	// Compared says for how many items each field was compared.
 	Compared map[string]int
+	Coverage Coverage
+	Repeated Repeats
 
 	Missing, Extra, Stale int
 }

@@ -138,6 +138,15 @@ func TestCompareFails(t *testing.T) {
 	}
 }
 
+func TestReadersThatTheTruthGivesAreCovered(t *testing.T) {
+	truth := withFields("acl.readers", "everyone", "structuredData.size", "1", "content.contentFormat", "TEXT")
+	summary, err := Compare(t.Context(), Of(truth), Of(truth), Options{}, func(Difference) {})
+	got, want := summary.Coverage.NotGiven(), "content, titles, URLs"
+	if got != want || err != nil {
+		t.Errorf("got %q, %v; want %q", got, err, want)
+	}
+}
+
 func TestUnstableFields(t *testing.T) {
 	first, second := withFields("time", "1", "title", "t"), withFields("time", "2", "title", "t")
 	got, err := UnstableFields(t.Context(), Of(first), Of(second))
