@@ -16,7 +16,7 @@ func BenchmarkSimulator(b *testing.B) {
 	must(err)
 	must(s.Advance(b.Context(), 365*24*time.Hour, million))
 	var entries []engine.Entry
-	must(s.World.Engine.Look(func(v *engine.View) error {
+	must(s.App.Engine.Look(func(v *engine.View) error {
 		if v.FirstSeq != 1 {
 			b.Fatal("the journal lacks some of the calls")
 		}
