@@ -1,0 +1,207 @@
+// Package outfile writes the files that users ask for, under one rule: indexq replaces only what it wrote itself and
+// nobody has edited since, and only when the new file is whole.
+//
+// A replaceable file carries a checksum of the rest of itself, where its format allows a comment. So no list of files
+// is kept, and the same content gives the same bytes. Every file is private to its owner, as any may hold documents.
+package outfile
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// ErrForeign is why a file is not replaced.
+var ErrForeign = errors.New("the file exists, and indexq did not write it or it has been edited since; " +
+	"remove it, or choose another name")
+
+// A Format says where a kind of file has room for the checksum. A file is replaced only by one of its own format.
+type Format struct {
+	before, after string // surround the checksum
+	position      func(content []byte) int
+}
+
+const (
+	label        = "indexq may replace this file until it is edited: "
+	checksumSize = 32 // hexadecimal digits
+)
+
+// The formats.
+var (
+	// Script is lines of text in which # begins a comment: a script or a tape. It ends in a newline.
+	Script = Format{"# " + label, "\n", atEnd}
+	XML    = Format{"<!-- " + label, " -->\n", atEnd}
+	// GIF has a comment extension of one block, before the byte that ends the file.
+	GIF = Format{"\x21\xfe" + string(rune(len(label)+checksumSize)) + label, "\x00", beforeLastByte}
+	// JSON begins with an object that has a field, and whose readers ignore unknown ones: an asciicast or a key.
+	JSON = Format{`"indexq":"` + label, `",`, afterFirstByte}
+)
+
+func atEnd(content []byte) int          { return len(content) }
+func beforeLastByte(content []byte) int { return max(len(content)-1, 0) }
+func afterFirstByte(content []byte) int { return min(len(content), 1) }
+
+func (f Format) stamp(content []byte) []byte {
+	sum := sha256.Sum256(content)
+	at := f.position(content)
+	return slices.Concat(content[:at], fmt.Appendf(nil, "%s%x%s", f.before, sum[:checksumSize/2], f.after), content[at:])
+}
+
+func (f Format) isStamped(file []byte) bool {
+	size := len(f.before) + checksumSize + len(f.after)
+	if len(file) < size {
+		return false
+	}
+	at := f.position(file[:len(file)-size])
+	return bytes.Equal(file, f.stamp(slices.Concat(file[:at], file[at+size:])))
+}
+
+// Check returns the error that Write would, and leaves the path as it is. Call it before long work.
+func (f Format) Check(path string) error {
+	if isStream(path) {
+		return nil
+	}
+	target, err := f.target(path)
+	if err != nil {
+		return cannotWrite(path, err)
+	}
+	trial, err := writeBeside(target, nil)
+	if err != nil {
+		return cannotWrite(path, err)
+	}
+	return os.Remove(trial)
+}
+
+// Write makes or replaces a file. It follows a symbolic link, and writes straight to a device or a pipe.
+func (f Format) Write(path string, content []byte) error {
+	if isStream(path) {
+		return cannotWrite(path, writeStream(path, content))
+	}
+	target, err := f.target(path)
+	if err != nil {
+		return cannotWrite(path, err)
+	}
+	return cannotWrite(path, replace(target, f.stamp(content)))
+}
+
+// WriteFree writes to the first of a.iq, a-2.iq, a-3.iq and so on that it may, and returns that path.
+func (f Format) WriteFree(path string, content []byte) (string, error) {
+	extension := filepath.Ext(path)
+	stem := strings.TrimSuffix(path, extension)
+	for n := 2; ; n++ {
+		if err := f.Write(path, content); !errors.Is(err, ErrForeign) {
+			return path, err
+		}
+		path = fmt.Sprintf("%s-%d%s", stem, n, extension)
+	}
+}
+
+// Create writes what indexq could not make again, such as a user's session. It replaces nothing, and adds no checksum,
+// so nothing replaces its file either.
+func Create(path string, content []byte) error {
+	if isStream(path) {
+		return cannotWrite(path, writeStream(path, content))
+	}
+	reserved, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return cannotWrite(path, err)
+	}
+	if err := errors.Join(reserved.Close(), replace(path, content)); err != nil {
+		_ = os.Remove(path) // the first error is the one to report
+		return cannotWrite(path, err)
+	}
+	return nil
+}
+
+// Replace writes a file that is indexq's alone, such as one in its configuration folder, whatever is there.
+func Replace(path string, content []byte) error {
+	return cannotWrite(path, replace(path, content))
+}
+
+// target returns the file that a path leads to, if it may be written. An empty file has nothing to lose.
+func (f Format) target(path string) (string, error) {
+	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
+		return path, nil
+	}
+	target, err := filepath.EvalSymlinks(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", ErrForeign // somebody's link to nothing
+	}
+	if err != nil {
+		return "", err
+	}
+	existing, err := os.ReadFile(target)
+	if err != nil {
+		return "", err
+	}
+	if len(existing) > 0 && !f.isStamped(existing) {
+		return "", ErrForeign
+	}
+	return target, nil
+}
+
+func replace(path string, content []byte) error {
+	whole, err := writeBeside(path, content)
+	if err != nil {
+		return err
+	}
+	defer os.Remove(whole)
+	return os.Rename(whole, path)
+}
+
+// writeBeside writes a private temporary file in the folder of path, and returns its name.
+func writeBeside(path string, content []byte) (string, error) {
+	file, err := os.CreateTemp(filepath.Dir(path), ".indexq-*")
+	if err != nil {
+		return "", err
+	}
+	_, err = file.Write(content)
+	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
+		return "", errors.Join(err, os.Remove(file.Name()))
+	}
+	return file.Name(), nil
+}
+
+func isStream(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && (info.Mode()&(fs.ModeCharDevice|fs.ModeNamedPipe) != 0 || standardStream(info) != nil)
+}
+
+// standardStream recognises /dev/stdout and /dev/stderr, also where the shell has sent them to a file.
+func standardStream(info fs.FileInfo) *os.File {
+	for _, stream := range []*os.File{os.Stdout, os.Stderr} {
+		if own, err := stream.Stat(); err == nil && os.SameFile(info, own) {
+			return stream
+		}
+	}
+	return nil
+}
+
+func writeStream(path string, content []byte) error {
+	info, err := os.Stat(path)
+	if err != nil {
+		return err
+	}
+	if stream := standardStream(info); stream != nil {
+		_, err := stream.Write(content)
+		return err
+	}
+	return os.WriteFile(path, content, 0o600)
+}
+
+// cannotWrite names the user's path in place of a temporary one.
+func cannotWrite(path string, err error) error {
+	if err == nil {
+		return nil
+	}
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+		err = cause.Err
+	}
+	return &fs.PathError{Op: "write", Path: path, Err: err}
+}
