@@ -36,7 +36,7 @@ const processTimeout = 2 * time.Minute
 
 func TestMain(m *testing.M) {
 	bin, _ = os.MkdirTemp("", "indexq")
-	build := exec.Command("go", "build", "-o", bin, ".", "./engine/doctor/example", "./engine/rest/examples/foldersync")
+	build := exec.Command("go", "build", "-o", bin, ".", "./engine/doctor/example", "./sim/examples/foldersync")
 	output, err := build.CombinedOutput()
 	status := 1
 	if err == nil {

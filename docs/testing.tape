@@ -3,7 +3,7 @@ Output docs/testing.gif
 Source docs/settings.tape
 
 Hide
-Type "go build -o indexq . && go build -o foldersync ./engine/rest/examples/foldersync && clear && PS1='$ ' sh"
+Type "go build -o indexq . && go build -o foldersync ./sim/examples/foldersync && clear && PS1='$ ' sh"
 Enter
 Wait+Screen /^[$]/
 Show

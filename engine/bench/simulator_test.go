@@ -5,14 +5,14 @@ import (
 	"time"
 
 	"github.com/indexq/indexq/engine"
-	"github.com/indexq/indexq/sim"
+	"github.com/indexq/indexq/sim/model"
 )
 
 // BenchmarkSimulator compares a run with the same calls made straight on an engine.
 func BenchmarkSimulator(b *testing.B) {
-	config := sim.DefaultConfig()
+	config := model.DefaultConfig()
 	config.Docs = 3000
-	s, err := sim.New(config)
+	s, err := model.New(config)
 	must(err)
 	must(s.Advance(b.Context(), 365*24*time.Hour, million))
 	var entries []engine.Entry
@@ -32,7 +32,7 @@ func BenchmarkSimulator(b *testing.B) {
 	var simulated, bare []time.Duration
 	for range 5 {
 		simulated = append(simulated, timed(func() {
-			_, err := sim.Run(b.Context(), config)
+			_, err := model.Run(b.Context(), config)
 			must(err)
 		}))
 		bare = append(bare, timed(func() {

@@ -3,14 +3,14 @@ package app
 import (
 	"maps"
 
-	"github.com/indexq/indexq/sim/internal/repo"
+	"github.com/indexq/indexq/sim/repo"
 	"github.com/indexq/indexq/sim/traverse"
 )
 
 // Memory is the state that is kept outside the store: the sample repository and the traversals under way.
 // It is never changed in place, so undo can keep an old one and restore it.
 type Memory struct {
-	sample     repo.Sample
+	sample     repo.Tree
 	traversals map[string]traverse.State // by data source
 }
 
@@ -33,10 +33,10 @@ func (a *App) UpdateMemory(update func() error) error {
 }
 
 // Sample returns the sample repository as it is now.
-func (a *App) Sample() repo.Sample { return a.Memory().sample }
+func (a *App) Sample() repo.Tree { return a.Memory().sample }
 
 // SetSample replaces the sample repository. Call it inside UpdateMemory.
-func (a *App) SetSample(sample repo.Sample) {
+func (a *App) SetSample(sample repo.Tree) {
 	next := *a.Memory()
 	next.sample = sample
 	a.memory.Store(&next)

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/indexq/indexq/sim/internal/repo"
+	"github.com/indexq/indexq/sim/repo"
 	"github.com/indexq/indexq/sim/traverse"
 )
 

@@ -10,7 +10,7 @@ import (
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/doctor"
 	"github.com/indexq/indexq/engine/text"
-	"github.com/indexq/indexq/sim/verdict"
+	"github.com/indexq/indexq/sim/diff"
 )
 
 // Check is something that a test asks of a connector.
@@ -134,10 +134,10 @@ func (p *playing) judgeDifferences(ctx context.Context, differences []difference
 	if len(differences) == 0 {
 		return nil
 	}
-	checks := map[verdict.Kind]Check{verdict.Missing: Missing, verdict.Extra: Extra, verdict.Stale: Stale}
+	checks := map[diff.Kind]Check{diff.Missing: Missing, diff.Extra: Extra, diff.Stale: Stale}
 	return p.store.app.Engine.Look(func(view *engine.View) error {
 		// Wrong readers go with the last violation, and so with the likeliest cause.
-		for _, kind := range []verdict.Kind{verdict.Extra, verdict.Missing, verdict.Stale} {
+		for _, kind := range []diff.Kind{diff.Extra, diff.Missing, diff.Stale} {
 			ofKind := slices.DeleteFunc(slices.Clone(differences), func(d difference) bool { return d.Kind != kind })
 			if len(ofKind) == 0 {
 				continue
@@ -173,7 +173,7 @@ func (p *playing) differenceViolation(
 		if len(v.items) > shownItems {
 			continue
 		}
-		causes, err := verdict.NewCauses(ctx, view, d.source)
+		causes, err := diff.NewCauses(ctx, view, d.source)
 		if err != nil {
 			return v, err
 		}

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/indexq/indexq/engine"
-	"github.com/indexq/indexq/sim/verdict"
+	"github.com/indexq/indexq/sim/diff"
 )
 
 // instability is what differs between two references of one repository, such as the time of the crawl.
@@ -17,11 +17,11 @@ type instability struct {
 	items map[string]engine.ItemKey
 }
 
-func (u *instability) explains(item engine.ItemKey, d verdict.Difference) bool {
+func (u *instability) explains(item engine.ItemKey, d diff.Difference) bool {
 	if u == nil || d.Failed || len(d.Fields) == 0 {
 		return false
 	}
-	return !slices.ContainsFunc(d.Fields, func(f verdict.FieldDifference) bool { return u.items[f.Name] != item })
+	return !slices.ContainsFunc(d.Fields, func(f diff.FieldDifference) bool { return u.items[f.Name] != item })
 }
 
 func (p *playing) findInstability(ctx context.Context, round int) error {

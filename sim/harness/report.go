@@ -8,7 +8,7 @@ import (
 
 	"github.com/indexq/indexq/engine/doctor"
 	"github.com/indexq/indexq/engine/text"
-	"github.com/indexq/indexq/sim/verdict"
+	"github.com/indexq/indexq/sim/diff"
 )
 
 // TestReport is the verdict of a test.
@@ -25,7 +25,7 @@ type TestReport struct {
 	// NotSeen says what a clean verdict does not vouch for.
 	NotSeen []string `json:"notSeen"`
 	// Repeated holds the repeated ids of the listing that had the most. They do not change the verdict.
-	Repeated verdict.Repeats `json:"repeated,omitzero"`
+	Repeated diff.Repeats `json:"repeated,omitzero"`
 	// Guesses is nil unless they were asked for and the verdict is clean. They do not change the verdict.
 	Guesses []GuessResult `json:"guesses,omitempty"`
 
@@ -82,7 +82,7 @@ func (e *evidence) add(other evidence) {
 	e.addListing(other.listed, other.repeated)
 }
 
-func (e *evidence) addListing(listed verdict.Coverage, repeated verdict.Repeats) {
+func (e *evidence) addListing(listed diff.Coverage, repeated diff.Repeats) {
 	e.listed.Add(listed)
 	if repeated.Count > e.repeated.Count {
 		e.repeated = repeated

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/indexq/indexq/engine/text"
+	"github.com/indexq/indexq/sim/diff"
 	"github.com/indexq/indexq/sim/harness/internal/process"
-	"github.com/indexq/indexq/sim/verdict"
 )
 
 // CommandError says that the command given as Change or List failed. It is never a verdict on the connector.
@@ -39,14 +39,14 @@ func (s *seedTest) changeRepository(ctx context.Context, env []string, round int
 }
 
 // list returns what the List command prints.
-func (s *seedTest) list(ctx context.Context, env []string, round int) ([]verdict.Entry, error) {
+func (s *seedTest) list(ctx context.Context, env []string, round int) ([]diff.Entry, error) {
 	var listing bytes.Buffer
 	if err := s.shell(ctx, "--list", s.options.List, env, round, &listing); err != nil {
 		return nil, err
 	}
 	var printed tail
 	_, _ = printed.Write(listing.Bytes())
-	entries, err := verdict.Collect(verdict.Read(&listing))
+	entries, err := diff.Collect(diff.Read(&listing))
 	if err != nil {
 		return nil, &CommandError{
 			Message: fmt.Sprintf("--list did not print a listing in round %d of seed %d: %v", round, s.seed, err),

@@ -13,9 +13,9 @@ import (
 	"github.com/indexq/indexq/engine/cloudsearch"
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/sim/app"
+	"github.com/indexq/indexq/sim/diff"
 	"github.com/indexq/indexq/sim/harness/internal/process"
 	"github.com/indexq/indexq/sim/script"
-	"github.com/indexq/indexq/sim/verdict"
 )
 
 // seedTest is one seed at work. Its histories run one after another, and all keep the repository at one path, which a
@@ -48,8 +48,8 @@ type evidence struct {
 	cutShort     []pair   // the faults of runs that had to be stopped
 	unfired      []string // faults that had a run to themselves and hit no call
 	leftSweep    bool     // a run ended without asking about a slow sweep
-	listed       verdict.Coverage
-	repeated     verdict.Repeats // of the listing with the most
+	listed       diff.Coverage
+	repeated     diff.Repeats // of the listing with the most
 }
 
 func (t *tester) newSeed(seed int) *seedTest {

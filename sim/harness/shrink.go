@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/indexq/indexq/sim/verdict"
+	"github.com/indexq/indexq/sim/diff"
 )
 
 // explain returns a failure, with its shortest story, for each check that the seed failed.
@@ -59,7 +59,7 @@ func (s *shrinker) shorten(ctx context.Context) error {
 
 func (s *shrinker) removeFaults(ctx context.Context) error {
 	h := s.best.history
-	_, err := verdict.Shrinker[fault]{Fails: func(faults []fault) (bool, error) {
+	_, err := diff.Shrinker[fault]{Fails: func(faults []fault) (bool, error) {
 		return s.try(ctx, history{rounds: h.rounds, faults: faults})
 	}}.Shrink(h.faults)
 	return err
@@ -82,7 +82,7 @@ func (s *shrinker) removeLastRounds(ctx context.Context) error {
 
 func (s *shrinker) removeRounds(ctx context.Context) error {
 	h := s.best.history
-	_, err := verdict.Shrinker[int]{Fails: func(rounds []int) (bool, error) {
+	_, err := diff.Shrinker[int]{Fails: func(rounds []int) (bool, error) {
 		shorter := h.onlyIn(rounds)
 		if len(rounds) == 0 || len(shorter.faults) < len(h.faults) {
 			return false, nil

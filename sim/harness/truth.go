@@ -10,19 +10,19 @@ import (
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/access"
 	"github.com/indexq/indexq/engine/cloudsearch"
-	"github.com/indexq/indexq/sim/verdict"
+	"github.com/indexq/indexq/sim/diff"
 )
 
 // What the index should hold: the reference, and the listing if there is one.
 
 // snapshot holds the items of a store, by data source.
-type snapshot map[string][]verdict.Entry
+type snapshot map[string][]diff.Entry
 
 func takeSnapshot(e *engine.Engine) (snapshot, error) {
 	taken := snapshot{}
 	return taken, e.Look(func(v *engine.View) (err error) {
 		for _, source := range v.Sources() {
-			taken[source], err = verdict.Collect(verdict.Index(v, source))
+			taken[source], err = diff.Collect(diff.Index(v, source))
 			if err != nil {
 				return err
 			}
@@ -61,7 +61,7 @@ func (p *playing) buildReference(ctx context.Context, round int) (*reference, er
 	r.builtAt = time.Now()
 	for source, entries := range r.items {
 		for _, entry := range entries {
-			if entry.State != verdict.NeverIndexed {
+			if entry.State != diff.NeverIndexed {
 				r.indexed[engine.ItemKey{Source: source, ID: entry.ID}] = true
 			}
 		}
@@ -78,7 +78,7 @@ func (p *playing) currentReference(ctx context.Context, round int) (r *reference
 
 // listing is what the List command printed.
 type listing struct {
-	entries []verdict.Entry
+	entries []diff.Entry
 	ids     map[string]bool // each as listed, and decoded
 }
 
@@ -114,7 +114,7 @@ func (p *playing) repositoryHolds(ctx context.Context, round int, item engine.It
 
 // difference is an item about which the index is wrong.
 type difference struct {
-	verdict.Difference
+	diff.Difference
 	source      string
 	fromListing bool
 }
@@ -124,7 +124,7 @@ func (d difference) item() engine.ItemKey {
 }
 
 // isOnOneSide reports whether only the index has the item, or only the reference.
-func (d difference) isOnOneSide() bool { return !d.fromListing && d.Kind != verdict.Stale }
+func (d difference) isOnOneSide() bool { return !d.fromListing && d.Kind != diff.Stale }
 
 // compare returns where the index differs from the reference, and from the listing.
 func (p *playing) compare(ctx context.Context, round int) ([]difference, error) {
@@ -157,7 +157,7 @@ func (p *playing) compare(ctx context.Context, round int) ([]difference, error) 
 }
 
 func (p *playing) againstReference(ctx context.Context, index, reference snapshot) ([]difference, error) {
-	options := verdict.Options{WholeDocuments: true, FailedIsStale: true, IgnoredFields: p.options.IgnoredFields}
+	options := diff.Options{WholeDocuments: true, FailedIsStale: true, IgnoredFields: p.options.IgnoredFields}
 	if p.unstable != nil {
 		options.IgnoredFields = slices.Concat(options.IgnoredFields, p.unstable.fields)
 	}
@@ -165,8 +165,8 @@ func (p *playing) againstReference(ctx context.Context, index, reference snapsho
 	slices.Sort(sources)
 	var differences []difference
 	for _, source := range slices.Compact(sources) {
-		_, err := verdict.Compare(ctx, verdict.Of(index[source]), verdict.Of(reference[source]), options,
-			func(d verdict.Difference) {
+		_, err := diff.Compare(ctx, diff.Of(index[source]), diff.Of(reference[source]), options,
+			func(d diff.Difference) {
 				if !p.unstable.explains(engine.ItemKey{Source: source, ID: d.ID}, d) {
 					differences = append(differences, difference{Difference: d, source: source})
 				}
@@ -182,7 +182,7 @@ func (p *playing) againstReference(ctx context.Context, index, reference snapsho
 func (p *playing) againstListing(ctx context.Context, index snapshot, l *listing) ([]difference, error) {
 	sources := slices.Sorted(maps.Keys(index))
 	sourceOf := map[string]string{}
-	var all []verdict.Entry
+	var all []diff.Entry
 	for _, source := range sources {
 		for _, entry := range index[source] {
 			if _, seen := sourceOf[entry.ID]; !seen {
@@ -192,8 +192,8 @@ func (p *playing) againstListing(ctx context.Context, index snapshot, l *listing
 		}
 	}
 	var differences []difference
-	options := verdict.Options{FailedIsStale: true, IgnoredFields: p.options.IgnoredFields}
-	summary, err := verdict.Compare(ctx, verdict.Of(all), verdict.Of(l.entries), options, func(d verdict.Difference) {
+	options := diff.Options{FailedIsStale: true, IgnoredFields: p.options.IgnoredFields}
+	summary, err := diff.Compare(ctx, diff.Of(all), diff.Of(l.entries), options, func(d diff.Difference) {
 		source := sourceOf[d.StoredID]
 		if source == "" && len(sources) > 0 {
 			source = sources[0]

@@ -5,7 +5,7 @@ import (
 	"errors"
 
 	"github.com/indexq/indexq/engine"
-	"github.com/indexq/indexq/sim/verdict"
+	"github.com/indexq/indexq/sim/diff"
 )
 
 var diffVerb = &verb{
@@ -31,13 +31,13 @@ func compareWithListing(x *execution, path string) error {
 		return err
 	}
 	return x.look(func(v *engine.View) error {
-		diff := verdict.Diff{View: v, Source: x.source, Path: path, Store: x.app.StoreDir}
-		report, err := diff.Report(x.ctx, differencesKept)
+		comparison := diff.Diff{View: v, Source: x.source, Path: path, Store: x.app.StoreDir}
+		report, err := comparison.Report(x.ctx, differencesKept)
 		if err != nil {
 			return cmp.Or[error](x.ctx.Err(), engine.Refusef(engine.InvalidArgument, "cannot compare: %v", err))
 		}
 		x.result.Diff = report
-		lines := report.First(verdict.UsualLimit).Lines()
+		lines := report.First(diff.UsualLimit).Lines()
 		if report.OK {
 			x.say(lines...)
 		} else {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/text"
-	"github.com/indexq/indexq/sim/internal/repo"
+	"github.com/indexq/indexq/sim/repo"
 )
 
 // sampleEdit is a way to change a document of the sample repository.
@@ -15,7 +15,7 @@ type sampleEdit struct {
 	// done completes "the document is … the repository".
 	done    string
 	creates bool
-	apply   func(sample repo.Sample, id, content string) repo.Sample
+	apply   func(sample repo.Tree, id, content string) repo.Tree
 }
 
 func (e sampleEdit) String() string { return e.name }
@@ -23,20 +23,20 @@ func (e sampleEdit) String() string { return e.name }
 var sampleEdits = []sampleEdit{
 	{name: "add", done: "added to", creates: true, apply: writeDocument},
 	{name: "edit", done: "edited in", apply: writeDocument},
-	{name: "delete", done: "deleted from", apply: func(s repo.Sample, id, _ string) repo.Sample { return s.Without(id) }},
+	{name: "delete", done: "deleted from", apply: func(s repo.Tree, id, _ string) repo.Tree { return s.Without(id) }},
 	{name: "lock", done: "locked in", apply: setUnreadable(true)},
 	{name: "unlock", done: "unlocked in", apply: setUnreadable(false)},
 }
 
 // writeDocument makes up a new text if content is empty.
-func writeDocument(sample repo.Sample, id, content string) repo.Sample {
+func writeDocument(sample repo.Tree, id, content string) repo.Tree {
 	document := sample[id]
 	document.Text = cmp.Or(content, cmp.Or(document.Text, id)+"+")
 	return sample.With(id, document)
 }
 
-func setUnreadable(unreadable bool) func(sample repo.Sample, id, content string) repo.Sample {
-	return func(sample repo.Sample, id, _ string) repo.Sample {
+func setUnreadable(unreadable bool) func(sample repo.Tree, id, content string) repo.Tree {
+	return func(sample repo.Tree, id, _ string) repo.Tree {
 		return sample.With(id, repo.Document{Text: sample[id].Text, Unreadable: unreadable})
 	}
 }

@@ -6,7 +6,7 @@ import (
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/sim/app"
-	"github.com/indexq/indexq/sim/internal/repo"
+	"github.com/indexq/indexq/sim/repo"
 	"github.com/indexq/indexq/sim/traverse"
 )
 
@@ -39,7 +39,7 @@ func WithWorld(
 // Sample returns the sample repository as it is now.
 //
 // Deprecated: Use app.App.Sample.
-func (w *World) Sample() repo.Sample { return w.App().Sample() }
+func (w *World) Sample() repo.Tree { return w.App().Sample() }
 
 // Traversal returns how far the traversal of a source has come.
 //

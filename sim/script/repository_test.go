@@ -11,7 +11,7 @@ import (
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/sim/app"
-	"github.com/indexq/indexq/sim/internal/repo"
+	"github.com/indexq/indexq/sim/repo"
 )
 
 func write(t *testing.T, dir string, names ...string) {

@@ -10,7 +10,7 @@ import (
 	"github.com/indexq/indexq/engine/doctor"
 	"github.com/indexq/indexq/engine/explain"
 	"github.com/indexq/indexq/engine/text"
-	"github.com/indexq/indexq/sim/verdict"
+	"github.com/indexq/indexq/sim/diff"
 )
 
 // expectFailed is the Error of an expectation that does not hold.
@@ -26,7 +26,7 @@ type Result struct {
 	Count    *int             `json:"count,omitempty"`
 	Findings []doctor.Finding `json:"findings,omitzero"`
 	Verdict  *doctor.Verdict  `json:"verdict,omitempty"`
-	Diff     *verdict.Report  `json:"diff,omitempty"`
+	Diff     *diff.Report     `json:"diff,omitempty"`
 	Calls    []Call           `json:"calls,omitzero"`
 	// Document is what get found, and HasAccess what access answered.
 	Document  []cloudsearch.Field `json:"document,omitempty"`

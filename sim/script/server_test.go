@@ -10,7 +10,7 @@ import (
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/rest"
 	"github.com/indexq/indexq/engine/text"
-	"github.com/indexq/indexq/sim/internal/repo"
+	"github.com/indexq/indexq/sim/repo"
 )
 
 func TestControlRouteTouchesNoFile(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/text"
-	"github.com/indexq/indexq/sim/internal/repo"
+	"github.com/indexq/indexq/sim/repo"
 )
 
 // ChangeKind is how a document of the repository differs from the index.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/text"
-	"github.com/indexq/indexq/sim/internal/repo"
+	"github.com/indexq/indexq/sim/repo"
 )
 
 // What a traversal keeps in the store, for each data source. The names and values are part of the stored format.
@@ -47,7 +47,7 @@ func (t Stepper) checkRepositoryKind() error {
 	if err != nil {
 		return err
 	}
-	_, isSample := t.Repo.(repo.Sample)
+	_, isSample := t.Repo.(repo.Tree)
 	if isSample && kind != "" {
 		return engine.Refusef(engine.FailedPrecondition,
 			"data source %s mirrors a folder, and traversing the sample would sweep its items: "+

@@ -11,7 +11,7 @@ import (
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/explain"
 	"github.com/indexq/indexq/engine/text"
-	"github.com/indexq/indexq/sim/internal/repo"
+	"github.com/indexq/indexq/sim/repo"
 )
 
 // Connector is the name in which a traversal makes its calls.
@@ -207,7 +207,7 @@ func (t Stepper) index(s *State) (remark string, err error) {
 
 // adviceToKeep speaks to a user who pushed an id by hand. What a traversal has indexed has a hash.
 func (t Stepper) adviceToKeep(removed engine.Item) string {
-	if _, isSample := t.Repo.(repo.Sample); !isSample || removed.Hashes.Content != "" {
+	if _, isSample := t.Repo.(repo.Tree); !isSample || removed.Hashes.Content != "" {
 		return ""
 	}
 	return fmt.Sprintf(" To keep an id that you push by hand, add its document too: repo add %s", text.Brief(removed.ID))

@@ -11,7 +11,7 @@ import (
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/sim/app"
-	"github.com/indexq/indexq/sim/verdict"
+	"github.com/indexq/indexq/sim/diff"
 )
 
 type diffCommand struct {
@@ -28,17 +28,17 @@ func (c diffCommand) Run(ctx context.Context) error {
 	}
 	return c.withStore(ctx, func(ctx context.Context, a *app.App) error {
 		return a.Engine.Look(func(v *engine.View) error {
-			ok, err := c.print(ctx, verdict.Diff{View: v, Source: c.Source, Path: c.Listing, Store: a.StoreDir})
+			ok, err := c.print(ctx, diff.Diff{View: v, Source: c.Source, Path: c.Listing, Store: a.StoreDir})
 			return cmp.Or(err, failUnless(ok))
 		})
 	})
 }
 
-func (c diffCommand) print(ctx context.Context, diff verdict.Diff) (ok bool, err error) {
+func (c diffCommand) print(ctx context.Context, comparison diff.Diff) (ok bool, err error) {
 	if c.JSON {
-		return diff.WriteJSON(ctx, os.Stdout, *cmp.Or(c.Limit, new(math.MaxInt)))
+		return comparison.WriteJSON(ctx, os.Stdout, *cmp.Or(c.Limit, new(math.MaxInt)))
 	}
-	report, err := diff.Report(ctx, *cmp.Or(c.Limit, new(verdict.UsualLimit)))
+	report, err := comparison.Report(ctx, *cmp.Or(c.Limit, new(diff.UsualLimit)))
 	if err != nil {
 		return false, err
 	}

@@ -6,7 +6,7 @@ import (
 	"os"
 
 	"github.com/indexq/indexq/engine/text"
-	"github.com/indexq/indexq/sim"
+	"github.com/indexq/indexq/sim/model"
 )
 
 type simCommand struct {
@@ -32,7 +32,7 @@ func (c simCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	study := sim.Study{
+	study := model.Study{
 		Config:   config,
 		Seeds:    c.Seeds,
 		Compare:  c.Compare,
@@ -45,16 +45,16 @@ func (c simCommand) Run(ctx context.Context) error {
 	return cmp.Or(err, failUnless(passed))
 }
 
-func (c simCommand) config() (sim.Config, error) {
-	config := sim.Config{Seed: c.Seed, Docs: c.Docs, Churn: c.Churn, Workers: c.Workers, Quota: c.Quota}
+func (c simCommand) config() (model.Config, error) {
+	config := model.Config{Seed: c.Seed, Docs: c.Docs, Churn: c.Churn, Workers: c.Workers, Quota: c.Quota}
 	var strategyErr, faultsErr, durationErr, intervalErr, incrementalErr, bugErr error
-	config.Strategy, strategyErr = text.Choose("strategy", c.Strategy, sim.Strategies())
-	config.Faults, faultsErr = sim.ParseFaults(c.Faults)
+	config.Strategy, strategyErr = text.Choose("strategy", c.Strategy, model.Strategies())
+	config.Faults, faultsErr = model.ParseFaults(c.Faults)
 	config.Duration, durationErr = text.ParseDuration(c.Duration)
 	config.Interval, intervalErr = text.ParseDuration(c.Interval)
 	config.Incremental, incrementalErr = text.ParseDuration(c.Incremental)
 	if c.Bug != "" {
-		config.Bug, bugErr = text.Choose("bug", c.Bug, sim.Bugs())
+		config.Bug, bugErr = text.Choose("bug", c.Bug, model.Bugs())
 	}
 	return config, cmp.Or(strategyErr, faultsErr, durationErr, intervalErr, incrementalErr, bugErr)
 }

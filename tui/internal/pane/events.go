@@ -1,8 +1,8 @@
 package pane
 
 import (
+	"github.com/indexq/indexq/sim/diff"
 	"github.com/indexq/indexq/sim/script"
-	"github.com/indexq/indexq/sim/verdict"
 )
 
 // Event is news for every Listener.
@@ -39,7 +39,7 @@ type (
 	// DiffReported carries the result of a diff command, which saw the calls up to AsOf.
 	DiffReported struct {
 		Command string
-		Report  *verdict.Report
+		Report  *diff.Report
 		AsOf    uint64
 	}
 )

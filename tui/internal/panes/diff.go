@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/indexq/indexq/engine/text"
-	"github.com/indexq/indexq/sim/verdict"
+	"github.com/indexq/indexq/sim/diff"
 	"github.com/indexq/indexq/tui/internal/describe"
 	"github.com/indexq/indexq/tui/internal/dialog"
 	"github.com/indexq/indexq/tui/internal/pane"
@@ -19,8 +19,8 @@ type differences struct {
 }
 
 type difference struct {
-	kind verdict.Kind
-	verdict.Item
+	kind diff.Kind
+	diff.Item
 }
 
 func (p *differences) Explain(pane.Context) pane.Explanation {
@@ -38,9 +38,9 @@ func (p *differences) Update(c pane.Context, event pane.Event) pane.Msg {
 	case pane.DiffReported:
 		report := event.Report
 		*p = differences{last: event}
-		p.add(verdict.Missing, report.Missing)
-		p.add(verdict.Extra, report.Extra)
-		p.add(verdict.Stale, report.Stale)
+		p.add(diff.Missing, report.Missing)
+		p.add(diff.Extra, report.Extra)
+		p.add(diff.Stale, report.Stale)
 		return pane.Batch{pane.Show(Diff), pane.ClearExplanation{}}
 	case pane.Click:
 		if len(p.rows.All) > 0 {
@@ -51,7 +51,7 @@ func (p *differences) Update(c pane.Context, event pane.Event) pane.Msg {
 	return nil
 }
 
-func (p *differences) add(kind verdict.Kind, items []verdict.Item) {
+func (p *differences) add(kind diff.Kind, items []diff.Item) {
 	for _, item := range items {
 		p.rows.All = append(p.rows.All, difference{kind: kind, Item: item})
 	}

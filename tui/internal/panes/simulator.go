@@ -9,26 +9,26 @@ import (
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/doctor"
 	"github.com/indexq/indexq/engine/text"
-	"github.com/indexq/indexq/sim"
+	"github.com/indexq/indexq/sim/model"
 	"github.com/indexq/indexq/tui/internal/dialog"
 	"github.com/indexq/indexq/tui/internal/pane"
 )
 
 // simulator sets a simulation up and plays it. The other panes show its store meanwhile.
 type simulator struct {
-	config *sim.Config // of the last simulation, if any
-	speed  int         // an index of simulatorSpeeds
-	run    *simulation // nil unless one is on screen
+	config *model.Config // of the last simulation, if any
+	speed  int           // an index of simulatorSpeeds
+	run    *simulation   // nil unless one is on screen
 }
 
 type simulation struct {
-	sim     *sim.Sim // for jobs only
+	sim     *model.Sim // for jobs only
 	playing bool
 	worker  int
-	samples []sim.Snapshot // for the charts; the last is the present
+	samples []model.Snapshot // for the charts; the last is the present
 }
 
-func (s *simulation) now() sim.Snapshot { return s.samples[len(s.samples)-1] }
+func (s *simulation) now() model.Snapshot { return s.samples[len(s.samples)-1] }
 
 func newSimulator() *simulator { return &simulator{speed: 2} }
 
@@ -122,8 +122,8 @@ func (p *simulator) Actions(c pane.Context) []pane.Action {
 	})...)
 }
 
-func defaultConfig(c pane.Context) sim.Config {
-	config := sim.DefaultConfig()
+func defaultConfig(c pane.Context) model.Config {
+	config := model.DefaultConfig()
 	config.Seed = c.Seed
 	return config
 }
@@ -133,14 +133,14 @@ func (p *simulator) form(c pane.Context) *dialog.Form {
 	if p.config != nil {
 		config = *p.config
 	}
-	bugs := append([]dialog.Option[doctor.Mistake]{{Name: "none"}}, dialog.Options(sim.Bugs()...)...)
-	var faults []dialog.Option[sim.Faults]
+	bugs := append([]dialog.Option[doctor.Mistake]{{Name: "none"}}, dialog.Options(model.Bugs()...)...)
+	var faults []dialog.Option[model.Faults]
 	for _, name := range []string{"all", "none", "crash", "outage", "listing", "lost-answer", "processing"} {
-		value, _ := sim.ParseFaults(name) // it knows each of these
-		faults = append(faults, dialog.Option[sim.Faults]{Name: name, Value: value})
+		value, _ := model.ParseFaults(name) // it knows each of these
+		faults = append(faults, dialog.Option[model.Faults]{Name: name, Value: value})
 	}
 	return dialog.NewForm("New simulation", func() (pane.Msg, error) { return p.start(config, false), config.Check() },
-		dialog.Choice("strategy", &config.Strategy, dialog.Options(sim.Strategies()...)),
+		dialog.Choice("strategy", &config.Strategy, dialog.Options(model.Strategies()...)),
 		dialog.Choice("bug", &config.Bug, bugs),
 		dialog.Choice("faults", &config.Faults, faults),
 		dialog.Number("documents", &config.Docs),
@@ -150,9 +150,9 @@ func (p *simulator) form(c pane.Context) *dialog.Form {
 	)
 }
 
-func (p *simulator) start(config sim.Config, playing bool) pane.Job {
+func (p *simulator) start(config model.Config, playing bool) pane.Job {
 	return func(context.Context) (pane.Msg, error) {
-		s, err := sim.New(config)
+		s, err := model.New(config)
 		if err != nil {
 			return nil, err
 		}
@@ -161,7 +161,7 @@ func (p *simulator) start(config sim.Config, playing bool) pane.Job {
 			pane.EnterSimulation{App: s.App, Close: s.Close, Owner: p, Command: simulateCommand(config)},
 			pane.Apply(func() pane.Msg {
 				p.config = &config
-				p.run = &simulation{sim: s, playing: playing, samples: []sim.Snapshot{now}}
+				p.run = &simulation{sim: s, playing: playing, samples: []model.Snapshot{now}}
 				return nil
 			}),
 		}, err
@@ -181,7 +181,7 @@ func (s *simulation) sample(times int, act func(context.Context) error) pane.Job
 	const samplesKept = 2000
 	return func(ctx context.Context) (pane.Msg, error) {
 		before := s.sim.App.Engine.Seq()
-		var taken []sim.Snapshot
+		var taken []model.Snapshot
 		for done := false; len(taken) < times && !done; {
 			// A step that was cut short would spoil the run's repeatability.
 			if err := act(context.WithoutCancel(ctx)); err != nil {

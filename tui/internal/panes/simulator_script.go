@@ -5,31 +5,31 @@ import (
 	"fmt"
 
 	"github.com/indexq/indexq/engine/text"
-	"github.com/indexq/indexq/sim"
+	"github.com/indexq/indexq/sim/model"
 	"github.com/indexq/indexq/sim/script"
 	"github.com/indexq/indexq/tui/internal/pane"
 )
 
 // SimulationConfig returns the run that a simulate command asks for.
-func SimulationConfig(options script.Simulation) (config sim.Config, err error) {
-	config = sim.DefaultConfig()
+func SimulationConfig(options script.Simulation) (config model.Config, err error) {
+	config = model.DefaultConfig()
 	config.Docs = cmp.Or(options.Docs, config.Docs)
 	config.Seed = cmp.Or(options.Seed, config.Seed)
 	var strategyErr, bugErr, faultsErr error
 	if options.Strategy != "" {
-		config.Strategy, strategyErr = text.Choose("strategy", options.Strategy, sim.Strategies())
+		config.Strategy, strategyErr = text.Choose("strategy", options.Strategy, model.Strategies())
 	}
 	if options.Bug != "" {
-		config.Bug, bugErr = text.Choose("bug", options.Bug, sim.Bugs())
+		config.Bug, bugErr = text.Choose("bug", options.Bug, model.Bugs())
 	}
 	if options.Faults != "" {
-		config.Faults, faultsErr = sim.ParseFaults(options.Faults)
+		config.Faults, faultsErr = model.ParseFaults(options.Faults)
 	}
 	return config, cmp.Or(strategyErr, bugErr, faultsErr, config.Check())
 }
 
 // simulateCommand repeats a run in a saved demo. The command has no options for the churn and the workers.
-func simulateCommand(config sim.Config) string {
+func simulateCommand(config model.Config) string {
 	command := fmt.Sprintf("simulate strategy=%s faults=%s docs=%d seed=%d",
 		config.Strategy, config.Faults, config.Docs, config.Seed)
 	if config.Bug != 0 {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/text"
-	"github.com/indexq/indexq/sim"
+	"github.com/indexq/indexq/sim/model"
 	"github.com/indexq/indexq/tui/internal/pane"
 	"github.com/indexq/indexq/tui/internal/ui"
 )
@@ -83,8 +83,8 @@ func (p *simulator) status() string {
 	return state
 }
 
-func (s *simulation) chartSamples(values func(sim.Snapshot) []int) []ui.Sample {
-	return mapped(s.samples, func(one sim.Snapshot) ui.Sample { return ui.Sample{At: one.Elapsed, Values: values(one)} })
+func (s *simulation) chartSamples(values func(model.Snapshot) []int) []ui.Sample {
+	return mapped(s.samples, func(one model.Snapshot) ui.Sample { return ui.Sample{At: one.Elapsed, Values: values(one)} })
 }
 
 func (s *simulation) backlogChart() ui.Chart {
@@ -96,7 +96,7 @@ func (s *simulation) backlogChart() ui.Chart {
 	return ui.Chart{
 		Box:    ui.Box{Title: "Items to index", BottomRight: strings.Join(legend, " ")},
 		Glyphs: mapped(statuses, glyph),
-		Samples: s.chartSamples(func(one sim.Snapshot) []int {
+		Samples: s.chartSamples(func(one model.Snapshot) []int {
 			return mapped(statuses, func(status engine.Status) int { return one.Backlog[status] })
 		}),
 	}
@@ -107,6 +107,6 @@ func (s *simulation) staleChart() ui.Chart {
 	return ui.Chart{
 		Box:     ui.Box{Title: "Stale documents", BottomRight: fmt.Sprintf("now %d of %d", now.Stale, now.Documents)},
 		Glyphs:  []string{ui.Accent.Render("█")},
-		Samples: s.chartSamples(func(one sim.Snapshot) []int { return []int{one.Stale} }),
+		Samples: s.chartSamples(func(one model.Snapshot) []int { return []int{one.Stale} }),
 	}
 }

@@ -1,0 +1,217 @@
+package diff
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/cloudsearch"
+	"github.com/indexq/indexq/engine/text"
+)
+
+// Causes explains the differences of one data source from its items and its journal.
+type Causes struct {
+	// WithoutNumbers keeps the numbers of calls out of the text, which is then the same whatever their order was.
+	WithoutNumbers bool
+
+	view   *engine.View
+	source string
+	log    callLog
+}
+
+// NewCauses reads the journal. The result is valid for as long as the view is.
+func NewCauses(ctx context.Context, v *engine.View, source string) (*Causes, error) {
+	log, err := readCallLog(ctx, v, source)
+	return &Causes{view: v, source: source, log: log}, err
+}
+
+// Of says why the index differs, and returns the calls that show it, oldest first. The calls are never nil.
+func (c *Causes) Of(d Difference) (why string, calls []uint64, err error) {
+	item, err := c.itemFor(d)
+	return item.Why, item.Calls, err
+}
+
+func (c *Causes) itemFor(d Difference) (Item, error) {
+	it, err := c.stored(d)
+	if err != nil {
+		return Item{}, err
+	}
+	e := explanation{Causes: c, item: it, calls: []uint64{}}
+	e.last, e.lastKnown = c.log.changes[it.LastCall()]
+	e.refusal, e.refused = c.log.refusals[cloudsearch.DisplayID(cmp.Or(it.ID, d.ID))]
+	switch {
+	case d.Kind == Extra:
+		e.explainExtra(d)
+	case d.Kind == Stale:
+		e.explainStale(d)
+	case it.Exists():
+		e.explainUnindexed()
+	default:
+		e.explainAbsent(d)
+	}
+	if d.SimilarID != "" {
+		e.addSimilar(d)
+	}
+	slices.Sort(e.calls)
+	return Item{ID: d.ID, StoredID: it.ID, Why: strings.Join(e.clauses, "; "), Calls: slices.Compact(e.calls)}, nil
+}
+
+// stored also finds what a deleted item has left, under whichever spelling it had. Otherwise it is the zero Item.
+func (c *Causes) stored(d Difference) (engine.Item, error) {
+	if d.StoredID != "" {
+		return c.view.Item(c.source, d.StoredID)
+	}
+	for _, id := range cloudsearch.Spellings(d.ID) {
+		it, err := c.view.Item(c.source, id)
+		if err != nil || !it.Exists() && it.LastCall() > 0 {
+			return it, err
+		}
+	}
+	return engine.Item{}, nil
+}
+
+// explanation gathers the cause of one difference.
+type explanation struct {
+	*Causes
+	item      engine.Item
+	last      loggedChange // the item's last call, unless that was refused or has left the journal
+	lastKnown bool
+	refusal   loggedRefusal
+	refused   bool
+
+	clauses []string
+	calls   []uint64
+}
+
+func (e *explanation) say(format string, args ...any) {
+	e.clauses = append(e.clauses, fmt.Sprintf(format, args...))
+}
+
+// cite notes a call, and returns the words that name it, such as " by call 7".
+func (e *explanation) cite(preposition string, seq uint64) string {
+	if seq < e.view.FirstSeq {
+		return ""
+	}
+	e.calls = append(e.calls, seq)
+	if e.WithoutNumbers {
+		return ""
+	}
+	return fmt.Sprintf(" %s call %d", preposition, seq)
+}
+
+func (e *explanation) citeLast(preposition string) string {
+	return e.cite(preposition, e.item.LastCall())
+}
+
+func (e *explanation) sayRefusal() {
+	e.say("its %s call was refused%s: %s", e.refusal.op, e.cite("in", e.refusal.seq), text.Safe(e.refusal.message))
+}
+
+func (e *explanation) explainAbsent(d Difference) {
+	if e.lastKnown {
+		e.sayRemoval()
+	}
+	switch {
+	case e.refused && e.refusal.op != engine.OpDelete:
+		e.sayRefusal()
+	case e.lastKnown || d.SimilarID != "":
+	case e.item.LastCall() > 0:
+		e.say("it was removed, and not indexed again")
+	case e.view.FirstSeq > e.view.LastReset+1:
+		e.say("never mentioned in the calls that the journal still has; older ones have been dropped")
+	default:
+		e.say("never mentioned by any call")
+	}
+}
+
+func (e *explanation) sayRemoval() {
+	switch last := e.last; {
+	case last.op == engine.OpSweep && last.label == e.item.Queue:
+		e.say("swept%s, because it had the label %s", e.citeLast("by"), text.Brief(last.label))
+	case last.op == engine.OpSweep:
+		e.say("swept%s, because its container had the label %s", e.citeLast("by"), text.Brief(last.label))
+	case last.op == engine.OpDelete && last.id == e.item.ID:
+		e.say("deleted%s", e.citeLast("by"))
+	case last.op == engine.OpDelete:
+		e.say("deleted%s, together with its container %s", e.citeLast("by"), briefID(last.id))
+	default:
+		e.say("removed%s (%s)", e.citeLast("by"), last.op)
+	}
+}
+
+func (e *explanation) explainUnindexed() {
+	switch {
+	case e.refused && e.refusal.op == engine.OpIndex:
+		e.sayRefusal()
+	case e.last.op == engine.OpIndex:
+		e.say("never indexed: it was only named as a container%s", e.citeLast("by"))
+	case e.item.Status == engine.Accepted:
+		e.say("never indexed, and ACCEPTED all the same%s, as a push of NOT_MODIFIED makes it", e.citeLast("since"))
+	default:
+		e.sayWaiting()
+	}
+}
+
+// sayWaiting explains an item with work that no worker has finished.
+func (e *explanation) sayWaiting() {
+	it := e.item
+	switch {
+	case it.Hold == engine.Reserved:
+		e.say("polled, and no worker has answered for it%s", e.citeLast("as of"))
+	case it.ProcessingError != "":
+		e.say("its processing failed%s: %s", e.citeLast("as of"), text.Safe(it.ProcessingError))
+	case it.Status == engine.Error:
+		e.say("the connector reported a repository error for it, and it is in ERROR%s", e.citeLast("as of"))
+	case e.last.op == engine.OpPush && e.last.pushType != engine.PushRequeue:
+		e.say("pushed and never polled: it waits under the label %s%s", text.Brief(it.Queue), e.citeLast("since"))
+	default:
+		e.say("it waits for a poll under the label %s, as %s%s", text.Brief(it.Queue), it.Status, e.citeLast("since"))
+	}
+}
+
+func (e *explanation) explainExtra(d Difference) {
+	switch {
+	case e.refused && e.refusal.op == engine.OpDelete:
+		e.sayRefusal()
+	case d.SimilarID != "":
+		e.citeLast("")
+	default:
+		e.say("no delete or sweep has removed it; it has the label %s%s", text.Brief(e.item.Queue), e.citeLast("as of"))
+	}
+}
+
+func (e *explanation) explainStale(d Difference) {
+	const fieldsShown = 3
+	for _, field := range d.Fields[:min(len(d.Fields), fieldsShown)] {
+		e.say("%s", field.describe())
+	}
+	if more := len(d.Fields) - fieldsShown; more > 0 {
+		e.say("and so on for %s", text.Count(more, "more field"))
+	}
+	switch {
+	case e.refused && e.refusal.op != engine.OpDelete:
+		e.sayRefusal()
+	case e.item.Status != engine.Accepted:
+		e.sayWaiting()
+	case e.last.op == engine.OpIndex:
+		e.say("it was indexed like this%s, and nothing was pushed since", e.citeLast("by"))
+	default:
+		e.say("it is ACCEPTED%s: either it was indexed wrong from the start, or it changed and no change was noticed",
+			e.citeLast("as of"))
+	}
+}
+
+func (e *explanation) addSimilar(d Difference) {
+	side := "index"
+	if d.Kind == Extra {
+		side = "listing"
+	} else if similar, err := e.view.Item(e.source, d.SimilarID); err == nil {
+		e.cite("", similar.LastCall())
+	}
+	e.say("the %s has %s, whose id differs only by %s", side, briefID(d.SimilarID), describeSlips(d.ID, d.SimilarID))
+}
+
+func briefID(id string) string { return text.Brief(cloudsearch.DisplayID(id)) }

@@ -1,0 +1,204 @@
+package diff
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/cloudsearch"
+	"github.com/indexq/indexq/engine/text"
+	"github.com/indexq/indexq/engine/transfer"
+)
+
+// Diff compares a data source with a listing of its repository.
+type Diff struct {
+	View *engine.View
+	// Source may be empty if only one data source has items.
+	Source string
+	// Path names a folder, a file, or - for standard input.
+	Path string
+	// Store is the store's own folder, which is no part of a folder's listing. It may be empty.
+	Store string
+}
+
+// Report returns the verdict, with up to limit items of each kind.
+func (d Diff) Report(ctx context.Context, limit int) (*Report, error) {
+	run, err := d.compare(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer run.differences.close()
+	r := &Report{Overview: run.overview, Missing: []Item{}, Extra: []Item{}, Stale: []Item{}}
+	lists := [...]*[]Item{Missing: &r.Missing, Extra: &r.Extra, Stale: &r.Stale}
+	err = run.eachItem(ctx, limit, func(kind Kind, item Item) error {
+		*lists[kind] = append(*lists[kind], item)
+		return nil
+	})
+	return r, err
+}
+
+// diffRun is a Diff whose differences wait in a sorter, so that there may be any number of them.
+type diffRun struct {
+	Diff
+	comparison  comparison
+	differences *sorter
+	overview    Overview
+	err         error // the first while the differences were reported
+
+	givesDocuments bool            // the listing has fields other than hashes
+	exportSources  map[string]bool // the data sources in the listing, if it is an export
+	containers     map[string]bool // the ids that items of the index name as their container
+	failed         int             // indexed items in ERROR
+}
+
+// compare returns a run whose differences must be closed.
+func (d Diff) compare(ctx context.Context) (*diffRun, error) {
+	var err error
+	d.Source, err = chooseSource(d.View, d.Source)
+	if err != nil {
+		return nil, err
+	}
+	unfinishedPulls, err := transfer.UnfinishedPulls(d.View)
+	if err != nil {
+		return nil, err
+	}
+	listing, err := d.open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer listing.close()
+	run := &diffRun{Diff: d, differences: newSorter(ctx), exportSources: map[string]bool{}, containers: map[string]bool{}}
+	run.comparison.report = func(d Difference) { run.err = cmp.Or(run.err, run.keep(d)) }
+	err = run.comparison.run(ctx, itemsOf(d.View, d.Source, run.describeItem), run.watch(listing.entries))
+	if err := cmp.Or(err, run.err); err != nil {
+		run.differences.close()
+		return nil, fmt.Errorf("%s: %w", listing.name, err)
+	}
+	run.overview = run.summarize(listing, unfinishedPulls)
+	return run, nil
+}
+
+// chooseSource falls back on the calls when no data source has items, as after a sweep of everything.
+func chooseSource(v *engine.View, named string) (string, error) {
+	sources := v.Sources()
+	switch {
+	case named != "":
+		return named, nil
+	case len(sources) == 1:
+		return sources[0], nil
+	case len(sources) > 1:
+		return "", fmt.Errorf("several data sources have items (%s): choose one with --source",
+			text.List(sources, len(sources)))
+	}
+	var latest string
+	err := v.Entries(v.Seq, v.LastReset, func(e engine.Entry) bool {
+		latest = e.Call.Source
+		return latest == ""
+	})
+	return latest, err
+}
+
+// watch passes the listing on, and notes what the rest of the comparison depends on.
+func (r *diffRun) watch(listing Listing) Listing {
+	return func(yield func(Entry, error) bool) {
+		for entry, err := range listing {
+			if _, hasHash := entry.Fields[HashField]; len(entry.Fields) > 1 || len(entry.Fields) == 1 && !hasHash {
+				r.givesDocuments = true
+			}
+			if entry.source != "" {
+				r.exportSources[entry.source] = true
+			}
+			if !yield(entry, err) {
+				return
+			}
+		}
+		if len(r.exportSources) < 2 {
+			return
+		}
+		r.comparison.exportSource = r.Source
+		if !r.exportSources[r.Source] {
+			sources := slices.Sorted(maps.Keys(r.exportSources))
+			yield(Entry{}, fmt.Errorf("the export has several data sources (%s), and none is %s: keep the lines of one",
+				text.List(sources, len(sources)), text.Brief(r.Source)))
+		}
+	}
+}
+
+func (r *diffRun) describeItem(it engine.Item) (entry Entry, err error) {
+	if it.Container != "" {
+		r.containers[it.Container] = true
+	}
+	var document []byte
+	if r.givesDocuments {
+		document, err = r.View.Document(it)
+	}
+	entry = entryOfItem(it, document)
+	if entry.State == Failed {
+		r.failed++
+	}
+	return entry, err
+}
+
+// keep stores a difference as a row of: kind, id, stored id, similar id, and then three columns for each field.
+func (r *diffRun) keep(d Difference) error {
+	if d.Kind == Extra && r.containers[d.StoredID] {
+		// A connector need not give its containers a type.
+		it, err := r.View.Item(r.Source, d.StoredID)
+		if err != nil || it.ItemType == engine.ItemUnspecified && !it.Digest.HasContent {
+			r.comparison.summary.Extra--
+			r.comparison.summary.Containers++
+			return err
+		}
+	}
+	if d.Kind == Extra {
+		d.ID = cloudsearch.DisplayID(d.ID)
+	}
+	row := []string{strconv.Itoa(int(d.Kind)), d.ID, d.StoredID, d.SimilarID}
+	for _, field := range d.Fields {
+		row = append(row, field.Name, field.Got, field.Want)
+	}
+	return r.differences.add(row...)
+}
+
+func differenceOfRow(row []string) Difference {
+	kind, _ := strconv.Atoi(row[0]) // keep wrote it
+	d := Difference{Kind: Kind(kind), ID: row[1], StoredID: row[2], SimilarID: row[3]}
+	for field := range slices.Chunk(row[4:], 3) {
+		d.Fields = append(d.Fields, FieldDifference{Name: field[0], Got: field[1], Want: field[2]})
+	}
+	return d
+}
+
+// eachItem visits up to limit differences of each kind with their causes, by kind and then by id.
+func (r *diffRun) eachItem(ctx context.Context, limit int, visit func(Kind, Item) error) error {
+	if r.overview.Counts.differences() == 0 {
+		return nil
+	}
+	causes, err := NewCauses(ctx, r.View, r.Source)
+	if err != nil {
+		return err
+	}
+	var visited [Stale + 1]int
+	for row, err := range r.differences.rows() {
+		if err != nil {
+			return err
+		}
+		d := differenceOfRow(row)
+		if visited[d.Kind] >= limit {
+			continue
+		}
+		visited[d.Kind]++
+		item, err := causes.itemFor(d)
+		if err == nil {
+			err = visit(d.Kind, item)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

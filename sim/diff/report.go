@@ -1,0 +1,191 @@
+package diff
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/indexq/indexq/engine/cloudsearch"
+	"github.com/indexq/indexq/engine/text"
+)
+
+// Report is the verdict of a Diff. Its JSON is a public format.
+type Report struct {
+	Overview
+	Missing []Item `json:"missing"`
+	Extra   []Item `json:"extra"`
+	Stale   []Item `json:"stale"`
+}
+
+// Overview is all of a Report but its items.
+type Overview struct {
+	// OK says that the listing has items, and that nothing differs.
+	OK      bool   `json:"ok"`
+	Source  string `json:"source"`
+	Listing string `json:"listing"`
+	Format  string `json:"format"`
+	// Export says that the listing is an export, whose ids have a store's escapes.
+	Export   bool    `json:"export,omitempty"`
+	Counts   Counts  `json:"counts"`
+	Repeated Repeats `json:"repeated,omitzero"`
+	// Compared says for how many items each field was compared.
+	Compared map[string]int `json:"compared"`
+	// Notes says in sentences what could not be compared, and what looks wrong about the inputs.
+	Notes []string `json:"notes"`
+}
+
+// Counts are the totals of a Diff, however few items its Report lists.
+type Counts struct {
+	Listed  int `json:"listed"`
+	Indexed int `json:"indexed"`
+	Missing int `json:"missing"`
+	Extra   int `json:"extra"`
+	Stale   int `json:"stale"`
+}
+
+func (c Counts) differences() int { return c.Missing + c.Extra + c.Stale }
+
+// Item is a difference with its cause.
+type Item struct {
+	// ID is spelled as in the listing. That of an extra item is without the SDK's escapes.
+	ID string `json:"id"`
+	// StoredID is the store's spelling, or "" if the store has no trace of the item.
+	StoredID string   `json:"storedId,omitempty"`
+	Why      string   `json:"why"`
+	Calls    []uint64 `json:"calls"`
+}
+
+func (r *diffRun) summarize(listing input, warnings []string) Overview {
+	s := r.comparison.summary
+	counts := Counts{Listed: s.Listed, Indexed: s.Indexed, Missing: s.Missing, Extra: s.Extra, Stale: s.Stale}
+	return Overview{
+		OK:       counts.Listed > 0 && counts.differences() == 0,
+		Source:   r.Source,
+		Listing:  listing.name,
+		Format:   listing.format,
+		Export:   len(r.exportSources) > 0,
+		Counts:   counts,
+		Repeated: s.Repeated,
+		Compared: s.Compared,
+		Notes:    slices.Concat(r.notesOnInputs(warnings), r.notesOnLimits(listing)),
+	}
+}
+
+func (r *diffRun) notesOnInputs(warnings []string) (notes []string) {
+	for _, warning := range warnings {
+		notes = append(notes, "Warning: "+warning+".")
+	}
+	s := r.comparison.summary
+	notes = append(notes, s.Repeated.Warnings()...)
+	if s.Listed == 0 {
+		notes = append(notes, "The listing is empty. Check the command that made it.")
+	}
+	others := slices.DeleteFunc(r.View.Sources(), func(source string) bool { return source == r.Source })
+	switch {
+	case s.Indexed == 0 && len(others) > 0:
+		notes = append(notes, fmt.Sprintf("This data source has no indexed item. Others have items: %s.",
+			text.List(others, len(others))))
+	case s.Indexed == 0:
+		notes = append(notes, "Nothing has been indexed in this store.")
+	case s.Listed > 1 && s.Matched == 0:
+		notes = append(notes, "No listed id is indexed. Check that the listing has the ids that the connector uses.")
+	}
+	return notes
+}
+
+func (r *diffRun) notesOnLimits(listing input) (notes []string) {
+	s := r.comparison.summary
+	notGiven := s.Coverage.NotGiven()
+	if s.Listed > 0 && notGiven != "" {
+		notes = append(notes, "Not compared, because the listing does not give them: "+notGiven+".")
+	}
+	if s.Matched > 0 && len(s.Compared) == 0 {
+		notes = append(notes, "Not checked: whether items are stale. That needs a listing with the connector's hashes, "+
+			"or with titles, URLs or text.")
+	} else if hashes := s.Compared[HashField]; hashes > 0 && hashes < s.Matched {
+		notes = append(notes, fmt.Sprintf("Not checked: the hashes of %s, for which the listing gives none.",
+			text.Count(s.Matched-hashes, "item")))
+	}
+	if columns := listing.ignoredColumns; len(columns) > 0 {
+		notes = append(notes, fmt.Sprintf("Columns other than id and hash were not read: %s.",
+			text.List(columns, len(columns))))
+	}
+	if s.Containers > 0 {
+		notes = append(notes, fmt.Sprintf("Not counted as extra: %s that the listing lacks.",
+			text.Count(s.Containers, "indexed container")))
+	}
+	if r.failed > 0 {
+		notes = append(notes, fmt.Sprintf("In ERROR now, and perhaps out of date for that reason: %s.",
+			text.Count(r.failed, "indexed item")))
+	}
+	return append(notes, "A diff sees only the fields that the listing gives, and only the present state. "+
+		"indexq test also finds what changes and faults break in the other fields, "+
+		"but not what is wrong in them from the first run.")
+}
+
+// Headline is the verdict in one sentence.
+func (o Overview) Headline() string {
+	c := o.Counts
+	switch {
+	case o.OK:
+		return "No differences: the index has every listed item, and no other."
+	case c.differences() == 0:
+		return "No verdict: there was nothing to compare."
+	}
+	return fmt.Sprintf("The index differs from the listing: %s missing, %s extra, %s stale.",
+		text.Number(c.Missing), text.Number(c.Extra), text.Number(c.Stale))
+}
+
+// Examined says in a sentence what was compared.
+func (o Overview) Examined() string {
+	fields := slices.Sorted(maps.Keys(o.Compared))
+	compared := "ids only"
+	if len(fields) > 0 {
+		compared = "ids and " + text.List(fields, len(fields))
+	}
+	source := "the store"
+	if o.Source != "" {
+		source = "data source " + text.Brief(o.Source)
+	}
+	return fmt.Sprintf("Compared %s from %s (read as %s) with %s in %s: %s.", text.Count(o.Counts.Listed, "id"),
+		text.Safe(o.Listing), o.Format, text.Count(o.Counts.Indexed, "indexed item"), source, compared)
+}
+
+// UsualLimit is how many differences of each kind are printed for people, unless they ask for more.
+const UsualLimit = 20
+
+// First returns the report with at most limit items of each kind.
+func (r *Report) First(limit int) *Report {
+	first := func(items []Item) []Item { return items[:min(len(items), limit)] }
+	return &Report{Overview: r.Overview, Missing: first(r.Missing), Extra: first(r.Extra), Stale: first(r.Stale)}
+}
+
+// Lines writes the report for people. The first is the Headline.
+func (r *Report) Lines() []string {
+	lines := []string{r.Headline()}
+	list := func(kind Kind, items []Item, total int) {
+		for _, item := range items {
+			id := item.ID
+			if r.Export && kind != Extra { // an extra item's id is decoded already
+				id = cloudsearch.DisplayID(id)
+			}
+			lines = append(lines, fmt.Sprintf("%-7s  %s: %s", kind, briefPath(id), item.Why))
+		}
+		if total > len(items) {
+			lines = append(lines, fmt.Sprintf("%-7s  and %s more", kind, text.Number(total-len(items))))
+		}
+	}
+	list(Missing, r.Missing, r.Counts.Missing)
+	list(Extra, r.Extra, r.Counts.Extra)
+	list(Stale, r.Stale, r.Counts.Stale)
+	return slices.Concat(lines, []string{r.Examined()}, r.Notes)
+}
+
+// briefPath shows the id that a line is about whole, unless it is far longer than paths are.
+func briefPath(id string) string {
+	const longest = 200
+	if len(id) > longest {
+		return text.Brief(id)
+	}
+	return text.Word(id)
+}

@@ -1,0 +1,138 @@
+// Package model is the simulator. It runs model connectors against the real engine, on a virtual clock. One
+// seed decides everything.
+package model
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/indexq/indexq/engine/doctor"
+	"github.com/indexq/indexq/engine/text"
+)
+
+// Source is the data source of a simulation.
+const Source = "demo"
+
+// Strategy is a way to write a connector.
+type Strategy uint8
+
+// The strategies.
+const (
+	AB    Strategy = iota // push, poll, index, sweep
+	Full                  // index everything, sweep
+	List                  // push ids, poll everything, delete what is gone
+	Graph                 // push a folder's children when it is polled
+)
+
+// Strategies lists them all.
+func Strategies() []Strategy { return []Strategy{AB, Full, List, Graph} }
+
+func (s Strategy) String() string { return [...]string{"ab", "full", "list", "graph"}[s] }
+
+// Faults is a set of things that go wrong.
+type Faults uint8
+
+// The faults.
+const (
+	Crashes Faults = 1 << iota
+	Outages
+	BrokenListings
+	LostAnswers
+	ProcessingErrors
+	AllFaults = ProcessingErrors<<1 - 1
+)
+
+var faultNames = []string{"crash", "outage", "listing", "lost-answer", "processing"}
+
+func (f Faults) String() string {
+	var names []string
+	for i, name := range faultNames {
+		if f&(1<<i) != 0 {
+			names = append(names, name)
+		}
+	}
+	switch f {
+	case 0:
+		return "none"
+	case AllFaults:
+		return "all"
+	}
+	return strings.Join(names, ",")
+}
+
+// ParseFaults reads all, none, or names with commas between.
+func ParseFaults(list string) (faults Faults, err error) {
+	for word := range strings.SplitSeq(list, ",") {
+		name, err := text.Choose("fault", word, append([]string{"all", "none"}, faultNames...))
+		switch {
+		case err != nil:
+			return 0, err
+		case name == "all":
+			faults = AllFaults
+		case name != "none":
+			faults |= 1 << slices.Index(faultNames, name)
+		}
+	}
+	return faults, nil
+}
+
+// Config describes a run. Start from DefaultConfig.
+type Config struct {
+	Seed     uint64
+	Strategy Strategy
+	Docs     int
+	// Churn is the percentage of Docs that changes in an hour, though at least two documents do.
+	Churn   float64
+	Workers int
+	// Duration is how long changes and faults go on. The connector then has time to catch up.
+	Duration time.Duration
+	// Interval lies between full traversals, and Incremental between the passes in between; 0 is none.
+	Interval, Incremental time.Duration
+	Quota                 int // calls a second; 0 is no limit
+	Faults                Faults
+	Bug                   doctor.Mistake // 0 is none
+}
+
+// DefaultConfig is two days of a small repository, with every fault.
+func DefaultConfig() Config {
+	return Config{
+		Seed:        1,
+		Docs:        200,
+		Churn:       2,
+		Workers:     4,
+		Duration:    48 * time.Hour,
+		Interval:    4 * time.Hour,
+		Incremental: 30 * time.Minute,
+		Quota:       100,
+		Faults:      AllFaults,
+	}
+}
+
+// Check says why a run cannot be made, or is nil.
+func (c Config) Check() error {
+	const year = 365 * 24 * time.Hour
+	switch {
+	case c.Docs < 1 || c.Docs > 1_000_000:
+		return errors.New("docs must be between 1 and 1,000,000")
+	case c.Workers < 1 || c.Workers > 64:
+		return errors.New("workers must be between 1 and 64")
+	case !(c.Churn >= 0 && c.Churn <= 100):
+		return errors.New("churn must be between 0 and 100")
+	case c.Interval < time.Minute || c.Interval > year || c.Duration < 0 || c.Duration > year:
+		return errors.New("interval must be between 1m and 365d, and duration between 0 and 365d")
+	case c.Incremental != 0 && c.Incremental < time.Minute:
+		return errors.New("incremental must be 0, or at least 1m")
+	case c.Quota < 0:
+		return errors.New("quota may not be negative")
+	case c.Strategy > Graph:
+		return fmt.Errorf("there is no strategy with the number %d", uint8(c.Strategy))
+	case c.Bug != 0 && !AB.canMake(c.Bug):
+		return errors.New("the simulated connectors cannot make that mistake")
+	case c.Bug != 0 && !c.Strategy.canMake(c.Bug):
+		return fmt.Errorf("the strategy %s never makes the calls that %s needs; use the strategy ab", c.Strategy, c.Bug)
+	}
+	return nil
+}

@@ -1,0 +1,116 @@
+package model
+
+import (
+	"cmp"
+	"encoding/binary"
+	"time"
+
+	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/debugger"
+)
+
+// This file is what lies between a worker and the engine: the planted bug, the debugger's faults and the oracle.
+
+// connectorName is shared by all workers, as it is by the threads of a real connector.
+const connectorName = "simulated"
+
+// setServiceFaults gives the debugger the faults of the service. The quota alone outlasts the trouble.
+func (s *Sim) setServiceFaults() {
+	faults := s.App.Debugger
+	faults.ClearFaults()
+	if s.config.Quota > 0 {
+		faults.AddFault(debugger.Fault{Kind: debugger.FaultQuota, PerSecond: s.config.Quota})
+	}
+	if s.bug.fault != nil && !s.troubleOver() {
+		faults.AddFault(s.bug.fault(s.config))
+	}
+	if s.suffers(LostAnswers) {
+		faults.AddFault(debugger.Fault{Kind: debugger.FaultDrop, Rate: 0.003, Seed: s.config.Seed})
+	}
+	if s.suffers(ProcessingErrors) {
+		faults.AddFault(debugger.Fault{Kind: debugger.FaultProcessing, Rate: 0.005, Seed: s.config.Seed})
+	}
+}
+
+// serve takes a worker's call to the engine. If the answer is lost, the entry is empty.
+func (s *Sim) serve(w *worker, c engine.Call) (entry engine.Entry, answered bool) {
+	if s.oracle.holders[c.ID] == w && endsReservation(c) {
+		s.oracle.release(c.ID)
+	}
+	if s.bug.skip != nil && s.bug.skip(c) {
+		return engine.Entry{}, true
+	}
+	if s.bug.call != nil {
+		s.bug.call(s, &c)
+	}
+	c.Source = Source
+	effect := s.App.Debugger.Decide(&c, s.engine.Now())
+	if c.Wire != nil {
+		c.Wire.Arrived = s.wallTime() // the doctor judges the pace of retries by it
+	}
+	entry = s.apply(c)
+	s.App.Debugger.Finish(&entry, effect)
+	if c.Op == engine.OpIndex && entry.Refusal == nil {
+		s.oracle.indexed(w.indexing)
+		if effect.FailProcessing {
+			s.failLater(c.ID)
+		}
+	}
+	if effect.Drop {
+		return engine.Entry{}, false
+	}
+	if c.Op == engine.OpPoll {
+		s.oracle.polled(w, entry)
+	}
+	return entry, true
+}
+
+func endsReservation(c engine.Call) bool {
+	return c.Op != engine.OpPush || c.Type > engine.PushModified
+}
+
+// apply makes a call that no fault can spoil, and tells the oracle what it removed.
+func (s *Sim) apply(c engine.Call) engine.Entry {
+	c.Source = Source
+	c.Connector = cmp.Or(c.Connector, connectorName)
+	entry, err := s.engine.Stage(c)
+	s.err = cmp.Or(s.err, err)
+	s.calls++
+	s.trace(entry)
+	if err == nil && entry.Refusal == nil && (c.Op == engine.OpSweep || c.Op == engine.OpDelete) {
+		s.err = cmp.Or(s.err, s.engine.Look(func(v *engine.View) error {
+			return v.EachChange(entry, func(change engine.Change) { s.oracle.removed(change.Before.ID, entry) })
+		}))
+	}
+	return entry
+}
+
+// failLater spares an item that a worker holds by then, whose reservation rule I5 would end.
+func (s *Sim) failLater(id string) {
+	s.start(s.between(time.Minute, 3*time.Minute), func(*task) {
+		if s.oracle.holders[id] == nil && s.oracle.searchable[id] {
+			s.apply(engine.Call{Op: engine.OpFail, ID: id, Wire: &engine.Wire{Fault: debugger.FaultProcessing.String()}})
+		}
+	}, nil)
+}
+
+// trace adds a call and its answer to the run's fingerprint.
+func (s *Sim) trace(e engine.Entry) {
+	c := &e.Call
+	code := engine.OK
+	if e.Refusal != nil {
+		code = e.Refusal.Code
+	}
+	record := append(s.traceBuffer[:0], byte(c.Op), byte(c.Type), byte(c.Statuses), byte(c.Limit), byte(code))
+	for _, n := range [...]uint64{uint64(e.At), uint64(e.Rules), uint64(e.Count)} {
+		record = binary.BigEndian.AppendUint64(record, n)
+	}
+	for _, field := range [...]string{c.Connector, c.ID, c.Queue, c.Version, c.Hashes.Content, c.Payload, c.Container} {
+		record = append(append(record, field...), 0)
+	}
+	for i := range e.Changes {
+		record = append(append(record, e.Changes[i].After.ID...), byte(e.Changes[i].After.Status))
+	}
+	s.fingerprint.Write(record)
+	s.traceBuffer = record
+}

@@ -1,0 +1,212 @@
+package model
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/doctor"
+	"github.com/indexq/indexq/engine/text"
+	"github.com/indexq/indexq/sim/app"
+	"github.com/indexq/indexq/sim/diff"
+	"github.com/indexq/indexq/sim/script"
+)
+
+// failure is what a shrunk script has to show.
+type failure struct {
+	ids         []string // the items whose calls are kept
+	expectation string   // fails at the end of the script
+	// describe tells the failure as a store shows it, and returns "" if it does not.
+	describe func(*app.App) (string, error)
+}
+
+var errNotReplayable = errors.New("this failure cannot be shrunk to a script: it depends on something that a " +
+	"script does not replay, such as the pace of retries or a sweep that takes time")
+
+// Shrink repeats a run that is not OK up to its failure, and returns a short
+// script with the same failure, whose last expect does not hold.
+func Shrink(ctx context.Context, c Config, failed Report) (string, error) {
+	if failed.OK {
+		return "", errors.New("the run did not fail")
+	}
+	f, commands, err := recordFailure(ctx, c, failed)
+	if err != nil {
+		return "", err
+	}
+	commands, err = f.minimize(ctx, commands)
+	if err != nil {
+		return "", err
+	}
+	description, err := f.replay(ctx, commands)
+	lines := []string{
+		"title " + text.Word(fmt.Sprintf("Seed %d of the %s connector, shrunk", c.Seed, c.Strategy)),
+		"say " + text.Word(description),
+	}
+	for _, command := range commands {
+		lines = append(lines, command.Text)
+	}
+	return strings.Join(append(lines, f.expectation, ""), "\n"), err
+}
+
+// recordFailure runs up to the failure, and returns calls that show it.
+func recordFailure(ctx context.Context, c Config, failed Report) (f failure, commands []script.Command, err error) {
+	s, err := New(c)
+	if err != nil {
+		return f, nil, err
+	}
+	defer func() { err = cmp.Or(err, s.Close()) }()
+	if len(failed.Findings) == 0 {
+		f, err = s.runToViolation(ctx, failed.Violations[0])
+	} else {
+		planted := slices.IndexFunc(failed.Findings, func(f doctor.Finding) bool { return f.Name == failed.Bug })
+		f, err = s.runToFinding(ctx, failed.Findings[max(planted, 0)].Name)
+	}
+	if err != nil {
+		return f, nil, err
+	}
+	// The fewer items a failure needs, the fewer calls there are to try without.
+	for items := 1; ; items *= 4 {
+		commands, err = s.recordCalls(ctx, f.ids[:min(items, len(f.ids))])
+		if err != nil {
+			return f, nil, err
+		}
+		if shown, err := f.shownBy(ctx, commands); shown || err != nil {
+			return f, commands, err
+		}
+		if items >= len(f.ids) {
+			return f, nil, errNotReplayable
+		}
+	}
+}
+
+// recordCalls returns the commands that replay what has happened to some items, without their expects.
+func (s *Sim) recordCalls(ctx context.Context, ids []string) ([]script.Command, error) {
+	var recording strings.Builder
+	focus := script.Focus{Source: Source, IDs: append(slices.Clone(ids), root), Misses: true}
+	err := s.engine.Look(func(v *engine.View) error {
+		_, err := script.Record(ctx, &recording, v, focus)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	commands, err := script.Parse(strings.NewReader(recording.String()))
+	return slices.DeleteFunc(commands, func(c script.Command) bool { return c.Verb == "expect" }), err
+}
+
+func (s *Sim) runToFinding(ctx context.Context, name string) (failure, error) {
+	const callsBetweenLooks = 50
+	const enoughForAMassSweep = 30
+	for {
+		finding, err := findingIn(s.App, name)
+		if err != nil {
+			return failure{}, err
+		}
+		if finding.Name != "" || s.done {
+			ids := finding.Items[:min(len(finding.Items), enoughForAMassSweep)]
+			describe := func(a *app.App) (string, error) {
+				finding, err := findingIn(a, name)
+				return finding.Message, err
+			}
+			return failure{ids: ids, expectation: "expect healthy", describe: describe}, nil
+		}
+		if err := s.Advance(ctx, forever, callsBetweenLooks); err != nil {
+			return failure{}, err
+		}
+	}
+}
+
+// findingIn returns the zero Finding if there is none of that name.
+func findingIn(a *app.App, name string) (doctor.Finding, error) {
+	findings, err := a.Doctor.Findings()
+	if i := slices.IndexFunc(findings, func(f doctor.Finding) bool { return f.Name == name }); i >= 0 {
+		return findings[i], err
+	}
+	return doctor.Finding{}, err
+}
+
+// runToViolation asks only that the item ends as it did. A script has no repository to show more.
+func (s *Sim) runToViolation(ctx context.Context, v Violation) (failure, error) {
+	calls := int(v.Call) - s.calls
+	if v.Check == diverged {
+		calls++ // the comparison comes after the last call
+	}
+	if err := s.Advance(ctx, forever, calls); err != nil {
+		return failure{}, err
+	}
+	f := failure{ids: []string{v.ID}, expectation: "expect " + v.ID + " absent"}
+	if d, live := s.repository.get(v.ID); live {
+		f.expectation = fmt.Sprintf("expect %s status=accepted hash=%s", v.ID, d.hash())
+	}
+	want, err := finalStateOf(s.App, v.ID)
+	f.describe = func(a *app.App) (string, error) {
+		if got, err := finalStateOf(a, v.ID); got != want || err != nil {
+			return "", err
+		}
+		return "In the full run, " + v.Message + ".", nil
+	}
+	return f, err
+}
+
+type finalState struct {
+	status  engine.Status
+	label   string
+	hashes  engine.Hashes
+	deleted bool
+}
+
+func finalStateOf(a *app.App, id string) (state finalState, err error) {
+	err = a.Engine.Look(func(v *engine.View) error {
+		it, err := v.Item(Source, id)
+		state = finalState{status: it.Status, label: it.Queue, hashes: it.Hashes, deleted: it.Retained != ""}
+		return err
+	})
+	return state, err
+}
+
+func (f failure) shownBy(ctx context.Context, commands []script.Command) (bool, error) {
+	description, err := f.replay(ctx, commands)
+	return description != "", err
+}
+
+func (f failure) minimize(ctx context.Context, commands []script.Command) ([]script.Command, error) {
+	fails := func(commands []script.Command) (bool, error) { return f.shownBy(ctx, commands) }
+	return diff.Shrinker[script.Command]{Fails: fails, Replace: keepOnlyTime}.Shrink(commands)
+}
+
+// keepOnlyTime replaces cut, and an advance just before it, with one advance of the same length.
+func keepOnlyTime(before, cut, after []script.Command) []script.Command {
+	if last := len(before) - 1; last >= 0 && before[last].Verb == "advance" {
+		cut = slices.Concat(before[last:], cut)
+		before = before[:last]
+	}
+	var total time.Duration
+	for _, c := range cut {
+		if length, found := strings.CutPrefix(c.Text, "advance "); found {
+			d, _ := text.ParseDuration(length) // the command has been parsed
+			total += d
+		}
+	}
+	advance, err := script.ParseLine("advance " + text.Duration(total))
+	if err != nil || total == 0 {
+		return nil
+	}
+	return slices.Concat(before, []script.Command{advance}, after)
+}
+
+// replay runs commands on a new store, and describes the failure if they show it.
+func (f failure) replay(ctx context.Context, commands []script.Command) (description string, err error) {
+	err = app.With(ctx, engine.Options{}, "", func(ctx context.Context, a *app.App) error {
+		if err := script.NewSession(a).RunAll(ctx, commands, func(script.Result) error { return nil }); err != nil {
+			return err
+		}
+		description, err = f.describe(a)
+		return err
+	})
+	return description, err
+}

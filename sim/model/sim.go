@@ -1,0 +1,146 @@
+package model
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"hash"
+	"math/rand/v2"
+	"sync/atomic"
+	"time"
+
+	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/sim/app"
+)
+
+var epoch = time.Date(2026, time.January, 5, 9, 0, 0, 0, time.UTC)
+
+// Sim is one run. Its methods are for one goroutine; its App is for any.
+type Sim struct {
+	App *app.App
+
+	scheduler
+	config     Config
+	bug        bug
+	engine     *engine.Engine
+	clock      atomic.Int64 // the scheduler's, for the engine to read
+	random     *rand.Rand
+	repository *repository
+	outageEnds time.Duration
+	oracle     oracle
+	done       bool
+	err        error
+
+	// The connector.
+	workers          []*worker // the traverser first
+	saved            checkpoint
+	needsUnreserve   bool // items may be reserved that no worker holds
+	lastVersion      int
+	traversalStarted time.Duration
+
+	calls, fetches, crashes int
+	traversals              int
+	troubleFreeTraversals   int
+	requeues                map[string]int // by id, for the bug endless-requeue
+	fingerprint             hash.Hash
+	traceBuffer             []byte
+}
+
+// New sets a run up. Close it after use.
+func New(c Config) (*Sim, error) {
+	if err := c.Check(); err != nil {
+		return nil, err
+	}
+	stream := func(n uint64) *rand.Rand { return rand.New(rand.NewPCG(c.Seed, n)) }
+	s := &Sim{
+		config:      c,
+		bug:         bugs[c.Bug],
+		random:      stream(1),
+		saved:       checkpoint{label: firstLabel},
+		requeues:    map[string]int{},
+		fingerprint: sha256.New(),
+	}
+	var err error
+	s.engine, err = engine.Open(engine.Options{Wall: s.wallTime})
+	if err != nil {
+		return nil, err
+	}
+	s.App = app.New(s.engine)
+	s.oracle = newOracle(s)
+	s.repository = newRepository(stream(2), c.Docs, s.oracle.repositoryChanged)
+	s.workers = []*worker{{sim: s, name: "traverser"}}
+	for i := range c.Workers {
+		s.workers = append(s.workers, &worker{sim: s, name: fmt.Sprint("worker-", i+1)})
+	}
+	if c.Strategy == List || c.Strategy == Graph {
+		s.apply(engine.Call{Op: engine.OpSet, Setting: engine.SettingAcceptedHold, Duration: c.Interval})
+	}
+	s.startConnector(0)
+	s.startTrouble(stream(3), stream(4))
+	return s, s.err
+}
+
+func (s *Sim) wallTime() time.Time { return epoch.Add(time.Duration(s.clock.Load())) }
+
+func (s *Sim) startConnector(delay time.Duration) {
+	traverser := s.workers[0]
+	traverser.doing = "start"
+	run := func(*task) { traverser.run(connectors[s.config.Strategy], &s.saved) }
+	traverser.task = s.start(delay, run, traverser.quit)
+}
+
+func (s *Sim) between(least, most time.Duration) time.Duration {
+	return least + time.Duration(s.random.Int64N(int64(most-least)))
+}
+
+func (s *Sim) traversalFinished() {
+	const lastEffects = 10 * time.Minute // of an outage, a failure or a folder's deletion
+	s.traversals++
+	if s.traversalStarted >= s.config.Duration+lastEffects {
+		s.troubleFreeTraversals++
+	}
+	if s.bug.checkpoint != nil {
+		s.bug.checkpoint(&s.saved)
+	}
+}
+
+// finished is true after two traversals without trouble: one moves what is live off the label that the other
+// sweeps. A connector that cannot keep up must not run for ever, so there is a time limit too.
+func (s *Sim) finished() bool {
+	limit := s.config.Duration + 10*s.config.Interval + time.Duration(s.config.Docs)*time.Minute
+	return s.troubleFreeTraversals == 2 || s.now > limit
+}
+
+// Advance runs for so much virtual time, or until it has made so many calls.
+func (s *Sim) Advance(ctx context.Context, d time.Duration, calls int) error {
+	deadline := s.now + d
+	lastCall := s.calls + calls
+	for s.err == nil && !s.done && s.calls < lastCall {
+		before := s.calls
+		s.clock.Store(int64(s.nextWake(deadline)))
+		if !s.next(deadline) {
+			s.now = deadline
+			break
+		}
+		// Crashes come with work, not with time, or they would hit only sleeping workers.
+		if s.calls > before && s.happens(Crashes, 0.3/float64(s.config.Docs+200)) {
+			s.Crash(s.random.IntN(len(s.workers)))
+		}
+		s.err = cmp.Or(s.err, ctx.Err())
+		if s.finished() {
+			s.done = true
+			s.err = cmp.Or(s.err, s.engine.Look(func(v *engine.View) error { return s.oracle.compare(ctx, v) }))
+		}
+	}
+	return s.err
+}
+
+// Close ends the run and drops its store.
+func (s *Sim) Close() error {
+	s.killWorkers()
+	for len(s.waiting) > 0 {
+		s.kill(s.waiting[0])
+	}
+	return s.engine.Close()
+}
