@@ -43,6 +43,8 @@ func NewCredentials() (*Credentials, error) {
 // throwawayProject marks a key file as ours, and so as safe to replace.
 const throwawayProject = "indexq-throwaway"
 
+const throwawayAccount = "connector@indexq.invalid"
+
 type keyFile struct {
 	Type         string `json:"type"`
 	ProjectID    string `json:"project_id"`
@@ -64,7 +66,7 @@ func (c *Credentials) WriteKey(path, base string) error {
 		ProjectID:    throwawayProject,
 		PrivateKeyID: "0",
 		PrivateKey:   c.privateKey,
-		ClientEmail:  "connector@indexq.invalid",
+		ClientEmail:  throwawayAccount,
 		ClientID:     "0",
 		TokenURI:     remote.BaseURL(base) + "/token",
 	}

@@ -1,54 +1,98 @@
 package rest
 
 import (
+	"bytes"
 	"crypto/tls"
 	"io"
 	"net"
 	"net/http"
+	"net/http/httputil"
+	"net/netip"
+	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/indexq/indexq/engine"
 )
 
-// The server can pose as a CONNECT proxy, for clients that cannot be told another address for Google. It ends each
-// tunnel itself, and serves what comes through it like any other request. It never opens a connection.
+// The server can pose as a CONNECT proxy, for clients that cannot be told another address for Google. It ends a
+// connection to Google's hosts itself, and serves what comes through it like any other request. It opens a connection
+// of its own only if it has a Tunnel, and never to Cloud Search.
 
-var proxiedHosts = []string{"cloudsearch.googleapis.com", "oauth2.googleapis.com"}
+const tokenHost = "oauth2.googleapis.com"
 
-func isProxied(hostAndPort string) bool {
-	return slices.Contains(proxiedHosts, strings.ToLower(strings.TrimSuffix(hostAndPort, ":443")))
+// ProxiedHosts are those that the proxy answers for.
+var ProxiedHosts = []string{"cloudsearch.googleapis.com", tokenHost}
+
+func hostName(hostAndPort string) string {
+	return strings.ToLower(strings.TrimSuffix((&url.URL{Host: hostAndPort}).Hostname(), "."))
 }
 
-// checkTunnel returns why a CONNECT is refused, if it is.
-func (s *Server) checkTunnel(r *http.Request) *engine.Refusal {
+func isProxied(hostAndPort string) bool {
+	port := (&url.URL{Host: hostAndPort}).Port()
+	return (port == "" || port == "443") && slices.Contains(ProxiedHosts, hostName(hostAndPort))
+}
+
+// cloudSearchHost also matches the service's other names, such as cloudsearch.mtls.googleapis.com.
+var cloudSearchHost = regexp.MustCompile(`cloudsearch.*\.google(apis)?\.com$`)
+
+func (s *Server) mayForward(r *http.Request) bool {
+	client, err := netip.ParseAddrPort(r.RemoteAddr)
+	return s.options.Tunnel != nil && err == nil && client.Addr().IsLoopback()
+}
+
+// serveConnect takes over the connection, or returns why it does not.
+func (s *Server) serveConnect(w http.ResponseWriter, r *http.Request) *engine.Refusal {
+	const message = "indexq's proxy answers for %s, and forwards nothing to %.100q"
 	switch {
 	case s.options.Proxy == nil:
-		const message = "this server is not a proxy: start it with --proxy DIR, or use indexq exec"
-		return engine.Refusef(engine.Unimplemented, message)
-	case !isProxied(r.Host) || r.TLS != nil:
-		const message = "indexq's proxy answers for %s, and forwards nothing: reach %.100q without it"
-		return engine.Refusef(engine.PermissionDenied, message, strings.Join(proxiedHosts, " and "), r.Host)
+		return engine.Refusef(engine.Unimplemented, "this server is not a proxy: start it with --proxy DIR, or use indexq exec")
+	case r.TLS == nil && isProxied(r.Host):
+		config := &tls.Config{Certificates: []tls.Certificate{s.options.Proxy.certificate}}
+		// Serve returns as soon as it has taken the connection, and goes on serving it.
+		_ = s.proxied.Serve(newSingleListener(tls.Server(acceptConnect(w), config)))
+	case r.TLS == nil && s.mayForward(r) && !cloudSearchHost.MatchString(hostName(r.Host)):
+		s.forward(w, r)
+	default:
+		return engine.Refusef(engine.PermissionDenied, message, strings.Join(ProxiedHosts, " and "), r.Host)
 	}
 	return nil
 }
 
-// openTunnel hands the connection over to s.tunnels.
-func (s *Server) openTunnel(w http.ResponseWriter) {
+// acceptConnect answers a CONNECT, and returns its connection.
+func acceptConnect(w http.ResponseWriter) net.Conn {
 	connection, buffer, err := http.NewResponseController(w).Hijack()
 	if err != nil {
 		panic(http.ErrAbortHandler)
 	}
-	// If the client has left, the handshake fails and closes the connection.
+	// If the client has left, the next read fails and closes the connection.
 	_, _ = io.WriteString(connection, "HTTP/1.1 200 OK\r\n\r\n")
 	early := io.LimitReader(buffer, int64(buffer.Reader.Buffered()))
-	config := &tls.Config{Certificates: []tls.Certificate{s.options.Proxy.certificate}}
-	tunnel := tls.Server(bufferedConn{connection, io.MultiReader(early, connection)}, config)
-	// Serve returns as soon as it has taken the connection, and goes on serving it.
-	_ = s.tunnels.Serve(newSingleListener(tunnel))
+	return bufferedConn{connection, io.MultiReader(early, connection)}
 }
 
-// bufferedConn first gives what was read ahead, since a client need not wait for the answer to its CONNECT.
+// serveProxied serves a request that a client meant for Google.
+func (s *Server) serveProxied(w http.ResponseWriter, r *http.Request) {
+	if !s.mayForward(r) || s.options.Tunnel.RealTokens == nil || hostName(r.Host) != tokenHost {
+		s.ServeHTTP(w, r)
+		return
+	}
+	body, err := readAll(r.Body, maxBody)
+	r.Body = io.NopCloser(bytes.NewReader(body))
+	if err != nil || claimsIn(body).Iss == throwawayAccount {
+		s.ServeHTTP(w, r)
+		return
+	}
+	google := httputil.ReverseProxy{
+		Rewrite:   func(r *httputil.ProxyRequest) { r.SetURL(&url.URL{Scheme: "https", Host: tokenHost}) },
+		Transport: s.options.Tunnel.RealTokens,
+		ErrorLog:  s.proxied.ErrorLog,
+	}
+	google.ServeHTTP(w, r)
+}
+
+// bufferedConn first gives what was read ahead, since data may follow a CONNECT or its answer at once.
 type bufferedConn struct {
 	net.Conn
 	reader io.Reader

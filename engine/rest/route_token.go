@@ -26,9 +26,8 @@ type tokenResponse struct {
 // prepareToken hands out a token to anybody. The request holds a signed assertion, so it is not journalled.
 func prepareToken(_ *Server, x *exchange) error {
 	body, err := readAll(x.body, maxBody)
-	form, _ := url.ParseQuery(string(body)) // what cannot be read names no user
 	x.answer = cloudsearch.Marshal(tokenResponse{
-		AccessToken: tokenFor(form.Get("assertion")),
+		AccessToken: claimsIn(body).token(),
 		TokenType:   "Bearer",
 		ExpiresIn:   3600,
 	})
@@ -36,14 +35,25 @@ func prepareToken(_ *Server, x *exchange) error {
 	return err
 }
 
-// tokenFor returns the address of the user whom a JWT names in its sub claim (rule Q1). It checks no signature.
-func tokenFor(assertion string) string {
-	_, rest, _ := strings.Cut(assertion, ".")
+// claims say who asks for a token, and for whom.
+type claims struct{ Iss, Sub string }
+
+// claimsIn reads the JWT in a request for a token. It checks no signature, and what cannot be read names nobody.
+func claimsIn(body []byte) (c claims) {
+	form, _ := url.ParseQuery(string(body))
+	_, rest, _ := strings.Cut(form.Get("assertion"), ".")
 	encoded, _, _ := strings.Cut(rest, ".")
 	decoded, _ := base64.RawURLEncoding.DecodeString(strings.TrimRight(encoded, "="))
-	var claims struct{ Iss, Sub string }
-	if json.Unmarshal(decoded, &claims) != nil || claims.Sub == claims.Iss || !cloudsearch.IsAddress(claims.Sub) {
+	if json.Unmarshal(decoded, &c) != nil {
+		return claims{}
+	}
+	return c
+}
+
+// token is the address of the user in the sub claim, if there is one (rule Q1).
+func (c claims) token() string {
+	if c.Sub == c.Iss || !cloudsearch.IsAddress(c.Sub) {
 		return serviceToken
 	}
-	return claims.Sub
+	return c.Sub
 }

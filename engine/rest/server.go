@@ -29,6 +29,8 @@ type Options struct {
 	Log func(engine.Entry)
 	// Proxy makes the server a CONNECT proxy too, which answers for Google's hosts with this certificate.
 	Proxy *Credentials
+	// Tunnel lets that proxy pass on connections to other hosts. Without it, it refuses them.
+	Tunnel *Tunnel
 }
 
 // Server is an http.Handler. It checks no credentials.
@@ -38,8 +40,9 @@ type Server struct {
 	options  Options
 	uploads  *uploads
 	polls    pollWatcher
-	tunnels  *http.Server // serves what comes through the proxy
-	maxBatch int64        // of a batch or a script; tests lower it
+	proxied  *http.Server  // serves what was meant for Google's hosts
+	stopped  chan struct{} // closed when Serve returns
+	maxBatch int64         // of a batch or a script; tests lower it
 }
 
 // NewServer returns a server for an engine.
@@ -50,8 +53,9 @@ func NewServer(e *engine.Engine, o Options) *Server {
 		options:  o,
 		uploads:  newUploads(),
 		maxBatch: maxBatch,
+		stopped:  make(chan struct{}),
 	}
-	s.tunnels = newHTTPServer(s)
+	s.proxied = newHTTPServer(http.HandlerFunc(s.serveProxied))
 	return s
 }
 
@@ -74,8 +78,9 @@ func newHTTPServer(handler http.Handler) *http.Server {
 }
 
 // Serve answers on listener until ctx ends. It then refuses held requests, and
-// lets those under way finish.
+// lets those under way finish. Call it once.
 func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
+	defer close(s.stopped)
 	server := newHTTPServer(s)
 	ended := make(chan error, 1)
 	go func() { ended <- server.Serve(listener) }()
@@ -87,18 +92,23 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	s.debugger.Close()
 	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownTimeout)
 	defer cancel()
-	if errors.Join(server.Shutdown(grace), s.tunnels.Shutdown(grace)) != nil {
-		return errors.Join(server.Close(), s.tunnels.Close())
+	if errors.Join(server.Shutdown(grace), s.proxied.Shutdown(grace)) != nil {
+		return errors.Join(server.Close(), s.proxied.Close())
 	}
 	return nil
 }
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if r.Method == http.MethodConnect && s.checkTunnel(r) == nil {
-		s.openTunnel(w)
-		return
+	var answer reply
+	if r.Method == http.MethodConnect {
+		refusal := s.serveConnect(w, r)
+		if refusal == nil {
+			return
+		}
+		answer = s.refuse(r, refusal)
+	} else {
+		answer = s.answer(r)
 	}
-	answer := s.answer(r)
 	// One sync covers all the parts of a batch.
 	if err := s.engine.Sync(); err != nil {
 		answer = storeFailed(err)
@@ -107,9 +117,6 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *Server) answer(r *http.Request) reply {
-	if r.Method == http.MethodConnect {
-		return s.refuse(r, s.checkTunnel(r))
-	}
 	if refusal := fromWebPage(r); refusal != nil {
 		return s.refuse(r, refusal)
 	}

@@ -20,7 +20,7 @@ import (
 	"software.sslmate.com/src/go-pkcs12"
 )
 
-// newCertificate returns a certificate for proxiedHosts, and the authority that signed it. The authority's key is
+// newCertificate returns a certificate for ProxiedHosts, and the authority that signed it. The authority's key is
 // then forgotten, so trusting the authority means trusting this one certificate.
 func newCertificate() (tls.Certificate, *x509.Certificate, error) {
 	authorityKey, authorityErr := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
@@ -47,8 +47,8 @@ func newCertificate() (tls.Certificate, *x509.Certificate, error) {
 		return tls.Certificate{}, nil, err
 	}
 	template = &x509.Certificate{
-		Subject:     pkix.Name{CommonName: proxiedHosts[0]},
-		DNSNames:    proxiedHosts,
+		Subject:     pkix.Name{CommonName: ProxiedHosts[0]},
+		DNSNames:    ProxiedHosts,
 		NotBefore:   from,
 		NotAfter:    until,
 		KeyUsage:    x509.KeyUsageDigitalSignature,
@@ -59,12 +59,19 @@ func newCertificate() (tls.Certificate, *x509.Certificate, error) {
 }
 
 // Trust names the files with which a child process can trust the proxy. Each takes the place of a client's own list
-// of authorities, so it holds Mozilla's as well as ours, and the client can still reach its repository.
+// of authorities, so it holds Mozilla's and this machine's too, and the client can still reach its repository.
 type Trust struct {
 	// BootClassPath is a folder for Java's -Xbootclasspath/a:. It hides the key store inside google-api-client.
 	BootClassPath string
-	// PEM is a file for variables such as HTTPLIB2_CA_CERTS.
+	// KeyStore is a file for Java's javax.net.ssl.trustStore. It opens with no password.
+	KeyStore string
+	// PEM is a file for the TrustVariables.
 	PEM string
+}
+
+// TrustVariables are those from which common clients take a PEM file of authorities.
+var TrustVariables = []string{
+	"SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "HTTPLIB2_CA_CERTS", "CURL_CA_BUNDLE", "NODE_EXTRA_CA_CERTS",
 }
 
 // Where the files go, below the folder that WriteTrust is given.
@@ -92,11 +99,15 @@ func (c *Credentials) WriteTrust(dir string) (Trust, error) {
 			return Trust{}, err
 		}
 	}
-	return Trust{BootClassPath: filepath.Join(dir, javaFolder), PEM: filepath.Join(dir, pemFile)}, nil
+	return Trust{
+		BootClassPath: filepath.Join(dir, javaFolder),
+		KeyStore:      filepath.Join(dir, filepath.FromSlash(javaKeyStores+".jks")),
+		PEM:           filepath.Join(dir, pemFile),
+	}, nil
 }
 
 func (c *Credentials) encodeTrust() (map[string][]byte, error) {
-	authorities := append(publicAuthorities(), c.authority)
+	authorities := append(otherAuthorities(), c.authority)
 	var text []byte
 	for _, authority := range authorities {
 		text = append(text, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: authority.Raw})...)
@@ -108,11 +119,30 @@ func (c *Credentials) encodeTrust() (map[string][]byte, error) {
 	return files, cmp.Or(jksErr, p12Err)
 }
 
-// publicAuthorities leaves out those that Mozilla trusts only with a condition, which these files cannot state.
-func publicAuthorities() (authorities []*x509.Certificate) {
-	for root := range bundle.Roots() {
-		if authority, err := x509.ParseCertificate(root.Certificate); err == nil && root.Constraint == nil {
+// otherAuthorities returns those that a client may have trusted before: Mozilla's, the system's, and those in the
+// files that the TrustVariables name. x509.SystemCertPool cannot list its certificates.
+func otherAuthorities() (authorities []*x509.Certificate) {
+	seen := map[string]bool{}
+	add := func(encoded []byte) {
+		authority, err := x509.ParseCertificate(encoded)
+		if err == nil && !seen[string(encoded)] {
+			seen[string(encoded)] = true
 			authorities = append(authorities, authority)
+		}
+	}
+	for root := range bundle.Roots() {
+		if root.Constraint == nil { // our files cannot state a condition
+			add(root.Certificate)
+		}
+	}
+	files := []string{"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/cert.pem"}
+	for _, name := range TrustVariables {
+		files = append(files, os.Getenv(name))
+	}
+	for _, file := range files {
+		content, _ := os.ReadFile(file) // most are absent
+		for block, rest := pem.Decode(content); block != nil; block, rest = pem.Decode(rest) {
+			add(block.Bytes)
 		}
 	}
 	return authorities

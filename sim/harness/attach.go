@@ -57,8 +57,8 @@ type Connector struct {
 
 // Attach prepares a command to run against the server at url, with the variables that Exec gives it.
 // It does not start the command. Close the Connector when done.
-func Attach(args []string, url string) (*Connector, error) {
-	w, err := newWorkspace()
+func Attach(args []string, url string, keepCredentials bool) (*Connector, error) {
+	w, err := newWorkspace(keepCredentials)
 	if err != nil {
 		return nil, err
 	}
@@ -71,8 +71,10 @@ func Attach(args []string, url string) (*Connector, error) {
 	return c, nil
 }
 
-// Proxy returns the value for rest.Options.Proxy with which the server can answer a connector on Google's SDK.
-func (c *Connector) Proxy() *rest.Credentials { return c.workspace.credentials }
+// ServerOptions make the server at the url the connector's proxy.
+func (c *Connector) ServerOptions() rest.Options {
+	return rest.Options{Proxy: c.workspace.credentials, Tunnel: c.workspace.tunnel}
+}
 
 // Start starts a run, and returns at once.
 func (c *Connector) Start() error {

@@ -24,6 +24,8 @@ type ExecOptions struct {
 	Command []string
 	// SDK appends to Command the -D options that point Google's Connector SDK at the server.
 	SDK bool
+	// KeepCredentials leaves the user's Google credentials to a connector whose repository is at Google.
+	KeepCredentials bool
 	// Idle is for a connector that never exits. If set, a run is over once its calls have changed nothing for so long.
 	Idle time.Duration
 	// StateDir keeps the connector's checkpoints between runs. Without it they go to a temporary folder.
@@ -58,7 +60,7 @@ type ExecReport struct {
 // Exec serves a on a free port and runs a command once. If ctx ends, the command is stopped and the verdict is bad.
 // An error means that there is no verdict: the command could not be started, or the store failed.
 func Exec(ctx context.Context, a *app.App, o ExecOptions) (report ExecReport, err error) {
-	w, err := newWorkspace()
+	w, err := newWorkspace(o.KeepCredentials)
 	if err != nil {
 		return report, err
 	}

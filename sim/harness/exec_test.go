@@ -88,7 +88,7 @@ func TestAConnectorThatNeverExitsIsStoppedWhenIdle(t *testing.T) {
 
 func TestAnAttachedConnector(t *testing.T) {
 	const line = `echo "$INDEXQ_URL"; test -e "$INDEXQ_STATE/ran" && exec sleep 600; : >"$INDEXQ_STATE/ran"; exit 3`
-	c, err := Attach(inShell(line), "http://127.0.0.1:1")
+	c, err := Attach(inShell(line), "http://127.0.0.1:1", false)
 	must(t, err)
 	expect := func(want Status) {
 		t.Helper()

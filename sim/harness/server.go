@@ -37,8 +37,9 @@ func (w *workspace) serve(a *app.App) (*server, error) {
 	}
 	s.current.Store(newTraffic(nil))
 	s.rest = script.NewServer(a, rest.Options{
-		Proxy: w.credentials,
-		Log:   func(e engine.Entry) { s.current.Load().add(e) },
+		Proxy:  w.credentials,
+		Tunnel: w.tunnel,
+		Log:    func(e engine.Entry) { s.current.Load().add(e) },
 	})
 	var ctx context.Context
 	ctx, s.stop = context.WithCancel(context.Background())

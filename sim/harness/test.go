@@ -26,6 +26,8 @@ type TestOptions struct {
 	Command []string
 	// SDK appends to Command the -D options that point Google's Connector SDK at the server.
 	SDK bool
+	// KeepCredentials leaves the user's Google credentials to a connector whose repository is at Google.
+	KeepCredentials bool
 	// Idle is for a connector that never exits. If set, a run is over once its calls have changed nothing for so long.
 	Idle time.Duration
 	// Seeds is how many seeds run, from FirstSeed on, or from 1.
@@ -108,7 +110,7 @@ func Test(ctx context.Context, o TestOptions) (report TestReport, err error) {
 	if min(o.Seeds, o.FirstSeed, o.Rounds, o.Jobs) < 0 || o.TimeLimit < 0 {
 		return report, errors.New("the seeds, the rounds, the jobs and the time limit may not be negative")
 	}
-	w, err := newWorkspace()
+	w, err := newWorkspace(o.KeepCredentials)
 	if err != nil {
 		return report, err
 	}

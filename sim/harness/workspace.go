@@ -5,11 +5,9 @@ package harness
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"net/url"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
 
 	"github.com/indexq/indexq/engine/rest"
@@ -22,12 +20,15 @@ type workspace struct {
 	*process.Supervisor
 	credentials *rest.Credentials
 	trust       rest.Trust
+	tunnel      *rest.Tunnel
+	// keepCredentials leaves the user's Google credentials in a command's environment.
+	keepCredentials bool
 }
 
 // processCredentials are made once, since that is slow.
 var processCredentials = sync.OnceValues(rest.NewCredentials)
 
-func newWorkspace() (*workspace, error) {
+func newWorkspace(keepCredentials bool) (*workspace, error) {
 	credentials, err := processCredentials()
 	if err != nil {
 		return nil, err
@@ -40,7 +41,7 @@ func newWorkspace() (*workspace, error) {
 	if err != nil {
 		return nil, errors.Join(err, supervisor.Close())
 	}
-	return &workspace{supervisor, credentials, trust}, nil
+	return &workspace{supervisor, credentials, trust, rest.NewTunnel(keepCredentials), keepCredentials}, nil
 }
 
 // connection is what a connector is given to reach a server.
@@ -50,9 +51,6 @@ type connection struct {
 }
 
 // connect writes into dir the files with which a connector reaches the server at base.
-//
-// It sets no variable such as https_proxy. The proxy forwards nothing, so that would cut a connector off from its own
-// repository.
 func (w *workspace) connect(dir, base, stateDir string, runOnce bool) (connection, error) {
 	address, err := url.Parse(base)
 	if err != nil {
@@ -61,10 +59,11 @@ func (w *workspace) connect(dir, base, stateDir string, runOnce bool) (connectio
 	key, config := filepath.Join(dir, "key.json"), filepath.Join(dir, "connector-config.properties")
 	sdk := sdkProperties(address, key, stateDir, runOnce)
 	err = cmp.Or(
-		os.MkdirAll(dir, 0o755),
-		os.MkdirAll(stateDir, 0o755),
+		os.MkdirAll(dir, 0o700),
+		os.MkdirAll(stateDir, 0o700),
+		os.Chmod(stateDir, 0o700), // an earlier release left it open to all
 		w.credentials.WriteKey(key, base),
-		os.WriteFile(config, propertiesFile(sdk), 0o644),
+		os.WriteFile(config, propertiesFile(sdk), 0o600),
 	)
 	env := []string{
 		"INDEXQ_URL=" + base,
@@ -73,21 +72,10 @@ func (w *workspace) connect(dir, base, stateDir string, runOnce bool) (connectio
 		"INDEXQ_STATE=" + stateDir,
 		"INDEXQ_SDK_CONFIG=" + config,
 		"INDEXQ_CA_CERTS=" + w.trust.PEM,
-		"JAVA_TOOL_OPTIONS=" + strings.TrimSpace(
-			fmt.Sprintf(`%s "-Xbootclasspath/a:%s"`, os.Getenv("JAVA_TOOL_OPTIONS"), w.trust.BootClassPath)),
 	}
-	return connection{env: append(env, exemptFromProxy(address.Hostname())...), sdk: sdk}, err
-}
-
-// exemptFromProxy keeps calls to indexq away from a proxy that the user's environment names.
-func exemptFromProxy(host string) []string {
-	if cmp.Or(os.Getenv("http_proxy"), os.Getenv("HTTP_PROXY"), os.Getenv("all_proxy"), os.Getenv("ALL_PROXY")) == "" {
-		return nil
+	env = append(env, throughProxy(address, w.trust)...)
+	if !w.keepCredentials {
+		env = append(env, withoutCredentials(key, filepath.Join(dir, "gcloud"))...)
 	}
-	hosts := cmp.Or(os.Getenv("no_proxy"), os.Getenv("NO_PROXY"))
-	if hosts == "*" {
-		return nil
-	}
-	hosts = strings.TrimPrefix(hosts+","+host, ",")
-	return []string{"no_proxy=" + hosts, "NO_PROXY=" + hosts}
+	return connection{env: env, sdk: sdk}, err
 }

@@ -16,13 +16,19 @@ import (
 	"github.com/indexq/indexq/sim/harness"
 )
 
+// credentialsFlag is for the subcommands that start a connector.
+type credentialsFlag struct {
+	KeepCredentials bool `help:"Leave your Google credentials to a connector whose repository is at Google."`
+}
+
 // connectorFlags are for the subcommands that run a connector and judge it.
 type connectorFlags struct {
-	JSON    bool      `name:"json" help:"Print one JSON object."`
-	SDK     bool      `name:"sdk" help:"Append the -D options that point Google's Java Connector SDK at indexq."`
-	Idle    timeLimit `placeholder:"5s" help:"For a connector that never exits: end a run that is idle for so long."`
-	Ignore  []string  `placeholder:"NAME" help:"Do not count these findings."`
-	Command []string  `arg:"" passthrough:"partial" help:"The connector and its arguments, after --."`
+	JSON   bool      `name:"json" help:"Print one JSON object."`
+	SDK    bool      `name:"sdk" help:"Append the -D options that point Google's Java Connector SDK at indexq."`
+	Idle   timeLimit `placeholder:"5s" help:"For a connector that never exits: end a run that is idle for so long."`
+	Ignore []string  `placeholder:"NAME" help:"Do not count these findings."`
+	credentialsFlag
+	Command []string `arg:"" passthrough:"partial" help:"The connector and its arguments, after --."`
 }
 
 // command returns the arguments without the -- that kong leaves before them.
@@ -82,12 +88,13 @@ func (c execCommand) Run(ctx context.Context) error {
 		return err
 	}
 	options := harness.ExecOptions{
-		Command:   command,
-		SDK:       c.SDK,
-		Idle:      time.Duration(c.Idle),
-		TimeLimit: time.Duration(c.Timeout),
-		Stdin:     os.Stdin,
-		Output:    os.Stderr,
+		Command:         command,
+		SDK:             c.SDK,
+		KeepCredentials: c.KeepCredentials,
+		Idle:            time.Duration(c.Idle),
+		TimeLimit:       time.Duration(c.Timeout),
+		Stdin:           os.Stdin,
+		Output:          os.Stderr,
 	}
 	if c.Data != "" {
 		// A store that remembers the last run needs a connector that remembers it too.

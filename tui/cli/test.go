@@ -78,6 +78,7 @@ func (c testCommand) options() (harness.TestOptions, error) {
 	options := harness.TestOptions{
 		Command:         command,
 		SDK:             c.SDK,
+		KeepCredentials: c.KeepCredentials,
 		Idle:            time.Duration(c.Idle),
 		Seeds:           int(c.Seeds),
 		FirstSeed:       int(c.Seed),
@@ -124,6 +125,9 @@ func (c testCommand) repeatFlags() (flags []string) {
 	}
 	if c.SDK {
 		flags = append(flags, "--sdk")
+	}
+	if c.KeepCredentials {
+		flags = append(flags, "--keep-credentials")
 	}
 	if c.Rounds != 0 {
 		add("rounds", fmt.Sprint(c.Rounds))

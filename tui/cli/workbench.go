@@ -18,6 +18,7 @@ type workbenchCommand struct {
 	liveFlags
 	Listen string `placeholder:"ADDR" help:"Also serve the indexing API here, as in ${address}."`
 	proxyFlag
+	credentialsFlag
 	Seed    uint64   `default:"1" help:"The seed that the simulator starts with."`
 	Command []string `arg:"" optional:"" passthrough:"partial" help:"Your connector, after --. A key runs and stops it."`
 }
@@ -39,7 +40,7 @@ func (c workbenchCommand) Validate() error {
 }
 
 func (c workbenchCommand) Run(ctx context.Context) (err error) {
-	options := workbench.Options{Listen: c.Listen, Seed: c.Seed}
+	options := workbench.Options{Listen: c.Listen, Seed: c.Seed, KeepCredentials: c.KeepCredentials}
 	if len(c.Command) > 0 {
 		options.Listen = cmp.Or(c.Listen, "127.0.0.1:0")
 		options.Connector, err = c.connector()

@@ -25,6 +25,8 @@ type Options struct {
 	Listen string
 	// Connector is a command that a key runs against that API. It needs Listen.
 	Connector []string
+	// KeepCredentials leaves the user's Google credentials to that command.
+	KeepCredentials bool
 	// Proxy lets that API answer for Google's host names. An attached connector brings its own.
 	Proxy *rest.Credentials
 	// Seed is the one that the simulator offers.
@@ -87,15 +89,16 @@ func (e *endpoint) serve(ctx context.Context, a *app.App, options Options) (stop
 	}
 	e.url = "http://" + listener.Addr().String()
 	e.exposed = warning != ""
+	serverOptions := rest.Options{Proxy: options.Proxy}
 	if len(options.Connector) > 0 {
-		e.connector, err = harness.Attach(options.Connector, e.url)
+		e.connector, err = harness.Attach(options.Connector, e.url, options.KeepCredentials)
 		if err != nil {
 			return nil, errors.Join(err, listener.Close())
 		}
 		a.Debugger.OnKill(e.connector.Kill)
-		options.Proxy = e.connector.Proxy()
+		serverOptions = e.connector.ServerOptions()
 	}
-	e.server = script.NewServer(a, rest.Options{Proxy: options.Proxy})
+	e.server = script.NewServer(a, serverOptions)
 	ctx, cancel := context.WithCancel(ctx)
 	served := make(chan error, 1)
 	go func() { served <- e.server.Serve(ctx, listener) }()

@@ -18,14 +18,14 @@ import (
 func Shell(line string) []string { return []string{"/bin/sh", "-c", line} }
 
 // janitorScript reads lines that each list the running groups. Its input ends when this program does, even by
-// kill -9. It then kills the groups of the last line, and removes the folder $1.
+// kill -9. It then kills the groups of the last line, and removes the folder $1 as RemoveAll does.
 const janitorScript = `
 trap '' INT TERM HUP
 while read -r line; do groups=$line; done
 for group in $groups; do kill -9 -"$group"; done
 for try in 1 2 3; do
 	[ -e "$1" ] || exit 0
-	command -p chmod -R u+rwx "$1"
+	command -p find "$1" -type d ! -perm -700 -exec chmod u+rwx {} ';'
 	command -p rm -rf "$1" || command -p sleep 1
 done
 `

@@ -10,6 +10,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
+	"strings"
 	"sync"
 	"time"
 )
@@ -43,7 +45,8 @@ func (s *Supervisor) Close() error {
 	return errors.Join(RemoveAll(s.Dir), s.janitor.close())
 }
 
-// RemoveAll is os.RemoveAll, also for folders that a command has made read-only.
+// RemoveAll is os.RemoveAll, also for folders that a command has made read-only. It changes the modes of folders
+// only, and follows no link: a file may be a hard link to one of the user's.
 func RemoveAll(dir string) error {
 	if os.RemoveAll(dir) == nil {
 		return nil
@@ -60,7 +63,7 @@ func RemoveAll(dir string) error {
 // Command is what to run. It inherits the environment and the working directory.
 type Command struct {
 	Args []string
-	// Env holds further variables, as NAME=VALUE.
+	// Env holds further variables, as NAME=VALUE. A NAME alone removes an inherited one.
 	Env []string
 	// Stdin may be nil, for no input.
 	Stdin *os.File
@@ -99,7 +102,7 @@ func (s *Supervisor) Start(c Command) (*Process, error) {
 		return nil, errors.New("there is no command to run")
 	}
 	cmd := exec.Command(c.Args[0], c.Args[1:]...)
-	cmd.Env = append(os.Environ(), c.Env...)
+	cmd.Env = environment(c.Env)
 	if c.Stdin != nil {
 		cmd.Stdin = c.Stdin
 	}
@@ -122,6 +125,15 @@ func (s *Supervisor) Start(c Command) (*Process, error) {
 		copiers.wait()
 	}()
 	return p, nil
+}
+
+func environment(changes []string) []string {
+	inherited := slices.DeleteFunc(os.Environ(), func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		return slices.Contains(changes, name)
+	})
+	added := slices.DeleteFunc(slices.Clone(changes), func(change string) bool { return !strings.Contains(change, "=") })
+	return append(inherited, added...)
 }
 
 // startCause leaves out the command's name, which the caller has given already.

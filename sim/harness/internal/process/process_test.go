@@ -153,3 +153,41 @@ func TestACommandThatCannotStart(t *testing.T) {
 		})
 	}
 }
+
+func TestCleaningUpLeavesLinkedOriginalsAlone(t *testing.T) {
+	ways := map[string]func(*Supervisor) error{
+		"at the end":    (*Supervisor).Close,
+		"after a crash": func(s *Supervisor) error { return s.janitor.close() },
+	}
+	for name, cleanUp := range ways {
+		t.Run(name, func(t *testing.T) {
+			s, err := NewSupervisor()
+			must(t, err)
+			folder := filepath.Join(t.TempDir(), "folder")
+			file, locked := filepath.Join(t.TempDir(), "file"), filepath.Join(s.Dir, "locked")
+			must(t, os.WriteFile(file, nil, 0o400))
+			must(t, os.Mkdir(folder, 0o500))
+			must(t, os.Mkdir(locked, 0o700))
+			must(t, os.Link(file, filepath.Join(locked, "hard")))
+			must(t, os.Symlink(folder, filepath.Join(locked, "soft")))
+			must(t, os.Chmod(locked, 0))
+			expectMode(t, s.Dir, 0o700)
+
+			must(t, cleanUp(s))
+			expectMode(t, file, 0o400)
+			expectMode(t, folder, 0o500)
+			if _, err := os.Stat(s.Dir); err == nil {
+				t.Errorf("%s is still there", s.Dir)
+			}
+		})
+	}
+}
+
+func expectMode(t *testing.T, path string, want os.FileMode) {
+	t.Helper()
+	info, err := os.Stat(path)
+	must(t, err)
+	if got := info.Mode().Perm(); got != want {
+		t.Errorf("%s has the mode %v, want %v", path, got, want)
+	}
+}
