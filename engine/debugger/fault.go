@@ -1,11 +1,17 @@
 package debugger
 
 import (
+	"fmt"
+	"hash/fnv"
+	"io"
+	"maps"
+	"math/rand/v2"
 	"slices"
 	"time"
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/filter"
+	"github.com/indexq/indexq/engine/text"
 )
 
 // Fault spoils the calls that its filter selects.
@@ -172,4 +178,67 @@ func (d *Debugger) Finish(entry *engine.Entry, effect Effect) {
 	if effect.KillAfter {
 		d.killCaller()
 	}
+}
+
+// OnKill sets what FaultKillBefore and FaultKillAfter run, or nothing for nil.
+// It runs on the goroutine that serves the call, which waits for it.
+func (d *Debugger) OnKill(kill func()) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.kill = kill
+}
+
+func (d *Debugger) killCaller() {
+	d.mu.Lock()
+	kill := d.kill
+	d.mu.Unlock()
+	if kill != nil {
+		kill()
+	}
+}
+
+// OperationEnds returns when the operation of the call numbered seq finishes.
+// That is 0, or another time in the past, unless a slow sweep keeps it unfinished.
+func (d *Debugger) OperationEnds(seq uint64) engine.Time {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.unfinished[seq]
+}
+
+func (d *Debugger) keepUnfinished(seq uint64, now, until engine.Time) {
+	d.change(func() {
+		maps.DeleteFunc(d.unfinished, func(_ uint64, ends engine.Time) bool { return ends <= now })
+		d.unfinished[seq] = until
+	})
+}
+
+// draw returns a number in [0, 1) that depends only on the fault, on which call
+// c is, and on how often that same call has come before. A stream of random
+// numbers would hand them out in the order of arrival, which threads change.
+func (f *activeFault) draw(c *engine.Call) float64 {
+	id := identity(f.name(), c)
+	f.repeats[id]++
+	// The seed and the count are small numbers, so each is first spread over all its bits.
+	const spread = 0x9e3779b97f4a7c15
+	random := rand.NewPCG(id^f.Seed*spread, uint64(f.repeats[id])*spread)
+	return float64(random.Uint64()>>11) / (1 << 53)
+}
+
+// identity hashes what a retry of c would share with it. It takes in the
+// fault's name, so that two faults with one seed do not hit the same calls.
+func identity(fault string, c *engine.Call) uint64 {
+	hash := fnv.New64a()
+	for _, part := range [...]string{fault, c.Name(), c.Source, c.ID, c.Queue} {
+		_, _ = io.WriteString(hash, part+"\x00") // a hash cannot fail
+	}
+	return hash.Sum64()
+}
+
+// UnfiredWarnings returns a sentence for each fault that hit no call, to print at the end of a run.
+func (d *Debugger) UnfiredWarnings() (warnings []string) {
+	for _, f := range d.Unfired() {
+		const format = "\"fault %s\" never fired, so this run says nothing about how a connector handles it"
+		warnings = append(warnings, fmt.Sprintf(format, text.Safe(f.String())))
+	}
+	return warnings
 }

@@ -1,35 +1,130 @@
 package debugger
 
 import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/indexq/indexq/engine"
 )
 
-// FaultKind is a way to spoil a call.
+// FaultKind is a thing that goes wrong for a connector. This is the one list of them: the fault command, the simulator
+// and indexq test all choose from it. No store holds these numbers.
 type FaultKind uint8
 
-// kinds lists every kind of fault, in the order of their constants. Parsing,
-// the fault command and its help all follow from this list.
+// The kinds. The debugger brings about those up to FaultKillAfter. The others happen outside the service, so the
+// simulator and the harness bring them about.
+const (
+	Fault429 FaultKind = iota
+	Fault500
+	Fault503
+	FaultDelay      // the call waits Fault.For in real time
+	FaultDrop       // the call runs, and its connection closes without an answer
+	FaultProcessing // an index call succeeds, and the item then goes to ERROR
+	FaultSlowSweep  // a sweep's operation stays unfinished for Fault.For on the store's clock
+	FaultQuota      // only Fault.PerSecond calls pass in a second of the store's clock
+	FaultStatus     // the call is refused with Fault.Status
+	FaultOutage     // calls are refused from the first that is selected until Fault.For has passed
+	FaultKillBefore // the caller dies, and the call does not run
+	FaultKillAfter  // the call runs, and the caller dies before the answer
+
+	FaultUnreadable      // a file or a folder cannot be read
+	FaultRepoRefusal     // the repository refuses one request
+	FaultRepoOutage      // the repository refuses requests for a while
+	FaultRepoCut         // an answer of the repository breaks off
+	FaultRepoReset       // the repository resets a connection
+	FaultChangeDuringRun // the repository changes while a call is held
+	FaultLostState       // the connector's checkpoints are gone
+	FaultUpgrade         // an earlier version of the connector has filled the index
+)
+
+const productionQuota = 100
+
 var kinds = [...]kind{
-	Fault429:        fixedStatus(429),
-	Fault500:        fixedStatus(500),
-	Fault503:        fixedStatus(503),
-	FaultDelay:      delay,
-	FaultDrop:       drop,
-	FaultProcessing: processing,
-	FaultSlowSweep:  slowSweep,
-	FaultQuota:      quota,
-	FaultStatus:     anyStatus,
-	FaultOutage:     outage,
-	FaultKillBefore: killBefore,
-	FaultKillAfter:  killAfter,
+	Fault429: fixedStatus(http.StatusTooManyRequests),
+	Fault500: fixedStatus(http.StatusInternalServerError),
+	Fault503: fixedStatus(http.StatusServiceUnavailable),
+	FaultDelay: {
+		name:     "delay",
+		needsFor: true,
+		affect:   func(f Fault, e *Effect) { e.Delay += f.For },
+	},
+	FaultDrop: {
+		name:   "drop",
+		affect: func(_ Fault, e *Effect) { e.Drop = true },
+	},
+	FaultProcessing: {
+		name:   "processing",
+		only:   engine.OpIndex,
+		affect: func(_ Fault, e *Effect) { e.FailProcessing = true },
+	},
+	FaultSlowSweep: {
+		name:     "slow-sweep",
+		only:     engine.OpSweep,
+		needsFor: true,
+		affect:   func(f Fault, e *Effect) { e.UnfinishedFor = f.For },
+	},
+	FaultQuota: {
+		name: "quota",
+		due: func(f *activeFault, now engine.Time) bool {
+			if second := now - now%engine.Time(time.Second); second != f.window.start {
+				f.window = window{start: second}
+			}
+			f.window.calls++
+			return f.window.calls > cmp.Or(f.PerSecond, productionQuota)
+		},
+		refusal: func(f Fault) *engine.Refusal {
+			limit := cmp.Or(f.PerSecond, productionQuota)
+			return engine.Refusef(engine.ResourceExhausted, "over the quota of %d indexing calls a second", limit)
+		},
+	},
+	FaultStatus: {name: "refusal", refusal: chosenStatus},
+	FaultOutage: {
+		name:     "outage",
+		needsFor: true,
+		due: func(f *activeFault, now engine.Time) bool {
+			if f.window.calls == 0 {
+				f.window.start = now
+			}
+			f.window.calls++
+			return now.Sub(f.window.start) < f.For
+		},
+		refusal: chosenStatus,
+	},
+	FaultKillBefore: {
+		name: "kill-before",
+		refusal: func(Fault) *engine.Refusal {
+			return engine.Refusef(engine.Cancelled, "the connector was killed just before this call (injected by indexq)")
+		},
+		affect: func(_ Fault, e *Effect) {
+			e.KillBefore = true
+			e.Drop = true
+		},
+	},
+	FaultKillAfter: {
+		name: "kill-after",
+		affect: func(_ Fault, e *Effect) {
+			e.KillAfter = true
+			e.Drop = true
+		},
+	},
+
+	FaultUnreadable:      {name: "unreadable"},
+	FaultRepoRefusal:     {name: "repo-refusal"},
+	FaultRepoOutage:      {name: "repo-outage"},
+	FaultRepoCut:         {name: "repo-cut"},
+	FaultRepoReset:       {name: "repo-reset"},
+	FaultChangeDuringRun: {name: "change-during-run"},
+	FaultLostState:       {name: "lost-state"},
+	FaultUpgrade:         {name: "upgrade"},
 }
 
 // kind defines a FaultKind.
 type kind struct {
 	name     string
-	help     string
 	only     engine.Op // the one call that it applies to, or 0 for all
 	needsFor bool
 
@@ -55,9 +150,9 @@ type Effect struct {
 	KillBefore, KillAfter bool
 }
 
-// FaultKinds lists the kinds of fault.
+// FaultKinds lists the kinds that the debugger brings about.
 func FaultKinds() []FaultKind {
-	all := make([]FaultKind, len(kinds))
+	all := make([]FaultKind, FaultKillAfter+1)
 	for i := range all {
 		all[i] = FaultKind(i)
 	}
@@ -66,8 +161,42 @@ func FaultKinds() []FaultKind {
 
 func (k FaultKind) String() string { return kinds[k].name }
 
-// Help says in a sentence what the kind does.
-func (k FaultKind) Help() string { return kinds[k].help }
-
 // Refusal returns the answer of a kind that refuses calls, and nil for the others.
 func (k FaultKind) Refusal() *engine.Refusal { return Fault{Kind: k}.Refusal() }
+
+func chosenStatus(f Fault) *engine.Refusal {
+	return statusRefusal(cmp.Or(f.Status, http.StatusServiceUnavailable))
+}
+
+func fixedStatus(status int) kind {
+	return kind{
+		name:    strconv.Itoa(status),
+		refusal: func(Fault) *engine.Refusal { return statusRefusal(status) },
+	}
+}
+
+var statusCodes = map[int]engine.Code{
+	http.StatusBadRequest:          engine.InvalidArgument,
+	http.StatusForbidden:           engine.PermissionDenied,
+	http.StatusNotFound:            engine.NotFound,
+	http.StatusTooManyRequests:     engine.ResourceExhausted,
+	499:                            engine.Cancelled,
+	http.StatusInternalServerError: engine.Internal,
+	http.StatusNotImplemented:      engine.Unimplemented,
+	http.StatusBadGateway:          engine.BadGateway,
+	http.StatusGatewayTimeout:      engine.DeadlineExceeded,
+	http.StatusUnauthorized:        engine.Unauthenticated,
+	http.StatusConflict:            engine.Aborted,
+	http.StatusServiceUnavailable:  engine.Unavailable,
+}
+
+func statusRefusal(status int) *engine.Refusal {
+	message := cmp.Or(strings.ToLower(http.StatusText(status)), fmt.Sprint("status ", status))
+	switch status {
+	case http.StatusInternalServerError:
+		message = "internal error"
+	case http.StatusServiceUnavailable:
+		message = "the service is unavailable"
+	}
+	return engine.Refusef(cmp.Or(statusCodes[status], engine.Unknown), "%s (injected by indexq)", message)
+}

@@ -29,7 +29,7 @@ type recordReader struct {
 	onlyPages bool // an outermost object is a page, whatever fields it has
 
 	// About the current stream.
-	input           *meteredInput
+	input           *text.Metered
 	decoder         *jsontext.Decoder
 	values, records int
 	nextPageToken   string // of the last page
@@ -45,33 +45,9 @@ func newRecordReader(emit func(engine.Record) bool) *recordReader {
 	return &recordReader{emit: emit, maxRecord: maxRecord, lastPage: map[string]bool{}}
 }
 
-// meteredInput counts lines, and fails once a record has taken more than its allowance.
-type meteredInput struct {
-	io.Reader
-	allowance  int
-	lineBreaks int
-	err        error // other than io.EOF
-}
-
-var errOversized = errors.New("oversized")
-
-func (in *meteredInput) Read(p []byte) (int, error) {
-	if in.allowance <= 0 {
-		return 0, errOversized
-	}
-	const readAhead = 64 << 10 // what is read ahead counts against the next record
-	n, err := in.Reader.Read(p[:min(len(p), readAhead)])
-	in.lineBreaks += bytes.Count(p[:n], []byte("\n"))
-	in.allowance -= n
-	if !errors.Is(err, io.EOF) {
-		in.err = err
-	}
-	return n, err
-}
-
 // read goes through one stream.
 func (r *recordReader) read(stream io.Reader) error {
-	r.input = &meteredInput{Reader: stream, allowance: r.maxRecord}
+	r.input = &text.Metered{Reader: stream, Allowance: r.maxRecord}
 	// decodeRecord checks the UTF-8, and lets a repeated name replace the first.
 	r.decoder = jsontext.NewDecoder(r.input, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	r.values, r.records, r.nextPageToken = 0, 0, ""
@@ -90,16 +66,16 @@ func (r *recordReader) read(stream io.Reader) error {
 func (r *recordReader) explain(err error) error {
 	malformed, isMalformed := errors.AsType[*jsontext.SyntacticError](err)
 	switch {
-	case r.input.err != nil && errors.Is(err, r.input.err):
-		return r.input.err // the decoder's words add nothing
-	case errors.Is(err, errOversized):
+	case r.input.Err != nil && errors.Is(err, r.input.Err):
+		return r.input.Err // the decoder's words add nothing
+	case errors.Is(err, text.ErrOversized):
 		err = fmt.Errorf("it is over the limit of %d MiB", r.maxRecord>>20)
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		err = errors.New("the input ends in the middle of it")
 	case isMalformed:
 		err = fmt.Errorf("it is not JSON: %w", malformed.Err)
 	}
-	line := 1 + r.input.lineBreaks - bytes.Count(r.decoder.UnreadBuffer(), []byte("\n"))
+	line := 1 + r.input.LineBreaks - bytes.Count(r.decoder.UnreadBuffer(), []byte("\n"))
 	return fmt.Errorf("record %d: %w (near line %d)", r.records+1, err, line)
 }
 
@@ -146,7 +122,7 @@ func (r *recordReader) object(depth int) error {
 	if _, err := r.decoder.ReadToken(); err != nil {
 		return err
 	}
-	r.input.allowance = r.maxRecord
+	r.input.Allowance = r.maxRecord
 	if m.store != nil {
 		return r.emitStorePart(*m.store)
 	}

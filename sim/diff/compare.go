@@ -5,8 +5,6 @@ package diff
 import (
 	"context"
 	"iter"
-	"maps"
-	"slices"
 )
 
 // State says how far an item has come.
@@ -30,7 +28,7 @@ type Entry struct {
 	// Line is where a file lists the item, or 0.
 	Line int
 
-	mayBePadded bool   // see transfer.Listed
+	mayBePadded bool   // the format cannot tell spaces around the id from spaces that are part of it
 	source      string // of an item in an export
 }
 
@@ -131,15 +129,4 @@ func Differences(ctx context.Context, index, truth Listing, options Options) ([]
 	var differences []Difference
 	_, err := Compare(ctx, index, truth, options, func(d Difference) { differences = append(differences, d) })
 	return differences, err
-}
-
-// UnstableFields names the fields in which two indexes of the same repository differ, for Options.IgnoredFields.
-func UnstableFields(ctx context.Context, first, second Listing) ([]string, error) {
-	names := map[string]bool{}
-	_, err := Compare(ctx, first, second, Options{WholeDocuments: true}, func(d Difference) {
-		for _, field := range d.Fields {
-			names[field.Name] = true
-		}
-	})
-	return slices.Sorted(maps.Keys(names)), err
 }

@@ -146,11 +146,3 @@ func TestReadersThatTheTruthGivesAreCovered(t *testing.T) {
 		t.Errorf("got %q, %v; want %q", got, err, want)
 	}
 }
-
-func TestUnstableFields(t *testing.T) {
-	first, second := withFields("time", "1", "title", "t"), withFields("time", "2", "title", "t")
-	got, err := UnstableFields(t.Context(), Of(first), Of(second))
-	if !slices.Equal(got, []string{"time"}) || err != nil {
-		t.Errorf("got %v, %v; want time", got, err)
-	}
-}

@@ -2,8 +2,13 @@ package diff
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
+	"strings"
+
+	"github.com/indexq/indexq/engine/cloudsearch"
+	"github.com/indexq/indexq/engine/text"
 )
 
 type comparison struct {
@@ -112,4 +117,101 @@ func (c *comparison) compareFields(got, want map[string]string) (differences []F
 		}
 	}
 	return differences
+}
+
+// parts are what users need to know was compared. A field belongs to a part if its path is the part's, or below it.
+var parts = [...]struct{ path, description string }{
+	{ReadersField, "who can read the items"},
+	{TextField, "content"},
+	{TitleField, "titles"},
+	{URLField, "URLs"},
+	{"structuredData", "structured data"},
+}
+
+// Coverage records which parts of its documents the truth gave.
+type Coverage struct {
+	items int
+	given [len(parts)]int
+}
+
+func (c *Coverage) note(listed Entry) {
+	c.items++
+	for i, part := range parts {
+		if givesPart(listed, part.path) {
+			c.given[i]++
+		}
+	}
+}
+
+func givesPart(listed Entry, path string) bool {
+	for name := range listed.Fields {
+		// An export gives readers as an ACL. The content's format says nothing of the content.
+		isACL := path == ReadersField && strings.HasPrefix(name, "acl.")
+		if name == path || isACL || path != TextField && strings.HasPrefix(name, path+".") {
+			return true
+		}
+	}
+	return false
+}
+
+// Add counts the items of another comparison too.
+func (c *Coverage) Add(other Coverage) {
+	c.items += other.items
+	for i, given := range other.given {
+		c.given[i] += given
+	}
+}
+
+// NotGiven lists in words the parts that the truth left out for some or all items. It is "" if there are none.
+func (c *Coverage) NotGiven() string {
+	var descriptions []string
+	for i, part := range parts {
+		switch {
+		case c.given[i] == 0:
+			descriptions = append(descriptions, part.description)
+		case c.given[i] < c.items:
+			descriptions = append(descriptions, part.description+" (for some items)")
+		}
+	}
+	return strings.Join(descriptions, ", ")
+}
+
+// Repeats are the ids that the truth lists more than once. Each is compared once, and no verdict with any is clean.
+type Repeats struct {
+	Count int `json:"count"`
+	// IDs names the first few.
+	IDs []string `json:"ids"`
+}
+
+func (r *Repeats) note(listed Entry) {
+	const named = 3
+	r.Count++
+	if len(r.IDs) == named {
+		return
+	}
+	id := listed.unpaddedID()
+	if listed.source != "" {
+		id = cloudsearch.DisplayID(id)
+	}
+	r.IDs = append(r.IDs, id)
+}
+
+// Sentence says what the repeats mean, if there are any.
+func (r Repeats) Sentence() string {
+	return fmt.Sprintf("The listing repeats %s: %s. Documents that share an id replace one another, so the index holds "+
+		"only one of them. Give each its own id or, if they are one document, list it once.",
+		text.Count(r.Count, "id"), text.List(r.IDs, r.Count))
+}
+
+func checkRepeat(first, second Entry) error {
+	const advice = "two documents probably have the same id, so the index loses one. " +
+		"Give each its own id or, if they are one document, list it once"
+	if maps.Equal(first.Fields, second.Fields) {
+		return nil
+	}
+	if first.Line == 0 {
+		return fmt.Errorf("the listing has %s twice, with different values: %s", text.Brief(first.ID), advice)
+	}
+	return fmt.Errorf("lines %d and %d both list %s, with different values: %s",
+		min(first.Line, second.Line), max(first.Line, second.Line), text.Brief(first.ID), advice)
 }

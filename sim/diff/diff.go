@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"strconv"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/indexq/indexq/engine/cloudsearch"
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/engine/transfer"
+	"github.com/indexq/indexq/sim/repo"
 )
 
 // Diff compares a data source with a listing of its repository.
@@ -23,6 +25,8 @@ type Diff struct {
 	Path string
 	// Store is the store's own folder, which is no part of a folder's listing. It may be empty.
 	Store string
+	// IDColumn is as in ListingOptions.
+	IDColumn string
 }
 
 // Report returns the verdict, with up to limit items of each kind.
@@ -44,6 +48,7 @@ func (d Diff) Report(ctx context.Context, limit int) (*Report, error) {
 // diffRun is a Diff whose differences wait in a sorter, so that there may be any number of them.
 type diffRun struct {
 	Diff
+	index       *IndexReader
 	comparison  comparison
 	differences *sorter
 	overview    Overview
@@ -72,8 +77,9 @@ func (d Diff) compare(ctx context.Context) (*diffRun, error) {
 	}
 	defer listing.close()
 	run := &diffRun{Diff: d, differences: newSorter(ctx), exportSources: map[string]bool{}, containers: map[string]bool{}}
+	run.index = &IndexReader{View: d.View}
 	run.comparison.report = func(d Difference) { run.err = cmp.Or(run.err, run.keep(d)) }
-	err = run.comparison.run(ctx, itemsOf(d.View, d.Source, run.describeItem), run.watch(listing.entries))
+	err = run.comparison.run(ctx, itemsOf(d.View, d.Source, run.describeItem), run.watch(listing.Entries))
 	if err := cmp.Or(err, run.err); err != nil {
 		run.differences.close()
 		return nil, fmt.Errorf("%s: %w", listing.name, err)
@@ -132,11 +138,11 @@ func (r *diffRun) describeItem(it engine.Item) (entry Entry, err error) {
 	if it.Container != "" {
 		r.containers[it.Container] = true
 	}
-	var document []byte
 	if r.givesDocuments {
-		document, err = r.View.Document(it)
+		entry, err = r.index.Entry(it)
+	} else {
+		entry = entryOfItem(it, nil)
 	}
-	entry = entryOfItem(it, document)
 	if entry.State == Failed {
 		r.failed++
 	}
@@ -201,4 +207,55 @@ func (r *diffRun) eachItem(ctx context.Context, limit int, visit func(Kind, Item
 		}
 	}
 	return nil
+}
+
+// input is an open listing.
+type input struct {
+	ListingFile
+	name  string
+	close func()
+}
+
+func (d Diff) open(ctx context.Context) (input, error) {
+	if info, err := os.Stat(d.Path); err == nil && info.IsDir() && d.Path != "-" {
+		return d.openFolder(ctx)
+	}
+	file, name, err := text.Open(d.Path)
+	if err != nil {
+		return input{}, err
+	}
+	listing, err := ReadListing(file, ListingOptions{Name: d.Path, IDColumn: d.IDColumn})
+	if err != nil {
+		file.Close()
+		return input{}, fmt.Errorf("%s: %w", name, err)
+	}
+	return input{listing, name, func() { file.Close() }}, nil
+}
+
+// openFolder gives hashes only to a data source that traverse fills, since a connector makes its hashes its own way.
+func (d Diff) openFolder(ctx context.Context) (input, error) {
+	kind, err := d.View.Named(engine.NamedKey{Kind: engine.NamedTraversal, Scope: d.Source, Name: "repository"})
+	if err != nil {
+		return input{}, err
+	}
+	folder := repo.Folder{Path: d.Path, Store: d.Store}
+	ids, err := folder.List(ctx, func(int) {})
+	if err != nil {
+		return input{}, fmt.Errorf("the folder cannot be listed whole: %w", err)
+	}
+	entries := func(yield func(Entry, error) bool) {
+		for _, id := range ids {
+			entry := Entry{ID: id}
+			// A file that cannot be read has no hash, and the report counts the items that had one.
+			if kind != "" {
+				if hash, err := folder.Hash(id); err == nil {
+					entry.Fields = map[string]string{HashField: hash}
+				}
+			}
+			if !yield(entry, nil) {
+				return
+			}
+		}
+	}
+	return input{ListingFile{Format: "a folder", Entries: entries}, d.Path, func() {}}, nil
 }

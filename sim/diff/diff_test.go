@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"io"
 	"math"
 	"os"
 	"path/filepath"
@@ -46,15 +45,15 @@ func fileWith(t testing.TB, content string) string {
 	return path
 }
 
-// diffOf also checks that the JSON that is streamed equals the report.
+// diffOf also checks that the report survives its JSON.
 func diffOf(t *testing.T, a *app.App, source, listing string) (report *diff.Report, err error) {
 	t.Helper()
-	var streamed bytes.Buffer
+	var encoded bytes.Buffer
 	err = a.Engine.Look(func(v *engine.View) error {
 		comparison := diff.Diff{View: v, Source: source, Path: fileWith(t, listing)}
 		report, err = comparison.Report(t.Context(), 2)
 		if err == nil {
-			_, err = comparison.WriteJSON(t.Context(), &streamed, 2)
+			err = json.NewEncoder(&encoded).Encode(report)
 		}
 		return err
 	})
@@ -62,7 +61,7 @@ func diffOf(t *testing.T, a *app.App, source, listing string) (report *diff.Repo
 		return nil, err
 	}
 	var decoded diff.Report
-	must(t, json.Unmarshal(streamed.Bytes(), &decoded))
+	must(t, json.Unmarshal(encoded.Bytes(), &decoded))
 	if !reflect.DeepEqual(&decoded, report) {
 		t.Errorf("the JSON holds %+v; want %+v", decoded, report)
 	}
@@ -162,7 +161,7 @@ func TestVerdicts(t *testing.T) {
 		{name: "hashes", commands: "index a hash=1", listing: "id,hash\na,1", ok: true, want: "ids and hash"},
 		{
 			name: "some hashes", commands: "index a hash=1; index b", listing: "id,hash,size\na,1,5\nb,,6",
-			ok: true, want: "the hashes of 1 item, for which the listing gives none.\nColumns other than",
+			ok: true, want: "the hashes of 1 item, for which the listing gives none.\nThese columns or keys",
 		},
 		{name: "a container never indexed", commands: "index a container=d", listing: "a", ok: true},
 		{
@@ -188,8 +187,8 @@ func TestVerdicts(t *testing.T) {
 		},
 		{
 			name: "repeated ids", commands: "index a; index b; index c; index d; index e",
-			listing: "a\nb\nc\nd\ne\na\na\nb\nc\nd", ok: true,
-			want: "the listing repeats 4 ids: a, b, c and 1 more. If different documents share an id",
+			listing: "a\nb\nc\nd\ne\na\na\nb\nc\nd",
+			want: "The listing repeats 4 ids: a, b, c and 1 more. Documents that share an id",
 		},
 		{
 			name: "a long value", commands: "index a hash=1", listing: "id,hash\na," + long,
@@ -203,6 +202,17 @@ func TestVerdicts(t *testing.T) {
 			name: "an export's escaped ids", commands: "index a", listing: exportOf(t, "index a; index hr%2Fpay.txt"),
 			want: "missing  hr/pay.txt: ",
 		},
+		{
+			name: "wrong readers", commands: "index a readers=ann@x.org,eve@x.org",
+			listing: `{"id":"a","readers":["Ann@x.org","bob@x.org"]}`, want: "eve@x.org gained access, and bob@x.org lost",
+		},
+		{
+			name: "inherited readers", commands: "index d readers=ann@x.org; index a inherit=d container=d",
+			listing: `{"id":"a","readers":["ann@x.org"],"container":"d"}{"id":"d"}`, ok: true,
+		},
+		{name: "another container", commands: "index a", listing: `{"id":"a","container":"d"}`, want: "should be d"},
+		{name: "data that is missing", commands: "index a", listing: `{"id":"a","data":{"n":1}}`, want: "Data.n is empty"},
+		{name: "an unread key", commands: "index a", listing: `{"id":"a","acl":1}`, ok: true, want: "not read: acl."},
 		{name: "another source's export", commands: "source x; index a", listing: exportOf(t, "index a"), ok: true},
 	}
 	for _, test := range tests {
@@ -261,9 +271,9 @@ func BenchmarkDiff(b *testing.B) {
 		b.Run(test.name, func(b *testing.B) {
 			for b.Loop() {
 				must(b, e.Look(func(v *engine.View) error {
-					ok, err := diff.Diff{View: v, Path: path}.WriteJSON(b.Context(), io.Discard, math.MaxInt)
-					if ok != (test.shift == 0) {
-						b.Errorf("got ok=%v", ok)
+					report, err := diff.Diff{View: v, Path: path}.Report(b.Context(), math.MaxInt)
+					if err == nil && report.OK != (test.shift == 0) {
+						b.Errorf("got ok=%v", report.OK)
 					}
 					return err
 				}))

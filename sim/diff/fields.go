@@ -2,11 +2,19 @@ package diff
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"encoding/hex"
+	"fmt"
+	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/access"
 	"github.com/indexq/indexq/engine/cloudsearch"
+	"github.com/indexq/indexq/engine/text"
+	"github.com/indexq/indexq/sim/repo"
 )
 
 // The fields that a listing can give. The others have the paths of cloudsearch.Field, such as acl.readers.
@@ -15,14 +23,65 @@ const (
 	TitleField = cloudsearch.PathTitle
 	URLField   = cloudsearch.PathURL
 	TextField  = cloudsearch.PathContent
+	// ReadersField holds who can read the item, with inherited and denied readers worked out.
+	ReadersField   = "readers"
+	containerField = "metadata.containerName"
+	dataPrefix     = "structuredData."
 )
 
 // Index lists the items of a data source with their documents. It is valid for as long as the view is.
 func Index(v *engine.View, source string) Listing {
-	return itemsOf(v, source, func(it engine.Item) (Entry, error) {
-		document, err := v.Document(it)
-		return entryOfItem(it, document), err
+	return itemsOf(v, source, (&IndexReader{View: v}).Entry)
+}
+
+// OfTree lists the documents of a tree with their text.
+func OfTree(tree repo.Tree) Listing {
+	return func(yield func(Entry, error) bool) {
+		for id, d := range tree {
+			if !yield(Entry{ID: id, Fields: map[string]string{TextField: d.Text}}, nil) {
+				return
+			}
+		}
+	}
+}
+
+// Removed returns the items that a call took away, as they were before it.
+func Removed(v *engine.View, e engine.Entry) (items []engine.Item, err error) {
+	if e.Refusal != nil || e.Call.Op != engine.OpSweep && e.Call.Op != engine.OpDelete {
+		return nil, nil
+	}
+	err = v.EachChange(e, func(c engine.Change) {
+		if !c.After.Exists() {
+			items = append(items, c.Before)
+		}
 	})
+	return items, err
+}
+
+// IndexReader makes entries of the items of one view.
+type IndexReader struct {
+	View   *engine.View
+	access *access.Checker
+}
+
+// Entry describes an item with its document and its readers.
+func (r *IndexReader) Entry(it engine.Item) (Entry, error) {
+	entry := entryOfItem(it, nil)
+	if entry.State == NeverIndexed {
+		return entry, nil
+	}
+	document, err := r.View.ReadDocument(it)
+	if err == nil && r.access == nil {
+		r.access, err = access.NewChecker(r.View)
+	}
+	if err != nil {
+		return entry, err
+	}
+	readers, err := r.access.Readers(it, document)
+	entry.Fields[ReadersField] = joinReaders(readers)
+	addDocument(entry.Fields, document)
+	addName(entry.Fields, containerField, it.Container)
+	return entry, err
 }
 
 func itemsOf(v *engine.View, source string, describe func(engine.Item) (Entry, error)) Listing {
@@ -50,7 +109,7 @@ func entryOfItem(it engine.Item, document []byte) Entry {
 	if document != nil {
 		addDocument(entry.Fields, cloudsearch.ReadDocument(document))
 	}
-	addName(entry.Fields, "metadata.containerName", it.Container)
+	addName(entry.Fields, containerField, it.Container)
 	if it.Hashes.Content != "" {
 		entry.Fields[HashField] = it.Hashes.Content
 	}
@@ -79,9 +138,32 @@ func addName(fields map[string]string, field, name string) {
 	}
 }
 
-// sameValue lets hexadecimal hashes differ as PowerShell and SQL tools print them.
+// sameValue allows for the ways in which other tools write the same hash, id, number or time.
 func sameValue(field, got, want string) bool {
-	return got == want || field == HashField && plainHex(got) == plainHex(want)
+	switch {
+	case got == want:
+		return true
+	case field == HashField:
+		return plainHex(got) == plainHex(want)
+	case field == containerField:
+		return got == cloudsearch.DisplayID(want)
+	case strings.HasPrefix(field, dataPrefix):
+		return slices.EqualFunc(strings.Split(got, "\n"), strings.Split(want, "\n"), sameProperty)
+	}
+	return false
+}
+
+func sameProperty(got, want string) bool {
+	gotTime, gotErr := time.Parse(time.RFC3339, got)
+	wantTime, wantErr := time.Parse(time.RFC3339, want)
+	if gotErr == nil && wantErr == nil {
+		return gotTime.Equal(wantTime)
+	}
+	// Digits alone may be text, where 007 is not 7.
+	gotNumber, gotErr := strconv.ParseFloat(got, 64)
+	wantNumber, wantErr := strconv.ParseFloat(want, 64)
+	isDouble := strings.ContainsAny(got+want, ".e")
+	return got == want || gotErr == nil && wantErr == nil && isDouble && gotNumber == wantNumber
 }
 
 func plainHex(hash string) string {
@@ -90,4 +172,77 @@ func plainHex(hash string) string {
 		return hash
 	}
 	return cmp.Or(hex.EncodeToString(decoded), hash)
+}
+
+// Everyone is the reader that stands for all users.
+var Everyone = cloudsearch.Everyone().String()
+
+// joinReaders writes a ReadersField. Beside Everyone, no other reader matters.
+func joinReaders(readers []string) string {
+	if slices.Contains(readers, Everyone) {
+		return Everyone
+	}
+	slices.Sort(readers)
+	return strings.Join(slices.Compact(readers), "\n")
+}
+
+// AccessChange compares two values of ReadersField.
+func AccessChange(before, after string) (gained, lost []string) {
+	beyond := func(readers, others string) []string {
+		known := strings.Split(others, "\n")
+		return slices.DeleteFunc(strings.Split(readers, "\n"), func(reader string) bool {
+			return reader == "" || others == Everyone || slices.Contains(known, reader)
+		})
+	}
+	return beyond(after, before), beyond(before, after)
+}
+
+// longestWhole is the size of the longest value that is kept whole. Only a shortened value is longer.
+const longestWhole = 128
+
+// shorten bounds the size of a value, and keeps different values different. A long value becomes its start, its size
+// and a digest.
+func shorten(value string) string {
+	if len(value) <= longestWhole {
+		return value
+	}
+	digest := sha256.Sum256([]byte(value))
+	return fmt.Sprintf("%s%d %x", value[:longestWhole], len(value), digest[:12])
+}
+
+// briefValue shows a result of shorten, without the digest.
+func briefValue(value string) string {
+	if value == "" {
+		return "empty"
+	}
+	if len(value) <= longestWhole {
+		return text.Brief(value)
+	}
+	digits, _, _ := strings.Cut(value[longestWhole:], " ")
+	size, _ := strconv.Atoi(digits) // shorten wrote it
+	start := fmt.Sprintf("%.40s…", strings.ToValidUTF8(value[:longestWhole], ""))
+	return fmt.Sprintf("%s (%s)", text.Word(start), text.Count(size, "byte"))
+}
+
+func (d FieldDifference) describe() string {
+	if d.Name == ReadersField {
+		return DescribeAccess(AccessChange(d.Want, d.Got))
+	}
+	name, got, want := text.Safe(d.Name), briefValue(d.Got), briefValue(d.Want)
+	if got == want {
+		return fmt.Sprintf("%s is %s on both sides, and differs in the part that is not shown", name, got)
+	}
+	return fmt.Sprintf("%s is %s, and should be %s", name, got, want)
+}
+
+// DescribeAccess says who gained access and who lost it, in text that is safe to print.
+func DescribeAccess(gained, lost []string) string {
+	var parts []string
+	if len(gained) > 0 {
+		parts = append(parts, text.List(gained, len(gained))+" gained access")
+	}
+	if len(lost) > 0 {
+		parts = append(parts, text.List(lost, len(lost))+" lost access")
+	}
+	return strings.Join(parts, ", and ")
 }

@@ -49,7 +49,10 @@ func addListing(sorted *sorter, side string, listing Listing) error {
 		row = append(row[:0], groupKey(entry.ID), side, sortableNumber(len(entry.ID)), entry.ID,
 			strconv.Itoa(flags), strconv.Itoa(entry.Line), entry.source)
 		for name, value := range entry.Fields {
-			row = append(row, name, shorten(value))
+			if name != ReadersField { // which an ACL's limits bound, and which is needed whole to say who gained access
+				value = shorten(value)
+			}
+			row = append(row, name, value)
 		}
 		if err := sorted.add(row...); err != nil {
 			return err
@@ -102,6 +105,9 @@ func eachGroup(sorted *sorter, visit func(index, truth []Entry) error) error {
 			index = append(index, entryOfRow(row))
 		} else {
 			truth = append(truth, entryOfRow(row))
+		}
+		if len(truth) > maxRepeats {
+			return tooManyRepeats(row[idColumn])
 		}
 	}
 	return visit(index, truth)

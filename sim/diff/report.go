@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/indexq/indexq/engine/cloudsearch"
 	"github.com/indexq/indexq/engine/text"
@@ -19,7 +20,7 @@ type Report struct {
 
 // Overview is all of a Report but its items.
 type Overview struct {
-	// OK says that the listing has items, and that nothing differs.
+	// OK says that the listing has items and repeats none, and that nothing differs.
 	OK      bool   `json:"ok"`
 	Source  string `json:"source"`
 	Listing string `json:"listing"`
@@ -59,10 +60,10 @@ func (r *diffRun) summarize(listing input, warnings []string) Overview {
 	s := r.comparison.summary
 	counts := Counts{Listed: s.Listed, Indexed: s.Indexed, Missing: s.Missing, Extra: s.Extra, Stale: s.Stale}
 	return Overview{
-		OK:       counts.Listed > 0 && counts.differences() == 0,
+		OK:       counts.Listed > 0 && counts.differences() == 0 && s.Repeated.Count == 0,
 		Source:   r.Source,
 		Listing:  listing.name,
-		Format:   listing.format,
+		Format:   listing.Format,
 		Export:   len(r.exportSources) > 0,
 		Counts:   counts,
 		Repeated: s.Repeated,
@@ -76,7 +77,9 @@ func (r *diffRun) notesOnInputs(warnings []string) (notes []string) {
 		notes = append(notes, "Warning: "+warning+".")
 	}
 	s := r.comparison.summary
-	notes = append(notes, s.Repeated.Warnings()...)
+	if s.Repeated.Count > 0 {
+		notes = append(notes, s.Repeated.Sentence())
+	}
 	if s.Listed == 0 {
 		notes = append(notes, "The listing is empty. Check the command that made it.")
 	}
@@ -106,9 +109,8 @@ func (r *diffRun) notesOnLimits(listing input) (notes []string) {
 		notes = append(notes, fmt.Sprintf("Not checked: the hashes of %s, for which the listing gives none.",
 			text.Count(s.Matched-hashes, "item")))
 	}
-	if columns := listing.ignoredColumns; len(columns) > 0 {
-		notes = append(notes, fmt.Sprintf("Columns other than id and hash were not read: %s.",
-			text.List(columns, len(columns))))
+	if len(listing.Unread) > 0 {
+		notes = append(notes, DescribeUnread(listing.Unread))
 	}
 	if s.Containers > 0 {
 		notes = append(notes, fmt.Sprintf("Not counted as extra: %s that the listing lacks.",
@@ -119,8 +121,13 @@ func (r *diffRun) notesOnLimits(listing input) (notes []string) {
 			text.Count(r.failed, "indexed item")))
 	}
 	return append(notes, "A diff sees only the fields that the listing gives, and only the present state. "+
-		"indexq test also finds what changes and faults break in the other fields, "+
-		"but not what is wrong in them from the first run.")
+		"indexq test also finds what changes and faults break.")
+}
+
+// DescribeUnread names the columns or keys of a listing that were not read.
+func DescribeUnread(unread map[string]bool) string {
+	names := slices.Sorted(maps.Keys(unread))
+	return "These columns or keys of the listing were not read: " + text.Safe(strings.Join(names, ", ")) + "."
 }
 
 // Headline is the verdict in one sentence.
@@ -129,6 +136,9 @@ func (o Overview) Headline() string {
 	switch {
 	case o.OK:
 		return "No differences: the index has every listed item, and no other."
+	case c.differences() == 0 && o.Repeated.Count > 0:
+		return fmt.Sprintf("The index cannot hold all that is listed: the listing repeats %s.",
+			text.Count(o.Repeated.Count, "id"))
 	case c.differences() == 0:
 		return "No verdict: there was nothing to compare."
 	}

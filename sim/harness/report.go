@@ -170,8 +170,8 @@ func (r TestReport) Lines() []string {
 	if r.OK {
 		lines = r.passLines()
 	}
-	for _, warning := range r.Repeated.Warnings() {
-		lines = append(lines, "", warning)
+	if r.Repeated.Count > 0 {
+		lines = append(lines, "", r.Repeated.Sentence())
 	}
 	return lines
 }

@@ -46,7 +46,11 @@ func (s *seedTest) list(ctx context.Context, env []string, round int) ([]diff.En
 	}
 	var printed tail
 	_, _ = printed.Write(listing.Bytes())
-	entries, err := diff.Collect(diff.Read(&listing))
+	var entries []diff.Entry
+	file, err := diff.ReadListing(&listing, diff.ListingOptions{})
+	if err == nil {
+		entries, err = diff.Collect(file.Entries)
+	}
 	if err != nil {
 		return nil, &CommandError{
 			Message: fmt.Sprintf("--list did not print a listing in round %d of seed %d: %v", round, s.seed, err),

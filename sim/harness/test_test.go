@@ -122,8 +122,8 @@ func TestAVerdictSaysWhatTheListingLeftOpen(t *testing.T) {
 		want       string
 	}{
 		{"parts that it does not give", list, true, "a run from nothing also makes in: who can read the items, "},
-		{"repeated ids", list + "; " + list, true, "Warning: the listing repeats "},
-		{"repeated ids in a failure", "echo x; echo x", false, "the listing repeats 1 id: x. If different documents"},
+		{"repeated ids", list + "; " + list, true, "The listing repeats "},
+		{"repeated ids in a failure", "echo x; echo x", false, "The listing repeats 1 id: x."},
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {

@@ -5,10 +5,10 @@ package model
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
+	"github.com/indexq/indexq/engine/debugger"
 	"github.com/indexq/indexq/engine/doctor"
 	"github.com/indexq/indexq/engine/text"
 )
@@ -32,49 +32,63 @@ func Strategies() []Strategy { return []Strategy{AB, Full, List, Graph} }
 
 func (s Strategy) String() string { return [...]string{"ab", "full", "list", "graph"}[s] }
 
-// Faults is a set of things that go wrong.
-type Faults uint8
+// Faults is a set of kinds of fault.
+type Faults uint64
 
-// The faults.
-const (
-	Crashes Faults = 1 << iota
-	Outages
-	BrokenListings
-	LostAnswers
-	ProcessingErrors
-	AllFaults = ProcessingErrors<<1 - 1
-)
+func (f Faults) has(kind debugger.FaultKind) bool { return f&(1<<kind) != 0 }
 
-var faultNames = []string{"crash", "outage", "listing", "lost-answer", "processing"}
+// simulatedFaults lists the kinds that the simulator brings about, with the words that select them.
+var simulatedFaults = []struct {
+	word string
+	kind debugger.FaultKind
+}{
+	{"crash", debugger.FaultKillBefore},
+	{"outage", debugger.FaultRepoOutage},
+	{"listing", debugger.FaultRepoCut},
+	{"lost-answer", debugger.FaultDrop},
+	{"processing", debugger.FaultProcessing},
+}
+
+func allFaults() (all Faults) {
+	for _, simulated := range simulatedFaults {
+		all |= 1 << simulated.kind
+	}
+	return all
+}
 
 func (f Faults) String() string {
-	var names []string
-	for i, name := range faultNames {
-		if f&(1<<i) != 0 {
-			names = append(names, name)
-		}
-	}
 	switch f {
 	case 0:
 		return "none"
-	case AllFaults:
+	case allFaults():
 		return "all"
 	}
-	return strings.Join(names, ",")
+	var words []string
+	for _, simulated := range simulatedFaults {
+		if f.has(simulated.kind) {
+			words = append(words, simulated.word)
+		}
+	}
+	return strings.Join(words, ",")
+}
+
+// FaultChoices lists all faults, none, and each one alone.
+func FaultChoices() []Faults {
+	choices := []Faults{allFaults(), 0}
+	for _, simulated := range simulatedFaults {
+		choices = append(choices, 1<<simulated.kind)
+	}
+	return choices
 }
 
 // ParseFaults reads all, none, or names with commas between.
 func ParseFaults(list string) (faults Faults, err error) {
 	for word := range strings.SplitSeq(list, ",") {
-		name, err := text.Choose("fault", word, append([]string{"all", "none"}, faultNames...))
-		switch {
-		case err != nil:
+		chosen, err := text.Choose("fault", word, FaultChoices())
+		if err != nil {
 			return 0, err
-		case name == "all":
-			faults = AllFaults
-		case name != "none":
-			faults |= 1 << slices.Index(faultNames, name)
 		}
+		faults |= chosen
 	}
 	return faults, nil
 }
@@ -107,7 +121,7 @@ func DefaultConfig() Config {
 		Interval:    4 * time.Hour,
 		Incremental: 30 * time.Minute,
 		Quota:       100,
-		Faults:      AllFaults,
+		Faults:      allFaults(),
 	}
 }
 

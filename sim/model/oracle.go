@@ -136,13 +136,7 @@ var divergences = map[diff.Kind]string{
 
 // compare checks what the store really holds against the repository.
 func (o *oracle) compare(ctx context.Context, v *engine.View) error {
-	truth := func(yield func(diff.Entry, error) bool) {
-		for id, d := range o.sim.repository.documents {
-			if !yield(diff.Entry{ID: id, Fields: map[string]string{diff.TextField: d.Text}}, nil) {
-				return
-			}
-		}
-	}
+	truth := diff.OfTree(o.sim.repository.documents)
 	report := func(d diff.Difference) { o.violate(diverged, d.ID, v.Seq, divergences[d.Kind], d.ID) }
 	_, err := diff.Compare(ctx, diff.Index(v, Source), truth, diff.Options{FailedIsStale: true}, report)
 	return err

@@ -7,6 +7,7 @@ import (
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/debugger"
+	"github.com/indexq/indexq/sim/diff"
 )
 
 // This file is what lies between a worker and the engine: the planted bug, the debugger's faults and the oracle.
@@ -24,10 +25,10 @@ func (s *Sim) setServiceFaults() {
 	if s.bug.fault != nil && !s.troubleOver() {
 		faults.AddFault(s.bug.fault(s.config))
 	}
-	if s.suffers(LostAnswers) {
+	if s.suffers(debugger.FaultDrop) {
 		faults.AddFault(debugger.Fault{Kind: debugger.FaultDrop, Rate: 0.003, Seed: s.config.Seed})
 	}
-	if s.suffers(ProcessingErrors) {
+	if s.suffers(debugger.FaultProcessing) {
 		faults.AddFault(debugger.Fault{Kind: debugger.FaultProcessing, Rate: 0.005, Seed: s.config.Seed})
 	}
 }
@@ -79,7 +80,11 @@ func (s *Sim) apply(c engine.Call) engine.Entry {
 	s.trace(entry)
 	if err == nil && entry.Refusal == nil && (c.Op == engine.OpSweep || c.Op == engine.OpDelete) {
 		s.err = cmp.Or(s.err, s.engine.Look(func(v *engine.View) error {
-			return v.EachChange(entry, func(change engine.Change) { s.oracle.removed(change.Before.ID, entry) })
+			removed, err := diff.Removed(v, entry)
+			for _, it := range removed {
+				s.oracle.removed(it.ID, entry)
+			}
+			return err
 		}))
 	}
 	return entry

@@ -3,17 +3,21 @@ package model
 import (
 	"math/rand/v2"
 	"time"
+
+	"github.com/indexq/indexq/engine/debugger"
 )
 
 // Trouble is what goes on for Config.Duration: changes in the repository, and faults.
 
 func (s *Sim) troubleOver() bool { return s.now >= s.config.Duration }
 
-func (s *Sim) suffers(fault Faults) bool { return s.config.Faults&fault != 0 && !s.troubleOver() }
+func (s *Sim) suffers(kind debugger.FaultKind) bool {
+	return s.config.Faults.has(kind) && !s.troubleOver()
+}
 
 // happens draws whether a fault of the repository or of the connector's machine occurs now.
-func (s *Sim) happens(fault Faults, chance float64) bool {
-	return s.suffers(fault) && s.random.Float64() < chance
+func (s *Sim) happens(kind debugger.FaultKind, chance float64) bool {
+	return s.suffers(kind) && s.random.Float64() < chance
 }
 
 func (s *Sim) repositoryDown() bool { return s.now < s.outageEnds }
@@ -27,7 +31,7 @@ func (s *Sim) startTrouble(changes, outages *rand.Rand) {
 			s.repository.change(func(d time.Duration) { s.sleep(t, d) })
 		})
 	}
-	if s.suffers(Outages) {
+	if s.suffers(debugger.FaultRepoOutage) {
 		s.repeatAtRandom(outages, 5*time.Hour, func(t *task) {
 			s.outageEnds = s.now + time.Minute + time.Duration(outages.Int64N(int64(9*time.Minute)))
 			s.sleep(t, 2*time.Hour)

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/debugger"
 )
 
 // worker is one thread of a connector, and all that a strategy may use of the
@@ -61,7 +62,7 @@ func (w *worker) list(after string) (documents []document, whole bool) {
 	if s.bug.listing != nil {
 		documents = s.bug.listing(s, documents)
 	}
-	if s.repositoryDown() || s.happens(BrokenListings, 0.1) {
+	if s.repositoryDown() || s.happens(debugger.FaultRepoCut, 0.1) {
 		return documents[:s.random.IntN(len(documents)+1)], false
 	}
 	return documents, true

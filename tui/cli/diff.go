@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/sim/app"
 	"github.com/indexq/indexq/sim/diff"
 )
@@ -18,6 +19,7 @@ type diffCommand struct {
 	Listing string `arg:"" help:"A folder, or a file: one id a line, CSV, JSON Lines or an export. - is standard input."`
 	storeOrServerFlags
 	Source string `placeholder:"NAME" help:"The data source. It is needed only if several have items."`
+	IDColumn string `name:"id-column" placeholder:"NAME" help:"The column or key of the listing that holds the id."`
 	JSON   bool   `name:"json" help:"Print one JSON object."`
 	Limit  *int   `placeholder:"N" help:"List this many differences of each kind. Default: 20, or all with --json."`
 }
@@ -28,19 +30,24 @@ func (c diffCommand) Run(ctx context.Context) error {
 	}
 	return c.withStore(ctx, func(ctx context.Context, a *app.App) error {
 		return a.Engine.Look(func(v *engine.View) error {
-			ok, err := c.print(ctx, diff.Diff{View: v, Source: c.Source, Path: c.Listing, Store: a.StoreDir})
+			comparison := diff.Diff{View: v, Source: c.Source, Path: c.Listing, Store: a.StoreDir, IDColumn: c.IDColumn}
+			ok, err := c.print(ctx, comparison)
 			return cmp.Or(err, failUnless(ok))
 		})
 	})
 }
 
 func (c diffCommand) print(ctx context.Context, comparison diff.Diff) (ok bool, err error) {
+	limit := diff.UsualLimit
 	if c.JSON {
-		return comparison.WriteJSON(ctx, os.Stdout, *cmp.Or(c.Limit, new(math.MaxInt)))
+		limit = math.MaxInt
 	}
-	report, err := comparison.Report(ctx, *cmp.Or(c.Limit, new(diff.UsualLimit)))
+	report, err := comparison.Report(ctx, *cmp.Or(c.Limit, &limit))
 	if err != nil {
 		return false, err
+	}
+	if c.JSON {
+		return report.OK, text.WriteJSON(os.Stdout, report)
 	}
 	_, err = fmt.Println(strings.Join(report.Lines(), "\n"))
 	return report.OK, err

@@ -134,15 +134,10 @@ func (p *simulator) form(c pane.Context) *dialog.Form {
 		config = *p.config
 	}
 	bugs := append([]dialog.Option[doctor.Mistake]{{Name: "none"}}, dialog.Options(model.Bugs()...)...)
-	var faults []dialog.Option[model.Faults]
-	for _, name := range []string{"all", "none", "crash", "outage", "listing", "lost-answer", "processing"} {
-		value, _ := model.ParseFaults(name) // it knows each of these
-		faults = append(faults, dialog.Option[model.Faults]{Name: name, Value: value})
-	}
 	return dialog.NewForm("New simulation", func() (pane.Msg, error) { return p.start(config, false), config.Check() },
 		dialog.Choice("strategy", &config.Strategy, dialog.Options(model.Strategies()...)),
 		dialog.Choice("bug", &config.Bug, bugs),
-		dialog.Choice("faults", &config.Faults, faults),
+		dialog.Choice("faults", &config.Faults, dialog.Options(model.FaultChoices()...)),
 		dialog.Number("documents", &config.Docs),
 		dialog.Number("% changed/hour", &config.Churn),
 		dialog.Number("workers", &config.Workers),

@@ -1,7 +1,8 @@
-package transfer
+package diff
 
 import (
 	"encoding/csv"
+	"fmt"
 	"io"
 	"regexp"
 	"slices"
@@ -57,32 +58,36 @@ func columnNames(cells []string) []string {
 }
 
 // findHeader returns nil for a file of bare ids. named says that the file's name calls it a table.
-func findHeader(head []string, named bool) (*header, error) {
+func findHeader(head []string, named bool, idColumn string) (*header, error) {
 	head = head[:min(len(head), titleLines)]
 	atTop := true
 	for i, line := range head {
-		h := headerIn(line)
+		h := headerIn(line, idColumn)
 		underlined := i+1 < len(head) && ruleLine.MatchString(head[i+1])
 		// Further down, a lone "id" is as likely a file of that name.
 		if h != nil && (atTop || named || underlined || len(h.columns) > 1) {
 			h.line = i + 1
 			return h, h.check()
 		}
-		if underlined && slices.Contains(columnNames(strings.Fields(line)), "id") {
+		if underlined && slices.Contains(columnNames(strings.Fields(line)), idColumn) {
 			return nil, lineError(i+1, "the columns are aligned with spaces, which ids may hold too: "+
 				"save the listing as CSV, for example with Export-Csv")
 		}
 		atTop = atTop && (preambleLine.MatchString(line) || ruleLine.MatchString(line))
 	}
+	if idColumn != "id" {
+		return nil, fmt.Errorf("no header in the first %d lines has the column %s, which --id-column names",
+			titleLines, text.Brief(idColumn))
+	}
 	return nil, checkBareIDs(head, named)
 }
 
-func headerIn(line string) *header {
+func headerIn(line, idColumn string) *header {
 	var found *header
 	for _, separator := range separators {
 		cells := cellsOf(line, separator)
 		names := columnNames(cells)
-		if id := slices.Index(names, "id"); id >= 0 && (found == nil || len(cells) > len(found.columns)) {
+		if id := slices.Index(names, idColumn); id >= 0 && (found == nil || len(cells) > len(found.columns)) {
 			found = &header{separator: separator, columns: cells, id: id, hash: slices.Index(names, "hash")}
 		}
 	}
@@ -99,10 +104,11 @@ func (h *header) check() error {
 	return nil
 }
 
-func (h *header) ignoredColumns() (names []string) {
+func (h *header) unreadColumns() map[string]bool {
+	names := map[string]bool{}
 	for i, cell := range h.columns {
 		if name := strings.TrimSpace(cell); i != h.id && i != h.hash && name != "" {
-			names = append(names, name)
+			names[name] = true
 		}
 	}
 	return names
@@ -118,7 +124,7 @@ func checkBareIDs(head []string, named bool) error {
 			names := columnNames(cellsOf(line, separator))
 			if len(names) > 1 && (named || separator == '\t' || slices.Contains(names, "hash")) {
 				return lineError(i+1, "%s has several columns, and no header names one of them id: "+
-					"add or correct the header, such as id,hash", text.Brief(line))
+					"add or correct the header, such as id,hash, or name the column with --id-column", text.Brief(line))
 			}
 		}
 		break

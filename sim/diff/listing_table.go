@@ -1,4 +1,4 @@
-package transfer
+package diff
 
 import (
 	"bufio"
@@ -21,25 +21,25 @@ var (
 
 const markdownFence = "```"
 
-func readTextListing(input *bufio.Reader, head []string, named bool) (Listing, error) {
-	h, err := findHeader(head, named)
+func (o ListingOptions) readText(input *bufio.Reader, head []string, named bool) (ListingFile, error) {
+	h, err := findHeader(head, named, o.idColumn())
 	if err != nil {
-		return Listing{}, err
+		return ListingFile{}, err
 	}
 	if h == nil {
-		read := func(emit func(Listed) error) error { return readIDs(input, 0, emit) }
-		return Listing{Format: "one id a line", Items: listedBy(read)}, nil
+		read := func(emit func(Entry) error) error { return readIDs(input, 0, emit) }
+		return ListingFile{Format: "one id a line", Entries: o.listingOf(read)}, nil
 	}
 	for _, line := range head[:h.line] {
 		_, _ = input.Discard(len(line) + 1) // the header may be the end of the file
 	}
-	read := func(emit func(Listed) error) error {
+	read := func(emit func(Entry) error) error {
 		if len(h.columns) == 1 {
 			return readIDs(input, h.line, emit)
 		}
 		return h.readRows(input, emit)
 	}
-	return Listing{Format: "a table", IgnoredColumns: h.ignoredColumns(), Items: listedBy(read)}, nil
+	return ListingFile{Format: "a table", Unread: h.unreadColumns(), Entries: o.listingOf(read)}, nil
 }
 
 // isDecoration reports whether a line below a header is part of how a tool prints tables.
@@ -55,7 +55,7 @@ func isDecoration(line string) bool {
 
 // readIDs reads one id a line. Separators are part of the id, since only some tools quote a lone column.
 // headerLine is 0 if there is no header.
-func readIDs(input io.Reader, headerLine int, emit func(Listed) error) error {
+func readIDs(input io.Reader, headerLine int, emit func(Entry) error) error {
 	lines := bufio.NewScanner(input)
 	number := headerLine
 	for lines.Scan() {
@@ -66,7 +66,7 @@ func readIDs(input io.Reader, headerLine int, emit func(Listed) error) error {
 		}
 		id, err := cellValue(unquote(line), number)
 		if err == nil && id != "" {
-			err = emit(Listed{ID: id, MayBePadded: true, Line: number})
+			err = emit(Entry{ID: id, mayBePadded: true, Line: number})
 		}
 		if err != nil {
 			return err
@@ -100,13 +100,13 @@ func cellValue(cell string, line int) (string, error) {
 	return cell, nil
 }
 
-func (h *header) readRows(input io.Reader, emit func(Listed) error) error {
+func (h *header) readRows(input io.Reader, emit func(Entry) error) error {
 	const maxRow = 16 << 20
-	source := &meteredInput{Reader: input}
+	source := &text.Metered{Reader: input}
 	rows := newCSVReader(source, h.separator)
 	rows.ReuseRecord = true
 	for line := h.line; ; {
-		source.allowance = maxRow
+		source.Allowance = maxRow
 		cells, err := rows.Read()
 		if errors.Is(err, io.EOF) {
 			return nil
@@ -115,7 +115,7 @@ func (h *header) readRows(input io.Reader, emit func(Listed) error) error {
 			return lineError(h.line+malformed.StartLine,
 				"%v: put the whole value in quotes, and double each quote inside it", malformed.Err)
 		}
-		if errors.Is(err, errOversized) {
+		if errors.Is(err, text.ErrOversized) {
 			return lineError(line+1, "the row is over the limit of %d MiB: is a closing quote missing?", maxRow>>20)
 		}
 		if err != nil {
@@ -142,7 +142,7 @@ func (h *header) isRow(cells []string) bool {
 		!slices.Equal(cells, h.columns)
 }
 
-func (h *header) listed(cells []string, line int) (Listed, error) {
+func (h *header) listed(cells []string, line int) (Entry, error) {
 	cell := func(position int) string {
 		if position < 0 || position >= len(cells) {
 			return ""
@@ -150,20 +150,20 @@ func (h *header) listed(cells []string, line int) (Listed, error) {
 		return cells[position]
 	}
 	if len(cells) > len(h.columns) && strings.TrimSpace(strings.Join(cells[len(h.columns):], "")) != "" {
-		return Listed{}, lineError(line, "the row has %d values, and the header has %d: put a value that holds %q in quotes",
+		return Entry{}, lineError(line, "the row has %d values, and the header has %d: put a value that holds %q in quotes",
 			len(cells), len(h.columns), h.separator)
 	}
 	id, err := cellValue(cell(h.id), line)
 	if err != nil {
-		return Listed{}, err
+		return Entry{}, err
 	}
 	if strings.TrimSpace(id) == "" {
-		return Listed{}, lineError(line, "the row has no id: fill it in, or remove the row")
+		return Entry{}, lineError(line, "the row has no id: fill it in, or remove the row")
 	}
-	item := Listed{ID: id, MayBePadded: true, Line: line}
+	item := Entry{ID: id, mayBePadded: true, Line: line}
 	hash, err := cellValue(strings.TrimSpace(cell(h.hash)), line)
 	if hash != "" && hash != "NULL" && hash != `\N` {
-		item.Hash = &hash
+		item.Fields = map[string]string{HashField: hash}
 	}
 	return item, err
 }

@@ -1,29 +1,31 @@
-package transfer
+package diff
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 )
 
 // describeListing writes each item as its id, followed by the fields that are given.
 func describeListing(content, name string) (string, error) {
-	listing, err := ReadListing(strings.NewReader(content), name)
+	listing, err := ReadListing(strings.NewReader(content), ListingOptions{Name: name})
 	if err != nil {
 		return "", err
 	}
 	var items []string
-	for item, err := range listing.Items {
+	for item, err := range listing.Entries {
 		if err != nil {
 			return "", err
 		}
 		words := strings.TrimSpace(item.ID)
-		for _, field := range []*string{item.Hash, item.Title, item.URL, item.Text} {
-			if field != nil {
-				words += "=" + *field
+		for _, name := range []string{HashField, TitleField, URLField, TextField, ReadersField, containerField,
+			dataPrefix + "a", dataPrefix + "b"} {
+			if value, given := item.Fields[name]; given {
+				words += "=" + value
 			}
 		}
-		if item.Record != nil {
-			words += " in " + item.Record.Item.Source
+		if item.source != "" {
+			words += " in " + item.source
 		}
 		items = append(items, words)
 	}
@@ -57,6 +59,9 @@ var goodListings = []struct{ name, file, content, want string }{
 	{"JSON Lines", "", `{"id":"a","hash":"1","title":"t","url":"u","text":""}` + "\n\n" + `{"id":"b"}`, "a=1=t=u= / b"},
 	{"JSON numbers and null", "", `{"id":12345678901234567890,"hash":null,"x":{"id":1}}`, "12345678901234567890"},
 	{"ConvertTo-Json", "", "[\n  {\n    \"Name\": \"n\",\n    \"Id\": \"a\"\n  }\n]", "a"},
+	{"readers, container and data", "", `{"id":"a","readers":["group:G@x.org","B@x.org"],"container":7,` +
+		`"data":{"a":[1.5,"x"],"b":true}}`, "a=b@x.org\ngroup:g@x.org=7=1.5\nx=true"},
+	{"everyone and nobody", "", `{"id":"a","readers":["b@x.org","everyone"]}{"id":"b","readers":[]}`, "a=everyone / b="},
 	{"an array of ids", "", `["a", "b"]`, "a / b"},
 	{"an export", "", `{"name":"datasources/s/items/a","version":"MQ=="}`, "a in s"},
 	{"a page of items.list", "", `{"items":[{"name":"datasources/s/items/a"}]}`, "a in s"},
@@ -88,6 +93,10 @@ func TestReadListingRefuses(t *testing.T) {
 		{"an object without an id", "", "{\"id\":\"a\"}\n{\"path\":\"b\"}\n", "line 2: the object has no id"},
 		{"two ids in an object", "", `{"id":"a","ID":"b"}`, "line 1: the object has two members named id"},
 		{"an id that is a list", "", `{"id":["a"]}`, "line 1: id must be a string"},
+		{"a reader that is no principal", "", `{"id":"a","readers":["bob"]}`, `line 1: readers has a wrong entry: "bob"`},
+		{"readers that are no list", "", `{"id":"a","readers":"b@x.org"}`, "line 1: readers must be a list"},
+		{"nested data", "", `{"id":"a","data":{"a":{}}}`, "line 1: data must be an object whose"},
+		{"one id without end", "", strings.Repeat("y\n", maxRepeats+1), "the id y more than the limit of 10,000 times"},
 		{"text after JSON", "", "{\"id\":\"a\"}\n\noops\n", "line 3: it is not JSON"},
 		{"JSON that is cut off", "", "[{\"id\":\"a\"},\n{\"id\":", "line 2: the file ends"},
 		{"Python's repr", "x.jsonl", "{'id': 'a'}\n", "line 1: it is not JSON"},
@@ -102,18 +111,42 @@ func TestReadListingRefuses(t *testing.T) {
 	}
 }
 
+func TestListingOptions(t *testing.T) {
+	tests := []struct {
+		content string
+		options ListingOptions
+		want    string
+	}{
+		{"id,Path\n1,a\n", ListingOptions{IDColumn: "path"}, "a map[id:true] <nil>"},
+		{`{"Path":"a","id":1,"acl":[]}`, ListingOptions{IDColumn: "PATH"}, "a map[acl:true id:true] <nil>"},
+		{"a\nb\n", ListingOptions{IDColumn: "path"}, "has the column path, which --id-column names"},
+		{"a\nb\nc\n", ListingOptions{MaxEntries: 2}, "more than the limit of 2 ids"},
+	}
+	for _, test := range tests {
+		var entries []Entry
+		listing, err := ReadListing(strings.NewReader(test.content), test.options)
+		if err == nil {
+			entries, err = Collect(listing.Entries)
+		}
+		got := fmt.Sprint(append(entries, Entry{})[0].ID, " ", listing.Unread, err)
+		if !strings.Contains(got, test.want) {
+			t.Errorf("%q: got %s, want %s", test.content, got, test.want)
+		}
+	}
+}
+
 func FuzzListing(f *testing.F) {
 	for _, seed := range goodListings {
 		f.Add(seed.content)
 	}
 	f.Fuzz(func(t *testing.T, content string) {
-		listing, err := ReadListing(strings.NewReader(content), "")
+		listing, err := ReadListing(strings.NewReader(content), ListingOptions{})
 		if err != nil {
 			return
 		}
 		lastLine := 0
-		for item, err := range listing.Items {
-			if err != nil || item.Record != nil {
+		for item, err := range listing.Entries {
+			if err != nil || item.source != "" {
 				continue
 			}
 			if item.ID == "" || item.Line < max(1, lastLine) {
