@@ -242,6 +242,8 @@ func TestWorkbenchOnASilentTerminal(t *testing.T) {
 	term.press("o\r")
 	term.await("Returned 1 item")
 	term.press("q")
+	term.await("Quit without saving")
+	term.press("y")
 	term.await("status 0")
 	// Start-up stalls only by waiting for the answer to one of these queries.
 	queryOrColour := regexp.MustCompile("\x1b]1[01];[?]|\x1b\\[6n|\x1b\\[[0-9;]*3[0-7]m")
@@ -388,6 +390,8 @@ func TestAStoreCanBeReadWhileItIsServed(t *testing.T) {
 	var log strings.Builder
 	server.Stderr = &log
 	url, _, _ := strings.Cut(startServer(t, server), "/v1/")
+	must(t, os.Mkdir(filepath.Join(dir, "store/connector-state"), 0o700))
+	must(t, os.WriteFile(filepath.Join(dir, "store/connector-state/seen"), []byte("a"), 0o600))
 	for _, c := range []struct {
 		args, want string
 		status     int
@@ -398,6 +402,7 @@ func TestAStoreCanBeReadWhileItIsServed(t *testing.T) {
 		{"export --url URL --full", `(?s)"settings".*items/a.*"end":true`, 0},
 		{"save --url URL saved.iq", "^Saved", 0},
 		{"save --url URL saved.iq", "nothing was saved", 2},
+		{"copy --url URL copied", "^Copied", 0},
 		{"run saved.iq", "> push a", 0},
 		{"pull --url URL --source demo --data pulled", "^1 item so far\nImported 1 item", 0},
 		{"pull --url URL --source dmeo --data pulled", "dmeo: it holds no items.*--allow-empty", 2},
@@ -410,6 +415,9 @@ func TestAStoreCanBeReadWhileItIsServed(t *testing.T) {
 				t.Errorf("got status %d and %q, want %d and a match for %s", status, output, c.status, c.want)
 			}
 		})
+	}
+	if state, err := os.ReadFile(filepath.Join(dir, "copied/connector-state/seen")); string(state) != "a" {
+		t.Errorf("the copy of the connector's state is %q, %v", state, err)
 	}
 	must(t, errors.Join(server.Process.Signal(syscall.SIGTERM), server.Wait()))
 	if want := `"fault 401 op=sweep" never fired`; !strings.Contains(log.String(), want) {

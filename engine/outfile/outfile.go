@@ -39,13 +39,17 @@ var (
 	XML    = Format{"<!-- " + label, " -->\n", atEnd}
 	// GIF has a comment extension of one block, before the byte that ends the file.
 	GIF = Format{"\x21\xfe" + string(rune(len(label)+checksumSize)) + label, "\x00", beforeLastByte}
-	// JSON begins with an object that has a field, and whose readers ignore unknown ones: an asciicast or a key.
-	JSON = Format{`"indexq":"` + label, `",`, afterFirstByte}
+	// JSON has on its first line an object with a field, whose readers ignore unknown ones: an asciicast or a key.
+	JSON = Format{`,"indexq":"` + label, `"`, endOfFirstObject}
 )
 
 func atEnd(content []byte) int          { return len(content) }
 func beforeLastByte(content []byte) int { return max(len(content)-1, 0) }
-func afterFirstByte(content []byte) int { return min(len(content), 1) }
+
+func endOfFirstObject(content []byte) int {
+	firstLine, _, _ := bytes.Cut(content, []byte("\n"))
+	return beforeLastByte(firstLine)
+}
 
 func (f Format) stamp(content []byte) []byte {
 	sum := sha256.Sum256(content)
@@ -55,10 +59,10 @@ func (f Format) stamp(content []byte) []byte {
 
 func (f Format) isStamped(file []byte) bool {
 	size := len(f.before) + checksumSize + len(f.after)
-	if len(file) < size {
+	at := f.position(file) - size // each position counts from an end, and so follows the checksum
+	if at < 0 {
 		return false
 	}
-	at := f.position(file[:len(file)-size])
 	return bytes.Equal(file, f.stamp(slices.Concat(file[:at], file[at+size:])))
 }
 

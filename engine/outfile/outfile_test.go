@@ -41,7 +41,7 @@ func TestOnlyAnUneditedFileIsReplaced(t *testing.T) {
 				t.Errorf("the mode is %v", info.Mode())
 			}
 			own := read(t, path)
-			edited := bytes.Replace(own, []byte("econd"), []byte("ECOND"), 1)
+			edited := bytes.Replace(own, []byte("sec"), []byte("SEC"), 1)
 			for _, foreign := range [][]byte{[]byte("mine"), edited, append(own, '\n')} {
 				must(t, os.WriteFile(path, foreign, 0o644))
 				for _, err := range []error{format.Check(path), format.Write(path, []byte("third\n"))} {

@@ -5,14 +5,14 @@ import (
 	"crypto/rsa"
 	"crypto/tls"
 	"crypto/x509"
-	"encoding/json"
 	"encoding/pem"
+	"errors"
 	"fmt"
-	"os"
 	"sync"
 
 	"github.com/indexq/indexq/engine/cloudsearch"
 	"github.com/indexq/indexq/engine/internal/remote"
+	"github.com/indexq/indexq/engine/outfile"
 )
 
 // Credentials are a throwaway key for a connector and a certificate for the proxy. They are slow to make, so make
@@ -40,7 +40,7 @@ func NewCredentials() (*Credentials, error) {
 	return c, err
 }
 
-// throwawayProject marks a key file as ours, and so as safe to replace.
+// throwawayProject marks a key file as ours.
 const throwawayProject = "indexq-throwaway"
 
 const throwawayAccount = "connector@indexq.invalid"
@@ -58,9 +58,6 @@ type keyFile struct {
 // WriteKey writes a service account's key file whose tokens come from the server at base. It replaces only a
 // throwaway key.
 func (c *Credentials) WriteKey(path, base string) error {
-	if isForeign(path) {
-		return fmt.Errorf("%q exists and is not a throwaway key: choose another file with --key", path)
-	}
 	file := keyFile{
 		Type:         "service_account",
 		ProjectID:    throwawayProject,
@@ -70,19 +67,9 @@ func (c *Credentials) WriteKey(path, base string) error {
 		ClientID:     "0",
 		TokenURI:     remote.BaseURL(base) + "/token",
 	}
-	return os.WriteFile(path, cloudsearch.Marshal(file), 0o600)
-}
-
-// isForeign reports whether anything but a throwaway key is at path. What cannot
-// be read, such as a link that leads nowhere, counts as foreign.
-func isForeign(path string) bool {
-	if _, err := os.Lstat(path); err != nil {
-		return false // the write will say what is wrong, if anything
+	err := outfile.JSON.Write(path, cloudsearch.Marshal(file))
+	if errors.Is(err, outfile.ErrForeign) {
+		return fmt.Errorf("%q exists and is not a throwaway key as indexq wrote it: choose another file with --key", path)
 	}
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return true
-	}
-	var existing keyFile
-	content, err := os.ReadFile(path)
-	return err != nil || json.Unmarshal(content, &existing) != nil || existing.ProjectID != throwawayProject
+	return err
 }

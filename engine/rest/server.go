@@ -31,6 +31,8 @@ type Options struct {
 	Proxy *Credentials
 	// Tunnel lets that proxy pass on connections to other hosts. Without it, it refuses them.
 	Tunnel *Tunnel
+	// ConnectorState is the folder of a connector's own files, which a copy of the store takes along. It may be missing.
+	ConnectorState string
 }
 
 // Server is an http.Handler. It checks no credentials.

@@ -10,14 +10,18 @@ import (
 	"crypto/x509"
 	"crypto/x509/pkix"
 	"encoding/pem"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"time"
 
 	"github.com/pavlo-v-chernykh/keystore-go/v4"
 	"golang.org/x/crypto/x509roots/fallback/bundle"
 	"software.sslmate.com/src/go-pkcs12"
+
+	"github.com/indexq/indexq/engine/outfile"
 )
 
 // newCertificate returns a certificate for ProxiedHosts, and the authority that signed it. The authority's key is
@@ -90,12 +94,23 @@ func (c *Credentials) WriteTrust(dir string) (Trust, error) {
 	if err != nil {
 		return Trust{}, err
 	}
-	for name, content := range files {
+	// A key store has no room for a checksum, so it is replaced only beside a PEM file that may be.
+	writeKeyStore := outfile.Replace
+	if _, err := os.Stat(filepath.Join(dir, pemFile)); err != nil {
+		writeKeyStore = outfile.Create
+	} else if err := outfile.Script.Check(filepath.Join(dir, pemFile)); err != nil {
+		return Trust{}, err
+	}
+	for _, name := range slices.Backward(slices.Sorted(maps.Keys(files))) { // the PEM file comes last
+		write := writeKeyStore
+		if name == pemFile {
+			write = outfile.Script.Write
+		}
 		path := filepath.Join(dir, filepath.FromSlash(name))
 		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 			return Trust{}, err
 		}
-		if err := os.WriteFile(path, content, 0o600); err != nil {
+		if err := write(path, files[name]); err != nil {
 			return Trust{}, err
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -89,4 +90,12 @@ func openFolder(path, storeDir string) (*repo.Folder, error) {
 		return nil, fmt.Errorf("cannot use the repository %q: it is not a folder", path)
 	}
 	return &repo.Folder{Path: path, Store: storeDir}, nil
+}
+
+// ConnectorState returns the folder in which a connector keeps its own files beside a store, or "" for one in memory.
+func ConnectorState(storeDir string) string {
+	if storeDir == "" {
+		return ""
+	}
+	return filepath.Join(storeDir, "connector-state")
 }

@@ -39,7 +39,7 @@ func CheckQuiz(ctx context.Context, commands []script.Command) (broken []*QuizEr
 	if err := checkOrder(commands); err != nil {
 		return nil, err
 	}
-	lesson := Lesson{Commands: slices.DeleteFunc(slices.Clone(commands), script.Command.WritesFile)}
+	lesson := Lesson{Commands: commands}
 	err = app.With(ctx, engine.Options{}, "", func(ctx context.Context, a *app.App) error {
 		p := NewPlayer(lesson, script.NewSession(a))
 		for {

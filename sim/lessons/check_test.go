@@ -63,7 +63,7 @@ func FuzzLesson(f *testing.F) {
 	f.Fuzz(func(t *testing.T, source string) {
 		commands, err := script.Parse(strings.NewReader(source))
 		commands = slices.DeleteFunc(commands, func(c script.Command) bool {
-			return c.WritesFile() || c.Verb == "held" || c.Verb == "diff" // these use files, or wait
+			return c.Verb == "held" || c.Verb == "diff" // these use files, or wait
 		})
 		if err != nil || len(commands) == 0 || checkOrder(commands) != nil {
 			return

@@ -145,7 +145,7 @@ func (p *Player) narrate(c script.Command) {
 }
 
 func (p *Player) run(ctx context.Context, c script.Command, guess int) error {
-	result, err := p.session.Run(ctx, c)
+	result, err := p.session.Play(ctx, c)
 	if err != nil {
 		return err
 	}

@@ -1,14 +1,13 @@
 package model
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"strings"
 
+	"github.com/indexq/indexq/engine/outfile"
 	"github.com/indexq/indexq/engine/text"
 )
 
@@ -80,12 +79,10 @@ func (s Study) saveShrunk(ctx context.Context, c Config, failed Report) error {
 	if err != nil {
 		return err
 	}
-	file, err := os.OpenFile(s.Shrink, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
-	if err != nil {
+	if err := outfile.Create(s.Shrink, []byte(shrunk)); err != nil {
 		return err
 	}
-	_, err = file.WriteString(shrunk)
 	fmt.Fprintf(s.Progress, "Shrunk to %d lines. Step through them with: indexq open %s\n",
 		strings.Count(shrunk, "\n"), text.Word(s.Shrink))
-	return cmp.Or(err, file.Close())
+	return nil
 }

@@ -2,14 +2,14 @@ package script
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
 	"github.com/indexq/indexq/engine/explain"
+	"github.com/indexq/indexq/engine/outfile"
 	"github.com/indexq/indexq/engine/text"
 )
 
@@ -40,7 +40,7 @@ type saveRequest struct {
 }
 
 func (s *saveRequest) saveToFile(x *execution) error {
-	if err := x.requireFiles(); err != nil {
+	if err := x.requireWriting(s.path); err != nil {
 		return err
 	}
 	if err := s.saveToResult(x); err != nil {
@@ -48,6 +48,9 @@ func (s *saveRequest) saveToFile(x *execution) error {
 	}
 	if refusal := s.moveToFile(&x.result); refusal != nil {
 		return refusal
+	}
+	if len(s.ids) == 0 {
+		x.unsaved.calls.Store(false)
 	}
 	return nil
 }
@@ -86,27 +89,13 @@ func (s *saveRequest) withoutFile() string {
 func (s *saveRequest) moveToFile(result *Result) *engine.Refusal {
 	saved, calls := result.Script, cmp.Or(result.Count, new(0))
 	result.Script = ""
-	if err := writeNewFile(s.path, saved); err != nil {
+	if err := outfile.Create(s.path, []byte(saved)); err != nil {
 		result.Count = nil
 		return cannotSave(err)
 	}
 	result.Text = append(result.Text, fmt.Sprintf(
 		"Saved %s. Replay them with: indexq run %s, or step through them with: indexq open %[2]s",
 		text.Count(*calls, "call"), text.Word(s.path)))
-	return nil
-}
-
-// writeNewFile never replaces a file, and leaves none behind if it fails.
-func writeNewFile(path, content string) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
-	if err != nil {
-		return err
-	}
-	_, err = file.WriteString(content)
-	err = cmp.Or(err, file.Close())
-	if err != nil {
-		return errors.Join(err, os.Remove(path))
-	}
 	return nil
 }
 
@@ -136,4 +125,27 @@ func findCalledID(v *engine.View, source, id string) (string, error) {
 	}
 	message := fmt.Sprintf("no call in data source %s concerns %s. %s", text.Brief(source), text.Brief(id), namesake)
 	return "", engine.Refusef(engine.NotFound, "%s", strings.TrimSpace(message))
+}
+
+// requireWriting refuses to save where the user has not asked for it.
+func (x *execution) requireWriting(path string) error {
+	if x.played {
+		return engine.Refusef(engine.PermissionDenied, "a script that is played or recorded writes no files; use indexq run")
+	}
+	if err := x.requireFiles(); err != nil {
+		return err
+	}
+	if refusal := checkScriptWrites(x.result.Line, path); refusal != nil {
+		return refusal
+	}
+	return nil
+}
+
+// checkScriptWrites keeps somebody else's script from making a file that another program obeys, such as a shell's
+// profile. A typed command has no line.
+func checkScriptWrites(line int, path string) *engine.Refusal {
+	if line > 0 && !strings.EqualFold(filepath.Ext(path), ".iq") {
+		return engine.Refusef(engine.PermissionDenied, "a script can save only to a file whose name ends in .iq")
+	}
+	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/outfile"
 	"github.com/indexq/indexq/engine/text"
 )
 
@@ -21,17 +22,19 @@ var saveDemoVerb = &verb{
 }
 
 func saveDemo(x *execution, path string) error {
-	if err := x.requireFiles(); err != nil {
+	if err := x.requireWriting(path); err != nil {
 		return err
 	}
 	var saved strings.Builder
 	err := x.look(func(v *engine.View) error { return writeDemo(x, v, &saved) })
 	if err == nil {
-		err = writeNewFile(path, saved.String())
+		err = outfile.Create(path, []byte(saved.String()))
 	}
 	if err != nil {
 		return cmp.Or[error](x.ctx.Err(), cannotSave(err))
 	}
+	x.unsaved.calls.Store(false)
+	x.unsaved.notes.Store(false)
 	x.sayf("Saved. Play it with: indexq open --play %s, or render it with: indexq record %[1]s -o demo.gif",
 		text.Word(path))
 	return nil

@@ -14,7 +14,7 @@ var walkVerb = &verb{
 		id := a.required("an id")
 		return traversing(func(x *execution, t traverse.Stepper, s traverse.State) (traverse.State, error) {
 			x.result.Touched = id
-			next, err := t.Walk(s, id)
+			next, err := t.Walk(x.ctx, s, id)
 			if err == nil {
 				x.sayf("The walkthrough of %s begins.", explain.ID(id))
 			}

@@ -22,11 +22,11 @@ func parseAccessExpectation(a *args, first word) expectation {
 		return expectAccess(person, a.required("an id"), first.is("can-read"))
 	case first.is("reads"):
 		person := a.person()
-		return expectReadable(person, a.takeRest())
+		return needingItems(expectReadable(person, a.takeRest()))
 	case first.is("finds"):
 		person := a.person()
 		query := search.Query{Person: person, Text: a.required("a query"), Limit: math.MaxInt}
-		return expectFound(query, a.takeRest())
+		return needingItems(expectFound(query, a.takeRest()))
 	}
 	return nil
 }

@@ -62,6 +62,9 @@ func expectNoRefusals(f filter.Filter) expectation {
 			return fmt.Sprintf("%s of %s refused; the first is %s",
 				text.Number(found.refusals), text.Count(found.calls, "call"), explain.Line(found.first)), nil
 		}
+		if !found.relevant && !found.trimmed {
+			return "there is nothing to check: the journal has no such call to a data source since the last reset", nil
+		}
 		x.sayf("None of %s in the journal was refused.", text.Count(found.calls, "call"))
 		if found.trimmed {
 			return refusalsBeforeJournal(x)
@@ -74,6 +77,7 @@ func expectNoRefusals(f filter.Filter) expectation {
 type refusalCount struct {
 	calls, refusals int
 	first           engine.Entry // of the refusals
+	relevant        bool         // one of them is more than a setting or a move of the clock, or the filter asked for those
 	trimmed         bool         // the journal has dropped calls since the last reset
 }
 
@@ -85,6 +89,7 @@ func findRefusals(x *execution, f filter.Filter) (found refusalCount, err error)
 				return true
 			}
 			found.calls++
+			found.relevant = found.relevant || e.Call.Op.HasSource() || e.Call.OverHTTP() || f.String() != ""
 			if e.Refusal != nil {
 				found.refusals++
 				found.first = e

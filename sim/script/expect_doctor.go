@@ -24,10 +24,7 @@ func expectHealthy(x *execution) (string, error) {
 	switch {
 	case err != nil:
 		return "", err
-	case verdict.OK && (verdict.Empty() || len(verdict.Missed) > 0):
-		x.warn(verdict.Headline())
-		return "", nil
-	case verdict.OK:
+	case verdict.OK && !verdict.Empty() && len(verdict.Missed) == 0:
 		return "", nil
 	case len(verdict.Findings) == 0:
 		return verdict.Headline(), nil

@@ -26,6 +26,7 @@ func TestExpectationsCanFail(t *testing.T) {
 
 func TestExpectations(t *testing.T) {
 	tooLong := "index a payload=" + strings.Repeat("p", 10_001)
+	const nothing = "there is nothing to check"
 	manyCalls := strings.Repeat("push a;", 30)
 	for _, c := range []struct{ name, script, wantFailure string }{
 		{"absent in the other spelling", "push a%2Fb; expect a/b absent", "a/b is NEW_ITEM"},
@@ -41,7 +42,19 @@ func TestExpectations(t *testing.T) {
 		{"a refusal", "push a; get b; get c; expect no-refusals", "2 of 3 calls refused; the first is #2"},
 		{"a refusal in another source", "source s; get b; source demo; expect no-refusals", "1 of 1 call refused"},
 		{"a refusal of another kind", "push a; get b; expect no-refusals op=push", ""},
-		{"a refusal before a reset", "get b; reset; expect no-refusals", ""},
+		{"a refusal before a reset", "get b; reset; push a; expect no-refusals", ""},
+		{"no refusals in no calls", "advance 1h; expect no-refusals", nothing},
+		{"no refusals in no such calls", "push a; expect no-refusals op=index", nothing},
+		{"healthy in an empty store", "expect healthy", "Nothing was examined"},
+		{"finds in a mistyped source", "index a; source typo; expect finds eve@example.com secret", "the items are in demo"},
+		{"reads in a mistyped source", "index a; source typo; poll; expect reads eve@example.com", nothing},
+		{"reads after a reset", "index a; reset; expect reads eve@example.com", nothing},
+		{"reads after the last deletion", "index a; delete a; expect reads eve@example.com", ""},
+		{"absent in a mistyped source", "push a; source typo; expect a absent", nothing},
+		{"absent in an unused store", "expect a absent", nothing},
+		{"absent after an undo", "push a; undo; expect a absent", ""},
+		{"none selected in a mistyped source", "push a; source typo; expect count=0 status=error", nothing},
+		{"an unused source is empty", "push a; source other; expect count=0", ""},
 		{"a refusal older than the journal", "delete b;" + manyCalls + "expect no-refusals", "counted 1 refusal"},
 		{"none older than the journal", manyCalls + "expect no-refusals", ""},
 	} {

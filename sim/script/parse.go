@@ -43,9 +43,6 @@ func (c Command) Silent() bool { return c.traits.has(silent) }
 // AllowedInPast reports whether the command makes sense while the screen shows an earlier moment.
 func (c Command) AllowedInPast() bool { return c.traits.has(allowedInPast) }
 
-// WritesFile reports whether the command saves something to a file.
-func (c Command) WritesFile() bool { return c.traits.has(writesFile) }
-
 // ParseFile reads the script at a path, where - is standard input.
 func ParseFile(path string) ([]Command, error) {
 	file, name, err := text.Open(path)

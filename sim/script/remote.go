@@ -46,7 +46,10 @@ func remoteResult(c Command, answer json.RawMessage) (Result, error) {
 	result.Command = c.Text
 	result.Line = c.Line
 	if c.saving != nil && result.OK {
-		if refusal := c.saving.moveToFile(&result); refusal != nil {
+		if refusal := checkScriptWrites(c.Line, c.saving.path); refusal != nil {
+			result.Script, result.Count = "", nil
+			result.refuse(refusal)
+		} else if refusal := c.saving.moveToFile(&result); refusal != nil {
 			result.refuse(refusal)
 		}
 	}

@@ -126,3 +126,76 @@ func TestATraversalLongerThanTheJournalCanBeUndone(t *testing.T) {
 		}
 	}
 }
+
+func TestATraversalRefusesWhatOthersHaveFilled(t *testing.T) {
+	overHTTP := func(t *testing.T, s *Session) {
+		_, err := s.app.Engine.Stage(engine.Call{
+			Op: engine.OpIndex, Source: FirstSource, ID: "theirs", Queue: "B", Version: "1", Wire: &engine.Wire{Method: "POST"},
+		})
+		must(t, err)
+	}
+	byScript := func(source string) func(*testing.T, *Session) {
+		return func(t *testing.T, s *Session) { run(t, s, lines(source)) }
+	}
+	fillers := map[string]func(*testing.T, *Session){
+		"over HTTP":         overHTTP,
+		"a named connector": byScript("connector sync; push theirs queue=B; connector"),
+		"an import":         byScript("restore " + strconv.Quote(`{"name":"datasources/demo/items/theirs","queue":"B"}`)),
+	}
+	trimJournal := strings.Repeat("advance 1s;", 200)
+	for name, fill := range fillers {
+		for _, c := range []struct{ name, before, after string }{
+			{name: "in a new source"},
+			{name: "after a traversal", before: "traverse"},
+			{name: "during a traversal", before: "step phase"},
+			{name: "touched by hand", after: "push theirs queue=B; poll queue=B"},
+			{name: "deleted and restored", after: "delete theirs; undo"},
+			{name: "older than the journal", after: trimJournal},
+			{name: "older than the journal, after a traversal", before: "traverse", after: trimJournal},
+		} {
+			t.Run(name+" "+c.name, func(t *testing.T) {
+				s := NewSession(newApp(t, engine.Options{JournalCalls: 60}))
+				run(t, s, lines(c.before))
+				fill(t, s)
+				run(t, s, lines(c.after))
+				seq := s.app.Engine.Seq()
+				for _, command := range []string{"traverse", "step", "step phase"} {
+					wantContains(t, last(run(t, s, command)).Message, "such as theirs")
+				}
+				run(t, s, "walk theirs\nexpect refused FAILED_PRECONDITION")
+				if s.app.Engine.Seq() != seq {
+					t.Error("a refused traversal made a call")
+				}
+				run(t, s, lines("source other; traverse; expect count=9"))
+			})
+		}
+	}
+}
+
+func TestATraversalKnowsItsOwnItemsWithoutTheJournal(t *testing.T) {
+	trimJournal := strings.Repeat("advance 1s;", 200)
+	s := NewSession(newApp(t, engine.Options{JournalCalls: 60}))
+	run(t, s, lines("repo lock wiki/intro.md; traverse;"+trimJournal+
+		"push mine queue=A; traverse; expect mine absent; expect count=9 queue=B"))
+}
+
+func TestOnlyARunScriptWritesAndOnlyScripts(t *testing.T) {
+	dir := t.TempDir()
+	for _, verb := range []string{"save", "save-demo"} {
+		s, path := newTestSession(t), filepath.Join(dir, verb+".iq")
+		played, err := s.Play(t.Context(), mustParse(t, verb+" "+path)[0])
+		must(t, err)
+		wantContains(t, played.Message, "writes no files")
+		wantContains(t, last(run(t, s, verb+" "+filepath.Join(dir, ".profile"))).Message, "ends in .iq")
+		if files, _ := os.ReadDir(dir); len(files) > 0 {
+			t.Fatalf("%s wrote %v", verb, files)
+		}
+		run(t, s, verb+" "+path)
+		info, err := os.Stat(path)
+		must(t, err)
+		if info.Mode().Perm() != 0o600 {
+			t.Errorf("%s wrote a file with the mode %v", verb, info.Mode())
+		}
+		must(t, os.Remove(path))
+	}
+}

@@ -105,7 +105,6 @@ func TestWarnings(t *testing.T) {
 		{"single quotes", "push 'b'", "the quotation marks in 'b' are part of the value"},
 		{"curly quotes", "push a payload=“x”", "the quotation marks in payload=“x”"},
 		{"a second spelling", "push a%2Fb; push a/b", "a/b is another item than a%2Fb"},
-		{"healthy with no calls", "expect healthy", "Nothing was examined"},
 		{"quotes inside quotes", `push "'b'"`, ""},
 		{"an apostrophe", "push it's", ""},
 	} {

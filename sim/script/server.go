@@ -12,9 +12,10 @@ import (
 )
 
 // NewServer returns the HTTP server of an App: the indexing API with the App's breakpoints and faults, and the
-// control route, which runs scripts. It sets the Debugger and Run of options, and passes on the rest.
+// control route, which runs scripts. It sets the Debugger, ConnectorState and Run of options, and passes on the rest.
 func NewServer(a *app.App, options rest.Options) *rest.Server {
 	options.Debugger = a.Debugger
+	options.ConnectorState = app.ConnectorState(a.StoreDir)
 	options.Run = func(ctx context.Context, source string) ([]json.RawMessage, error) {
 		return runForControlRoute(ctx, a, source)
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync/atomic"
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/sim/app"
@@ -20,11 +21,14 @@ type Session struct {
 	// Progress hears, in a few words, how a long command is getting on.
 	Progress func(string)
 
+	played            bool // the command under way may not write files
 	remote            bool // it may not touch files
 	source, connector string
 	lastCall          *Result // of the last command that made a call or was refused
 	undo              undoHistory
 	transcript        []transcribed
+	// unsaved says that no saved script has the last change to the store, or the last narration or edit of the sample.
+	unsaved struct{ calls, notes atomic.Bool }
 }
 
 // NewSession returns a session in the first source.
@@ -58,6 +62,7 @@ func (s *Session) Run(ctx context.Context, c Command) (Result, error) {
 	if len(x.calls) > 0 || refused {
 		s.lastCall = &x.result
 	}
+	s.noteUnsaved(c, x)
 	// A command that was cut short would do more if it were run again.
 	repeatable := !x.unrepeatable && !c.traits.has(notInDemos) && ctx.Err() == nil
 	if !x.keepsUndoHistory {
@@ -68,6 +73,28 @@ func (s *Session) Run(ctx context.Context, c Command) (Result, error) {
 		s.transcript = append(s.transcript, entry)
 	}
 	return x.result, err
+}
+
+// Play is Run for a script that is only being shown, and so may write no file.
+func (s *Session) Play(ctx context.Context, c Command) (Result, error) {
+	s.played = true
+	defer func() { s.played = false }()
+	return s.Run(ctx, c)
+}
+
+func (s *Session) noteUnsaved(c Command, x *execution) {
+	if len(x.changes) > 0 {
+		s.unsaved.calls.Store(true)
+	}
+	narrates := c.Cue != nil && c.Cue.Kind != Show && c.Cue.Kind != Simulate
+	if narrates || c.Verb == repoVerb.name && x.result.OK {
+		s.unsaved.notes.Store(true)
+	}
+}
+
+// HasUnsavedWork reports whether the session's end would lose what the user did. It may be called while a command runs.
+func (s *Session) HasUnsavedWork() bool {
+	return s.unsaved.notes.Load() || s.unsaved.calls.Load() && !s.app.Engine.Durable()
 }
 
 // RunAll runs commands until they end, ctx ends, the store fails or each returns an error.

@@ -51,7 +51,7 @@ const (
 	printsList                       // see Result.IsList
 	silent                           // see Command.Silent
 	allowedInPast                    // see Command.AllowedInPast
-	writesFile                       // see Command.WritesFile; its refusal fails the script, unless an expect covers it
+	writesFile                       // its refusal fails the script, unless an expect covers it
 	readsFile                        // its refusal fails the script too
 	notInDemos                       // save-demo leaves it out
 )

@@ -37,6 +37,7 @@ type State struct {
 	// Blocked says why this traversal must not sweep.
 	Blocked string
 
+	checked    uint64        // the newest call that checkOwnership has covered
 	singleID   string        // the document of a walkthrough
 	polled     []engine.Item // reserved, and not indexed yet
 	skipErrors bool          // a polled document was unreadable; polling ERROR again might never end

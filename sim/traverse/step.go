@@ -36,6 +36,28 @@ func (t Stepper) call(c engine.Call) (engine.Entry, error) {
 
 // Step makes the next call. It returns a remark where the call alone does not explain what happened.
 func (t Stepper) Step(ctx context.Context, s State) (next State, remark string, err error) {
+	if s.Phase == Idle {
+		s.checked = 0
+	}
+	// A connector may write between two steps.
+	checked, err := t.checkOwnership(ctx, s.checked)
+	if err != nil {
+		return s, "", err
+	}
+	call := t.Call
+	t.Call = func(c engine.Call) (engine.Entry, error) {
+		entry, err := call(c)
+		if entry.Seq == checked+1 {
+			checked++
+		}
+		return entry, err
+	}
+	next, remark, err = t.step(ctx, s)
+	next.checked = checked
+	return next, remark, err
+}
+
+func (t Stepper) step(ctx context.Context, s State) (next State, remark string, err error) {
 	switch s.Phase {
 	case Idle:
 		return t.start(ctx)
@@ -88,9 +110,12 @@ func (t Stepper) start(ctx context.Context) (State, string, error) {
 }
 
 // Walk begins the walkthrough of one document, under the label that was filled last.
-func (t Stepper) Walk(s State, id string) (State, error) {
+func (t Stepper) Walk(ctx context.Context, s State, id string) (State, error) {
 	if s.Phase != Idle && !s.Single {
 		return s, engine.Refusef(engine.FailedPrecondition, "a traversal is under way: finish it first")
+	}
+	if _, err := t.checkOwnership(ctx, 0); err != nil {
+		return s, err
 	}
 	label, interrupted, err := t.loadLabel()
 	if !interrupted {

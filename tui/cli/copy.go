@@ -1,9 +1,14 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/rest"
@@ -35,12 +40,41 @@ func (c copyCommand) Run(ctx context.Context) error {
 
 func (c copyCommand) write(ctx context.Context) error {
 	if c.URL != "" {
-		return rest.CopyRemote(ctx, c.URL, string(c.To))
+		// The state is read first. One that is newer than the store would make the connector skip work.
+		state, err := rest.RemoteConnectorState(ctx, c.URL)
+		if err != nil {
+			return fmt.Errorf("cannot copy the connector's state: %w", err)
+		}
+		if err := rest.CopyRemote(ctx, c.URL, string(c.To)); err != nil {
+			return err
+		}
+		return c.addConnectorState(state)
 	}
 	return c.withStore(ctx, func(ctx context.Context, a *app.App) error {
 		in, out := io.Pipe()
 		defer in.Close()
 		go func() { out.CloseWithError(a.Engine.WriteCopy(ctx, out)) }()
-		return engine.ReadCopy(string(c.To), in)
+		if err := engine.ReadCopy(string(c.To), in); err != nil {
+			return err
+		}
+		return c.addConnectorState(os.DirFS(app.ConnectorState(a.StoreDir)))
 	})
+}
+
+// addConnectorState empties the copy if it fails, since a store without the state would mislead the next exec.
+func (c copyCommand) addConnectorState(state fs.FS) error {
+	files, err := fs.ReadDir(state, ".")
+	if errors.Is(err, fs.ErrNotExist) || err == nil && len(files) == 0 {
+		return nil
+	}
+	to := app.ConnectorState(string(c.To))
+	err = cmp.Or(os.Mkdir(to, 0o700), os.CopyFS(to, state))
+	if err == nil {
+		return nil
+	}
+	written, _ := os.ReadDir(string(c.To))
+	for _, file := range written {
+		err = errors.Join(err, os.RemoveAll(filepath.Join(string(c.To), file.Name())))
+	}
+	return fmt.Errorf("cannot copy the connector's state: %w", err)
 }

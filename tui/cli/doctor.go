@@ -39,6 +39,6 @@ func (c doctorCommand) Run(ctx context.Context) error {
 		} else {
 			_, err = fmt.Println(strings.Join(verdict.Lines(), "\n"))
 		}
-		return cmp.Or(err, failUnless(verdict.OK))
+		return cmp.Or(err, failUnless(verdict.OK && !verdict.Empty()))
 	})
 }

@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 
@@ -25,6 +27,9 @@ func (c recordCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := format.File().Check(c.Output); err != nil {
+		return c.notWritten(err)
+	}
 	ctx, stop := untilSignal(ctx)
 	defer stop()
 	recording, err := c.play(ctx)
@@ -40,7 +45,7 @@ func (c recordCommand) Run(ctx context.Context) error {
 	}
 	size, err := recording.Save(ctx, c.Output, format)
 	if err != nil {
-		return fmt.Errorf("%s was not written: %w", c.Output, err)
+		return c.notWritten(err)
 	}
 	if recording.Warning != "" {
 		fmt.Fprintln(os.Stderr, recording.Warning)
@@ -60,4 +65,8 @@ func (c recordCommand) play(ctx context.Context) (*record.Recording, error) {
 		return nil, err
 	}
 	return record.New(ctx, lesson, record.Options{Size: c.Size, Theme: theme, Speed: c.Speed, FontSize: c.FontSize})
+}
+
+func (c recordCommand) notWritten(err error) error {
+	return fmt.Errorf("%s was not written: %w", c.Output, cmp.Or(errors.Unwrap(err), err))
 }

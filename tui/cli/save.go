@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -18,27 +19,31 @@ type saveCommand struct {
 }
 
 func (c saveCommand) Run(ctx context.Context) error {
-	lines := fmt.Sprintf("source %s\nsave %s", text.Word(c.Source), text.Word(c.File))
+	line := "save " + text.Word(c.File)
 	if c.ID != "" {
-		lines += " " + text.Word(c.ID)
+		line += " " + text.Word(c.ID)
 	}
-	commands, err := script.Parse(strings.NewReader(lines))
-	if err != nil {
+	source, sourceErr := script.ParseLine("source " + text.Word(c.Source))
+	save, saveErr := script.ParseLine(line)
+	if err := cmp.Or(sourceErr, saveErr); err != nil {
 		return err
 	}
 	return c.withStore(ctx, func(ctx context.Context, a *app.App) error {
-		var last script.Result
 		session := script.NewSession(a)
-		for _, command := range commands {
-			last, err = session.Run(ctx, command)
-			if err != nil {
-				return err
-			}
-			if !last.OK {
-				return fmt.Errorf("nothing was saved: %s", last.Message)
-			}
+		if err := session.Prepare(ctx, []script.Command{source}); err != nil {
+			return err
 		}
-		_, err := fmt.Println(strings.Join(last.Lines(), "\n"))
+		result, err := session.Run(ctx, save)
+		if err != nil {
+			return err
+		}
+		if !result.OK {
+			return fmt.Errorf("nothing was saved: %s", result.Message)
+		}
+		for _, warning := range result.Warnings {
+			printWarning(warning)
+		}
+		_, err = fmt.Println(strings.Join(result.Lines(), "\n"))
 		return err
 	})
 }

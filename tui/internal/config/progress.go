@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/indexq/indexq/engine/outfile"
 )
 
 // Progress says which lessons are done. Its zero value keeps that in memory only.
@@ -37,11 +39,11 @@ func (p Progress) Save() error {
 	if p.path == "" {
 		return nil
 	}
-	if err := os.MkdirAll(filepath.Dir(p.path), 0o755); err != nil {
+	if err := os.MkdirAll(filepath.Dir(p.path), 0o700); err != nil {
 		return err
 	}
 	for _, lesson := range readProgress(p.path).done {
 		p = p.With(lesson)
 	}
-	return os.WriteFile(p.path, []byte(strings.Join(p.done, "\n")+"\n"), 0o644)
+	return outfile.Replace(p.path, []byte(strings.Join(p.done, "\n")+"\n"))
 }

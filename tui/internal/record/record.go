@@ -8,13 +8,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/indexq/indexq/engine/outfile"
 	"github.com/indexq/indexq/sim/lessons"
 	"github.com/indexq/indexq/sim/script"
 	"github.com/indexq/indexq/tui/internal/workbench"
@@ -138,17 +138,16 @@ func (r *Recording) encode(ctx context.Context, format Format) ([]byte, error) {
 	return out.Bytes(), err
 }
 
-// Save writes the recording to a file, and returns its size. A file that is there stays until the new one is whole.
+// File says how a recording of this format is written.
+func (f Format) File() outfile.Format {
+	return [...]outfile.Format{Cast: outfile.JSON, GIF: outfile.GIF, Tape: outfile.Script}[f]
+}
+
+// Save writes the recording to a file, and returns its size.
 func (r *Recording) Save(ctx context.Context, path string, format Format) (size int, err error) {
 	content, err := r.encode(ctx, format)
 	if err != nil {
 		return 0, err
 	}
-	unfinished := fmt.Sprintf("%s.%d.part", path, os.Getpid())
-	defer os.Remove(unfinished)
-	err = os.WriteFile(unfinished, content, 0o666)
-	if err == nil {
-		err = os.Rename(unfinished, path)
-	}
-	return len(content), cmp.Or(errors.Unwrap(err), err) // the cause, without the name of a file that is gone
+	return len(content), format.File().Write(path, content)
 }

@@ -42,11 +42,7 @@ func (m *model) noteForDemo(cue string) pane.Msg {
 	if m.lesson != nil {
 		return nil
 	}
-	own := m.current
-	for own.parent != nil {
-		own = own.parent
-	}
-	return own.runQuietly(cue)
+	return m.own().runQuietly(cue)
 }
 
 func (m *model) showPane(name string) pane.Msg {

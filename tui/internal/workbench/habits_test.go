@@ -10,6 +10,8 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/sim/app"
 	"github.com/indexq/indexq/tui/internal/panes"
 )
 
@@ -242,4 +244,42 @@ func TestThePreviewBesideTheCalls(t *testing.T) {
 	d.resize(140, 40)
 	d.keys("3k")
 	d.sees("Call 2", "command       push item-001")
+}
+
+func TestQuittingAsksOnlyWhenWorkWouldBeLost(t *testing.T) {
+	for _, c := range []struct {
+		name, keys   string
+		onDisk, asks bool
+	}{
+		{name: "nothing done", keys: "q"},
+		{name: "only looked", keys: "3:why a<enter>q"},
+		{name: "a change", keys: ":push a<enter>q", asks: true},
+		{name: "a change, and the command quit", keys: ":push a<enter>:quit<enter>", asks: true},
+		{name: "a change, and then a lesson", keys: ":push a<enter>L<enter>q", asks: true},
+		{name: "a caption", keys: ":caption Hello<enter>q", asks: true},
+		{name: "saved", keys: ":push a<enter>:caption Hello<enter>W<enter>q"},
+		{name: "calls saved, but no caption", keys: ":caption Hello<enter>:save a.iq<enter>q", asks: true},
+		{name: "a change on disk", keys: ":push a<enter>q", onDisk: true},
+		{name: "a caption beside a store on disk", keys: ":caption Hello<enter>q", onDisk: true, asks: true},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			t.Chdir(t.TempDir())
+			var store engine.Options
+			if c.onDisk {
+				store.Dir = "store"
+			}
+			e, err := engine.Open(store)
+			must(t, err)
+			defer e.Close()
+			d := drive(t, app.New(e), Options{Sample: true})
+			d.keys(c.keys)
+			if c.asks {
+				d.sees("Quit without saving?")
+				d.keys("y")
+			}
+			if !d.model.quitting {
+				t.Errorf("it did not quit:\n%s", d.screen())
+			}
+		})
+	}
 }

@@ -11,9 +11,9 @@ import (
 
 // receiveKey acts at once on the keys that must work while others wait, and lines up the rest.
 func (m *model) receiveKey(pressed tea.KeyMsg) {
-	s := &m.work
+	s, unsaved := &m.work, m.own().session.HasUnsavedWork()
 	switch {
-	case pressed.Type == tea.KeyCtrlC, m.terminal.tooSmall() && key.Matches(pressed, quitKey):
+	case pressed.Type == tea.KeyCtrlC, m.terminal.tooSmall() && key.Matches(pressed, quitKey) && !unsaved:
 		m.route(quit{})
 	case key.Matches(pressed, suspendKey):
 		m.route(suspend{})

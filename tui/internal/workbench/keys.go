@@ -32,7 +32,7 @@ var (
 	previousTabKey = pane.Key("show the previous pane", "shift+tab")
 	helpKey        = pane.Key("list all keys and commands; / searches them", "?")
 	suspendKey     = pane.Key("suspend indexq; fg in the shell resumes it", "ctrl+z")
-	quitKey        = pane.Key("quit", "q", "ctrl+c")
+	quitKey        = pane.Key("quit; q asks first if that would lose your work", "q", "ctrl+c")
 )
 
 // The keys that work only at times.
@@ -96,7 +96,7 @@ func (m *model) globalActions() []pane.Action {
 		pane.On(lessonsKey, "", pane.Send(showLessons{})),
 		pane.On(helpKey, "help", pane.Send(showHelp{})),
 		pane.On(suspendKey, "", pane.Send(suspend{})),
-		pane.On(quitKey, "", pane.Send(quit{})),
+		pane.On(quitKey, "", pane.Send(askToQuit{})),
 	}
 }
 

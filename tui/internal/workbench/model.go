@@ -10,6 +10,7 @@ import (
 	"github.com/indexq/indexq/sim/app"
 	"github.com/indexq/indexq/sim/lessons"
 	"github.com/indexq/indexq/sim/script"
+	"github.com/indexq/indexq/tui/internal/dialog"
 	"github.com/indexq/indexq/tui/internal/pane"
 	"github.com/indexq/indexq/tui/internal/panes"
 )
@@ -33,6 +34,7 @@ type model struct {
 
 // The requests that only the workbench's own keys make.
 type (
+	askToQuit       struct{}
 	quit            struct{}
 	suspend         struct{}
 	showLessons     struct{}
@@ -200,6 +202,8 @@ func (m *model) routeProgramRequest(msg pane.Msg) {
 		m.route(helpPager(m.current.tab().Title))
 	case suspend:
 		m.work.emit(tea.Suspend)
+	case askToQuit:
+		m.route(m.confirmQuit())
 	case quit:
 		m.quitting = true
 	default:
@@ -220,4 +224,28 @@ func (m *model) leaveUntil(stay func(*workspace) bool) {
 		m.current.panel.clear()
 		m.route(pane.Job(func(context.Context) (pane.Msg, error) { return nil, left.close() }))
 	}
+}
+
+// own returns the user's own workspace, also while a lesson or a simulation is on screen.
+func (m *model) own() *workspace {
+	own := m.current
+	for own.parent != nil {
+		own = own.parent
+	}
+	return own
+}
+
+func (m *model) confirmQuit() pane.Msg {
+	if !m.own().session.HasUnsavedWork() {
+		return quit{}
+	}
+	lost := "The store is in memory, so your commands and captions will be lost."
+	if m.own().app.Engine.Durable() {
+		lost = "The store is saved, but your captions and your changes to the sample repository will be lost."
+	}
+	advice := "To keep them as a script, press esc and then W."
+	if m.current.parent != nil {
+		advice = "To keep them as a script, press esc, then X until you are back in your own store, and then W."
+	}
+	return &dialog.Confirm{Title: "Quit without saving?", Paragraphs: []string{lost, advice}, YesHint: "quit", Yes: quit{}}
 }

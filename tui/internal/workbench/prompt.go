@@ -30,7 +30,7 @@ func (p *commandPrompt) open(w *workspace, start string) *dialog.Prompt {
 func (p *commandPrompt) accept(line string) (pane.Msg, error) {
 	switch strings.TrimSpace(line) {
 	case "q", "quit":
-		return quit{}, nil
+		return askToQuit{}, nil
 	case "help":
 		return showHelp{}, nil
 	}

@@ -21,8 +21,12 @@ const tabsAndFooter = 2
 func (m *model) View() string {
 	t := m.terminal
 	if t.tooSmall() {
-		notice := fmt.Sprintf("This terminal is too small: indexq needs %d×%d, and it is %d×%d. Only q works, and quits.",
-			MinWidth, MinHeight, t.width, t.height)
+		keys := "Only q works, and quits."
+		if m.own().session.HasUnsavedWork() {
+			keys = "Only ctrl+c works, and quits without saving."
+		}
+		notice := fmt.Sprintf("This terminal is too small: indexq needs %d×%d, and it is %d×%d. %s",
+			MinWidth, MinHeight, t.width, t.height, keys)
 		return strings.Join(ui.Wrap(t.width, notice), "\n")
 	}
 	if t.width == 0 || m.current.now.Time == 0 {
