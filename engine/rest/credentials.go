@@ -8,6 +8,7 @@ import (
 	"encoding/pem"
 	"errors"
 	"fmt"
+	"os"
 	"sync"
 
 	"github.com/indexq/indexq/engine/cloudsearch"
@@ -67,7 +68,10 @@ func (c *Credentials) WriteKey(path, base string) error {
 		ClientID:     "0",
 		TokenURI:     remote.BaseURL(base) + "/token",
 	}
-	err := outfile.JSON.Write(path, cloudsearch.Marshal(file))
+	err := outfile.ErrForeign // an empty file may be where a real key is about to go
+	if existing, statErr := os.Stat(path); statErr != nil || existing.Mode().IsRegular() && existing.Size() > 0 {
+		err = outfile.JSON.Write(path, cloudsearch.Marshal(file))
+	}
 	if errors.Is(err, outfile.ErrForeign) {
 		return fmt.Errorf("%q exists and is not a throwaway key as indexq wrote it: choose another file with --key", path)
 	}

@@ -212,13 +212,14 @@ func TestSaveLeavesNothingHalfWritten(t *testing.T) {
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
 			t.Chdir(t.TempDir())
-			if err := errors.Join(os.WriteFile("old.gif", []byte("old"), 0o600), os.Mkdir("folder.gif", 0o700)); err != nil {
+			if err := errors.Join(GIF.File().Write("old.gif", []byte("old")), os.Mkdir("folder.gif", 0o700)); err != nil {
 				t.Fatal(err)
 			}
+			old, _ := os.ReadFile("old.gif")
 			_, err := r.Save(test.ctx, test.path, GIF)
 			content, _ := os.ReadFile("old.gif")
 			files, _ := filepath.Glob("*")
-			if (err == nil) != test.replaces || (string(content) != "old") != test.replaces || len(files) != 2 {
+			if (err == nil) != test.replaces || bytes.Equal(content, old) == test.replaces || len(files) != 2 {
 				t.Errorf("got %v, the files %v, and %.6q in old.gif; want replaced=%v and no other file",
 					err, files, content, test.replaces)
 			}
