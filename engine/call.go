@@ -141,6 +141,8 @@ type Record struct {
 	HoldFor   time.Duration
 	RetainFor time.Duration
 	Document  []byte
+	// Brief says that the item may come from a brief listing, so that what it lacks may only have been left out.
+	Brief bool
 
 	// A record with one of these is no item, and does not count as one.
 	Named    *NamedChange // stores After under Key

@@ -57,9 +57,10 @@ func (e *Engine) WriteCopy(ctx context.Context, w io.Writer) error {
 // ReadCopy makes a store in dir, which must be missing or empty, of what
 // WriteCopy wrote. If it fails, dir holds nothing that Open would take for a store.
 func ReadCopy(dir string, r io.Reader) error {
-	if err := readCopy(vfs.Default, dir, bufio.NewReader(r)); err != nil {
+	if err := readCopy(realDisk, dir, bufio.NewReader(r)); err != nil {
 		return fmt.Errorf("cannot copy the store to %q: %w", dir, err)
 	}
+	makePrivate(dir)
 	return nil
 }
 
@@ -78,6 +79,9 @@ func readCopy(disk vfs.FS, dir string, in *bufio.Reader) error {
 	}
 	if len(names) > 0 {
 		return errors.New("the folder is not empty")
+	}
+	if err := disk.MkdirAll(dir, privateFolder); err != nil {
+		return err
 	}
 	health := newHealth()
 	options := pebbleOptions(health, true)

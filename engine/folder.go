@@ -70,7 +70,7 @@ func provideMarker(disk vfs.FS, dir string, mustExist bool) error {
 	case mustExist:
 		return errors.New("there is no store there")
 	}
-	if err := disk.MkdirAll(dir, 0o755); err != nil {
+	if err := disk.MkdirAll(dir, privateFolder); err != nil {
 		return err
 	}
 	return marker{version: formatVersion}.write(disk, dir)

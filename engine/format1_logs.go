@@ -80,7 +80,18 @@ func checkFormat1Closed(db *pebble.DB, names []string) error {
 		return err
 	}
 	lastTable, lastManifest := highestFileNumber(names, "", ".sst"), highestFileNumber(names, "MANIFEST-", "")
-	if saved.reading != 0 && saved.seq == newest.Seq && lastTable+1 >= lastManifest {
+	lastWriteWasClose := lastTable+1 >= lastManifest
+	if len(fileNumbers(names, "", ".log")) == 0 {
+		// Without any log to go by, a table that a later run merged must not pass for the one that Close wrote.
+		levels, err := db.SSTables()
+		if err != nil {
+			return err
+		}
+		lastWriteWasClose = slices.ContainsFunc(levels[0], func(table pebble.SSTableInfo) bool {
+			return uint64(table.FileNum)+1 == lastManifest
+		})
+	}
+	if saved.reading != 0 && saved.seq == newest.Seq && lastWriteWasClose {
 		return nil
 	}
 	unused := 1 + max(lastTable, lastManifest, highestFileNumber(names, "", ".log"),

@@ -1,6 +1,10 @@
 package engine
 
-import "fmt"
+import (
+	"cmp"
+	"fmt"
+	"slices"
+)
 
 func (t *txn) importRecords() error {
 	if t.entry.Call.Records == nil {
@@ -52,9 +56,27 @@ func (t *txn) importItem(record Record) error {
 		return err
 	}
 	after := t.moment().restore(record)
-	if after.Exists() {
+	if record.Brief && before.Exists() && before.Version == after.Version {
+		keepWhatBriefOmits(&after, before)
+	} else if after.Exists() {
 		t.storeDocument(&after, record.Document)
 		after.Digest, after.ItemType, after.ACLParent = describeStored(record.Document)
 	}
 	return t.changeBy(0, before, after)
+}
+
+// keepWhatBriefOmits completes a brief item from the stored one. They have the same version, and so the same document.
+func keepWhatBriefOmits(brief *Item, stored Item) {
+	brief.Payload, brief.Container = stored.Payload, stored.Container
+	brief.Hashes = cmp.Or(brief.Hashes, stored.Hashes)
+	brief.document, brief.documentSize = stored.document, stored.documentSize
+	brief.Digest, brief.ItemType, brief.ACLParent = stored.Digest, stored.ItemType, stored.ACLParent
+	sameType := func(a, b RepositoryError) bool { return a == RepositoryError{Type: b.Type} }
+	if len(brief.Errors) > 0 && slices.EqualFunc(brief.Errors, stored.Errors, sameType) {
+		brief.Errors, brief.Failures = stored.Errors, stored.Failures
+	}
+	sameCode := func(a, b ProcessingError) bool { return a.Code == b.Code && a.Message == "" }
+	if slices.EqualFunc(brief.ProcessingErrors, stored.ProcessingErrors, sameCode) {
+		brief.setProcessingErrors(stored.ProcessingErrors, stored.ProcessingError)
+	}
 }

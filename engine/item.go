@@ -134,6 +134,9 @@ type Item struct {
 // Exists reports whether the id holds an item.
 func (it Item) Exists() bool { return it.Status != Absent }
 
+// HasDocument reports whether a document is stored with the item.
+func (it Item) HasDocument() bool { return it.document != 0 }
+
 // isDeleted reports whether it is what a deleted item leaves, and no blank.
 func (it *Item) isDeleted() bool { return !it.Exists() && it.last != ref{} }
 

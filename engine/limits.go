@@ -165,12 +165,8 @@ func checkRecord(r *Record) *Refusal {
 	}
 	k.item(&asCall, maxPushQueue, maxIndexPayload)
 	k.bytes("retained version", it.Retained, maxVersion)
-	k.require(it.Container != it.ID, "an item cannot be its own container")
 	k.require(max(r.HoldFor, r.RetainFor) <= maxSetting, "a deadline may be at most 3650 days away")
 	k.within("the list of repository errors", len(it.Errors), keptErrors, "entries")
-	for _, reported := range it.Errors {
-		k.characters("repository error message", reported.Message, maxErrorMessage)
-	}
 	return k.refusal
 }
 

@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/vfs"
 )
 
@@ -90,6 +91,22 @@ func TestAClosedStoreOfFormat1NeedsNoLog(t *testing.T) {
 	closed := openArchive(t, "../testdata/format-1.zip")
 	whole := checked(t, open(t, Options{Dir: copyWithout(t, closed, "nothing")}))
 	equal(t, "census", checked(t, open(t, Options{Dir: copyWithout(t, closed, "*.log")})), whole)
+}
+
+func TestAStoreOfFormat1IsRefusedWithoutTheLogOfARunThatOnlyMergedTables(t *testing.T) {
+	dir := copyWithout(t, openArchive(t, "../testdata/format-1.zip"), "nothing")
+	options := pebbleOptions(newHealth(), true)
+	db, err := pebble.Open(dir, options)
+	must(t, err)
+	must(t, db.Set(newKey(spaceJournal), nil, nil))
+	must(t, db.Delete(newKey(spaceJournal), nil))
+	must(t, db.Compact(t.Context(), []byte{0}, []byte{0xff}, false))
+	must(t, db.Set(newKey(spaceNote), []byte("only in the log"), pebble.Sync))
+	must(t, db.Close())
+	_, err = Open(Options{Dir: copyWithout(t, os.DirFS(dir), "*.log")})
+	if err == nil || !strings.Contains(err.Error(), "newest *.log") {
+		t.Errorf("got %v, want an error about the log", err)
+	}
 }
 
 func TestAStoreOfFormat1OpensOnceTheLossOfItsLogIsAccepted(t *testing.T) {

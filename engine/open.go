@@ -57,7 +57,7 @@ func (e *Engine) open(o Options) error {
 		options.FS, options.DisableWAL = newMemoryDisk(), true
 		return e.openPebble("", options)
 	}
-	folder, err := claimFolder(cmp.Or(o.disk, vfs.Default), o.Dir, o.MustExist)
+	folder, err := claimFolder(cmp.Or(o.disk, realDisk), o.Dir, o.MustExist)
 	if err != nil {
 		return err
 	}
@@ -71,7 +71,13 @@ func (e *Engine) open(o Options) error {
 		}
 		return cmp.Or(folder.forgetLogs(isLog), folder.lock.Close())
 	}
-	return explainMissingFile(e.openPebble(o.Dir, options))
+	if err := e.openPebble(o.Dir, options); err != nil {
+		return explainMissingFile(err)
+	}
+	if o.disk == nil {
+		makePrivate(o.Dir)
+	}
+	return nil
 }
 
 func (e *Engine) openPebble(dir string, options *pebble.Options) error {

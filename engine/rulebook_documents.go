@@ -124,10 +124,11 @@ var documentRulebook = [...]Rule{
 	},
 	{
 		ID:       "A2",
-		Evidence: "documented; nesting and case assumed",
+		Evidence: "documented; nesting, case and the code assumed",
 		Text: "An external id stands for nobody until it is mapped to a person. If the mapping changes, an item " +
 			"keeps the old one until it is indexed again. Groups may hold groups, and the case of an address does " +
-			"not matter.",
+			"not matter. A Google user or group that does not exist is refused, unless the call sets " +
+			"`allowUnknownGsuitePrincipals`, and then stands for nobody. Here every address exists, and nothing else.",
 	},
 	{
 		ID:       "A3",

@@ -71,16 +71,25 @@ func (c *Checker) Check(person string, it engine.Item, document *cloudsearch.Doc
 	return decision, nil
 }
 
-// Readable visits, by id, the items of a data source that a person may read, until visit returns false.
-func Readable(ctx context.Context, v *engine.View, person, source string, visit func(engine.Item) bool) error {
+// Readable visits, by id, the items of a data source that a person may read, and counts those for which that is
+// not known.
+func Readable(
+	ctx context.Context, v *engine.View, person, source string, visit func(engine.Item),
+) (unknown int, err error) {
 	c, err := NewChecker(v)
 	if err != nil {
-		return err
+		return 0, err
 	}
-	return v.EachDocument(ctx, source, "", func(it engine.Item, document *cloudsearch.Document) (bool, error) {
+	err = v.EachDocument(ctx, source, "", func(it engine.Item, document *cloudsearch.Document) (bool, error) {
 		decision, err := c.Check(person, it, document)
-		return !decision.Allowed() || visit(it), err
+		if decision.Allowed() {
+			visit(it)
+		} else if decision.Unknown() {
+			unknown++
+		}
+		return true, err
 	})
+	return unknown, err
 }
 
 // IsPerson reports whether name can stand for a person: it is an address or an external user id.
@@ -124,8 +133,13 @@ func (c *Checker) parent(key engine.ItemKey) (*node, error) {
 
 func (c *Checker) nodeOf(it engine.Item, document *cloudsearch.Document) (*node, error) {
 	n := &node{key: it.Key(), hasACL: document.ACL != nil}
-	if !n.hasACL {
+	// Only a command can index an item without a document. A document without an ACL is one whose ACL was left out.
+	if !it.HasDocument() {
 		n.readers = []entry{{principal: everyone, matches: everyone}}
+		return n, nil
+	}
+	if !n.hasACL {
+		n.unknown = true
 		return n, nil
 	}
 	if source, id, ok := cloudsearch.SplitName(document.ACL.InheritFrom); ok {
@@ -145,10 +159,10 @@ func (c *Checker) entriesOf(it engine.Item, principals []cloudsearch.Principal) 
 	for i, p := range principals {
 		word := p.String()
 		entries[i] = entry{principal: word, matches: word}
-		if p.UserResourceName == "" {
+		if !cloudsearch.IsExternalUser(word) {
 			continue
 		}
-		address, err := c.view.MappedAddress(p.UserResourceName, it)
+		address, err := c.view.MappedAddress(word, it)
 		if err != nil {
 			return nil, err
 		}

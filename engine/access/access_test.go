@@ -66,10 +66,8 @@ func callOf(t *testing.T, words []string) engine.Call {
 
 func readableBy(t *testing.T, e *engine.Engine, person string) (ids []string) {
 	must(t, e.Look(func(v *engine.View) error {
-		return Readable(t.Context(), v, person, source, func(it engine.Item) bool {
-			ids = append(ids, it.ID)
-			return true
-		})
+		_, err := Readable(t.Context(), v, person, source, func(it engine.Item) { ids = append(ids, it.ID) })
+		return err
 	}))
 	return ids
 }
@@ -197,10 +195,8 @@ func TestARewoundViewHasTheACLsAndGroupsOfItsTime(t *testing.T) {
 			must(t, e.Look(func(v *engine.View) error {
 				then, err := v.Rewind(t.Context(), uint64(seq))
 				must(t, err)
-				return Readable(t.Context(), then, "ann@x", source, func(it engine.Item) bool {
-					ids = append(ids, it.ID)
-					return true
-				})
+				_, err = Readable(t.Context(), then, "ann@x", source, func(it engine.Item) { ids = append(ids, it.ID) })
+				return err
 			}))
 			if got := strings.Join(ids, " "); got != want {
 				t.Errorf("got %q, want %q", got, want)

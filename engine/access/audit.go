@@ -2,6 +2,7 @@ package access
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
@@ -23,9 +24,10 @@ func (c *Checker) HasReader(it engine.Item, document *cloudsearch.Document) (boo
 		return false, err
 	}
 	readers, denied := chain.principals()
+	readers = slices.DeleteFunc(readers, func(p string) bool { return strings.HasPrefix(p, cloudsearch.UnknownPrefix) })
 	// The best that a reader can do is to belong also to every group of readers that is denied nowhere.
 	helpful := slices.DeleteFunc(slices.Clone(readers), func(principal string) bool {
-		return isAddress(principal) || slices.Contains(denied, principal)
+		return cloudsearch.IsAddress(principal) || slices.Contains(denied, principal)
 	})
 	return slices.ContainsFunc(readers, func(reader string) bool {
 		s := c.directory.subjectOf(reader)

@@ -11,6 +11,7 @@ import (
 type node struct {
 	key             engine.ItemKey
 	hasACL          bool
+	unknown         bool // it has an ACL, which the store lacks
 	readers, denied []entry
 	parent          engine.ItemKey // by wire id; zero for a root
 	inheritance     cloudsearch.InheritanceType
@@ -50,6 +51,10 @@ func followChain(leaf *node, find func(engine.ItemKey) (*node, error)) (chain, e
 			last = parent
 		}
 	}
+	if top := c.nodes[len(c.nodes)-1]; top.unknown {
+		c.obstacle = UnknownACL
+		c.missing = top.key
+	}
 	return c, nil
 }
 
@@ -74,7 +79,7 @@ func (c chain) allows(s subject) bool { return len(c.nodes) > 0 && c.judge(s)[0]
 
 // ownStep applies rule A3.
 func (n *node) ownStep(s subject) Step {
-	step := Step{Item: n.key, HasACL: n.hasACL, Inheritance: n.inheritance}
+	step := Step{Item: n.key, HasACL: n.hasACL, Unknown: n.unknown, Inheritance: n.inheritance}
 	matches := func(e entry) bool { return s[e.matches] }
 	if i := slices.IndexFunc(n.denied, matches); i >= 0 {
 		step.Own = Deny

@@ -28,7 +28,7 @@ func (v Verdict) String() string {
 	return "indeterminate"
 }
 
-// Obstacle is a reason for no access that does not lie in the readers.
+// Obstacle is a reason for no access, or for no answer, that does not lie in the readers.
 type Obstacle uint8
 
 // The obstacles.
@@ -39,6 +39,7 @@ const (
 	MissingParent           // rules A8 and A9
 	Cycle                   // rule A10
 	TooDeep                 // rule A7
+	UnknownACL              // the store lacks an ACL of the chain, as after a brief listing
 )
 
 // Decision says whether a person may read an item, and why.
@@ -47,14 +48,15 @@ type Decision struct {
 	Item     engine.ItemKey
 	Steps    []Step // from the item itself up to the root, or up to the obstacle
 	Obstacle Obstacle
-	// Missing is the parent that is not indexed, or the item at which a cycle closes.
+	// Missing is the parent that is not indexed, the item at which a cycle closes, or the one whose ACL is unknown.
 	Missing engine.ItemKey
 }
 
 // Step is one item in a chain of inheritance.
 type Step struct {
 	Item        engine.ItemKey
-	HasACL      bool // an item without one counts as readable by all
+	HasACL      bool // an item that a command indexed without one counts as readable by all
+	Unknown     bool // the store lacks its ACL
 	Own         Verdict
 	Matched     string                      // the reader or denied reader that gave Own
 	Inheritance cloudsearch.InheritanceType // "" for a root
@@ -64,10 +66,20 @@ type Step struct {
 // Allowed reports whether the person may read the item.
 func (d Decision) Allowed() bool { return len(d.Steps) > 0 && d.Steps[0].Joined == Permit }
 
+// Unknown reports whether the store holds too little to say. Allowed is false then, and is no proof of anything.
+func (d Decision) Unknown() bool { return d.Obstacle == UnknownACL }
+
+// DescribeUnknown says that so many items could not be judged, as a clause.
+func DescribeUnknown(items int) string {
+	return "access to " + text.Count(items, "item") + " is not known, because an ACL was never fetched; " + fetchAdvice
+}
+
+const fetchAdvice = "pull --full fetches ACLs"
+
 // Rules returns the rules that the decision rests on.
 func (d Decision) Rules() engine.DocumentRules {
 	switch d.Obstacle {
-	case NotIndexed:
+	case NotIndexed, UnknownACL:
 		return 0
 	case UnmappedPerson:
 		return engine.A2
@@ -86,11 +98,13 @@ func (d Decision) Rules() engine.DocumentRules {
 
 // Lines explains the decision in text that is safe to print: the answer, and then each step from leaf to root.
 func (d Decision) Lines() []string {
-	answer := "cannot"
+	answer := "%s cannot read %s%s."
 	if d.Allowed() {
-		answer = "can"
+		answer = "%s can read %s%s."
+	} else if d.Unknown() {
+		answer = "It is not known whether %s can read %s%s."
 	}
-	lines := []string{fmt.Sprintf("%s %s read %s%s.", text.Safe(d.Person), answer, d.name(d.Item), d.Reason())}
+	lines := []string{fmt.Sprintf(answer, text.Safe(d.Person), d.name(d.Item), d.Reason())}
 	for i, step := range d.Steps {
 		lines = append(lines, fmt.Sprintf("%d. %s: %s", i+1, d.name(step.Item), step.ownReason()))
 		if d.Obstacle == NoObstacle && i+1 < len(d.Steps) {
@@ -118,6 +132,8 @@ func (d Decision) Reason() string {
 	case TooDeep:
 		return fmt.Sprintf(": its chain of inheritance has over %d levels, so it is hidden from everyone",
 			engine.MaxACLLevels)
+	case UnknownACL:
+		return fmt.Sprintf(": the ACL of %s was never fetched; %s", d.name(d.Missing), fetchAdvice)
 	}
 	if len(d.Steps) > 0 && d.Steps[0].Joined == Indeterminate {
 		return ": nothing permits it"
@@ -127,6 +143,8 @@ func (d Decision) Reason() string {
 
 func (s Step) ownReason() string {
 	switch {
+	case s.Unknown:
+		return "unknown, because the store lacks its ACL"
 	case !s.HasACL:
 		return "permit, because it has no ACL, which counts as readable by all"
 	case s.Own == Deny:

@@ -35,9 +35,9 @@ func readDirectory(v *engine.View) (directory, error) {
 	return d, cmp.Or(identityErr, memberErr)
 }
 
-// addressOf returns "" for an external id that is not mapped.
+// addressOf returns "" for an external id that is not mapped, and for any other name that is no address.
 func (d directory) addressOf(person string) string {
-	if cloudsearch.IsExternalUser(person) {
+	if !cloudsearch.IsAddress(person) {
 		return d.addresses[person]
 	}
 	return strings.ToLower(person)
@@ -85,9 +85,4 @@ func groupPrincipal(group string) string {
 		return group
 	}
 	return cloudsearch.GroupPrefix + group
-}
-
-// isAddress reports whether a principal is one known person, and not a group, an external id or everyone.
-func isAddress(principal string) bool {
-	return cloudsearch.IsAddress(principal) && nameOf(principal) == principal
 }

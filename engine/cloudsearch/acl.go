@@ -3,6 +3,7 @@ package cloudsearch
 import (
 	"cmp"
 	"fmt"
+	"net/mail"
 	"slices"
 	"strings"
 )
@@ -33,28 +34,36 @@ type GSuitePrincipal struct {
 // GroupPrefix marks the address of a Google group, where a principal is written as one word.
 const GroupPrefix = "group:"
 
-const everyoneWord = "everyone"
+// UnknownPrefix marks a principal that stands for nobody, because its value is no address or resource name.
+const UnknownPrefix = "unknown:"
+
+const everyoneWord, nobodyWord = "everyone", "nobody"
 
 // Everyone returns the principal that stands for all users of the customer's domain.
 func Everyone() Principal { return Principal{GSuitePrincipal: &GSuitePrincipal{Domain: new(true)}} }
 
 // String writes the principal as one word: an address, "group:" and an address, a resource name, or "everyone".
-// Addresses are in lower case, since their case has no meaning.
+// Addresses are in lower case, since their case has no meaning. A value that does not have its field's form comes out
+// as unknown:"VALUE", which ParsePrincipal refuses, so that it can never pass for a principal of another kind.
 func (p Principal) String() string {
 	google := OrZero(p.GSuitePrincipal)
 	switch {
-	case p.UserResourceName != "":
+	case IsExternalUser(p.UserResourceName):
 		return p.UserResourceName
-	case p.GroupResourceName != "":
+	case IsExternalGroup(p.GroupResourceName):
 		return p.GroupResourceName
-	case google.UserEmail != "":
+	case IsAddress(google.UserEmail):
 		return strings.ToLower(google.UserEmail)
-	case google.GroupEmail != "":
+	case IsAddress(google.GroupEmail):
 		return GroupPrefix + strings.ToLower(google.GroupEmail)
 	case OrZero(google.Domain):
 		return everyoneWord
 	}
-	return "nobody"
+	value := cmp.Or(p.UserResourceName, p.GroupResourceName, google.UserEmail, google.GroupEmail)
+	if value == "" {
+		return nobodyWord
+	}
+	return fmt.Sprintf("%s%q", UnknownPrefix, value)
 }
 
 // ParsePrincipal reads what String writes.
@@ -78,10 +87,11 @@ func ParsePrincipal(word string) (Principal, error) {
 
 const identitySourcePrefix = "identitysources/"
 
-// IsAddress reports whether name is the address of a person or a Google group. Any text with an @ will do, unless it
-// is a resource name.
+// IsAddress reports whether name is the address of a person or a Google group. That is a bare mail address which,
+// in any letter case, is not also a resource name.
 func IsAddress(name string) bool {
-	return strings.Contains(name, "@") && !strings.HasPrefix(name, identitySourcePrefix)
+	parsed, err := mail.ParseAddress(name)
+	return err == nil && parsed.Address == name && !strings.HasPrefix(strings.ToLower(name), identitySourcePrefix)
 }
 
 // IsExternalUser reports whether name has the form identitysources/SOURCE/users/ID.
@@ -124,12 +134,39 @@ func (p *Principal) Validate() *Violation {
 	return nil
 }
 
+// RequireKnown applies rule A2 to a Google principal. Every address counts as known, and nothing else can be.
+func (p *Principal) RequireKnown() *Violation {
+	const problem = "%.200q is not an address, so Google knows no such principal. Send an external id as " +
+		"userResourceName or groupResourceName, and the whole domain as gsuiteDomain"
+	google := OrZero(p.GSuitePrincipal)
+	switch {
+	case google.UserEmail != "" && !IsAddress(google.UserEmail):
+		return violation("A2", "gsuitePrincipal.gsuiteUserEmail", problem, google.UserEmail)
+	case google.GroupEmail != "" && !IsAddress(google.GroupEmail):
+		return violation("A2", "gsuitePrincipal.gsuiteGroupEmail", problem, google.GroupEmail)
+	}
+	return nil
+}
+
+// RequireKnownPrincipals applies rule A2 to the request's ACL, unless its options allow unknown principals.
+func (r *IndexItemRequest) RequireKnownPrincipals() *Violation {
+	if r.IndexItemOptions.AllowUnknownGsuitePrincipals {
+		return nil
+	}
+	acl := OrZero(r.Item.ACL)
+	return cmp.Or(
+		firstViolation("acl.readers", acl.Readers, (*Principal).RequireKnown),
+		firstViolation("acl.deniedReaders", acl.DeniedReaders, (*Principal).RequireKnown),
+		firstViolation("acl.owners", acl.Owners, (*Principal).RequireKnown),
+	)
+}
+
 // ExternalIdentities returns the resource names of the users and groups that the ACL names, sorted and each once.
 func (a *ACL) ExternalIdentities() []string {
 	var names []string
 	for _, p := range slices.Concat(a.Readers, a.DeniedReaders, a.Owners) {
-		if name := cmp.Or(p.UserResourceName, p.GroupResourceName); name != "" {
-			names = append(names, name)
+		if IsExternalUser(p.UserResourceName) || IsExternalGroup(p.GroupResourceName) {
+			names = append(names, p.String())
 		}
 	}
 	slices.Sort(names)

@@ -15,7 +15,7 @@ func mustDecode[T any](t *testing.T, body string) *T {
 }
 
 func TestDiffAndDigest(t *testing.T) {
-	const ann, bob = `{"userResourceName":"ann"}`, `{"gsuitePrincipal":{"gsuiteUserEmail":"Bob@example.com"}}`
+	const ann, bob = `{"gsuitePrincipal":{"gsuiteUserEmail":"ann@x"}}`, `{"gsuitePrincipal":{"gsuiteUserEmail":"Bob@example.com"}}`
 	for _, c := range []struct {
 		name, before, after, want string
 		sameDigest                bool
@@ -32,7 +32,7 @@ func TestDiffAndDigest(t *testing.T) {
 		{"added and removed", `{"metadata":{"title":"t"}}`, `{"metadata":{"keywords":["a","b"]}}`,
 			"[{metadata.keywords [] [a b]} {metadata.title [t] []}]", false},
 		{"reader added", `{"acl":{"readers":[` + ann + `]}}`, `{"acl":{"readers":[` + bob + `,` + ann + `]}}`,
-			"[{acl.readers [ann] [ann bob@example.com]}]", false},
+			"[{acl.readers [ann@x] [ann@x bob@example.com]}]", false},
 		{"readers in another order", `{"acl":{"readers":[` + ann + `,` + bob + `]}}`,
 			`{"acl":{"readers":[` + bob + `,` + ann + `]}}`, "[]", false},
 		{"no ACL and an empty one", `{}`, `{"acl":{}}`, "[{acl.readers [] [nobody]}]", false},

@@ -38,7 +38,7 @@ type IndexItemRequest struct {
 	IndexItemOptions IndexItemOptions `json:"indexItemOptions,omitzero"`
 }
 
-// IndexItemOptions is accepted in requests. It has no effect here, where every address is a known person.
+// IndexItemOptions are the options of items.index.
 type IndexItemOptions struct {
 	AllowUnknownGsuitePrincipals bool `json:"allowUnknownGsuitePrincipals,omitempty"`
 }

@@ -207,7 +207,7 @@ func (e *EnumOptions) validate() *Violation {
 			return violation("S7", "stringValue", "it is required")
 		case strings[value.StringValue]:
 			return violation("S7", "stringValue", "%.100q is listed twice", value.StringValue)
-		case needsIntegers && value.IntegerValue == nil:
+		case needsIntegers && value.IntegerValue == nil && integers[0]: // a client may leave out one 0
 			return violation("S7", "integerValue", "every value needs one if any has one, or if there is an orderedRanking")
 		case integer < 0:
 			return violation("S7", "integerValue", "it is %d, and may not be negative", integer)

@@ -33,14 +33,14 @@ func (noReaders) concerns(item *engine.Item) bool {
 
 func (noReaders) judge(scan *itemScan, item *engine.Item) error {
 	obstacle, _, err := scan.checker.FindObstacle(*item)
-	if err != nil || obstacle != access.NoObstacle {
+	if err != nil || obstacle != access.NoObstacle && obstacle != access.UnknownACL {
 		return err
 	}
 	document, err := scan.view.ReadDocument(*item)
 	if err != nil {
 		return err
 	}
-	if document.ACL == nil {
+	if document.ACL == nil || obstacle == access.UnknownACL {
 		scan.cannotJudge("the store has no ACL for them, as after a brief listing")
 		return nil
 	}

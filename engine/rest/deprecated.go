@@ -66,7 +66,7 @@ type Pull = transfer.Pull
 // Export writes every item as JSON Lines.
 //
 // Deprecated: use [transfer.Export].
-func Export(w io.Writer, v *engine.View) error { return transfer.Export(w, v) }
+func Export(w io.Writer, v *engine.View) error { return transfer.Export(w, v, func(string) {}) }
 
 // WriteRecord writes an item as a line of an export.
 //

@@ -24,7 +24,7 @@ func prepareCheckAccess(s *Server, x *exchange) error {
 	if err := cmp.Or(s.resolveID(x), err); err != nil {
 		return err
 	}
-	if violation := principal.Validate(); violation != nil {
+	if violation := cmp.Or(principal.Validate(), principal.RequireKnown()); violation != nil {
 		return errors.New("the body must be a principal: " + violation.Problem)
 	}
 	person := cmp.Or(principal.UserResourceName, cloudsearch.OrZero(principal.GSuitePrincipal).UserEmail)
@@ -35,6 +35,9 @@ func prepareCheckAccess(s *Server, x *exchange) error {
 	return s.lookAtItem(x, func(v *engine.View, it engine.Item) error {
 		decision, err := access.Check(v, person, it)
 		x.call.DocumentRules |= decision.Rules()
+		if decision.Unknown() {
+			return engine.Refusef(engine.FailedPrecondition, "%s", decision.Lines()[0])
+		}
 		x.answer = cloudsearch.Marshal(cloudsearch.CheckAccessResponse{HasAccess: decision.Allowed()})
 		return err
 	})

@@ -32,6 +32,9 @@ func prepareIndex(s *Server, x *exchange) error {
 		return c.Refuse
 	}
 	c.SetDocument(&it.Document)
+	if violation := request.RequireKnownPrincipals(); violation != nil {
+		c.RefuseFor(violation)
+	}
 	if c.Refuse != nil {
 		return c.Refuse
 	}

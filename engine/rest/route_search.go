@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/access"
 	"github.com/indexq/indexq/engine/cloudsearch"
 	"github.com/indexq/indexq/engine/search"
 	"github.com/indexq/indexq/engine/text"
@@ -40,6 +41,10 @@ func prepareSearch(s *Server, x *exchange) error {
 	x.call.DocumentRules |= engine.Q2 | engine.Q3
 	return s.engine.Look(func(v *engine.View) error {
 		results, err := search.Run(x.ctx, v, query)
+		if results.Unknown > 0 {
+			// The answer has no place to say that it may be incomplete.
+			return engine.Refusef(engine.FailedPrecondition, "%s", access.DescribeUnknown(results.Unknown))
+		}
 		response := cloudsearch.SearchResponse{
 			ResultCountExact: cloudsearch.Int64(results.Total),
 			HasMoreResults:   query.Start+len(results.Hits) < results.Total,

@@ -69,7 +69,7 @@ func answerUnmapped(x *exchange, sorted []string) error {
 	page, nextToken, err := pageOfNames(x, sorted)
 	response := cloudsearch.UnmappedIdentitiesResponse{NextPageToken: nextToken}
 	for _, name := range page {
-		principal, _ := cloudsearch.ParsePrincipal(name) // a malformed name, which only an import brings, stays blank
+		principal, _ := cloudsearch.ParsePrincipal(name) // each is a resource name
 		response.UnmappedIdentities = append(response.UnmappedIdentities, cloudsearch.UnmappedIdentity{
 			ExternalIdentity:     principal,
 			ResolutionStatusCode: cloudsearch.IdentityNotFound,

@@ -31,7 +31,7 @@ func WhyHidden(v *engine.View, it engine.Item) (string, engine.DocumentRules, er
 	decision.Obstacle, decision.Missing, err = checker.FindObstacle(it)
 	const start = "No search finds it"
 	switch {
-	case decision.Obstacle != access.NoObstacle:
+	case decision.Obstacle != access.NoObstacle && !decision.Unknown():
 		return start + decision.Reason() + ".", decision.Rules(), err
 	case it.ProcessingError != "":
 		return start + ": " + Skipped(it) + " (" + text.Safe(it.ProcessingError) + ").", engine.M8, err

@@ -36,6 +36,8 @@ type Scope struct {
 type Results struct {
 	Hits  []Hit
 	Total int // on all pages
+	// Unknown is how many items of the data sources could not be judged, because the store lacks an ACL.
+	Unknown int
 }
 
 // Hit is an item that was found. The text in it is users' text: make it safe before printing it.
@@ -60,7 +62,7 @@ func Run(ctx context.Context, v *engine.View, q Query) (Results, error) {
 		}
 	}
 	slices.SortFunc(s.matches, compareMatches)
-	results := Results{Total: len(s.matches)}
+	results := Results{Total: len(s.matches), Unknown: s.unknown}
 	page := s.matches[min(max(q.Start, 0), len(s.matches)):]
 	for _, m := range page[:min(max(q.Limit, 0), len(page))] {
 		hit, err := s.hit(m.key)
@@ -79,6 +81,7 @@ type searcher struct {
 	checker *access.Checker
 	schemas map[string]*cloudsearch.Schema // by data source
 	matches []match
+	unknown int
 }
 
 type match struct {
@@ -116,6 +119,9 @@ func (s *searcher) consider(it engine.Item, document *cloudsearch.Document) (mor
 		return true, nil
 	}
 	decision, err := s.checker.Check(s.query.Person, it, document)
+	if decision.Unknown() {
+		s.unknown++
+	}
 	if !decision.Allowed() {
 		return true, err
 	}

@@ -32,6 +32,14 @@ func withContent(fields string, format cloudsearch.ContentFormat, content string
 		cloudsearch.Marshal(cloudsearch.Content{ContentFormat: format, InlineContent: []byte(content)}))
 }
 
+func publicUnlessSaid(document string) *cloudsearch.Document {
+	d := cloudsearch.ReadDocument([]byte(document))
+	if d.ACL == nil {
+		d.ACL = &cloudsearch.ACL{Readers: []cloudsearch.Principal{cloudsearch.Everyone()}}
+	}
+	return d
+}
+
 func library(t testing.TB) *engine.Engine {
 	e, err := engine.Open(engine.Options{})
 	if err != nil {
@@ -48,10 +56,11 @@ func library(t testing.TB) *engine.Engine {
 		"s/secret":  withContent(`"acl":{"readers":{"gsuitePrincipal":{"gsuiteUserEmail":"bob@x"}}},`, "TEXT", "winter"),
 		"s/virtual": `{"itemType":"VIRTUAL_CONTAINER_ITEM","metadata":{"title":"winter"}}`,
 		"s/failed":  `{"metadata":{"title":"winter"}}`,
+		"s/huge":    withContent("", "TEXT", strings.Repeat(" ", 1<<20-7)+"within beyond"),
 		"t/long":    withContent("", "TEXT", strings.Repeat("before ", 50)+"winter"+strings.Repeat(" after", 50)),
 	} {
 		c := engine.Call{Op: engine.OpIndex, Source: name[:1], ID: name[2:], AutoVersion: true}
-		c.SetDocument(cloudsearch.ReadDocument([]byte(document)))
+		c.SetDocument(publicUnlessSaid(document))
 		calls = append(calls, c)
 	}
 	calls = append(calls,
@@ -91,7 +100,9 @@ func TestWhatAQueryFinds(t *testing.T) {
 	e := library(t)
 	for _, c := range []struct{ name, query, want string }{
 		{"title first, then by name", "WINTER", "book a long"},
-		{"everything", "*", "a binary book page raw long"},
+		{"within the first MB", "within", "huge"},
+		{"beyond the first MB", "beyond", ""},
+		{"everything", "*", "a binary book huge page raw long"},
 		{"every word", "winter über", "a"},
 		{"whole words only", "wint", ""},
 		{"words in different fields", "snow lee torn", "book"},

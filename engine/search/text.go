@@ -13,9 +13,9 @@ import (
 	"github.com/indexq/indexq/engine/cloudsearch"
 )
 
-// maxSearchedContent is the limit of rule M7 for an item. No other field can reach its limit for a field, since
-// metadata and structured data are refused at half that size.
-const maxSearchedContent = 10 << 20
+// maxSearchedContent is the limit of rule M7 for a field. No other field can reach it, since metadata and structured
+// data are refused at half that size, and so no item reaches the limit for an item.
+const maxSearchedContent = 1 << 20
 
 // searchable is what a search sees of a document.
 type searchable struct {

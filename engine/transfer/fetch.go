@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -20,7 +21,7 @@ import (
 // This file fetches one page of a Pull.
 
 const (
-	pullAttempts = 6
+	pullAttempts = 8               // their pauses add up to over a minute, which is how long a quota lasts
 	firstPause   = time.Second / 2 // doubles with each attempt
 	longestPause = 15 * time.Minute
 	pageTimeout  = time.Minute
@@ -110,14 +111,8 @@ func fetch(request *http.Request) ([]byte, error) {
 		return nil, temporaryError{error: err}
 	}
 	defer response.Body.Close()
-	if isTemporary(response.StatusCode) {
-		return nil, temporaryError{remote.ReadError(response), retryAfter(response.Header)}
-	}
-	if response.StatusCode == http.StatusUnauthorized {
-		return nil, fmt.Errorf("%w (the token is missing, wrong or expired)", remote.ReadError(response))
-	}
 	if response.StatusCode != http.StatusOK {
-		return nil, remote.ReadError(response)
+		return nil, failureOf(response)
 	}
 	body, err := io.ReadAll(io.LimitReader(response.Body, maxPage+1))
 	if err != nil {
@@ -129,12 +124,28 @@ func fetch(request *http.Request) ([]byte, error) {
 	return body, nil
 }
 
-func isTemporary(status int) bool {
-	switch status {
+func failureOf(response *http.Response) error {
+	answer := remote.ReadError(response)
+	switch {
+	case isTemporary(answer):
+		return temporaryError{answer, retryAfter(response.Header)}
+	case answer.Status == http.StatusUnauthorized:
+		return fmt.Errorf("%w (the token is missing, wrong or expired)", answer)
+	}
+	return answer
+}
+
+// rateLimitReasons are the reasons with which Google's APIs answer 403 for too many requests.
+var rateLimitReasons = []string{"rateLimitExceeded", "userRateLimitExceeded", "RATE_LIMIT_EXCEEDED"}
+
+func isTemporary(answer *remote.StatusError) bool {
+	switch answer.Status {
 	case http.StatusRequestTimeout, http.StatusConflict, http.StatusTooManyRequests:
 		return true
+	case http.StatusForbidden:
+		return slices.Contains(rateLimitReasons, answer.Reason)
 	}
-	return status >= http.StatusInternalServerError && status != http.StatusNotImplemented
+	return answer.Status >= http.StatusInternalServerError && answer.Status != http.StatusNotImplemented
 }
 
 // retryAfter reads Retry-After, which holds seconds or a date.

@@ -47,10 +47,15 @@ type namedRecord struct {
 
 // ExportFull writes what an import needs to rebuild the store: besides the items, their uploaded content, deleted
 // ids, settings, checkpoints, schemas, groups and identities. It leaves out the journal, the findings and the clock.
-func ExportFull(w io.Writer, v *engine.View) error {
+// warn hears of identities whose earlier mapping it cannot carry.
+func ExportFull(w io.Writer, v *engine.View, warn func(message string)) error {
 	out := bufio.NewWriter(w)
 	parts, err := storeParts(v)
-	if err != nil {
+	formerErr := v.EachNamed(engine.NamedFormerIdentity, func(key engine.NamedKey, _ string) {
+		warn("the mapping of " + text.Brief(key.Name) + " has changed. An import of this export gives all items the " +
+			"present one, as if they had been indexed again; indexq copy keeps the earlier one")
+	})
+	if err := cmp.Or(err, formerErr); err != nil {
 		return err
 	}
 	for _, part := range parts {

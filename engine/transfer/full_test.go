@@ -12,7 +12,7 @@ import (
 
 func (s store) exportFull() string {
 	var out strings.Builder
-	must(s.t, s.Engine.Look(func(v *engine.View) error { return transfer.ExportFull(&out, v) }))
+	must(s.t, s.Engine.Look(func(v *engine.View) error { return transfer.ExportFull(&out, v, func(string) {}) }))
 	return out.String()
 }
 

@@ -87,7 +87,7 @@ func (s store) push(ids ...string) {
 
 func (s store) export() string {
 	var out strings.Builder
-	must(s.t, s.Engine.Look(func(v *engine.View) error { return transfer.Export(&out, v) }))
+	must(s.t, s.Engine.Look(func(v *engine.View) error { return transfer.Export(&out, v, func(string) {}) }))
 	return out.String()
 }
 

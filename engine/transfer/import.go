@@ -18,6 +18,8 @@ var ErrEmpty = errors.New("it holds no items")
 type Import struct {
 	// AllowEmpty accepts input that holds no item. Otherwise that is ErrEmpty.
 	AllowEmpty bool
+	// Exact replaces stored items even by those that look brief, which otherwise keep what is known of them.
+	Exact bool
 	// Warn, if set, hears of unknown fields and values, and of a listing or a full export that lacks its end.
 	Warn func(message string)
 }
@@ -42,6 +44,7 @@ func (im Import) Files(paths []string) iter.Seq2[engine.Record, error] {
 func (im Import) yielding(read func(*recordReader) error) iter.Seq2[engine.Record, error] {
 	return func(yield func(engine.Record, error) bool) {
 		reader := newRecordReader(func(r engine.Record) bool { return yield(r, nil) })
+		reader.exact = im.Exact
 		err := read(reader)
 		switch {
 		case errors.Is(err, errEnough):

@@ -67,7 +67,6 @@ func TestABadRecordImportsNothing(t *testing.T) {
 		`{"id":"a"}`:                                         "its name is",
 		`{"items":[{}]}`:                                     "its name is",
 		name + `"indexq":{"holdFor":"soon"}}`:                "soon is not a duration",
-		name + `"metadata":{"containerName":"x"}}`:           "an item cannot be its own container",
 		name + `"queue":"` + strings.Repeat("q", 513) + `"}`: "queue has 513 characters",
 		name:                     "the input ends in the middle",
 		`{"items":[`:             "the input ends in the middle",

@@ -56,7 +56,7 @@ func (p Pull) Records(ctx context.Context) iter.Seq2[engine.Record, error] {
 func (p Pull) pages(ctx context.Context, token string, items int) iter.Seq2[page, error] {
 	return func(yield func(page, error) bool) {
 		reader := newRecordReader(nil)
-		reader.onlyPages = true
+		reader.onlyPages, reader.exact = true, p.Full
 		defer reader.warnOfUnknown(p.warn)
 		seen := map[string]bool{}
 		for {

@@ -27,6 +27,7 @@ type recordReader struct {
 	emit      func(engine.Record) bool
 	maxRecord int  // tests lower it
 	onlyPages bool // an outermost object is a page, whatever fields it has
+	exact     bool // no item is brief
 
 	// About the current stream.
 	input           *text.Metered
@@ -139,6 +140,7 @@ func (r *recordReader) object(depth int) error {
 	if err != nil {
 		return err
 	}
+	converted.Brief = converted.Brief && !r.exact
 	r.lastSource = converted.Item.Source
 	return r.emitRecord(converted)
 }

@@ -33,6 +33,9 @@ type extra struct {
 	Retained  []byte   `json:"retainedVersion,omitempty"`
 	RetainFor string   `json:"retainFor,omitempty"`
 	Deleted   bool     `json:"deleted,omitempty"`
+	// NoDocument marks an item that a command indexed without a document, and that everyone can read. Any other
+	// indexed item without an ACL is one whose ACL was left out.
+	NoDocument bool `json:"noDocument,omitempty"`
 }
 
 type holdName string
@@ -50,10 +53,11 @@ func unlessPlain(id string) []byte {
 
 func recordOf(it engine.Item, document []byte, now engine.Time) record {
 	more := extra{
-		ID:        unlessPlain(it.ID),
-		Container: unlessPlain(it.Container),
-		Failures:  int32(it.Failures),
-		Deleted:   !it.Exists(),
+		ID:         unlessPlain(it.ID),
+		Container:  unlessPlain(it.Container),
+		Failures:   int32(it.Failures),
+		Deleted:    !it.Exists(),
+		NoDocument: it.Indexed() && len(document) == 0,
 	}
 	if more.Container != nil {
 		it.Container = "" // escaped into a name, it could pass the limit and fail the import
@@ -92,7 +96,7 @@ func (r *record) forEngine() (engine.Record, error) {
 	if !ok {
 		return engine.Record{}, fmt.Errorf("its name is %.200q, not datasources/SOURCE/items/ID", r.Name)
 	}
-	container, containerErr := r.ContainerID(source)
+	container, _ := r.ContainerID(source) // one in another data source stays in the document only
 	holdFor, holdErr := parseOptionalDuration(r.Extra.HoldFor)
 	retainFor, retainErr := parseOptionalDuration(r.Extra.RetainFor)
 	out := engine.Record{
@@ -111,6 +115,7 @@ func (r *record) forEngine() (engine.Record, error) {
 		},
 		HoldFor:   holdFor,
 		RetainFor: retainFor,
+		Brief:     r.mayBeBrief(),
 	}
 	status := cloudsearch.OrZero(r.Status)
 	const keptErrors = 10 // rule P8
@@ -120,10 +125,18 @@ func (r *record) forEngine() (engine.Record, error) {
 	for _, e := range status.ProcessingErrors {
 		out.Item.ProcessingErrors = append(out.Item.ProcessingErrors, convert.ProcessingError(e))
 	}
-	if r.Document != (cloudsearch.Document{}) {
+	if !r.Extra.NoDocument && (len(r.Version) > 0 || r.Document != cloudsearch.Document{}) {
 		out.Document = cloudsearch.Marshal(r.Document)
 	}
-	return out, cmp.Or(containerErr, holdErr, retainErr)
+	return out, cmp.Or(holdErr, retainErr)
+}
+
+// mayBeBrief reports whether the record has none of the parts that a brief listing leaves out.
+func (r *record) mayBeBrief() bool {
+	abridged := r.Item
+	abridged.Abridge()
+	hasExtra := r.Extra.Deleted || r.Extra.NoDocument || r.Extra.Container != nil
+	return !hasExtra && len(r.Payload) == 0 && r.ACL == nil && abridged.Digest() == r.Digest()
 }
 
 // status goes by the version if the record has no status, or one that indexq does not know.

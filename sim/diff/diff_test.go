@@ -145,7 +145,7 @@ func TestATrimmedJournalIsNotTakenForSilence(t *testing.T) {
 func exportOf(t *testing.T, commands string) string {
 	var export strings.Builder
 	e := appAfter(t, engine.Options{}, commands).Engine
-	must(t, e.Look(func(v *engine.View) error { return transfer.Export(&export, v) }))
+	must(t, e.Look(func(v *engine.View) error { return transfer.Export(&export, v, func(string) {}) }))
 	return export.String()
 }
 

@@ -25,7 +25,9 @@ func showAccess(x *execution, v *engine.View, person string, it engine.Item) err
 	if err != nil {
 		return err
 	}
-	x.result.HasAccess = new(decision.Allowed())
+	if !decision.Unknown() {
+		x.result.HasAccess = new(decision.Allowed())
+	}
 	x.result.FiredDocument |= decision.Rules()
 	x.result.Touched = it.ID
 	x.say(decision.Lines()...)

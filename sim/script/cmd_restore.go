@@ -16,7 +16,7 @@ var restoreVerb = &verb{
 	parse: func(a *args) action {
 		line := a.required("an item")
 		records := func() iter.Seq2[engine.Record, error] {
-			return transfer.Import{AllowEmpty: true}.Records(strings.NewReader(line))
+			return transfer.Import{AllowEmpty: true, Exact: true}.Records(strings.NewReader(line))
 		}
 		for _, err := range records() {
 			a.fail(err)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strconv"
 	"strings"
 
 	"github.com/indexq/indexq/engine"
@@ -47,13 +48,17 @@ func parseSchema(a *args) action {
 }
 
 func formatSchema(c engine.Call) []string {
+	schema := text.Word(c.Payload)
+	if strings.EqualFold(schema, removeKeyword) || strings.EqualFold(schema, checkKeyword) {
+		schema = strconv.Quote(schema)
+	}
 	switch {
 	case c.Payload == "":
 		return []string{removeKeyword}
 	case c.ValidateOnly:
-		return []string{text.Word(c.Payload), checkKeyword}
+		return []string{schema, checkKeyword}
 	}
-	return []string{text.Word(c.Payload)}
+	return []string{schema}
 }
 
 func putSchemaFile(x *execution, c engine.Call, path string) error {

@@ -56,6 +56,7 @@ func showResults(x *execution, q search.Query) error {
 	x.result.Items = []Item{}
 	x.result.FiredDocument |= engine.Q2
 	x.sayf("%s finds %s.", text.Safe(q.Person), text.Count(results.Total, "item"))
+	x.sayUnknown(results.Unknown)
 	for _, hit := range results.Hits {
 		x.result.Items = append(x.result.Items, itemOf(hit.Item, now))
 		heading := strings.Join([]string{explain.ID(hit.Item.ID), hit.Title, hit.URL}, "  ")

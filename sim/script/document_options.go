@@ -58,6 +58,9 @@ func parseDocument(a *args) *documentDraft {
 	if err != nil {
 		a.fail(fmt.Errorf("document= is not valid: %w", err))
 	}
+	if document.ACL == nil { // as without readers=
+		document.ACL = &cloudsearch.ACL{Readers: []cloudsearch.Principal{cloudsearch.Everyone()}}
+	}
 	return &documentDraft{document: document, asJSON: true}
 }
 

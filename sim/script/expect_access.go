@@ -38,7 +38,7 @@ func expectAccess(person, id string, want bool) expectation {
 			if !it.Exists() && it.LastCall() == 0 {
 				// A mistyped id must not pass as one that is well protected.
 				instead = "the data source knows no item " + explain.ID(id)
-			} else if decision.Allowed() != want {
+			} else if decision.Allowed() != want || decision.Unknown() {
 				instead = strings.TrimSuffix(decision.Lines()[0], ".")
 			}
 			return err
@@ -49,7 +49,10 @@ func expectAccess(person, id string, want bool) expectation {
 
 func expectReadable(person string, want []word) expectation {
 	return func(x *execution) (string, error) {
-		items, err := x.readableBy(person)
+		items, unknown, err := x.readableBy(person)
+		if unknown > 0 {
+			return access.DescribeUnknown(unknown), err
+		}
 		ids := make([]string, len(items))
 		for i, it := range items {
 			ids[i] = it.ID
@@ -61,6 +64,9 @@ func expectReadable(person string, want []word) expectation {
 func expectFound(query search.Query, want []word) expectation {
 	return func(x *execution) (string, error) {
 		results, _, err := x.search(query)
+		if results.Unknown > 0 {
+			return access.DescribeUnknown(results.Unknown), err
+		}
 		ids := make([]string, len(results.Hits))
 		for i, hit := range results.Hits {
 			ids[i] = hit.Item.ID

@@ -131,10 +131,10 @@ func (r *recorder) writeIndex(e engine.Entry) {
 }
 
 // passesIndexCommand is false for a document that was stored unchecked, by a program or an earlier release, and that
-// the index command might refuse.
+// the index command might refuse, or make readable by all.
 func passesIndexCommand(c engine.Call, stored []byte) bool {
 	document, err := cloudsearch.Decode[cloudsearch.Document](stored)
-	if err != nil || c.Digest == (engine.Digest{}) {
+	if err != nil || c.Digest == (engine.Digest{}) || document.ACL == nil {
 		return false
 	}
 	c.SetDocument(&document)

@@ -66,7 +66,7 @@ func (r *recorder) writeItem(it engine.Item) {
 	stored := r.document(it)
 	line := r.restoreLine(it, stored)
 	if len(line) >= maxLine {
-		// The ACL stays, since an item without one would be readable by all.
+		// The ACL stays, since nothing could be said of access without it.
 		document := cloudsearch.ReadDocument(stored)
 		document.Content = nil
 		r.omit("content", it)

@@ -63,7 +63,7 @@ func stateOf(t *testing.T, a *app.App, id string) string {
 	var state strings.Builder
 	must(t, a.Engine.Look(func(v *engine.View) error {
 		if id == "" {
-			return transfer.Export(&state, v)
+			return transfer.Export(&state, v, func(string) {})
 		}
 		it, err := v.Item(FirstSource, id)
 		must(t, err)

@@ -27,7 +27,7 @@ func (c exportCommand) export(v *engine.View) error {
 		printWarning(warning)
 	}
 	if c.Full {
-		return transfer.ExportFull(os.Stdout, v)
+		return transfer.ExportFull(os.Stdout, v, printWarning)
 	}
-	return transfer.Export(os.Stdout, v)
+	return transfer.Export(os.Stdout, v, printWarning)
 }

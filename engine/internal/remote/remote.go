@@ -41,6 +41,7 @@ func IsLocal(host string) bool {
 type StatusError struct {
 	Status  int
 	Message string
+	Reason  string // the first that the answer gives, such as rateLimitExceeded
 }
 
 func (e *StatusError) Error() string {
@@ -50,11 +51,19 @@ func (e *StatusError) Error() string {
 // ReadError reads an answer other than 200.
 func ReadError(response *http.Response) *StatusError {
 	var answer struct {
-		Error struct{ Message string }
+		Error struct {
+			Message         string
+			Errors, Details []struct{ Reason string }
+		}
 	}
 	const maxAnswer = 1 << 20
 	_ = json.NewDecoder(io.LimitReader(response.Body, maxAnswer)).Decode(&answer) // the status alone will do
-	return &StatusError{response.StatusCode, cmp.Or(answer.Error.Message, http.StatusText(response.StatusCode))}
+	failure := &StatusError{Status: response.StatusCode}
+	failure.Message = cmp.Or(answer.Error.Message, http.StatusText(response.StatusCode))
+	for _, detail := range append(answer.Error.Errors, answer.Error.Details...) {
+		failure.Reason = cmp.Or(failure.Reason, detail.Reason)
+	}
+	return failure
 }
 
 // Call sends a request to the indexq at base. It returns the body of a 200, which the caller closes.

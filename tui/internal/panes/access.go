@@ -237,6 +237,8 @@ func (it checkedItem) answer() string {
 	switch {
 	case it.decision.Person == "":
 		return ui.Dim.Render("·")
+	case it.decision.Unknown():
+		return ui.Warning.Render("unknown")
 	case it.decision.Allowed():
 		return ui.Good.Render("yes")
 	}
@@ -247,6 +249,8 @@ func (it checkedItem) aclSummary() string {
 	switch {
 	case it.Version == "":
 		return ui.Dim.Render("not indexed")
+	case it.acl == nil && it.HasDocument():
+		return ui.Warning.Render("never fetched")
 	case it.acl == nil:
 		return ui.Dim.Render("none: readable by all")
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/access"
 	"github.com/indexq/indexq/engine/search"
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/tui/internal/describe"
@@ -15,11 +16,12 @@ import (
 
 // searchResults shows what one search found. A search reads every document, so it runs only when the user asks.
 type searchResults struct {
-	query search.Query
-	ran   bool
-	asOf  uint64 // the newest call that the search saw
-	total int
-	hits  pane.Rows[search.Hit]
+	query   search.Query
+	ran     bool
+	asOf    uint64 // the newest call that the search saw
+	total   int
+	unknown int // items whose ACL the store lacks
+	hits    pane.Rows[search.Hit]
 }
 
 const hitsKept = 500
@@ -75,7 +77,7 @@ func (p *searchResults) run(c pane.Context, query search.Query) pane.LongJob {
 	query.Limit = hitsKept
 	return pane.LongJob(c.Look(func(ctx context.Context, v *engine.View) (pane.Msg, error) {
 		results, err := search.Run(ctx, v, query)
-		found := searchResults{query: query, ran: true, asOf: v.Seq, total: results.Total}
+		found := searchResults{query: query, ran: true, asOf: v.Seq, total: results.Total, unknown: results.Unknown}
 		found.hits.All = results.Hits
 		return pane.Apply(func() pane.Msg {
 			*p = found
@@ -96,6 +98,12 @@ func (p *searchResults) View(c pane.Context) []string {
 	}
 	if p.total > len(p.hits.All) {
 		box.TopRight = "the first " + text.Number(len(p.hits.All)) + " of " + box.TopRight
+	}
+	if p.unknown > 0 {
+		box.TopRight += ", " + text.Count(p.unknown, "item") + " with unknown access"
+	}
+	if p.total == 0 && p.unknown > 0 {
+		return box.DrawText(c.Width, c.Height, "", " Nothing was found, but "+access.DescribeUnknown(p.unknown)+".")
 	}
 	if p.total == 0 {
 		return box.DrawText(c.Width, c.Height, "",
