@@ -12,8 +12,7 @@ import (
 // Its slices are never nil, and its sentences are safe to print.
 type Verdict struct {
 	Findings []Finding `json:"findings"`
-	// OK is true if there is no finding and no WrongSource. It speaks only of what was examined, which may be
-	// nothing: see Empty.
+	// OK is true if something was examined, and there is no finding and no WrongSource. Headline says why not.
 	OK bool `json:"ok"`
 	// WrongSource says that the data source asked about has had no call while others have, and names them.
 	WrongSource string   `json:"wrongSource,omitempty"`
@@ -67,8 +66,10 @@ func (v Verdict) Headline() string {
 		return text.Count(len(v.Findings), "finding") + "."
 	case v.WrongSource != "":
 		return v.WrongSource
-	case v.Empty():
+	case len(v.Examined.Sources) == 0:
 		return "Nothing was examined: no call has reached a data source, and the store has no items."
+	case v.Empty():
+		return "Nothing was examined: no call has sent an item, and the store has none."
 	case len(v.Missed) > 0:
 		return "No findings in what was examined, but the doctor did not see everything."
 	case v.Examined.Calls == 0:
@@ -148,10 +149,12 @@ func (v Verdict) For(source string) Verdict {
 	return v
 }
 
-func (v Verdict) isClean() bool { return len(v.Findings) == 0 && v.WrongSource == "" }
+func (v Verdict) isClean() bool { return len(v.Findings) == 0 && v.WrongSource == "" && !v.Empty() }
 
-// Empty reports whether there was nothing to examine. Whoever has run a connector must count that as a failure.
-func (v Verdict) Empty() bool { return len(v.Examined.Sources) == 0 }
+// Empty reports whether there was no item to examine. The items of missed calls are examined, but not counted.
+func (v Verdict) Empty() bool {
+	return len(v.Examined.Sources) == 0 || v.Examined.Items == 0 && len(v.Missed) == 0
+}
 
 // String writes the counts as a sentence.
 func (e Examined) String() string {

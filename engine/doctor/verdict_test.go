@@ -15,8 +15,8 @@ func TestVerdictSaysWhatItRestsOn(t *testing.T) {
 		ok                   bool
 		says                 []string
 	}{
-		{name: "an empty store", ok: true, says: []string{"Nothing was examined", "no calls and no items"}},
-		{name: "after a reset", script: "index a; reset; advance 1h", ok: true, says: []string{"Nothing was examined"}},
+		{name: "an empty store", says: []string{"Nothing was examined", "no calls and no items"}},
+		{name: "after a reset", script: "index a; reset; advance 1h", says: []string{"Nothing was examined"}},
 		{
 			name:   "a mistyped data source",
 			script: "source real; push a",
@@ -125,5 +125,16 @@ func TestUsersTextStaysText(t *testing.T) {
 	wantFindings(t, verdict, DroppedLabel, RefusedWrite)
 	if got := show(verdict); strings.Contains(got, "\x1b") {
 		t.Errorf("got %q, want no escape sequence", got)
+	}
+}
+
+func TestAVerdictOnNoItemIsNotOK(t *testing.T) {
+	for _, script := range []string{"", "advance 1h", "poll; sweep A; unreserve", "index a; reset", "index a; undo 1"} {
+		f := newFixture(t, engine.Options{})
+		f.run(script)
+		verdict := f.verdict().For("docs").Without(Starved)
+		if verdict.OK || !verdict.Empty() || !strings.HasPrefix(verdict.Headline(), "Nothing was examined") {
+			t.Errorf("after %q: ok=%t, %s", script, verdict.OK, verdict.Lines())
+		}
 	}
 }

@@ -44,6 +44,7 @@ type Server struct {
 	polls    pollWatcher
 	proxied  *http.Server  // serves what was meant for Google's hosts
 	stopped  chan struct{} // closed when Serve returns
+	startSeq uint64        // of the last call before this server
 	maxBatch int64         // of a batch or a script; tests lower it
 }
 
@@ -55,6 +56,7 @@ func NewServer(e *engine.Engine, o Options) *Server {
 		options:  o,
 		uploads:  newUploads(),
 		maxBatch: maxBatch,
+		startSeq: e.Seq(),
 		stopped:  make(chan struct{}),
 	}
 	s.proxied = newHTTPServer(http.HandlerFunc(s.serveProxied))

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/doctor"
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/sim/app"
@@ -49,12 +50,10 @@ type ExecReport struct {
 	CallsByKind map[string]int   `json:"callsByKind"`
 	// Problems says what was wrong with the run itself.
 	Problems []string `json:"problems"`
-	// UnfiredFaults lists the faults that were set and hit no call.
+	// UnfiredFaults lists the faults that were set and hit no call. Each is also a problem.
 	UnfiredFaults []string `json:"unfiredFaults"`
 	// Verdict says what the findings rest on, and what the doctor could not see.
 	Verdict doctor.Verdict `json:"verdict"`
-
-	warnings []string // about the unfired faults
 }
 
 // Exec serves a on a free port and runs a command once. If ctx ends, the command is stopped and the verdict is bad.
@@ -65,7 +64,8 @@ func Exec(ctx context.Context, a *app.App, o ExecOptions) (report ExecReport, er
 		return report, err
 	}
 	defer func() { err = errors.Join(err, w.Close()) }()
-	result, err := w.exec(ctx, a, o)
+	refused := lastRefusals{}
+	result, err := w.exec(ctx, a, o, refused.observe)
 	if err != nil {
 		return report, err
 	}
@@ -79,7 +79,13 @@ func Exec(ctx context.Context, a *app.App, o ExecOptions) (report ExecReport, er
 		Problems:      execProblems(result, o.TimeLimit),
 		UnfiredFaults: []string{},
 		Verdict:       verdict,
-		warnings:      a.Debugger.UnfiredWarnings(),
+	}
+	// A connector that was stopped had no chance to finish.
+	if result.ending == exited && o.Idle == 0 {
+		report.Problems = append(report.Problems, leftUndone(refused, verdict)...)
+	}
+	for _, warning := range a.Debugger.UnfiredWarnings() {
+		report.Problems = append(report.Problems, warning+".")
 	}
 	report.OK = verdict.OK && len(report.Problems) == 0
 	for kind, calls := range result.tally.byKind {
@@ -91,7 +97,7 @@ func Exec(ctx context.Context, a *app.App, o ExecOptions) (report ExecReport, er
 	return report, err
 }
 
-func (w *workspace) exec(ctx context.Context, a *app.App, o ExecOptions) (result runResult, err error) {
+func (w *workspace) exec(ctx context.Context, a *app.App, o ExecOptions, observe observer) (result runResult, err error) {
 	s, err := w.serve(a)
 	if err != nil {
 		return result, err
@@ -109,6 +115,7 @@ func (w *workspace) exec(ctx context.Context, a *app.App, o ExecOptions) (result
 		command:   process.Command{Args: c.arguments(o.Command, o.SDK), Env: c.env, Stdin: o.Stdin, Output: o.Output},
 		timeLimit: o.TimeLimit,
 		idle:      o.Idle,
+		observe:   observe,
 	}
 	if o.Output != nil {
 		spec.onHint = func(hint string) { fmt.Fprintln(o.Output, "indexq: hint:", hint) }
@@ -138,6 +145,37 @@ func execProblems(result runResult, timeLimit time.Duration) []string {
 	return problems
 }
 
+// lastRefusals holds the refusal of the last poll and the last sweep of each data source, if they were refused.
+// The doctor has no finding for these, since it cannot know that no retry will come.
+type lastRefusals map[string]*engine.Refusal
+
+func (l lastRefusals) observe(e engine.Entry) (hold bool) {
+	if op := e.Call.Op; op == engine.OpPoll || op == engine.OpSweep {
+		call := fmt.Sprintf("%s in %s", op, text.Brief(e.Call.Source))
+		if e.Refusal != nil {
+			l[call] = e.Refusal
+		} else {
+			delete(l, call)
+		}
+	}
+	return false
+}
+
+// leftUndone returns what a connector that has exited will never put right.
+func leftUndone(refused lastRefusals, verdict doctor.Verdict) (problems []string) {
+	for _, call := range slices.Sorted(maps.Keys(refused)) {
+		problems = append(problems, fmt.Sprintf("The last %s was refused (%s), and the command did not try again.",
+			call, text.Safe(refused[call].Message)))
+	}
+	for _, open := range verdict.Open {
+		if open.Becomes == doctor.LeakedReservation.String() {
+			problems = append(problems, fmt.Sprintf("The command exited with %s polled and not answered (%s).",
+				text.Count(open.ItemCount, "item"), open.Becomes))
+		}
+	}
+	return problems
+}
+
 // Lines writes the report for a reader.
 func (r ExecReport) Lines() []string {
 	headline := "FAILED"
@@ -155,8 +193,5 @@ func (r ExecReport) Lines() []string {
 		lines = append(lines, "Calls: "+strings.Join(kinds, ", "))
 	}
 	lines = append(lines, r.Problems...)
-	for _, warning := range r.warnings {
-		lines = append(lines, "Warning: "+warning+".")
-	}
 	return append(lines, r.Verdict.Lines()...)
 }

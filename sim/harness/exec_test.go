@@ -4,6 +4,8 @@ package harness
 
 import (
 	"context"
+	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -46,7 +48,10 @@ func TestExec(t *testing.T) {
 		{"no call", "", `test -s "$INDEXQ_KEY" -a -d "$INDEXQ_STATE"`, false, 0, "The command made no call."},
 		{"only wrong routes", "", `INDEXQ_URL=$INDEXQ_URL/x "$0" ab; true`, false, 0, "The command made no call."},
 		{"a finding", "fault 429 op=index times=1", `"$0" fresh drop-429`, false, 0, "refused-write"},
-		{"a fault that never fires", "fault 503 op=delete", `"$0" ab`, true, 0, `503 op=delete" never fired`},
+		{"a fault that never fires", "fault 503 op=delete", `"$0" ab`, false, 0, `503 op=delete" never fired`},
+		{"no item", "", `INDEXQ_REPO=$INDEXQ_STATE/empty; mkdir "$INDEXQ_REPO"; "$0" ab`, false, 0, "Nothing was examined"},
+		{"a sweep that is given up", "fault 500 op=sweep", `"$0" ab; true`, false, 0, "The last sweep in demo was refused"},
+		{"a poll that is not answered", "source other\npush a\npoll", `"$0" ab`, false, 0, "exited with 1 item polled"},
 		{"a fault that kills", "fault kill-after op=poll", `exec "$0" ab`, false, 137, "A fault killed the command."},
 		{"a wait for a slow sweep", "fault slow-sweep for=1h", `"$0" ab`, true, 0, " operation"},
 		{"a wait for a backoff", "set accepted-hold 4h\nset backoff 1h\nfault 500 op=index times=4",
@@ -61,6 +66,29 @@ func TestExec(t *testing.T) {
 				t.Errorf("want ok=%t, the status %d and %q, got:\n%s", test.wantOK, test.wantExit, test.want, got)
 			}
 		})
+	}
+}
+
+func TestASlowSweepOutlastsTheProcess(t *testing.T) {
+	if _, err := exec.LookPath("curl"); err != nil {
+		t.Skip("it needs curl")
+	}
+	options := engine.Options{Dir: t.TempDir(), Wall: time.Now}
+	run := func(setUp, line string) (report ExecReport) {
+		must(t, app.With(t.Context(), options, "", func(ctx context.Context, a *app.App) (err error) {
+			must(t, script.NewSession(a).Prepare(ctx, parse(t, setUp)))
+			report, err = Exec(ctx, a, ExecOptions{Command: inShell(line), TimeLimit: time.Minute})
+			return err
+		}))
+		return report
+	}
+	operation := filepath.Join(t.TempDir(), "operation")
+	t.Setenv("OPERATION", operation)
+	run("fault slow-sweep for=1h", `curl -s "$INDEXQ_URL/v1/indexing/datasources/s/items:deleteQueueItems" -d '{}' |
+		grep -o 'operations/[0-9]*' >"$OPERATION"`)
+	report := run("", `until curl -s "$INDEXQ_URL/v1/$(cat "$OPERATION")" | grep -q '"done":true'; do :; done`)
+	if report.Exit != 0 || report.CallsByKind["operation"] < 2 {
+		t.Errorf("want a wait that ends, got:\n%s", printed(report))
 	}
 }
 

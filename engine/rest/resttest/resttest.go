@@ -49,7 +49,6 @@ func (s *Server) Advance(d time.Duration) {
 func (s *Server) Verdict() doctor.Verdict {
 	verdict, err := s.doctor.Verdict()
 	check(err)
-	verdict.OK = verdict.OK && !verdict.Empty()
 	return verdict
 }
 
