@@ -2,12 +2,10 @@ package text
 
 import (
 	"bufio"
-	"bytes"
-	"errors"
 	"fmt"
 	"io"
-	"net/http"
 	"os"
+	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
@@ -25,91 +23,48 @@ func Open(path string) (file io.ReadCloser, name string, err error) {
 
 // Decode reads a text file that is UTF-8, or UTF-16 with a byte order mark. Every file that users bring goes through
 // it. The result is UTF-8 in which each line ends in "\n" and none begins with a byte order mark. Reading fails, with
-// the line number and the likely cause, at the first bytes that are not text in the file's encoding.
-func Decode(r io.Reader) io.Reader { return &decoder{source: bufio.NewReader(r)} }
-
-// decoder waits for the first Read before it looks at the source, which may be a terminal or a pipe.
-type decoder struct {
-	source  *bufio.Reader
-	decoded io.Reader
+// the line number, at the first bytes that are not text.
+func Decode(r io.Reader) io.Reader {
+	raw := bufio.NewReader(r)
+	mark, _ := raw.Peek(2) // the next read meets the error again
+	lines := &lineChecker{line: 1, previous: '\n', fromUTF16: string(mark) == "\xff\xfe" || string(mark) == "\xfe\xff"}
+	return transform.NewReader(transform.NewReader(raw, unicode.BOMOverride(transform.Nop)), lines)
 }
 
-func (d *decoder) Read(p []byte) (int, error) {
-	if d.decoded == nil {
-		const longestSignature = 4
-		head, err := d.source.Peek(longestSignature)
-		if err != nil && !errors.Is(err, io.EOF) {
-			return 0, err
-		}
-		lines := &lineChecker{line: 1, previous: '\n', contentType: http.DetectContentType(head)}
-		d.decoded = transform.NewReader(transform.NewReader(d.source, unicode.BOMOverride(transform.Nop)), lines)
-	}
-	return d.decoded.Read(p)
-}
+const notUTF8 = "line %d: the byte 0x%02X is not valid UTF-8 text. Save the file as plain UTF-8: it may be in " +
+	"Windows-1252, in UTF-16 without a byte order mark, compressed with gzip, or a zip archive such as a spreadsheet"
 
-const byteOrderMark = '\ufeff'
-
-// lineChecker is a transformer that counts lines, unifies their ends, and stops at what is not text.
+// lineChecker unifies the ends of lines, and counts them for its errors. The library's decoders know nothing of lines,
+// and put a replacement character in the place of what they cannot read, which would change an id unnoticed.
 type lineChecker struct {
 	transform.NopResetter
-	line        int
-	previous    rune
-	contentType string
+	line      int
+	previous  rune
+	fromUTF16 bool
 }
 
 func (c *lineChecker) Transform(dst, src []byte, atEOF bool) (written, read int, err error) {
 	for read < len(src) {
 		r, size := utf8.DecodeRune(src[read:])
-		if r == 0 || r == utf8.RuneError {
-			if !atEOF && !utf8.FullRune(src[read:]) {
-				return written, read, transform.ErrShortSrc
-			}
-			if cause := c.whyNotText(src[read:], size); cause != "" {
-				return written, read, fmt.Errorf("line %d: %s", c.line, cause)
-			}
-		}
-		if written+size > len(dst) {
+		switch {
+		case r == utf8.RuneError && !atEOF && !utf8.FullRune(src[read:]):
+			return written, read, transform.ErrShortSrc
+		case written+size > len(dst):
 			return written, read, transform.ErrShortDst
+		case r == utf8.RuneError && c.fromUTF16:
+			return written, read, fmt.Errorf("line %d: the text is not valid UTF-16; save the file again as UTF-8", c.line)
+		case r == utf8.RuneError && size == 1, r == 0:
+			return written, read, fmt.Errorf(notUTF8, c.line, src[read])
+		case r == '\n' && c.previous == '\r':
+		case r == '\ufeff' && strings.ContainsRune("\r\n\ufeff", c.previous): // files that were joined each bring their own
+		case r == '\n' || r == '\r':
+			c.line++
+			written += copy(dst[written:], "\n")
+		default:
+			written += utf8.EncodeRune(dst[written:], r)
 		}
-		written += c.write(dst[written:], r)
+		c.previous = r
 		read += size
 	}
 	return written, read, nil
-}
-
-func (c *lineChecker) write(dst []byte, r rune) (written int) {
-	previous := c.previous
-	c.previous = r
-	switch {
-	case r == '\n' && previous == '\r':
-		return 0
-	case r == byteOrderMark && (previous == '\n' || previous == '\r' || previous == byteOrderMark):
-		return 0 // files that were joined each bring their own
-	case r == '\n' || r == '\r':
-		c.line++
-		r = '\n'
-	}
-	return utf8.EncodeRune(dst, r)
-}
-
-// whyNotText explains the NUL or the replacement character that rest begins with. It is "" if the file really holds
-// a replacement character.
-func (c *lineChecker) whyNotText(rest []byte, size int) string {
-	switch c.contentType {
-	case "application/x-gzip":
-		return "the file is compressed with gzip; unpack it first, for example with gunzip"
-	case "application/zip":
-		return "the file is a zip archive or a spreadsheet; unpack it, or save it as plain text"
-	case "text/plain; charset=utf-16le", "text/plain; charset=utf-16be":
-		// The decoder has put a replacement character in the place of what it could not read.
-		return "the text is not valid UTF-16; save the file again as UTF-8"
-	}
-	switch {
-	case size > 1:
-		return ""
-	case bytes.IndexByte(rest, 0) >= 0:
-		return "the text has NUL bytes, so it is probably UTF-16 without a byte order mark; save the file as UTF-8"
-	}
-	return fmt.Sprintf("the byte 0x%02X is not valid UTF-8, so the file is probably in another encoding, "+
-		"such as Windows-1252; save it as UTF-8", rest[0])
 }

@@ -3,6 +3,8 @@ package text
 import (
 	"fmt"
 	"strings"
+
+	"github.com/hbollon/go-edlib"
 )
 
 // Choose finds the choice that word names, in any letter case and with - for _.
@@ -33,7 +35,7 @@ func normalize(name string) string { return strings.ReplaceAll(strings.ToLower(n
 func nearest(wanted string, names []string) (found string) {
 	limit := len(wanted)/2 + 2
 	for _, name := range names {
-		distance := editDistance(wanted, normalize(name))
+		distance := edlib.OSADamerauLevenshteinDistance(wanted, normalize(name)) // a swap of neighbours is one edit
 		if wanted != "" && strings.HasPrefix(normalize(name), wanted) {
 			distance = 1
 		}
@@ -42,25 +44,4 @@ func nearest(wanted string, names []string) (found string) {
 		}
 	}
 	return found
-}
-
-// editDistance counts a swap of neighbours as one edit, as typists make it.
-func editDistance(a, b string) int {
-	d := make([][]int, len(a)+1)
-	for i := range d {
-		d[i] = make([]int, len(b)+1)
-		for j := range d[i] {
-			switch {
-			case i == 0 || j == 0:
-				d[i][j] = i + j
-			case a[i-1] == b[j-1]:
-				d[i][j] = d[i-1][j-1]
-			case i > 1 && j > 1 && a[i-1] == b[j-2] && a[i-2] == b[j-1]:
-				d[i][j] = 1 + d[i-2][j-2]
-			default:
-				d[i][j] = 1 + min(d[i-1][j], d[i][j-1], d[i-1][j-1])
-			}
-		}
-	}
-	return d[len(a)][len(b)]
 }

@@ -32,13 +32,13 @@ type App struct {
 
 	memory      atomic.Pointer[Memory]
 	updating    sync.Mutex
-	hashes      *repo.HashCache
+	hashes      repo.HashCache
 	sampleCalls atomic.Pointer[CallRange]
 }
 
 // New returns an App around an open engine, with the sample as its repository.
 func New(e *engine.Engine) *App {
-	a := &App{Engine: e, Debugger: debugger.New(), Doctor: doctor.New(e), hashes: &repo.HashCache{}}
+	a := &App{Engine: e, Debugger: debugger.New(), Doctor: doctor.New(e)}
 	a.ResetMemory()
 	return a
 }

@@ -20,7 +20,7 @@ func (a *App) Repository() repo.Repository {
 // It lists a folder each time, but reads a file again only if its size or modification time has changed.
 func (a *App) PendingChanges(ctx context.Context, source string) (traverse.Changes, error) {
 	repository := a.Repository()
-	if a.Folder != nil && a.hashes != nil {
+	if a.Folder != nil {
 		repository = a.hashes.Of(*a.Folder)
 	}
 	return traverse.PendingChanges(ctx, a.Engine, repository, source)

@@ -1,8 +1,4 @@
 package script
 
-var askVerb = &verb{
-	name:     "ask",
-	operands: "TEXT",
-	help:     "Ask the learner to predict what the next command does. The choices follow.",
-	parse:    func(a *args) action { return narrating(a, Cue{Kind: Ask, Text: a.required("a text")}) },
-}
+var askVerb = textVerb("ask", Ask,
+	"Ask the learner to predict what the next command does. The choices follow.")

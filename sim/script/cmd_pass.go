@@ -11,13 +11,18 @@ var passVerb = &verb{
 	parse: func(a *args) action {
 		holdNext := a.lastKeyword("step")
 		number := parseHeldNumber(a)
-		return func(x *execution) error {
-			held, err := x.app.Debugger.Release(number, nil, holdNext)
-			if err != nil {
-				return engine.Refusef(engine.NotFound, "%v", err)
-			}
-			x.say("Passed: " + Format(held.Call))
-			return nil
-		}
+		return releasing("Passed", number, nil, holdNext)
 	},
+}
+
+// releasing returns an action that lets a held request run, or answers it with a refusal.
+func releasing(outcome string, number int, refusal *engine.Refusal, holdNext bool) action {
+	return func(x *execution) error {
+		held, err := x.app.Debugger.Release(number, refusal, holdNext)
+		if err != nil {
+			return engine.Refusef(engine.NotFound, "%v", err)
+		}
+		x.say(outcome + ": " + Format(held.Call))
+		return nil
+	}
 }

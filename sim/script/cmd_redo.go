@@ -1,15 +1,9 @@
 package script
 
 var redoVerb = &verb{
-	name:  "redo",
-	help:  "Do again what the last undo took back.",
-	parse: func(*args) action { return redo },
-}
-
-func redo(x *execution) error {
-	command, err := x.reverse("redo", &x.undo.undone, &x.undo.done)
-	if err == nil {
-		x.say("Redid: " + command)
-	}
-	return err
+	name: "redo",
+	help: "Do again what the last undo took back.",
+	parse: func(*args) action {
+		return func(x *execution) error { return x.reverse("redo", "Redid", &x.undo.undone, &x.undo.done) }
+	},
 }

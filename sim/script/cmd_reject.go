@@ -3,7 +3,6 @@ package script
 import (
 	"cmp"
 
-	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/debugger"
 )
 
@@ -17,14 +16,6 @@ var rejectVerb = &verb{
 	traits:   allowedInPast | notInDemos,
 	parse: func(a *args) action {
 		refusal := choose(a, "code", cmp.Or(a.option("code"), "503"), rejectionKinds).Refusal()
-		number := parseHeldNumber(a)
-		return func(x *execution) error {
-			held, err := x.app.Debugger.Release(number, refusal, false)
-			if err != nil {
-				return engine.Refusef(engine.NotFound, "%v", err)
-			}
-			x.sayf("Failed with %s: %s", refusal.Code, Format(held.Call))
-			return nil
-		}
+		return releasing("Failed with "+refusal.Code.String(), parseHeldNumber(a), refusal, false)
 	},
 }

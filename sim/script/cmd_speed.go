@@ -7,7 +7,8 @@ import (
 	"github.com/indexq/indexq/engine/text"
 )
 
-const slowestSpeed, fastestSpeed = 0.1, 100.0
+// The bounds of any speed at which a script plays.
+const SlowestSpeed, FastestSpeed = 0.1, 100.0
 
 var speedVerb = &verb{
 	name:     "speed",
@@ -16,10 +17,10 @@ var speedVerb = &verb{
 	parse: func(a *args) action {
 		written := a.required("a factor")
 		factor, err := strconv.ParseFloat(written, 64)
-		inRange := err == nil && factor >= slowestSpeed && factor <= fastestSpeed
+		inRange := err == nil && factor >= SlowestSpeed && factor <= FastestSpeed
 		if !inRange {
 			a.fail(fmt.Errorf("the speed must be a number from %g to %g, not %s",
-				slowestSpeed, fastestSpeed, text.Brief(written)))
+				SlowestSpeed, FastestSpeed, text.Brief(written)))
 		}
 		return narrating(a, Cue{Kind: Speed, Factor: factor})
 	},

@@ -9,7 +9,7 @@ var undoVerb = &verb{
 	parse: func(a *args) action {
 		off := a.keyword("off")
 		if !off && !a.keyword("on") {
-			return undo
+			return func(x *execution) error { return x.reverse("undo", "Undid", &x.undo.done, &x.undo.undone) }
 		}
 		a.command.traits |= silent
 		return func(x *execution) error {
@@ -17,12 +17,4 @@ var undoVerb = &verb{
 			return nil
 		}
 	},
-}
-
-func undo(x *execution) error {
-	command, err := x.reverse("undo", &x.undo.done, &x.undo.undone)
-	if err == nil {
-		x.say("Undid: " + command)
-	}
-	return err
 }

@@ -66,3 +66,9 @@ func (s *Session) Holds(ctx context.Context, choice *Cue) (bool, error) {
 	instead, err := choice.check(&execution{Session: s, ctx: ctx})
 	return instead == "", err
 }
+
+// textVerb defines a cue that takes nothing but a text.
+func textVerb(name string, kind CueKind, help string) *verb {
+	parse := func(a *args) action { return narrating(a, Cue{Kind: kind, Text: a.required("a text")}) }
+	return &verb{name: name, operands: "TEXT", help: help, parse: parse}
+}

@@ -159,13 +159,3 @@ func TestALargeCallShowsProgressAndCanBeCancelled(t *testing.T) {
 		})
 	}
 }
-
-func TestTheDeprecatedWorldStillRunsScripts(t *testing.T) {
-	must(t, WithWorld(t.Context(), engine.Options{}, "", func(ctx context.Context, w *World) error {
-		must(t, w.FillWithSample(ctx))
-		run(t, w.NewSession(), "expect eng/design.md queue=B")
-		results, err := NewWorld(w.Engine, nil).Control(ctx, "get eng/design.md")
-		wantContains(t, string(results[0]), `"id":"eng/design.md"`)
-		return err
-	}))
-}

@@ -51,25 +51,25 @@ func (h *undoHistory) endGroup() {
 	h.add(group)
 }
 
-// reverse takes back the newest step of one stack, and puts that act on the other. It returns the step's command.
-func (x *execution) reverse(verbName string, from, to *[]undoStep) (command string, err error) {
+// reverse takes back the newest step of one stack, and puts that act on the other.
+func (x *execution) reverse(verbName, pastTense string, from, to *[]undoStep) error {
 	x.keepsUndoHistory = true
 	x.unrepeatable = true
 	if len(*from) == 0 {
-		return "", engine.Refusef(engine.FailedPrecondition, "there is nothing to %s", verbName)
+		return engine.Refusef(engine.FailedPrecondition, "there is nothing to %s", verbName)
 	}
 	last := (*from)[len(*from)-1]
 	if len(last.calls) > 0 {
 		entry, err := x.stage(engine.Call{Op: engine.OpRevert, Targets: last.calls})
 		if err != nil {
-			return "", err
+			return err
 		}
 		if refusal := entry.Refusal; refusal != nil {
 			// A step that can never be taken back must not block the older ones.
 			if refusal.Code != engine.Cancelled {
 				*from = (*from)[:len(*from)-1]
 			}
-			return "", engine.Refusef(refusal.Code, "cannot %s %q: %s", verbName, last.command, refusal)
+			return engine.Refusef(refusal.Code, "cannot %s %q: %s", verbName, last.command, refusal)
 		}
 	}
 	if last.before != last.after {
@@ -80,5 +80,6 @@ func (x *execution) reverse(verbName string, from, to *[]undoStep) (command stri
 	last.calls = x.changes
 	last.before, last.after = last.after, last.before
 	*to = append(*to, last)
-	return last.command, nil
+	x.say(pastTense + ": " + last.command)
+	return nil
 }

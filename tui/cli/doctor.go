@@ -3,12 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"os"
-	"strings"
 
-	"github.com/indexq/indexq/engine/doctor"
-	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/sim/app"
 )
 
@@ -20,13 +15,10 @@ type doctorCommand struct {
 }
 
 func (c doctorCommand) Run(ctx context.Context) error {
-	var ignored []doctor.Mistake
-	for _, name := range c.Ignore {
-		mistake, err := text.Choose("finding", name, doctor.Mistakes())
-		if err != nil {
-			return err
-		}
-		ignored = append(ignored, mistake)
+	judging := connectorFlags{JSON: c.JSON, Ignore: c.Ignore}
+	ignored, err := judging.ignored()
+	if err != nil {
+		return err
 	}
 	return c.withStore(ctx, func(_ context.Context, a *app.App) error {
 		verdict, err := a.Doctor.VerdictFor(c.Source)
@@ -34,11 +26,6 @@ func (c doctorCommand) Run(ctx context.Context) error {
 			return err
 		}
 		verdict = verdict.Without(ignored...)
-		if c.JSON {
-			err = text.WriteJSON(os.Stdout, verdict)
-		} else {
-			_, err = fmt.Println(strings.Join(verdict.Lines(), "\n"))
-		}
-		return cmp.Or(err, failUnless(verdict.OK && !verdict.Empty()))
+		return cmp.Or(judging.print(verdict), failUnless(verdict.OK && !verdict.Empty()))
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/indexq/indexq/sim/lessons"
+	"github.com/indexq/indexq/sim/script"
 	"github.com/indexq/indexq/tui/internal/workbench"
 )
 
@@ -29,8 +30,8 @@ type playFlags struct {
 }
 
 func (f playFlags) openLesson(ctx context.Context, lesson lessons.Lesson) error {
-	if inRange := f.Speed >= workbench.SlowestSpeed && f.Speed <= workbench.FastestSpeed; !inRange {
-		return fmt.Errorf("--speed must be from %g to %g", workbench.SlowestSpeed, workbench.FastestSpeed)
+	if inRange := f.Speed >= script.SlowestSpeed && f.Speed <= script.FastestSpeed; !inRange {
+		return fmt.Errorf("--speed must be from %g to %g", script.SlowestSpeed, script.FastestSpeed)
 	}
 	return liveFlags{}.openWorkbench(ctx, workbench.Options{
 		Lesson: &lesson,

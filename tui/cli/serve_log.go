@@ -15,7 +15,7 @@ const (
 )
 
 // serverLog writes lines from a goroutine of its own, so that a reader who is slow, or gone, holds up no request.
-// When too much waits it drops lines, and later says how many.
+// When too much waits it drops lines, and later says how many. A ring-buffer logger would drop warnings too.
 type serverLog struct {
 	out     io.Writer
 	wake    chan struct{}

@@ -5,12 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"slices"
 	"strings"
 
+	"github.com/charmbracelet/x/term"
+
 	"github.com/indexq/indexq/sim/app"
-	"github.com/indexq/indexq/tui"
 	"github.com/indexq/indexq/tui/internal/workbench"
 )
 
@@ -72,8 +74,8 @@ func (c workbenchCommand) connector() ([]string, error) {
 }
 
 func (f liveFlags) openWorkbench(ctx context.Context, options workbench.Options) error {
-	if err := tui.CheckTerminal(); err != nil {
-		return err
+	if !term.IsTerminal(os.Stdin.Fd()) || !term.IsTerminal(os.Stdout.Fd()) {
+		return errors.New("the workbench needs a terminal; without one, use indexq run FILE for a script, or indexq serve")
 	}
 	return f.with(ctx, options.Listen != "", func(ctx context.Context, a *app.App) error {
 		return workbench.Run(ctx, a, options)

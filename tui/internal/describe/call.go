@@ -35,7 +35,7 @@ func Call(v *engine.View, e engine.Entry) ([]string, error) {
 		[]string{explain.Call(e)},
 		explain.Guesses(e),
 		Section("Changed in the document", fields...),
-		[]string{"", Field("time", timestamp(e.At))},
+		[]string{"", labelled("time", timestamp(e.At))},
 		Request(e.Call),
 	)
 	if e.Call.Wire != nil {
@@ -51,12 +51,12 @@ func Call(v *engine.View, e engine.Entry) ([]string, error) {
 
 // Request lists what a caller asked for.
 func Request(c engine.Call) []string {
-	lines := []string{Field("connector", c.Connector), Field("source", c.Source), Field("command", script.Format(c))}
+	lines := []string{labelled("connector", c.Connector), labelled("source", c.Source), labelled("command", script.Format(c))}
 	if c.Wire == nil {
 		return lines
 	}
 	if c.Wire.Note != "" {
-		lines = append(lines, Field("debugger", c.Wire.Note))
+		lines = append(lines, labelled("debugger", c.Wire.Note))
 	}
 	return slices.Concat(lines, Section("Request", text.Safe(c.Wire.Method+" "+c.Wire.URL)), indented(c.Wire.Body))
 }

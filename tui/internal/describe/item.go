@@ -19,8 +19,8 @@ const historyShown = 30
 // ID returns an id as its owner knows it, without the escapes that Google's SDK adds.
 func ID(id string) string { return text.Safe(cloudsearch.DisplayID(id)) }
 
-// Field returns a name and a value, in two columns.
-func Field(name, value string) string {
+// labelled returns a name and a value, in two columns.
+func labelled(name, value string) string {
 	return ui.Dim.Render(ui.Fit(name, 14)) + cmp.Or(text.Safe(value), "·")
 }
 
@@ -56,33 +56,33 @@ func Item(v *engine.View, it engine.Item) ([]string, error) {
 }
 
 func itemFields(it engine.Item, now engine.Time) []string {
-	lines := []string{Field("id", cloudsearch.DisplayID(it.ID))}
+	lines := []string{labelled("id", cloudsearch.DisplayID(it.ID))}
 	if cloudsearch.DisplayID(it.ID) != it.ID {
-		lines = append(lines, Field("stored as", it.ID))
+		lines = append(lines, labelled("stored as", it.ID))
 	}
 	if version := it.RetainedAt(now); version != "" {
-		lines = append(lines, Field("retains", version+" until "+timestamp(it.RetainedUntil)))
+		lines = append(lines, labelled("retains", version+" until "+timestamp(it.RetainedUntil)))
 	}
 	if !it.Exists() {
-		return append(lines, Field("status", "not in the index"))
+		return append(lines, labelled("status", "not in the index"))
 	}
 	lines = append(lines,
-		Field("label", it.Queue),
-		Field("status", it.Status.String()),
-		Field("in line since", timestamp(it.Since)),
-		Field("poll", explain.Hold(it, now)),
-		Field("version", it.Version),
-		Field("hash", it.Hashes.Content),
-		Field("metadata hash", it.Hashes.Metadata),
-		Field("data hash", it.Hashes.Data),
-		Field("payload", it.Payload),
-		Field("container", it.Container),
+		labelled("label", it.Queue),
+		labelled("status", it.Status.String()),
+		labelled("in line since", timestamp(it.Since)),
+		labelled("poll", explain.Hold(it, now)),
+		labelled("version", it.Version),
+		labelled("hash", it.Hashes.Content),
+		labelled("metadata hash", it.Hashes.Metadata),
+		labelled("data hash", it.Hashes.Data),
+		labelled("payload", it.Payload),
+		labelled("container", it.Container),
 	)
 	if it.ProcessingError != "" {
-		lines = append(lines, Field("processing", it.ProcessingError))
+		lines = append(lines, labelled("processing", it.ProcessingError))
 	}
 	for _, e := range it.Errors {
-		lines = append(lines, Field("error", fmt.Sprintf("%.200s", cmp.Or(e.Message, e.Type, "no details"))))
+		lines = append(lines, labelled("error", fmt.Sprintf("%.200s", cmp.Or(e.Message, e.Type, "no details"))))
 	}
 	return lines
 }

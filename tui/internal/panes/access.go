@@ -72,10 +72,8 @@ func (p *readers) Actions(c pane.Context) []pane.Action {
 		})).Described("show the whole chain of inheritance, the rules behind it, and the item"),
 		pane.On(pane.CopyKey, "", onItem(func(it checkedItem) pane.Msg { return copyID(it.ID) })).
 			Described("copy the item's id"),
-		pane.On(pane.FilterKey, "filter", func() pane.Msg {
-			return dialog.Filter(filter.Items, &p.filter, c.Now.LabelNames())
-		}),
-		pane.On(pane.ClearKey, "", clearFilter(&p.filter)).Described("clear the filter"),
+		filterAction(c, filter.Items, &p.filter),
+		clearFilterAction(&p.filter),
 	}, pane.Navigation(len(p.items.Rows), p.items.Move)...)
 }
 

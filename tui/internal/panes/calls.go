@@ -81,9 +81,7 @@ func (p *calls) Actions(c pane.Context) []pane.Action {
 			})
 		})).Described("show the call's request, answer, changes and rules"),
 		pane.On(freezeKey, "freeze", toggle(&p.frozen)),
-		pane.On(pane.FilterKey, "filter", func() pane.Msg {
-			return dialog.Filter(filter.Calls, &p.filter, c.Now.LabelNames())
-		}),
+		filterAction(c, filter.Calls, &p.filter),
 		pane.On(rewindKey, "rewind", onCall(func(e engine.Entry) pane.Msg {
 			return pane.Batch{pane.Show(Queues), pane.Rewind(e.Seq), pane.RevealItem{ID: e.Call.ID}}
 		})),
@@ -92,7 +90,7 @@ func (p *calls) Actions(c pane.Context) []pane.Action {
 		pane.On(pane.CopyKey, "copy", onCall(func(e engine.Entry) pane.Msg {
 			return pane.Copy{What: "the call", Text: script.Format(e.Call)}
 		})).Described("copy the call, as a command"),
-		pane.On(pane.ClearKey, "", clearFilter(&p.filter)).Described("clear the filter"),
+		clearFilterAction(&p.filter),
 	}, pane.Navigation(len(p.entries.Rows), p.move)...)
 }
 

@@ -74,9 +74,7 @@ func (p *queues) viewActions(c pane.Context) []pane.Action {
 		pane.On(markKey, "", p.onItem(p.toggleMark)),
 		pane.On(pane.CopyKey, "", p.onItem(func(it engine.Item) pane.Msg { return copyID(it.ID) })).
 			Described("copy the item's id"),
-		pane.On(pane.FilterKey, "filter", func() pane.Msg {
-			return dialog.Filter(filter.Items, &p.filter, c.Now.LabelNames())
-		}),
+		filterAction(c, filter.Items, &p.filter),
 		pane.On(pane.ClearKey, "", p.clear).Described("clear the marks and the filter"),
 		pane.On(jumpKey, "", p.askJump),
 		pane.On(sortKey, "", func() pane.Msg {

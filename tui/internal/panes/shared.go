@@ -107,9 +107,13 @@ func adjust(index *int, by, length int) func() pane.Msg {
 	}
 }
 
-func clearFilter(f *filter.Filter) func() pane.Msg {
-	return func() pane.Msg {
+func filterAction(c pane.Context, subject filter.Subject, f *filter.Filter) pane.Action {
+	return pane.On(pane.FilterKey, "filter", func() pane.Msg { return dialog.Filter(subject, f, c.Now.LabelNames()) })
+}
+
+func clearFilterAction(f *filter.Filter) pane.Action {
+	return pane.On(pane.ClearKey, "", func() pane.Msg {
 		*f = filter.Filter{}
 		return nil
-	}
+	}).Described("clear the filter")
 }

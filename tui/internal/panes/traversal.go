@@ -121,10 +121,8 @@ func (p *traversal) Actions(c pane.Context) []pane.Action {
 		pane.On(pane.WhyKey, "", onDocument(func(d document) pane.Msg { return explainWhy(c, c.Source, d.ID) })),
 		pane.On(pane.CopyKey, "", onDocument(func(d document) pane.Msg { return copyID(d.ID) })).
 			Described("copy the document's id"),
-		pane.On(pane.FilterKey, "filter", func() pane.Msg {
-			return dialog.Filter(filter.Items, &p.filter, c.Now.LabelNames())
-		}),
-		pane.On(pane.ClearKey, "", clearFilter(&p.filter)).Described("clear the filter"),
+		filterAction(c, filter.Items, &p.filter),
+		clearFilterAction(&p.filter),
 	}, pane.Navigation(len(p.documents.Rows), p.documents.Move)...)
 }
 

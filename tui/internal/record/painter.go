@@ -28,12 +28,12 @@ type cell struct {
 }
 
 func newPainter(o Options) (*painter, error) {
-	face, err := newTypeface(o.FontSize)
+	glyphs, err := newGlyphCache(o.FontSize)
 	return &painter{
 		theme:    o.Theme,
 		size:     o.Size,
 		cellSize: cellSize(o.FontSize),
-		glyphs:   glyphCache{typeface: face, masks: map[glyph]*image.Alpha{}},
+		glyphs:   glyphs,
 		terminal: vt.NewEmulator(o.Size.Columns, o.Size.Rows),
 	}, err
 }

@@ -1,5 +1,5 @@
 // Package record renders a script or a lesson as the workbench plays it, with no terminal. The result depends only
-// on the script and the options: not on the time, the environment or the machine.
+// on the script and the options: not on the time or the environment.
 package record
 
 import (
@@ -73,8 +73,8 @@ func (o Options) check() error {
 		size.Columns > mostColumns || size.Rows > mostRows:
 		return fmt.Errorf("the size must be between %dx%d and %dx%d, in columns and rows",
 			workbench.MinWidth, workbench.MinHeight, mostColumns, mostRows)
-	case !(o.Speed >= workbench.SlowestSpeed && o.Speed <= workbench.FastestSpeed):
-		return fmt.Errorf("the speed must be between %g and %g", workbench.SlowestSpeed, workbench.FastestSpeed)
+	case !(o.Speed >= script.SlowestSpeed && o.Speed <= script.FastestSpeed):
+		return fmt.Errorf("the speed must be between %g and %g", script.SlowestSpeed, script.FastestSpeed)
 	case o.FontSize < 8 || o.FontSize > 48:
 		return errors.New("the font size must be between 8 and 48")
 	}

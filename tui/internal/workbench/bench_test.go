@@ -79,17 +79,9 @@ func BenchmarkScreen(b *testing.B) {
 	compareOpening(b, emptyDir, largeDir)
 	small, large := firstFrame(b, smallDir), firstFrame(b, largeDir)
 	compareKeys(b, small, large)
-	scrollBesideWriter(b, large, largeStore)
+	scrollBesideWriter(b, large)
 	must(b, small.app.Engine.Close())
 	must(b, large.app.Engine.Close())
-}
-
-// BenchmarkKeyBesideWriter is the last part of BenchmarkScreen on a smaller store. Run it with -benchtime 1x.
-func BenchmarkKeyBesideWriter(b *testing.B) {
-	const items = 50_000
-	d := firstFrame(b, storeOf(b, items))
-	scrollBesideWriter(b, d, items)
-	must(b, d.app.Engine.Close())
 }
 
 func compareOpening(b *testing.B, emptyDir, largeDir string) {
@@ -129,11 +121,11 @@ func compareKeys(b *testing.B, small, large driver) {
 	}
 }
 
-func scrollBesideWriter(b *testing.B, d driver, items int) {
+func scrollBesideWriter(b *testing.B, d driver) {
 	ctx, stop := context.WithCancel(b.Context())
 	var writing sync.WaitGroup
 	writing.Go(func() {
-		for n := items; ctx.Err() == nil; n++ {
+		for n := largeStore; ctx.Err() == nil; n++ {
 			if _, err := d.app.Engine.Stage(benchPush(n)); err != nil {
 				b.Error(err)
 				return

@@ -131,3 +131,30 @@ func (d driver) cursorOn(text string) {
 func (d driver) itemRows() int {
 	return len(regexp.MustCompile(`item-\d+ +A `).FindAllString(d.screen(), -1))
 }
+
+var namedKeyOrRune = regexp.MustCompile(`(?s)<[a-z+]{2,}>|.`)
+
+// Type presses keys. A key's name in angle brackets, as in "o<enter>" or "<ctrl+d>", stands for that key.
+func (h *Headless) Type(keys string) error {
+	var msgs []tea.Msg
+	for _, written := range namedKeyOrRune.FindAllString(keys, -1) {
+		pressed, err := parseKey(written)
+		if err != nil {
+			return err
+		}
+		msgs = append(msgs, pressed)
+	}
+	return h.send(msgs...)
+}
+
+func parseKey(written string) (tea.KeyMsg, error) {
+	if runes := []rune(written); len(runes) == 1 {
+		return tea.KeyMsg{Type: tea.KeyRunes, Runes: runes}, nil
+	}
+	for named := tea.KeyF20; named <= tea.KeyBackspace; named++ {
+		if "<"+named.String()+">" == written {
+			return tea.KeyMsg{Type: named}, nil
+		}
+	}
+	return tea.KeyMsg{}, fmt.Errorf("there is no key %s", written)
+}

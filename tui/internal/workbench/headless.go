@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"regexp"
 	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -56,33 +55,6 @@ func (h *Headless) send(msgs ...tea.Msg) error {
 
 // Screen returns what is on screen now.
 func (h *Headless) Screen() string { return h.model.View() }
-
-var namedKeyOrRune = regexp.MustCompile(`(?s)<[a-z+]{2,}>|.`)
-
-// Type presses keys. A key's name in angle brackets, as in "o<enter>" or "<ctrl+d>", stands for that key.
-func (h *Headless) Type(keys string) error {
-	var msgs []tea.Msg
-	for _, written := range namedKeyOrRune.FindAllString(keys, -1) {
-		pressed, err := parseKey(written)
-		if err != nil {
-			return err
-		}
-		msgs = append(msgs, pressed)
-	}
-	return h.send(msgs...)
-}
-
-func parseKey(written string) (tea.KeyMsg, error) {
-	if runes := []rune(written); len(runes) == 1 {
-		return tea.KeyMsg{Type: tea.KeyRunes, Runes: runes}, nil
-	}
-	for named := tea.KeyF20; named <= tea.KeyBackspace; named++ {
-		if "<"+named.String()+">" == written {
-			return tea.KeyMsg{Type: named}, nil
-		}
-	}
-	return tea.KeyMsg{}, fmt.Errorf("there is no key %s", written)
-}
 
 // Frames plays the lesson of Options.Play to its end, and yields each screen that differs from the one before.
 func (h *Headless) Frames() iter.Seq2[Frame, error] {

@@ -31,9 +31,6 @@ type playback struct {
 	mustAnswer bool
 }
 
-// The bounds of Options.Speed.
-const SlowestSpeed, FastestSpeed = 0.1, 100.0
-
 // pace says how a playback moves on by itself.
 type pace struct {
 	playing bool
@@ -171,7 +168,7 @@ var lessonStepKey = pane.Key("take the next step; after the last, list the lesso
 func (p *playback) actions(onScreen *workspace) []pane.Action {
 	changeSpeed := func(factor float64) func() pane.Msg {
 		return func() pane.Msg {
-			p.speed = max(SlowestSpeed, min(p.speed*factor, FastestSpeed))
+			p.speed = max(script.SlowestSpeed, min(p.speed*factor, script.FastestSpeed))
 			return nil
 		}
 	}
