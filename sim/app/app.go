@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"sync"
@@ -18,6 +19,7 @@ import (
 	"github.com/indexq/indexq/engine/debugger"
 	"github.com/indexq/indexq/engine/doctor"
 	"github.com/indexq/indexq/sim/repo"
+	"github.com/indexq/indexq/sim/traverse"
 )
 
 // App is what the screen, the server and the scripts of one process share. It is safe for concurrent use.
@@ -98,4 +100,77 @@ func ConnectorState(storeDir string) string {
 		return ""
 	}
 	return filepath.Join(storeDir, "connector-state")
+}
+
+// Repository returns what a traversal walks: the folder if there is one, or else the sample as it is now.
+func (a *App) Repository() repo.Repository {
+	if a.Folder != nil {
+		return a.Folder
+	}
+	return a.Sample()
+}
+
+// PendingChanges compares the repository with what a data source has indexed, and changes nothing.
+// It lists a folder each time, but reads a file again only if its size or modification time has changed.
+func (a *App) PendingChanges(ctx context.Context, source string) (traverse.Changes, error) {
+	repository := a.Repository()
+	if a.Folder != nil {
+		repository = a.hashes.Of(*a.Folder)
+	}
+	return traverse.PendingChanges(ctx, a.Engine, repository, source)
+}
+
+// CallRange holds the numbers of consecutive calls. Both ends are included.
+type CallRange struct{ First, Last uint64 }
+
+// SampleCalls returns the calls that filled the store with the sample, or the zero CallRange.
+func (a *App) SampleCalls() CallRange { return *cmp.Or(a.sampleCalls.Load(), &CallRange{}) }
+
+// SetSampleCalls notes which calls filled the store with the sample.
+func (a *App) SetSampleCalls(calls CallRange) { a.sampleCalls.Store(&calls) }
+
+// Memory is the state that is kept outside the store: the sample repository and the traversals under way.
+// It is never changed in place, so undo can keep an old one and restore it.
+type Memory struct {
+	sample     repo.Tree
+	traversals map[string]traverse.State // by data source
+}
+
+// Memory returns the current state. Two calls return the same pointer if nothing changed between them.
+func (a *App) Memory() *Memory { return a.memory.Load() }
+
+// RestoreMemory goes back to a state that Memory returned.
+func (a *App) RestoreMemory(m *Memory) { a.memory.Store(m) }
+
+// ResetMemory restores the original sample repository and forgets every traversal.
+func (a *App) ResetMemory() {
+	a.memory.Store(&Memory{sample: repo.NewSample(), traversals: map[string]traverse.State{}})
+}
+
+// UpdateMemory runs update while no other update runs. Readers do not wait for it.
+func (a *App) UpdateMemory(update func() error) error {
+	a.updating.Lock()
+	defer a.updating.Unlock()
+	return update()
+}
+
+// Sample returns the sample repository as it is now.
+func (a *App) Sample() repo.Tree { return a.Memory().sample }
+
+// SetSample replaces the sample repository. Call it inside UpdateMemory.
+func (a *App) SetSample(sample repo.Tree) {
+	next := *a.Memory()
+	next.sample = sample
+	a.memory.Store(&next)
+}
+
+// Traversal returns how far the traversal of a data source has come.
+func (a *App) Traversal(source string) traverse.State { return a.Memory().traversals[source] }
+
+// SetTraversal records how far the traversal of a data source has come. Call it inside UpdateMemory.
+func (a *App) SetTraversal(source string, state traverse.State) {
+	next := *a.Memory()
+	next.traversals = maps.Clone(next.traversals)
+	next.traversals[source] = state
+	a.memory.Store(&next)
 }

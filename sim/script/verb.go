@@ -1,14 +1,78 @@
+// Package script is the command language that the prompt, the keys, scripts, lessons and the control route share.
+//
+// Each command is a verb, with its syntax, its help and its code, in the file verbs_GROUP.go of its group in the
+// manual. The list in verb.go names them all. The help, the completion and docs/commands.md are made from that list.
 package script
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/filter"
+	"github.com/indexq/indexq/engine/text"
 )
+
+// verbs lists the commands in the order of the help. It is filled in init, because save refers back to it.
+var verbs []*verb
+
+func init() {
+	verbs = slices.Concat(
+		group("Queue",
+			pushVerb, pollVerb, indexVerb, failVerb, deleteVerb, sweepVerb, unreserveVerb, expireVerb, advanceVerb,
+			setVerb, sourceVerb, undoVerb, redoVerb, resetVerb,
+		),
+		group("Looking",
+			getVerb, listVerb, whyVerb, historyVerb, ruleVerb, expectVerb,
+		),
+		group("Documents",
+			searchVerb, accessVerb, readableVerb, memberVerb, identityVerb, schemaVerb,
+		),
+		group("Repository",
+			traverseVerb, stepVerb, walkVerb, repoVerb, changesVerb, sampleVerb,
+		),
+		group("Debugging",
+			doctorVerb, ignoreVerb, diffVerb, callsVerb, compareVerb, faultVerb, breakVerb, heldVerb, passVerb,
+			rejectVerb,
+		),
+		group("Record and replay",
+			saveVerb, saveDemoVerb, connectorVerb, checkpointVerb, traversalStateVerb, restoreVerb, revertVerb,
+		),
+		group("Narration",
+			titleVerb, sayVerb, captionVerb, pictureVerb, askVerb, choiceVerb, togetherVerb, showVerb, simulateVerb,
+			pauseVerb, speedVerb,
+		),
+	)
+}
+
+func group(name string, members ...*verb) []*verb {
+	for _, v := range members {
+		v.group = name
+	}
+	return members
+}
+
+func findVerb(name string) (*verb, error) {
+	if i := slices.IndexFunc(verbs, func(v *verb) bool { return v.name == name }); i >= 0 {
+		return verbs[i], nil
+	}
+	if strings.EqualFold(name, "deleteQueueItems") {
+		return nil, errors.New("the command for deleteQueueItems is sweep")
+	}
+	return text.Choose("command", name, verbs)
+}
+
+// Verbs lists the commands, group by group.
+func Verbs() (all []Verb) {
+	for _, v := range verbs {
+		all = append(all, v.describe())
+	}
+	return all
+}
 
 // Verb documents a command.
 type Verb struct {
@@ -104,4 +168,45 @@ func lowerNames[T fmt.Stringer](values []T) (names []string) {
 		names = append(names, strings.ToLower(value.String()))
 	}
 	return names
+}
+
+// Format writes a call as the command that makes it. A call that has no command comes out as a comment.
+func Format(c engine.Call) string {
+	if v := verbFor(c.Op); v != nil {
+		words := slices.DeleteFunc(v.format(c), func(w string) bool { return w == "" })
+		return strings.Join(slices.Insert(words, 0, v.name), " ")
+	}
+	if c.OverHTTP() {
+		return text.Safe("# " + c.Wire.Method + " " + c.Wire.URL)
+	}
+	return "# " + c.Op.String()
+}
+
+// verbFor returns the command that makes a kind of call, or nil.
+func verbFor(op engine.Op) *verb {
+	if op == engine.OpStrict {
+		op = engine.OpSet
+	}
+	for _, v := range verbs {
+		if v.format != nil && v.op == op {
+			return v
+		}
+	}
+	return nil
+}
+
+// formatOption returns name=value, or "" for an empty value. Format leaves that out.
+func formatOption(name, value string) string {
+	if value == "" {
+		return ""
+	}
+	return name + "=" + text.Word(value)
+}
+
+// formatNumber returns name=n, or "" for 0.
+func formatNumber(name string, n int) string {
+	if n == 0 {
+		return ""
+	}
+	return name + "=" + strconv.Itoa(n)
 }

@@ -1,5 +1,5 @@
-// Package cli is the command line of indexq. Each subcommand is a file with a struct of flags and a Run method,
-// and one line in commandLine.
+// Package cli is the command line of indexq. Each subcommand is a struct of flags with a Run method, and one line in
+// commandLine.
 package cli
 
 import (

@@ -84,3 +84,13 @@ func (f proxyFlag) startProxy() (*rest.Credentials, error) {
 	}
 	return credentials, nil
 }
+
+type connectCommand struct {
+	Language string `arg:"" enum:"java,go,python,node,curl" help:"One of java, go, python, node and curl."`
+	URL      string `name:"url" default:"http://${address}" help:"Where indexq listens."`
+	Key      string `default:"indexq-key.json" placeholder:"FILE" help:"Where to write the key (indexq-key.json)."`
+}
+
+func (c connectCommand) Run() error {
+	return rest.Connect(os.Stdout, c.Language, c.URL, c.Key)
+}

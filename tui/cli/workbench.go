@@ -13,6 +13,8 @@ import (
 	"github.com/charmbracelet/x/term"
 
 	"github.com/indexq/indexq/sim/app"
+	"github.com/indexq/indexq/sim/lessons"
+	"github.com/indexq/indexq/sim/script"
 	"github.com/indexq/indexq/tui/internal/workbench"
 )
 
@@ -79,5 +81,55 @@ func (f liveFlags) openWorkbench(ctx context.Context, options workbench.Options)
 	}
 	return f.with(ctx, options.Listen != "", func(ctx context.Context, a *app.App) error {
 		return workbench.Run(ctx, a, options)
+	})
+}
+
+type learnCommand struct {
+	Lesson string `arg:"" optional:"" help:"A lesson's number or name, or a file with your own."`
+	playFlags
+}
+
+func (c learnCommand) Run(ctx context.Context) error {
+	if c.Lesson == "" && !c.Play && !c.Exit {
+		return liveFlags{}.openWorkbench(ctx, workbench.Options{Course: true, Sample: true, Seed: 1})
+	}
+	lesson, err := lessons.Find(cmp.Or(c.Lesson, lessons.All()[0].Name))
+	if err != nil {
+		return err
+	}
+	return c.openLesson(ctx, lesson)
+}
+
+type openCommand struct {
+	File string `arg:"" help:"The script."`
+	playFlags
+}
+
+func (c openCommand) Run(ctx context.Context) error {
+	lesson, err := lessons.Read(c.File)
+	if err != nil {
+		return err
+	}
+	return c.openLesson(ctx, lesson)
+}
+
+// playFlags say how a script or a lesson is shown.
+type playFlags struct {
+	Play  bool    `help:"Let it play by itself."`
+	Speed float64 `default:"1" help:"How fast it plays: 2 is twice the reading pace."`
+	Exit  bool    `help:"Play it, and quit at the end."`
+}
+
+func (f playFlags) openLesson(ctx context.Context, lesson lessons.Lesson) error {
+	if inRange := f.Speed >= script.SlowestSpeed && f.Speed <= script.FastestSpeed; !inRange {
+		return fmt.Errorf("--speed must be from %g to %g", script.SlowestSpeed, script.FastestSpeed)
+	}
+	return liveFlags{}.openWorkbench(ctx, workbench.Options{
+		Lesson: &lesson,
+		Play:   f.Play || f.Exit,
+		Speed:  f.Speed,
+		Exit:   f.Exit,
+		Sample: true,
+		Seed:   1,
 	})
 }

@@ -1,0 +1,93 @@
+package workbench
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/indexq/indexq/sim/lessons"
+	"github.com/indexq/indexq/sim/script"
+	"github.com/indexq/indexq/tui/internal/config"
+	"github.com/indexq/indexq/tui/internal/dialog"
+	"github.com/indexq/indexq/tui/internal/pane"
+	"github.com/indexq/indexq/tui/internal/panes"
+)
+
+// course is the list of lessons, with those that are done.
+type course struct{ progress config.Progress }
+
+// menu puts the cursor on the first lesson that is not done.
+func (c *course) menu() *dialog.Menu {
+	all := lessons.All()
+	menu := &dialog.Menu{Title: "Lessons, of two or three minutes each", First: all[0].Number}
+	done := 0
+	for i, lesson := range all {
+		entry := dialog.Entry{Text: "  " + lesson.Title, Msg: startLesson(lesson, pace{})}
+		if c.progress.Done(lesson.Name) {
+			entry.Text = "✓ " + lesson.Title
+			if done == i {
+				menu.Cursor = i + 1
+			}
+			done++
+		}
+		menu.Entries = append(menu.Entries, entry)
+	}
+	menu.Cursor %= len(menu.Entries)
+	menu.Note = fmt.Sprintf("%d of %d done", done, len(menu.Entries))
+	return menu
+}
+
+func (c *course) markDone(lesson lessons.Lesson) pane.Job {
+	c.progress = c.progress.With(lesson.Name)
+	progress := c.progress
+	return func(context.Context) (pane.Msg, error) {
+		if err := progress.Save(); err != nil {
+			return pane.Problem("This lesson could not be noted as done", err), nil
+		}
+		return nil, nil
+	}
+}
+
+// CheckScript refuses, before it plays, a script that shows a pane or runs a simulation that does not exist.
+func CheckScript(lesson lessons.Lesson) error {
+	var names []string
+	for _, t := range panes.New() {
+		if scriptable(t) {
+			names = append(names, t.Name())
+		}
+	}
+	if err := script.CheckPanes(lesson.Commands, names); err != nil {
+		return fmt.Errorf("%s: %w", lesson.Name, err)
+	}
+	for _, command := range lesson.Commands {
+		if command.Cue == nil || command.Cue.Kind != script.Simulate {
+			continue
+		}
+		if _, err := panes.SimulationConfig(*command.Cue.Simulation); err != nil {
+			return fmt.Errorf("%s: line %d: %w", lesson.Name, command.Line, err)
+		}
+	}
+	return nil
+}
+
+// scriptable is false for a pane that may not be there when a script plays.
+func scriptable(t panes.Tab) bool {
+	_, optional := t.Pane.(pane.Optional)
+	return !optional
+}
+
+// noteForDemo puts a cue in the user's own session, from which save-demo writes what was done by hand.
+func (m *model) noteForDemo(cue string) pane.Msg {
+	if m.lesson != nil {
+		return nil
+	}
+	return m.own().runQuietly(cue)
+}
+
+func (m *model) showPane(name string) pane.Msg {
+	w := m.current
+	before := w.front
+	if problem := w.show(m.paneContext(), name); w.front == before || !scriptable(w.tab()) {
+		return problem
+	}
+	return m.noteForDemo(pane.Command("show", w.tab().Name()))
+}
