@@ -1,304 +1,133 @@
 package engine
 
 import (
-	"cmp"
-	"errors"
-	"time"
-
-	"github.com/cockroachdb/pebble/v2"
+	"github.com/indexq/indexq/engine/internal/store"
+	"github.com/indexq/indexq/engine/queue"
 )
 
-// This file finds the items that a call concerns, asks rules.go what becomes of
-// them, and writes the answers. It decides no rule itself.
+// txn is a call under way. Its methods find the items that the call concerns, ask the rules what becomes of them, and
+// write the answers. They decide no rule themselves.
+type txn struct {
+	*store.Txn
+	engine *Engine
+}
 
-// apply carries out the call. A *Refusal is an answer; any other error means
-// that the store failed.
-func (t *txn) apply() error {
-	c := &t.entry.Call
-	if refusal := refusalBeforeRules(c); refusal != nil {
+// apply carries out the call. A *Refusal is an answer; any other error means that the store failed.
+func (t txn) apply() error {
+	c := &t.Entry.Call
+	if refusal := queue.RefusalBeforeRules(c); refusal != nil {
 		return t.refuseBeforeRules(refusal)
 	}
 	switch c.Op {
-	case OpPush, OpDelete, OpFail:
+	case queue.OpPush, queue.OpDelete, queue.OpFail:
 		return t.applyToItem()
-	case OpIndex:
+	case queue.OpIndex:
 		return t.checkAndIndex()
-	case OpGet:
-		return t.get()
-	case OpPoll:
+	case queue.OpPoll:
 		return t.poll()
-	case OpSweep:
+	case queue.OpSweep:
 		return t.sweep()
-	case OpUnreserve:
-		t.entry.Rules = unreserveRules
-		return t.endReservations([]string{c.Label()})
-	case OpExpire:
+	case queue.OpUnreserve:
+		t.Entry.Rules = queue.UnreserveRules
+		return t.EachReserved(c.Source, c.Label(), t.endReservation)
+	case queue.OpExpire:
 		return t.expire()
-	case OpAdvance:
-		return t.advance(c.Duration)
-	case OpSet:
-		t.changeSetting(c.Setting, c.Duration)
-	case OpCheckpoint, OpTraversal, OpStrict:
-		return t.setNamed(c.namedRecord())
-	case OpSchema:
-		return t.putSchema()
-	case OpMember:
-		return t.putMember()
-	case OpIdentity:
-		return t.putIdentity()
-	case OpImport:
+	case queue.OpAdvance:
+		return t.advance()
+	case queue.OpSet:
+		settings := t.Entry.Settings
+		settings[c.Setting] = c.Duration
+		t.ChangeSettings(settings)
+		return nil
+	case queue.OpImport:
 		return t.importRecords()
-	case OpReset:
-		return t.reset()
-	case OpRevert:
-		return t.revert()
-	case OpRequest:
+	case queue.OpReset:
+		return t.Reset()
+	case queue.OpRevert:
+		return t.Revert()
 	}
-	return nil
+	return t.putNamed()
 }
 
-// refusalBeforeRules returns the refusal of a call that no rule gets to see.
-func refusalBeforeRules(c *Call) *Refusal { return cmp.Or(c.Refuse, checkLimits(c)) }
+// answerRead completes the entry of a get or a request. They change nothing, so a refusal goes straight into the entry.
+func answerRead(r store.ItemSource, entry *queue.Entry) error {
+	c := &entry.Call
+	entry.Refusal = queue.RefusalBeforeRules(c)
+	if entry.Refusal != nil {
+		queue.Clip(c)
+	}
+	if entry.Refusal != nil || c.Op != queue.OpGet {
+		return nil
+	}
+	it, err := r.Item(c.Source, c.ID)
+	entry.Refusal = queue.RequireItem(it)
+	if err != nil || entry.Refusal != nil {
+		return err
+	}
+	entry.Found = &it
+	entry.Document, err = r.Document(it)
+	return err
+}
+
+// ruling holds only until the next change, which moves the back of the line.
+func (t txn) ruling() queue.Ruling {
+	return queue.Ruling{Moment: t.Moment(), Store: t, Entry: &t.Entry}
+}
 
 // refuseBeforeRules lets the history of the item that the call names show the refusal.
-func (t *txn) refuseBeforeRules(refusal *Refusal) error {
-	if c := &t.entry.Call; c.Op == OpPush || c.Op == OpIndex || c.Op == OpDelete {
-		it, err := t.load(c.Source, c.ID)
+func (t txn) refuseBeforeRules(refusal *queue.Refusal) error {
+	if c := &t.Entry.Call; c.Op == queue.OpPush || c.Op == queue.OpIndex || c.Op == queue.OpDelete {
+		it, err := t.Item(c.Source, c.ID)
 		if err != nil {
 			return err
 		}
 		if it.Exists() {
-			t.entry.Found = &it
+			t.Entry.Found = &it
 		}
 	}
 	return refusal
 }
 
-func (t *txn) checkAndIndex() error {
-	err := t.checkDocument()
-	if refusal, refused := errors.AsType[*Refusal](err); refused {
-		return t.refuseBeforeRules(refusal)
-	}
+func (t txn) applyToItem() error {
+	c := &t.Entry.Call
+	before, err := t.Item(c.Source, c.ID)
 	if err != nil {
 		return err
 	}
-	return t.applyToItem()
-}
-
-func (t *txn) applyToItem() error {
-	c := &t.entry.Call
-	before, err := t.load(c.Source, c.ID)
-	if err != nil {
-		return err
-	}
-	after, rules, refusal := t.moment().decide(before, c)
-	t.entry.Rules = rules
+	after, rules, refusal := t.Moment().Decide(before, c)
+	t.Entry.Rules = rules
 	if refusal != nil {
-		t.entry.Found = new(before)
+		t.Entry.Found = new(before)
 		return refusal
 	}
 	switch c.Op {
-	case OpIndex:
+	case queue.OpIndex:
 		return t.index(before, after)
-	case OpDelete:
+	case queue.OpDelete:
 		return t.delete(before, after)
 	}
-	return t.change(before, after)
+	return t.Change(before, after)
 }
 
-// changeBy is change for an item that the call counts.
-func (t *txn) changeBy(rules Rules, before, after Item) error {
-	if err := t.change(before, after); err != nil {
+// changeBy is Change for an item that the call counts.
+func (t txn) changeBy(rules queue.Rules, before, after queue.Item) error {
+	if err := t.Change(before, after); err != nil {
 		return err
 	}
-	t.entry.Rules |= rules
-	t.entry.Count++
+	t.Entry.Rules |= rules
+	t.Entry.Count++
 	return nil
 }
 
-func (t *txn) get() error {
-	it, err := t.load(t.entry.Call.Source, t.entry.Call.ID)
+func (t txn) putNamed() error {
+	changes, err := t.ruling().NamedChanges()
 	if err != nil {
 		return err
 	}
-	return answerGet(t.e.db, &t.entry, it)
-}
-
-// answerGet completes the entry of a get that found it. A get changes nothing, so
-// its refusal goes straight into the entry.
-func answerGet(r pebble.Reader, entry *Entry, it Item) (err error) {
-	entry.Refusal = requireItem(it)
-	if entry.Refusal != nil {
-		return nil
-	}
-	entry.Found = &it
-	entry.Document, err = readDocument(r, it)
-	return err
-}
-
-func (t *txn) index(before, after Item) error {
-	if err := t.writeIndexed(before, after); err != nil || after.Container == "" {
-		return err
-	}
-	container, err := t.load(after.Source, after.Container)
-	if err != nil {
-		return err
-	}
-	created, rules := t.moment().provideContainer(container, after.Queue)
-	if rules == 0 {
-		return nil
-	}
-	t.entry.Rules |= rules
-	return t.change(container, created)
-}
-
-func (t *txn) delete(root, gone Item) error {
-	return t.withView(func(v *View) error {
-		if err := t.countHidden(v); err != nil {
-			return err
-		}
-		return eachDeleted(v.snapshot, root, func(it Item, contained bool) error {
-			if contained {
-				return t.removeAlong(it, true)
-			}
-			return t.changeBy(0, root, gone)
-		})
-	})
-}
-
-func (t *txn) sweep() error {
-	c := &t.entry.Call
-	label := labelID{c.Source, c.Label()}
-	rules, takesContained, refusal := t.moment().sweep(c)
-	t.entry.Rules = rules
-	if refusal != nil {
-		return refusal
-	}
-	return t.withView(func(v *View) error {
-		t.entry.Among = v.Total(c.Source)
-		t.expect(countItems(v.catalog.chainsOfLabel(label)))
-		if err := t.countHidden(v); err != nil {
-			return err
-		}
-		return eachSwept(v.snapshot, v.catalog, label, func(it Item, contained bool) error {
-			if contained && !takesContained {
-				return nil
-			}
-			return t.removeAlong(it, contained)
-		})
-	})
-}
-
-func (t *txn) removeAlong(it Item, contained bool) error {
-	gone, rules := t.moment().removeAlong(it, contained)
-	return t.changeBy(rules, it, gone)
-}
-
-func (t *txn) poll() error {
-	c := &t.entry.Call
-	limit, rules, refusal := t.moment().pollLimit(c)
-	t.entry.Rules = rules
-	if refusal != nil {
-		return refusal
-	}
-	due, err := t.due(labelID{c.Source, c.Label()}, c.Statuses, limit)
-	if err != nil {
-		return err
-	}
-	t.entry.Changes = make([]Change, 0, len(due))
-	for _, it := range due {
-		reserved, rules := t.moment().reserve(it)
-		if err := t.changeBy(rules, it, reserved); err != nil {
+	for _, change := range changes {
+		if err := t.SetNamed(change.Key, change.After); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-func (t *txn) expire() error {
-	c := &t.entry.Call
-	if c.ID == "" {
-		return t.endReservations(t.e.catalog.labelsOf(c.Source))
-	}
-	it, err := t.load(c.Source, c.ID)
-	if err != nil {
-		return err
-	}
-	if refusal := requireItem(it); refusal != nil {
-		return refusal
-	}
-	return t.endReservation(it)
-}
-
-func (t *txn) endReservations(labels []string) error {
-	mayBeReserved := func(run chainRun) bool { return run.reserved && run.latest > t.entry.At }
-	return t.withView(func(v *View) error {
-		for _, name := range labels {
-			chains := v.catalog.chainsOfLabel(labelID{t.entry.Call.Source, name})
-			if err := eachInPollOrder(v.snapshot, selectRuns(chains, mayBeReserved), t.endReservation); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-}
-
-func (t *txn) endReservation(it Item) error {
-	released, rules := t.moment().endReservation(it)
-	if rules == 0 {
-		return nil
-	}
-	return t.changeBy(rules, it, released)
-}
-
-func (t *txn) advance(d time.Duration) error {
-	now := t.entry.At
-	if d > lastReading.Sub(now) {
-		return Refusef(InvalidArgument, "the clock stops at the year %d", lastReading.UTC().Year())
-	}
-	t.entry.Shift = d
-	t.entry.Count = t.e.catalog.reservationsEnding(now, now.Add(d))
-	t.entry.Rules = advanceRules(t.entry.Count)
-	return nil
-}
-
-func (t *txn) changeSetting(setting Setting, value time.Duration) {
-	settings := t.entry.Settings
-	settings[setting] = value
-	t.changeSettings(settings)
-}
-
-func (t *txn) changeSettings(settings Settings) {
-	if t.entry.SettingsBefore == nil {
-		t.entry.SettingsBefore = new(t.entry.Settings)
-	}
-	t.entry.Settings = settings
-}
-
-func (t *txn) reset() error {
-	t.entry.lastReset = t.entry.Seq
-	forget := func(it Item) error {
-		blank := Item{Source: it.Source, ID: it.ID}
-		switch {
-		case it.Exists():
-			return t.changeBy(0, it, blank)
-		case it.Retained != "":
-			return t.change(it, blank)
-		}
-		return nil
-	}
-	return t.withView(func(v *View) error {
-		t.expect(countItems(v.catalog.allChains()))
-		for _, space := range [...]byte{spaceDeleted, spaceLine} {
-			if err := eachItem(v.snapshot, space, forget); err != nil {
-				return err
-			}
-		}
-		return eachKey(v.snapshot, newKey(spaceNamed), func(k, _ []byte) error {
-			if key := splitNamedKey(k); key.Kind != NamedStrict {
-				return t.setNamed(key, "")
-			}
-			return nil
-		})
-	})
 }

@@ -8,14 +8,15 @@ import (
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
+	"github.com/indexq/indexq/engine/queue"
 )
 
 const documentSource = "demo"
 
 // indexing returns an index call for a document with these JSON fields.
-func indexing(id string, fields ...string) engine.Call {
+func indexing(id string, fields ...string) queue.Call {
 	document := cloudsearch.ReadDocument([]byte("{" + strings.Join(fields, ",") + "}"))
-	c := engine.Call{Op: engine.OpIndex, ID: id, AutoVersion: true}
+	c := queue.Call{Op: queue.OpIndex, ID: id, AutoVersion: true}
 	c.Container = cloudsearch.OrZero(document.Metadata).ContainerName
 	c.SetDocument(document)
 	return c
@@ -31,23 +32,23 @@ func inherits(parent string) string {
 func inside(container string) string { return `"metadata":{"containerName":"` + container + `"}` }
 
 // chainOf indexes the items 1 to n, each linked to the one before.
-func chainOf(n int, link func(string) string, more ...engine.Call) []engine.Call {
-	calls := []engine.Call{indexing("1")}
+func chainOf(n int, link func(string) string, more ...queue.Call) []queue.Call {
+	calls := []queue.Call{indexing("1")}
 	for i := 2; i <= n; i++ {
 		calls = append(calls, indexing(fmt.Sprint(i), link(fmt.Sprint(i-1))))
 	}
 	return append(calls, more...)
 }
 
-func schemaCall(properties string) engine.Call {
-	return engine.Call{
-		Op:      engine.OpSchema,
+func schemaCall(properties string) queue.Call {
+	return queue.Call{
+		Op:      queue.OpSchema,
 		Payload: `{"objectDefinitions":[{"name":"o","propertyDefinitions":[` + properties + `]}]}`,
 	}
 }
 
 // runCalls returns the entry of the last call. All before it must succeed.
-func runCalls(t *testing.T, calls []engine.Call) (e *engine.Engine, last engine.Entry) {
+func runCalls(t *testing.T, calls []queue.Call) (e *engine.Engine, last queue.Entry) {
 	t.Helper()
 	e, err := engine.Open(engine.Options{})
 	if err != nil {
@@ -70,7 +71,7 @@ func runCalls(t *testing.T, calls []engine.Call) (e *engine.Engine, last engine.
 }
 
 // outcomeOf describes the document rules of an entry, and the failed items of the store.
-func outcomeOf(t *testing.T, e *engine.Engine, entry engine.Entry) string {
+func outcomeOf(t *testing.T, e *engine.Engine, entry queue.Entry) string {
 	words := entry.DocumentRules.IDs()
 	if entry.Refusal != nil {
 		words = append(words, entry.Refusal.Code.String())
@@ -79,7 +80,7 @@ func outcomeOf(t *testing.T, e *engine.Engine, entry engine.Entry) string {
 		words = append(words, fmt.Sprint("hidden=", entry.Hidden))
 	}
 	err := e.Look(func(v *engine.View) error {
-		return v.Each(engine.Scan{Source: documentSource, Order: engine.IDOrder}, func(it engine.Item) bool {
+		return v.Each(engine.Scan{Source: documentSource, Order: engine.IDOrder}, func(it queue.Item) bool {
 			for _, failure := range it.ProcessingErrors {
 				words = append(words, fmt.Sprintf("%s:%s:%s", it.ID, it.Status, failure.Code))
 			}
@@ -93,15 +94,15 @@ func outcomeOf(t *testing.T, e *engine.Engine, entry engine.Entry) string {
 }
 
 func TestDocumentRules(t *testing.T) {
-	type calls = []engine.Call
+	type calls = []queue.Call
 	const text, date = `{"name":"p","textPropertyOptions":{}}`, `{"name":"p","datePropertyOptions":{}}`
-	texts := func(name, values string) engine.Call {
+	texts := func(name, values string) queue.Call {
 		return indexing("a", `"metadata":{"objectType":"o"}`,
 			`"structuredData":{"object":{"properties":{"name":"`+name+`","textValues":{"values":[`+values+`]}}}}`)
 	}
-	strict := engine.Call{Op: engine.OpStrict, Payload: "on"}
-	deleting := func(id string) engine.Call { return engine.Call{Op: engine.OpDelete, ID: id, AutoVersion: true} }
-	month := engine.Call{Op: engine.OpAdvance, Duration: 30 * 24 * time.Hour}
+	strict := queue.Call{Op: queue.OpStrict, Payload: "on"}
+	deleting := func(id string) queue.Call { return queue.Call{Op: queue.OpDelete, ID: id, AutoVersion: true} }
+	month := queue.Call{Op: queue.OpAdvance, Duration: 30 * 24 * time.Hour}
 	trial := schemaCall(text)
 	trial.ValidateOnly = true
 	for _, c := range []struct {
@@ -133,7 +134,7 @@ func TestDocumentRules(t *testing.T) {
 		{"cycle opened", chainOf(2, inherits, indexing("1", inherits("2")), indexing("1")), "2:ERROR:ACL_CYCLE"},
 		{"delete hides", chainOf(4, inherits, deleting("2")), "A8 hidden=2"},
 		{"already hidden", chainOf(4, inherits, deleting("1"), deleting("2")), ""},
-		{"sweep takes the children too", chainOf(3, inherits, engine.Call{Op: engine.OpSweep}), ""},
+		{"sweep takes the children too", chainOf(3, inherits, queue.Call{Op: queue.OpSweep}), ""},
 		{
 			"a contained parent goes too",
 			calls{indexing("d"), indexing("p", inside("d")), indexing("a", inherits("p")), deleting("d")},
@@ -142,7 +143,7 @@ func TestDocumentRules(t *testing.T) {
 		{"invalid schema", calls{schemaCall(`{"name":"p"}`)}, "S1 S4 INVALID_ARGUMENT"},
 		{"validate only", calls{trial, schemaCall(date)}, "S1"},
 		{"type changed", calls{schemaCall(text), schemaCall(date)}, "S1 S9 INVALID_ARGUMENT"},
-		{"type changed after deleting", calls{strict, schemaCall(text), {Op: engine.OpSchema}, schemaCall(date)}, "S1"},
+		{"type changed after deleting", calls{strict, schemaCall(text), {Op: queue.OpSchema}, schemaCall(date)}, "S1"},
 		{"returns changed", calls{schemaCall(text), schemaCall(""), schemaCall(date)}, "S1 S9 S10"},
 		{"returns changed, strict", calls{strict, schemaCall(text), schemaCall(""), schemaCall(date)},
 			"S1 S9 S10 INVALID_ARGUMENT"},
@@ -152,8 +153,8 @@ func TestDocumentRules(t *testing.T) {
 		{"unknown property", calls{schemaCall(text), texts("q", `"1"`)}, "S11"},
 		{"unknown property, strict", calls{strict, schemaCall(text), texts("q", `"1"`)}, "S11 INVALID_ARGUMENT"},
 		{"several values", calls{schemaCall(text), texts("p", `"1","2"`)}, "S12 INVALID_ARGUMENT"},
-		{"member of no group", calls{{Op: engine.OpMember, ID: "staff", Payload: "a@x"}}, "INVALID_ARGUMENT"},
-		{"identity of no external id", calls{{Op: engine.OpIdentity, ID: "u", Payload: "a@x"}}, "INVALID_ARGUMENT"},
+		{"member of no group", calls{{Op: queue.OpMember, ID: "staff", Payload: "a@x"}}, "INVALID_ARGUMENT"},
+		{"identity of no external id", calls{{Op: queue.OpIdentity, ID: "u", Payload: "a@x"}}, "INVALID_ARGUMENT"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			e, last := runCalls(t, c.calls)
@@ -167,7 +168,7 @@ func TestDocumentRules(t *testing.T) {
 func TestAnIndexCallThatFailsManyItemsStillAnswersWithItsOwn(t *testing.T) {
 	for _, children := range []int{998, 999, 1500} {
 		t.Run(fmt.Sprint(children), func(t *testing.T) {
-			var calls []engine.Call
+			var calls []queue.Call
 			for i := range children {
 				calls = append(calls, indexing(fmt.Sprint(i), inherits("p")))
 			}

@@ -1,124 +1,106 @@
 package engine
 
 import (
-	"bytes"
 	"cmp"
+	"context"
+
+	"github.com/indexq/indexq/engine/cloudsearch"
+	"github.com/indexq/indexq/engine/internal/store"
+	"github.com/indexq/indexq/engine/queue"
 )
 
-// View is the store as it was after one call. Looking changes nothing.
-type View struct {
-	Seq uint64
-	// FirstSeq is the oldest call still in the journal, and LastReset the
-	// newest reset, or 0.
-	FirstSeq, LastReset uint64
-	Now                 Time
-	Manual              bool // the clock moves only when advanced
-	Settings            Settings
+// View is the store as it was after one call. Looking changes nothing. To the store's view, which reads items, counts
+// and the journal, it adds the answers that take a rule or a decoded document.
+type View struct{ *store.View }
 
-	engine   *Engine
-	snapshot *sharedSnapshot
-	catalog  catalog
-	past     *past // nil unless rewound
-}
+// These are the store's, and are described there.
+type (
+	Scan   = store.Scan
+	Order  = store.Order
+	Counts = store.Counts
+	Event  = store.Event
+)
 
-// counted is the catalog to count from. Lines are always read through v.catalog.
-func (v *View) counted() catalog {
-	if v.past != nil {
-		return v.past.catalog
-	}
-	return v.catalog
-}
+// The orders of a Scan.
+const (
+	PollOrder = store.PollOrder
+	IDOrder   = store.IDOrder
+	AgeOrder  = store.AgeOrder
+)
 
-// Sources lists the data sources that hold items.
-func (v *View) Sources() []string { return v.counted().sources() }
-
-// Counts describes the labels of a source, in byte order.
-func (v *View) Counts(source string) []Counts {
-	var all []Counts
-	for _, name := range v.counted().labelsOf(source) {
-		all = append(all, v.CountsOf(source, name))
-	}
-	return all
-}
-
-// Total returns how many items a source holds.
-func (v *View) Total(source string) int { return v.counted().total(source) }
-
-// CountsOf describes one label.
-func (v *View) CountsOf(source, queue string) Counts {
-	return v.counted().counts(labelID{source, queue}, v.Now)
-}
-
-// Item returns what is known of an id, whether or not it holds an item.
-func (v *View) Item(source, id string) (Item, error) {
-	if it, changed := v.past.item(ItemKey{source, id}); changed {
-		return it, nil
-	}
-	return readItem(v.snapshot, source, id)
-}
-
-// Document returns what was indexed with it, or nil. That holds for the present
-// state of an item, and for every state that the journal still shows.
-func (v *View) Document(it Item) ([]byte, error) { return readDocument(v.snapshot, it) }
-
-// DocumentChanged reports whether the two states of an item have different documents.
-func (v *View) DocumentChanged(c Change) (bool, error) {
-	if c.Before.document == c.After.document {
-		return false, nil
-	}
-	before, err := v.Document(c.Before)
+// Rewind returns the store as it was after call seq, which may be as early as FirstSeq-1. v must be a view of the
+// present, and stay open.
+func (v *View) Rewind(ctx context.Context, seq uint64) (*View, error) {
+	then, err := v.View.Rewind(ctx, seq)
 	if err != nil {
-		return false, err
+		return nil, err
 	}
-	after, err := v.Document(c.After)
-	return !bytes.Equal(before, after), err
+	return &View{then}, nil
 }
 
-// Peek returns the ids that a poll would get, and reserves nothing.
-func (v *View) Peek(source, queue string, statuses StatusSet, limit int) (ids []string, err error) {
-	if limit <= 0 {
-		return nil, nil
-	}
-	if v.past == nil {
-		walk := v.lineWalk()
-		walk.dueAt = v.Now
-		err = walk.eachByStatus(v.catalog.runsOfLabel(labelID{source, queue}, statuses), Statuses(), func(it Item) error {
-			ids = append(ids, it.ID)
-			return stopUnless(len(ids) < limit)
-		})
-		return ids, unlessStop(err)
-	}
-	err = v.Each(Scan{Source: source, Queue: queue, Statuses: statuses}, func(it Item) bool {
-		if it.HoldAt(v.Now) == Free {
-			ids = append(ids, it.ID)
+// Checkpoint returns the value that a user stored under a name, or "".
+func (v *View) Checkpoint(source, name string) (string, error) {
+	return v.Named(queue.NamedKey{Kind: queue.NamedCheckpoint, Scope: source, Name: name})
+}
+
+// Schema returns the schema of a data source as it was sent, or "".
+func (v *View) Schema(source string) (string, error) {
+	return v.Named(queue.NamedKey{Kind: queue.NamedSchema, Scope: source})
+}
+
+// Strict reports whether the setting strict is on.
+func (v *View) Strict() (bool, error) {
+	value, err := v.Named(queue.NamedKey{Kind: queue.NamedStrict})
+	return value != "", err
+}
+
+// ReadDocument returns the item's document as types. For an item without one, it is empty.
+func (v *View) ReadDocument(it queue.Item) (*cloudsearch.Document, error) {
+	stored, err := v.Document(it)
+	return cloudsearch.ReadDocument(stored), err
+}
+
+// EachDocument visits the indexed items of a data source with their documents, by id and beginning at the id from,
+// until visit returns false or an error, or ctx ends.
+func (v *View) EachDocument(
+	ctx context.Context, source, from string, visit func(queue.Item, *cloudsearch.Document) (more bool, err error),
+) error {
+	var failure error
+	err := v.Each(Scan{Source: source, Order: IDOrder, From: &queue.Item{ID: from}}, func(it queue.Item) (more bool) {
+		if !it.Indexed() {
+			return ctx.Err() == nil
 		}
-		return len(ids) < limit
+		var document *cloudsearch.Document
+		document, failure = v.ReadDocument(it)
+		if failure == nil {
+			more, failure = visit(it, document)
+		}
+		return more && failure == nil && ctx.Err() == nil
 	})
-	return ids, err
+	return cmp.Or(err, failure, ctx.Err())
 }
 
-func (v *View) lineWalk() lineWalk {
-	return lineWalk{reader: v.snapshot, sawHead: func(run chainRun, first *Item) {
-		// A rewound view has an earlier Seq, which only makes the hint less useful.
-		if first.Place > run.head {
-			v.engine.hintHead(headHint{run.id, first.Place, v.Seq})
-		}
-	}}
+// ChangedReturns lists the properties of a data source's schema that rule S9 forbids to have come back.
+func (v *View) ChangedReturns(source string) ([]*cloudsearch.Violation, error) {
+	history, err := v.Named(queue.NamedKey{Kind: queue.NamedSchemaHistory, Scope: source})
+	if err != nil || history == "" {
+		return nil, err
+	}
+	schema, err := v.Schema(source)
+	return queue.ChangedReturns(schema, history, v.Now), err
 }
 
-// Preview returns the entry that a push, index or fail would leave, as far as
-// it concerns the item that the call names. Nothing changes.
-func (v *View) Preview(c Call) (Entry, error) {
-	entry := Entry{At: v.Now, Call: c, Settings: v.Settings, Refusal: cmp.Or(checkEnums(&c), checkLimits(&c))}
+// Preview returns the entry that a push, index or fail would leave, as far as it concerns the item that the call names.
+func (v *View) Preview(c queue.Call) (queue.Entry, error) {
+	entry := queue.Entry{At: v.Now, Call: c, Settings: v.Settings, Refusal: cmp.Or(queue.CheckEnums(&c), queue.RefusalBeforeRules(&c))}
 	before, err := v.Item(c.Source, c.ID)
 	if err != nil || entry.Refusal != nil {
 		return entry, err
 	}
-	var after Item
-	m := moment{now: v.Now, settings: v.Settings, back: ^uint64(0), reversed: v.engine.reversed}
-	after, entry.Rules, entry.Refusal = m.decide(before, &entry.Call)
+	var after queue.Item
+	after, entry.Rules, entry.Refusal = v.Moment().Decide(before, &entry.Call)
 	if entry.Refusal == nil {
-		entry.Changes, entry.Total = []Change{{before, after}}, 1
+		entry.Changes, entry.Total = []queue.Change{{Before: before, After: after}}, 1
 	}
 	return entry, nil
 }

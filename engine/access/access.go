@@ -8,6 +8,7 @@ import (
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
+	"github.com/indexq/indexq/engine/queue"
 )
 
 // Checker answers questions about one view. It remembers the parents that it has read, and is not safe for
@@ -112,7 +113,7 @@ func (c *Checker) parent(key engine.ItemKey) (*node, error) {
 	if len(c.parents) == maxRemembered {
 		clear(c.parents)
 	}
-	it, err := c.view.ACLParent(key)
+	it, err := queue.ACLParent(c.view, key)
 	if err != nil {
 		return nil, err
 	}
@@ -162,7 +163,7 @@ func (c *Checker) entriesOf(it engine.Item, principals []cloudsearch.Principal) 
 		if !cloudsearch.IsExternalUser(word) {
 			continue
 		}
-		address, err := c.view.MappedAddress(word, it)
+		address, err := queue.MappedAddress(c.view.Named, word, it)
 		if err != nil {
 			return nil, err
 		}

@@ -3,6 +3,7 @@ package doctor
 import (
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/access"
+	"github.com/indexq/indexq/engine/queue"
 )
 
 // BrokenACLChain is an item that inherits its ACL from one that is not indexed.
@@ -32,7 +33,7 @@ func (brokenACLChain) judge(scan *itemScan, item *engine.Item) error {
 	if err != nil || obstacle != access.MissingParent {
 		return err
 	}
-	parent, err := scan.view.ACLParent(missing)
+	parent, err := queue.ACLParent(scan.view, missing)
 	o := occurrenceIn(item, parent)
 	state := phrase("is absent")
 	switch {

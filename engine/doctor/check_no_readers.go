@@ -141,10 +141,8 @@ func (noReaders) judge(scan *itemScan, item *engine.Item) error {
 
 // isParent reports whether another item inherits from the item, or lies in it.
 func isParent(v *engine.View, item *engine.Item) (found bool, err error) {
-	inheritErr := v.EachACLChild(item.Key().OnWire(), func(engine.Item) bool {
-		found = true
-		return false
-	})
+	heirs, inheritErr := v.Heirs(item.Key())
+	found = len(heirs) > 0
 	deletion := engine.Call{Op: engine.OpDelete, Source: item.Source, ID: item.ID}
 	containErr := v.EachRemoved(deletion, func(_ engine.Item, contained bool) bool {
 		found = found || contained

@@ -228,7 +228,7 @@ func TestDifference(t *testing.T) {
 }
 
 func TestEvidenceGroupsRulesByGrade(t *testing.T) {
-	got, want := Evidence(engine.P5|engine.P10|engine.P14), "P5, P10 documented · P14 assumed"
+	got, want := Grades((engine.P5 | engine.P10 | engine.P14).List()), "P5, P10 documented · P14 assumed"
 	if got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}

@@ -1,17 +1,10 @@
 package explain
 
 import (
-	"cmp"
 	"fmt"
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/text"
-)
-
-// A poll's limits, by rule L2.
-const (
-	defaultPollLimit = 20
-	maxPollLimit     = 100
 )
 
 // Loss says what a sweep or a delete would remove.
@@ -47,7 +40,10 @@ func Forecast(v *engine.View, c engine.Call) (string, error) {
 	case engine.OpSweep:
 		return forecastRemoval(v, c)
 	case engine.OpPoll:
-		limit := min(cmp.Or(max(c.Limit, 0), defaultPollLimit), maxPollLimit)
+		limit, _, refusal := v.Moment().PollLimit(&c)
+		if refusal != nil {
+			return Call(engine.Entry{Call: c, Refusal: refusal}), nil
+		}
 		ids, err := v.Peek(c.Source, c.Label(), c.Statuses, limit)
 		which := when(len(ids) > 0, ": %s", IDs(ids, len(ids)))
 		return fmt.Sprintf("It would reserve %s%s.", text.Count(len(ids), "item"), which), err

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/queue"
 )
 
 // guess is a part of a rule on which Google's documents are silent, or disagree.
@@ -84,7 +85,7 @@ func returnedJustAccepted(e engine.Entry) bool {
 }
 
 func limitOutOfRange(e engine.Entry) bool {
-	return e.Call.Limit < 0 || e.Call.Limit > maxPollLimit
+	return e.Call.Limit < 0 || e.Call.Limit > queue.MaxPollLimit
 }
 
 func returnedSeveral(e engine.Entry) bool { return e.Call.Op == engine.OpPoll && e.Count > 1 }
@@ -101,10 +102,7 @@ func namedNoLabel(e engine.Entry) bool { return e.Call.Queue == "" }
 
 func isSweep(e engine.Entry) bool { return e.Call.Op == engine.OpSweep }
 
-// Evidence lists rules by how sure we are of them, as in "P3, P10 documented · P14 assumed".
-func Evidence(rules engine.Rules) string { return Grades(rules.List()) }
-
-// Grades is Evidence for any rules, also those about documents.
+// Grades lists rules by how sure we are of them, as in "P3, P10 documented · P14 assumed".
 func Grades(rules []engine.Rule) string {
 	var grades []string
 	ids := map[string][]string{}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 )
 
@@ -71,15 +72,15 @@ func whyHeld(v *engine.View, it engine.Item, history []engine.Event) (string, en
 
 func placeInLine(v *engine.View, it engine.Item) (string, error) {
 	name, label := ID(it.ID), text.Brief(it.Queue)
-	next, err := v.Peek(it.Source, it.Queue, 0, maxPollLimit)
+	next, err := v.Peek(it.Source, it.Queue, 0, queue.MaxPollLimit)
 	var sentence string
 	switch ahead := slices.Index(next, it.ID); {
 	case ahead < 0:
 		sentence = fmt.Sprintf("Not yet: %s is ready, but %d or more items of %s come first, by status and then by age.",
-			name, maxPollLimit, label)
+			name, queue.MaxPollLimit, label)
 	case ahead == 0:
 		sentence = fmt.Sprintf("Yes: %s is next in %s.", name, label)
-	case ahead < defaultPollLimit:
+	case ahead < queue.DefaultPollLimit:
 		sentence = fmt.Sprintf("Yes: %s is number %d in %s, behind %s.", name, ahead+1, label, IDs(next[:ahead], ahead))
 	default:
 		sentence = fmt.Sprintf("Only with limit=%d or more: %d items of %s come before %s, by status and then by age.",

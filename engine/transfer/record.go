@@ -14,6 +14,7 @@ import (
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
 	"github.com/indexq/indexq/engine/internal/convert"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 )
 
@@ -118,8 +119,7 @@ func (r *record) forEngine() (engine.Record, error) {
 		Brief:     r.mayBeBrief(),
 	}
 	status := cloudsearch.OrZero(r.Status)
-	const keptErrors = 10 // rule P8
-	for _, e := range status.RepositoryErrors[max(0, len(status.RepositoryErrors)-keptErrors):] {
+	for _, e := range status.RepositoryErrors[max(0, len(status.RepositoryErrors)-queue.KeptErrors):] {
 		out.Item.Errors = append(out.Item.Errors, convert.RepositoryError(e))
 	}
 	for _, e := range status.ProcessingErrors {
