@@ -103,7 +103,7 @@ func TestAStoreOfFormat1Opens(t *testing.T) {
 	must(t, os.CopyFS(dir, archive))
 	indexq(t, "check", "--data", dir)
 	export := indexq(t, "export", "--data", dir)
-	if items := strings.Count(export, "\n"); items != 16 {
+	if items := strings.Count(export, `{"name":"datasources/`); items != 16 {
 		t.Errorf("the export has %d items, want 16:\n%s", items, export)
 	}
 	for _, want := range []string{`"title":"Kept"`, "NETWORK_ERROR"} {

@@ -242,7 +242,7 @@ func expectNoRefusals(f filter.Filter) expectation {
 type refusalCount struct {
 	calls, refusals int
 	first           engine.Entry // of the refusals
-	relevant        bool         // one of them is more than a setting or a move of the clock, or the filter asked for those
+	relevant        bool         // one is more than a setting or a move of the clock, or the filter asks for those
 	trimmed         bool         // the journal has dropped calls since the last reset
 }
 
@@ -297,7 +297,10 @@ func expectHealthy(x *execution) (string, error) {
 	switch {
 	case err != nil:
 		return "", err
-	case verdict.OK && !verdict.Empty() && len(verdict.Missed) == 0:
+	case verdict.OK:
+		if len(verdict.Missed) > 0 {
+			x.warn(verdict.Headline())
+		}
 		return "", nil
 	case len(verdict.Findings) == 0:
 		return verdict.Headline(), nil

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -98,7 +97,7 @@ func (c execCommand) Run(ctx context.Context) error {
 	}
 	if c.Data != "" {
 		// A store that remembers the last run needs a connector that remembers it too.
-		options.StateDir = filepath.Join(string(c.Data), "connector-state")
+		options.StateDir = app.ConnectorState(string(c.Data))
 	}
 	live := liveFlags{appFlags: appFlags{Data: c.Data}, setUpFlags: c.setUpFlags}
 	return live.with(ctx, true, func(ctx context.Context, a *app.App) error {

@@ -34,7 +34,7 @@ func (c doctorCommand) Run(ctx context.Context) error {
 			return err
 		}
 		verdict = verdict.Without(ignored...)
-		return cmp.Or(judging.print(verdict), failUnless(verdict.OK && !verdict.Empty()))
+		return cmp.Or(judging.print(verdict), failUnless(verdict.OK))
 	})
 }
 

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"archive/zip"
 	"cmp"
 	"context"
 	"errors"
@@ -107,6 +108,9 @@ func (c copyCommand) write(ctx context.Context) error {
 	if c.URL != "" {
 		// The state is read first. One that is newer than the store would make the connector skip work.
 		state, err := rest.RemoteConnectorState(ctx, c.URL)
+		if errors.Is(err, zip.ErrFormat) {
+			return errors.New("the server does not send the connector's state: is it an earlier version of indexq?")
+		}
 		if err != nil {
 			return fmt.Errorf("cannot copy the connector's state: %w", err)
 		}

@@ -54,7 +54,9 @@ func Call(v *engine.View, e engine.Entry) ([]string, error) {
 
 // Request lists what a caller asked for.
 func Request(c engine.Call) []string {
-	lines := []string{labelled("connector", c.Connector), labelled("source", c.Source), labelled("command", script.Format(c))}
+	lines := []string{
+		labelled("connector", c.Connector), labelled("source", c.Source), labelled("command", script.Format(c)),
+	}
 	if c.Wire == nil {
 		return lines
 	}
