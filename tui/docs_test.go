@@ -116,6 +116,6 @@ func findingsPage(p *page) {
 		if d.Innocent != "" {
 			d.Sign += " Harmless if " + d.Innocent + "."
 		}
-		p.row(d.Name, d.Severity(), d.Sign, d.Fix)
+		p.row(m.String(), d.Severity(), d.Sign, d.Fix)
 	}
 }

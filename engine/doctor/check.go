@@ -2,8 +2,8 @@ package doctor
 
 import "github.com/indexq/indexq/engine"
 
-// check finds one mistake. To add one, write check_NAME.go and list it in mistakes.go. Its cases go in
-// check_NAME_test.go, in the notation that script_test.go describes.
+// check finds one mistake. To add one, write it in the checks_*.go file of its subject, and name and list it in
+// mistakes.go. Its cases go in that file's test, in the notation that script_test.go describes.
 type check struct {
 	mistake Mistake
 	about   Description
@@ -95,6 +95,9 @@ func (c *call) handsBack() bool {
 
 // accepts reports whether the call made its item ACCEPTED, by index or by NOT_MODIFIED.
 func (c *call) accepts() bool { return c.Rules.Has(engine.I1 | engine.P7) }
+
+// occurrence is a case that shows in this call alone.
+func (c *call) occurrence() occurrence { return occurrence{id: c.Call.ID, calls: []uint64{c.Seq}} }
 
 // report records a case of the check's mistake for good. Only the first case is told in full.
 func (c *call) report(o occurrence, format string, args ...any) {

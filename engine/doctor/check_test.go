@@ -2,7 +2,9 @@ package doctor
 
 import (
 	"os"
+	"path/filepath"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -120,23 +122,33 @@ func wantSameVerdict(t testing.TB, got, want Verdict) {
 func show(v Verdict) string { return strings.Join(v.Lines(), "\n") }
 
 func TestEveryCheckIsComplete(t *testing.T) {
-	numbers, names := map[Mistake]bool{}, map[string]bool{}
+	names := map[Mistake]bool{}
 	for _, c := range checks {
-		t.Run(c.about.Name, func(t *testing.T) {
-			if c.mistake == 0 || numbers[c.mistake] || names[c.about.Name] {
-				t.Errorf("got the number %d, want a number and a name of its own", c.mistake)
+		t.Run(c.mistake.String(), func(t *testing.T) {
+			if c.mistake == "" || names[c.mistake] {
+				t.Error("want a name of its own")
 			}
-			numbers[c.mistake], names[c.about.Name] = true, true
+			names[c.mistake] = true
 			for _, sentence := range []string{c.about.Sign, c.about.Harm, c.about.Fix} {
 				if !strings.HasSuffix(sentence, ".") {
 					t.Errorf("got %q, want Sign, Harm and Fix to be sentences", sentence)
 				}
 			}
 			wantSavedFields(t, reflect.TypeOf(c.newState()))
-			if _, err := os.Stat("check_" + strings.ReplaceAll(c.about.Name, "-", "_") + "_test.go"); err != nil {
-				t.Errorf("got no cases: %v", err)
-			}
 		})
+	}
+	files, err := filepath.Glob("checks_*_test.go")
+	must(t, err)
+	withCases := map[string]bool{}
+	for _, file := range files {
+		source, err := os.ReadFile(file)
+		must(t, err)
+		for _, call := range regexp.MustCompile(`runCases\(t, \w+`).FindAllString(string(source), -1) {
+			withCases[call] = true
+		}
+	}
+	if len(withCases) != len(checks) {
+		t.Errorf("got cases for %d of the %d checks", len(withCases), len(checks))
 	}
 }
 

@@ -1,7 +1,7 @@
 // Package doctor finds connectors' mistakes in their calls. It cannot see the repository, and its verdict says so.
 //
-// Each mistake is a check in a file of its own; check.go says how to write one. The examiner shows every call to
-// the checks as it is made, and saves their state beside the journal, so that findings outlive the journal's entries.
+// Each mistake has a check; check.go says how to write one. The examiner shows every call to the
+// checks as it is made, and saves their state beside the journal, so that findings outlive the journal's entries.
 package doctor
 
 import (

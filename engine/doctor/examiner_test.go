@@ -132,6 +132,9 @@ func TestMissedCallsAreNoAllClear(t *testing.T) {
 			f := c.setUp(t)
 			f.verdict()
 			f.run("index {1..200}")
+			if f.verdict().OK {
+				t.Error("the verdict is OK")
+			}
 			got := show(f.verdict())
 			if !strings.Contains(got, "did not see everything") || !strings.Contains(got, "left the journal before") {
 				t.Errorf("got\n%s\nwant it to say that calls were missed", got)

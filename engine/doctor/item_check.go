@@ -37,7 +37,7 @@ func (s *itemCheck[J]) review(r *review) error {
 	r.concernsAtLeast(result.faulty)
 	if result.unjudged > 0 {
 		r.notJudged("%s: %s not judged, because %s.",
-			phrase(r.check.about.Name), countOf(result.unjudged, "item"), result.whyUnjudged)
+			r.check.mistake, countOf(result.unjudged, "item"), result.whyUnjudged)
 	}
 	return err
 }

@@ -1,5 +1,42 @@
 package doctor
 
+// Mistake is a kind of finding, known by its name. Stores keep the state of its check under that name.
+type Mistake string
+
+// The mistakes.
+const (
+	MassSweep         Mistake = "mass-sweep"
+	WrongSweep        Mistake = "wrong-sweep"
+	NeverSwept        Mistake = "never-swept"
+	DroppedLabel      Mistake = "dropped-label"
+	SweptContainer    Mistake = "swept-container"
+	HashChurn         Mistake = "hash-churn"
+	LeakedReservation Mistake = "leaked-reservation"
+	PoisonItem        Mistake = "poison-item"
+	StaleVersion      Mistake = "stale-version"
+	LostUpdate        Mistake = "lost-update"
+	LostPayload       Mistake = "lost-payload"
+	AcceptedUnindexed Mistake = "accepted-unindexed"
+	Starved           Mistake = "starved"
+	RefusedWrite      Mistake = "refused-write"
+	SweptAfterError   Mistake = "swept-after-error"
+	FlappingItem      Mistake = "flapping-item"
+	ForgottenItems    Mistake = "forgotten-items"
+	UnstableHash      Mistake = "unstable-hash"
+	IDCollision       Mistake = "id-collision"
+	DuplicateDocument Mistake = "duplicate-document"
+	EmptiedContent    Mistake = "emptied-content"
+	EndlessRequeue    Mistake = "endless-requeue"
+	NoBackoff         Mistake = "no-backoff"
+	UnawaitedSweep    Mistake = "unawaited-sweep"
+	SharedLabel       Mistake = "shared-label"
+	BrokenACLChain    Mistake = "broken-acl-chain"
+	ACLCycle          Mistake = "acl-cycle"
+	NoReaders         Mistake = "no-readers"
+	MissingContainer  Mistake = "missing-container"
+	SchemaMismatch    Mistake = "schema-mismatch"
+)
+
 // checks is the registry. The docs, --ignore, ignore and expect finding all follow from it.
 var checks = []check{
 	massSweepCheck,
@@ -34,9 +71,6 @@ var checks = []check{
 	schemaMismatchCheck,
 }
 
-// Mistake is a kind of finding. Each is declared beside its check, with a number that never changes.
-type Mistake uint8
-
 // Mistakes lists them all.
 func Mistakes() (all []Mistake) {
 	for _, c := range checks {
@@ -45,7 +79,7 @@ func Mistakes() (all []Mistake) {
 	return all
 }
 
-func (m Mistake) String() string { return m.Describe().Name }
+func (m Mistake) String() string { return string(m) }
 
 // Describe returns what holds for every finding of the mistake. It is empty for an unknown one.
 func (m Mistake) Describe() Description {
@@ -59,7 +93,6 @@ func (m Mistake) Describe() Description {
 
 // Description is what holds for every finding of one mistake.
 type Description struct {
-	Name string
 	// Sign is what the doctor looks for.
 	Sign string
 	Fix  string

@@ -176,7 +176,8 @@ func TestBuggyConnectorsGetTheirFinding(t *testing.T) {
 }
 
 func tryBuggy(t *testing.T, b bug, seed uint64) {
-	random, server := rand.New(rand.NewPCG(seed, uint64(b.mistake))), newServer(t)
+	stream := uint64(slices.Index(doctor.Mistakes(), b.mistake) + 1)
+	random, server := rand.New(rand.NewPCG(seed, stream)), newServer(t)
 	d := drawDesign(random, b.strategies[int(seed)%len(b.strategies)], b.sweeps)
 	c := newConnector(t, server, "one", d, newRepository(random, 20+random.IntN(10), false))
 	c.bug = b

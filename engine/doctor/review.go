@@ -63,7 +63,7 @@ func (r *review) reported() bool { return r.check.record.Evidence.exists() }
 
 // willBecome tells of items that will give the check a finding if nothing changes. It does nothing for no items.
 func (r *review) willBecome(items int, format string, args ...any) {
-	r.addOpen(r.check.about.Name, items, format, args)
+	r.addOpen(r.check.mistake.String(), items, format, args)
 }
 
 // unfinished tells of items that are left over, and need not become a finding. It does nothing for no items.

@@ -12,7 +12,8 @@ import (
 // Its slices are never nil, and its sentences are safe to print.
 type Verdict struct {
 	Findings []Finding `json:"findings"`
-	// OK is true if something was examined, and there is no finding and no WrongSource. Headline says why not.
+	// OK is true if something was examined, and there is no finding, no WrongSource and nothing Missed.
+	// Headline says why not.
 	OK bool `json:"ok"`
 	// WrongSource says that the data source asked about has had no call while others have, and names them.
 	WrongSource string   `json:"wrongSource,omitempty"`
@@ -149,7 +150,9 @@ func (v Verdict) For(source string) Verdict {
 	return v
 }
 
-func (v Verdict) isClean() bool { return len(v.Findings) == 0 && v.WrongSource == "" && !v.Empty() }
+func (v Verdict) isClean() bool {
+	return len(v.Findings) == 0 && v.WrongSource == "" && len(v.Missed) == 0 && !v.Empty()
+}
 
 // Empty reports whether there was no item to examine. The items of missed calls are examined, but not counted.
 func (v Verdict) Empty() bool {

@@ -107,7 +107,7 @@ type Config struct {
 	Interval, Incremental time.Duration
 	Quota                 int // calls a second; 0 is no limit
 	Faults                Faults
-	Bug                   doctor.Mistake // 0 is none
+	Bug                   doctor.Mistake // "" is none
 }
 
 // DefaultConfig is two days of a small repository, with every fault.
@@ -143,9 +143,9 @@ func (c Config) Check() error {
 		return errors.New("quota may not be negative")
 	case c.Strategy > Graph:
 		return fmt.Errorf("there is no strategy with the number %d", uint8(c.Strategy))
-	case c.Bug != 0 && !AB.canMake(c.Bug):
+	case c.Bug != "" && !AB.canMake(c.Bug):
 		return errors.New("the simulated connectors cannot make that mistake")
-	case c.Bug != 0 && !c.Strategy.canMake(c.Bug):
+	case c.Bug != "" && !c.Strategy.canMake(c.Bug):
 		return fmt.Errorf("the strategy %s never makes the calls that %s needs; use the strategy ab", c.Strategy, c.Bug)
 	}
 	return nil

@@ -53,7 +53,7 @@ func TestCorrectConnectorsPass(t *testing.T) {
 			crashes := 0
 			// Crashes are rare in so small a run, so it goes on past five seeds until it has met one.
 			for seed := uint64(0); seed < 5 || crashes == 0 && seed < 30; seed++ {
-				report := mustRun(t, smallConfig(strategy, seed, 0))
+				report := mustRun(t, smallConfig(strategy, seed, ""))
 				crashes += report.Crashes
 				if !report.OK || report.Searchable.Count == 0 || report.Deleted.Count == 0 {
 					t.Errorf("got %+v; want a run that is OK, with changes and deletions", report)
@@ -69,11 +69,11 @@ func TestCorrectConnectorsPass(t *testing.T) {
 func TestTheSeedDecidesEverything(t *testing.T) {
 	for _, strategy := range Strategies() {
 		t.Run(strategy.String(), func(t *testing.T) {
-			first := mustRun(t, smallConfig(strategy, 7, 0))
-			if again := mustRun(t, smallConfig(strategy, 7, 0)); fmt.Sprint(again) != fmt.Sprint(first) {
+			first := mustRun(t, smallConfig(strategy, 7, ""))
+			if again := mustRun(t, smallConfig(strategy, 7, "")); fmt.Sprint(again) != fmt.Sprint(first) {
 				t.Errorf("the second run gave %v; want %v", again, first)
 			}
-			if other := mustRun(t, smallConfig(strategy, 8, 0)); other.Trace == first.Trace {
+			if other := mustRun(t, smallConfig(strategy, 8, "")); other.Trace == first.Trace {
 				t.Errorf("another seed gave the same trace, %s", first.Trace)
 			}
 		})
@@ -81,7 +81,7 @@ func TestTheSeedDecidesEverything(t *testing.T) {
 }
 
 func TestTheServiceFaultsFire(t *testing.T) {
-	c := smallConfig(Full, 1, 0)
+	c := smallConfig(Full, 1, "")
 	c.Docs = 200
 	c.Quota = 10
 	s := mustStart(t, c)
@@ -187,7 +187,7 @@ func TestTheOracleNoticesBugs(t *testing.T) {
 }
 
 func TestTheOracleNoticesReservationsThatRunOut(t *testing.T) {
-	s := mustStart(t, smallConfig(AB, 1, 0))
+	s := mustStart(t, smallConfig(AB, 1, ""))
 	s.apply(engine.Call{Op: engine.OpSet, Setting: engine.SettingReservation, Duration: 100 * time.Millisecond})
 	if err := s.Advance(t.Context(), time.Hour, 1000); err != nil {
 		t.Fatal(err)

@@ -27,7 +27,7 @@ func (s Study) Run(ctx context.Context) (ok bool, err error) {
 	if s.Seeds < 1 {
 		return false, errors.New("seeds must be at least 1")
 	}
-	if s.Compare && s.Bug != 0 {
+	if s.Compare && s.Bug != "" {
 		return false, errors.New("only correct connectors can be compared: leave out --bug or --compare")
 	}
 	strategies := []Strategy{s.Strategy}

@@ -238,7 +238,7 @@ func SimulationConfig(options script.Simulation) (config model.Config, err error
 func simulateCommand(config model.Config) string {
 	command := fmt.Sprintf("simulate strategy=%s faults=%s docs=%d seed=%d",
 		config.Strategy, config.Faults, config.Docs, config.Seed)
-	if config.Bug != 0 {
+	if config.Bug != "" {
 		command += pane.Option("bug", config.Bug.String())
 	}
 	return command

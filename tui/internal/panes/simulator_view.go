@@ -58,7 +58,7 @@ func (p *simulator) workersBox(c pane.Context) []string {
 		TopRight:    text.Rough(now.Elapsed) + " · " + text.Count(now.Calls, "call"),
 		BottomRight: p.status(),
 	}
-	if p.config.Bug != 0 {
+	if p.config.Bug != "" {
 		box.Title += ", bug " + p.config.Bug.String()
 	}
 	return box.Draw(lines, c.Width, p.run.workersHeight(c))

@@ -7,15 +7,199 @@ import (
 	"time"
 
 	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/text"
 )
 
-// Starved is work that no poll asks for.
-const Starved Mistake = 13
+// The checks of what workers poll, and how they answer.
+
+var leakedReservationCheck = check{
+	mistake: LeakedReservation,
+	about: Description{
+		Sign: "A reservation runs out with no answer from its worker, or only with answers that were refused.",
+		Harm: "No poll returns the item until its reservation runs out, which takes 4 hours by default.",
+		Fix: "Answer every polled item with index, delete or a push of NOT_MODIFIED, REPOSITORY_ERROR or REQUEUE, " +
+			"also after an exception. Call unreserve at start-up.",
+		Innocent: "a worker crashed, or the answer to its poll was lost",
+	},
+	crashCanCause: true,
+	newState:      stateOf[leakedReservation],
+}
+
+// leakedReservation notices that a reservation has run out when its item next changes, or else in the review.
+type leakedReservation struct{ ByID table[string, reservation] }
+
+type reservation struct {
+	Poll    uint64
+	Until   engine.Time
+	Refused *refusedCall // the worker's latest
+}
+
+func (s *leakedReservation) refused(c *call) {
+	held, ok := s.ByID[c.Call.ID]
+	if ok && c.Found != nil && c.At < held.Until {
+		held.Refused = refusalOf(c)
+		s.ByID[c.Call.ID] = held
+	}
+}
+
+func (s *leakedReservation) changed(c *call, change *engine.Change) {
+	id, after := change.After.ID, &change.After
+	if change.Before.Hold == engine.Reserved {
+		held, ok := s.ByID[id]
+		ranOut := ok && held.Until <= c.At
+		if ranOut {
+			held.tellLeak(id, c.report)
+		}
+		if ranOut || after.Hold != engine.Reserved || after.Until != held.Until {
+			delete(s.ByID, id)
+		}
+	}
+	// A connector cannot answer a poll whose answer it never got.
+	if c.Call.Op == engine.OpPoll && after.Hold == engine.Reserved && !c.answerDropped() {
+		s.ByID.put(c, id, reservation{Poll: c.Seq, Until: after.Until})
+	}
+}
+
+func (held reservation) tellLeak(id string, report func(occurrence, string, ...any)) {
+	answer := held.Refused
+	if answer == nil {
+		report(occurrence{id: id, calls: []uint64{held.Poll}},
+			"The poll in call %d reserved %s, and no answer came before the reservation ran out (rules L4, L5).",
+			held.Poll, itemID(id))
+		return
+	}
+	report(occurrence{id: id, calls: []uint64{held.Poll, answer.Seq}, certain: true, fromFault: answer.FromFault},
+		"The poll in call %d reserved %s. The worker's %s in call %d was refused (%s), and the reservation ran out "+
+			"(rules L4, L5).", held.Poll, itemID(id), answer.Op, answer.Seq, phrase(answer.Reason))
+}
+
+func (s *leakedReservation) review(r *review) error {
+	var first reservation
+	var firstID string
+	unanswered := 0
+	for id, held := range sortedRows(s.ByID) {
+		if held.Until <= r.view.Now {
+			held.tellLeak(id, r.report)
+			continue
+		}
+		if unanswered == 0 || held.Until < first.Until {
+			first, firstID = held, id
+		}
+		unanswered++
+	}
+	r.willBecome(unanswered,
+		"%s: polled and not answered, such as %s in call %d. With no answer, that will be leaked-reservation in %s.",
+		countOf(unanswered, "item"), itemID(firstID), first.Poll, phrase(text.Rough(first.Until.Sub(r.view.Now))))
+	return nil
+}
+
+var poisonItemCheck = check{
+	mistake: PoisonItem,
+	about: Description{
+		Sign:     "An item fails for the fifth time in a row. A repeat within the backoff counts as a retry.",
+		Harm:     "The item is never brought up to date, and each attempt delays the other work.",
+		Fix:      "Treat an error that will not pass as final: delete the item, or index it without content.",
+		Innocent: "the repository had a long outage",
+	},
+	newState: stateOf[poisonItem],
+}
+
+const failuresToReport = 5
+
+type poisonItem struct{ Failures column[uint8] }
+
+func (s *poisonItem) wrote(c *call, change *engine.Change) {
+	// After a processing error, an index call proves nothing yet: its processing may fail again.
+	if c.Rules.Has(engine.P7) || c.Rules.Has(engine.I1) && change.Before.ProcessingError == "" {
+		s.Failures.set(c.item, 0)
+		return
+	}
+	if !c.Rules.Has(engine.P8|engine.I5) || change.Before.HoldAt(c.At) == engine.Backoff {
+		return
+	}
+	if s.Failures.countUp(c.item, failuresToReport) {
+		injected := c.Call.Op == engine.OpFail && c.Call.Facts().Fault != ""
+		c.report(occurrence{id: c.Call.ID, calls: []uint64{c.Seq}, fromFault: injected},
+			"%s has failed %s times in a row. As an ERROR it keeps coming back ahead of all other work (rules P8, L1).",
+			itemID(c.Call.ID), failuresToReport)
+	}
+}
+
+func (s *poisonItem) removed(c *call, _ *engine.Item) { s.Failures.set(c.item, 0) }
+
+func (*poisonItem) review(r *review) error {
+	items := 0
+	for _, counts := range r.view.Counts(r.source.name) {
+		items += counts.ByStatus[engine.Error]
+	}
+	if !r.reported() {
+		r.willBecome(items, "%s: in ERROR. The fifth failure in a row will be poison-item.", countOf(items, "item"))
+	}
+	return nil
+}
+
+var endlessRequeueCheck = check{
+	mistake: EndlessRequeue,
+	about: Description{
+		Sign: "An item is requeued for the tenth time in a row.",
+		Harm: "The item is never indexed, and the workers never run out of work.",
+		Fix: "Push an item that failed as REPOSITORY_ERROR, which makes it wait longer each time. " +
+			"Keep REQUEUE for an item that the worker has not tried.",
+		Innocent: "the item waits for something that will come, such as a lock or its parent",
+	},
+	newState: stateOf[endlessRequeue],
+}
+
+const requeuesToReport = 10
+
+type endlessRequeue struct{ Requeues column[uint8] }
+
+func (s *endlessRequeue) wrote(c *call, _ *engine.Change) {
+	if c.accepts() || c.Rules.Has(engine.P8) {
+		s.Requeues.set(c.item, 0)
+	}
+	if !c.Rules.Has(engine.P9) {
+		return
+	}
+	if s.Requeues.countUp(c.item, requeuesToReport) {
+		c.report(c.occurrence(),
+			"%s has been requeued %s times in a row. REQUEUE has no backoff, so it comes back at once (rule P9).",
+			itemID(c.Call.ID), requeuesToReport)
+	}
+}
+
+func (s *endlessRequeue) removed(c *call, _ *engine.Item) { s.Requeues.set(c.item, 0) }
+
+func (s *endlessRequeue) review(r *review) error {
+	items := s.Requeues.count(func(requeues uint8) bool { return requeues < requeuesToReport })
+	r.willBecome(items, "%s: requeued, and not processed since. The tenth time in a row will be endless-requeue.",
+		countOf(items, "item"))
+	return nil
+}
+
+var acceptedUnindexedCheck = check{
+	mistake: AcceptedUnindexed,
+	about: Description{
+		Sign: "NOT_MODIFIED is pushed for an item that was never indexed.",
+		Harm: "The document cannot be found, and the queue no longer shows it as work to do.",
+		Fix:  "Index every polled item that has no version, whatever your own records say.",
+	},
+	newState: stateOf[acceptedUnindexed],
+}
+
+type acceptedUnindexed struct{}
+
+func (*acceptedUnindexed) wrote(c *call, change *engine.Change) {
+	if c.Rules.Has(engine.P7) && change.Before.Version == "" {
+		c.report(c.occurrence(),
+			"%s was pushed as NOT_MODIFIED without ever being indexed, which made it ACCEPTED (rule P7).",
+			itemID(c.Call.ID))
+	}
+}
 
 var starvedCheck = check{
 	mistake: Starved,
 	about: Description{
-		Name: "starved",
 		Sign: "Work waits for an hour under a label or status that no poll asks for, while others are polled. " +
 			"An old label that awaits its sweep does not count.",
 		Harm:     "New and changed documents never reach the index.",

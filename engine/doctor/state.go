@@ -1,10 +1,15 @@
 package doctor
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"iter"
+	"maps"
+	"slices"
 )
+
+// The two containers in which checks keep their state.
 
 // itemNumber stands for an id within one data source. The numbers count from 1 in the order of first mention.
 type itemNumber uint32
@@ -75,6 +80,13 @@ func (c *column[T]) count(meets func(T) bool) (n int) {
 	return n
 }
 
+// countUp adds 1 to a row, up to limit, and reports whether the row is there.
+func (c *column[T]) countUp(item itemNumber, limit T) bool {
+	count := min(c.get(item)+1, limit)
+	c.set(item, count)
+	return count == limit
+}
+
 func appendRow(rows []byte, item itemNumber, value uint64) []byte {
 	return binary.AppendUvarint(binary.AppendUvarint(rows, uint64(item)), value)
 }
@@ -121,3 +133,35 @@ func (*column[T]) GobEncode() ([]byte, error) { return nil, nil }
 
 // GobDecode is the counterpart of GobEncode.
 func (*column[T]) GobDecode([]byte) error { return nil }
+
+// maxRows bounds each table. A mistake that hits more items than this at once still shows in the first ones.
+const maxRows = 100_000
+
+// table is a map of bounded size, for what a check knows of a few items or labels. Read it and delete from it as from
+// any map, but add to it with put.
+type table[K comparable, V any] map[K]V
+
+// put stores a row. If the table is full, it leaves the row out, and the verdict says so.
+func (t *table[K, V]) put(c *call, key K, value V) {
+	if *t == nil {
+		*t = table[K, V]{}
+	}
+	if len(*t) >= maxRows {
+		if _, exists := (*t)[key]; !exists {
+			c.overflowed()
+			return
+		}
+	}
+	(*t)[key] = value
+}
+
+// sortedRows visits a table in the order of its keys, so that a verdict is the same each time.
+func sortedRows[K cmp.Ordered, V any](t table[K, V]) iter.Seq2[K, V] {
+	return func(yield func(K, V) bool) {
+		for _, key := range slices.Sorted(maps.Keys(t)) {
+			if !yield(key, t[key]) {
+				return
+			}
+		}
+	}
+}

@@ -2,9 +2,14 @@ package doctor
 
 import (
 	"cmp"
+	"slices"
+
+	"github.com/cespare/xxhash/v2"
 
 	"github.com/indexq/indexq/engine"
 )
+
+// The parts of sourceFacts, except for passes.
 
 // labels follows which labels a data source fills and sweeps.
 type labels struct {
@@ -140,3 +145,107 @@ func (l *labels) startedOver(p traversalPoint) bool {
 	}
 	return 5*(use.Relisted-p.Relisted) >= 4*listed
 }
+
+// pushes remembers the hashes that each item was last pushed with, until an index call stores the same ones.
+// The store does not keep them (rule P3).
+type pushes struct{ Latest column[shortHashes] }
+
+// shortHashes holds a few bits of each of the three hashes, 0 for one that is absent, and the flag unanswered.
+type shortHashes uint64
+
+const (
+	shortHashBits             = 21
+	shortHashMask shortHashes = 1<<shortHashBits - 1
+	// unanswered marks hashes whose item has not been accepted since they were pushed.
+	unanswered shortHashes = 1 << 63
+)
+
+func shorten(hashes *engine.Hashes) (short shortHashes) {
+	for i, hash := range [...]string{hashes.Content, hashes.Metadata, hashes.Data} {
+		if hash != "" {
+			short |= max(1, shortHashes(xxhash.Sum64String(hash))&shortHashMask) << (i * shortHashBits)
+		}
+	}
+	return short
+}
+
+// agreeWith is engine.Hashes.AgreeWith.
+func (h shortHashes) agreeWith(stored shortHashes) bool {
+	for shift := 0; shift < 3*shortHashBits; shift += shortHashBits {
+		mask := shortHashMask << shift
+		if h&mask != 0 && h&mask != stored&mask {
+			return false
+		}
+	}
+	return true
+}
+
+// latest returns the hashes of an item's last push, or 0, and whether the item has waited for an answer since.
+func (p *pushes) latest(item itemNumber) (hashes shortHashes, waiting bool) {
+	stored := p.Latest.get(item)
+	return stored &^ unanswered, stored&unanswered != 0
+}
+
+// announcesChange reports whether a push tells of a change that the one before it did not.
+func (p *pushes) announcesChange(c *call) bool {
+	before, waiting := p.latest(c.item)
+	now := shorten(&c.Call.Hashes)
+	return c.Rules.Has(engine.P6) || now != 0 && now != before && (waiting || !c.Rules.Has(engine.P2))
+}
+
+func (p *pushes) wrote(c *call, change *engine.Change) {
+	if c.accepts() {
+		hashes, _ := p.latest(c.item)
+		if hashes != 0 && hashes.agreeWith(shorten(&change.After.Hashes)) {
+			hashes = 0
+		}
+		p.Latest.set(c.item, hashes)
+		return
+	}
+	reserved := c.Rules.Has(engine.P13)
+	switch {
+	case c.Rules.Has(engine.P2) && !reserved, c.Rules.Has(engine.P6) && reserved:
+		p.forget(c.item)
+	case c.Call.Hashes != engine.Hashes{}:
+		p.Latest.set(c.item, shorten(&c.Call.Hashes)|unanswered)
+	}
+}
+
+func (p *pushes) forget(item itemNumber) { p.Latest.set(item, 0) }
+
+// maxStateItems is more than a connector needs for its state, and fewer than most have documents.
+const maxStateItems = 10
+
+// stateItems are the items in which a connector keeps its own state, such as a checkpoint: it reads them with get, and
+// writes them with a payload and no hash. They are no documents, so no poll or pass is expected to reach them.
+type stateItems struct {
+	IDs []string
+	// TooMany says that the connector treats its documents so too. Then no item counts as state.
+	TooMany bool
+}
+
+func holdsState(payload string, hashes engine.Hashes) bool {
+	return payload != "" && hashes == engine.Hashes{}
+}
+
+// see takes note of a call, refused or not.
+func (s *stateItems) see(c *call) {
+	sent := &c.Call
+	switch {
+	case s.TooMany:
+	case sent.Op == engine.OpGet && sent.Wire != nil && !s.has(sent.ID):
+		absent := c.Refusal != nil && c.Refusal.Code == engine.NotFound
+		if absent || c.Found != nil && holdsState(c.Found.Payload, c.Found.Hashes) {
+			s.IDs = append(s.IDs, sent.ID)
+		}
+		if len(s.IDs) > maxStateItems {
+			*s = stateItems{TooMany: true}
+		}
+	case len(s.IDs) > 0 && (sent.Op == engine.OpPush || sent.Op == engine.OpIndex):
+		if !holdsState(sent.Payload, sent.Hashes) {
+			s.IDs = slices.DeleteFunc(s.IDs, func(id string) bool { return id == sent.ID })
+		}
+	}
+}
+
+func (s *stateItems) has(id string) bool { return slices.Contains(s.IDs, id) }

@@ -1,0 +1,291 @@
+package doctor
+
+import (
+	"cmp"
+
+	"github.com/indexq/indexq/engine"
+)
+
+// The checks of how a change reaches the index: its hashes, payload and content.
+
+var hashChurnCheck = check{
+	mistake: HashChurn,
+	about: Description{
+		Sign: "Three times in a row an item is pushed with the same hash and then indexed with another, or with none.",
+		Harm: "Every traversal indexes unchanged documents again, which costs time and quota.",
+		Fix:  "Compute the hash with one function, and send it in the same field, for push and for index.",
+	},
+	newState: stateOf[hashChurn],
+}
+
+const churnRoundsToReport = 3
+
+type hashChurn struct {
+	// Rounds counts the index calls in a row that stored other hashes than were pushed.
+	Rounds column[uint8]
+	// Examples holds the pushed hash of a few items that are about to be reported, by id, for the message.
+	Examples table[string, string]
+}
+
+func (s *hashChurn) wrote(c *call, change *engine.Change) {
+	if c.accepts() {
+		s.accepted(c, change)
+	} else if s.Rounds.get(c.item) > 0 && c.Call.Hashes != (engine.Hashes{}) {
+		s.pushedAgain(c, change)
+	}
+}
+
+func (s *hashChurn) pushedAgain(c *call, change *engine.Change) {
+	before, _ := c.source.Pushes.latest(c.item)
+	// Where index stores no hash at all, a changed document is no excuse.
+	documentChanged := shorten(&c.Call.Hashes) != before && change.Before.Hashes != engine.Hashes{}
+	if documentChanged || c.Rules.Has(engine.P2) {
+		s.Rounds.set(c.item, 0)
+	} else if s.Rounds.get(c.item) == churnRoundsToReport-1 && len(s.Examples) < listLimit {
+		s.Examples.put(c, c.Call.ID, firstHash(c.Call.Hashes))
+	}
+}
+
+func (s *hashChurn) accepted(c *call, change *engine.Change) {
+	pushed, waiting := c.source.Pushes.latest(c.item)
+	example := s.Examples[c.Call.ID]
+	delete(s.Examples, c.Call.ID)
+	if pushed == 0 || pushed.agreeWith(shorten(&change.After.Hashes)) {
+		s.Rounds.set(c.item, 0)
+		return
+	}
+	if !waiting || c.Call.Op != engine.OpIndex {
+		return
+	}
+	if s.Rounds.countUp(c.item, churnRoundsToReport) {
+		c.report(c.occurrence(),
+			"%s is pushed with the hash %s and indexed with %s, so every traversal finds it MODIFIED (rule P3).",
+			itemID(c.Call.ID), cmp.Or(example, "…"), firstHash(change.After.Hashes))
+	}
+}
+
+func (s *hashChurn) removed(c *call, item *engine.Item) {
+	s.Rounds.set(c.item, 0)
+	delete(s.Examples, item.ID)
+}
+
+func (s *hashChurn) review(r *review) error {
+	items := s.Rounds.count(func(rounds uint8) bool { return rounds < churnRoundsToReport })
+	r.willBecome(items, "%s: last indexed with another hash than was pushed. Three times in a row will be hash-churn.",
+		countOf(items, "item"))
+	return nil
+}
+
+func firstHash(h engine.Hashes) string {
+	switch {
+	case h.Content != "":
+		return h.Content
+	case h.Metadata != "":
+		return "metadata:" + h.Metadata
+	case h.Data != "":
+		return "data:" + h.Data
+	}
+	return "none"
+}
+
+var unstableHashCheck = check{
+	mistake: UnstableHash,
+	about: Description{
+		Sign: "Three times in a row an item is pushed with a new hash, and then indexed with a new hash " +
+			"and the same document as before.",
+		Harm:     "Every traversal indexes unchanged documents again, which costs time and quota.",
+		Fix:      "Hash only what you index, in a fixed order. Leave out the time of the crawl and anything random.",
+		Innocent: "the hash covers something that changed and is not indexed",
+	},
+	newState: stateOf[unstableHash],
+}
+
+const unstableRoundsToReport = 3
+
+type unstableHash struct {
+	// Rounds counts the index calls in a row that changed an item's hashes and not its document.
+	Rounds column[uint8]
+	// SawHash says that some push had a hash, and SawMatch that one of them was the stored one.
+	SawHash, SawMatch bool
+}
+
+func (s *unstableHash) wrote(c *call, change *engine.Change) {
+	s.SawHash = s.SawHash || c.Call.Op == engine.OpPush && c.Call.Hashes != engine.Hashes{}
+	if c.Rules.Has(engine.P2) {
+		s.SawMatch = true
+		s.Rounds.set(c.item, 0)
+	}
+	if c.Call.Op != engine.OpIndex {
+		return
+	}
+	before, after := &change.Before, &change.After
+	// An index call that sends no document, as a command may, does not show whether the document has changed.
+	if after.Digest.Document == 0 || after.Digest.Document != before.Digest.Document {
+		s.Rounds.set(c.item, 0)
+		return
+	}
+	if _, pushed := c.source.Pushes.latest(c.item); !pushed || after.Hashes == before.Hashes {
+		return
+	}
+	if s.Rounds.countUp(c.item, unstableRoundsToReport) {
+		c.report(c.occurrence(),
+			"The hash of %s has changed three times in a row, most recently from %s to %s, and its document has not.",
+			itemID(c.Call.ID), firstHash(before.Hashes), firstHash(after.Hashes))
+	}
+}
+
+func (s *unstableHash) removed(c *call, _ *engine.Item) { s.Rounds.set(c.item, 0) }
+
+func (s *unstableHash) review(r *review) error {
+	if s.SawHash && !s.SawMatch && r.source.Passes.Count <= 1 {
+		r.notJudged("hashes: no pushed hash has matched a stored one yet. Run the connector again with no changes.")
+	}
+	items := s.Rounds.count(func(rounds uint8) bool { return rounds < unstableRoundsToReport })
+	r.willBecome(items, "%s: last indexed with a new hash and the same document. Three times in a row will be "+
+		"unstable-hash.", countOf(items, "item"))
+	return nil
+}
+
+var lostUpdateCheck = check{
+	mistake: LostUpdate,
+	about: Description{
+		Sign: "A change is pushed while the item is reserved, and the worker then accepts the item without that change.",
+		Harm: "The index keeps the older content until the item is pushed as changed again.",
+		Fix: "Check the document again after indexing and push it if it has changed, " +
+			"or do not push while workers hold items.",
+		Innocent: "the worker read the document after the change",
+	},
+	newState: stateOf[lostUpdate],
+}
+
+type lostUpdate struct {
+	ByID table[string, changeWhileHeld]
+}
+
+// changeWhileHeld is the latest change that was pushed during one reservation.
+type changeWhileHeld struct {
+	Push      uint64
+	HeldUntil engine.Time
+	// PolledWith is what had been pushed when the reservation began.
+	PolledWith shortHashes
+}
+
+func (s *lostUpdate) wrote(c *call, change *engine.Change) {
+	if c.accepts() {
+		s.accepted(c, change)
+		return
+	}
+	if !c.Rules.Has(engine.P13) || !c.source.Pushes.announcesChange(c) {
+		return
+	}
+	pushed := s.ByID[c.Call.ID]
+	if pushed.HeldUntil != change.After.Until {
+		pushed = changeWhileHeld{HeldUntil: change.After.Until}
+		if hashes, waiting := c.source.Pushes.latest(c.item); waiting {
+			pushed.PolledWith = hashes
+		}
+	}
+	pushed.Push = c.Seq
+	s.ByID.put(c, c.Call.ID, pushed)
+}
+
+func (s *lostUpdate) accepted(c *call, change *engine.Change) {
+	pushed, ok := s.ByID[c.Call.ID]
+	if !ok {
+		return
+	}
+	delete(s.ByID, c.Call.ID)
+	latest, _ := c.source.Pushes.latest(c.item)
+	stored := shorten(&change.After.Hashes)
+	hasChange := latest != 0 && latest.agreeWith(stored)
+	// Hashes that neither push knew are those of a still newer change.
+	hasNewerChange := !pushed.PolledWith.agreeWith(stored) && change.After.Hashes != change.Before.Hashes
+	if pushed.HeldUntil == change.Before.Until && !hasChange && !hasNewerChange {
+		c.report(occurrence{id: c.Call.ID, calls: []uint64{pushed.Push, c.Seq}},
+			"A change of %s was pushed in call %d while a worker held it (rule P13). "+
+				"The worker's answer in call %d made it ACCEPTED, so the change is not queued any more.",
+			itemID(c.Call.ID), pushed.Push, c.Seq)
+	}
+}
+
+func (s *lostUpdate) removed(_ *call, item *engine.Item) { delete(s.ByID, item.ID) }
+
+var lostPayloadCheck = check{
+	mistake: LostPayload,
+	about: Description{
+		Sign:     "An index call leaves out the item's payload, and so clears it.",
+		Harm:     "The next worker that polls the item does not get what the connector had noted about it.",
+		Fix:      "Copy the payload of the polled item into the index call.",
+		Innocent: "the payload is needed only between push and index",
+	},
+	newState: stateOf[lostPayload],
+}
+
+type lostPayload struct{}
+
+func (*lostPayload) wrote(c *call, change *engine.Change) {
+	if c.Call.Op == engine.OpIndex && change.Before.Payload != "" && change.After.Payload == "" {
+		c.report(c.occurrence(),
+			"The index call for %s had no payload, which cleared the one that it had (rule I2).", itemID(c.Call.ID))
+	}
+}
+
+var emptiedContentCheck = check{
+	mistake: EmptiedContent,
+	about: Description{
+		Sign: "At least 10 items, and over 20% of the data source, go from some content to none.",
+		Harm: "The documents can no longer be found by their text.",
+		Fix: "When a document cannot be read or converted, push it as REPOSITORY_ERROR and do not index it. " +
+			"An index call replaces the whole item, so one that only changes readers must send the content too.",
+		Innocent: "the documents really were emptied",
+	},
+	newState: stateOf[emptiedContent],
+}
+
+type emptiedContent struct {
+	// Empty is 1 for the items that have lost their content and are still without, and Count counts them.
+	Empty column[uint8]
+	Count int
+	// Unreported holds the calls that emptied items while there were too few of them to report, by id.
+	Unreported table[string, uint64]
+}
+
+func (s *emptiedContent) wrote(c *call, change *engine.Change) {
+	if change.After.Digest.HasContent {
+		s.forget(c, c.Call.ID)
+		return
+	}
+	if !change.Before.Digest.HasContent {
+		return
+	}
+	s.Empty.set(c.item, 1)
+	s.Count++
+	s.Unreported.put(c, c.Call.ID, c.Seq)
+	if !isLargeShare(s.Count, c.source.Present) {
+		return
+	}
+	for id, seq := range sortedRows(s.Unreported) {
+		c.report(occurrence{id: id, calls: []uint64{seq}},
+			"By call %d, %s of the %s items had gone from some content to none, such as %s in call %d (rule I2).",
+			c.Seq, s.Count, c.source.Present, itemID(id), seq)
+	}
+	s.Unreported = nil
+}
+
+func (s *emptiedContent) removed(c *call, item *engine.Item) { s.forget(c, item.ID) }
+
+func (s *emptiedContent) forget(c *call, id string) {
+	if s.Empty.get(c.item) != 0 {
+		s.Empty.set(c.item, 0)
+		s.Count--
+		delete(s.Unreported, id)
+	}
+}
+
+func (s *emptiedContent) review(r *review) error {
+	if !r.reported() {
+		r.willBecome(s.Count, "%s: indexed again without content. At least 10, and over 20%% of the data source, "+
+			"will be emptied-content.", countOf(s.Count, "item"))
+	}
+	return nil
+}
