@@ -6,7 +6,6 @@ import (
 	"strconv"
 
 	"github.com/indexq/indexq/engine"
-	"github.com/indexq/indexq/engine/internal/routenames"
 )
 
 // Term documents a word that filters know. One without a Value stands alone.
@@ -129,16 +128,14 @@ func newLabelField(name, help string) *field {
 	}
 }
 
-// callNames lists what engine.Call.Name can return.
-func callNames() []string {
-	all := names(engine.Ops())
-	for _, name := range routenames.All() {
-		if !slices.Contains(all, name) {
-			all = append(all, name)
-		}
-	}
-	return all
+// routeNames are the server's routes that have no engine.Op. The server imports this package, so they cannot be read
+// from it; one of its tests looks for each of its routes here.
+var routeNames = []string{
+	"list", "upload", "operation", "stats", "search", "check-access", "search-by-url", "unmapped", "token",
 }
+
+// callNames lists what engine.Call.Name can return.
+func callNames() []string { return append(names(engine.Ops()), routeNames...) }
 
 func names[T fmt.Stringer](values []T) (names []string) {
 	for _, v := range values {

@@ -8,10 +8,7 @@ import (
 	"time"
 
 	"github.com/indexq/indexq/engine"
-	"github.com/indexq/indexq/engine/internal/routenames"
 )
-
-func init() { routenames.Register("list") } // as the server does
 
 // wordsOf splits a line at each space. An underscore in a value stands for a space.
 func wordsOf(line string) (words []Word) {

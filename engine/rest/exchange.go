@@ -1,14 +1,20 @@
 package rest
 
 import (
+	"bytes"
 	"cmp"
+	"compress/gzip"
 	"context"
+	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"maps"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strings"
+	"time"
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
@@ -130,4 +136,99 @@ func requireMode(mode cloudsearch.Mode) error {
 		return errors.New("mode is required: SYNCHRONOUS or ASYNCHRONOUS")
 	}
 	return nil
+}
+
+// Our limits, which count bytes after gunzip.
+const (
+	maxBody       = 4 << 20
+	maxHeader     = 64 << 10
+	maxBatch      = 64 << 20 // also of its answer
+	maxBatchParts = 2000
+	maxUpload     = 256 << 20
+	maxUploadRefs = 10_000
+	maxJournalled = 2000 // of a request's URL, body or answer
+)
+
+func limited(body io.Reader, limit int64) io.Reader {
+	return http.MaxBytesReader(nil, io.NopCloser(body), limit)
+}
+
+func readAll(body io.Reader, limit int64) ([]byte, error) {
+	if part, inMemory := body.(*bytes.Buffer); inMemory && int64(part.Len()) <= limit {
+		return part.Next(part.Len()), nil
+	}
+	content, err := io.ReadAll(limited(body, limit))
+	return content, bodyError(err)
+}
+
+func bodyError(err error) error {
+	if err == nil {
+		return nil
+	}
+	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		return fmt.Errorf("the body is over the limit of %d MiB", tooLarge.Limit>>20)
+	}
+	return fmt.Errorf("the body cannot be read: %w", err)
+}
+
+// drain reads what is left of a body: only then does net/http notice a client leaving.
+func drain(r *http.Request) { _, _ = io.Copy(io.Discard, limited(r.Body, maxBody)) }
+
+func unzipped(h header, sent io.Reader) (io.Reader, error) {
+	if !strings.EqualFold(h.Get("Content-Encoding"), "gzip") {
+		return sent, nil
+	}
+	body, err := gzip.NewReader(sent)
+	if errors.Is(err, io.EOF) {
+		return http.NoBody, nil
+	}
+	return body, bodyError(err)
+}
+
+// What the journal keeps of a request: little, and no secrets or content.
+
+// wireOf keeps no header, and only the parameters that hold no secret.
+func wireOf(method, path string, query url.Values) *engine.Wire {
+	kept := url.Values{}
+	for _, name := range [...]string{"version", "mode", "brief", "pageSize", "uploadType"} {
+		if values, ok := query[name]; ok {
+			kept[name] = values
+		}
+	}
+	if len(kept) > 0 {
+		path += "?" + kept.Encode()
+	}
+	return &engine.Wire{Method: clipped(method), URL: clipped(path), Arrived: time.Now()}
+}
+
+func clipped(s string) string {
+	if len(s) > maxJournalled {
+		return strings.ToValidUTF8(s[:maxJournalled], "") + "…"
+	}
+	return s
+}
+
+var inlineContent = regexp.MustCompile(`"inline_?[cC]ontent"\s*:\s*`)
+
+// excerpt returns the start of a JSON body, even a broken one, less inline content.
+func excerpt(body []byte) string {
+	if len(body) <= maxJournalled && !bytes.Contains(body, []byte("inline")) {
+		return string(body)
+	}
+	var kept []byte
+	for len(kept) <= maxJournalled {
+		start := body[:min(len(body), maxJournalled+1)]
+		key := inlineContent.FindIndex(start)
+		if key == nil {
+			kept = append(kept, start...)
+			break
+		}
+		kept = append(append(kept, body[:key[1]]...), `"…"`...)
+		value := json.NewDecoder(bytes.NewReader(body[key[1]:]))
+		if value.Decode(new(json.RawMessage)) != nil {
+			break // there is no telling where the content ends
+		}
+		body = body[key[1]+int(value.InputOffset()):]
+	}
+	return clipped(string(kept))
 }

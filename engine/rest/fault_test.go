@@ -127,7 +127,6 @@ func TestQuota(t *testing.T) {
 }
 
 func TestFaultsAsText(t *testing.T) {
-	equal(t, "kinds", fmt.Sprintf("%v", FaultKinds()), "[429 500 503 delay drop processing slow-sweep quota]")
 	equal(t, "bare", debugger.Fault{Kind: debugger.FaultDrop}.String(), "drop")
 	equal(
 		t,

@@ -6,7 +6,9 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
+	"github.com/indexq/indexq/engine/internal/convert"
 )
 
 // pageToken names the first entry of a page, so that the token outlives that entry.
@@ -20,18 +22,62 @@ func readPageToken(token string) (first string, err error) {
 	return string(decoded), nil
 }
 
+func readListQuery(x *exchange) (query cloudsearch.ListQuery, from string, err error) {
+	query, err = cloudsearch.DecodeQuery[cloudsearch.ListQuery](x.query)
+	from, tokenErr := readPageToken(query.PageToken)
+	err = cmp.Or(err, tokenErr)
+	if err == nil && query.PageSize < 0 {
+		err = errors.New("pageSize may not be negative")
+	}
+	return query, from, err
+}
+
+// itemPage selects a page of the items of a request's data source, by id.
+type itemPage struct {
+	from  string
+	size  int
+	brief bool
+	url   string // if set, only the items with this sourceRepositoryUrl
+}
+
+func (s *Server) answerPage(x *exchange, p itemPage) error {
+	var page cloudsearch.ListItemsResponse
+	// The fingerprint spares reading the documents with other URLs.
+	fingerprint := (&cloudsearch.Document{Metadata: &cloudsearch.Metadata{SourceRepositoryURL: p.url}}).Digest().URL
+	scan := engine.Scan{Source: x.source, Order: engine.IDOrder, From: &engine.Item{ID: p.from}}
+	return s.engine.Look(func(v *engine.View) (err error) {
+		scanErr := v.Each(scan, func(it engine.Item) bool {
+			if p.url != "" && it.Digest.URL != fingerprint {
+				return x.ctx.Err() == nil
+			}
+			if len(page.Items) == p.size {
+				page.NextPageToken = pageToken(it.ID)
+				return false
+			}
+			var document []byte
+			document, err = v.Document(it)
+			listed := convert.Returned(&it, document)
+			if p.brief {
+				listed.Abridge()
+			}
+			if p.url == "" || cloudsearch.OrZero(listed.Metadata).SourceRepositoryURL == p.url {
+				page.Items = append(page.Items, listed)
+			}
+			return err == nil
+		})
+		x.answer = cloudsearch.Marshal(page)
+		return cmp.Or(scanErr, err, x.ctx.Err())
+	})
+}
+
 // namesPageSize is the default for a list of names.
 const namesPageSize = 100
 
 // pageOfNames returns the part of a sorted list that the request's pageSize and pageToken ask for.
 func pageOfNames(x *exchange, sorted []string) (page []string, nextToken string, err error) {
-	query, err := cloudsearch.DecodeQuery[cloudsearch.ListQuery](x.query)
-	from, tokenErr := readPageToken(query.PageToken)
-	if err := cmp.Or(err, tokenErr); err != nil {
+	query, from, err := readListQuery(x)
+	if err != nil {
 		return nil, "", err
-	}
-	if query.PageSize < 0 {
-		return nil, "", errors.New("pageSize may not be negative")
 	}
 	start, _ := slices.BinarySearch(sorted, from)
 	page = sorted[start:]

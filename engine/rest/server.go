@@ -1,6 +1,6 @@
 // Package rest serves Cloud Search's API from an engine.
 //
-// A request finds its route (routes.go, match.go), which reads it into an engine.Call (exchange.go). The debugger may
+// A request finds its route (routes.go), which reads it into an engine.Call (exchange.go). The debugger may
 // hold or spoil the call, the engine stages it, and the answer follows from the journal's entry (answer.go). The
 // store is synced once before anything is answered.
 package rest
@@ -10,14 +10,18 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"log"
 	"net"
 	"net/http"
+	"net/url"
+	"strings"
 	"time"
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/debugger"
+	"github.com/indexq/indexq/engine/internal/remote"
 )
 
 // Options add to a Server. All may be left out.
@@ -179,4 +183,51 @@ func (s *Server) stage(c engine.Call) (engine.Entry, error) {
 		s.options.Log(entry)
 	}
 	return entry, nil
+}
+
+// DefaultAddress is where the server listens unless told otherwise.
+const DefaultAddress = remote.Loopback + ":8787"
+
+// Listen opens HOST:PORT, also written as a URL, or a bare PORT on 127.0.0.1. The warning is empty on loopback.
+func Listen(address string) (listener net.Listener, warning string, err error) {
+	address = strings.TrimSuffix(strings.TrimPrefix(address, "http://"), "/")
+	if !strings.Contains(address, ":") {
+		address = ":" + address
+	}
+	host, port, err := net.SplitHostPort(address)
+	if err == nil {
+		listener, err = net.Listen("tcp", net.JoinHostPort(cmp.Or(host, remote.Loopback), port))
+	}
+	if err != nil {
+		return nil, "", fmt.Errorf("cannot listen: %w", err)
+	}
+	return listener, exposure(listener.Addr()), nil
+}
+
+func exposure(bound net.Addr) (warning string) {
+	if address, ok := bound.(*net.TCPAddr); ok && address.IP.IsLoopback() {
+		return ""
+	}
+	return fmt.Sprintf("warning: %s is not loopback, and indexq checks no credentials: "+
+		"whoever reaches it can read and delete everything", bound)
+}
+
+// fromWebPage refuses what a browser sends on behalf of a page: a request from
+// another origin, or one that reached loopback under a foreign name.
+func fromWebPage(r *http.Request) *engine.Refusal {
+	origin := r.Header.Get("Origin")
+	site := r.Header.Get("Sec-Fetch-Site")
+	if origin != "" && origin != "http://"+r.Host || site == "cross-site" || site == "same-site" {
+		return engine.Refusef(engine.PermissionDenied, "indexq refuses cross-origin requests")
+	}
+	local, _ := r.Context().Value(http.LocalAddrContextKey).(*net.TCPAddr)
+	// A health check over HTTP/1.0 may name no host. A browser always does.
+	if local == nil || !local.IP.IsLoopback() || r.Host == "" || r.TLS != nil && isProxied(r.Host) {
+		return nil
+	}
+	if host := (&url.URL{Host: r.Host}).Hostname(); !remote.IsLocal(host) {
+		const message = "the Host %.100q is not this machine: use 127.0.0.1 or localhost"
+		return engine.Refusef(engine.PermissionDenied, message, host)
+	}
+	return nil
 }

@@ -13,8 +13,6 @@ import (
 	"github.com/indexq/indexq/engine/text"
 )
 
-var searchRoute = &route{pattern: "POST /v1/query/search", name: "search", prepare: prepareSearch}
-
 const (
 	searchPageSize    = 10
 	maxSearchPageSize = 100

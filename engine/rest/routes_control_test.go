@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
 )
 
@@ -36,4 +37,16 @@ func TestControlRoute(t *testing.T) {
 	holds(t, err, "400: line 1")
 	_, err = RunRemote(t.Context(), newRig(t).url, "a")
 	holds(t, err, "501: this server runs no scripts")
+}
+
+func TestCopyRemote(t *testing.T) {
+	r, dir := newRig(t), t.TempDir()
+	r.push("a", "b")
+	must(t, CopyRemote(t.Context(), r.url, dir))
+	copied, err := engine.Open(engine.Options{Dir: dir, MustExist: true})
+	must(t, err)
+	defer copied.Close()
+	equal(t, "ids", ids(t, copied), "a b")
+	equal(t, "calls", copied.Seq(), r.engine.Seq())
+	r.send("GET "+copyPath, "", "Origin: http://page.invalid").is(t, 403, "cross-origin")
 }

@@ -12,28 +12,59 @@ import (
 	"github.com/indexq/indexq/engine/cloudsearch"
 )
 
-// In this path {source} is an identity source.
-const identitySourcePath = "/v1/debug/identitysources/{source}"
+func prepareCheckAccess(s *Server, x *exchange) error {
+	x.call.DocumentRules = engine.Q5
+	principal, err := message[cloudsearch.Principal](x)
+	if err := cmp.Or(s.resolveID(x), err); err != nil {
+		return err
+	}
+	if violation := cmp.Or(principal.Validate(), principal.RequireKnown()); violation != nil {
+		return errors.New("the body must be a principal: " + violation.Problem)
+	}
+	person := cmp.Or(principal.UserResourceName, cloudsearch.OrZero(principal.GSuitePrincipal).UserEmail)
+	if person == "" {
+		return errors.New("the principal must be a user, not a group or the domain: " +
+			"send gsuitePrincipal.gsuiteUserEmail or userResourceName")
+	}
+	return s.lookAtItem(x, func(v *engine.View, it engine.Item) error {
+		decision, err := access.Check(v, person, it)
+		x.call.DocumentRules |= decision.Rules()
+		if decision.Unknown() {
+			return engine.Refusef(engine.FailedPrecondition, "%s", decision.Lines()[0])
+		}
+		x.answer = cloudsearch.Marshal(cloudsearch.CheckAccessResponse{HasAccess: decision.Allowed()})
+		return err
+	})
+}
 
-// These routes list the external ids that ACLs name and that stand for nobody (rule A2).
-var (
-	itemUnmappedRoute = &route{
-		pattern: "GET " + debugItemsPath + "/{id}/unmappedids",
-		name:    "unmapped",
-		prepare: prepareItemUnmapped,
-	}
-	sourceUnmappedRoute = &route{
-		pattern: "GET " + identitySourcePath + "/unmappedids",
-		name:    "unmapped",
-		prepare: prepareSourceUnmapped,
-	}
-	itemsOfUnmappedRoute = &route{
-		pattern: "GET " + identitySourcePath + "/items:forunmappedidentity",
-		name:    "unmapped",
-		prepare: prepareItemsOfUnmapped,
-	}
-)
+// lookAtItem refuses the request if the item that its call names does not exist.
+func (s *Server) lookAtItem(x *exchange, look func(*engine.View, engine.Item) error) error {
+	return s.engine.Look(func(v *engine.View) error {
+		it, err := v.Item(x.call.Source, x.call.ID)
+		if err != nil {
+			return err
+		}
+		if !it.Exists() {
+			return engine.Refusef(engine.NotFound, "there is no item %.200q", x.call.ID)
+		}
+		return look(v, it)
+	})
+}
 
+func prepareSearchByViewURL(s *Server, x *exchange) error {
+	x.call.DocumentRules = engine.Q3
+	request, err := message[cloudsearch.SearchByViewURLRequest](x)
+	from, tokenErr := readPageToken(request.PageToken)
+	if err := cmp.Or(err, tokenErr); err != nil {
+		return err
+	}
+	if request.ViewURL == "" {
+		return errors.New("viewUrl is required")
+	}
+	return s.answerPage(x, itemPage{from: from, size: pageSize, url: request.ViewURL})
+}
+
+// prepareItemUnmapped lists the external ids that an ACL names and that stand for nobody (rule A2).
 func prepareItemUnmapped(s *Server, x *exchange) error {
 	if err := s.resolveID(x); err != nil {
 		return err

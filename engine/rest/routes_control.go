@@ -1,0 +1,133 @@
+package rest
+
+import (
+	"archive/zip"
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net/http"
+	"os"
+
+	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/cloudsearch"
+	"github.com/indexq/indexq/engine/internal/remote"
+)
+
+// indexq's own routes, and their clients.
+
+func serveHealth(s *Server, _ *http.Request) reply {
+	if err := s.engine.Err(); err != nil {
+		return storeFailed(err)
+	}
+	return reply{status: http.StatusOK, body: []byte("{}")}
+}
+
+const controlPath = "/indexq/v1/run"
+
+type runRequest struct {
+	Script string `json:"script"`
+}
+
+type runResponse struct {
+	Results []json.RawMessage `json:"results"`
+}
+
+func serveControl(s *Server, r *http.Request) reply {
+	if s.options.Run == nil {
+		return s.refuse(r, engine.Refusef(engine.Unimplemented, "this server runs no scripts"))
+	}
+	request, err := s.readScript(r)
+	if err != nil {
+		return s.refuse(r, refusalOf(err))
+	}
+	results, err := s.options.Run(r.Context(), request.Script)
+	if err != nil {
+		return s.refuse(r, refusalOf(err))
+	}
+	if results == nil {
+		results = []json.RawMessage{} // written as [], not as null
+	}
+	return reply{status: http.StatusOK, body: cloudsearch.Marshal(runResponse{results})}
+}
+
+func (s *Server) readScript(r *http.Request) (runRequest, error) {
+	body, err := unzipped(r.Header, r.Body)
+	if err != nil {
+		return runRequest{}, err
+	}
+	content, err := readAll(body, s.maxBatch)
+	if err != nil {
+		return runRequest{}, err
+	}
+	return cloudsearch.Decode[runRequest](content)
+}
+
+// RunRemote sends a script to the control route of the server at base.
+func RunRemote(ctx context.Context, base, script string) ([]json.RawMessage, error) {
+	request := bytes.NewReader(cloudsearch.Marshal(runRequest{script}))
+	body, err := remote.Call(ctx, http.MethodPost, base, controlPath, request)
+	if err != nil {
+		return nil, err
+	}
+	defer body.Close()
+	var answer runResponse
+	if err := json.NewDecoder(body).Decode(&answer); err != nil {
+		return nil, fmt.Errorf("the server's answer cannot be read: %w", err)
+	}
+	return answer.Results, nil
+}
+
+const copyPath = "/indexq/v1/copy"
+
+// serveCopy streams the whole store, so that a subcommand can read it while the server runs. The client writes the
+// files: the server never writes any for a client.
+func serveCopy(s *Server, r *http.Request) reply {
+	if r.URL.RawQuery == connectorStateQuery {
+		return reply{status: http.StatusOK, contentType: "application/zip", stream: s.zipConnectorState}
+	}
+	return reply{
+		status:      http.StatusOK,
+		contentType: "application/octet-stream",
+		stream:      func(w io.Writer) error { return s.engine.WriteCopy(r.Context(), w) },
+	}
+}
+
+// CopyRemote copies the store of the server at base into dir, which must be missing or empty.
+func CopyRemote(ctx context.Context, base, dir string) error {
+	body, err := remote.Call(ctx, http.MethodGet, base, copyPath, nil)
+	if err != nil {
+		return err
+	}
+	defer body.Close()
+	return engine.ReadCopy(dir, body)
+}
+
+const connectorStateQuery = "part=connector-state"
+
+func (s *Server) zipConnectorState(w io.Writer) error {
+	archive := zip.NewWriter(w)
+	if _, err := os.Stat(s.options.ConnectorState); !errors.Is(err, fs.ErrNotExist) {
+		if err := archive.AddFS(os.DirFS(s.options.ConnectorState)); err != nil {
+			return err
+		}
+	}
+	return archive.Close()
+}
+
+// RemoteConnectorState returns the files of the Options.ConnectorState of the server at base.
+func RemoteConnectorState(ctx context.Context, base string) (fs.FS, error) {
+	body, err := remote.Call(ctx, http.MethodGet, base, copyPath+"?"+connectorStateQuery, nil)
+	if err != nil {
+		return nil, err
+	}
+	defer body.Close()
+	archive, err := io.ReadAll(body)
+	if err != nil {
+		return nil, err
+	}
+	return zip.NewReader(bytes.NewReader(archive), int64(len(archive)))
+}
