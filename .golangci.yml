@@ -14,9 +14,6 @@ linters:
       line-length: 120
   exclusions:
     presets: [std-error-handling]
-    rules:
-      - path: deprecated(_test)?\.go # a released signature has to name the released types
-        text: SA1019
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0

@@ -6,6 +6,7 @@ import (
 	"archive/zip"
 	"bufio"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -112,6 +113,82 @@ func TestAStoreOfFormat1Opens(t *testing.T) {
 		}
 	}
 	indexq(t, "run", "--data", dir, "testdata/format-1-holds.iq")
+}
+
+// .ci/keep-release made the archives, each with the released program of its format.
+func TestWhatReleasesWroteStillOpens(t *testing.T) {
+	for format, holds := range map[int]string{
+		1: "",
+		2: "source people\nexpect finds bob@example.com secret plan\nexpect reads ann@example.com folder plan",
+	} {
+		t.Run(fmt.Sprint("format ", format), func(t *testing.T) {
+			archive, err := zip.OpenReader(fmt.Sprintf("testdata/released/format-%d.zip", format))
+			must(t, err)
+			defer archive.Close()
+			dir := t.TempDir()
+			must(t, os.CopyFS(dir, archive))
+			store, replayed := filepath.Join(dir, "store"), filepath.Join(dir, "replayed")
+			released, err := os.ReadFile(filepath.Join(dir, "export.jsonl"))
+			must(t, err)
+			want := jsonLines(t, released)
+
+			indexq(t, "check", "--data", store)
+			if got := exported(t, store); !holdsAll(got, want) {
+				t.Errorf("the export is\n%v\nand the release's was\n%v", got, want)
+			}
+			indexq(t, "run", "--data", replayed, filepath.Join(dir, "saved.iq"))
+			// A script of format 1 has no documents.
+			if got := exported(t, replayed); len(got) != len(want) || format > 1 && !holdsAll(got, want) {
+				t.Errorf("the saved script builds\n%v\nand the release had\n%v", got, want)
+			}
+			script := filepath.Join(dir, "holds.iq")
+			must(t, os.WriteFile(script, []byte("expect reserved reserved\n"+holds), 0o600))
+			for _, data := range []string{store, replayed} {
+				indexq(t, "run", "--data", data, script)
+				indexq(t, "run", "--data", data, "testdata/format-1-holds.iq")
+			}
+
+			server := process(t, "", filepath.Join(bin, "indexq"), "serve", "--data", store, "--listen", "127.0.0.1:0")
+			response, err := http.Get(strings.Replace(startServer(t, server), "demo/items", "wire/schema", 1))
+			must(t, err)
+			defer response.Body.Close()
+			if schema, _ := io.ReadAll(response.Body); string(schema) != `{"objectDefinitions":[{"name":"page"}]}` {
+				t.Errorf("the schema is now %s", schema)
+			}
+			must(t, server.Process.Signal(syscall.SIGTERM))
+			must(t, server.Wait())
+		})
+	}
+}
+
+func exported(t *testing.T, store string) []any {
+	output, err := process(t, "", filepath.Join(bin, "indexq"), "export", "--data", store).Output()
+	must(t, err)
+	return jsonLines(t, output)
+}
+
+func jsonLines(t *testing.T, content []byte) (values []any) {
+	array := "[" + strings.ReplaceAll(strings.TrimSpace(string(content)), "\n", ",") + "]"
+	must(t, json.Unmarshal([]byte(array), &values))
+	return values
+}
+
+// holdsAll compares two JSON values, and lets the objects in got have further fields.
+func holdsAll(got, want any) bool {
+	switch want := want.(type) {
+	case []any:
+		list, _ := got.([]any)
+		return slices.EqualFunc(list, want, holdsAll)
+	case map[string]any:
+		object, isObject := got.(map[string]any)
+		for name, value := range want {
+			if !holdsAll(object[name], value) {
+				return false
+			}
+		}
+		return isObject
+	}
+	return got == want
 }
 
 // startServer returns the URL of the items of the data source demo.
