@@ -1,6 +1,8 @@
 package access
 
 import (
+	"cmp"
+	"context"
 	"slices"
 	"strings"
 
@@ -8,7 +10,7 @@ import (
 	"github.com/indexq/indexq/engine/cloudsearch"
 )
 
-// This file holds what can be said about an indexed item without naming a person.
+// This file holds what can be said about indexed items without naming a person.
 
 // FindObstacle follows an item's chain of inheritance. The key is as Decision.Missing.
 func (c *Checker) FindObstacle(it engine.Item) (Obstacle, engine.ItemKey, error) {
@@ -24,7 +26,7 @@ func (c *Checker) HasReader(it engine.Item, document *cloudsearch.Document) (boo
 		return false, err
 	}
 	readers, denied := chain.principals()
-	readers = slices.DeleteFunc(readers, func(p string) bool { return strings.HasPrefix(p, cloudsearch.UnknownPrefix) })
+	readers = slices.DeleteFunc(readers, standsForNobody)
 	// The best that a reader can do is to belong also to every group of readers that is denied nowhere.
 	helpful := slices.DeleteFunc(slices.Clone(readers), func(principal string) bool {
 		return cloudsearch.IsAddress(principal) || slices.Contains(denied, principal)
@@ -36,4 +38,64 @@ func (c *Checker) HasReader(it engine.Item, document *cloudsearch.Document) (boo
 		}
 		return chain.allows(s)
 	}), nil
+}
+
+func standsForNobody(principal string) bool { return strings.HasPrefix(principal, cloudsearch.UnknownPrefix) }
+
+// Readers lists the principals that an item's chain names as readers, and that the whole chain lets read it. A group
+// or an external id is given as the ACL has it, whoever it stands for.
+func (c *Checker) Readers(it engine.Item, document *cloudsearch.Document) (readers []string, err error) {
+	chain, err := c.chainOf(it, document)
+	for _, n := range chain.nodes {
+		for _, e := range n.readers {
+			if !standsForNobody(e.principal) && chain.allows(c.directory.subjectOf(e.matches)) {
+				readers = append(readers, e.principal)
+			}
+		}
+	}
+	return readers, err
+}
+
+// Unmapped lists, sorted, the external ids in an item's ACL that stand for nobody: users without an identity, and
+// groups without a member.
+func Unmapped(v *engine.View, it engine.Item) ([]string, error) {
+	c, err := NewChecker(v)
+	document, documentErr := v.ReadDocument(it)
+	if err := cmp.Or(err, documentErr); err != nil {
+		return nil, err
+	}
+	return c.unmapped(document), nil
+}
+
+// EachUnmapped visits what Unmapped lists, for every item of every data source.
+func EachUnmapped(ctx context.Context, v *engine.View, visit func(it engine.Item, externalID string)) error {
+	c, err := NewChecker(v)
+	if err != nil {
+		return err
+	}
+	for _, source := range v.Sources() {
+		err := v.EachDocument(ctx, source, "", func(it engine.Item, document *cloudsearch.Document) (bool, error) {
+			for _, name := range c.unmapped(document) {
+				visit(it, name)
+			}
+			return true, nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *Checker) unmapped(document *cloudsearch.Document) []string {
+	if document.ACL == nil {
+		return nil
+	}
+	var unmapped []string
+	for _, name := range document.ACL.ExternalIdentities() {
+		if c.directory.addresses[name] == "" && c.directory.membersOf[name] == nil {
+			unmapped = append(unmapped, name)
+		}
+	}
+	return unmapped
 }

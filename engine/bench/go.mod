@@ -4,12 +4,7 @@ go 1.26.8
 
 replace github.com/indexq/indexq => ../..
 
-require (
-	github.com/indexq/indexq v0.0.0-00010101000000-000000000000
-	github.com/cockroachdb/pebble/v2 v2.1.7
-	github.com/mattn/go-sqlite3 v1.14.55
-	maragu.dev/goqite v0.4.0
-)
+require github.com/indexq/indexq v0.0.0-00010101000000-000000000000
 
 require (
 	github.com/DataDog/zstd v1.5.7 // indirect
@@ -20,6 +15,7 @@ require (
 	github.com/cockroachdb/crlib v0.0.0-20241112164430-1264a2edc35b // indirect
 	github.com/cockroachdb/errors v1.11.3 // indirect
 	github.com/cockroachdb/logtags v0.0.0-20230118201751-21c54148d20b // indirect
+	github.com/cockroachdb/pebble/v2 v2.1.7 // indirect
 	github.com/cockroachdb/redact v1.1.5 // indirect
 	github.com/cockroachdb/swiss v0.0.0-20260820225851-333444432258 // indirect
 	github.com/cockroachdb/tokenbucket v0.0.0-20230807174530-cc333fc44b06 // indirect

@@ -13,14 +13,13 @@ import (
 	"github.com/indexq/indexq/engine/doctor"
 )
 
-// cycle is two traversals, of which the second misses a share of the items, and a sweep.
-// With no dir the store is in memory.
-func cycle(dir string, n int, kept float64) {
-	e := open(dir)
+// cycle is two traversals, of which the second misses half of the items, and a sweep. The store is in memory.
+func cycle(n int) {
+	e := open("")
 	doctor.New(e)
 	fill(e, n, "A")
 	drain(e, "A")
-	found := int(float64(n) * kept)
+	found := n / 2
 	fill(e, found, "B")
 	drain(e, "B")
 	if swept := accepted(e.Do(sweep("A"))); swept.Count != n-found {
@@ -44,58 +43,28 @@ func compareSizes(b *testing.B, n int, work func(n int)) {
 	b.ReportMetric(processorSeconds[2]/typical(processorSeconds), "cpu-ratio")
 }
 
-func BenchmarkCycle(b *testing.B) {
-	compareSizes(b, million/10, func(n int) { cycle(b.TempDir(), n, 0.99) })
-}
-
 func BenchmarkCycleInMemory(b *testing.B) {
-	compareSizes(b, 30_000, func(n int) { cycle("", n, 0.5) })
+	compareSizes(b, 30_000, cycle)
 }
 
 // TestMain lets peakMegabytes run a cycle in a process of its own.
 func TestMain(m *testing.M) {
 	if n, err := strconv.Atoi(os.Getenv("BENCH_CYCLE_ITEMS")); err == nil {
-		cycle(os.Getenv("BENCH_CYCLE_DIR"), n, 0.5)
+		cycle(n)
 		return
 	}
 	m.Run()
 }
 
-func peakMegabytes(dir string, n int) float64 {
+func peakMegabytes(n int) float64 {
 	child := exec.Command(os.Args[0])
-	child.Env = append(os.Environ(), fmt.Sprint("BENCH_CYCLE_ITEMS=", n), "BENCH_CYCLE_DIR="+dir)
+	child.Env = append(os.Environ(), fmt.Sprint("BENCH_CYCLE_ITEMS=", n))
 	must(child.Run())
 	return float64(child.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) * 1024 / 1e6 // Linux counts KiB
 }
 
-func BenchmarkMemory(b *testing.B) {
-	small, large := peakMegabytes(b.TempDir(), million), peakMegabytes(b.TempDir(), 5*million)
-	b.ReportMetric(small, "1M-MB")
-	b.ReportMetric(large, "5M-MB")
-	b.ReportMetric(large/small, "ratio")
-}
-
 func BenchmarkPeakInMemory(b *testing.B) {
-	b.ReportMetric(peakMegabytes("", 300_000), "300k-MB")
-}
-
-// BenchmarkManyLabels pushes one item under each label, and then looks at each as `expect count=1 queue=L` does.
-func BenchmarkManyLabels(b *testing.B) {
-	compareSizes(b, 5000, func(n int) {
-		e := open("")
-		for i := range n {
-			accepted(e.Stage(push(i, fmt.Sprint("label-", i))))
-		}
-		for i := range n {
-			must(e.Look(func(v *engine.View) error {
-				if v.CountsOf(source, fmt.Sprint("label-", i)).Total() != 1 {
-					panic("a wrong count")
-				}
-				return nil
-			}))
-		}
-		must(e.Close())
-	})
+	b.ReportMetric(peakMegabytes(300_000), "300k-MB")
 }
 
 // BenchmarkListAfterSweep lists 100 items by id, before 200,000 others come and just after they are swept.

@@ -144,3 +144,5 @@ func redisPipelined(b *testing.B, size int) contender {
 		}
 	}}
 }
+
+func message(n int) string { return id(n) + hashOf(id(n)) + payload }

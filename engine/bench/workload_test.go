@@ -161,3 +161,8 @@ func race(b *testing.B, contenders ...contender) map[string]float64 {
 	}
 	return rates
 }
+
+// shared makes a contender whose clients all take the same step.
+func shared(name string, step func(int) int) contender {
+	return contender{name, func() func(int) int { return step }}
+}

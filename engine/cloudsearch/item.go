@@ -1,4 +1,14 @@
+// Package cloudsearch holds the messages of Google's Cloud Search API as Go types, and the rules that a message alone
+// decides: how an item is named, how its JSON is read, and whether a document or a schema is valid.
+//
+// It is pure: it has no store, no clock and no HTTP.
+//
+// Types and fields have the names of Google's discovery document. The struct tag `max` limits a field's characters,
+// bytes or elements, and `each` limits the characters of each element. Decode enforces both. The fields of the queue
+// (name, label, payload, version and hashes) are limited by package queue.
 package cloudsearch
+
+import "encoding/json"
 
 // Item is an entry of the queue together with its document.
 type Item struct {
@@ -68,4 +78,141 @@ func (it *Item) Abridge() {
 		brief.ProcessingErrors = append(brief.ProcessingErrors, ProcessingError{Code: e.Code})
 	}
 	it.Status = brief
+}
+
+// DebugOptions is accepted in requests, and has no effect here.
+type DebugOptions struct {
+	EnableDebugging bool `json:"enableDebugging,omitempty"`
+}
+
+// Envelope is what all requests about items share. It is the whole body of items.upload.
+type Envelope struct {
+	ConnectorName string       `json:"connectorName,omitempty"`
+	DebugOptions  DebugOptions `json:"debugOptions,omitzero"`
+}
+
+// PushItemRequest is the body of items.push.
+type PushItemRequest struct {
+	Envelope
+	Item PushItem `json:"item"`
+}
+
+// PushItem is what a push says about an item.
+type PushItem struct {
+	Type               PushType         `json:"type,omitempty"`
+	Queue              string           `json:"queue,omitempty"`
+	Payload            []byte           `json:"payload,omitempty"`
+	ContentHash        string           `json:"contentHash,omitempty"`
+	MetadataHash       string           `json:"metadataHash,omitempty"`
+	StructuredDataHash string           `json:"structuredDataHash,omitempty"`
+	RepositoryError    *RepositoryError `json:"repositoryError,omitempty"`
+}
+
+// IndexItemRequest is the body of items.index.
+type IndexItemRequest struct {
+	Envelope
+	Item             Item             `json:"item"`
+	Mode             Mode             `json:"mode,omitempty"`
+	IndexItemOptions IndexItemOptions `json:"indexItemOptions,omitzero"`
+}
+
+// IndexItemOptions are the options of items.index.
+type IndexItemOptions struct {
+	AllowUnknownGsuitePrincipals bool `json:"allowUnknownGsuitePrincipals,omitempty"`
+}
+
+// QueueRequest is the body of items.unreserve and of items.deleteQueueItems.
+type QueueRequest struct {
+	Envelope
+	Queue string `json:"queue,omitempty"`
+}
+
+// PollItemsRequest is the body of items.poll.
+type PollItemsRequest struct {
+	QueueRequest
+	Limit       int32        `json:"limit,omitempty"`
+	StatusCodes []StatusCode `json:"statusCodes,omitempty"`
+}
+
+// DeleteQuery holds the query parameters of items.delete.
+type DeleteQuery struct {
+	Version []byte `json:"version"`
+	Mode    Mode   `json:"mode"`
+}
+
+// ListQuery holds the query parameters of a listing.
+type ListQuery struct {
+	Brief     bool   `json:"brief"`
+	PageSize  int32  `json:"pageSize"`
+	PageToken string `json:"pageToken"`
+}
+
+// UpdateSchemaRequest is the body of updateSchema. The schema stays JSON, because getSchema returns it as it was sent.
+type UpdateSchemaRequest struct {
+	Schema       json.RawMessage `json:"schema"`
+	ValidateOnly bool            `json:"validateOnly,omitempty"`
+	DebugOptions DebugOptions    `json:"debugOptions,omitzero"`
+}
+
+// UnmappedQuery holds the query parameters of the routes about unmapped identities, beside those of a listing.
+type UnmappedQuery struct {
+	Status ResolutionStatus `json:"resolutionStatusCode"`
+	User   string           `json:"userResourceName"`
+	Group  string           `json:"groupResourceName"`
+}
+
+// StatsQuery holds the query parameters of a request for statistics.
+type StatsQuery struct {
+	FromYear  int32 `json:"fromDate.year"`
+	FromMonth int32 `json:"fromDate.month"`
+	FromDay   int32 `json:"fromDate.day"`
+	ToYear    int32 `json:"toDate.year"`
+	ToMonth   int32 `json:"toDate.month"`
+	ToDay     int32 `json:"toDate.day"`
+}
+
+// ListItemsResponse answers items.list. Without the token, it also answers items.poll.
+type ListItemsResponse struct {
+	Items         []Item `json:"items,omitempty"`
+	NextPageToken string `json:"nextPageToken,omitempty"`
+}
+
+// Operation answers a write whose work may go on after the call.
+type Operation struct {
+	Name     string             `json:"name"`
+	Done     bool               `json:"done,omitempty"`
+	Response *OperationResponse `json:"response,omitempty"`
+}
+
+// OperationResponse is the result of an operation that succeeded.
+type OperationResponse struct {
+	Type string `json:"@type"`
+}
+
+// NewOperation returns an operation that is still running, or one that is done and has its response (rule Q6).
+func NewOperation(name string, done bool) Operation {
+	operation := Operation{Name: name, Done: done}
+	if done {
+		operation.Response = &OperationResponse{Type: "type.googleapis.com/google.protobuf.Empty"}
+	}
+	return operation
+}
+
+// IndexStatsResponse answers a request for the statistics of one data source, or of all.
+type IndexStatsResponse struct {
+	Stats                   []IndexStats `json:"stats,omitempty"`
+	AverageIndexedItemCount Int64        `json:"averageIndexedItemCount,omitempty"`
+}
+
+// IndexStats counts the items of one day.
+type IndexStats struct {
+	Date              Date                `json:"date"`
+	ItemCountByStatus []ItemCountByStatus `json:"itemCountByStatus,omitempty"`
+}
+
+// ItemCountByStatus counts the items that have one status.
+type ItemCountByStatus struct {
+	StatusCode        StatusCode `json:"statusCode"`
+	Count             Int64      `json:"count"`
+	IndexedItemsCount Int64      `json:"indexedItemsCount,omitempty"`
 }

@@ -2,6 +2,7 @@ package transfer_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -19,14 +20,22 @@ import (
 
 // pulled counts the records of a pull from the source s, which hardly pauses between attempts.
 func pulled(ctx context.Context, p transfer.Pull) (count int, err error) {
-	p.Source = "s"
-	for _, err := range p.WithPauses(func(time.Duration) {}).Records(ctx) {
-		if err != nil {
-			return count, err
-		}
-		count++
+	return pulledWithPauses(ctx, p, func(time.Duration) {})
+}
+
+// pulledWithPauses takes a data source without items for a success.
+func pulledWithPauses(ctx context.Context, p transfer.Pull, report func(time.Duration)) (count int, err error) {
+	e, err := engine.Open(engine.Options{})
+	if err != nil {
+		return 0, err
 	}
-	return count, nil
+	defer e.Close()
+	p.Source = "s"
+	count, err = p.WithPauses(report).Into(ctx, e)
+	if errors.Is(err, transfer.ErrEmpty) {
+		err = nil
+	}
+	return count, err
 }
 
 func serving(t *testing.T, handler http.HandlerFunc) string {
@@ -68,9 +77,7 @@ func TestPullPagesAndOnlyReads(t *testing.T) {
 func TestAFullPullCopiesTheDocuments(t *testing.T) {
 	r, copied := newStore(t), newStore(t)
 	holds(t, r.index("docs%252Fa", document), "200 ")
-	copied.do(
-		engine.Call{Op: engine.OpImport, Records: transfer.Pull{URL: r.URL, Source: "s", Full: true}.Records(t.Context())},
-	)
+	copied.pullFrom(r, true)
 	equal(t, "listing", copied.send("GET", items, ""), r.send("GET", items, ""))
 }
 
@@ -150,10 +157,7 @@ func TestPullObeysRetryAfter(t *testing.T) {
 				fmt.Fprint(w, `{"fieldOfTheFuture":1}`)
 			})
 			var paused time.Duration
-			var err error
-			for _, err = range (transfer.Pull{URL: url}).WithPauses(func(d time.Duration) { paused += d }).Records(t.Context()) {
-				continue
-			}
+			_, err := pulledWithPauses(t.Context(), transfer.Pull{URL: url}, func(d time.Duration) { paused += d })
 			holds(t, err, c.err)
 			if paused < c.least || paused > c.most {
 				t.Errorf("paused for %v, want %v to %v", paused, c.least, c.most)
