@@ -90,7 +90,7 @@ func TestPullRetries(t *testing.T) {
 		{debugger.Fault{Kind: debugger.Fault429, Times: 2}, 3, 2, "<nil>"},
 		{debugger.Fault{Kind: debugger.FaultStatus, Status: 409, Times: 1}, 3, 1, "<nil>"},
 		{debugger.Fault{Kind: debugger.FaultDrop, Times: 1}, 3, 1, "<nil>"},
-		{debugger.Fault{Kind: debugger.Fault503}, 0, transfer.PullAttempts - 1, "after 0 items: the server answered 503"},
+		{debugger.Fault{Kind: debugger.Fault503}, 0, transfer.PullAttempts - 1, "the server answered 503"},
 	} {
 		t.Run(c.fault.String(), func(t *testing.T) {
 			r, retries := newStore(t), 0

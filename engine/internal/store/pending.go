@@ -14,7 +14,7 @@ import (
 // is written once and not three times, and Pebble gets the keys in order, which
 // is much cheaper for it. After a crash, Open writes them from the journal.
 //
-// That saves about an eighth of the processor time of BenchmarkCycleCost in
+// That saves about a ninth of the processor time of BenchmarkCycleCost in
 // batches of 100.
 //
 // Views read only Pebble, so opening one writes what is pending. To spare the
