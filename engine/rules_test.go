@@ -32,19 +32,23 @@ func TestAReversedGuessChangesItsRule(t *testing.T) {
 			after(func(it queue.Item) bool {
 				return it.Until.Sub(it.Since) == queue.DefaultSettings()[queue.SettingBackoffMax]
 			})},
-		queue.P9:  {[]queue.Call{push, typed(queue.PushRequeue)}, func(e queue.Entry) bool { return !refused(e) }},
-		queue.P12: {[]queue.Call{{Op: queue.OpPush, ID: "a", Payload: "p"}, push}, after(func(it queue.Item) bool { return it.Payload == "" })},
+		queue.P9: {[]queue.Call{push, typed(queue.PushRequeue)}, func(e queue.Entry) bool { return !refused(e) }},
+		queue.P12: {[]queue.Call{{Op: queue.OpPush, ID: "a", Payload: "p"}, push},
+			after(func(it queue.Item) bool { return it.Payload == "" })},
 		queue.P14: {[]queue.Call{push, push}, moved},
 		queue.L2:  {[]queue.Call{{Op: queue.OpPoll, Limit: 101}}, refused},
 		queue.L5:  {[]queue.Call{push, {Op: queue.OpPush, ID: "b"}, {Op: queue.OpPoll}}, moved},
 		queue.L7:  {[]queue.Call{index}, after(func(it queue.Item) bool { return it.Hold == queue.AcceptedHold })},
 		queue.I3:  {[]queue.Call{index, index}, func(e queue.Entry) bool { return e.Refusal.Code == queue.Aborted }},
 		queue.I4:  {[]queue.Call{child}, after(func(it queue.Item) bool { return it.Queue == "B" })},
-		queue.I5:  {[]queue.Call{index, {Op: queue.OpFail, ID: "a"}}, after(func(it queue.Item) bool { return it.Hold == queue.Backoff })},
-		queue.D2:  {[]queue.Call{index, {Op: queue.OpDelete, ID: "a", Version: "1"}}, refused},
-		queue.D3:  {[]queue.Call{index, {Op: queue.OpSweep, Queue: "A"}}, after(func(it queue.Item) bool { return it.Retained == "" })},
-		queue.D4:  {[]queue.Call{{Op: queue.OpSweep}}, refused},
-		queue.D5:  {[]queue.Call{index, child, {Op: queue.OpSweep, Queue: "A"}}, func(e queue.Entry) bool { return e.Count == 1 }},
+		queue.I5: {[]queue.Call{index, {Op: queue.OpFail, ID: "a"}},
+			after(func(it queue.Item) bool { return it.Hold == queue.Backoff })},
+		queue.D2: {[]queue.Call{index, {Op: queue.OpDelete, ID: "a", Version: "1"}}, refused},
+		queue.D3: {[]queue.Call{index, {Op: queue.OpSweep, Queue: "A"}},
+			after(func(it queue.Item) bool { return it.Retained == "" })},
+		queue.D4: {[]queue.Call{{Op: queue.OpSweep}}, refused},
+		queue.D5: {[]queue.Call{index, child, {Op: queue.OpSweep, Queue: "A"}},
+			func(e queue.Entry) bool { return e.Count == 1 }},
 	}
 	for _, guess := range queue.Guesses() {
 		t.Run(guess.Rule.IDs()[0], func(t *testing.T) {

@@ -92,7 +92,8 @@ func (v *View) ChangedReturns(source string) ([]*cloudsearch.Violation, error) {
 
 // Preview returns the entry that a push, index or fail would leave, as far as it concerns the item that the call names.
 func (v *View) Preview(c queue.Call) (queue.Entry, error) {
-	entry := queue.Entry{At: v.Now, Call: c, Settings: v.Settings, Refusal: cmp.Or(queue.CheckEnums(&c), queue.RefusalBeforeRules(&c))}
+	entry := queue.Entry{At: v.Now, Call: c, Settings: v.Settings}
+	entry.Refusal = cmp.Or(queue.CheckEnums(&c), queue.RefusalBeforeRules(&c))
 	before, err := v.Item(c.Source, c.ID)
 	if err != nil || entry.Refusal != nil {
 		return entry, err

@@ -40,7 +40,9 @@ func (c *Checker) HasReader(it engine.Item, document *cloudsearch.Document) (boo
 	}), nil
 }
 
-func standsForNobody(principal string) bool { return strings.HasPrefix(principal, cloudsearch.UnknownPrefix) }
+func standsForNobody(principal string) bool {
+	return strings.HasPrefix(principal, cloudsearch.UnknownPrefix)
+}
 
 // Readers lists the principals that an item's chain names as readers, and that the whole chain lets read it. A group
 // or an external id is given as the ACL has it, whoever it stands for.

@@ -66,6 +66,9 @@ func (p Principal) String() string {
 	return fmt.Sprintf("%s%q", UnknownPrefix, value)
 }
 
+// IsUnknown reports whether the principal stands for nobody, because its value does not have its field's form.
+func (p Principal) IsUnknown() bool { return strings.HasPrefix(p.String(), UnknownPrefix) }
+
 // ParsePrincipal reads what String writes.
 func ParsePrincipal(word string) (Principal, error) {
 	groupAddress, isGroup := strings.CutPrefix(word, GroupPrefix)

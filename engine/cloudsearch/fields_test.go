@@ -15,7 +15,8 @@ func mustDecode[T any](t *testing.T, body string) *T {
 }
 
 func TestDiffAndDigest(t *testing.T) {
-	const ann, bob = `{"gsuitePrincipal":{"gsuiteUserEmail":"ann@x"}}`, `{"gsuitePrincipal":{"gsuiteUserEmail":"Bob@example.com"}}`
+	const ann = `{"gsuitePrincipal":{"gsuiteUserEmail":"ann@x"}}`
+	const bob = `{"gsuitePrincipal":{"gsuiteUserEmail":"Bob@example.com"}}`
 	for _, c := range []struct {
 		name, before, after, want string
 		sameDigest                bool

@@ -6,6 +6,7 @@ import (
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/access"
+	"github.com/indexq/indexq/engine/cloudsearch"
 	"github.com/indexq/indexq/engine/queue"
 )
 
@@ -163,6 +164,9 @@ func unmappedReadersOf(v *engine.View, item engine.Item) (readers []string, read
 	}
 	unmapped, err := access.Unmapped(v, item)
 	for _, reader := range document.ACL.Readers {
+		if reader.IsUnknown() {
+			continue
+		}
 		name := cmp.Or(reader.UserResourceName, reader.GroupResourceName)
 		if !slices.Contains(unmapped, name) {
 			return nil, true, err
@@ -176,7 +180,7 @@ type noReaders struct{}
 
 func (noReaders) concerns(item *engine.Item) bool {
 	mayBeContent := item.ItemType == engine.ContentItem || item.ItemType == engine.ItemUnspecified
-	return mayBeContent && item.Digest.Document != 0 && !item.Digest.OnlyPermits
+	return mayBeContent && item.HasDocument() && !item.Digest.OnlyPermits
 }
 
 func (noReaders) judge(scan *itemScan, item *engine.Item) error {
@@ -205,6 +209,8 @@ func (noReaders) judge(scan *itemScan, item *engine.Item) error {
 	if inheritsACL(item) {
 		reason = phrase(formatMessage("its ACL, joined with that of %s by %s, permits nobody",
 			[]any{itemID(item.ACLParent.ID), string(document.ACL.InheritanceType)}))
+	} else if i := slices.IndexFunc(document.ACL.Readers, cloudsearch.Principal.IsUnknown); i >= 0 {
+		reason = phrase(formatMessage("its reader %s is no address", []any{document.ACL.Readers[i].String()}))
 	} else if len(document.ACL.Readers) > 0 {
 		reason = "all of its readers are also denied"
 	}

@@ -84,13 +84,14 @@ func ruleOf(v *cloudsearch.Violation) DocumentRules {
 func describeDocument(d *cloudsearch.Document) (digest Digest, itemType ItemType, aclParent ItemKey) {
 	sums := d.Digest()
 	acl := cloudsearch.OrZero(d.ACL)
+	hasReader := slices.ContainsFunc(acl.Readers, func(p cloudsearch.Principal) bool { return !p.IsUnknown() })
 	digest = Digest{
 		Document:      sums.Document,
 		URL:           sums.URL,
 		Content:       sums.Content,
 		HasContent:    sums.HasContent(),
 		HasProperties: len(d.Properties()) > 0,
-		OnlyPermits:   len(acl.Readers) > 0 && len(acl.DeniedReaders) == 0 && acl.InheritFrom == "",
+		OnlyPermits:   hasReader && len(acl.DeniedReaders) == 0 && acl.InheritFrom == "",
 	}
 	itemType = ItemType(max(0, slices.Index(itemTypeNames[:], string(d.ItemType))))
 	if source, id, ok := cloudsearch.SplitName(acl.InheritFrom); ok {

@@ -175,7 +175,8 @@ func (it Item) Same(other Item) bool {
 	sameError := func(a, b ProcessingError) bool {
 		return a.Code == b.Code && a.Message == b.Message && slices.Equal(a.Violations, b.Violations)
 	}
-	if !slices.Equal(it.Errors, other.Errors) || !slices.EqualFunc(it.ProcessingErrors, other.ProcessingErrors, sameError) {
+	if !slices.Equal(it.Errors, other.Errors) ||
+		!slices.EqualFunc(it.ProcessingErrors, other.ProcessingErrors, sameError) {
 		return false
 	}
 	for _, state := range [...]*Item{&it, &other} {

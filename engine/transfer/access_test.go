@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/doctor"
 	"github.com/indexq/indexq/engine/transfer"
 )
 
@@ -22,6 +23,12 @@ func (s store) checkAccess(id, address string) string {
 func (s store) search(person string) string {
 	return s.send("POST", "/v1/query/search?access_token="+person,
 		`{"query":"*","requestOptions":{"searchApplicationId":"searchapplications/a"}}`)
+}
+
+func (s store) verdict() string {
+	verdict, err := doctor.New(s.Engine).Verdict()
+	must(s.t, err)
+	return strings.Join(verdict.Lines(), "\n")
 }
 
 func (s store) pullFrom(service store, full bool) {
@@ -51,6 +58,7 @@ func TestAnACLThatWasNeverFetchedIsUnknown(t *testing.T) {
 	service, snapshot, again := newStore(t), newStore(t), newStore(t)
 	service.index("secret", `"version":"MQ==",`+onlyAnn)
 	snapshot.pullFrom(service, false)
+	holds(t, snapshot.verdict(), "the store has no ACL for them")
 	snapshot.index("child", `"version":"MQ==","acl":{"inheritAclFrom":"datasources/s/items/secret",
 		"aclInheritanceType":"CHILD_OVERRIDE"}`)
 	snapshot.do(engine.Call{Op: engine.OpIndex, ID: "typed", Version: "1"})
@@ -85,6 +93,7 @@ func TestAValueFromTheWireIsNoWordOfACommand(t *testing.T) {
 		"acl":{"readers":[{"userResourceName":"everyone"},{"groupResourceName":"eve@x"}]}}`))
 	holds(t, s.search("eve@x"), `"resultCountExact":"0"`)
 	holds(t, s.search("group:staff@x"), "403 ")
+	holds(t, s.verdict(), "is no address")
 }
 
 func TestWhatTheServiceHasStoredCanBeImported(t *testing.T) {

@@ -117,7 +117,8 @@ func (c catalog) chainsOfSource(source string) chainSeq {
 }
 
 func (c catalog) chainsOfLabel(id labelID) chainSeq {
-	return c.chains.Ascend(btreemap.GE(chainID{id, queue.Error, 0}), btreemap.LE(chainID{id, queue.Accepted, math.MaxUint64}))
+	first, last := chainID{id, queue.Error, 0}, chainID{id, queue.Accepted, math.MaxUint64}
+	return c.chains.Ascend(btreemap.GE(first), btreemap.LE(last))
 }
 
 // chainFor returns the open chain that it extends most closely, or 0. A close fit

@@ -127,7 +127,11 @@ func (t *Txn) start(c *queue.Call, now queue.Time) {
 		Call:          *c,
 		DocumentRules: c.DocumentRules,
 		Settings:      state.settings,
-		Stored:        queue.EntryStorage{LastReset: state.lastReset, ResetBefore: state.lastReset, LastRevert: t.store.lastRevert},
+		Stored: queue.EntryStorage{
+			LastReset:   state.lastReset,
+			ResetBefore: state.lastReset,
+			LastRevert:  t.store.lastRevert,
+		},
 	}
 }
 
@@ -324,7 +328,7 @@ func (t *Txn) writeItems(changes []queue.Change) {
 }
 
 func (t *Txn) applyBatch() error {
-	if err := t.batch.apply(); err != nil {
+	if err := t.apply(); err != nil {
 		return err
 	}
 	t.store.cache.shrink()

@@ -93,8 +93,9 @@ func TestALongRunStaysWithinItsBounds(t *testing.T) {
 
 func TestCheckFindsDamage(t *testing.T) {
 	for name, space := range map[string]byte{
-		"id": store.SpaceItem, "item": store.SpaceLine, "child": store.SpaceChild, "ACL child": store.SpaceACLChild, "chain": store.SpaceChain,
-		"deadline": store.SpaceDeadline, "document": store.SpaceDocument, "entry": store.SpaceJournal,
+		"id": store.SpaceItem, "item": store.SpaceLine, "child": store.SpaceChild, "ACL child": store.SpaceACLChild,
+		"chain": store.SpaceChain, "deadline": store.SpaceDeadline, "document": store.SpaceDocument,
+		"entry": store.SpaceJournal,
 	} {
 		t.Run(name, func(t *testing.T) {
 			e, err := engine.Open(store.Options{})

@@ -291,12 +291,6 @@ func (c *codec) savedClock(saved *savedClock) {
 	number(c, &saved.reading)
 }
 
-func encodeItem(it *queue.Item) []byte {
-	var c codec
-	c.itemRecord(it, it.Source)
-	return c.buf
-}
-
 func decodeItem(value []byte, source string) (it queue.Item, err error) {
 	c := reader(value)
 	c.itemRecord(&it, source)

@@ -153,3 +153,9 @@ func FuzzKeys(f *testing.F) {
 		equal(t, "label", label, labelID{scope, name})
 	})
 }
+
+func encodeItem(it *Item) []byte {
+	var c codec
+	c.itemRecord(it, it.Source)
+	return c.buf
+}

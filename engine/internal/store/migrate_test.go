@@ -43,7 +43,8 @@ func wantMigrated(t *testing.T, e *engine.Engine) {
 		{Kind: NamedTraversal, Scope: source, Name: "traversal"}:   "B under way",
 		{Kind: NamedCheckpoint, Scope: source, Name: "repository"}: "mine",
 	})
-	equal(t, "counts", read(t, e, func(v *engine.View) ([]store.Counts, error) { return v.Counts(source), nil }), []store.Counts{
+	counts := read(t, e, func(v *engine.View) ([]store.Counts, error) { return v.Counts(source), nil })
+	equal(t, "counts", counts, []store.Counts{
 		{Queue: DefaultQueue, ByStatus: [...]int{Error: 1, NewItem: 1, Accepted: 1}, Reserved: 1},
 	})
 }

@@ -47,7 +47,8 @@ func TestRefusedFoldersStayUntouched(t *testing.T) {
 			dir := t.TempDir()
 			prepare(t, dir)
 			before := contentsOf(t, dir)
-			if _, err := engine.Open(store.Options{Dir: dir, MustExist: true}); err == nil || !strings.Contains(err.Error(), reason) {
+			_, err := engine.Open(store.Options{Dir: dir, MustExist: true})
+			if err == nil || !strings.Contains(err.Error(), reason) {
 				t.Errorf("got %v", err)
 			}
 			if !maps.Equal(before, contentsOf(t, dir)) {

@@ -23,7 +23,9 @@ type ItemSource interface {
 func (t *Txn) Document(it queue.Item) ([]byte, error) { return readDocument(t.store.db, it) }
 
 // CommitRead is Commit for a call that changes nothing. answer completes its entry, refusal included.
-func (s *Store) CommitRead(ctx context.Context, c *queue.Call, answer func(ItemSource, *queue.Entry) error) (queue.Entry, error) {
+func (s *Store) CommitRead(
+	ctx context.Context, c *queue.Call, answer func(ItemSource, *queue.Entry) error,
+) (queue.Entry, error) {
 	for !s.callMu.TryLock() {
 		s.mu.Lock()
 		large, began := s.large, s.largeBegan

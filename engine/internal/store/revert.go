@@ -51,7 +51,8 @@ func (t *Txn) revertChange(seq uint64, c queue.Change) error {
 			return err
 		}
 		if !kept {
-			return queue.Refusef(queue.FailedPrecondition, "the document that call %d replaced in %q was not kept", seq, current.ID)
+			return queue.Refusef(queue.FailedPrecondition, "the document that call %d replaced in %q was not kept",
+				seq, current.ID)
 		}
 	}
 	if err := t.record(&current, &c.Before, false); err != nil {

@@ -1,5 +1,5 @@
-// Package store keeps items, documents and the journal in Pebble. It decides no rule of the queue: a Txn writes what its
-// caller has made of an item, and a View reads. Begin with commit.go, which tells how a call reaches the disk, and
+// Package store keeps items, documents and the journal in Pebble. It decides no rule of the queue: a Txn writes what
+// its caller has made of an item, and a View reads. Begin with commit.go, which tells how a call reaches the disk, and
 // keys.go, which says where things lie.
 package store
 

@@ -76,7 +76,8 @@ func (v *View) Peek(source, label string, statuses queue.StatusSet, limit int) (
 	if v.past == nil {
 		walk := v.lineWalk()
 		walk.dueAt = v.Now
-		err = walk.eachByStatus(v.catalog.runsOfLabel(labelID{source, label}, statuses), queue.Statuses(), func(it queue.Item) error {
+		runs := v.catalog.runsOfLabel(labelID{source, label}, statuses)
+		err = walk.eachByStatus(runs, queue.Statuses(), func(it queue.Item) error {
 			ids = append(ids, it.ID)
 			return stopUnless(len(ids) < limit)
 		})
