@@ -125,7 +125,7 @@ func Choose[T any](kind, word string, choices []T) (chosen T, err error) {
 	if suggestion := nearest(wanted, names); suggestion != "" {
 		return chosen, fmt.Errorf("unknown %s %s; did you mean %s?", kind, Brief(word), suggestion)
 	}
-	const mostListed = 16
+	const mostListed = 40
 	if len(names) == 0 || len(names) > mostListed {
 		return chosen, fmt.Errorf("unknown %s %s", kind, Brief(word))
 	}

@@ -15,11 +15,74 @@ import (
 
 // transcribed is a command that a session has run, and that would do the same if it were run again in its place.
 type transcribed struct {
-	command           string
+	command, verb     string
 	cue               *Cue
 	source, connector string
-	after             uint64   // the newest call before it ran
+	after, end        uint64   // the newest call before it ran, and when it had ended
 	calls             []uint64 // its own
+
+	changed, undoable, onlyLooks bool
+	// dropped leaves it out of the demo, with its calls.
+	dropped bool
+}
+
+func (c transcribed) showsPane() bool { return c.cue != nil && c.cue.Kind == Show }
+
+func (c transcribed) undoes() bool { return c.changed && c.verb == undoVerb.name }
+
+func (c transcribed) redoes() bool { return c.changed && c.verb == redoVerb.name }
+
+// dropDetours leaves out what an audience need not see: an act that was taken back at once, and a pane that was only
+// passed through. Narration in between shows that it was meant, and keeps it.
+func dropDetours(commands []transcribed) {
+	dropReversed(commands, transcribed.undoes, transcribed.redoes)
+	lastRedo := 0
+	for i, c := range commands {
+		if c.redoes() && !c.dropped {
+			lastRedo = i // it needs the commands before it
+		}
+	}
+	dropReversed(commands[lastRedo:], func(c transcribed) bool { return c.undoable }, transcribed.undoes)
+
+	var passing *transcribed
+	for i := range commands {
+		c := &commands[i]
+		if passing != nil && c.after != passing.end && !commands[i-1].dropped {
+			passing = nil // a connector was watched there
+		}
+		switch {
+		case c.dropped:
+		case !c.showsPane():
+			passing = nil
+		case passing != nil:
+			passing.dropped = true
+			fallthrough
+		default:
+			passing = c
+		}
+	}
+}
+
+// dropReversed drops each act together with the command that reverses it, and the looks between the two.
+func dropReversed(commands []transcribed, isAct, reverses func(transcribed) bool) {
+	var acts []int
+	for i, c := range commands {
+		if i > 0 && c.after != commands[i-1].end {
+			acts = nil // other calls may build on them
+		}
+		switch {
+		case c.dropped, c.onlyLooks:
+		case isAct(c):
+			acts = append(acts, i)
+		case reverses(c) && len(acts) > 0:
+			for between := acts[len(acts)-1]; between <= i; between++ {
+				commands[between].dropped = commands[between].dropped || !commands[between].showsPane()
+			}
+			acts = acts[:len(acts)-1]
+		default:
+			acts = nil
+		}
+	}
 }
 
 // demoWriter writes a session's commands, and between them the calls that no such command accounts for.
@@ -29,10 +92,14 @@ type demoWriter struct {
 	commandCalls map[uint64]bool
 	// inCalls says that the last lines were calls from the journal, which play as one step.
 	inCalls bool
+	// repeated is the verb of the last commands, if they play as one step.
+	repeated string
 }
 
 func writeDemo(x *execution, v *engine.View, w io.Writer) error {
-	d := &demoWriter{recorder: newRecorder(v, Focus{}), pending: x.transcript, commandCalls: map[uint64]bool{}}
+	d := &demoWriter{recorder: newRecorder(v, Focus{}), commandCalls: map[uint64]bool{}}
+	d.pending = slices.Clone(x.transcript)
+	dropDetours(d.pending)
 	if sample := x.app.SampleCalls(); sample.First > 0 {
 		d.addSample(sample)
 	}
@@ -44,6 +111,7 @@ func writeDemo(x *execution, v *engine.View, w io.Writer) error {
 			d.commandCalls[seq] = true
 		}
 	}
+	d.pending = slices.DeleteFunc(d.pending, func(c transcribed) bool { return c.dropped })
 	d.out = bufio.NewWriter(w)
 	d.line("# A demo saved by indexq. Add say, caption and pause lines, and render it with indexq record.")
 	if v.FirstSeq > 1 {
@@ -68,7 +136,7 @@ func (d *demoWriter) addSample(calls app.CallRange) {
 		command.calls = append(command.calls, seq)
 	}
 	earlier := sort.Search(len(d.pending), func(i int) bool { return d.pending[i].after >= calls.First })
-	d.pending = slices.Insert(slices.Clone(d.pending), earlier, command)
+	d.pending = slices.Insert(d.pending, earlier, command)
 }
 
 func (d *demoWriter) writeCommandsBefore(seq uint64, at engine.Time) {
@@ -81,14 +149,27 @@ func (d *demoWriter) writeCommandsBefore(seq uint64, at engine.Time) {
 		}
 		d.endCalls()
 		d.switchTo(command.source, command.connector)
+		d.joinRepeats(command)
 		d.line(command.command)
 		for _, call := range command.calls {
 			d.replayed[call] = replayedCalls{first: d.calls, end: d.calls + 1}
 			d.calls++
 		}
-		if command.cue != nil && command.cue.Kind == Show {
-			d.line("pause")
+		if command.showsPane() && (len(d.pending) == 0 || d.pending[0].showsPane()) {
+			d.line("pause") // nothing else would keep it on screen
 		}
+	}
+}
+
+// joinRepeats makes one step of a key that was pressed several times in a row.
+func (d *demoWriter) joinRepeats(command transcribed) {
+	switch {
+	case command.cue != nil:
+		d.repeated = ""
+	case command.verb == d.repeated && d.repeated != "":
+	case d.repeated != "", command.changed && len(d.pending) > 0 && d.pending[0].verb == command.verb:
+		d.line("together") // it also ends the step before
+		d.repeated = command.verb
 	}
 }
 
@@ -108,7 +189,7 @@ func (d *demoWriter) beginCalls() {
 		d.line("undo off")
 		d.line("together")
 	}
-	d.inCalls = true
+	d.inCalls, d.repeated = true, ""
 }
 
 func (d *demoWriter) endCalls() {

@@ -5,7 +5,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"strings"
+	"regexp"
 	"testing"
 
 	"github.com/indexq/indexq/engine"
@@ -32,8 +32,8 @@ func TestADemoHoldsWhatWasDoneByHand(t *testing.T) {
 	run(t, NewSession(a), lines("connector sync; push theirs"))
 	run(t, user, "undo")
 	saved := savedDemo(t, user)
-	_, got, _ := strings.Cut(saved, "\n")
-	want := lines("sample;say hello;repo edit eng/design.md;show traversal;pause;traverse;push mine;" +
+	got := withoutComments(saved)
+	want := lines("sample;say hello;repo edit eng/design.md;show traversal;traverse;push mine;" +
 		"undo off;together;connector sync;push theirs;undo on;pause 1s;connector;undo;")
 	if got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
@@ -72,5 +72,54 @@ func TestDemosReplayToTheSameState(t *testing.T) {
 			}
 			wantReplay(t, a, savedDemo(t, user), "")
 		})
+	}
+}
+
+func withoutComments(script string) string {
+	return regexp.MustCompile(`(?m)^#.*\n`).ReplaceAllString(script, "")
+}
+
+func TestADemoLeavesOutDetours(t *testing.T) {
+	cases := []struct{ name, done, want string }{
+		{"panes passed through", "show calls; show doctor; show traversal; step", "show traversal;step;"},
+		{"the last pane", "push a; show doctor; show calls", "push a;show calls;pause;"},
+		{"undone edits", "push a; poll; repo edit eng/design.md; why a; undo; undo; index a", "push a;index a;"},
+		{"an undo that was redone", "push a; undo; redo", "push a;"},
+		{"a narrated undo", "push a; caption Take it back; undo", "push a;caption Take it back;undo;"},
+		{"a repeated key", "step; step; step; push a; poll", "together;step;step;step;together;push a;together;poll;"},
+	}
+	for _, c := range cases {
+		t.Run(c.name, func(t *testing.T) {
+			a := newApp(t, engine.Options{})
+			s := NewSession(a)
+			run(t, s, lines(c.done))
+			saved := savedDemo(t, s)
+			if got := withoutComments(saved); got != lines(c.want) {
+				t.Errorf("got\n%s\nwant\n%s", got, lines(c.want))
+			}
+			wantReplay(t, a, saved, "")
+		})
+	}
+}
+
+func TestSavingADemoAgainLosesNothing(t *testing.T) {
+	t.Chdir(t.TempDir())
+	write(t, ".", "demo.iq")
+	s := NewSession(newApp(t, engine.Options{}))
+	save := func(command, wantPath string) {
+		t.Helper()
+		run(t, s, command+"\nsave-demo "+s.DemoPath())
+		saved, err := os.ReadFile(wantPath)
+		must(t, err)
+		if !regexp.MustCompile(command).Match(saved) {
+			t.Errorf("%s lacks %s:\n%s", wantPath, command, saved)
+		}
+	}
+	save("push a", "demo-2.iq")
+	save("push b", "demo-2.iq")
+	must(t, os.WriteFile("demo-2.iq", []byte("edited"), 0o600))
+	save("push c", "demo-2-2.iq")
+	if edited, _ := os.ReadFile("demo-2.iq"); string(edited) != "edited" {
+		t.Errorf("the edited demo became %q", edited)
 	}
 }

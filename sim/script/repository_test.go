@@ -199,3 +199,39 @@ func TestOnlyARunScriptWritesAndOnlyScripts(t *testing.T) {
 		must(t, os.Remove(path))
 	}
 }
+
+func TestAFolderDoesNotSweepAnotherRepositorysItems(t *testing.T) {
+	const refused = "expect refused FAILED_PRECONDITION\n"
+	first, second := t.TempDir(), t.TempDir()
+	write(t, first, "shared", "a", "b")
+	write(t, second, "shared", "c")
+	cases := []struct{ name, filledFrom, fill, traversed, then string }{
+		{"another folder", first, "traverse", second, "traverse\n" + refused + "walk c\n" + refused + "expect count=3"},
+		{"the sample", "", "traverse", second, "traverse\n" + refused + "expect count=9"},
+		{"a walk of the sample", "", "walk wiki/intro.md\ntraverse", second, "traverse\n" + refused + "expect count=1"},
+		{"another source", first, "traverse", second, "source other\ntraverse\nexpect count=2"},
+		{"an emptied source", first, "traverse\nsweep A", second, "traverse\nexpect count=2"},
+		{"a move", first, "traverse", second, "traversal-state origin moved\ntraverse\nexpect count=2"},
+		{"no origin, the same folder", first, "traverse\ntraversal-state origin \"\"", first, "traverse\nexpect a queue=B"},
+		{"no origin, another folder", first, "traverse\ntraversal-state origin \"\"", second, "traverse\n" + refused},
+	}
+	for _, c := range cases {
+		t.Run(c.name, func(t *testing.T) {
+			a := newApp(t, engine.Options{})
+			if c.filledFrom != "" {
+				a.Folder = &repo.Folder{Path: c.filledFrom}
+			}
+			run(t, NewSession(a), c.fill)
+			a.Folder = &repo.Folder{Path: c.traversed}
+			run(t, NewSession(a), c.then)
+		})
+	}
+}
+
+func TestALostPushCostsItsDocument(t *testing.T) {
+	a := newApp(t, engine.Options{})
+	s := NewSession(a)
+	run(t, s, lines("step lose; expect refused FAILED_PRECONDITION; traverse; step; step lose; traverse; expect eng/design.md absent"))
+	run(t, s, "expect count=8")
+	wantReplay(t, a, last(run(t, s, "save -")).Script, "")
+}

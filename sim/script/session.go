@@ -27,6 +27,7 @@ type Session struct {
 	lastCall          *Result // of the last command that made a call or was refused
 	undo              undoHistory
 	transcript        []transcribed
+	demoPath          string // the file that save-demo wrote last
 	// unsaved says that no saved script has the last change to the store, or the last narration or edit of the sample.
 	unsaved struct{ calls, notes atomic.Bool }
 }
@@ -69,7 +70,11 @@ func (s *Session) Run(ctx context.Context, c Command) (Result, error) {
 		s.undo.add(undoStep{command: c.Text, calls: x.changes, before: before, after: s.app.Memory(), inDemos: repeatable})
 	}
 	if repeatable && len(s.transcript) < maxCommands {
-		entry.calls, entry.cue = x.calls, c.Cue
+		entry.calls, entry.cue, entry.verb = x.calls, c.Cue, c.Verb
+		entry.end = s.app.Engine.Seq()
+		entry.changed = len(x.changes) > 0 || before != s.app.Memory()
+		entry.undoable = entry.changed && !x.keepsUndoHistory && !s.UndoIsOff()
+		entry.onlyLooks = (c.AllowedInPast() || c.Verb == whyVerb.name) && len(x.calls) == 0
 		s.transcript = append(s.transcript, entry)
 	}
 	return x.result, err

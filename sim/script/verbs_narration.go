@@ -72,8 +72,26 @@ func (s *Session) Holds(ctx context.Context, choice *Cue) (bool, error) {
 
 // textVerb defines a cue that takes nothing but a text.
 func textVerb(name string, kind CueKind, help string) *verb {
-	parse := func(a *args) action { return narrating(a, Cue{Kind: kind, Text: a.required("a text")}) }
+	parse := func(a *args) action {
+		if len(a.words) == 0 {
+			a.required("a text")
+		}
+		return narrating(a, Cue{Kind: kind, Text: a.prose()})
+	}
 	return &verb{name: name, operands: "TEXT", help: help, parse: parse}
+}
+
+// prose takes the rest of the line as one text, so that a sentence needs no quotes.
+func (a *args) prose() string {
+	words := a.takeRest()
+	if len(words) == 1 {
+		return words[0].whole()
+	}
+	written := make([]string, len(words))
+	for i, w := range words {
+		written[i] = w.String()
+	}
+	return strings.Join(written, " ")
 }
 
 var titleVerb = textVerb("title", Title, "Give a lesson or a demo its title.")
@@ -84,10 +102,7 @@ var captionVerb = &verb{
 	name:     "caption",
 	operands: "[TEXT]",
 	help:     "Show a text together with the commands that follow. Without TEXT, remove it.",
-	parse: func(a *args) action {
-		caption, _ := a.optional()
-		return narrating(a, Cue{Kind: Caption, Text: caption})
-	},
+	parse:    func(a *args) action { return narrating(a, Cue{Kind: Caption, Text: a.prose()}) },
 }
 
 var pictureVerb = textVerb("picture", Picture,

@@ -2,8 +2,10 @@ package script
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"iter"
+	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -158,8 +160,9 @@ func checkScriptWrites(line int, path string) *engine.Refusal {
 var saveDemoVerb = &verb{
 	name:     "save-demo",
 	operands: "FILE",
-	help: "Write what you have done so far to a new file, as a script for indexq record or indexq open --play. " +
-		"It holds your commands, captions and changes of pane, and the calls of any connector.",
+	help: "Write what you have done so far as a script for indexq record or indexq open --play. It holds your " +
+		"commands, captions and panes, and the calls of any connector, but not what you undid at once. " +
+		"FILE must be new, or the one that you saved last.",
 	traits: allowedInPast | writesFile | notInDemos,
 	parse: func(a *args) action {
 		path := a.required("a file")
@@ -174,16 +177,47 @@ func saveDemo(x *execution, path string) error {
 	var saved strings.Builder
 	err := x.look(func(v *engine.View) error { return writeDemo(x, v, &saved) })
 	if err == nil {
-		err = outfile.Create(path, []byte(saved.String()))
+		path, err = x.writeDemoFile(path, []byte(saved.String()))
 	}
 	if err != nil {
 		return cmp.Or[error](x.ctx.Err(), cannotSave(err))
 	}
+	x.demoPath = path
 	x.unsaved.calls.Store(false)
 	x.unsaved.notes.Store(false)
 	x.sayf("Saved. Play it with: indexq open --play %s, or render it with: indexq record %[1]s -o demo.gif",
 		text.Word(path))
 	return nil
+}
+
+// writeDemoFile replaces only this session's own demo. If that has been edited since, it takes the next free name.
+func (s *Session) writeDemoFile(path string, content []byte) (pathUsed string, err error) {
+	if path == s.demoPath {
+		err = outfile.Script.Write(path, content)
+		if !errors.Is(err, outfile.ErrForeign) {
+			return path, err
+		}
+		path = freePath(path)
+	}
+	if err := outfile.Create(path, nil); err != nil {
+		return path, err
+	}
+	return path, outfile.Script.Write(path, content)
+}
+
+// DemoPath proposes a file for save-demo.
+func (s *Session) DemoPath() string { return cmp.Or(s.demoPath, freePath("demo.iq")) }
+
+// freePath returns the first of a.iq, a-2.iq and so on that does not exist.
+func freePath(path string) string {
+	extension := filepath.Ext(path)
+	free := path
+	for n := 2; ; n++ {
+		if _, err := os.Lstat(free); err != nil {
+			return free
+		}
+		free = fmt.Sprintf("%s-%d%s", strings.TrimSuffix(path, extension), n, extension)
+	}
 }
 
 var connectorVerb = &verb{

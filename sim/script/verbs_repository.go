@@ -25,17 +25,21 @@ var traverseVerb = &verb{
 
 var stepVerb = &verb{
 	name:     "step",
-	operands: "[phase|stop]",
+	operands: "[phase|stop|lose]",
 	help: "Make the traversal's next call. With phase, make all the calls of its current phase. " +
-		"With stop, skip the remaining pushes, as a connector does whose listing breaks off unnoticed.",
-	keywords: []string{"phase", "stop"},
+		"With stop, skip the remaining pushes, as a connector does whose listing breaks off unnoticed. " +
+		"With lose, the next push is refused, and not tried again.",
+	keywords: []string{"phase", "stop", "lose"},
 	parse: func(a *args) action {
 		extent, given := a.optional()
 		if !given {
 			return stepping(func(_, _ traverse.State) bool { return false })
 		}
-		if choose(a, "step", extent, a.verb.keywords) == "phase" {
+		switch choose(a, "step", extent, a.verb.keywords) {
+		case "phase":
 			return stepping(inFirstPhase)
+		case "lose":
+			return traversing(losePush)
 		}
 		return traversing(stopPushing)
 	},
@@ -54,6 +58,15 @@ func stopPushing(x *execution, _ traverse.Stepper, s traverse.State) (traverse.S
 	if err == nil {
 		x.sayf("Stopped with %s not pushed. The traversal goes on as if it had seen everything.",
 			text.Count(len(s.Listing)-s.Pushed, "document"))
+	}
+	return next, err
+}
+
+func losePush(x *execution, t traverse.Stepper, s traverse.State) (traverse.State, error) {
+	next, id, err := t.LosePush(s)
+	if err == nil {
+		x.result.Touched = id
+		x.sayf("The push of %s is lost, so nothing moves it to %s.", explain.ID(id), s.Label)
 	}
 	return next, err
 }

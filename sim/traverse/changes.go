@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/cloudsearch"
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/sim/repo"
 )
@@ -30,6 +31,8 @@ type Changes struct {
 	Added, Changed, Removed []string
 	// Unreadable counts the indexed documents that could not be read, and so may have changed.
 	Unreadable int
+	// Uncompared counts those that a connector has indexed, whose hashes are its own.
+	Uncompared int
 	// Unlisted says why the repository could not be listed completely. Removed is then empty.
 	Unlisted string
 }
@@ -51,6 +54,9 @@ func (c Changes) Summary() string {
 	if c.Unreadable > 0 {
 		summary += fmt.Sprintf(", %s unreadable", text.Number(c.Unreadable))
 	}
+	if c.Uncompared > 0 {
+		summary += fmt.Sprintf(", %s not compared", text.Number(c.Uncompared))
+	}
 	if c.Unlisted != "" {
 		summary += "; removals are unknown, because the listing is incomplete: " + c.Unlisted
 	}
@@ -64,34 +70,45 @@ func PendingChanges(ctx context.Context, e *engine.Engine, repository repo.Repos
 	if err != nil {
 		changes.Unlisted = text.Safe(err.Error())
 	}
-	// The listing and the items are both in byte order, so one pass merges them.
+	stored := make([]bool, len(listing))
 	err = e.Look(func(v *engine.View) error {
 		return v.Each(engine.Scan{Source: source, Order: engine.IDOrder}, func(it engine.Item) bool {
 			position, listed := slices.BinarySearch(listing, it.ID)
-			changes.Added = append(changes.Added, listing[:position]...)
-			listing = listing[position:]
+			if !listed { // a connector escapes its ids
+				position, listed = slices.BinarySearch(listing, cloudsearch.DisplayID(it.ID))
+			}
 			if listed {
-				listing = listing[1:]
-				changes.compare(it, repository)
+				stored[position] = true
+				changes.compare(it, listing[position], repository)
 			} else if changes.Unlisted == "" {
 				changes.Removed = append(changes.Removed, it.ID)
 			}
 			return ctx.Err() == nil
 		})
 	})
-	changes.Added = append(changes.Added, listing...)
+	for position, id := range listing {
+		if !stored[position] {
+			changes.Added = append(changes.Added, id)
+		}
+	}
+	slices.Sort(changes.Added)
+	slices.Sort(changes.Changed)
 	return changes, cmp.Or(err, ctx.Err())
 }
 
-func (c *Changes) compare(it engine.Item, repository repo.Repository) {
+func (c *Changes) compare(it engine.Item, id string, repository repo.Repository) {
 	if it.Version == "" {
-		c.Added = append(c.Added, it.ID)
+		c.Added = append(c.Added, id)
 		return
 	}
-	hash, err := repository.Hash(it.ID)
+	if !automaticVersion.MatchString(it.Version) {
+		c.Uncompared++
+		return
+	}
+	hash, err := repository.Hash(id)
 	if err != nil {
 		c.Unreadable++
 	} else if hash != it.Hashes.Content {
-		c.Changed = append(c.Changed, it.ID)
+		c.Changed = append(c.Changed, id)
 	}
 }

@@ -3,11 +3,15 @@ package traverse
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
+	"fmt"
+	"path/filepath"
 	"regexp"
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/explain"
 	"github.com/indexq/indexq/engine/text"
+	"github.com/indexq/indexq/sim/repo"
 )
 
 // A traversal sweeps what its repository lacks, so it runs only where every item is its own or was made by hand.
@@ -125,4 +129,83 @@ func looksTraversed(it engine.Item, interrupted bool) bool {
 	}
 	return it.Digest == engine.Digest{} && automaticVersion.MatchString(it.Version) &&
 		repositoryHash.MatchString(it.Hashes.Content)
+}
+
+// MirrorsFolder reports whether a real folder has been traversed into a data source.
+func MirrorsFolder(v *engine.View, source string) (bool, error) {
+	kind, err := v.Named(engine.NamedKey{Kind: engine.NamedTraversal, Scope: source, Name: kindRecord})
+	return kind != "", err
+}
+
+// claimSource keeps one repository from sweeping what a traversal of another has put into the data source.
+func (t Stepper) claimSource(ctx context.Context, traversedBefore bool) error {
+	kind, kindErr := t.load(kindRecord)
+	stored, originErr := t.load(originRecord)
+	if err := cmp.Or(kindErr, originErr); err != nil {
+		return err
+	}
+	folder, isFolder := t.Repo.(*repo.Folder)
+	switch {
+	case !isFolder && kind != "":
+		return engine.Refusef(engine.FailedPrecondition,
+			"data source %s mirrors a folder, and traversing the sample would sweep its items: "+
+				"start with --repo, or switch to another source", text.Brief(t.Source))
+	case !isFolder:
+		return nil
+	case kind == "" && stored == "" && traversedBefore:
+		stored = sampleOrigin
+	}
+	origin, err := originOf(folder)
+	if err != nil || origin == stored {
+		return err
+	}
+	if kind != "" || stored != "" {
+		err = t.Engine.Look(func(v *engine.View) error { return t.refuseOtherOrigin(ctx, v, folder, stored) })
+	}
+	if err == nil && kind == "" {
+		err = t.save(kindRecord, folderKind)
+	}
+	if err != nil {
+		return err
+	}
+	return t.save(originRecord, origin)
+}
+
+// originOf is a hash, so that a saved script does not tell where the folder lies.
+func originOf(folder *repo.Folder) (string, error) {
+	path, err := filepath.Abs(folder.Path)
+	if err != nil {
+		return "", err
+	}
+	if resolved, err := filepath.EvalSymlinks(path); err == nil { // the listing reports a folder that has gone
+		path = resolved
+	}
+	return fmt.Sprintf("%.8x", sha256.Sum256([]byte(path))), nil
+}
+
+func (t Stepper) refuseOtherOrigin(ctx context.Context, v *engine.View, folder *repo.Folder, stored string) error {
+	if v.Total(t.Source) == 0 || stored == movedOrigin {
+		return nil
+	}
+	if stored == sampleOrigin {
+		return engine.Refusef(engine.FailedPrecondition,
+			"data source %s mirrors the sample, and traversing a folder would sweep its items: "+
+				"switch to an unused one with the command source NAME", text.Brief(t.Source))
+	}
+	if stored == "" { // an earlier release noted no origin, so the items have to tell
+		found := 0
+		err := v.Each(engine.Scan{Source: t.Source, Order: engine.IDOrder}, func(it engine.Item) bool {
+			if folder.Has(it.ID) {
+				found++
+			}
+			return ctx.Err() == nil
+		})
+		if err := cmp.Or(err, ctx.Err()); err != nil || 2*found > v.Total(t.Source) {
+			return err
+		}
+	}
+	return engine.Refusef(engine.FailedPrecondition,
+		"data source %s mirrors another folder, and traversing this one would sweep its items: "+
+			"switch to an unused one with the command source NAME. If it is the same folder, or has only moved, "+
+			"say so with: traversal-state %s %s", text.Brief(t.Source), originRecord, movedOrigin)
 }

@@ -83,7 +83,7 @@ func (t Stepper) step(ctx context.Context, s State) (next State, remark string, 
 func (t Stepper) start(ctx context.Context) (State, string, error) {
 	label, interrupted, err := t.loadLabel()
 	if err == nil {
-		err = t.checkRepositoryKind()
+		err = t.claimSource(ctx, label != "")
 	}
 	if err != nil {
 		return State{}, "", err
@@ -118,10 +118,19 @@ func (t Stepper) Walk(ctx context.Context, s State, id string) (State, error) {
 		return s, err
 	}
 	label, interrupted, err := t.loadLabel()
+	if err == nil {
+		err = t.claimSource(ctx, label != "")
+	}
+	if _, isSample := t.Repo.(repo.Tree); isSample && err == nil && label == "" {
+		err = t.save(originRecord, sampleOrigin) // no label will tell that the sample has been here
+	}
+	if err != nil {
+		return s, err
+	}
 	if !interrupted {
 		label = Other(label)
 	}
-	return State{Phase: Push, Label: label, Single: true, singleID: id, Listing: s.Listing}, err
+	return State{Phase: Push, Label: label, Single: true, singleID: id, Listing: s.Listing}, nil
 }
 
 func (t Stepper) push(s *State) (remark string, err error) {
@@ -145,6 +154,26 @@ func (t Stepper) push(s *State) (remark string, err error) {
 		s.Refused++
 	}
 	return "", err
+}
+
+// LosePush has the next push refused, and goes on as a connector does that does not try it again.
+func (t Stepper) LosePush(s State) (next State, id string, err error) {
+	if s.Phase != Push || s.Single {
+		return s, "", engine.Refusef(engine.FailedPrecondition, "a push can be lost only while a traversal pushes")
+	}
+	id = s.Listing[s.Pushed]
+	s.Pushed++
+	if s.Pushed == len(s.Listing) {
+		s.Phase = Poll
+	}
+	_, err = t.call(engine.Call{
+		Op:     engine.OpPush,
+		ID:     id,
+		Queue:  s.Label,
+		Refuse: engine.Refusef(engine.Unavailable, "the push was lost"),
+		Wire:   &engine.Wire{Injected: true},
+	})
+	return s, id, err
 }
 
 // reportError names the label, so that the sweep does not remove an unreadable document.
@@ -287,6 +316,11 @@ const (
 	// kindRecord holds folderKind once a real folder has been traversed into the data source.
 	kindRecord = "repository"
 	folderKind = "folder"
+	// originRecord says which repository filled the data source: a hash of the folder's path, sampleOrigin, or
+	// movedOrigin, by which the user hands the data source to the next folder.
+	originRecord = "origin"
+	sampleOrigin = "sample"
+	movedOrigin  = "moved"
 )
 
 // IsRecordName reports whether a traversal keeps a value under this name.
@@ -310,22 +344,4 @@ func (t Stepper) loadLabel() (label string, interrupted bool, err error) {
 	saved, err := t.load(labelRecord)
 	label, interrupted = strings.CutSuffix(saved, underWay)
 	return label, interrupted, err
-}
-
-// checkRepositoryKind keeps the sample from sweeping a folder's items when --repo is forgotten.
-func (t Stepper) checkRepositoryKind() error {
-	kind, err := t.load(kindRecord)
-	if err != nil {
-		return err
-	}
-	_, isSample := t.Repo.(repo.Tree)
-	if isSample && kind != "" {
-		return engine.Refusef(engine.FailedPrecondition,
-			"data source %s mirrors a folder, and traversing the sample would sweep its items: "+
-				"start with --repo, or switch to another source", text.Brief(t.Source))
-	}
-	if !isSample && kind == "" {
-		return t.save(kindRecord, folderKind)
-	}
-	return nil
 }

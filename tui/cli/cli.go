@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -22,26 +23,37 @@ import (
 type commandLine struct {
 	Version kong.VersionFlag `help:"Print the version."`
 
-	Workbench workbenchCommand `cmd:"" default:"withargs" help:"Open the workbench. This is what indexq alone does."`
-	Test      testCommand      `cmd:"" help:"Test a connector against seeded changes and faults."`
-	Exec      execCommand      `cmd:"" help:"Serve, run a connector once, and judge its calls."`
-	Learn     learnCommand     `cmd:"" help:"Open the lessons."`
-	Open      openCommand      `cmd:"" help:"Step through a script in the workbench."`
-	Record    recordCommand    `cmd:"" help:"Make a GIF, an asciicast or a VHS tape of a script or a lesson."`
-	Run       runCommand       `cmd:"" help:"Run a script, with no screen."`
-	Serve     serveCommand     `cmd:"" help:"Serve the indexing API, with no screen."`
-	Connect   connectCommand   `cmd:"" help:"Print what to paste into a client, and write a throwaway key file."`
-	Sim       simCommand       `cmd:"" help:"Simulate days of a connector's life, with no screen."`
-	Doctor    doctorCommand    `cmd:"" help:"Print the mistakes that a store's calls reveal."`
-	Diff      diffCommand      `cmd:"" help:"Compare a data source with a listing of the repository."`
-	Export    exportCommand    `cmd:"" help:"Write a store's items to standard output, as JSON Lines."`
-	Save      saveCommand      `cmd:"" help:"Write the calls in a store as a script that replays them."`
-	Import    importCommand    `cmd:"" help:"Read an export, or saved answers of items.list, into a store."`
-	Pull      pullCommand      `cmd:"" help:"Copy a data source into a store through items.list. It only reads."`
-	Check     checkCommand     `cmd:"" help:"Verify a store."`
-	Copy      copyCommand      `cmd:"" help:"Copy a store safely, also one that a running indexq holds."`
+	Workbench workbenchCommand `cmd:"" group:"learn" default:"withargs" help:"Open the workbench; the default."`
+	Learn     learnCommand     `cmd:"" group:"learn" help:"Open the lessons."`
+	Sim       simCommand       `cmd:"" group:"learn" help:"Simulate days of a connector's life, with no screen."`
+
+	Test    testCommand    `cmd:"" group:"debug" help:"Test a connector against seeded changes and faults."`
+	Exec    execCommand    `cmd:"" group:"debug" help:"Serve, run a connector once, and judge its calls."`
+	Serve   serveCommand   `cmd:"" group:"debug" help:"Serve the indexing API, with no screen."`
+	Connect connectCommand `cmd:"" group:"debug" help:"Print what to paste into a client, and write a key file."`
+	Doctor  doctorCommand  `cmd:"" group:"debug" help:"Print the mistakes that a store's calls reveal."`
+	Diff    diffCommand    `cmd:"" group:"debug" help:"Compare a data source with a listing of the repository."`
+
+	Open   openCommand   `cmd:"" group:"present" help:"Step through a script in the workbench."`
+	Record recordCommand `cmd:"" group:"present" help:"Make a GIF, an asciicast or a VHS tape of a script or a lesson."`
+
+	Run    runCommand    `cmd:"" group:"store" help:"Run a script, with no screen."`
+	Save   saveCommand   `cmd:"" group:"store" help:"Write the calls in a store as a script that replays them."`
+	Export exportCommand `cmd:"" group:"store" help:"Write a store's items to standard output, as JSON Lines."`
+	Import importCommand `cmd:"" group:"store" help:"Read an export, or saved answers of items.list, into a store."`
+	Pull   pullCommand   `cmd:"" group:"store" help:"Copy a data source into a store through items.list. It only reads."`
+	Check  checkCommand  `cmd:"" group:"store" help:"Verify a store."`
+	Copy   copyCommand   `cmd:"" group:"store" help:"Copy a store safely, also one that a running indexq holds."`
 
 	Completion kongplete.InstallCompletions `cmd:"" help:"Print the lines that set up completion in your shell."`
+}
+
+// groups sort the subcommands by who needs them.
+var groups = []kong.Group{
+	{Key: "learn", Title: "Learn the queue:"},
+	{Key: "debug", Title: "Test and debug a connector:"},
+	{Key: "present", Title: "Present:"},
+	{Key: "store", Title: "Script, save and move a store:"},
 }
 
 // The exit statuses.
@@ -78,12 +90,17 @@ func parseAndRun(args []string) error {
 	build, _ := debug.ReadBuildInfo()
 	parser := kong.Must(&commandLine{},
 		kong.Name("indexq"),
-		kong.Description("A workbench for the Google Cloud Search indexing queue."),
+		kong.Description("A workbench for the Google Cloud Search indexing queue. "+
+			"New here? Run indexq and press M for the story in one minute."),
+		kong.ExplicitGroups(groups),
 		kong.Vars{"version": "indexq " + build.Main.Version, "address": rest.DefaultAddress},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 		kong.BindTo(context.Background(), (*context.Context)(nil)),
 	)
 	kongplete.Complete(parser)
+	if len(args) > 0 && args[0] == "help" {
+		args = slices.Concat(args[1:], []string{"--help"})
+	}
 	command, err := parser.Parse(nameWorkbench(args))
 	if err != nil {
 		return fmt.Errorf("%w (see indexq --help)", suggestSubcommand(err, args, parser.Model.Children))

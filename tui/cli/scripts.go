@@ -31,7 +31,7 @@ func (c runCommand) Run(ctx context.Context) error {
 		return err
 	}
 	if len(commands) == 0 {
-		fmt.Fprintln(os.Stderr, "warning: the script has no commands")
+		return errors.New("the script has no commands, so nothing was run")
 	}
 	if err := workbench.CheckScript(lessons.Lesson{Name: c.File, Commands: commands}); err != nil {
 		return err

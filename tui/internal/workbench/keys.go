@@ -88,7 +88,7 @@ func (m *model) globalActions() []pane.Action {
 		pane.On(commandKey, "command", pane.Send(pane.Prompt(""))),
 		pane.On(detailsKey, "", m.wholeExplanation),
 		pane.On(sourceKey, "", m.current.sourceMenu),
-		pane.On(saveKey, "", pane.Send(pane.Prompt("save-demo demo.iq"))),
+		pane.On(saveKey, "", m.current.savePrompt),
 		pane.On(rewindKey, "", rewindBy(-1)),
 		pane.On(forwardKey, "", rewindBy(1)),
 		pane.On(farRewindKey, "", rewindBy(-50)),

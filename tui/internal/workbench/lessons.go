@@ -91,3 +91,9 @@ func (m *model) showPane(name string) pane.Msg {
 	}
 	return m.noteForDemo(pane.Command("show", w.tab().Name()))
 }
+
+func (w *workspace) savePrompt() pane.Msg {
+	return pane.Job(func(context.Context) (pane.Msg, error) {
+		return pane.Prompt(pane.Command("save-demo", w.session.DemoPath())), nil
+	})
+}

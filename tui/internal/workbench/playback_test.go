@@ -148,7 +148,7 @@ func TestABadCueIsRefusedBeforePlaying(t *testing.T) {
 func TestWhatWasDoneByHandPlaysAgain(t *testing.T) {
 	t.Chdir(t.TempDir())
 	d := start(t, Options{Sample: true, Seed: 1})
-	d.keys("pmine<enter>:say Hello<enter>3" + "5<enter><tab><tab><tab>20<enter>X" + "W<enter>")
+	d.keys("pmine<enter>3:say Hello<enter>" + "5<enter><tab><tab><tab>20<enter>X" + "W<enter>")
 	d.sees("Saved")
 	saved, err := lessons.Read("demo.iq")
 	must(t, err)
