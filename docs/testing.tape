@@ -15,7 +15,7 @@ Sleep 9s
 
 Type@30ms "./indexq open indexq-seed-1-removed-while-live.iq"
 Enter
-Wait+Screen /round 0: the repository is built, and the connector runs +│/
+Wait+Screen /│ round 0: the repository is built/
 Sleep 1s
 Type@700ms "        "
 Wait+Screen /round 1: 429 for the push/

@@ -66,7 +66,7 @@ func (f *Fault) selects(c *engine.Call) bool {
 // hits counts c, and reports whether the fault spoils it.
 func (f *activeFault) hits(c *engine.Call, now engine.Time) bool {
 	k := &kinds[f.Kind]
-	if k.only != 0 && c.Op != k.only || !f.selects(c) {
+	if k.only != nil && !slices.Contains(k.only, c.Op) || !f.selects(c) {
 		return false
 	}
 	f.selected++
@@ -172,7 +172,7 @@ func (d *Debugger) applyFaults(c *engine.Call, now engine.Time) Effect {
 
 // Finish carries out the part of an effect that follows its call.
 func (d *Debugger) Finish(entry *engine.Entry, effect Effect) {
-	if effect.UnfinishedFor > 0 && entry.Refusal == nil {
+	if effect.UnfinishedFor > 0 && (entry.Refusal == nil || FailedOperation(entry)) {
 		d.keepUnfinished(entry.Seq, entry.At, entry.Call.Facts().UnfinishedUntil)
 	}
 	if effect.KillAfter {
@@ -195,6 +195,11 @@ func (d *Debugger) killCaller() {
 	if kill != nil {
 		kill()
 	}
+}
+
+// FailedOperation reports whether a call was refused by way of its operation, and not of its answer.
+func FailedOperation(e *engine.Entry) bool {
+	return e.Refusal != nil && e.Call.Facts().Fault == FaultFailedOperation.String()
 }
 
 // OperationEnds returns when the operation of the call numbered seq finishes.

@@ -21,15 +21,16 @@ const (
 	Fault429 FaultKind = iota
 	Fault500
 	Fault503
-	FaultDelay      // the call waits Fault.For in real time
-	FaultDrop       // the call runs, and its connection closes without an answer
-	FaultProcessing // an index call succeeds, and the item then goes to ERROR
-	FaultSlowSweep  // a sweep's operation stays unfinished for Fault.For on the store's clock
-	FaultQuota      // only Fault.PerSecond calls pass in a second of the store's clock
-	FaultStatus     // the call is refused with Fault.Status
-	FaultOutage     // calls are refused from the first that is selected until Fault.For has passed
-	FaultKillBefore // the caller dies, and the call does not run
-	FaultKillAfter  // the call runs, and the caller dies before the answer
+	FaultDelay           // the call waits Fault.For in real time
+	FaultDrop            // the call runs, and its connection closes without an answer
+	FaultProcessing      // an index call succeeds, and the item then goes to ERROR
+	FaultSlowSweep       // a sweep's operation stays unfinished for Fault.For on the store's clock
+	FaultQuota           // only Fault.PerSecond calls pass in a second of the store's clock
+	FaultStatus          // the call is refused with Fault.Status
+	FaultOutage          // calls are refused from the first that is selected until Fault.For has passed
+	FaultFailedOperation // a write is not applied, and its operation ends in an error, after Fault.For if set
+	FaultKillBefore      // the caller dies, and the call does not run
+	FaultKillAfter       // the call runs, and the caller dies before the answer
 
 	FaultUnreadable      // a file or a folder cannot be read
 	FaultRepoRefusal     // the repository refuses one request
@@ -49,7 +50,7 @@ var kinds = [...]kind{
 	Fault503: fixedStatus(http.StatusServiceUnavailable),
 	FaultDelay: {
 		name:     "delay",
-		needsFor: true,
+		duration: required,
 		affect:   func(f Fault, e *Effect) { e.Delay += f.For },
 	},
 	FaultDrop: {
@@ -58,13 +59,13 @@ var kinds = [...]kind{
 	},
 	FaultProcessing: {
 		name:   "processing",
-		only:   engine.OpIndex,
+		only:   []engine.Op{engine.OpIndex},
 		affect: func(_ Fault, e *Effect) { e.FailProcessing = true },
 	},
 	FaultSlowSweep: {
 		name:     "slow-sweep",
-		only:     engine.OpSweep,
-		needsFor: true,
+		only:     []engine.Op{engine.OpSweep},
+		duration: required,
 		affect:   func(f Fault, e *Effect) { e.UnfinishedFor = f.For },
 	},
 	FaultQuota: {
@@ -84,7 +85,7 @@ var kinds = [...]kind{
 	FaultStatus: {name: "refusal", refusal: chosenStatus},
 	FaultOutage: {
 		name:     "outage",
-		needsFor: true,
+		duration: required,
 		due: func(f *activeFault, now engine.Time) bool {
 			if f.window.calls == 0 {
 				f.window.start = now
@@ -93,6 +94,15 @@ var kinds = [...]kind{
 			return now.Sub(f.window.start) < f.For
 		},
 		refusal: chosenStatus,
+	},
+	FaultFailedOperation: {
+		name:     "failed-operation",
+		only:     []engine.Op{engine.OpIndex, engine.OpDelete, engine.OpSweep, engine.OpUnreserve},
+		duration: optional,
+		refusal: func(Fault) *engine.Refusal {
+			return engine.Refusef(engine.Internal, "the operation failed (injected by indexq)")
+		},
+		affect: func(f Fault, e *Effect) { e.UnfinishedFor = f.For },
 	},
 	FaultKillBefore: {
 		name: "kill-before",
@@ -122,11 +132,19 @@ var kinds = [...]kind{
 	FaultUpgrade:         {name: "upgrade"},
 }
 
+type need uint8
+
+const (
+	never need = iota
+	optional
+	required
+)
+
 // kind defines a FaultKind.
 type kind struct {
 	name     string
-	only     engine.Op // the one call that it applies to, or 0 for all
-	needsFor bool
+	only     []engine.Op // the calls that it applies to, or nil for all
+	duration need        // whether it takes Fault.For
 
 	// due says whether a selected call is hit. Nil means always. It may keep state in f.window.
 	due func(f *activeFault, now engine.Time) bool

@@ -66,7 +66,7 @@ func ParseFault(kindName string, words []filter.Word) (Fault, error) {
 			return Fault{}, err
 		}
 	}
-	if given["for"] != kinds[f.Kind].needsFor {
+	if duration := kinds[f.Kind].duration; duration != optional && given["for"] != (duration == required) {
 		return Fault{}, forError()
 	}
 	f.Filter, err = filter.Parse(filter.Requests, filterWords, false)
@@ -89,11 +89,12 @@ func parseKind(name string) (Fault, error) {
 func forError() error {
 	var names []string
 	for _, k := range kinds {
-		if k.needsFor {
+		if k.duration == required {
 			names = append(names, k.name)
 		}
 	}
-	return fmt.Errorf("the faults %s need for=DURATION, and no other fault takes it", strings.Join(names, ", "))
+	return fmt.Errorf("the faults %s need for=DURATION, %s may have it, and no other fault takes it",
+		strings.Join(names, ", "), FaultFailedOperation)
 }
 
 var options = map[string]func(f *Fault, value string) error{

@@ -2,6 +2,7 @@ package rest
 
 import (
 	"cmp"
+	"fmt"
 	"io"
 	"net/http"
 	"strconv"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
+	"github.com/indexq/indexq/engine/debugger"
 	"github.com/indexq/indexq/engine/internal/convert"
 )
 
@@ -114,6 +116,9 @@ func Answer(e engine.Entry) (status int, body string) {
 
 // replyTo works out the answer from the journal's entry, so that the journal need not keep it.
 func replyTo(e *engine.Entry, prepared []byte) reply {
+	if debugger.FailedOperation(e) {
+		return reply{status: http.StatusOK, body: failedOperation(e, e.Call.Wire.UnfinishedUntil == 0)}
+	}
 	if e.Refusal != nil {
 		return refused(e.Refusal, e.Call.Wire.Status)
 	}
@@ -135,4 +140,14 @@ func replyTo(e *engine.Entry, prepared []byte) reply {
 		r.body = operationOf(seq, e.Call.Wire.UnfinishedUntil == 0)
 	}
 	return r
+}
+
+// failedOperation shows its error only once it is done.
+func failedOperation(e *engine.Entry, done bool) []byte {
+	if !done {
+		return operationOf(e.Seq, false)
+	}
+	const internal = 13 // in google.rpc.Code
+	return fmt.Appendf(nil, `{"name":"operations/%d","done":true,"error":{"code":%d,"message":%s}}`,
+		e.Seq, internal, cloudsearch.Marshal(e.Refusal.Message))
 }

@@ -117,6 +117,21 @@ func TestSlowSweep(t *testing.T) {
 	r.send("GET /v1/operations/3", "").is(t, 200, done(3))
 }
 
+func TestFailedOperation(t *testing.T) {
+	const failed = `{"name":"operations/%d","done":true,` +
+		`"error":{"code":13,"message":"the operation failed (injected by indexq)"}}`
+	r := newRig(t)
+	do(t, r.engine, engine.Call{Op: engine.OpPush, Source: "s", ID: "a"})
+	r.debugger.AddFault(debugger.Fault{Kind: debugger.FaultFailedOperation, Times: 1})
+	r.debugger.AddFault(debugger.Fault{Kind: debugger.FaultFailedOperation, For: time.Hour})
+	r.send(sweep, "").is(t, 200, fmt.Sprintf(failed, 2))
+	equal(t, "items removed", r.last().Count, 0)
+	r.send(sweep, "").is(t, 200, `{"name":"operations/3"}`)
+	r.send("GET /v1/operations/3", "").is(t, 200, `{"name":"operations/3"}`)
+	do(t, r.engine, engine.Call{Op: engine.OpAdvance, Duration: time.Hour})
+	r.send("GET /v1/operations/3", "").is(t, 200, fmt.Sprintf(failed, 3))
+}
+
 func TestQuota(t *testing.T) {
 	r := newRig(t)
 	r.debugger.AddFault(debugger.Fault{Kind: debugger.FaultQuota})

@@ -7,6 +7,7 @@ import (
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
+	"github.com/indexq/indexq/engine/debugger"
 	"github.com/indexq/indexq/engine/internal/convert"
 )
 
@@ -149,9 +150,18 @@ func prepareOperation(s *Server, x *exchange) error {
 	if err != nil || seq > s.engine.Seq() {
 		return engine.Refusef(engine.NotFound, "there is no operation %.100q", x.id)
 	}
-	ends, err := s.operationEnds(seq)
+	var entry engine.Entry
+	err = s.engine.Look(func(v *engine.View) (err error) {
+		entry, _, err = v.Entry(seq)
+		return err
+	})
 	if err != nil {
 		return err
+	}
+	// Clearing the debugger's faults ends their operations. Only the journal knows those of an earlier process.
+	ends := entry.Call.Facts().UnfinishedUntil
+	if seq > s.startSeq {
+		ends = s.debugger.OperationEnds(seq)
 	}
 	done := ends <= s.engine.Now()
 	if done {
@@ -160,19 +170,8 @@ func prepareOperation(s *Server, x *exchange) error {
 		x.call.Wire.UnfinishedUntil = ends // so that the harness knows what the connector waits for
 	}
 	x.answer = operationOf(seq, done)
-	return nil
-}
-
-// operationEnds asks the debugger, since clearing its faults ends their operations. Only the journal knows those of an
-// earlier process.
-func (s *Server) operationEnds(seq uint64) (ends engine.Time, err error) {
-	if seq > s.startSeq {
-		return s.debugger.OperationEnds(seq), nil
+	if debugger.FailedOperation(&entry) {
+		x.answer = failedOperation(&entry, done)
 	}
-	err = s.engine.Look(func(v *engine.View) error {
-		entry, _, err := v.Entry(seq)
-		ends = entry.Call.Facts().UnfinishedUntil
-		return err
-	})
-	return ends, err
+	return nil
 }

@@ -1,205 +1,451 @@
 package harness
 
 import (
-	"context"
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/cloudsearch"
+	"github.com/indexq/indexq/engine/debugger"
 	"github.com/indexq/indexq/engine/doctor"
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/sim/diff"
+	"github.com/indexq/indexq/sim/repo"
 )
 
 // Check is something that a test asks of a connector.
 type Check uint8
 
-// The checks, in the order in which they are reported.
+// The checks.
 const (
-	Unsettled        Check = iota // a run with no fault failed, made no call on an empty store, or did not end
+	Unsettled        Check = iota // a run failed or did not end, and no fault accounts for that
 	RemovedWhileLive              // a run removed an indexed item that the repository held
-	Missing                       // after the calm, an item is not indexed
-	Extra                         // after the calm, an item is indexed that should be gone
-	Stale                         // after the calm, an item has the wrong document, or is in ERROR
+	Missing                       // an item is not indexed
+	Extra                         // an item is indexed that should be gone
+	Stale                         // an item has the wrong document, or is in ERROR
+	Leak                          // somebody gained access to a file that got no more readable
 	Finding                       // the doctor has a finding that no fault explains
+	Flaky                         // one of the above happened, and did not happen again
+	Untested                      // no round changed the index, so nothing could be judged
 )
 
 func (c Check) String() string {
-	return [...]string{"unsettled", "removed-while-live", "missing", "extra", "stale", "finding"}[c]
+	return [...]string{
+		"unsettled", "removed-while-live", "missing", "extra", "stale", "leak", "finding", "flaky", "untested",
+	}[c]
 }
 
 // MarshalText writes the check's name.
 func (c Check) MarshalText() ([]byte, error) { return []byte(c.String()), nil }
 
+// check judges the last run of a trace in the light of those before it. It starts no process and reads no store, so its
+// test is a table. It returns nil if all is well.
+type check func(*trace) *violation
+
+// checks are asked after every run, in this order. checkFindings is asked once, after the last.
+var checks = []check{checkEnding, checkRemovals, checkIndex, checkReference, checkRepeats, checkPrivacy}
+
+func judge(t *trace) *violation {
+	for _, c := range checks {
+		if v := c(t); v != nil {
+			return v
+		}
+	}
+	return nil
+}
+
 // violation is a check that failed in one history.
 type violation struct {
 	check Check
+	// names are the ids or paths concerned, as displayed. items are those that the store knows, and files the numbers
+	// of those of the built-in folder.
+	names []string
 	items []engine.ItemKey
-	// message is the same whenever the history is played. details may hold call numbers, labels and times.
-	message  string
-	details  []string
-	findings []doctor.Finding
-	hung     bool // the run had to be stopped
-	access   []AccessChange
-	output   []string // of the run that tells most about it; nil for the last that printed anything
+	files []int
+	// message is the same whenever the history is played. details may hold labels and times.
+	message string
+	details []string
+	// differences are those whose causes the store can tell.
+	differences []difference
+	findings    []doctor.Finding
+	access      []AccessChange
+	output      []string // of the run that tells most about it; nil for the last that printed anything
+	// inReference says that only the run from nothing is wrong.
+	inReference bool
+	// final says that the history is not to be played again: the connector hangs, or never calls indexq.
+	final bool
+}
+
+// AccessChange says who can read an item and should not (Gained), and who should and cannot (Lost).
+type AccessChange struct {
+	Item   string   `json:"item"`
+	Gained []string `json:"gained"`
+	Lost   []string `json:"lost"`
 }
 
 // shownItems is how many items a violation gives details for.
 const shownItems = 3
 
-// names returns the ids as they are displayed: sorted, and each once.
-func (s *seedTest) names(items []engine.ItemKey) []string {
-	names := []string{}
-	for _, item := range items {
-		names = append(names, s.displayID(item.ID))
+func (v *violation) addItem(t *trace, key engine.ItemKey, item *indexedItem) {
+	v.items = append(v.items, key)
+	v.names = append(v.names, t.displayID(key.ID))
+	if files := t.truths[len(t.truths)-1].files; files != nil {
+		v.files = append(v.files, files.filesOf(item)...)
 	}
-	slices.Sort(names)
-	return slices.Compact(names)
 }
 
-func (s *seedTest) nameList(items []engine.ItemKey) (count, list string) {
-	names := s.names(items)
-	return text.Count(len(names), "item"), text.List(names, len(names))
+// countAndList sorts the names, and returns how many there are and the first few.
+func (v *violation) countAndList(noun string) (count, list string) {
+	slices.Sort(v.names)
+	v.names = slices.Compact(v.names)
+	return text.Count(len(v.names), noun), text.List(v.names, len(v.names))
 }
 
-// judgeRun checks a run that no fault spoiled, and ends the history if it failed: what follows would
-// only show the consequences.
-func (p *playing) judgeRun(at moment, result runResult, storeWasEmpty bool) error {
-	var problem string
+// checkEnding asks a run with no fault to end well, and one whose fault is over to end at all.
+func checkEnding(t *trace) *violation {
+	run := t.last()
+	if v := judgeEnding(t, run, fmt.Sprint("round ", run.round)); v != nil {
+		return v
+	}
+	reference := t.truths[run.round].referenceRun
+	if reference == nil || reference == run {
+		return nil
+	}
+	v := judgeEnding(t, reference, fmt.Sprintf("a run from nothing on the repository of round %d", run.round))
+	if v != nil && reference.endedWell() {
+		v.message = strings.Replace(v.message, noCallAdvice, "It may keep its checkpoints outside INDEXQ_STATE.", 1)
+	}
+	return v
+}
+
+func judgeEnding(t *trace, run *playedRun, when string) *violation {
+	hung := run.ending == outOfTime || run.ending == endless
+	v := &violation{check: Unsettled, output: run.output, final: hung}
 	switch {
-	case result.ending == outOfTime:
-		problem = fmt.Sprintf("passed its time limit of %s. %s", text.Duration(p.options.TimeLimit), result.diagnosis)
-	case result.ending != exited:
-		problem = "did not come to an end. " + result.diagnosis
-	case result.exit.Status != 0:
-		problem = result.exit.String() + "."
-	case !result.tally.reachedAPI() && storeWasEmpty && at.phase == inReference:
-		problem = "made no call, although the store was empty. It may keep its checkpoints outside INDEXQ_STATE."
-	case !result.tally.reachedAPI() && storeWasEmpty:
-		problem = "made no call, although the store was empty. " + noCallAdvice
+	case run.fault != nil && hung && !lasts(run.fault):
+		v.message = fmt.Sprintf("In %s, after a fault that was over at once, the connector %s", when, run.problem(t.timeLimit))
+	case run.fault != nil:
+		return nil
+	case !run.endedWell():
+		v.message = fmt.Sprintf("In %s, with no fault, the connector %s", when, run.problem(t.timeLimit))
+	case run.fromNothing && !run.tally.reachedAPI():
+		v.message = fmt.Sprintf("In %s, the connector made no call, although the store was empty. %s", when, noCallAdvice)
 	default:
 		return nil
 	}
-	v := violation{
-		check:   Unsettled,
-		message: fmt.Sprintf("In %s, with no fault, the connector %s", at, problem),
-		output:  result.output,
-		hung:    result.ending != exited,
-	}
-	if e := result.tally.lastRefused; e != nil && result.ending == exited {
+	v.final = v.final || run.fromNothing && !run.tally.reachedAPI() && run.round == 0 && len(t.truths[0].hazards()) == 0
+	if e := run.tally.lastRefused; e != nil && run.ending == exited {
 		v.details = []string{fmt.Sprintf("The last call that was refused is %s, with %s: %s",
 			describeCall(e), e.Refusal.Code, text.Safe(e.Refusal.Message))}
 	}
-	p.violations = append(p.violations, v)
-	return errHistoryOver
+	return v
 }
 
-// judgeRemovals checks the indexed items that a run removed. It reports the first run that removed a live one.
-func (p *playing) judgeRemovals(ctx context.Context, at moment, removals []removal) error {
-	if p.violation(RemovedWhileLive) != nil {
+// hazards returns those of the round's changes.
+func (t *truth) hazards() (hazards []repo.Hazard) {
+	if t.files == nil {
 		return nil
 	}
-	v := violation{check: RemovedWhileLive, output: p.runs[len(p.runs)-1].output}
-	for _, r := range removals {
-		// A deletion may be carried out late, when the repository has a new document under the same id.
-		name := p.displayID(r.item.ID)
-		if slices.ContainsFunc(p.absent[name], func(round int) bool { return r.indexedIn <= round && round <= at.round }) {
-			continue
-		}
-		live, err := p.repositoryHolds(ctx, at.round, r.item)
-		if err != nil {
-			return err
-		}
-		if !live {
-			p.absent[name] = append(p.absent[name], at.round)
-			continue
-		}
-		v.items = append(v.items, r.item)
-		if len(v.details) < shownItems {
-			v.details = append(v.details, fmt.Sprintf("%s: removed by %s", text.Brief(name), r.by))
+	for _, c := range t.files.changes {
+		if c.Hazard != "" {
+			hazards = append(hazards, c.Hazard)
 		}
 	}
-	if len(v.items) > 0 {
-		count, list := p.nameList(v.items)
-		v.message = fmt.Sprintf("In %s, the connector removed %s that the repository still held: %s.", at, count, list)
-		p.violations = append(p.violations, v)
+	return hazards
+}
+
+// checkRemovals asks that no run removes a live item, even if a later one brings it back.
+func checkRemovals(t *trace) *violation {
+	run := t.last()
+	if run.fault != nil && run.fault.kind() == debugger.FaultUpgrade {
+		return nil
+	}
+	v := &violation{check: RemovedWhileLive, output: run.output}
+	for _, r := range run.removals {
+		if !t.heldThroughout(r) || t.isReplacement(r) {
+			continue
+		}
+		v.addItem(t, r.item, t.beforeLast()[r.item])
+		if len(v.details) < shownItems {
+			v.details = append(v.details, fmt.Sprintf("%s: removed by %s", text.Brief(t.displayID(r.item.ID)), r.by))
+		}
+	}
+	if len(v.items) == 0 {
+		return nil
+	}
+	count, list := v.countAndList("item")
+	v.message = fmt.Sprintf("In round %d, the connector removed %s that the repository still held: %s.",
+		run.round, count, list)
+	return v
+}
+
+// heldThroughout reports whether the repository has held an item since it was indexed. A deletion may be carried out
+// late, when there is a new document under the same id. If the repository changed during the run, both states count.
+// An id need not be the name of a file, so without a listing only the reference can tell.
+func (t *trace) heldThroughout(r removal) bool {
+	from := min(r.indexedIn+1, t.last().round)
+	return !slices.ContainsFunc(t.truths[from:], func(truth *truth) bool {
+		if truth.listing != nil {
+			return !truth.listing.holds(r.item.ID)
+		}
+		return truth.reference[r.item] == nil
+	})
+}
+
+// isReplacement reports whether an item was deleted only to be written anew, as connectors do with the parts of a file
+// that has changed. A fault of the service may then come between the two.
+func (t *trace) isReplacement(r removal) bool {
+	run, before := t.last(), t.beforeLast()[r.item]
+	if !r.byItsID || before == nil || run.index[r.item] == nil && run.firstHit < r.call {
+		return false
+	}
+	now := t.truths[len(t.truths)-1]
+	if now.files == nil {
+		return before != now.reference[r.item]
+	}
+	files := now.files.filesOf(before)
+	return slices.ContainsFunc(t.truths[min(r.indexedIn+1, run.round):], func(truth *truth) bool {
+		return len(truth.files.changesTo(files)) > 0
+	})
+}
+
+// changesTo returns the round's changes that concern one of the files.
+func (t *fileTruth) changesTo(files []int) []appliedChange {
+	return slices.DeleteFunc(slices.Clone(t.changes), func(c appliedChange) bool {
+		return !slices.ContainsFunc(c.files, func(number int) bool { return slices.Contains(files, number) })
+	})
+}
+
+// checkIndex asks that the index is right once the connector has had its runs.
+func checkIndex(t *trace) *violation {
+	run := t.last()
+	overdue := slices.DeleteFunc(slices.Clone(run.differences), func(d difference) bool {
+		return run.attempt < t.runsAllowed(d)
+	})
+	if len(overdue) == 0 {
+		return nil
+	}
+	truth := t.truths[run.round]
+	v := t.violationOf(overdue, run.index, "The index")
+	v.differences = overdue[:len(v.items)]
+	switch {
+	case overdue[0].against == theReference && !truth.known():
+		v.message += " Either side may be the wrong one; with --list, indexq can tell."
+	case overdue[0].against == theReference || run == truth.referenceRun || overdue[0].Failed:
+	case len(truth.referenceErrors) > 0:
+		v.message += " A run from nothing is wrong too."
+	default:
+		v.message += " A run from nothing gets this right."
+	}
+	return v
+}
+
+// runsAllowed is how many runs with no fault a connector gets to put a difference right.
+func (t *trace) runsAllowed(d difference) int {
+	// With two labels an item can outlive two sweeps. After a fault, one run may only finish the one that was cut short.
+	const forDeletion, forRecovery = 3, 2
+	run := t.last()
+	allowed := t.needs
+	if len(t.runs) > run.attempt {
+		before := t.runs[len(t.runs)-1-run.attempt]
+		if before.touched(d.item()) || before.fault != nil && before.round != run.round {
+			allowed += forRecovery
+		}
+	}
+	if d.Kind == diff.Extra {
+		allowed = max(allowed, forDeletion)
+	}
+	return allowed + t.lag
+}
+
+// checkReference asks that a run from nothing agrees with the truth, also where the index does.
+func checkReference(t *trace) *violation {
+	run := t.last()
+	truth := t.truths[run.round]
+	if run.fault != nil || len(run.differences) > 0 || len(truth.referenceErrors) == 0 {
+		return nil
+	}
+	v := t.violationOf(slices.Clone(truth.referenceErrors), truth.reference, "A run from nothing")
+	v.message += " The index that was built round by round is right, so the run from nothing is the wrong side."
+	v.output, v.inReference = truth.referenceRun.output, true
+	return v
+}
+
+// violationOf tells the differences of one kind and one witness, which it moves to the front.
+func (t *trace) violationOf(differences []difference, x index, subject string) *violation {
+	slices.SortStableFunc(differences, func(a, b difference) int {
+		return cmp.Or(cmp.Compare(a.against, b.against), cmp.Compare(a.Kind, b.Kind))
+	})
+	first := differences[0]
+	v := &violation{check: map[diff.Kind]Check{diff.Missing: Missing, diff.Extra: Extra, diff.Stale: Stale}[first.Kind]}
+	fields := map[string]bool{}
+	reference := t.truths[t.last().round].reference
+	for _, d := range differences {
+		if d.Kind != first.Kind || d.against != first.against {
+			break
+		}
+		v.addItem(t, engine.ItemKey{Source: d.source, ID: cmp.Or(d.StoredID, d.ID)}, cmp.Or(x[d.item()], reference[d.item()]))
+		if d.file != 0 {
+			v.files = append(v.files, d.file)
+		}
+		for _, field := range d.Fields {
+			fields[text.Safe(field.Name)] = true
+			if field.Name == diff.ReadersField {
+				gained, lost := diff.AccessChange(field.Want, field.Got)
+				v.access = append(v.access, AccessChange{t.displayID(d.ID), gained, lost})
+			}
+		}
+	}
+	other := [...]string{theFiles: "the repository", theListing: "the listing", theReference: "a run from nothing"}[first.against]
+	count, list := v.countAndList("item")
+	switch {
+	case v.check == Missing && first.against == theFiles:
+		count, _ = v.countAndList("file")
+		v.message = fmt.Sprintf("%s lacks %s that the repository holds: %s.", subject, count, list)
+	case v.check == Missing:
+		v.message = fmt.Sprintf("%s lacks %s that %s has: %s.", subject, count, other, list)
+	case v.check == Extra:
+		v.message = fmt.Sprintf("%s holds %s that %s does not have: %s.", subject, count, other, list)
+	case len(fields) > 0:
+		names := strings.Join(slices.Sorted(maps.Keys(fields)), ", ")
+		v.message = fmt.Sprintf("%s differs from %s in %s (%s): %s.", subject, other, count, names, list)
+	case first.Failed:
+		v.message = fmt.Sprintf("The connector left %s in ERROR: %s. It should poll for ERROR and index them again.",
+			count, list)
+	default:
+		v.message = fmt.Sprintf("%s differs from the repository in %s: %s.", subject, count, list)
+	}
+	return v
+}
+
+// checkRepeats asks that no two documents of a listing share an id.
+func checkRepeats(t *trace) *violation {
+	l := t.truths[t.last().round].listing
+	if l == nil || l.summary.Repeated.Count == 0 {
+		return nil
+	}
+	return &violation{check: Missing, names: l.summary.Repeated.IDs, message: l.summary.Repeated.Sentence()}
+}
+
+// checkPrivacy asks that a mode which lets nobody new read a file gives nobody access to its items. That holds for any
+// mapping from modes to readers. The index equals the reference by now, so it compares two references.
+func checkPrivacy(t *trace) *violation {
+	const readBits = 0o444
+	run := t.last()
+	now := t.truths[run.round]
+	if run.round == 0 || now.files == nil || run.fault != nil || len(run.differences) > 0 {
+		return nil
+	}
+	for _, c := range now.files.changes {
+		was, is := c.modeBefore&readBits, c.Document.Mode&readBits
+		if c.Action != repo.Chmod || is&^was != 0 {
+			continue
+		}
+		for _, key := range sortedKeys(now.reference) {
+			before, item := t.truths[run.round-1].reference[key], now.reference[key]
+			if before == nil || !slices.Contains(now.files.filesOf(item), c.Document.Number) {
+				continue
+			}
+			gained := newReaders(before.Fields[diff.ReadersField], item.Fields[diff.ReadersField], was == is)
+			if len(gained) == 0 {
+				continue
+			}
+			v := &violation{check: Leak, access: []AccessChange{{t.displayID(key.ID), gained, []string{}}}}
+			v.addItem(t, key, item)
+			v.message = fmt.Sprintf("The mode of %s went from %o to %o, which lets nobody new read it, and yet %s.",
+				c.ID, c.modeBefore, c.Document.Mode, diff.DescribeAccess(gained, nil))
+			return v
+		}
 	}
 	return nil
 }
 
-// judgeDifferences turns what still differs after the calm into violations.
-func (p *playing) judgeDifferences(ctx context.Context, differences []difference) error {
-	if len(differences) == 0 {
+// newReaders returns who has surely gained access. Where a file has become less readable, one who takes the place of
+// a group may have been a member of it.
+func newReaders(before, after string, equallyReadable bool) []string {
+	gained, lost := diff.AccessChange(before, after)
+	lostGroup := slices.ContainsFunc(lost, func(reader string) bool {
+		return strings.HasPrefix(reader, cloudsearch.GroupPrefix) || cloudsearch.IsExternalGroup(reader)
+	})
+	if lostGroup && !equallyReadable && after != diff.Everyone {
 		return nil
 	}
-	checks := map[diff.Kind]Check{diff.Missing: Missing, diff.Extra: Extra, diff.Stale: Stale}
-	return p.store.app.Engine.Look(func(view *engine.View) error {
-		// Wrong readers go with the last violation, and so with the likeliest cause.
-		for _, kind := range []diff.Kind{diff.Extra, diff.Missing, diff.Stale} {
-			ofKind := slices.DeleteFunc(slices.Clone(differences), func(d difference) bool { return d.Kind != kind })
-			if len(ofKind) == 0 {
-				continue
-			}
-			v, err := p.differenceViolation(ctx, view, checks[kind], ofKind)
-			if err != nil {
-				return err
-			}
-			p.violations = append(p.violations, v)
-		}
-		changes, err := p.accessChanges(ctx, view, differences)
-		p.addAccess(&p.violations[len(p.violations)-1], changes)
-		return err
-	})
+	return gained
 }
 
-func (p *playing) differenceViolation(
-	ctx context.Context, view *engine.View, check Check, differences []difference,
-) (violation, error) {
-	v := violation{check: check}
-	seen := map[string]bool{}
-	fields := map[string]bool{}
-	for _, d := range differences {
-		name := p.displayID(d.ID)
-		if seen[name] { // both the reference and the listing show it
+// measuredByChecks holds the findings that a repository's own changes can bring about, such as a real bulk deletion.
+// The doctor cannot tell, but the other checks measure their harm.
+var measuredByChecks = []doctor.Mistake{doctor.MassSweep, doctor.FlappingItem, doctor.ForgottenItems, doctor.EmptiedContent}
+
+// wrongInThemselves holds the findings whose calls are wrong whatever has led to them.
+var wrongInThemselves = []doctor.Mistake{doctor.DroppedLabel, doctor.AcceptedUnindexed}
+
+// checkFindings asks that the doctor has no finding but those that a fault explains.
+func checkFindings(t *trace) *violation {
+	v := &violation{check: Finding}
+	var names []string
+	for _, f := range t.findings {
+		is := func(m doctor.Mistake) bool { return m.String() == f.Name }
+		explains := func(run *playedRun) bool { return run.explains(f) }
+		if slices.ContainsFunc(measuredByChecks, is) || is(doctor.NoReaders) && t.mayBeHidden(f) ||
+			!slices.ContainsFunc(wrongInThemselves, is) && slices.ContainsFunc(t.runs, explains) {
 			continue
 		}
-		seen[name] = true
-		v.items = append(v.items, d.item())
-		for _, field := range d.Fields {
-			fields[text.Safe(field.Name)] = true
+		names = append(names, f.Name)
+		v.findings = append(v.findings, f)
+		for _, id := range f.Items {
+			key := engine.ItemKey{Source: f.Source, ID: id}
+			v.addItem(t, key, t.last().index[key])
 		}
-		if len(v.items) > shownItems {
-			continue
-		}
-		causes, err := diff.NewCauses(ctx, view, d.source)
-		if err != nil {
-			return v, err
-		}
-		causes.WithoutNumbers = true // the record numbers its calls anew
-		why, _, err := causes.Of(d.Difference)
-		if err != nil {
-			return v, err
-		}
-		v.details = append(v.details, text.Brief(name)+": "+why)
 	}
-	truth := "a run from nothing"
-	if differences[0].fromListing {
-		truth = "the listing"
+	if len(names) == 0 {
+		return nil
 	}
-	count, list := p.nameList(v.items)
+	slices.Sort(names)
+	v.countAndList("item")
+	v.message = "The doctor found " + strings.Join(slices.Compact(names), ", ") + "."
+	v.details = doctor.Lines(v.findings)
+	return v
+}
+
+// mayBeHidden reports whether the truth allows that nobody can read the items of a finding.
+func (t *trace) mayBeHidden(f doctor.Finding) bool {
+	const othersMayRead = 0o004
+	now := t.truths[len(t.truths)-1]
+	isHidden := func(id string) bool {
+		if now.listing != nil && now.listing.hidden[cloudsearch.DisplayID(id)] {
+			return true
+		}
+		if now.files == nil {
+			return false
+		}
+		files := now.files.filesOf(t.last().index[engine.ItemKey{Source: f.Source, ID: id}])
+		return slices.ContainsFunc(t.truths, func(truth *truth) bool {
+			return slices.ContainsFunc(truth.files.changesTo(files), func(c appliedChange) bool {
+				return c.Document.Mode != 0 && c.Document.Mode&othersMayRead == 0
+			})
+		})
+	}
+	return !slices.ContainsFunc(f.Items, func(id string) bool { return !isHidden(id) })
+}
+
+// explains reports whether the run's fault may have led a correct connector to a finding. Every seed also plays its
+// rounds with no fault, so a finding that needs none is not lost.
+func (r *playedRun) explains(f doctor.Finding) bool {
 	switch {
-	case check == Missing:
-		v.message = fmt.Sprintf("The index lacks %s that %s has: %s.", count, truth, list)
-	case check == Extra:
-		v.message = fmt.Sprintf("The index holds %s that %s does not have: %s.", count, truth, list)
-	case len(fields) == 0:
-		v.message = fmt.Sprintf("The connector left %s in ERROR: %s. It should poll for ERROR and index them again.",
-			count, list)
-	default:
-		v.message = fmt.Sprintf("The index differs from %s in %s (%s): %s.",
-			truth, count, strings.Join(slices.Sorted(maps.Keys(fields)), ", "), list)
+	case r.fault == nil:
+		return false
+	case f.Name == doctor.NoBackoff.String():
+		// Users shorten their delays for a test, so only retries with none at all count.
+		const many = 10
+		return r.tally.instantRetries < many
+	case r.fault.kind() == debugger.FaultSlowSweep:
+		return f.Name != doctor.UnawaitedSweep.String()
+	case f.FromFault || f.CrashCanCause:
+		return true
 	}
-	return v, nil
+	return !slices.ContainsFunc(f.Items, func(id string) bool { return !r.touched(engine.ItemKey{Source: f.Source, ID: id}) })
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/indexq/indexq/engine"
 )
 
-// The store's clock follows real time. When a connector is seen to wait for it, the clock jumps to the next deadline.
+// When a connector is seen to wait for the store's clock, the clock jumps to the next deadline.
 // A connector counts as waiting when it keeps asking and nothing changes.
 const (
 	waitingCalls = 2
@@ -39,7 +39,7 @@ func (t *tally) waiting(now time.Time) (waiting, bool) {
 
 // timeSkipper moves the clock for a connector that waits.
 type timeSkipper struct {
-	engine *engine.Engine
+	server *server
 
 	// The deadlines in the store, as they were when tally.progressed was scannedAt-1.
 	scannedAt    int
@@ -50,16 +50,16 @@ type timeSkipper struct {
 func (s *timeSkipper) skip(w waiting) error {
 	if s.scannedAt != w.progressed+1 {
 		s.scannedAt = w.progressed + 1
-		if err := s.engine.Look(s.scan); err != nil {
+		if err := s.server.app.Engine.Look(s.scan); err != nil {
 			return err
 		}
 	}
-	now := s.engine.Now()
+	now := s.server.app.Engine.Now()
 	deadline := nextDeadline(now, w, s.backoffs, s.reservations)
 	if deadline == 0 {
 		return nil
 	}
-	return advance(s.engine, deadline.Sub(now))
+	return s.server.advance(deadline.Sub(now))
 }
 
 // scan leaves out the holds of accepted items: a connector that polls until it gets nothing relies on them to end.
@@ -104,25 +104,28 @@ func earliestAfter(now engine.Time, times []engine.Time) (earliest engine.Time) 
 	return earliest
 }
 
-func advance(e *engine.Engine, d time.Duration) error {
-	entry, err := e.Do(engine.Call{Op: engine.OpAdvance, Duration: d})
+func (s *server) advance(d time.Duration) error {
+	entry, err := s.app.Engine.Do(engine.Call{Op: engine.OpAdvance, Duration: d})
 	if entry.Refusal != nil {
 		return entry.Refusal
+	}
+	if err == nil && s.onEntry != nil {
+		s.onEntry(entry)
 	}
 	return err
 }
 
 // passEveryWait moves the clock past every reservation, backoff and hold that a run can have begun.
-func passEveryWait(e *engine.Engine) error {
+func (s *server) passEveryWait() error {
 	var settings engine.Settings
-	err := e.Look(func(v *engine.View) error {
+	err := s.app.Engine.Look(func(v *engine.View) error {
 		settings = v.Settings
 		return nil
 	})
 	if err != nil {
 		return err
 	}
-	return advance(e, time.Minute+max(
+	return s.advance(time.Minute + max(
 		settings[engine.SettingReservation],
 		settings[engine.SettingBackoffMax],
 		settings[engine.SettingAcceptedHold],

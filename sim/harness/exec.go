@@ -149,7 +149,7 @@ func execProblems(result runResult, timeLimit time.Duration) []string {
 // The doctor has no finding for these, since it cannot know that no retry will come.
 type lastRefusals map[string]*engine.Refusal
 
-func (l lastRefusals) observe(e engine.Entry) (hold bool) {
+func (l lastRefusals) observe(e engine.Entry) (whileHeld func()) {
 	if op := e.Call.Op; op == engine.OpPoll || op == engine.OpSweep {
 		call := fmt.Sprintf("%s in %s", op, text.Brief(e.Call.Source))
 		if e.Refusal != nil {
@@ -158,7 +158,7 @@ func (l lastRefusals) observe(e engine.Entry) (hold bool) {
 			delete(l, call)
 		}
 	}
-	return false
+	return nil
 }
 
 // leftUndone returns what a connector that has exited will never put right.

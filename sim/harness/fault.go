@@ -1,92 +1,309 @@
 package harness
 
 import (
+	"cmp"
+	"context"
+	"errors"
 	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/debugger"
+	"github.com/indexq/indexq/sim/harness/internal/process"
 )
 
-// faultKind is a way in which a test spoils a run.
-type faultKind uint8
-
-const (
-	refusal faultKind = iota // one 429 or 5xx
-	outage                   // 503 for the rest of the run
-	droppedAnswer
-	killBefore
-	killAfter
-	processingFailure
-	slowSweep
-)
-
-// faultKinds holds, for each kind, its name, a sentence about one call, and how the debugger brings it about.
-var faultKinds = [...]struct {
-	name     string
-	sentence string
-	fault    debugger.Fault
-}{
-	refusal:           {"refusal", "for %s", debugger.Fault{Kind: debugger.FaultStatus, Times: 1}},
-	outage:            {"outage", "an outage (503) for %s", debugger.Fault{Kind: debugger.Fault503}},
-	droppedAnswer:     {"dropped answer", "%s is applied and its answer dropped", once(debugger.FaultDrop)},
-	killBefore:        {"kill before", "kill -9 just before %s", once(debugger.FaultKillBefore)},
-	killAfter:         {"kill after", "kill -9 just after %s", once(debugger.FaultKillAfter)},
-	processingFailure: {"processing failure", "a processing failure after %s", once(debugger.FaultProcessing)},
-	slowSweep: {"slow sweep", "%s is slow to finish",
-		debugger.Fault{Kind: debugger.FaultSlowSweep, Times: 1, For: 10 * time.Minute}},
+// fault is something that goes wrong in one run. It is a value, so a history can be played again.
+type fault interface {
+	kind() debugger.FaultKind
+	// arm prepares a run that is about to start. The fault says through it when it has fired.
+	arm(r *armedRun) error
+	// describe tells the fault in a story. displayID gives an id as the reader knows it.
+	describe(displayID func(string) string) string
 }
 
-func once(kind debugger.FaultKind) debugger.Fault { return debugger.Fault{Kind: kind, Times: 1} }
-
-// everyCall stands for all kinds of call, in an outage of the whole service.
-const everyCall callKind = "all calls"
-
-// pair is a kind of fault at a kind of call: the unit in which a verdict says what it covered.
-type pair struct {
-	fault faultKind
-	call  callKind
+// armedRun is what a fault may do to a run.
+type armedRun struct {
+	ctx     context.Context
+	branch  *branch
+	command *process.Command
+	// onCall hears of each call to the service, and intercept of each request to the repository. Both may stay nil.
+	onCall    observer
+	intercept func(request) spoiler
+	// disarm, which may stay nil, is called after the run.
+	disarm func() error
+	fired  atomic.Bool
 }
 
-// fault spoils one run. It names its call by an id or by a count, never by the order of arrival, so a connector with
+// lasts reports whether a fault goes on for the whole run, so that a connector may fairly never finish.
+func lasts(f fault) bool {
+	return f.kind() == debugger.FaultOutage || f.kind() == debugger.FaultUnreadable
+}
+
+// callTarget selects calls to the service by an id or by a count, never by their order of arrival, so a connector with
 // threads meets it again.
-type fault struct {
-	pair
-	round  int
+type callTarget struct {
+	call   callKind
 	id     string // of the item, or "" for any call of the kind
-	after  int    // how many such calls pass first
-	status int    // of a refusal
+	before int    // how many such calls pass first
 }
 
-func (f fault) selects(c *engine.Call) bool {
+func (t callTarget) selects(c *engine.Call) bool {
 	key := keyOf(c)
-	return (f.call == key.kind || f.call == everyCall && key.kind != tokenCall) && (f.id == "" || f.id == key.id)
+	return (t.call == key.kind || t.call == everyCall && key.kind != tokenCall) && (t.id == "" || t.id == key.id)
 }
 
-func (f fault) forDebugger() debugger.Fault {
-	armed := faultKinds[f.fault].fault
-	armed.Select = f.selects
-	armed.After = f.after
-	armed.Status = f.status
-	return armed
+func (t callTarget) describe(displayID func(string) string) string {
+	if t.id != "" {
+		return fmt.Sprintf("the %s of %s", t.call, displayID(t.id))
+	}
+	if t.before == 0 {
+		return fmt.Sprintf("the first %s call", t.call)
+	}
+	return fmt.Sprintf("%s call number %d", t.call, t.before+1)
 }
 
-// describe writes the fault as an entry of a schedule. displayID gives an id as the reader knows it.
-func (f fault) describe(displayID func(string) string) string {
-	var call string
+// serviceFault is one that the debugger brings about.
+type serviceFault struct {
+	callTarget
+	faultKind debugger.FaultKind
+	status    int // of a refusal
+	// duration is how long an operation stays unfinished, on the store's clock.
+	duration time.Duration
+}
+
+func (f serviceFault) kind() debugger.FaultKind { return f.faultKind }
+
+func (f serviceFault) arm(r *armedRun) error {
+	armed := debugger.Fault{Kind: f.faultKind, Select: f.selects, After: f.before, Times: 1, Status: f.status}
+	armed.For = f.duration
+	if f.faultKind == debugger.FaultOutage {
+		const beyondAnyRun = 365 * 24 * time.Hour
+		armed.Times, armed.For = 0, beyondAnyRun
+	}
+	faults := r.branch.app.Debugger
+	faults.AddFault(armed)
+	r.disarm = func() error {
+		faults.ClearFaults()
+		return nil
+	}
+	// The first answer that a fault for one item spoils is held. A connector with threads that gives up there has then
+	// always come equally far.
+	holds := f.id != "" && f.faultKind != debugger.FaultKillBefore && f.faultKind != debugger.FaultKillAfter
+	r.onCall = func(e engine.Entry) func() {
+		if e.Call.Facts().Fault != "" && !r.fired.Swap(true) && holds {
+			return func() {}
+		}
+		return nil
+	}
+	return nil
+}
+
+func (f serviceFault) describe(displayID func(string) string) string {
+	call := f.callTarget.describe(displayID)
+	switch f.faultKind {
+	case debugger.FaultStatus:
+		return fmt.Sprintf("%d for %s", f.status, call)
+	case debugger.FaultOutage:
+		return "an outage (503) for " + f.describeOutage(call)
+	case debugger.FaultDrop:
+		return call + " is applied and its answer dropped"
+	case debugger.FaultKillBefore:
+		return "kill -9 just before " + call
+	case debugger.FaultKillAfter:
+		return "kill -9 just after " + call
+	case debugger.FaultProcessing:
+		return "a processing failure after " + call
+	case debugger.FaultFailedOperation:
+		if f.duration > 0 {
+			return call + " is not applied, and its operation later ends in an error"
+		}
+		return call + " is not applied, and its operation has an error"
+	case debugger.FaultSlowSweep:
+		return call + " is slow to finish"
+	}
+	return fmt.Sprintf("%s at %s", f.faultKind, call)
+}
+
+func (f serviceFault) describeOutage(call string) string {
 	switch {
 	case f.call == everyCall:
-		call = "every call"
+		return "every call"
 	case f.id != "":
-		call = fmt.Sprintf("the %s of %s", f.call, displayID(f.id))
-	case f.fault == outage:
-		call = fmt.Sprintf("every %s call", f.call)
-	default:
-		call = fmt.Sprintf("the %s %s call", [...]string{"first", "second"}[f.after], f.call)
+		return call
+	case f.before > 0:
+		return call + " and all after it"
 	}
-	sentence := fmt.Sprintf(faultKinds[f.fault].sentence, call)
-	if f.fault == refusal {
-		sentence = fmt.Sprint(f.status, " ", sentence)
+	return fmt.Sprintf("every %s call", f.call)
+}
+
+// requestFault is one that the proxy in front of the repository's server brings about.
+type requestFault struct {
+	request
+	faultKind debugger.FaultKind
+	status    int
+	// whole makes an outage hit every later request, and not only those for the same path.
+	whole bool
+}
+
+func (f requestFault) kind() debugger.FaultKind { return f.faultKind }
+
+func (f requestFault) arm(r *armedRun) error {
+	// A connector that never gives up must get to the end of its run, so an outage ends by itself.
+	const mostRefusals, longest = 200, 6 * time.Second
+	var refusals atomic.Int32
+	var began atomic.Int64
+	spoil := map[debugger.FaultKind]spoiler{debugger.FaultRepoCut: cutBody, debugger.FaultRepoReset: resetConnection}
+	r.intercept = func(req request) spoiler {
+		if req == f.request {
+			began.Store(time.Now().UnixNano())
+			r.fired.Store(true)
+		}
+		inOutage := f.faultKind == debugger.FaultRepoOutage && r.fired.Load() && (f.whole || req.path == f.path) &&
+			refusals.Add(1) <= mostRefusals && time.Since(time.Unix(0, began.Load())) < longest
+		switch {
+		case req != f.request && !inOutage:
+			return nil
+		case f.status != 0:
+			return refuseWith(f.status)
+		}
+		return spoil[f.faultKind]
 	}
-	return fmt.Sprintf("round %d: %s", f.round, sentence)
+	return nil
+}
+
+func (f requestFault) describe(func(string) string) string {
+	switch {
+	case f.faultKind == debugger.FaultRepoCut:
+		return "the answer to " + f.String() + " breaks off"
+	case f.faultKind == debugger.FaultRepoReset:
+		return "the connection of " + f.String() + " is reset"
+	case f.faultKind == debugger.FaultRepoRefusal:
+		return fmt.Sprintf("%d for %s", f.status, f.request)
+	case f.whole:
+		return fmt.Sprintf("an outage (%d) from %s on", f.status, f.request)
+	}
+	return fmt.Sprintf("an outage (%d) for %s and all later ones for that path", f.status, f.request)
+}
+
+// unreadable takes every permission from a file or a folder of the built-in repository.
+type unreadable struct {
+	path     string
+	isFolder bool
+}
+
+func (unreadable) kind() debugger.FaultKind { return debugger.FaultUnreadable }
+
+func (f unreadable) arm(r *armedRun) error {
+	path := filepath.Join(r.branch.repositoryDir(), filepath.FromSlash(f.path))
+	info, err := os.Stat(path)
+	if errors.Is(err, fs.ErrNotExist) { // a shorter history may lack it
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	r.fired.Store(true)
+	r.command.ObeyModes = true
+	r.disarm = func() error { return os.Chmod(path, info.Mode()) }
+	return os.Chmod(path, 0)
+}
+
+func (f unreadable) describe(func(string) string) string {
+	if f.isFolder {
+		return "the folder " + f.path + " cannot be read in this run"
+	}
+	return f.path + " cannot be read in this run"
+}
+
+// changeDuringRun makes the next round's changes while a call to the service, or else a request to the repository, is
+// held.
+type changeDuringRun struct {
+	callTarget
+	request request
+}
+
+func (changeDuringRun) kind() debugger.FaultKind { return debugger.FaultChangeDuringRun }
+
+func (f changeDuringRun) arm(r *armedRun) error {
+	var changing sync.Mutex // the run may end while the change is under way
+	var err error
+	over := false
+	change := func() {
+		changing.Lock()
+		defer changing.Unlock()
+		if !over {
+			r.fired.Store(true)
+			err = r.branch.changeRepository(r.ctx)
+		}
+	}
+	r.disarm = func() error {
+		changing.Lock()
+		defer changing.Unlock()
+		over = true
+		return err
+	}
+	selected := 0
+	r.onCall = func(e engine.Entry) func() {
+		if !f.selects(&e.Call) {
+			return nil
+		}
+		selected++
+		if selected == f.before+1 {
+			return change
+		}
+		return nil
+	}
+	r.intercept = func(req request) spoiler {
+		if req == f.request {
+			change()
+		}
+		return nil
+	}
+	return nil
+}
+
+func (f changeDuringRun) describe(displayID func(string) string) string {
+	if f.call == "" {
+		return "the next round's changes happen just before " + f.request.String()
+	}
+	return "the next round's changes happen just after " + f.callTarget.describe(displayID)
+}
+
+// lostState empties INDEXQ_STATE before the run.
+type lostState struct{}
+
+func (lostState) kind() debugger.FaultKind { return debugger.FaultLostState }
+
+func (lostState) arm(r *armedRun) error {
+	r.fired.Store(true)
+	return cmp.Or(process.RemoveAll(r.branch.stateDir()), os.Mkdir(r.branch.stateDir(), 0o700))
+}
+
+func (lostState) describe(func(string) string) string {
+	return "INDEXQ_STATE is emptied before this run"
+}
+
+// earlierVersion runs the command given as From in place of the connector.
+type earlierVersion struct{}
+
+func (earlierVersion) kind() debugger.FaultKind { return debugger.FaultUpgrade }
+
+func (earlierVersion) arm(r *armedRun) error {
+	r.fired.Store(true)
+	options := r.branch.options
+	line := options.From
+	for _, argument := range r.branch.connection.arguments(nil, options.SDK) {
+		line += " " + shellWord(argument)
+	}
+	r.command.Args = process.Shell(line)
+	return nil
+}
+
+func (earlierVersion) describe(func(string) string) string {
+	return "the earlier version (--from) makes this run"
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/indexq/indexq/engine"
-	"github.com/indexq/indexq/engine/text"
 )
 
 // GuessResult says whether a connector depends on one of the rules that indexq only assumes.
@@ -50,10 +49,10 @@ func (t *tester) tryGuess(ctx context.Context, guess engine.Guess, result *Guess
 		return err
 	}
 	if last := seeds[len(seeds)-1]; last.failed != nil {
-		v := last.failed.violations[0]
+		v := last.failed.violation
 		result.Depends = true
 		result.Message = fmt.Sprintf("%s, on seed %d: %s", v.check, last.seed, v.message)
-		result.Repeat = last.repeatCommand()
+		result.Repeat = reversed.repeatCommand(last.seed)
 	}
 	return nil
 }
@@ -67,7 +66,7 @@ func guessLines(results []GuessResult) []string {
 		switch {
 		case r.Depends:
 			depends = append(depends, fmt.Sprintf("%s, the other way: %s", r.Rule, r.Other),
-				"  "+r.Message, "  Repeat it: "+text.Safe(r.Repeat))
+				"  "+r.Message, "  Repeat it: "+r.Repeat)
 		case r.Tried:
 			independent = append(independent, r.Rule)
 		default:

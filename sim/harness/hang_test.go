@@ -60,7 +60,7 @@ func TestWhenARunIsGivenUp(t *testing.T) {
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
-			r := run{spec: runSpec{timeLimit: time.Minute, impatient: true}, started: start}
+			r := run{spec: runSpec{timeLimit: time.Minute, inTest: true}, started: start}
 			if got := r.limitPassed(&test.tally, start.Add(test.elapsed)); got != test.want {
 				t.Errorf("got %d, want %d", got, test.want)
 			}

@@ -3,8 +3,10 @@ package harness
 import (
 	"encoding/xml"
 	"fmt"
-	"io"
 	"strings"
+	"time"
+
+	"github.com/indexq/indexq/engine/text"
 )
 
 type junitSuites struct {
@@ -16,6 +18,7 @@ type junitSuite struct {
 	Name     string      `xml:"name,attr"`
 	Tests    int         `xml:"tests,attr"`
 	Failures int         `xml:"failures,attr"`
+	Errors   int         `xml:"errors,attr"`
 	Seconds  string      `xml:"time,attr"`
 	Cases    []junitCase `xml:"testcase"`
 	Output   string      `xml:"system-out,omitempty"`
@@ -24,7 +27,9 @@ type junitSuite struct {
 type junitCase struct {
 	Class   string        `xml:"classname,attr"`
 	Name    string        `xml:"name,attr"`
+	Seconds string        `xml:"time,attr"`
 	Failure *junitFailure `xml:"failure"`
+	Error   *junitFailure `xml:"error"`
 }
 
 type junitFailure struct {
@@ -33,28 +38,27 @@ type junitFailure struct {
 	Text    string `xml:",chardata"`
 }
 
-// WriteJUnit writes the report as JUnit XML, with a test case for each seed.
-func (r TestReport) WriteJUnit(w io.Writer) error {
-	suite := junitSuite{Name: "indexq test", Tests: r.Seeds, Seconds: fmt.Sprintf("%.3f", r.Duration.Seconds())}
-	for i := range r.Seeds {
-		suite.Cases = append(suite.Cases, junitCase{Class: "indexq", Name: fmt.Sprint("seed ", r.FirstSeed+i)})
+func seconds(d time.Duration) string { return fmt.Sprintf("%.3f", d.Seconds()) }
+
+// JUnit returns the report as JUnit XML, with a test case for each seed. If there is no verdict, pass the reason.
+func (r TestReport) JUnit(noVerdict error) ([]byte, error) {
+	suite := junitSuite{Name: "indexq test", Seconds: seconds(r.Duration)}
+	for _, c := range r.cases {
+		suite.Cases = append(suite.Cases, junitCase{Class: "indexq", Name: fmt.Sprint("seed ", c.seed), Seconds: seconds(c.duration)})
 	}
-	whole := strings.Join(r.Lines(), "\n")
-	if len(r.Failures) == 0 {
-		suite.Output = whole
-	} else {
-		// Many readers of this format show only one failure for each case.
-		var checks, messages []string
-		for _, f := range r.Failures {
-			checks = append(checks, f.Check.String())
-			messages = append(messages, f.Check.String()+": "+f.Message)
-		}
+	switch {
+	case noVerdict != nil:
+		suite.Errors = 1
+		failure := &junitFailure{Type: "no verdict", Message: text.Safe(noVerdict.Error())}
+		suite.Cases = []junitCase{{Class: "indexq", Name: "test", Seconds: suite.Seconds, Error: failure}}
+	case r.OK:
+		suite.Output = strings.Join(r.Lines(), "\n")
+	default:
+		f := r.Failures[0]
 		suite.Failures = 1
-		suite.Cases[r.Seeds-1].Failure = &junitFailure{strings.Join(checks, ", "), strings.Join(messages, " "), whole}
+		suite.Cases[len(suite.Cases)-1].Failure = &junitFailure{f.Check.String(), f.Message, strings.Join(r.Lines(), "\n")}
 	}
+	suite.Tests = len(suite.Cases)
 	encoded, err := xml.MarshalIndent(junitSuites{Suite: suite}, "", "  ")
-	if err == nil {
-		_, err = fmt.Fprintf(w, "%s%s\n", xml.Header, encoded)
-	}
-	return err
+	return fmt.Appendf(nil, "%s%s\n", xml.Header, encoded), err
 }

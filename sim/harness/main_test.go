@@ -17,7 +17,7 @@ import (
 	"github.com/indexq/indexq/sim/script"
 )
 
-var allSeeds = flag.Int("seeds", 0, "try every connector and every bug on so many seeds, not on a few chosen ones")
+var allSeeds = flag.Int("seeds", 0, "try every connector and every bug on so many seeds, not on the chosen ones")
 
 // testConnector is the path of the program in internal/testconnector.
 var testConnector string
@@ -49,8 +49,8 @@ func parse(t testing.TB, source string) []script.Command {
 	return commands
 }
 
-// optionsFor returns the options that test a strategy of the test connector with its options. Two more words are for
-// the test itself: own-repository gives it a Change, and listed a List.
+// optionsFor returns the options that test a strategy of the test connector with its options. Some words are
+// for the test itself: own-repository or drafts gives it a Change, listed a List, and served a RepoServer.
 func optionsFor(t testing.TB, connector string) TestOptions {
 	words := strings.Fields(connector)
 	o := TestOptions{Command: append([]string{testConnector}, words...), RecordDir: t.TempDir()}
@@ -61,6 +61,12 @@ func optionsFor(t testing.TB, connector string) TestOptions {
 		switch word {
 		case "feed", "own-repository":
 			o.Change = shellWord(testConnector) + " change"
+		case "served":
+			o.Change, o.RepoServer = shellWord(testConnector)+" change", shellWord(testConnector)+" serve"
+		case "skip-empty":
+			o.Without = []string{"empty", "emptied"}
+		case "drafts":
+			o.Change = shellWord(testConnector) + " change drafts"
 		case "listed":
 			o.List = shellWord(testConnector) + " list"
 		case "workers":

@@ -2,276 +2,468 @@ package harness
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"encoding/binary"
-	"fmt"
-	"maps"
-	"net/http"
+	"math/rand/v2"
+	"path"
+	"reflect"
 	"slices"
+	"strings"
+	"time"
+
+	"github.com/indexq/indexq/engine/debugger"
+	"github.com/indexq/indexq/sim/repo"
 )
 
-// Faults drawn blindly miss, or hide one another. So each seed first plays its rounds with no fault, and its faults are
-// aimed at calls of that rehearsal. Which pairs a seed tries depends on its number alone, so a seed can be repeated by
-// itself, and the first twenty seeds go through the whole table below.
+// Hazards that are always on hide one another: a kill before the sweep undoes the harm of a refused push. So a seed has
+// a few of the repository's hazards, and each of its faults gets a history to itself. What a seed tries depends on its
+// number alone, so it can be repeated by itself. The default seeds go through the table below, which begins with what
+// finds most.
 
-// variant tells apart the ways to try one pair.
-type variant uint8
+// seedPlan is what one seed tries.
+type seedPlan struct {
+	hazards []repo.Hazard
+	trials  []trial
+}
+
+// trial is a fault that has no call yet. It is aimed once the round has been played without it.
+type trial struct {
+	kind debugger.FaultKind
+	// round is the one that it prefers. It waits for a later one if the connector makes no such call.
+	round  int
+	role   role
+	at     position
+	among  selection
+	status int  // of a refusal
+	late   bool // a failed operation is unfinished at first
+	then   sequel
+}
+
+// role is what a call is for. Each lists the kinds of call that can play it, the best first.
+type role uint8
 
 const (
-	plain       variant = iota // a refusal is a 429, and an outage hits every call of its kind
-	serverError                // a refusal is a 5xx, since a connector may handle only one of the two
-	oneItem                    // an outage hits one item, since a connector may stop only when everything fails
+	writes role = iota
+	announces
+	deletes
+	sweeps
+	reads
+	others // every kind that has no role of its own
+	allCalls
 )
 
-// aim is a fault that has no round and no item yet.
-type aim struct {
-	pair
-	variant variant
+var callsOfRole = [...][]callKind{
+	writes:    {indexCall},
+	announces: {pushCall, indexCall},
+	deletes:   {deleteCall, sweepCall},
+	sweeps:    {sweepCall, deleteCall},
+	reads:     {pollCall, listCall, getCall},
 }
 
-// aims lists what the seeds try, in order: first what most often loses a document. An outage of one item comes before
-// that of all, since its story is shorter and the connector sleeps through only one series of retries.
-var aims = []aim{
-	{pair{refusal, pushCall}, plain},
-	{pair{killBefore, indexCall}, plain},
-	{pair{refusal, indexCall}, plain},
-	{pair{outage, pushCall}, oneItem},
-
-	{pair{outage, indexCall}, oneItem}, {pair{droppedAnswer, deleteCall}, plain},
-	{pair{refusal, deleteCall}, plain}, {pair{outage, indexCall}, plain},
-	{pair{killAfter, deleteCall}, plain}, {pair{killBefore, pushCall}, plain},
-	{pair{outage, pushCall}, plain}, {pair{killBefore, deleteCall}, plain},
-	{pair{refusal, indexCall}, serverError}, {pair{killBefore, sweepCall}, plain},
-	{pair{refusal, pushCall}, serverError}, {pair{outage, deleteCall}, plain},
-	{pair{killAfter, indexCall}, plain}, {pair{outage, sweepCall}, plain},
-	{pair{refusal, deleteCall}, serverError}, {pair{outage, pollCall}, plain},
-	{pair{droppedAnswer, indexCall}, plain}, {pair{killAfter, sweepCall}, plain},
-	{pair{killAfter, pollCall}, plain}, {pair{outage, deleteCall}, oneItem},
-	{pair{droppedAnswer, pushCall}, plain}, {pair{refusal, sweepCall}, plain},
-	{pair{killAfter, pushCall}, plain}, {pair{droppedAnswer, pollCall}, plain},
-	{pair{droppedAnswer, sweepCall}, plain}, {pair{outage, everyCall}, plain},
-	{pair{refusal, pollCall}, serverError}, {pair{killBefore, pollCall}, plain},
-	{pair{slowSweep, sweepCall}, plain}, {pair{processingFailure, indexCall}, plain},
-}
+// position says which of a run's calls or requests of one kind is hit.
+type position uint8
 
 const (
-	// singleFaultSeeds is how many seeds take one aim each. Later ones take two, with a clean round between them.
-	singleFaultSeeds = 4
-	// firstRoundZeroSeed is the first of the seeds that also play a history with one of roundZeroFaults.
-	firstRoundZeroSeed = 14
-	// firstPiledSeed is the first seed that also plays a history with several faults close together.
-	firstPiledSeed = 17
+	first position = iota
+	middle
+	last
+	every // for an outage
 )
 
-// roundZeroFaults spoil the very first run, which many connectors treat apart: it lists what later runs follow.
-var roundZeroFaults = []faultKind{killBefore, outage, refusal}
-
-var (
-	mainCalls     = []callKind{indexCall, pushCall, deleteCall, sweepCall, pollCall}
-	generalFaults = []faultKind{refusal, outage, droppedAnswer, killBefore, killAfter} // those that fit any call
-	serverErrors  = []int{http.StatusInternalServerError, http.StatusBadGateway, http.StatusServiceUnavailable}
-)
-
-// planner aims the faults of one seed.
-type planner struct {
-	seed int
-	// rehearsal holds the calls of each round, when played with no fault.
-	rehearsal []map[callKey]callStats
-	// stableID removes from an id what differs from one test to the next: the path of the temporary folder.
-	stableID func(string) string
+func choose[T any](p position, from []T) T {
+	return from[[...]int{first: 0, middle: len(from) / 2, last: len(from) - 1, every: 0}[p]]
 }
 
-// schedules returns the faults of each history that the seed plays after its rehearsal.
-func (p planner) schedules() [][]fault {
-	if len(p.kinds()) == 0 {
+// selection narrows the items or files that a fault may hit, if any are left then.
+type selection uint8
+
+const (
+	anyItem        selection = iota
+	alreadyIndexed           // a sweep can only take what is there
+	newItem
+	editedNext // the next round edits its file, or deletes it
+	deletedNext
+	keptFile // for unreadable
+	editedFile
+	aFolder
+)
+
+// sequel says what follows the run with the fault.
+type sequel uint8
+
+const (
+	recovery    sequel = iota
+	changeFirst        // the next round's changes, and then the recovery
+	faultOnceMore
+)
+
+// changeAfterFault is the name of the hazard changeFirst.
+const changeAfterFault = "change-after-fault"
+
+const (
+	refusal    = debugger.FaultStatus
+	outage     = debugger.FaultOutage
+	drop       = debugger.FaultDrop
+	killBefore = debugger.FaultKillBefore
+	killAfter  = debugger.FaultKillAfter
+	failedOp   = debugger.FaultFailedOperation
+	midRun     = debugger.FaultChangeDuringRun
+)
+
+func hazards(names ...repo.Hazard) []repo.Hazard { return names }
+
+// plans costs 7 runs for each seed and 2 for each trial, and must stay within 250 with some to spare for slow recoveries.
+var plans = []seedPlan{
+	{hazards(repo.Subfolders, repo.Shrunk, repo.Mode), []trial{
+		{kind: refusal, round: 1, role: announces, at: middle, among: alreadyIndexed, status: 429},
+		{kind: killBefore, round: 1, role: writes, at: middle},
+		{kind: debugger.FaultUnreadable, round: 2, among: keptFile},
+	}},
+	{hazards(repo.Symbols, repo.Undone, repo.SameSize, repo.FolderRemoved), []trial{
+		{kind: killAfter, round: 1, role: writes, at: last, then: changeFirst},
+		{kind: refusal, round: 2, role: writes, at: first, among: alreadyIndexed, status: 429},
+		{kind: outage, round: 3, role: announces, at: last, among: alreadyIndexed},
+	}},
+	{hazards(repo.Large, repo.Emptied, repo.Restored), []trial{
+		{kind: outage, round: 1, role: writes, at: middle, among: alreadyIndexed},
+		{kind: killBefore, round: 2, role: announces, at: middle, then: changeFirst},
+		{kind: failedOp, round: 3, role: writes, at: last},
+	}},
+	{hazards(repo.FolderMoved, repo.CaseTwins, repo.Accents), []trial{
+		{kind: debugger.FaultUnreadable, round: 1, among: aFolder},
+		{kind: drop, round: 2, role: deletes},
+		{kind: refusal, round: 3, role: deletes, at: last, status: 429},
+	}},
+	{hazards(repo.Many), []trial{
+		{kind: killBefore, round: 1, role: announces, at: last, then: changeFirst},
+		{kind: outage, round: 2, role: reads, at: last},
+	}},
+	{hazards(repo.EmptyFile, repo.NotUTF8, repo.Swapped, repo.WriteOnly), []trial{
+		{kind: debugger.FaultUnreadable, round: 1, among: editedFile},
+		{kind: outage, round: 2, role: deletes, at: first},
+		{kind: debugger.FaultProcessing, round: 3, role: writes, at: middle},
+	}},
+	{hazards(repo.SimilarNames, repo.UnicodeText, repo.IdleRound), []trial{
+		{kind: outage, round: 1, role: writes, at: every},
+		{kind: killAfter, round: 1, role: deletes, at: first},
+		{kind: refusal, round: 3, role: writes, at: last, status: 500},
+	}},
+	{hazards(repo.SameContent, repo.UpperCase, repo.OnlyDeletions), []trial{
+		{kind: killBefore, round: 0, role: writes, at: middle},
+		{kind: killAfter, round: 1, role: announces, at: middle, then: changeFirst},
+		{kind: killBefore, round: 2, role: deletes, at: last},
+	}},
+	{hazards(repo.DeepPath, repo.FolderMode), []trial{
+		{kind: drop, round: 1, role: writes, at: first},
+		{kind: midRun, round: 1, role: announces, at: first},
+		{kind: debugger.FaultSlowSweep, round: 2, role: sweeps},
+	}},
+	{hazards(repo.OneTimestamp), []trial{
+		{kind: failedOp, round: 1, role: deletes},
+		{kind: killBefore, round: 3, role: writes, at: middle, among: newItem},
+	}},
+	{hazards(repo.Large), []trial{
+		{kind: outage, round: 1, role: others, at: every},
+		{kind: refusal, round: 2, role: announces, at: first, among: alreadyIndexed, status: 503},
+		{kind: midRun, round: 2, role: writes, at: first},
+	}},
+	{hazards(repo.Undone), []trial{
+		{kind: outage, round: 0, role: writes, at: last},
+		{kind: drop, round: 1, role: writes, among: editedNext, then: changeFirst},
+		{kind: killAfter, round: 2, role: reads},
+	}},
+	{hazards(repo.Shrunk, repo.Subfolders), []trial{
+		{kind: outage, round: 1, role: sweeps, at: every, then: changeFirst},
+		{kind: drop, round: 2, role: reads},
+	}},
+	{hazards(repo.Restored), []trial{
+		{kind: killAfter, round: 1, role: sweeps, at: last, then: changeFirst},
+		{kind: failedOp, round: 2, role: writes, at: first, among: alreadyIndexed, late: true},
+	}},
+	{hazards(repo.FolderRemoved), []trial{
+		{kind: refusal, round: 1, role: sweeps, status: 502},
+		{kind: outage, round: 2, role: allCalls, at: every},
+	}},
+	{hazards(repo.Mode), []trial{
+		{kind: outage, round: 1, role: writes, among: deletedNext, then: changeFirst},
+		{kind: drop, round: 2, role: announces, at: last},
+	}},
+	{hazards(repo.Symbols), []trial{
+		{kind: killBefore, round: 1, role: sweeps, then: changeFirst},
+		{kind: refusal, round: 2, role: reads, status: 500},
+	}},
+	{hazards(repo.Swapped), []trial{
+		{kind: killBefore, round: 1, role: reads, at: last},
+		{kind: refusal, round: 2, role: others, status: 503},
+	}},
+	{hazards(repo.Emptied, repo.IdleRound), []trial{
+		{kind: outage, round: 1, role: announces, at: every, then: faultOnceMore},
+		{kind: drop, round: 3, role: others},
+	}},
+	{hazards(repo.FolderMoved), []trial{
+		{kind: killAfter, round: 1, role: others},
+		{kind: killBefore, round: 2, role: others},
+	}},
+}
+
+// requestTrials are aimed at each kind of request to a repository's server. An outage comes first, since a connector
+// that retries hides a single refusal.
+var requestTrials = []trial{
+	{kind: debugger.FaultRepoOutage, status: 503},
+	{kind: debugger.FaultRepoCut},
+	{kind: debugger.FaultRepoRefusal, status: 429},
+	{kind: midRun},
+	{kind: debugger.FaultRepoOutage, status: 429, role: allCalls},
+	{kind: debugger.FaultRepoReset},
+	{kind: debugger.FaultRepoRefusal, status: 500},
+}
+
+// Hazards lists the names that With and Without take: those of the repository, and the kinds of fault.
+func Hazards() []string {
+	var names []string
+	for _, h := range repo.Hazards() {
+		names = append(names, string(h))
+	}
+	kinds := []debugger.FaultKind{debugger.FaultLostState, debugger.FaultUpgrade}
+	for _, plan := range append(slices.Clip(plans), seedPlan{trials: requestTrials}) {
+		for _, t := range plan.trials {
+			kinds = append(kinds, t.kind)
+		}
+	}
+	for _, kind := range sortedSet(kinds) {
+		names = append(names, kind.String())
+	}
+	return append(names, changeAfterFault)
+}
+
+// OptionalHazards lists those that a sound connector may fairly ignore, and that only With turns on.
+func OptionalHazards() []string {
+	return []string{string(repo.SameMtime), debugger.FaultLostState.String()}
+}
+
+// planOf returns what a seed tries, less the hazards that are off. Past the table, seeds go through its trials again
+// with other targets, and draw their hazards.
+func planOf(seed int, isOn func(hazard string) bool) seedPlan {
+	lap := (seed - 1) / len(plans)
+	row := plans[(seed-1)%len(plans)]
+	plan := seedPlan{slices.Clone(row.hazards), slices.Clone(row.trials)}
+	if lap > 0 {
+		plan.hazards = repo.Hazards()
+		random := rand.New(rand.NewPCG(uint64(seed), 1))
+		random.Shuffle(len(plan.hazards), reflect.Swapper(plan.hazards))
+		plan.hazards = plan.hazards[:3]
+		for i := range plan.trials {
+			t := &plan.trials[i]
+			t.round = random.IntN(DefaultRounds)
+			if lap%2 == 1 && (t.role == deletes || t.role == sweeps) { // a connector may make both kinds of call
+				t.role = deletes + sweeps - t.role
+			}
+			if t.at != every {
+				t.at = position(random.IntN(int(every)))
+			}
+		}
+	}
+	if seed%4 == 1 {
+		plan.hazards = append(plan.hazards, repo.SameMtime)
+		plan.trials = append(plan.trials, trial{kind: debugger.FaultLostState, round: 1 + seed/4%3})
+		plan.trials = append(plan.trials, trial{kind: debugger.FaultUpgrade, round: 0})
+	}
+	plan.hazards = slices.DeleteFunc(plan.hazards, func(h repo.Hazard) bool { return !isOn(string(h)) })
+	plan.trials = slices.DeleteFunc(plan.trials, func(t trial) bool { return !isOn(t.kind.String()) })
+	for i, t := range plan.trials {
+		if t.then == changeFirst && !isOn(changeAfterFault) {
+			plan.trials[i].then = recovery
+		}
+	}
+	return plan
+}
+
+// rehearsal is a round that has been played with no fault. Faults are aimed at what the connector did in it.
+type rehearsal struct {
+	run    *playedRun
+	before index // as the run found it
+	// files is nil for the user's repository. next holds the changes of the next round.
+	files     *fileTruth
+	next      []repo.Change
+	displayID func(string) string
+	// lastChance says that a trial can wait for no later round, and takes whichever call there is.
+	lastChance bool
+	// usesSDK spares indexed items a failed operation. The SDK does not show operations to a connector.
+	usesSDK bool
+}
+
+// aim returns nil if the trial has no target in this round.
+func (r rehearsal) aim(t trial, seed int) fault {
+	switch t.kind {
+	case debugger.FaultLostState:
+		return lostState{}
+	case debugger.FaultUpgrade:
+		return earlierVersion{}
+	case debugger.FaultUnreadable:
+		return r.aimAtFile(t)
+	}
+	call := r.callFor(t, seed)
+	if call == "" {
 		return nil
 	}
-	var schedules [][]fault
-	if p.seed <= singleFaultSeeds {
-		a := p.aimNumber(p.seed - 1)
-		schedules = [][]fault{{p.place(a, pick(p, p.roundsWith(a.call), "round"))}}
-	} else {
-		first := singleFaultSeeds + 2*(p.seed-singleFaultSeeds-1)
-		schedules = p.apart(p.aimNumber(first), p.aimNumber(first+1))
+	if t.kind == failedOp && r.usesSDK && call == indexCall {
+		t.among = newItem
 	}
-	n := p.seed - firstRoundZeroSeed
-	if n >= 0 && n < len(roundZeroFaults) && slices.Contains(kindsIn(p.rehearsal[0]), indexCall) {
-		schedules = append(schedules, []fault{p.place(aim{pair{roundZeroFaults[n], indexCall}, oneItem}, 0)})
+	target := r.targetAmong(call, t)
+	if t.kind == midRun {
+		return changeDuringRun{callTarget: target}
 	}
-	if p.seed >= firstPiledSeed {
-		schedules = append(schedules, p.pile())
-	}
-	return schedules
-}
-
-// aimNumber returns entry n of the table, and past its end the pairs of the connector's other kinds of call, and then
-// the table again. An aim at a call that the connector does not make is turned on one that it does make.
-func (p planner) aimNumber(n int) aim {
-	kinds := p.kinds()
-	others := slices.DeleteFunc(slices.Clone(kinds), func(k callKind) bool { return slices.Contains(mainCalls, k) })
-	table := slices.Clone(aims)
-	for _, call := range others {
-		for _, kind := range generalFaults {
-			table = append(table, aim{pair: pair{kind, call}})
-		}
-	}
-	n %= len(table)
-	a := table[n]
-	if a.call == everyCall || slices.Contains(kinds, a.call) {
-		return a
-	}
-	if !slices.Contains(generalFaults, a.fault) {
-		a.fault = pick(p, generalFaults, "fault", n)
-	}
-	// Each kind of fault goes to the other calls first, which the table would reach late, and then to the writes.
-	turned := 0
-	for _, earlier := range table[singleFaultSeeds:max(n, singleFaultSeeds)] {
-		if earlier.fault == a.fault && earlier.call != everyCall && !slices.Contains(kinds, earlier.call) {
-			turned++
-		}
-	}
-	isUnused := func(k callKind) bool { return !slices.Contains(kinds, k) }
-	substitutes := slices.DeleteFunc(slices.Clone(mainCalls), isUnused)
-	if n >= singleFaultSeeds || len(substitutes) == 0 {
-		substitutes = append(others, substitutes...)
-	}
-	a.call = substitutes[turned%len(substitutes)]
-	return a
-}
-
-// apart puts two faults into one history if a clean round can lie between them, and else into one each.
-func (p planner) apart(a, b aim) [][]fault {
-	if p.draw("order")%2 == 0 {
-		a, b = b, a
-	}
-	earlyRounds, lateRounds := p.roundsWith(a.call), p.roundsWith(b.call)
-	early, late := p.place(a, earlyRounds[0]), p.place(b, lateRounds[len(lateRounds)-1])
-	if late.round-early.round < 2 {
-		return [][]fault{{early}, {late}}
-	}
-	return [][]fault{{early, late}}
-}
-
-// pile draws up to three faults for one round and the next, round 0 included.
-func (p planner) pile() []fault {
-	first := int(p.draw("pile") % uint64(len(p.rehearsal)))
-	var faults []fault
-	for n, round := range []int{first, first, min(first+1, len(p.rehearsal)-1)} {
-		kinds := slices.DeleteFunc(kindsIn(p.rehearsal[round]), func(k callKind) bool {
-			return slices.ContainsFunc(faults, func(f fault) bool { return f.round == round && f.call == k })
-		})
-		if len(kinds) > 0 {
-			kind := pair{fault: pick(p, generalFaults, "piled fault", n), call: pick(p, kinds, "piled call", n)}
-			way := pick(p, []variant{plain, serverError, oneItem}, "variant", n)
-			faults = append(faults, p.place(aim{kind, way}, round))
-		}
-	}
-	return faults
-}
-
-// roundsWith returns the rounds that have such a call. Round 0 counts only if no other does: a fault tells more when it
-// follows a round that went well.
-func (p planner) roundsWith(call callKind) []int {
-	var rounds []int
-	for round, calls := range p.rehearsal {
-		if kinds := kindsIn(calls); slices.Contains(kinds, call) || call == everyCall && len(kinds) > 0 {
-			rounds = append(rounds, round)
-		}
-	}
-	if len(rounds) > 1 && rounds[0] == 0 {
-		return rounds[1:]
-	}
-	return rounds
-}
-
-func (p planner) place(a aim, round int) fault {
-	f := fault{pair: a.pair, round: round}
-	switch {
-	case a.fault == refusal && a.variant == serverError:
-		f.status = pick(p, serverErrors, "status", round)
-	case a.fault == refusal:
-		f.status = http.StatusTooManyRequests
-	case a.fault == outage && a.variant != oneItem:
-		return f
-	}
-	f.id = p.chooseItem(a, round)
-	if f.id == "" && a.fault != outage && p.rehearsal[round][callKey{kind: a.call}].calls > 1 {
-		f.after = int(p.draw("count", round) % 4 / 3) // mostly the first: the second poll is often the empty one
+	f := serviceFault{callTarget: target, faultKind: t.kind, status: t.status}
+	if t.kind == debugger.FaultSlowSweep {
+		f.duration = 6 * time.Hour // so it is still unfinished in the next run
+	} else if t.late {
+		f.duration = time.Minute
 	}
 	return f
 }
 
-// chooseItem returns the id at which the fault would do the most lasting harm, or "" for a call that names none.
-func (p planner) chooseItem(a aim, round int) string {
-	type candidate struct {
-		id      string
-		penalty int
-		draw    uint64
+// fits reports whether a kind of fault can happen to a kind of call.
+func fits(kind debugger.FaultKind, call callKind) bool {
+	switch kind {
+	case debugger.FaultProcessing:
+		return call == indexCall
+	case debugger.FaultSlowSweep:
+		return call == sweepCall
+	case failedOp:
+		return call == indexCall || call == deleteCall || call == sweepCall
 	}
-	var candidates []candidate
-	for key, stats := range p.rehearsal[round] {
-		if key.kind != a.call {
-			continue
-		}
-		c := candidate{id: key.id, draw: p.draw("item", a.fault, round, p.stableID(key.id))}
-		if !stats.wasIndexed && (a.fault == refusal || a.fault == outage) {
-			c.penalty += 2 // a sweep can only take what is there
-		}
-		if a.fault != killAfter && p.writtenAfter(key.id, round) {
-			c.penalty++ // a later write would repair the harm
-		}
-		candidates = append(candidates, c)
-	}
-	return slices.MinFunc(candidates, func(a, b candidate) int {
-		return cmp.Or(cmp.Compare(a.penalty, b.penalty), cmp.Compare(a.draw, b.draw))
-	}).id
+	return call != everyCall || kind == outage
 }
 
-func (p planner) writtenAfter(id string, round int) bool {
-	return slices.ContainsFunc(p.rehearsal[round+1:], func(calls map[callKey]callStats) bool {
-		return calls[callKey{indexCall, id}].calls > 0 || calls[callKey{deleteCall, id}].calls > 0
+// callFor returns "" if the trial should wait for a later round, or fits no call.
+func (r rehearsal) callFor(t trial, seed int) callKind {
+	made := slices.DeleteFunc(r.run.kindsOfCall(), func(call callKind) bool { return !fits(t.kind, call) })
+	var wanted []callKind
+	switch {
+	case t.role == allCalls && len(made) > 0:
+		return everyCall
+	case t.role == others:
+		wanted = slices.DeleteFunc(slices.Clone(made), func(call callKind) bool {
+			return slices.Contains([]callKind{indexCall, pushCall, deleteCall, sweepCall, pollCall}, call)
+		})
+		// Only a seed with a large file sees uploads, so there they go first.
+		if slices.Contains(wanted, uploadCall) {
+			return uploadCall
+		}
+		if len(wanted) > 0 {
+			return wanted[(seed+seed/len(plans))%len(wanted)]
+		}
+	case t.role < others:
+		wanted = callsOfRole[t.role]
+	}
+	for _, call := range wanted {
+		if slices.Contains(made, call) {
+			return call
+		}
+	}
+	if !r.lastChance || len(made) == 0 {
+		return ""
+	}
+	return made[seed%len(made)]
+}
+
+func (r *playedRun) kindsOfCall() []callKind {
+	var kinds []callKind
+	for key := range r.tally.byKey {
+		kinds = append(kinds, key.kind)
+	}
+	return sortedSet(kinds)
+}
+
+func (r rehearsal) targetAmong(call callKind, t trial) callTarget {
+	var ids []string
+	for key := range r.run.tally.byKey {
+		if key.kind == call && key.id != "" {
+			ids = append(ids, key.id)
+		}
+	}
+	switch {
+	case t.at == every:
+		return callTarget{call: call}
+	case len(ids) == 0 || !call.namesItem():
+		calls := r.run.tally.byKind[call]
+		return callTarget{call: call, before: [...]int{first: 0, middle: (calls - 1) / 2, last: calls - 1}[t.at]}
+	}
+	slices.SortFunc(ids, func(a, b string) int { return cmp.Compare(r.displayID(a), r.displayID(b)) })
+	before, after := r.before.byID(), r.run.index.byID()
+	selected := slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return !r.isAmong(t.among, before[id], after[id]) })
+	if len(selected) == 0 {
+		selected = ids
+	}
+	return callTarget{call: call, id: choose(t.at, selected)}
+}
+
+// namesItem is false for calls whose id, if they have one, is made up anew in each run.
+func (k callKind) namesItem() bool {
+	return k == pushCall || k == indexCall || k == deleteCall || k == getCall
+}
+
+func (x index) byID() map[string]*indexedItem {
+	items := map[string]*indexedItem{}
+	for key, item := range x {
+		items[key.ID] = item
+	}
+	return items
+}
+
+func (r rehearsal) isAmong(s selection, before, after *indexedItem) bool {
+	switch {
+	case s == alreadyIndexed:
+		return before != nil && after != nil && !after.Container
+	case s == newItem:
+		return before == nil
+	case s == anyItem || r.files == nil:
+		return true
+	}
+	files := r.files.filesOf(after)
+	return slices.ContainsFunc(r.next, func(c repo.Change) bool {
+		isWanted := s == deletedNext && c.Action == repo.Delete || s == editedNext && c.Action == repo.Undo
+		return isWanted && slices.Contains(files, c.Document.Number)
 	})
 }
 
-// kinds returns the kinds of call in the rehearsal, sorted.
-func (p planner) kinds() []callKind { return kindsIn(p.rehearsal...) }
-
-func kindsIn(rounds ...map[callKey]callStats) []callKind {
-	kinds := map[callKind]bool{}
-	for _, calls := range rounds {
-		for key := range calls {
-			kinds[key.kind] = true
+func (r rehearsal) aimAtFile(t trial) fault {
+	if r.files == nil || r.before == nil {
+		return nil
+	}
+	var paths []string
+	for _, f := range r.files.files {
+		changes := r.files.changesTo([]int{f.number})
+		switch {
+		case t.among == aFolder && strings.Contains(f.path, "/") && len(changes) == 0:
+			return unreadable{path: path.Dir(f.path), isFolder: true}
+		case t.among == keptFile && len(changes) == 0, t.among == editedFile && len(changes) > 0 && changes[0].Action == repo.Edit:
+			paths = append(paths, f.path)
 		}
 	}
-	return slices.Sorted(maps.Keys(kinds))
+	if len(paths) == 0 {
+		return nil
+	}
+	return unreadable{path: choose(middle, paths)}
 }
 
-// draw returns a number that depends on the seed and on the purpose alone. Unlike a stream of random numbers, it does
-// not shift when a connector makes one call more or less.
-func (p planner) draw(purpose ...any) uint64 {
-	sum := sha256.Sum256(fmt.Appendln(fmt.Append(nil, p.seed, " "), purpose...))
-	return binary.BigEndian.Uint64(sum[:])
-}
+// requestTrialsPerRound is how many faults of the repository's server each round after the first has.
+const requestTrialsPerRound = 2
 
-func pick[T any](p planner, from []T, purpose ...any) T {
-	return from[p.draw(purpose...)%uint64(len(from))]
-}
-
-// possiblePairs returns every pair that fits a connector that makes these kinds of call.
-func possiblePairs(kinds []callKind) []pair {
-	var pairs []pair
-	for _, kind := range generalFaults {
-		for _, call := range kinds {
-			pairs = append(pairs, pair{kind, call})
-		}
-		if kind == outage && len(kinds) > 0 {
-			pairs = append(pairs, pair{outage, everyCall})
+// aimAtRequest returns the nth of all the ways to spoil the rehearsal's requests to the repository, or nil.
+func (r rehearsal) aimAtRequest(n int) fault {
+	var targets []request
+	for _, at := range []position{middle, last, first} {
+		for _, kind := range groupRequests(r.run.requests) {
+			if req := choose(at, kind); !slices.Contains(targets, req) {
+				targets = append(targets, req)
+			}
 		}
 	}
-	for _, special := range []pair{{processingFailure, indexCall}, {slowSweep, sweepCall}} {
-		if slices.Contains(kinds, special.call) {
-			pairs = append(pairs, special)
-		}
+	if len(targets) == 0 {
+		return nil
 	}
-	return pairs
+	t, req := requestTrials[n%len(requestTrials)], targets[n/len(requestTrials)%len(targets)]
+	if t.kind == midRun {
+		return changeDuringRun{request: req}
+	}
+	return requestFault{request: req, faultKind: t.kind, status: t.status, whole: t.role == allCalls}
 }

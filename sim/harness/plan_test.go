@@ -3,54 +3,51 @@ package harness
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 )
 
-// rehearsalOf makes up rounds in which a connector makes these kinds of call, for three items where a call names one.
-func rehearsalOf(rounds int, kinds ...callKind) []map[callKey]callStats {
-	rehearsal := make([]map[callKey]callStats, rounds)
-	for round := range rehearsal {
-		rehearsal[round] = map[callKey]callStats{}
-		for _, kind := range kinds {
-			for n := range 3 {
-				key := callKey{kind: kind}
-				if kind == pushCall || kind == indexCall || kind == deleteCall {
-					key.id = fmt.Sprint("item-", n)
-				}
-				rehearsal[round][key] = callStats{calls: 1, wasIndexed: n == 1}
+// rehearsalOf makes up a round in which a connector makes these kinds of call, for three items where a call names one.
+func rehearsalOf(kinds []callKind) rehearsal {
+	run := &playedRun{}
+	run.tally = newTraffic(nil).tally
+	for _, kind := range kinds {
+		for n := range 3 {
+			key := callKey{kind: kind}
+			if kind.namesItem() {
+				key.id = fmt.Sprint("item-", n)
 			}
+			run.tally.byKey[key] = callStats{calls: 1}
+			run.tally.byKind[kind]++
 		}
 	}
-	return rehearsal
-}
-
-func plan(seed int, rehearsal []map[callKey]callStats) [][]fault {
-	return planner{seed: seed, rehearsal: rehearsal, stableID: func(id string) string { return id }}.schedules()
+	return rehearsal{run: run, lastChance: true, displayID: func(id string) string { return id }}
 }
 
 func TestTheSeedsCoverEveryPair(t *testing.T) {
+	mainCalls := []callKind{indexCall, pushCall, deleteCall, sweepCall, pollCall}
 	tests := []struct {
-		name          string
-		seeds, rounds int
-		kinds         []callKind
+		name  string
+		seeds int
+		kinds []callKind
 	}{
-		{"two labels", 20, 4, []callKind{pushCall, pollCall, indexCall, sweepCall, "unreserve"}},
-		{"a feed", 20, 4, []callKind{indexCall, deleteCall, pollCall}},
-		{"a comparison", 20, 4, []callKind{indexCall, deleteCall, "list", "get"}},
-		{"all the main calls", 20, 4, mainCalls},
-		{"those and two more", 24, 4, append([]callKind{"unreserve", "schema"}, mainCalls...)},
-		{"one round", 20, 1, mainCalls},
-		{"only a list", 20, 2, []callKind{"list"}},
+		{"two labels", 20, []callKind{pushCall, pollCall, indexCall, sweepCall, "unreserve"}},
+		{"a feed", 20, []callKind{indexCall, deleteCall, pollCall}},
+		{"a comparison", 40, []callKind{indexCall, deleteCall, listCall, getCall}},
+		{"all the main calls", 40, mainCalls},
+		{"those and two more", 60, append([]callKind{"unreserve", "schema"}, mainCalls...)},
+		{"only a list", 20, []callKind{listCall}},
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
 			left := possiblePairs(test.kinds)
 			for seed := 1; seed <= test.seeds; seed++ {
-				for _, f := range slices.Concat(plan(seed, rehearsalOf(test.rounds, test.kinds...))...) {
-					if f.call != everyCall && !slices.Contains(test.kinds, f.call) {
+				for _, trial := range planOf(seed, func(string) bool { return true }).trials {
+					f, isService := rehearsalOf(test.kinds).aim(trial, seed).(serviceFault)
+					if isService && f.call != everyCall && !slices.Contains(test.kinds, f.call) {
 						t.Errorf("seed %d aims at %s, which the connector does not call", seed, f.call)
 					}
-					left = slices.DeleteFunc(left, func(p pair) bool { return p == f.pair })
+					left = slices.DeleteFunc(left, func(p pair) bool { return p == pair{f.faultKind, f.call} })
 				}
 			}
 			if len(left) > 0 {
@@ -60,44 +57,38 @@ func TestTheSeedsCoverEveryPair(t *testing.T) {
 	}
 }
 
-func TestSomeSeedsSpoilTheFirstRunAlone(t *testing.T) {
-	for n, kind := range roundZeroFaults {
-		t.Run(faultKinds[kind].name, func(t *testing.T) {
-			schedules := plan(firstRoundZeroSeed+n, rehearsalOf(DefaultRounds, mainCalls...))
-			got := schedules[len(schedules)-1]
-			if len(got) != 1 || got[0].round != 0 || got[0].pair != (pair{kind, indexCall}) {
-				t.Errorf("got %+v, want that fault alone, at an index call of round 0", got)
-			}
-		})
+func TestTheDefaultSeedsVaryTheirTargets(t *testing.T) {
+	var trials []trial
+	for _, plan := range plans {
+		trials = append(trials, plan.trials...)
+	}
+	wanted := map[string]func(trial) bool{
+		"a kill in the very first run":    func(t trial) bool { return t.round == 0 && t.kind == killBefore },
+		"an outage in the very first run": func(t trial) bool { return t.round == 0 && t.kind == outage },
+		"the first write":                 func(t trial) bool { return t.role == writes && t.at == first },
+		"a write in the middle":           func(t trial) bool { return t.role == writes && t.at == middle },
+		"the last write":                  func(t trial) bool { return t.role == writes && t.at == last },
+		"an item that is edited next":     func(t trial) bool { return t.among == editedNext && t.then == changeFirst },
+		"an item that is deleted next":    func(t trial) bool { return t.among == deletedNext && t.then == changeFirst },
+	}
+	for name, is := range wanted {
+		if !slices.ContainsFunc(trials, is) {
+			t.Errorf("no default seed aims at %s", name)
+		}
 	}
 }
 
-func TestEarlyFaultsDoNotHideOneAnother(t *testing.T) {
-	for seed := 1; seed < firstPiledSeed; seed++ {
-		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
-			schedules := plan(seed, rehearsalOf(DefaultRounds, mainCalls...))
-			if seed >= firstRoundZeroSeed {
-				schedules = schedules[:len(schedules)-1]
-			}
-			for _, faults := range schedules {
-				checkFaultsAreApart(t, faults)
-				if seed <= singleFaultSeeds && len(faults) != 1 {
-					t.Errorf("got %d faults, want one", len(faults))
-				}
-			}
-		})
+func TestKindsOfRequest(t *testing.T) {
+	var requests []request
+	for _, path := range strings.Fields("/v1/docs /v1/docs/7 /v1/docs/a%2Fb /v1/docs/7/acl /v1/users " +
+		"/v1/wiki/a /v1/wiki/b /v1/wiki/c /v1/wiki/d /v1/wiki/e") {
+		requests = append(requests, request{method: "GET", path: path})
 	}
-}
-
-func checkFaultsAreApart(t *testing.T, faults []fault) {
-	lastSpoiled := -1
-	for _, f := range faults {
-		if f.round < lastSpoiled+2 {
-			t.Errorf("%+v does not follow a clean round", f)
-		}
-		if f.fault == refusal && f.id != "" && f.id != "item-1" {
-			t.Errorf("%+v spares the one item that a sweep could take", f)
-		}
-		lastSpoiled = f.round
+	var got []string
+	for _, kind := range groupRequests(requests) {
+		got = append(got, fmt.Sprint(kind[0].path, "×", len(kind)))
+	}
+	if want := "[/v1/docs×1 /v1/docs/7×2 /v1/docs/7/acl×1 /v1/users×1 /v1/wiki/a×5]"; fmt.Sprint(got) != want {
+		t.Errorf("got %v, want %s", got, want)
 	}
 }

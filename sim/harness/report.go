@@ -1,14 +1,17 @@
 package harness
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/indexq/indexq/engine/doctor"
+	"github.com/indexq/indexq/engine/debugger"
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/sim/diff"
+	"github.com/indexq/indexq/sim/repo"
 )
 
 // TestReport is the verdict of a test.
@@ -19,12 +22,15 @@ type TestReport struct {
 	Failures  []Failure `json:"failures"`
 	FirstSeed int       `json:"firstSeed"`
 	Rounds    int       `json:"rounds"`
+	// Hazards lists those that the test met. NotMet gives the reason for each of the others.
+	Hazards []string          `json:"hazards"`
+	NotMet  map[string]string `json:"notMet"`
 	// Covered lists the pairs of fault and call that fired. NotCovered lists the others that fit the connector.
 	Covered    []Pair `json:"covered"`
 	NotCovered []Pair `json:"notCovered"`
 	// NotSeen says what a clean verdict does not vouch for.
 	NotSeen []string `json:"notSeen"`
-	// Repeated holds the repeated ids of the listing that had the most. They do not change the verdict.
+	// Repeated holds the repeated ids of the listing that had the most.
 	Repeated diff.Repeats `json:"repeated,omitzero"`
 	// Guesses is nil unless they were asked for and the verdict is clean. They do not change the verdict.
 	Guesses []GuessResult `json:"guesses,omitempty"`
@@ -32,6 +38,8 @@ type TestReport struct {
 	// These differ from one test to the next, since the seeds after a failure are cut off wherever they are.
 	Runs     int           `json:"-"`
 	Duration time.Duration `json:"-"`
+
+	cases []seedCase
 }
 
 // Pair is a kind of fault at a kind of call.
@@ -40,111 +48,113 @@ type Pair struct {
 	Call  string `json:"call"`
 }
 
-func (p pair) exported() Pair { return Pair{Fault: faultKinds[p.fault].name, Call: string(p.call)} }
+// seedCase is a seed as JUnit wants it.
+type seedCase struct {
+	seed     int
+	duration time.Duration
+}
 
-func summarize(o TestOptions, seeds []*seedTest) TestReport {
+func (t *tester) summarize(seeds []*seedTest) (TestReport, evidence) {
 	report := TestReport{
 		Seeds:      len(seeds),
 		Failures:   []Failure{},
-		FirstSeed:  o.FirstSeed,
-		Rounds:     o.Rounds,
+		FirstSeed:  t.options.FirstSeed,
+		Rounds:     t.options.Rounds,
+		Hazards:    []string{},
+		NotMet:     map[string]string{},
 		Covered:    []Pair{},
 		NotCovered: []Pair{},
 	}
 	var all evidence
-	var unstable []string
 	for _, s := range seeds {
 		all.add(s.seen)
-		unstable = append(unstable, s.unstableFields()...)
+		report.cases = append(report.cases, seedCase{s.seed, s.seen.duration})
 	}
-	for _, p := range possiblePairs(sortedSet(all.kinds)) {
-		if slices.Contains(all.covered, p) {
-			report.Covered = append(report.Covered, p.exported())
+	for _, h := range Hazards() {
+		if slices.Contains(all.hazards, h) {
+			report.Hazards = append(report.Hazards, h)
 		} else {
-			report.NotCovered = append(report.NotCovered, p.exported())
+			report.NotMet[h] = cmp.Or(t.off[h], "no seed had the rounds or the calls for it")
 		}
 	}
-	report.NotSeen = slices.Concat(all.notSeen(o), all.notCompared(o, sortedSet(unstable)))
-	report.Repeated = all.repeated
-	return report
-}
-
-func (e *evidence) add(other evidence) {
-	e.kinds = append(e.kinds, other.kinds...)
-	e.covered = append(e.covered, other.covered...)
-	e.explained = append(e.explained, other.explained...)
-	e.unfired = append(e.unfired, other.unfired...)
-	e.cutShort = append(e.cutShort, other.cutShort...)
-	e.compared = max(e.compared, other.compared)
-	e.indexChanged = e.indexChanged || other.indexChanged
-	e.removed = e.removed || other.removed
-	e.leftSweep = e.leftSweep || other.leftSweep
-	e.addListing(other.listed, other.repeated)
-}
-
-func (e *evidence) addListing(listed diff.Coverage, repeated diff.Repeats) {
-	e.listed.Add(listed)
-	if repeated.Count > e.repeated.Count {
-		e.repeated = repeated
+	for _, p := range possiblePairs(sortedSet(all.kinds)) {
+		exported := Pair{Fault: p.fault.String(), Call: string(p.call)}
+		if slices.Contains(all.covered, p) {
+			report.Covered = append(report.Covered, exported)
+		} else if t.isOn(exported.Fault) {
+			report.NotCovered = append(report.NotCovered, exported)
+		}
 	}
+	report.NotSeen = slices.Concat(all.notSeen(), t.notCompared(all))
+	report.Repeated = all.repeated
+	return report, all
 }
 
-func sortedSet[T ~string](values []T) []T {
-	slices.Sort(values)
-	return slices.Compact(values)
-}
-
-func (s *seedTest) unstableFields() (names []string) {
-	if s.unstable == nil {
+// possiblePairs returns every pair that fits a connector that makes these kinds of call.
+func possiblePairs(calls []callKind) (pairs []pair) {
+	if len(calls) == 0 {
 		return nil
 	}
-	for name, item := range s.unstable.items {
-		names = append(names, name+" of "+s.displayID(item.ID))
+	for _, kind := range []debugger.FaultKind{
+		refusal, outage, drop, killBefore, killAfter, failedOp, debugger.FaultProcessing, debugger.FaultSlowSweep,
+	} {
+		for _, call := range append(slices.Clip(calls), everyCall) {
+			if fits(kind, call) {
+				pairs = append(pairs, pair{kind, call})
+			}
+		}
 	}
-	return append(names, s.unstable.fields...)
+	return pairs
 }
 
-func (e *evidence) notSeen(o TestOptions) (sentences []string) {
-	const indexedNothing = "The connector indexed nothing from an empty store, so no document was compared."
+// whyUntested says why seeds that all passed have judged nothing, or is "".
+func (e *evidence) whyUntested(o TestOptions) string {
+	isFault := func(hazard string) bool { return !slices.Contains(repo.Hazards(), repo.Hazard(hazard)) }
 	switch {
-	case e.compared == 0 && o.SDK && o.Idle == 0:
-		sentences = append(sentences, indexedNothing+" The SDK's ListingConnector polls only if it keeps running: "+
-			"give --idle and --accepted-hold.")
-	case e.compared == 0:
-		sentences = append(sentences, indexedNothing)
+	case e.indexed == 0:
+		return "the connector indexed nothing, so no document was compared"
 	case !e.indexChanged && o.Change == "":
-		sentences = append(sentences, "No round changed the index, so changes and deletions were not tested. "+
-			"If the connector does not read INDEXQ_REPO, change its repository with --change.")
+		return "no round changed the index. If the connector does not read INDEXQ_REPO, change its repository with --change"
 	case !e.indexChanged:
-		sentences = append(sentences, "No round changed the index, so changes and deletions were not tested.")
-	case !e.removed:
-		sentences = append(sentences, "No round removed an item, so deletions were not tested.")
+		return "no round changed the index. Check that --change changes the repository that the connector reads"
+	case !slices.ContainsFunc(e.hazards, isFault):
+		return "no fault fired"
+	}
+	return ""
+}
+
+func (t *tester) untested(reason string) Failure {
+	none := []string{}
+	return Failure{
+		Seed: t.options.FirstSeed, Check: Untested, Message: "Nothing could be judged: " + reason + ".",
+		Items: none, Schedule: none, Hazards: none, Story: none, Details: none, Output: none,
+		Repeat: t.repeatCommand(t.options.FirstSeed),
+	}
+}
+
+func (e *evidence) notSeen() (sentences []string) {
+	sentences = []string{}
+	if !e.removed {
+		sentences = append(sentences, "Deletions: no round removed an item.")
 	}
 	var stopped []string
 	for _, p := range e.cutShort {
-		stopped = append(stopped, fmt.Sprintf("%s at %s", faultKinds[p.fault].name, p.call))
+		stopped = append(stopped, fmt.Sprintf("%s at %s", p.fault, p.call))
 	}
 	if len(stopped) > 0 {
-		sentences = append(sentences, "Some runs with a fault neither ended nor gave up, and were killed, so "+
-			"their next steps were not seen: "+strings.Join(sortedSet(stopped), ", ")+".")
+		sentences = append(sentences, "What the connector does once it gives up. It was still retrying, and was "+
+			"killed, in: "+strings.Join(sortedSet(stopped), ", ")+".")
 	}
 	for _, f := range e.unfired {
 		sentences = append(sentences, "This fault never fired, since the connector did not repeat the call: "+f+".")
 	}
-	if e.leftSweep {
-		sentences = append(sentences, "The connector did not wait for a slow sweep. Here a sweep is over by the "+
-			"next run; one that is not could remove what that run indexes.")
-	}
-	if slices.Contains(e.explained, doctor.NoBackoff.String()) {
-		sentences = append(sentences, "The connector retries with hardly a pause (no-backoff). "+
-			"Only injected faults showed that, so it was not counted.")
-	}
 	return sentences
 }
 
-func (e *evidence) notCompared(o TestOptions, unstable []string) (sentences []string) {
-	if len(unstable) > 0 {
-		sentences = append(sentences, "These fields differ between two runs from nothing, and were not compared: "+
+func (t *tester) notCompared(e evidence) (sentences []string) {
+	o := t.options
+	if unstable := t.instability.describe(); len(unstable) > 0 {
+		sentences = append(sentences, "These differ between two runs from nothing, and were not compared: "+
 			text.Safe(strings.Join(unstable, ", "))+".")
 	}
 	ignored := slices.Clone(o.IgnoredFields)
@@ -154,36 +164,66 @@ func (e *evidence) notCompared(o TestOptions, unstable []string) (sentences []st
 	if len(ignored) > 0 {
 		sentences = append(sentences, "Ignored as asked: "+text.Safe(strings.Join(ignored, ", "))+".")
 	}
+	if len(e.unread) > 0 {
+		sentences = append(sentences, diff.DescribeUnread(e.unread))
+	}
 	notGiven := e.listed.NotGiven()
-	if o.List == "" {
+	switch {
+	case o.List == "" && o.Change == "":
+		sentences = append(sentences, "A mistake in readers or metadata that a run from nothing also makes. "+
+			"Give --list to catch those.")
+	case o.List == "":
 		sentences = append(sentences, "A mistake that a run from nothing also makes. Give --list to catch those.")
-	} else if notGiven != "" {
+	case notGiven != "":
 		sentences = append(sentences, "A mistake that a run from nothing also makes in: "+notGiven+". "+
 			"The listing did not give these, so they were compared only with the connector's own run from nothing.")
 	}
-	return append(sentences, "A repository that fails, or that changes during a run.")
+	return sentences
 }
 
 // Lines writes the report for a reader.
 func (r TestReport) Lines() []string {
-	lines := r.failureLines()
 	if r.OK {
-		lines = r.passLines()
+		return r.passLines()
 	}
-	if r.Repeated.Count > 0 {
-		lines = append(lines, "", r.Repeated.Sentence())
-	}
-	return lines
+	return r.Failures[0].lines()
 }
 
 func (r TestReport) passLines() []string {
 	lines := []string{fmt.Sprintf("PASSED: %s of %s, %s of the connector in %s", text.Count(r.Seeds, "seed"),
 		text.Count(r.Rounds, "round"), text.Count(r.Runs, "run"), r.Duration.Round(100*time.Millisecond))}
+	lines = append(lines, section("Hazards met:", inRows("", r.Hazards))...)
+	lines = append(lines, section("Hazards not met:", r.notMetLines())...)
 	pairs := len(r.Covered) + len(r.NotCovered)
 	covered := fmt.Sprintf("Covered %d of %d pairs of fault and call:", len(r.Covered), pairs)
 	lines = append(lines, section(covered, pairLines(r.Covered))...)
 	lines = append(lines, section("Not covered (try more seeds):", pairLines(r.NotCovered))...)
 	return slices.Concat(lines, section("Not seen:", r.NotSeen), guessLines(r.Guesses))
+}
+
+func (r TestReport) notMetLines() (lines []string) {
+	byReason := map[string][]string{}
+	for _, h := range Hazards() {
+		if reason := r.NotMet[h]; reason != "" {
+			byReason[reason] = append(byReason[reason], h)
+		}
+	}
+	for _, reason := range slices.Sorted(maps.Keys(byReason)) {
+		if names := byReason[reason]; len(names) <= 5 {
+			lines = append(lines, reason+": "+strings.Join(names, ", "))
+		} else {
+			lines = slices.Concat(lines, []string{reason + ":"}, inRows("  ", names))
+		}
+	}
+	return lines
+}
+
+// inRows lists names in lines that fit a narrow terminal.
+func inRows(indent string, names []string) (lines []string) {
+	for row := range slices.Chunk(names, 5) {
+		lines = append(lines, indent+strings.Join(row, ", "))
+	}
+	return lines
 }
 
 // section returns the lines indented under their heading, or nothing if there are none.
@@ -211,18 +251,8 @@ func pairLines(pairs []Pair) (lines []string) {
 		if i > 0 && pairs[i-1].Fault == p.Fault {
 			lines[len(lines)-1] += ", " + p.Call
 		} else {
-			lines = append(lines, fmt.Sprintf("%-19s %s", p.Fault, p.Call))
+			lines = append(lines, fmt.Sprintf("%-17s %s", p.Fault, p.Call))
 		}
-	}
-	return lines
-}
-
-func (r TestReport) failureLines() (lines []string) {
-	for i, f := range r.Failures {
-		if i > 0 {
-			lines = append(lines, "")
-		}
-		lines = append(lines, f.lines()...)
 	}
 	return lines
 }
@@ -232,15 +262,24 @@ func (f Failure) lines() []string {
 	for _, detail := range f.Details {
 		lines = append(lines, "  "+detail)
 	}
-	heading := "The shortest story needs no fault:"
-	if len(f.Schedule) > 0 {
+	heading := "The story:"
+	switch {
+	case f.shortened && len(f.Schedule) > 0:
 		heading = fmt.Sprintf("The shortest story needs %s:", text.Count(len(f.Schedule), "fault"))
+	case f.shortened:
+		heading = "The shortest story needs no fault:"
 	}
 	lines = append(lines, section(heading, f.Story)...)
+	// A connector that skips some files on purpose fails with no fault.
+	if len(f.Hazards) > 0 && len(f.Schedule) == 0 {
+		names := strings.Join(f.Hazards, ",")
+		lines = append(lines, "", fmt.Sprintf("It needs the hazard %s. If the connector leaves that out on purpose, "+
+			"add --without %s.", strings.Join(f.Hazards, " and the hazard "), names))
+	}
 	lines = append(lines, section("The connector's last output:", f.Output)...)
-	lines = append(lines, "", "Repeat it:       "+text.Safe(f.Repeat))
+	lines = append(lines, "", "Repeat it:       "+f.Repeat)
 	if f.Record != "" {
-		lines = append(lines, "Step through it: indexq open "+text.Safe(shellWord(f.Record)))
+		lines = append(lines, "Step through it: "+shellWord(f.program)+" open "+shellWord(f.Record))
 	}
 	return lines
 }

@@ -27,10 +27,11 @@ type runSpec struct {
 	command   process.Command // its Output may be nil
 	timeLimit time.Duration   // 0 for none
 	idle      time.Duration   // after so long without work the run counts as ended well; 0 for never
-	// impatient also ends a run that is endless, or that an outage has not made give up.
-	impatient bool
-	observe   observer     // may be nil
-	onHint    func(string) // hears the server's first hint; may be nil
+	// inTest also ends a run that is endless, or that an outage has not made give up. The store's clock is then a manual
+	// one, which the run moves in large steps as real time passes.
+	inTest  bool
+	observe observer     // may be nil
+	onHint  func(string) // hears the server's first hint; may be nil
 	// onLongOutage is called, again and again, while the connector waits in an outage. It may be nil.
 	onLongOutage func()
 }
@@ -56,11 +57,13 @@ type run struct {
 	started time.Time
 	killed  atomic.Bool
 	hint    string
+	// followed is how much real time the clock has been moved by.
+	followed time.Duration
 }
 
 // run runs a connector to its end. An error means that it could not be started, or that the store failed.
 func (s *server) run(ctx context.Context, w *workspace, spec runSpec) (runResult, error) {
-	r := &run{spec: spec, server: s, traffic: newTraffic(spec.observe), skipper: timeSkipper{engine: s.app.Engine}}
+	r := &run{spec: spec, server: s, traffic: newTraffic(spec.observe), skipper: timeSkipper{server: s}}
 	s.current.Store(r.traffic)
 	var output tail
 	command := spec.command
@@ -133,12 +136,22 @@ func (r *run) watch(ctx context.Context) (ending, error) {
 		if limit != exited {
 			return limit, nil
 		}
-		if isWaiting {
-			if err := r.skipper.skip(w); err != nil {
-				return interrupted, err
-			}
+		if err := r.moveClock(w, isWaiting); err != nil {
+			return interrupted, err
 		}
 	}
+}
+
+func (r *run) moveClock(w waiting, isWaiting bool) error {
+	const step = 10 * time.Second // which keeps a record free of many small ones
+	if r.spec.inTest && time.Since(r.started) >= r.followed+step {
+		r.followed += step
+		return r.server.advance(step)
+	}
+	if isWaiting {
+		return r.skipper.skip(w)
+	}
+	return nil
 }
 
 func (r *run) noteHint() {
@@ -170,7 +183,7 @@ func (r *run) limitPassed(t *tally, now time.Time) ending {
 		return outOfTime
 	case r.spec.idle > 0 && t.calls > 0 && now.Sub(t.lastWork) >= r.spec.idle:
 		return idled
-	case !r.spec.impatient:
+	case !r.spec.inTest:
 	case t.mostInjected >= sensibleTries && inOutage >= sensibleRetryTime:
 		return outlasted
 	case elapsed >= sensibleLoopTime && (changes >= sensibleChanges ||

@@ -1,10 +1,13 @@
 package harness
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"runtime"
 	"slices"
 	"sync"
+	"time"
 )
 
 // runSeeds runs seeds side by side, and returns them in order, up to the first that fails. A failure cancels only the
@@ -24,7 +27,9 @@ func (t *tester) runSeeds(ctx context.Context) ([]*seedTest, error) {
 			defer leave()
 			defer rest()
 			defer job.cancel()
+			started := time.Now()
 			job.err = job.test.run(job.ctx)
+			job.test.seen.duration = time.Since(started)
 			if job.err != nil || job.test.failed != nil {
 				jobs.stopAfter(job)
 				return
@@ -90,15 +95,19 @@ func (j *seedJobs) stopAfter(last *seedJob) {
 	}
 }
 
+// upToFirstFailure also returns a failure that follows a seed which was interrupted.
 func (j *seedJobs) upToFirstFailure() (seeds []*seedTest, err error) {
 	for _, job := range j.started {
-		if job.err != nil {
+		if job.test.failed != nil {
+			return append(seeds, job.test), nil
+		}
+		if job.err != nil && !errors.Is(job.err, context.Canceled) {
 			return nil, job.err
 		}
-		seeds = append(seeds, job.test)
-		if job.test.failed != nil {
-			break
+		err = cmp.Or(err, job.err)
+		if job.err == nil {
+			seeds = append(seeds, job.test)
 		}
 	}
-	return seeds, nil
+	return seeds, err
 }

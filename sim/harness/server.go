@@ -20,8 +20,10 @@ type server struct {
 	url      string
 	listener *countingListener
 	current  atomic.Pointer[traffic] // of the run that is under way, or of the last one
-	stop     context.CancelFunc
-	stopped  chan error
+	// onEntry, if set before the first run, hears of every call to the store. Its calls may overlap.
+	onEntry func(engine.Entry)
+	stop    context.CancelFunc
+	stopped chan error
 }
 
 func (w *workspace) serve(a *app.App) (*server, error) {
@@ -39,12 +41,19 @@ func (w *workspace) serve(a *app.App) (*server, error) {
 	s.rest = script.NewServer(a, rest.Options{
 		Proxy:  w.credentials,
 		Tunnel: w.tunnel,
-		Log:    func(e engine.Entry) { s.current.Load().add(e) },
+		Log:    s.log,
 	})
 	var ctx context.Context
 	ctx, s.stop = context.WithCancel(context.Background())
 	go func() { s.stopped <- s.rest.Serve(ctx, s.listener) }()
 	return s, nil
+}
+
+func (s *server) log(e engine.Entry) {
+	if s.onEntry != nil {
+		s.onEntry(e)
+	}
+	s.current.Load().add(e)
 }
 
 func (s *server) close() error {

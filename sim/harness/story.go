@@ -1,75 +1,130 @@
 package harness
 
 import (
+	"bytes"
+	"context"
 	"fmt"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
+	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/doctor"
+	"github.com/indexq/indexq/engine/outfile"
 	"github.com/indexq/indexq/engine/text"
+	"github.com/indexq/indexq/sim/diff"
+	"github.com/indexq/indexq/sim/repo"
+	"github.com/indexq/indexq/sim/script"
 )
 
 // Failure is a check that failed, with the shortest history in which it does.
 type Failure struct {
 	Seed  int   `json:"seed"`
 	Check Check `json:"check"`
-	// Items holds the ids concerned, with their percent-escapes undone.
+	// Items holds the ids concerned, with their percent-escapes undone, or the paths of files that have no item.
 	Items []string `json:"items"`
 	// Schedule has an entry for each fault that the failure needs.
 	Schedule []string `json:"schedule"`
-	Message  string   `json:"message"`
+	// Hazards names those of the repository that the failure needs.
+	Hazards []string `json:"hazards"`
+	Message string   `json:"message"`
 	// Story tells the history: the changes, the faults and the runs.
 	Story []string `json:"story"`
 	// Details gives causes from the calls. Unlike the above it may differ between two tests, as labels and times do.
 	Details  []string         `json:"details"`
 	Findings []doctor.Finding `json:"findings,omitempty"`
-	// Access says who gained or lost access to the items that both the index and the reference hold.
-	Access []AccessChange `json:"access,omitempty"`
+	Access   []AccessChange   `json:"access,omitempty"`
 	// Output is the end of what the connector printed.
 	Output []string `json:"output"`
 	// Repeat is a shell command that shows the failure again.
 	Repeat string `json:"repeat"`
 	// Record is the path of a script that indexq open steps through, or empty if it could not be saved.
 	Record string `json:"record,omitempty"`
+
+	shortened bool
+	program   string
 }
 
-func (s *seedTest) failure(o *outcome, v violation) Failure {
+// failureOf also saves the record.
+func (t *tester) failureOf(o *outcome, shortened bool) Failure {
+	v := o.violation
 	f := Failure{
-		Seed:     s.seed,
-		Check:    v.check,
-		Items:    s.names(v.items),
-		Schedule: []string{},
-		Message:  v.message,
-		Story:    []string{},
-		Details:  append([]string{}, v.details...),
-		Findings: v.findings,
-		Access:   v.access,
-		Output:   v.output,
-		Repeat:   s.repeatCommand(),
+		Seed:      o.history.seed,
+		Check:     v.check,
+		Items:     append([]string{}, v.names...),
+		Schedule:  []string{},
+		Hazards:   []string{},
+		Message:   v.message,
+		Story:     slices.Concat(o.story()...),
+		Details:   append([]string{}, v.details...),
+		Findings:  v.findings,
+		Access:    v.access,
+		Output:    v.output,
+		Repeat:    t.repeatCommand(o.history.seed),
+		shortened: shortened,
+		program:   t.options.Program,
 	}
-	for _, fault := range o.history.faults {
-		f.Schedule = append(f.Schedule, s.describe(fault))
+	for _, st := range o.history.faults() {
+		f.Schedule = append(f.Schedule, st.describe(o.trace.displayID))
 	}
-	for _, chapter := range s.story(o, v) {
-		f.Story = append(f.Story, chapter...)
+	for _, h := range o.hazards() {
+		if shortened {
+			f.Hazards = append(f.Hazards, string(h))
+		}
 	}
 	if f.Output == nil {
 		f.Output = o.lastOutput()
 	}
 	var err error
-	f.Record, err = s.save(o.records[v.check], v.check)
+	f.Record, err = t.saveRecord(o)
 	if err != nil {
 		f.Details = append(f.Details, "The record could not be saved: "+text.Safe(err.Error()))
 	}
 	return f
 }
 
-// lastOutput prefers the last spoiled run, where the harm began, to the runs of the calm, which rarely say anything.
+func (s step) describe(displayID func(string) string) string {
+	return fmt.Sprintf("round %d: %s", s.round, s.fault.describe(func(id string) string { return text.Safe(displayID(id)) }))
+}
+
+// addCauses says of the first few differences what the store knows of them.
+func (o *outcome) addCauses(ctx context.Context, view *engine.View) error {
+	v := o.violation
+	for _, d := range v.differences[:min(len(v.differences), shownItems)] {
+		source := d.source
+		if sources := view.Sources(); source == "" {
+			source = append(sources, script.FirstSource)[0]
+		}
+		causes, err := diff.NewCauses(ctx, view, source)
+		if err != nil {
+			return err
+		}
+		causes.WithoutNumbers = true // the record numbers its calls anew
+		why, _, err := causes.Of(d.Difference)
+		if err != nil {
+			return err
+		}
+		if d.against == theFiles && d.Kind == diff.Missing && strings.HasPrefix(why, "never mentioned") {
+			why = "no item has its name or its text" // the id need not be the path
+		}
+		if d.why != "" && d.Kind == diff.Missing {
+			why = text.Safe(d.why)
+		} else if d.why != "" {
+			why = text.Safe(d.why) + "; " + why
+		}
+		v.details = append(v.details, text.Brief(o.trace.displayID(d.ID))+": "+why)
+	}
+	return nil
+}
+
+// lastOutput prefers the last run with a fault, where the harm began, to those after it, which rarely say anything.
 func (o *outcome) lastOutput() []string {
 	last := []string{}
-	for _, run := range slices.Backward(o.runs) {
-		if len(run.output) > 0 && run.phase == inRound && len(o.history.faultsIn(run.round)) > 0 {
+	for _, run := range slices.Backward(o.trace.runs) {
+		if len(run.output) > 0 && run.fault != nil {
 			return run.output
 		}
 		if len(last) == 0 {
@@ -79,38 +134,42 @@ func (o *outcome) lastOutput() []string {
 	return last
 }
 
-// story returns, for each run of the outcome, the lines that lead up to it and tell it.
-func (s *seedTest) story(o *outcome, v violation) [][]string {
-	chapters := make([][]string, len(o.runs))
-	names := s.names(v.items)
+// story returns, for each run, the lines that lead up to it and tell it.
+func (o *outcome) story() [][]string {
+	runs := o.trace.runs
+	chapters := make([][]string, len(runs))
 	nextRound := 0
-	for i, run := range o.runs {
-		if run.phase == inCalm {
-			if o.runs[i-1].phase != inCalm {
-				chapters[i] = []string{"calm: the connector runs again with no fault, " + timesWord(len(o.runs)-i)}
-			}
-			continue
+	for i, run := range runs {
+		say := func(round int, format string, args ...any) {
+			chapters[i] = append(chapters[i], fmt.Sprintf("round %d: ", round)+fmt.Sprintf(format, args...))
 		}
-		for ; nextRound <= run.round; nextRound++ {
-			line := fmt.Sprintf("round %d: %s", nextRound, s.changesOf(nextRound, names))
-			if nextRound == run.round {
-				line += ", and the connector runs"
-			}
-			chapters[i] = append(chapters[i], line)
+		for ; nextRound < run.round; nextRound++ {
+			say(nextRound, "%s", o.changesOf(nextRound))
 		}
-		for _, f := range o.history.faultsIn(run.round) {
-			chapters[i] = append(chapters[i], s.describe(f))
+		switch {
+		case nextRound == run.round:
+			say(run.round, "%s, and the connector runs", o.changesOf(run.round))
+			nextRound++
+		case run.fault == nil && runs[i-1].fault != nil:
+			say(run.round, "the connector runs again, with no fault")
+		default:
+			say(run.round, "the connector runs again")
+		}
+		if run.fault != nil {
+			chapters[i] = append(chapters[i], step{run.round, run.fault}.describe(o.trace.displayID))
+			if run.fault.kind() == midRun {
+				say(nextRound, "%s", o.changesOf(nextRound))
+				nextRound++
+			}
 		}
 		if end := endOf(run); end != "" {
-			chapters[i] = append(chapters[i], fmt.Sprintf("round %d: the connector %s", run.round, end))
+			say(run.round, "the connector %s", end)
 		}
 	}
 	return chapters
 }
 
-func timesWord(n int) string { return [...]string{"once", "twice", "three times"}[n-1] }
-
-func endOf(run playedRun) string {
+func endOf(run *playedRun) string {
 	switch {
 	case run.ending == outlasted:
 		return "was still retrying, and was killed"
@@ -122,35 +181,92 @@ func endOf(run playedRun) string {
 	return ""
 }
 
-// changesOf tells what a round did to the named items, where their ids show which files they are.
-func (s *seedTest) changesOf(round int, names []string) string {
-	if round == 0 {
+// changesOf tells all changes of a round if they are few, and else those of the files concerned.
+func (o *outcome) changesOf(round int) string {
+	files := o.trace.truths[round].files
+	switch {
+	case files == nil && round == 0:
 		return "the repository is built"
+	case files == nil:
+		return "the repository changes"
+	case round == 0:
+		return describeFirstFiles(files)
+	case len(files.changes) == 0:
+		return "nothing changes"
 	}
-	var changes []string
-	if s.fileChanges != nil && len(names) <= shownItems {
-		for _, change := range s.fileChanges[round] {
-			concerns := func(name string) bool {
-				return strings.HasSuffix(name, change.path) ||
-					change.action == renamed && strings.HasSuffix(name, change.newPath)
-			}
-			if slices.ContainsFunc(names, concerns) {
-				changes = append(changes, change.String())
+	changes := files.changes
+	if len(changes) > shownItems {
+		changes = files.changesTo(o.violation.files)
+	}
+	var sentences []string
+	for _, c := range changes[:min(len(changes), shownItems)] {
+		sentences = append(sentences, c.String())
+	}
+	if more := len(files.changes) - len(sentences); more > 0 {
+		sentences = append(sentences, "the repository has "+text.Count(more, "other change"))
+	}
+	return strings.Join(sentences, ", ")
+}
+
+func describeFirstFiles(files *fileTruth) string {
+	sentence := "the repository is built with " + text.Count(len(files.files), "file")
+	var paths []string
+	for _, c := range files.changes[repo.Bystanders:] {
+		paths = append(paths, c.ID)
+	}
+	if len(paths) == 0 || len(paths) > shownItems {
+		return sentence
+	}
+	return sentence + ", among them " + strings.Join(paths, " and ")
+}
+
+// record is a script that replays the calls behind a violation, with the story as its captions.
+type record struct {
+	script []byte
+	err    error
+}
+
+func (o *outcome) recordOf(ctx context.Context, view *engine.View) record {
+	v := o.violation
+	focus := script.Focus{Misses: true, Captions: map[uint64][]string{}}
+	// A finding may rest on any call. For the other checks, a few items tell the story in far fewer steps.
+	if v.check != Finding && len(v.items) > 0 && v.items[0].Source != "" {
+		focus.Source = v.items[0].Source
+		for _, item := range v.items[:min(len(v.items), shownItems)] {
+			if item.Source == focus.Source {
+				focus.IDs = append(focus.IDs, item.ID)
 			}
 		}
 	}
-	if len(changes) == 0 || len(changes) > shownItems {
-		return "the repository changes"
+	for i, chapter := range o.story() {
+		firstCall := o.trace.runs[i].firstCall
+		focus.Captions[firstCall] = append(focus.Captions[firstCall], chapter...)
 	}
-	return strings.Join(changes, ", ")
+	var out bytes.Buffer
+	fmt.Fprintln(&out, "title", text.Word(fmt.Sprintf("Seed %d: %s", o.history.seed, v.check)))
+	_, err := script.Record(context.WithoutCancel(ctx), &out, view, focus)
+	fmt.Fprintln(&out, "say", text.Word(v.message))
+	return record{out.Bytes(), err}
 }
 
-func (s *seedTest) repeatCommand() string {
-	words := []string{"indexq", "test", "--seed", fmt.Sprint(s.seed)}
-	if s.options.Reversed != 0 {
-		words = append(words, "--reverse", strings.Join(s.options.Reversed.IDs(), ","))
+// saveRecord replaces the record of an earlier test with the same seed and check, unless somebody has edited it.
+func (t *tester) saveRecord(o *outcome) (path string, err error) {
+	if o.record.err != nil {
+		return "", o.record.err
 	}
-	words = slices.Concat(words, s.options.RepeatFlags, []string{"--"}, s.options.Command)
+	path = filepath.Join(t.options.RecordDir, fmt.Sprintf("indexq-seed-%d-%s.iq", o.history.seed, o.violation.check))
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return "", err
+	}
+	return outfile.Script.WriteFree(path, o.record.script)
+}
+
+func (t *tester) repeatCommand(seed int) string {
+	words := []string{t.options.Program, "test", "--seed", fmt.Sprint(seed)}
+	if t.options.Reversed != 0 {
+		words = append(words, "--reverse", strings.Join(t.options.Reversed.IDs(), ","))
+	}
+	words = slices.Concat(words, t.options.RepeatFlags, []string{"--"}, t.options.Command)
 	for i, word := range words {
 		words[i] = shellWord(word)
 	}
@@ -159,10 +275,29 @@ func (s *seedTest) repeatCommand() string {
 
 var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
 
-// shellWord quotes a word for a POSIX shell.
+// shellWord quotes a word for a POSIX shell, in a form that is safe to print. A line break stays as it is, since only
+// so does every shell keep it. printf makes the other characters that a terminal would obey.
 func shellWord(word string) string {
 	if plainWord.MatchString(word) {
 		return word
 	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	var quoted strings.Builder
+	for len(word) > 0 {
+		_, size := utf8.DecodeRuneInString(word)
+		character := word[:size]
+		word = word[size:]
+		switch {
+		case character == "'":
+			quoted.WriteString(`'\''`)
+		case character == "\n" || text.Safe(character) == character:
+			quoted.WriteString(character)
+		default:
+			quoted.WriteString(`'"$(printf '`)
+			for _, b := range []byte(character) {
+				fmt.Fprintf(&quoted, `\%03o`, b)
+			}
+			quoted.WriteString(`')"'`)
+		}
+	}
+	return "'" + quoted.String() + "'"
 }

@@ -39,7 +39,11 @@ func (t *tail) size() uint64 {
 func (t *tail) lines(n int) []string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	rest := bytes.TrimRight(t.kept, "\r\n")
+	return lastLines(t.kept, n)
+}
+
+func lastLines(output []byte, n int) []string {
+	rest := bytes.TrimRight(output, "\r\n")
 	start := len(rest)
 	for ; n > 0 && start >= 0; n-- {
 		start = bytes.LastIndexByte(rest[:start], '\n')

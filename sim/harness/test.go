@@ -5,12 +5,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
+	"slices"
 	"sync"
 	"time"
 
 	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/debugger"
 	"github.com/indexq/indexq/engine/doctor"
 	"github.com/indexq/indexq/engine/text"
+	"github.com/indexq/indexq/sim/repo"
 	"github.com/indexq/indexq/sim/script"
 )
 
@@ -37,6 +41,16 @@ type TestOptions struct {
 	Change string
 	// List is a shell command that prints what the index should hold.
 	List string
+	// IDColumn names the column or key of that listing that holds the id.
+	IDColumn string
+	// RepoServer is a shell command that serves the repository over HTTP.
+	RepoServer string
+	// From is a shell command that runs an earlier version of the connector.
+	From string
+	// With turns on some of OptionalHazards, and Without turns off some of Hazards.
+	With, Without []string
+	// Lag is how many runs the connector may take to follow a change, beyond those that it needs from nothing.
+	Lag int
 	// TimeLimit is for each run of the connector, of Change and of List.
 	TimeLimit time.Duration
 	// Jobs is how many seeds run side by side. The default suits the machine.
@@ -55,6 +69,8 @@ type TestOptions struct {
 
 	// RecordDir is the folder for the records of a failure. The default is the working directory.
 	RecordDir string
+	// Program is how the user calls indexq, for the commands that a report prints.
+	Program string
 	// RepeatFlags are the flags of indexq test, less the seeds and the reversed rules, that stand for these options.
 	RepeatFlags []string
 	// Progress hears of each run and each seed that ends. Its calls do not overlap.
@@ -67,8 +83,8 @@ type TestOptions struct {
 type Progress struct {
 	SeedsPassed, Seeds int
 	Runs               int // of the connector
-	// Shrinking is the seed whose failure is being shortened, or 0.
-	Shrinking int
+	// Failure tells the first failure as soon as it is known, before it has been played again and shortened.
+	Failure string
 	// Guess is the rule that is reversed for these seeds, or "".
 	Guess string
 	// Paced says that the seeds run again, with each run in a second of its own.
@@ -77,8 +93,8 @@ type Progress struct {
 
 func (p Progress) String() string {
 	runs := text.Count(p.Runs, "run")
-	if p.Shrinking != 0 {
-		return fmt.Sprintf("seed %d failed; looking for the shortest story; %s so far", p.Shrinking, runs)
+	if p.Failure != "" {
+		return "playing the failure again to shorten it, which Ctrl-C cuts short; " + runs + " so far"
 	}
 	seeds := fmt.Sprintf("%d of %s passed", p.SeedsPassed, text.Count(p.Seeds, "seed"))
 	if p.Guess != "" {
@@ -93,6 +109,7 @@ func (p Progress) String() string {
 func (o TestOptions) withDefaults() TestOptions {
 	o.Seeds = cmp.Or(o.Seeds, DefaultSeeds)
 	o.FirstSeed = cmp.Or(o.FirstSeed, 1)
+	o.Program = cmp.Or(o.Program, "indexq")
 	o.Rounds = cmp.Or(o.Rounds, DefaultRounds)
 	o.TimeLimit = cmp.Or(o.TimeLimit, DefaultTimeLimit)
 	if o.awaitNextSecond == nil {
@@ -101,14 +118,17 @@ func (o TestOptions) withDefaults() TestOptions {
 	return o
 }
 
-// Test plays seeded histories of repository changes and faults, and checks that the index ends up as the connector
-// builds it from nothing. It stops at the first seed that fails, and shortens its history.
+// Test plays seeded histories of repository changes and faults, and judges the index after every run. It stops at the
+// first seed that fails, and shortens its history. If ctx ends after a failure, the report has that failure.
 //
-// An error means that there is no verdict: ctx ended, a command could not be started, or Change or List failed,
-// which is a *CommandError.
+// An error means that there is no verdict: ctx ended, nothing could be judged, a command could not be started, or one
+// other than the connector failed, which is a *CommandError.
 func Test(ctx context.Context, o TestOptions) (report TestReport, err error) {
-	if min(o.Seeds, o.FirstSeed, o.Rounds, o.Jobs) < 0 || o.TimeLimit < 0 {
-		return report, errors.New("the seeds, the rounds, the jobs and the time limit may not be negative")
+	if min(o.Seeds, o.FirstSeed, o.Rounds, o.Jobs, o.Lag) < 0 || o.TimeLimit < 0 {
+		return report, errors.New("the seeds, the rounds, the jobs, the lag and the time limit may not be negative")
+	}
+	if o.Rounds == 1 {
+		return report, errors.New("a test needs at least 2 rounds, since the first only builds the repository")
 	}
 	w, err := newWorkspace(o.KeepCredentials)
 	if err != nil {
@@ -117,41 +137,105 @@ func Test(ctx context.Context, o TestOptions) (report TestReport, err error) {
 	defer func() { err = errors.Join(err, w.Close()) }()
 	started := time.Now()
 	t := &tester{options: o.withDefaults(), workspace: w, meter: &meter{report: o.Progress}}
+	t.instability = &instability{exempt: map[itemField]exemption{}, examined: map[itemField]bool{}}
+	t.off = t.hazardsThatAreOff()
 	report, err = t.judge(ctx)
-	if unconfirmed, ok := errors.AsType[*unconfirmedError](err); ok {
+	if errors.Is(err, errOnlyUnpaced) {
 		t.paced = true
 		report, err = t.judge(ctx)
-		if report.OK {
-			report.NotSeen = append([]string{unconfirmed.Error()}, report.NotSeen...)
-		}
+		report.NotSeen = append([]string{"Runs within one second of each other. The connector failed whenever they were, " +
+			"as one does that counts time in whole seconds, so each run had a second of its own."}, report.NotSeen...)
 	}
-	report.Runs = t.meter.progress.Runs
+	report.Runs = t.meter.runs()
 	report.Duration = time.Since(started)
 	return report, err
 }
 
 // tester is what the seeds of one test share.
 type tester struct {
-	options   TestOptions
-	workspace *workspace
-	meter     *meter
-	paced     bool // every history is
+	options     TestOptions
+	workspace   *workspace
+	meter       *meter
+	paced       bool // every history is
+	calibration calibration
+	instability *instability
+	// off holds the hazards that this test does not have, each with the reason.
+	off map[string]string
 }
 
-func (t *tester) judge(ctx context.Context) (TestReport, error) {
+func (t *tester) isOn(hazard string) bool { return t.off[hazard] == "" }
+
+func (t *tester) hazardsThatAreOff() map[string]string {
+	o := t.options
+	off := map[string]string{}
+	turnOff := func(reason string, hazards ...string) {
+		for _, h := range hazards {
+			off[h] = cmp.Or(off[h], reason)
+		}
+	}
+	turnOff("turned off", o.Without...)
+	const onlyBuiltIn, unsupported = "only in the built-in folder", "this file system cannot hold it"
+	for _, h := range repo.Hazards() {
+		switch {
+		case o.Change != "":
+			turnOff(onlyBuiltIn, string(h))
+		case h.InFolders() && slices.Contains(o.Without, string(repo.Subfolders)):
+			turnOff("turned off", string(h))
+		case h.DependsOnFileSystem() && !repo.CanHold(filepath.Join(t.workspace.Dir, "probe", string(h)), h):
+			turnOff(unsupported, string(h))
+		}
+	}
+	if o.Change != "" {
+		turnOff(onlyBuiltIn, debugger.FaultUnreadable.String())
+	} else if !t.workspace.CanHideFiles() {
+		turnOff(unsupported, debugger.FaultUnreadable.String())
+	}
+	for _, h := range OptionalHazards() {
+		if !slices.Contains(o.With, h) {
+			turnOff("needs --with", h)
+		}
+	}
+	if o.From == "" {
+		turnOff("needs --from", debugger.FaultUpgrade.String())
+	}
+	for _, trial := range requestTrials {
+		if o.RepoServer == "" && trial.kind != midRun {
+			turnOff("needs --repo-server", trial.kind.String())
+		}
+	}
+	return off
+}
+
+func (t *tester) judge(ctx context.Context) (report TestReport, err error) {
 	t.meter.update(func(p *Progress) { *p = Progress{Seeds: t.options.Seeds, Runs: p.Runs, Paced: t.paced} })
-	seeds, err := t.runSeeds(ctx)
+	seeds := []*seedTest{t.newSeed(t.options.FirstSeed)}
+	seeds[0].failed, err = t.calibrate(ctx)
+	if err == nil && seeds[0].failed == nil {
+		seeds, err = t.runSeeds(ctx)
+	}
 	if err != nil {
 		return TestReport{}, err
 	}
-	report := summarize(t.options, seeds)
-	if last := seeds[len(seeds)-1]; last.failed != nil {
-		t.meter.update(func(p *Progress) { p.Shrinking = last.seed })
-		report.Failures, err = last.explain(ctx)
-	} else if t.options.Guesses {
+	report, all := t.summarize(seeds)
+	if failed := seeds[len(seeds)-1].failed; failed != nil {
+		v := failed.violation
+		announcement := fmt.Sprintf("Seed %d fails the check %s. %s", failed.history.seed, v.check, v.message)
+		t.meter.update(func(p *Progress) { p.Failure = announcement })
+		failure, err := t.explain(ctx, failed)
+		report.Failures = []Failure{failure}
+		return report, err
+	}
+	if reason := all.whyUntested(t.options); reason != "" {
+		if t.options.Change != "" || all.indexChanged {
+			return TestReport{}, errors.New("there is no verdict: " + reason)
+		}
+		report.Failures = []Failure{t.untested(reason)}
+		return report, nil
+	}
+	report.OK = true
+	if t.options.Guesses {
 		report.Guesses, err = t.tryGuesses(ctx, seeds)
 	}
-	report.OK = err == nil && len(report.Failures) == 0
 	return report, err
 }
 
@@ -168,4 +252,10 @@ func (m *meter) update(change func(*Progress)) {
 	if m.report != nil {
 		m.report(m.progress)
 	}
+}
+
+func (m *meter) runs() int {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.progress.Runs
 }

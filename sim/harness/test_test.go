@@ -4,10 +4,13 @@ package harness
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/xml"
 	"errors"
+	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -16,6 +19,7 @@ import (
 	"time"
 
 	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/sim/app"
 	"github.com/indexq/indexq/sim/harness/internal/process"
 	"github.com/indexq/indexq/sim/script"
@@ -34,14 +38,14 @@ func TestUnsettledRuns(t *testing.T) {
 		{"it fails", "echo broken; exit 3", 0, "In round 0, with no fault, the connector exited with status 3."},
 		{"it makes no call", "true", 0, "made no call, although the store was empty. Check that it sends"},
 		{"it never starts work", "exec sleep 600", 50 * time.Millisecond, "time limit of 50ms. It made no call."},
-		{"it keeps its state elsewhere", `cd "$INDEXQ_REPO/.."; test -e ran || "$0" compare && : >ran`, 0,
+		{"it keeps its state elsewhere", `cd "$INDEXQ_REPO/.."; test -e ran$INDEXQ_ROUND || "$0" compare && : >ran$INDEXQ_ROUND`, 0,
 			"It may keep its checkpoints outside INDEXQ_STATE."},
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
 			report := runTest(t, TestOptions{
 				Command:   inShell(test.line),
-				Rounds:    1,
+				Rounds:    2,
 				Jobs:      1,
 				TimeLimit: test.timeLimit,
 				RecordDir: t.TempDir(),
@@ -66,12 +70,13 @@ func TestAFailingCommandIsNoVerdict(t *testing.T) {
 			[]string{"no such table"}},
 		{"list", "", "echo a; echo denied >&2; exit 5", "--list exited with status 5 in round 0 of seed 1",
 			[]string{"a", "denied"}},
+		{"list prints without end", "", "yes", "--list printed more than the limit of 64 MiB", nil},
 		{"list prints no listing", "", `echo '{"id":'`, "--list did not print a listing", []string{`{"id":`}},
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
 			o := optionsFor(t, "compare")
-			o.Change, o.List, o.Rounds, o.Seeds = test.change, test.list, 1, 1
+			o.Change, o.List, o.Rounds, o.Seeds = test.change, test.list, 2, 1
 			_, err := Test(t.Context(), o)
 			got, ok := errors.AsType[*CommandError](err)
 			if !ok || !strings.HasPrefix(got.Message, test.want) || !slices.Equal(got.Output, test.wantOutput) {
@@ -98,19 +103,118 @@ func TestAnInterruptedTestLeavesNoFolder(t *testing.T) {
 	}
 }
 
-func TestACleanVerdictSaysWhatItDidNotSee(t *testing.T) {
-	tests := []struct{ name, line, want string }{
-		{"nothing is indexed", `INDEXQ_REPO="$INDEXQ_STATE" "$0" compare`, "indexed nothing"},
-		{"another repository is read", `INDEXQ_REPO=internal/process "$0" compare`, "No round changed the index"},
+func TestHavingJudgedNothingIsNoPass(t *testing.T) {
+	elsewhere := inShell(`INDEXQ_REPO=internal/process "$0" compare`)
+	tests := []struct {
+		name    string
+		options TestOptions
+		want    string
+	}{
+		{"nothing is indexed", TestOptions{Command: inShell(`INDEXQ_REPO="$INDEXQ_STATE" "$0" compare`)}, "FAILED: missing"},
+		{"another repository is read", TestOptions{Command: elsewhere}, "FAILED: missing"},
+		{"and its text is ignored", TestOptions{Command: elsewhere, IgnoredFields: []string{"content"}}, "FAILED: untested"},
+		{"the user's repository is empty", TestOptions{Command: inShell(`"$0" compare`), Change: "true"},
+			"no verdict: the connector indexed nothing"},
+		{"the user's repository stays as it is", TestOptions{Command: elsewhere, Change: "true"},
+			"no verdict: no round changed the index"},
+		{"every fault is off", TestOptions{Command: inShell(`"$0" compare`), Without: Hazards()}, "no verdict: no fault fired"},
+		{"there is one round", TestOptions{Command: elsewhere, Rounds: 1}, "at least 2 rounds"},
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
-			o := TestOptions{Command: inShell(test.line), Seeds: 1, Rounds: 2, RecordDir: t.TempDir()}
-			report := runTest(t, o)
-			if !report.OK || !strings.Contains(printed(report), test.want) {
-				t.Errorf("want a pass that says %q, got:\n%s", test.want, printed(report))
+			o := test.options
+			o.Seeds, o.Rounds, o.RecordDir, o.awaitNextSecond = 1, cmp.Or(o.Rounds, 2), t.TempDir(), noWait
+			report, err := Test(t.Context(), o)
+			got := fmt.Sprint(err)
+			if err == nil {
+				got = printed(report)
+			}
+			if report.OK || !strings.Contains(got, test.want) {
+				t.Errorf("want %q, got:\n%s", test.want, got)
 			}
 		})
+	}
+}
+
+func TestAConnectorThatNeverCallsIsRunOnce(t *testing.T) {
+	report := runTest(t, TestOptions{Command: inShell("true"), RecordDir: t.TempDir()})
+	if report.OK || report.Runs != 1 {
+		t.Errorf("got %d runs and:\n%s", report.Runs, printed(report))
+	}
+}
+
+func TestAFailureThatDoesNotComeBackIsFlaky(t *testing.T) {
+	once := filepath.Join(t.TempDir(), "once")
+	must(t, os.WriteFile(once, nil, 0o600))
+	o := TestOptions{Seeds: 1, RecordDir: t.TempDir(), awaitNextSecond: noWait}
+	o.Command = inShell("ONCE_FILE=" + shellWord(once) + ` "$0" ab lose-once`)
+	report := runTest(t, o)
+	if report.OK || report.Failures[0].Check != Flaky || !strings.Contains(printed(report), "removed 1 item") {
+		t.Errorf("want a flaky removal, got:\n%s", printed(report))
+	}
+}
+
+func TestWaitingForEverAfterALostAnswer(t *testing.T) {
+	t.Parallel()
+	o := optionsFor(t, "ab wait-for-ever")
+	o.FirstSeed, o.Seeds, o.Rounds, o.TimeLimit = 9, 1, 2, 5*time.Second
+	report := runTest(t, o)
+	if report.OK || !strings.Contains(printed(report), "after a fault that was over at once, the connector passed") {
+		t.Errorf("want an unsettled run, got:\n%s", printed(report))
+	}
+}
+
+func TestHazardsThatTheUserTurnsOn(t *testing.T) {
+	from := func(connector string) string { return shellWord(testConnector) + " " + connector }
+	tests := []struct {
+		name, connector string
+		change          func(*TestOptions)
+		want            string
+	}{
+		{"an edit that keeps its time", "manifest newer-only", func(o *TestOptions) { o.With = []string{"same-mtime"} },
+			"keeps its size and its time"},
+		{"lost state", "manifest", func(o *TestOptions) { o.With = []string{"lost-state"} }, "INDEXQ_STATE is emptied"},
+		{"no state to lose", "compare", func(o *TestOptions) { o.With = []string{"lost-state"} }, "PASSED"},
+		{"an upgrade", "compare", func(o *TestOptions) { o.From = from("compare opaque-ids") }, "PASSED"},
+		{"an upgrade that forgets the old items", "ab", func(o *TestOptions) { o.From = from("compare opaque-ids") },
+			"the earlier version (--from) makes this run"},
+		{"a lag", "compare every-third-run", func(o *TestOptions) { o.Lag = 2 }, "PASSED"},
+	}
+	for _, test := range tests {
+		t.Run(test.name, func(t *testing.T) {
+			t.Parallel()
+			o := optionsFor(t, test.connector)
+			o.Seeds, o.Rounds, o.Without = 1, 3, []string{"mode"}
+			test.change(&o)
+			if got := printed(runTest(t, o)); !strings.Contains(got, test.want) {
+				t.Errorf("want %q, got:\n%s", test.want, got)
+			}
+		})
+	}
+}
+
+func TestAnInterruptedSearchKeepsItsFailure(t *testing.T) {
+	o := optionsFor(t, "ab drop-429")
+	ctx, cancel := context.WithCancel(t.Context())
+	o.Seeds, o.Progress = 1, func(p Progress) {
+		if p.Failure != "" {
+			cancel()
+		}
+	}
+	report, err := Test(ctx, o)
+	must(t, err)
+	if _, err := os.Stat(report.Failures[0].Record); err != nil || !strings.Contains(printed(report), "The story:") {
+		t.Errorf("want the failure as it was found, and its record (%v), got:\n%s", err, printed(report))
+	}
+}
+
+func TestAShellGetsBackEveryWord(t *testing.T) {
+	for _, word := range []string{"", "a b", "it's", "$(exit 1)`x`\\", "one\ntwo\n", "\x1b[2J\t\r", "\xff é\u202e%s"} {
+		quoted := shellWord(word)
+		got, err := exec.Command("/bin/sh", "-c", "printf %s "+quoted).Output()
+		if line := strings.ReplaceAll(quoted, "\n", ""); err != nil || string(got) != word || text.Safe(line) != line {
+			t.Errorf("%q is written as %q, which gives %q, %v", word, quoted, got, err)
+		}
 	}
 }
 
@@ -121,14 +225,14 @@ func TestAVerdictSaysWhatTheListingLeftOpen(t *testing.T) {
 		ok         bool
 		want       string
 	}{
-		{"parts that it does not give", list, true, "a run from nothing also makes in: who can read the items, "},
-		{"repeated ids", list + "; " + list, true, "The listing repeats "},
-		{"repeated ids in a failure", "echo x; echo x", false, "The listing repeats 1 id: x."},
+		{"parts that it does not give", list, true, "a run from nothing also makes in: URLs, structured data."},
+		{"repeated ids", list + "; " + list, false, "The listing repeats "},
+		{"a key that is not read", list + ` | sed 's/^{/{"acl":1,/'`, true, "were not read: acl."},
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
 			o := optionsFor(t, "compare own-repository")
-			o.List, o.Seeds, o.Rounds = test.list, 1, 1
+			o.List, o.Seeds, o.Rounds = test.list, 1, 2
 			report := runTest(t, o)
 			if report.OK != test.ok || !strings.Contains(printed(report), test.want) {
 				t.Errorf("want ok=%t and %q, got:\n%s", test.ok, test.want, printed(report))
@@ -165,14 +269,21 @@ func TestWhatAFailureLeaves(t *testing.T) {
 			return script.NewSession(a).Prepare(ctx, commands)
 		}))
 	})
+	t.Run("a record that has been edited stays", func(t *testing.T) {
+		must(t, os.WriteFile(failure.Record, []byte("say mine\n"), 0o600))
+		again := runTest(t, o).Failures[0].Record
+		if kept, _ := os.ReadFile(failure.Record); string(kept) != "say mine\n" || again == "" {
+			t.Errorf("the edited record holds %q, and the new one is at %q", kept, again)
+		}
+	})
 	t.Run("JUnit", func(t *testing.T) {
-		var written bytes.Buffer
-		must(t, report.WriteJUnit(&written))
+		written, err := report.JUnit(nil)
+		must(t, err)
 		var read junitSuites
-		must(t, xml.Unmarshal(written.Bytes(), &read))
+		must(t, xml.Unmarshal(written, &read))
 		if suite := read.Suite; suite.Tests != 1 || suite.Failures != 1 || suite.Cases[0].Name != "seed 1" ||
 			suite.Cases[0].Failure.Type != "removed-while-live" || suite.Cases[0].Failure.Text != printed(report) {
-			t.Errorf("want seed 1 with the whole report as its failure, got:\n%s", &written)
+			t.Errorf("want seed 1 with the whole report as its failure, got:\n%s", written)
 		}
 	})
 }
@@ -183,7 +294,7 @@ func TestAConnectorThatCountsInWholeSeconds(t *testing.T) {
 		wantOK          bool
 		want            string
 	}{
-		{"correct", "compare", true, "Seed 1 failed (unsettled) when runs followed each other within a second"},
+		{"correct", "compare", true, "so each run had a second of its own"},
 		{"with a bug", "compare no-deletions", false, "FAILED: extra"},
 	}
 	for _, test := range tests {

@@ -26,20 +26,25 @@ var (
 	indexCall  = callKind(engine.OpIndex.String())
 	deleteCall = callKind(engine.OpDelete.String())
 	sweepCall  = callKind(engine.OpSweep.String())
+	getCall    = callKind(engine.OpGet.String())
 )
 
 const (
 	tokenCall     callKind = rest.RouteToken
 	operationCall callKind = rest.RouteOperation
+	listCall      callKind = "list"
+	uploadCall    callKind = "upload"
+	// everyCall stands for all kinds of call, in an outage of the whole service.
+	everyCall callKind = "all calls"
 )
 
 func keyOf(c *engine.Call) callKey { return callKey{kind: callKind(c.Name()), id: c.ID} }
 
 // callStats is what a run did under one callKey.
 type callStats struct {
-	calls      int
-	injected   int  // of those, how many a fault refused
-	wasIndexed bool // the item had been indexed before one of them
+	calls        int
+	injected     int // of those, how many a fault refused
+	lastInjected time.Time
 }
 
 // tally sums up the calls of one run so far. Its times are real times.
@@ -60,6 +65,7 @@ type tally struct {
 
 	firstInjected  time.Time
 	mostInjected   int // for one callKey
+	instantRetries int // refused calls that came back with hardly a pause
 	struck         bool
 	sweepsFinishAt []engine.Time
 }
@@ -67,8 +73,9 @@ type tally struct {
 // reachedAPI is false if there was no call, or none found a route.
 func (t *tally) reachedAPI() bool { return len(t.byKey) > 0 }
 
-// observer hears of each call, and may ask for its answer to be held until the connector's other threads are idle.
-type observer func(engine.Entry) (hold bool)
+// observer hears of each call. If it returns a function, the answer is held until the connector's other threads are
+// idle and that function has run.
+type observer func(engine.Entry) (whileHeld func())
 
 // traffic keeps the tally of a run. It is safe for concurrent use.
 type traffic struct {
@@ -93,8 +100,9 @@ func newTraffic(observe observer) *traffic {
 
 // add runs on the goroutine that serves the call, before its answer is sent.
 func (t *traffic) add(e engine.Entry) {
-	if hold := t.note(e); hold {
+	if whileHeld := t.note(e); whileHeld != nil {
 		t.awaitIdle()
+		whileHeld()
 	}
 }
 
@@ -108,7 +116,7 @@ func (t *traffic) awaitIdle() {
 	}
 }
 
-func (t *traffic) note(e engine.Entry) (hold bool) {
+func (t *traffic) note(e engine.Entry) (whileHeld func()) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.tally.rules |= e.Rules
@@ -117,7 +125,10 @@ func (t *traffic) note(e engine.Entry) (hold bool) {
 		t.tally.count(e, now)
 		t.tally.noteActivity(e, now)
 	}
-	return t.observe != nil && t.observe(e)
+	if t.observe == nil {
+		return nil
+	}
+	return t.observe(e)
 }
 
 func (t *tally) count(e engine.Entry, now time.Time) {
@@ -141,11 +152,13 @@ func (t *tally) count(e engine.Entry, now time.Time) {
 	}
 	stats := t.byKey[key]
 	stats.calls++
-	if key.id != "" && len(e.Changes) > 0 && e.Changes[0].Before.Version != "" {
-		stats.wasIndexed = true
-	}
 	if wire.Injected {
+		const instant = 5 * time.Millisecond
+		if now.Sub(stats.lastInjected) < instant {
+			t.instantRetries++
+		}
 		stats.injected++
+		stats.lastInjected = now
 		t.mostInjected = max(t.mostInjected, stats.injected)
 		if t.firstInjected.IsZero() {
 			t.firstInjected = now

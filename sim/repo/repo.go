@@ -32,6 +32,9 @@ type Document struct {
 	Unreadable bool
 	// Number stays with a document when it is edited, and Revision counts its edits. The sample leaves both at 0.
 	Number, Revision int
+	// Mode and Stamp are for a Writer. Documents with one Stamp get one modification time.
+	Mode  fs.FileMode
+	Stamp int
 }
 
 // NewSample returns the documents of a small company.

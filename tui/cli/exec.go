@@ -43,14 +43,7 @@ func (f connectorFlags) command() ([]string, error) {
 }
 
 func (f connectorFlags) ignored() (mistakes []doctor.Mistake, err error) {
-	for _, name := range f.Ignore {
-		mistake, err := text.Choose("finding", name, doctor.Mistakes())
-		if err != nil {
-			return nil, err
-		}
-		mistakes = append(mistakes, mistake)
-	}
-	return mistakes, nil
+	return chooseEach("finding", f.Ignore, doctor.Mistakes())
 }
 
 func (f connectorFlags) print(report interface{ Lines() []string }) error {

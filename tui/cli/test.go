@@ -15,24 +15,31 @@ import (
 	"github.com/charmbracelet/x/term"
 
 	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/outfile"
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/sim/harness"
 )
 
 type testCommand struct {
-	Seeds       positive     `xor:"seeds" placeholder:"20" help:"Run the seeds from 1 to this one."`
-	Seed        positive     `xor:"seeds" placeholder:"N" help:"Run only this seed."`
-	Rounds      positive     `placeholder:"4" help:"How many times the repository changes and the connector runs."`
-	Change      string       `placeholder:"CMD" help:"A shell command that changes the repository for each round."`
-	List        string       `placeholder:"CMD" help:"A shell command that prints a listing of the repository."`
-	JUnit       string       `name:"junit" placeholder:"FILE" help:"Also write the verdict to this file, as JUnit XML."`
-	Records     folder       `placeholder:"DIR" help:"Save a failure's record here, not in the working directory."`
-	Timeout     timeLimit    `placeholder:"1m" help:"The time limit for each run."`
-	Jobs        positive     `placeholder:"N" help:"How many seeds run side by side. With 1 they never overlap."`
-	IgnoreField []string     `placeholder:"PATH" help:"Do not compare these fields, such as metadata.updateTime."`
-	Guesses     bool         `xor:"guess" help:"After a pass, find out which assumed rules the connector depends on."`
-	Reverse     []string     `xor:"guess" placeholder:"RULE" help:"Give these assumed rules their other value."`
-	Settings    settingFlags `embed:"" group:"Settings of each store"`
+	Seeds       positive  `xor:"seeds" placeholder:"20" help:"Run the seeds from 1 to this one."`
+	Seed        positive  `xor:"seeds" placeholder:"N" help:"Run only this seed."`
+	Rounds      positive  `placeholder:"4" help:"How many times the repository changes and the connector runs."`
+	Change      string    `placeholder:"CMD" help:"A shell command that changes the repository for each round."`
+	List        string    `placeholder:"CMD" help:"A shell command that prints a listing of the repository."`
+	IDColumn    string    `name:"id-column" placeholder:"NAME" help:"The column or key of that listing that holds the id."`
+	RepoServer  string    `placeholder:"CMD" help:"A shell command that serves the repository on $INDEXQ_REPO_PORT."`
+	From        string    `placeholder:"CMD" help:"A shell command for the earlier version, to test an upgrade."`
+	With        []string  `placeholder:"NAME" help:"Turn on these hazards: same-mtime, lost-state."`
+	Without     []string  `placeholder:"NAME" help:"Turn off these hazards."`
+	Lag         uint16    `placeholder:"N" help:"Allow so many more runs for a change to reach the index."`
+	JUnit       string    `name:"junit" placeholder:"FILE" help:"Also write the verdict to this file, as JUnit XML."`
+	Records     folder    `placeholder:"DIR" help:"Save a failure's record here, not in the working directory."`
+	Timeout     timeLimit `placeholder:"1m" help:"The time limit for each run."`
+	Jobs        positive  `placeholder:"N" help:"How many seeds run side by side. With 1 they never overlap."`
+	IgnoreField []string  `placeholder:"PATH" help:"Do not compare these fields, such as metadata.updateTime."`
+	Guesses     bool      `xor:"guess" help:"After a pass, find out which assumed rules the connector depends on."`
+	Reverse     []string  `xor:"guess" placeholder:"RULE" help:"Give these assumed rules their other value."`
+	setUpFlags
 	connectorFlags
 }
 
@@ -51,30 +58,39 @@ func (c testCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	// An unwritable path should not cost a whole test, and an older verdict must not stay in the file.
-	var junit *os.File
+	// A path that cannot be written should not cost a whole test.
 	if c.JUnit != "" {
-		junit, err = os.Create(c.JUnit)
-		if err != nil {
+		if err := outfile.XML.Check(c.JUnit); err != nil {
 			return fmt.Errorf("--junit: %w", err)
 		}
-		defer junit.Close()
 	}
-	report, err := runTest(ctx, options)
+	report, noVerdict := runTest(ctx, options)
+	err = c.writeJUnit(report, noVerdict)
+	if noVerdict != nil {
+		return noVerdict
+	}
+	return cmp.Or(c.print(report), err, failUnless(report.OK))
+}
+
+// writeJUnit also writes that there is no verdict, since an older one must not stay in the file.
+func (c testCommand) writeJUnit(report harness.TestReport, noVerdict error) error {
+	if c.JUnit == "" {
+		return nil
+	}
+	content, err := report.JUnit(noVerdict)
 	if err != nil {
 		return err
 	}
-	if junit != nil {
-		err = cmp.Or(report.WriteJUnit(junit), junit.Close())
-	}
-	return cmp.Or(c.print(report), err, failUnless(report.OK))
+	return outfile.XML.Write(c.JUnit, content)
 }
 
 func (c testCommand) options() (harness.TestOptions, error) {
 	command, commandErr := c.command()
 	ignored, ignoredErr := c.ignored()
-	settings, settingsErr := c.Settings.commands()
+	settings, settingsErr := c.commands()
 	reversed, reversedErr := c.reversed()
+	with, withErr := chooseEach("optional hazard", c.With, harness.OptionalHazards())
+	without, withoutErr := chooseEach("hazard", c.Without, harness.Hazards())
 	options := harness.TestOptions{
 		Command:         command,
 		SDK:             c.SDK,
@@ -85,6 +101,12 @@ func (c testCommand) options() (harness.TestOptions, error) {
 		Rounds:          int(c.Rounds),
 		Change:          c.Change,
 		List:            c.List,
+		IDColumn:        c.IDColumn,
+		RepoServer:      c.RepoServer,
+		From:            c.From,
+		With:            with,
+		Without:         without,
+		Lag:             int(c.Lag),
 		TimeLimit:       time.Duration(c.Timeout),
 		Jobs:            int(c.Jobs),
 		SetUp:           settings,
@@ -93,12 +115,13 @@ func (c testCommand) options() (harness.TestOptions, error) {
 		Guesses:         c.Guesses,
 		Reversed:        reversed,
 		RecordDir:       string(c.Records),
-		RepeatFlags:     c.repeatFlags(),
+		RepeatFlags:     repeatFlags(os.Args[1 : len(os.Args)-len(c.Command)]),
+		Program:         programName(),
 	}
 	if c.Seed != 0 {
 		options.Seeds = 1
 	}
-	return options, cmp.Or(commandErr, ignoredErr, settingsErr, reversedErr)
+	return options, cmp.Or(commandErr, ignoredErr, settingsErr, reversedErr, withErr, withoutErr)
 }
 
 func (c testCommand) reversed() (rules engine.Rules, err error) {
@@ -116,49 +139,63 @@ func (c testCommand) reversed() (rules engine.Rules, err error) {
 	return rules, nil
 }
 
-// repeatFlags returns the flags that were given and that can change the verdict on a seed.
-func (c testCommand) repeatFlags() (flags []string) {
-	add := func(name, value string) {
-		if value != "" {
-			flags = append(flags, "--"+name, value)
+func chooseEach[T any](what string, words []string, from []T) (chosen []T, err error) {
+	for _, word := range words {
+		choice, err := text.Choose(what, word, from)
+		if err != nil {
+			return nil, err
 		}
+		chosen = append(chosen, choice)
 	}
-	if c.SDK {
-		flags = append(flags, "--sdk")
+	return chosen, nil
+}
+
+// repeatFlags takes the arguments before the connector's command. It keeps all as they were typed, so that none is
+// ever forgotten, but for those that choose the seeds or the form of the output.
+func repeatFlags(arguments []string) (flags []string) {
+	takesValue := map[string]bool{
+		"--seed": true, "--seeds": true, "--reverse": true, "--junit": true, "--json": false, "--guesses": false,
 	}
-	if c.KeepCredentials {
-		flags = append(flags, "--keep-credentials")
-	}
-	if c.Rounds != 0 {
-		add("rounds", fmt.Sprint(c.Rounds))
-	}
-	if c.Timeout != 0 {
-		add("timeout", text.Duration(time.Duration(c.Timeout)))
-	}
-	if c.Idle != 0 {
-		add("idle", text.Duration(time.Duration(c.Idle)))
-	}
-	add("change", c.Change)
-	add("list", c.List)
-	add("ignore", strings.Join(c.Ignore, ","))
-	add("ignore-field", strings.Join(c.IgnoreField, ","))
-	for _, setting := range engine.AllSettings() {
-		add(setting.String(), c.Settings.values()[setting])
+	for i := slices.Index(arguments, "test") + 1; i < len(arguments); i++ {
+		name, _, hasValue := strings.Cut(arguments[i], "=")
+		if takes, isDropped := takesValue[name]; !isDropped {
+			flags = append(flags, arguments[i])
+		} else if takes && !hasValue {
+			i++
+		}
 	}
 	return flags
 }
 
-// runTest shows progress on a terminal, and the output of a --change or --list that fails.
+// programName is indexq as the user has called it, unless that is a file which go run removes.
+func programName() string {
+	if strings.Contains(os.Args[0], "go-build") {
+		return "indexq"
+	}
+	return os.Args[0]
+}
+
+// runTest shows progress, a failure as soon as it is known, and the output of a command of the user that fails.
 func runTest(ctx context.Context, options harness.TestOptions) (harness.TestReport, error) {
 	ctx, stop := untilSignal(ctx)
 	defer stop()
 	const startOfLine = "\r" + ansi.EraseEntireLine
 	onTerminal := term.IsTerminal(os.Stderr.Fd())
 	var last harness.Progress
+	lastLine := time.Now()
 	options.Progress = func(p harness.Progress) {
+		if onTerminal {
+			fmt.Fprint(os.Stderr, startOfLine)
+		}
+		if p.Failure != last.Failure && p.Failure != "" {
+			fmt.Fprintln(os.Stderr, p.Failure)
+		}
 		last = p
 		if onTerminal {
-			fmt.Fprint(os.Stderr, startOfLine, p)
+			fmt.Fprint(os.Stderr, p)
+		} else if time.Since(lastLine) >= 15*time.Second {
+			lastLine = time.Now()
+			fmt.Fprintln(os.Stderr, p)
 		}
 	}
 	report, err := harness.Test(ctx, options)

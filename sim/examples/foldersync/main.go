@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"flag"
 	"fmt"
 	"io/fs"
@@ -23,17 +24,18 @@ var (
 
 	folder     = os.DirFS(os.Getenv("INDEXQ_REPO"))
 	checkpoint = filepath.Join(os.Getenv("INDEXQ_STATE"), "next-label")
-	api        = os.Getenv("INDEXQ_URL") + "/v1/"
+	server     = os.Getenv("INDEXQ_URL")
 	items      = "indexing/datasources/" + os.Getenv("INDEXQ_SOURCE") + "/items"
 )
 
 type object = map[string]any
 
-// answer holds what this connector reads from the answer to a poll, or to a sweep.
+// answer holds what this connector reads from the answer to a poll, to a write or to the start of an upload.
 type answer struct {
 	Items []struct{ Name string }
 	Name  string
 	Done  bool
+	Error *struct{ Message string }
 }
 
 func main() {
@@ -101,22 +103,49 @@ func index(file, label string) error {
 	if err != nil {
 		return err
 	}
-	_, err = call(itemPath(file)+":index", object{"mode": "SYNCHRONOUS", "item": object{
+	described, err := describe(file, content)
+	if err != nil {
+		return err
+	}
+	return finish(call(itemPath(file)+":index", object{"mode": "SYNCHRONOUS", "item": object{
 		"queue":    label,
 		"version":  fmt.Append(nil, time.Now().UnixNano()),
 		"itemType": "CONTENT_ITEM",
 		"acl":      object{"readers": []object{{"gsuitePrincipal": object{"gsuiteDomain": true}}}},
 		"metadata": object{"title": file},
-		"content":  object{"contentFormat": "TEXT", "inlineContent": content, "hash": hash(content)},
-	}})
-	return err
+		"content":  described,
+	}}))
+}
+
+// describe sends small content inline, and uploads the rest.
+func describe(file string, content []byte) (object, error) {
+	described := object{"contentFormat": "RAW", "hash": hash(content)}
+	if len(content) <= 100<<10 {
+		described["inlineContent"] = content
+		return described, nil
+	}
+	upload, err := call(itemPath(file)+":upload", object{})
+	if err != nil {
+		return nil, err
+	}
+	described["contentDataRef"] = object{"name": upload.Name}
+	address := server + "/upload/v1/media/" + upload.Name + "?uploadType=media"
+	_, err = read(http.Post(address, "application/octet-stream", bytes.NewReader(content)))
+	return described, err
 }
 
 func sweep(label string) error {
-	operation, err := call(items+":deleteQueueItems", object{"queue": label})
+	return finish(call(items+":deleteQueueItems", object{"queue": label}))
+}
+
+// finish waits for the operation of a write.
+func finish(operation answer, err error) error {
 	for err == nil && !operation.Done {
 		time.Sleep(100 * time.Millisecond)
 		operation, err = call(operation.Name, nil)
+	}
+	if operation.Error != nil {
+		return errors.New(operation.Error.Message)
 	}
 	return err
 }
@@ -127,14 +156,16 @@ func itemPath(file string) string { return items + "/" + url.PathEscape(url.Path
 func hash(content []byte) string { return fmt.Sprintf("%x", sha256.Sum256(content))[:16] }
 
 // call posts a request, or gets the path if there is none.
-func call(path string, request object) (result answer, err error) {
-	var response *http.Response
+func call(path string, request object) (answer, error) {
 	if request == nil {
-		response, err = http.Get(api + path)
-	} else {
-		body, _ := json.Marshal(request)
-		response, err = http.Post(api+path, "application/json", bytes.NewReader(body))
+		return read(http.Get(server + "/v1/" + path))
 	}
+	body, _ := json.Marshal(request)
+	return read(http.Post(server+"/v1/"+path, "application/json", bytes.NewReader(body)))
+}
+
+func read(response *http.Response, err error) (answer, error) {
+	var result answer
 	if err != nil {
 		return result, err
 	}
@@ -142,5 +173,8 @@ func call(path string, request object) (result answer, err error) {
 	if response.StatusCode != http.StatusOK {
 		return result, fmt.Errorf("the API answered %s", response.Status)
 	}
-	return result, json.NewDecoder(response.Body).Decode(&result)
+	if response.ContentLength != 0 { // an upload has an empty answer
+		err = json.NewDecoder(response.Body).Decode(&result)
+	}
+	return result, err
 }

@@ -134,7 +134,7 @@ func (c connector) index(name, queue string) error {
 	if err != nil {
 		return err
 	}
-	content := &cloudsearch.ItemContent{ContentFormat: "TEXT", Hash: hash(data)}
+	content := &cloudsearch.ItemContent{ContentFormat: "RAW", Hash: hash(data)} // TEXT would have to be UTF-8
 	if len(data) <= inlineLimit {
 		content.InlineContent = base64.StdEncoding.EncodeToString(data)
 	} else {

@@ -70,7 +70,7 @@ async function index(name, queue) {
     if (error.code !== "ENOENT") throw error;
     return finish(items.delete({ name: inUrl(name), version: version(), mode: "SYNCHRONOUS" })); // deleted since its push
   }
-  const content = { contentFormat: "TEXT", hash: hash(data) };
+  const content = { contentFormat: "RAW", hash: hash(data) }; // TEXT would have to be UTF-8
   if (data.length <= INLINE_LIMIT) {
     content.inlineContent = data.toString("base64");
   } else {

@@ -82,7 +82,7 @@ class Connector:
         except FileNotFoundError:  # deleted since its push
             self.finish(self.items.delete(name=in_url(name), version=version(), mode="SYNCHRONOUS"))
             return
-        content = {"contentFormat": "TEXT", "hash": digest(data)}
+        content = {"contentFormat": "RAW", "hash": digest(data)}  # TEXT would have to be UTF-8
         if len(data) <= INLINE_LIMIT:
             content["inlineContent"] = base64.b64encode(data).decode()
         else:

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -60,6 +61,16 @@ func RemoveAll(dir string) error {
 	return os.RemoveAll(dir)
 }
 
+// CanHideFiles reports whether a file without permissions is unreadable to a command with ObeyModes.
+func (s *Supervisor) CanHideFiles() bool {
+	path := filepath.Join(s.Dir, "unreadable")
+	if runtime.GOOS == "windows" || os.WriteFile(path, nil, 0) != nil {
+		return false
+	}
+	p, err := s.Start(Command{Args: append(Shell(`! true <"$0"`), path), Output: io.Discard, ObeyModes: true})
+	return err == nil && p.Wait().Status == 0
+}
+
 // Command is what to run. It inherits the environment and the working directory.
 type Command struct {
 	Args []string
@@ -70,6 +81,8 @@ type Command struct {
 	// Output gets standard output and standard error, or only the latter if Stdout is set.
 	Output io.Writer
 	Stdout io.Writer
+	// ObeyModes makes the modes of files bind the command even if it runs as root, where the system allows that.
+	ObeyModes bool
 }
 
 // Process is a command that has been started.
@@ -109,8 +122,11 @@ func (s *Supervisor) Start(c Command) (*Process, error) {
 	var copiers pipes
 	err := copiers.connect(cmd, c)
 	var g *group
-	if err == nil {
-		g, err = s.janitor.start(cmd)
+	start := func() { g, err = s.janitor.start(cmd) }
+	if err == nil && c.ObeyModes {
+		obeyingModes(start)
+	} else if err == nil {
+		start()
 	}
 	copiers.closeWriters()
 	if err != nil {

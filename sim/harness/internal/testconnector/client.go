@@ -17,6 +17,7 @@ import (
 	"os"
 	"path"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -35,9 +36,12 @@ func (it item) id() string {
 }
 
 type answer struct {
-	Items []item
-	Name  string
-	Done  bool
+	Items         []item
+	Name          string
+	Done          bool
+	Error         *struct{ Message string }
+	NextPageToken string
+	Queue         string
 }
 
 // statusError is a refusal's HTTP status.
@@ -64,7 +68,14 @@ func newRequest(method, path string, body object) *http.Request {
 }
 
 func send(method, path string, body object) (result answer, err error) {
-	response, err := http.DefaultClient.Do(newRequest(method, path, body))
+	return exchange(newRequest(method, path, body))
+}
+
+func exchange(request *http.Request) (result answer, err error) {
+	response, err := http.DefaultClient.Do(request)
+	if err != nil && has(waitForEver) {
+		time.Sleep(time.Hour)
+	}
 	if err != nil {
 		return result, err
 	}
@@ -72,14 +83,31 @@ func send(method, path string, body object) (result answer, err error) {
 	if response.StatusCode != http.StatusOK {
 		return result, statusError(response.StatusCode)
 	}
-	return result, json.NewDecoder(response.Body).Decode(&result)
+	if err := json.NewDecoder(response.Body).Decode(&result); err != nil && !errors.Is(err, io.EOF) {
+		return result, err
+	}
+	if result.Error != nil && !has(ignoreOperation) {
+		return result, errors.New(result.Error.Message)
+	}
+	return result, nil
+}
+
+// finish makes a call, and waits for its operation if it has one.
+func finish(method, path string, body object) (answer, error) {
+	operation, err := send(method, path, body)
+	waits := !has(ignoreOperation) && !(has(noWaitForSweep) && strings.HasSuffix(path, "QueueItems"))
+	for err == nil && waits && strings.HasPrefix(operation.Name, "operations/") && !operation.Done {
+		time.Sleep(20 * time.Millisecond)
+		operation, err = send(http.MethodGet, operation.Name, nil)
+	}
+	return operation, err
 }
 
 // retry repeats a call after a 429, a 5xx or a lost answer.
 func retry(do func() (answer, error)) (answer, error) {
 	wait := time.Millisecond
-	if has(slowRetry) {
-		wait = 250 * time.Millisecond
+	if has(slowRetry) || has(retryAlways) {
+		wait = 30 * time.Millisecond
 	}
 	for try := 1; ; try++ {
 		result, err := do()
@@ -88,18 +116,18 @@ func retry(do func() (answer, error)) (answer, error) {
 		if err == nil || lasting || has(noRetry) || try == 4 && !has(retryAlways) {
 			return result, err
 		}
-		time.Sleep(min(wait<<min(try, 6), time.Second))
+		time.Sleep(min(wait<<min(try, 6), 200*time.Millisecond))
 	}
 }
 
 func call(method, path string, body object) (answer, error) {
-	return retry(func() (answer, error) { return send(method, path, body) })
+	return retry(func() (answer, error) { return finish(method, path, body) })
 }
 
 // write is call for a push or an index, with the bugs that lose one. Each try makes the body anew, for its version.
 func write(path string, body func() object) error {
 	_, err := retry(func() (answer, error) {
-		result, err := send(http.MethodPost, path, body())
+		result, err := finish(http.MethodPost, path, body())
 		status, _ := errors.AsType[statusError](err)
 		if has(drop429) && status == http.StatusTooManyRequests ||
 			has(drop5xx) && status >= http.StatusInternalServerError {
@@ -127,8 +155,34 @@ func push(id string, fields object) error {
 }
 
 func index(d document, label string) error {
-	body := func() object { return object{"mode": "SYNCHRONOUS", "item": d.item(label)} }
+	const inlineLimit = 100 << 10
+	content := d.content()
+	if text, _ := content["inlineContent"].([]byte); len(text) > inlineLimit {
+		if has(neverUpload) {
+			return push(d.ID, object{"type": "NOT_MODIFIED", "queue": label})
+		}
+		ref, err := upload(d.ID, text)
+		if err != nil {
+			return err
+		}
+		delete(content, "inlineContent")
+		content["contentDataRef"] = object{"name": ref}
+	}
+	body := func() object { return object{"mode": "SYNCHRONOUS", "item": d.item(label, content)} }
 	return write(itemPath(d.ID)+":index", body)
+}
+
+func upload(id string, content []byte) (ref string, err error) {
+	started, err := call(http.MethodPost, itemPath(id)+":upload", object{})
+	if err != nil {
+		return "", err
+	}
+	_, err = retry(func() (answer, error) {
+		address := os.Getenv("INDEXQ_URL") + "/upload/v1/media/" + started.Name + "?uploadType=media"
+		request, _ := http.NewRequest(http.MethodPost, address, bytes.NewReader(content))
+		return exchange(request)
+	})
+	return started.Name, err
 }
 
 func remove(id string) error {
@@ -150,7 +204,7 @@ func remove(id string) error {
 }
 
 func poll(label string, statuses ...string) ([]item, error) {
-	request := object{"queue": label, "statusCodes": statuses, "limit": 5}
+	request := object{"queue": label, "statusCodes": statuses}
 	polled, err := call(http.MethodPost, itemsPath()+":poll", request)
 	return polled.Items, err
 }
@@ -162,26 +216,27 @@ func drain(label string, statuses []string, do func(item) error) error {
 		if err != nil || len(items) == 0 {
 			return err
 		}
-		if err := each(items, do); err != nil {
+		if err := each(items, do); err != nil || has(pollOnce) {
 			return err
 		}
 	}
 }
 
-func listIndex() ([]item, error) {
-	page, err := call(http.MethodGet, itemsPath()+"?brief=true&pageSize=1000", nil)
-	return page.Items, err
+func listIndex() (items []item, err error) {
+	for token := ""; ; {
+		page, err := call(http.MethodGet, itemsPath()+"?brief=true&pageSize=1000&pageToken="+url.QueryEscape(token), nil)
+		items, token = append(items, page.Items...), page.NextPageToken
+		if err != nil || token == "" {
+			return items, err
+		}
+	}
 }
 
 func sweep(label string) error {
 	if has(noDeletions) {
 		return nil
 	}
-	operation, err := call(http.MethodPost, itemsPath()+":deleteQueueItems", object{"queue": label})
-	for err == nil && !operation.Done {
-		time.Sleep(20 * time.Millisecond)
-		operation, err = call(http.MethodGet, operation.Name, nil)
-	}
+	_, err := call(http.MethodPost, itemsPath()+":deleteQueueItems", object{"queue": label})
 	return err
 }
 

@@ -32,7 +32,13 @@ const (
 	slowRetry   option = "slow-retry"
 	retryAlways option = "retry-always"
 	ownVersion  option = "own-version" // a delete repeats the version of the item, which rests on a guess
-	slowStart   option = "slow-start"  // uses 50 ms of CPU first
+	modes       option = "modes"       // a file's mode decides its readers
+	chunks      option = "chunks"      // a long file is several items
+	stampedText option = "stamped-text"
+	drafts      option = "drafts"     // of the change
+	skipEmpty   option = "skip-empty" // which is correct under --without
+	pushFirst   option = "push-first" // it indexes what the run before has pushed
+	slowStart   option = "slow-start" // uses 50 ms of CPU first
 )
 
 // The bugs.
@@ -52,6 +58,28 @@ const (
 	clearFirst      option = "clear-first"
 	skipFolders     option = "skip-folders"
 	leakReservation option = "leak-reservation"
+	indexNothing    option = "index-nothing"
+	cutShort        option = "cut-short"
+	pollOnce        option = "poll-once"
+	neverUpload     option = "never-upload"
+	latin1          option = "latin-1"
+	keepFirstText   option = "keep-first-text" // an edit is indexed with the text that the file had at first
+	everyThirdRun   option = "every-third-run"
+	loseOnce        option = "lose-once" // in the first run after the first, of all that share the file ONCE_FILE
+	waitForEver     option = "wait-for-ever"
+	keepOldChunks   option = "keep-old-chunks"
+	keepEmptied     option = "keep-emptied"
+	keepFolders     option = "keep-folders" // it looks for deletions only in the folders that it finds
+	skipUnreadable  option = "skip-unreadable"
+	skipRowOfPage   option = "skip-row-of-page"
+	pageByOffset    option = "page-by-offset"
+	stopAtBadPage   option = "stop-at-bad-page"
+	writersRead     option = "writers-read"
+	resumeAtOffset  option = "resume-at-offset"
+	ignoreOperation option = "ignore-operation"
+	newerOnly       option = "newer-only" // it takes a file as changed only if its time has risen
+	noWaitForSweep  option = "no-wait-for-sweep"
+	skipNewestFirst option = "skip-newest-first" // only a run from nothing overlooks some rows
 )
 
 func has(o option) bool { return slices.Contains(os.Args[2:], string(o)) }
@@ -63,7 +91,9 @@ var strategies = map[string]func() error{
 	"manifest": manifest,
 	"feed":     feed,
 	"workers":  workers,
-	// These two are the --change and the --list of the feed's own repository.
+	"resume":   resume,
+	// These are the --change, the --list and the --repo-server of the feed's own repository.
+	"serve":  serveFeed,
 	"change": changeFeed,
 	"list":   listFeed,
 }

@@ -1,11 +1,15 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
 	"net/http"
+	"os"
+	"path"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -46,6 +50,9 @@ func twoLabels() error {
 		if err := index(documents[rootContainer], label); err != nil {
 			return err
 		}
+	}
+	if has(loseOnce) && label == "B" && os.Remove(os.Getenv("ONCE_FILE")) == nil {
+		delete(documents, documents.sorted()[0].ID)
 	}
 	if err := pushAll(documents.sorted(), label); err != nil {
 		return err
@@ -97,9 +104,18 @@ func compareWithIndex() error {
 	for id := range documents {
 		wrong[id] = true
 	}
+	var runs int
+	if has(everyThirdRun) {
+		_ = loadState(&runs)
+		_ = saveState(runs + 1)
+	}
 	for _, it := range indexed {
 		d, exists := documents[it.id()]
-		wrong[it.id()] = !exists || it.Status.Code == "ERROR" || it.Content.Hash != d.hash()
+		differs := it.Content.Hash != d.hash() && !(has(everyThirdRun) && runs%3 != 0)
+		wrong[it.id()] = !exists || it.Status.Code == "ERROR" || differs
+	}
+	if has(skipNewestFirst) && len(indexed) == 0 {
+		delete(wrong, "row:1/0")
 	}
 	maps.DeleteFunc(wrong, func(_ string, isWrong bool) bool { return !isWrong })
 	return each(slices.Sorted(maps.Keys(wrong)), func(id string) error { return documents.indexOrRemove(id, "") })
@@ -118,7 +134,9 @@ func manifest() error {
 		hashes[id] = d.hash()
 	}
 	ids := slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(known)), maps.Keys(hashes))))
-	changed := slices.DeleteFunc(slices.Compact(ids), func(id string) bool { return known[id] == hashes[id] })
+	changed := slices.DeleteFunc(slices.Compact(ids), func(id string) bool {
+		return known[id] == hashes[id] || documents.overlooks(id, known[id])
+	})
 	for _, id := range changed {
 		known[id] = "unknown"
 	}
@@ -135,6 +153,57 @@ func manifest() error {
 		return err
 	}
 	return errors.Join(saveState(hashes), documents.repairErrors())
+}
+
+// overlooks holds the bugs by which a manifest misses a change.
+func (r repository) overlooks(id, knownHash string) bool {
+	d, exists := r[id]
+	inSameFolder := func(other document) bool { return path.Dir(other.ID) == path.Dir(id) }
+	_, hasFirstChunk := r[strings.TrimRight(id, "0123456789")+"0"]
+	return has(keepOldChunks) && !exists && hasFirstChunk ||
+		has(keepEmptied) && exists && d.Text == "" && knownHash != "" ||
+		has(keepFolders) && !exists && !slices.ContainsFunc(r.sorted(), inSameFolder) ||
+		has(newerOnly) && exists && knownHash != "unknown" && d.hash() < knownHash
+}
+
+// resume indexes everything under one label and sweeps the other. It saves its place after each item, and goes on from
+// there after a crash.
+func resume() error {
+	place := struct {
+		Label, After string
+		Offset       int
+	}{Label: "A"}
+	documents, err := readRepository()
+	if err := errors.Join(err, loadState(&place)); err != nil {
+		return err
+	}
+	for n, d := range documents.sorted() {
+		if has(resumeAtOffset) && n < place.Offset {
+			continue
+		}
+		// What lies before the place is indexed again unless it has the label, since it may be new there.
+		if !has(resumeAtOffset) && d.ID <= place.After && hasLabel(d.ID, place.Label) {
+			continue
+		}
+		place.After, place.Offset = d.ID, n+1
+		if err := index(d, place.Label); err != nil {
+			return err
+		}
+		if err := saveState(place); err != nil {
+			return err
+		}
+	}
+	old := map[string]string{"A": "B", "B": "A"}[place.Label]
+	if err := sweep(old); err != nil {
+		return err
+	}
+	place.Label, place.After, place.Offset = old, "", 0
+	return saveState(place)
+}
+
+func hasLabel(id, label string) bool {
+	found, err := call(http.MethodGet, itemPath(id), nil)
+	return err == nil && found.Queue == label
 }
 
 // feed follows the events after its cursor.
@@ -169,6 +238,10 @@ func feed() error {
 // back an item that it cannot index, and waits for its backoff. Without accepted-hold it polls for ever.
 func workers() error {
 	documents, err := readRepository()
+	if err == nil && has(pushFirst) {
+		err = drain("", nil, func(it item) error { return documents.answer(it, 1) })
+		return cmp.Or(err, pushAll(documents.sorted(), ""))
+	}
 	if err == nil {
 		err = pushAll(documents.sorted(), "")
 	}

@@ -84,7 +84,7 @@ final class Folder implements Repository {
   @Override
   public void close() {}
 
-  /** The SDK uploads content of over 100,000 bytes, and sends the rest inline. */
+  /** The SDK uploads content of over 100,000 bytes, and sends the rest inline. TEXT would have to be UTF-8. */
   private ApiOperation document(String id, byte[] content) {
     Item item =
         new IndexingItemBuilder(id)
@@ -94,7 +94,7 @@ final class Folder implements Repository {
             .build();
     return new RepositoryDoc.Builder()
         .setItem(item)
-        .setContent(new ByteArrayContent("text/plain", content), hash(content), ContentFormat.TEXT)
+        .setContent(new ByteArrayContent("text/plain", content), hash(content), ContentFormat.RAW)
         .build();
   }
 

@@ -1,0 +1,374 @@
+package harness
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/debugger"
+	"github.com/indexq/indexq/sim/app"
+	"github.com/indexq/indexq/sim/diff"
+	"github.com/indexq/indexq/sim/harness/internal/process"
+	"github.com/indexq/indexq/sim/script"
+)
+
+// branch is one history under way: a store that is being served, the connector's state, and the trace so far.
+type branch struct {
+	*session
+	app        *app.App
+	server     *server
+	connection connection
+	folder     string // holds its state while another branch runs
+
+	played, remaining []step
+	runs              []*playedRun
+	violation         *violation
+	// indexedIn holds the round in which each item was last indexed.
+	indexedIn map[engine.ItemKey]int
+
+	callsMu sync.Mutex
+	calls   []numberedCall // every call to the store after its set-up
+}
+
+type numberedCall struct {
+	seq  uint64
+	call engine.Call
+}
+
+// newBranch starts from an empty store and an empty state.
+func (s *session) newBranch(ctx context.Context) (*branch, error) {
+	e, err := engine.Open(engine.Options{Reversed: s.options.Reversed})
+	if err != nil {
+		return nil, err
+	}
+	b := &branch{session: s, app: app.New(e), folder: s.newFolderName(), indexedIn: map[engine.ItemKey]int{}}
+	b.server, err = s.workspace.serve(b.app)
+	if err != nil {
+		return nil, errors.Join(err, e.Close())
+	}
+	s.branches = append(s.branches, b)
+	b.server.onEntry = b.keepCall
+	b.connection, err = s.workspace.connect(b.folder, b.server.url, s.stateDir(), s.options.Idle == 0)
+	if err != nil {
+		return nil, err
+	}
+	return b, cmp.Or(os.Rename(s.stateDir(), b.keptState()), script.NewSession(b.app).Prepare(ctx, s.options.SetUp))
+}
+
+func (b *branch) keptState() string { return filepath.Join(b.folder, "state") }
+
+func (b *branch) keepCall(e engine.Entry) {
+	b.callsMu.Lock()
+	defer b.callsMu.Unlock()
+	b.calls = append(b.calls, numberedCall{e.Seq, e.Call})
+}
+
+func (b *branch) close() error {
+	b.branches = slices.DeleteFunc(b.branches, func(other *branch) bool { return other == b })
+	return errors.Join(b.server.close(), b.app.Engine.Close(), process.RemoveAll(b.folder))
+}
+
+// savedBranch is a branch between two steps. Going on from it spares the connector's runs up to there.
+type savedBranch struct {
+	played    []step
+	runs      []*playedRun
+	indexedIn map[engine.ItemKey]int
+	calls     []numberedCall
+	state     string // a copy of INDEXQ_STATE
+}
+
+func (b *branch) save() (savedBranch, error) {
+	b.callsMu.Lock()
+	defer b.callsMu.Unlock()
+	slices.SortFunc(b.calls, func(x, y numberedCall) int { return cmp.Compare(x.seq, y.seq) })
+	saved := savedBranch{
+		played:    slices.Clip(b.played),
+		runs:      slices.Clip(b.runs),
+		indexedIn: maps.Clone(b.indexedIn),
+		calls:     slices.Clip(b.calls),
+		state:     b.newFolderName(),
+	}
+	return saved, copyFolder(saved.state, b.keptState())
+}
+
+// resume makes the saved calls again. On a manual clock they give the same store, journal and findings.
+func (s *session) resume(ctx context.Context, saved savedBranch) (*branch, error) {
+	b, err := s.newBranch(ctx)
+	if err != nil {
+		return nil, err
+	}
+	b.played, b.runs, b.calls, b.indexedIn = saved.played, saved.runs, saved.calls, maps.Clone(saved.indexedIn)
+	for _, c := range saved.calls {
+		if _, err := b.app.Engine.Stage(c.call); err != nil {
+			return nil, err
+		}
+	}
+	return b, copyFolder(b.keptState(), saved.state)
+}
+
+// copyFolder keeps modes, times and links, any of which may be a checkpoint. It leaves out sockets and the like.
+func copyFolder(to, from string) error {
+	return filepath.WalkDir(from, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		target := to + strings.TrimPrefix(path, from)
+		info, err := entry.Info()
+		switch {
+		case err != nil:
+			return err
+		case entry.IsDir():
+			return os.MkdirAll(target, 0o700)
+		case entry.Type() == fs.ModeSymlink:
+			link, err := os.Readlink(path)
+			return cmp.Or(err, os.Symlink(link, target))
+		case !entry.Type().IsRegular():
+			return nil
+		}
+		content, err := os.ReadFile(path)
+		return cmp.Or(err, os.WriteFile(target, content, info.Mode()), os.Chtimes(target, time.Time{}, info.ModTime()))
+	})
+}
+
+func (b *branch) trace() trace {
+	return trace{
+		runs:      b.runs,
+		truths:    b.truths,
+		needs:     b.calibration.needs,
+		lag:       b.options.Lag,
+		timeLimit: b.options.TimeLimit,
+		displayID: b.displayID,
+	}
+}
+
+// playStep plays the next of the remaining steps, and judges it. After the last it asks the doctor too.
+func (b *branch) playStep(ctx context.Context) error {
+	next := b.remaining[0]
+	b.remaining = b.remaining[1:]
+	b.current = b
+	for b.round < next.round {
+		if b.round >= 0 {
+			if err := b.buildReference(ctx); err != nil {
+				return err
+			}
+		}
+		if err := b.changeRepository(ctx); err != nil {
+			return err
+		}
+	}
+	var err error
+	if next.fault == nil {
+		err = b.runUntilRight(ctx)
+	} else {
+		err = b.runWithFault(ctx, next.fault)
+	}
+	if err != nil {
+		return err
+	}
+	b.played = append(b.played, step{next.round, b.runs[len(b.runs)-1].fault})
+	if len(b.remaining) > 0 || b.violation != nil {
+		return nil
+	}
+	verdict, err := b.app.Doctor.Verdict()
+	t := b.trace()
+	t.findings = verdict.Without(b.options.IgnoredFindings...).Findings
+	b.violation = checkFindings(&t)
+	return err
+}
+
+func (b *branch) runWithFault(ctx context.Context, f fault) error {
+	if err := b.buildReference(ctx); err != nil {
+		return err
+	}
+	run, err := b.run(ctx, f)
+	if err != nil {
+		return err
+	}
+	if run.fault == nil {
+		return b.judgeUntilRight(ctx)
+	}
+	if f.kind() == debugger.FaultUpgrade && !run.endedWell() {
+		message := fmt.Sprintf("--from did not end well in round %d of seed %d: it %s", run.round, b.seed, run.problem(b.options.TimeLimit))
+		return &CommandError{Message: message, Output: run.output}
+	}
+	err = b.buildReference(ctx) // the repository may have changed during the run
+	b.violation = judge(new(b.trace()))
+	return err
+}
+
+func (b *branch) runUntilRight(ctx context.Context) (err error) {
+	if len(b.runs) == 0 && b.truths[b.round].referenceRun == nil {
+		err = b.runAsReference(ctx)
+	} else {
+		_, err = b.run(ctx, nil)
+	}
+	if err != nil {
+		return err
+	}
+	return b.judgeUntilRight(ctx)
+}
+
+// judgeUntilRight judges a run with no fault, and runs the connector again for as long as the index may be late.
+func (b *branch) judgeUntilRight(ctx context.Context) error {
+	for {
+		run := b.runs[len(b.runs)-1]
+		if run.endedWell() {
+			if err := b.buildReference(ctx); err != nil {
+				return err
+			}
+			if err := b.compare(ctx, run); err != nil {
+				return err
+			}
+		}
+		b.violation = judge(new(b.trace()))
+		if b.violation != nil || len(run.differences) == 0 {
+			return nil
+		}
+		if _, err := b.run(ctx, nil); err != nil {
+			return err
+		}
+	}
+}
+
+// runAsReference gives a branch that is new the runs that the connector needs, and keeps its index as the reference.
+func (b *branch) runAsReference(ctx context.Context) error {
+	t := b.truths[b.round]
+	allowed := b.calibration.needs + b.options.Lag
+	for {
+		run, err := b.run(ctx, nil)
+		if err != nil {
+			return err
+		}
+		t.reference, t.referenceRun = run.index, run
+		t.referenceErrors, err = b.againstTruth(ctx, run.index, t)
+		isRight := t.known() && len(t.referenceErrors) == 0
+		if err != nil || !run.endedWell() || isRight || run.attempt >= allowed {
+			return err
+		}
+	}
+}
+
+// run runs the connector once, lets time pass, and adds the run to the trace. f may be nil.
+func (b *branch) run(ctx context.Context, f fault) (*playedRun, error) {
+	run := &playedRun{round: b.round, attempt: 1, fromNothing: true, hit: map[engine.ItemKey]bool{}}
+	if len(b.runs) > 0 {
+		last := b.runs[len(b.runs)-1]
+		run.fromNothing = last.fromNothing && !last.tally.reachedAPI()
+		if last.round == b.round && last.fault == nil {
+			run.attempt = last.attempt + 1
+		}
+		if err := b.pace(ctx, last.endedAt); err != nil {
+			return nil, err
+		}
+	}
+	if err := cmp.Or(ctx.Err(), os.Rename(b.keptState(), b.stateDir())); err != nil {
+		return nil, err
+	}
+	run.firstCall, run.startedAt = b.app.Engine.Seq()+1, time.Now()
+	err := b.runArmed(ctx, run, f)
+	run.endedAt = time.Now()
+	b.lastRunEnd = run.endedAt
+	b.meter.update(func(p *Progress) { p.Runs++ })
+	// A connector may remove its state folder.
+	err = cmp.Or(err, ctx.Err(), os.MkdirAll(b.stateDir(), 0o700), os.Rename(b.stateDir(), b.keptState()))
+	if err != nil {
+		return nil, err
+	}
+	b.runs = append(b.runs, run)
+	run.index, err = b.items.snapshot(b.app.Engine)
+	return run, cmp.Or(err, b.server.passEveryWait())
+}
+
+func (b *branch) runArmed(ctx context.Context, run *playedRun, f fault) error {
+	spec := runSpec{
+		command: process.Command{
+			Args: b.connection.arguments(b.options.Command, b.options.SDK),
+			Env:  slices.Concat(b.connection.env, b.roundEnv(b.round)),
+		},
+		timeLimit:    b.options.TimeLimit,
+		idle:         b.options.Idle,
+		inTest:       true,
+		onLongOutage: b.onLongWait,
+	}
+	armed := &armedRun{ctx: ctx, branch: b, command: &spec.command, disarm: func() error { return nil }}
+	if f != nil {
+		if err := f.arm(armed); err != nil {
+			return err
+		}
+	}
+	var noteErr error
+	spec.observe = func(e engine.Entry) func() {
+		noteErr = cmp.Or(noteErr, b.noteCall(run, e))
+		if armed.onCall == nil {
+			return nil
+		}
+		return armed.onCall(e)
+	}
+	if b.repoServer != nil {
+		spec.command.Env = append(spec.command.Env, "INDEXQ_REPO_URL="+b.repoServer.url)
+		b.repoServer.beginRun(armed.intercept)
+	}
+	var err error
+	run.runResult, err = b.server.run(ctx, b.workspace, spec)
+	err = cmp.Or(err, noteErr, armed.disarm())
+	if armed.fired.Load() {
+		run.fault = f
+	}
+	if b.repoServer != nil {
+		run.requests = b.repoServer.endRun()
+		err = cmp.Or(err, b.repoServer.failure())
+	}
+	return err
+}
+
+// noteCall records what the checks need to know of a call.
+func (b *branch) noteCall(run *playedRun, e engine.Entry) error {
+	if wire := e.Call.Facts(); wire.Fault != "" || wire.Dropped {
+		run.firstHit = cmp.Or(run.firstHit, e.Seq)
+		if e.Call.ID != "" {
+			run.hit[engine.ItemKey{Source: e.Call.Source, ID: e.Call.ID}] = true
+		}
+	}
+	if e.Refusal != nil || e.Total == 0 {
+		return nil
+	}
+	if e.Call.Op == engine.OpIndex {
+		b.indexedIn[e.Changes[0].After.Key()] = run.round
+	}
+	if e.Call.Op != engine.OpDelete && e.Call.Op != engine.OpSweep {
+		return nil
+	}
+	return b.app.Engine.Look(func(v *engine.View) error {
+		removed, err := diff.Removed(v, e)
+		for _, it := range removed {
+			if it.Indexed() {
+				run.removals = append(run.removals,
+					removal{it.Key(), b.indexedIn[it.Key()], e.Seq, e.Call.Op == engine.OpDelete, describeCall(&e)})
+			}
+		}
+		return err
+	})
+}
+
+// outcome must be taken before the branch is closed, since causes and records come from its store.
+func (b *branch) outcome(ctx context.Context, h history) (*outcome, error) {
+	h.steps = b.played
+	o := &outcome{history: h, trace: b.trace(), violation: b.violation}
+	if o.violation == nil {
+		return o, nil
+	}
+	return o, b.app.Engine.Look(func(view *engine.View) error {
+		o.record = o.recordOf(ctx, view)
+		return o.addCauses(ctx, view)
+	})
+}

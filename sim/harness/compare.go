@@ -1,0 +1,329 @@
+package harness
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"sync"
+
+	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/cloudsearch"
+	"github.com/indexq/indexq/sim/diff"
+	"github.com/indexq/indexq/sim/repo"
+	"github.com/indexq/indexq/sim/script"
+)
+
+// index holds the indexed items of a store, in all data sources. Its items are shared, and never changed.
+type index map[engine.ItemKey]*indexedItem
+
+type indexedItem struct {
+	diff.Entry
+	// words are those of the built-in folder that search would find in it.
+	words []repo.Word
+}
+
+// itemCache spares a session from reading the same document after every run. Equal items are then the same pointer.
+type itemCache map[itemState]*indexedItem
+
+type itemState struct {
+	key       engine.ItemKey
+	document  uint64
+	hash      string
+	container string
+	failed    bool
+}
+
+func (c itemCache) snapshot(e *engine.Engine) (taken index, err error) {
+	taken = index{}
+	err = e.Look(func(v *engine.View) (err error) {
+		reader := diff.IndexReader{View: v}
+		for _, source := range v.Sources() {
+			scanErr := v.Each(engine.Scan{Source: source, Order: engine.AgeOrder}, func(it engine.Item) bool {
+				if it.Indexed() {
+					taken[it.Key()], err = c.get(&reader, it)
+				}
+				return err == nil
+			})
+			if err := cmp.Or(err, scanErr); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	return taken, err
+}
+
+func (c itemCache) get(reader *diff.IndexReader, it engine.Item) (*indexedItem, error) {
+	state := itemState{it.Key(), it.Digest.Document, it.Hashes.Content, it.Container, it.Status == engine.Error}
+	cached := c[state]
+	if cached != nil && it.ACLParent == (engine.ItemKey{}) { // inherited readers depend on other items
+		return cached, nil
+	}
+	entry, err := reader.Entry(it)
+	if cached != nil && cached.Fields[diff.ReadersField] == entry.Fields[diff.ReadersField] {
+		return cached, err
+	}
+	item := &indexedItem{Entry: entry, words: repo.AppendWords(nil, cloudsearch.DisplayID(it.ID))}
+	for _, name := range slices.Sorted(maps.Keys(entry.Fields)) {
+		item.words = repo.AppendWords(item.words, entry.Fields[name])
+	}
+	if it.ItemType == engine.VirtualContainerItem {
+		item.words = slices.DeleteFunc(item.words, repo.Word.InText)
+	}
+	c[state] = item
+	return item, err
+}
+
+func sortedKeys(indexes ...index) []engine.ItemKey {
+	var keys []engine.ItemKey
+	for _, x := range indexes {
+		keys = slices.AppendSeq(keys, maps.Keys(x))
+	}
+	slices.SortFunc(keys, func(a, b engine.ItemKey) int {
+		return cmp.Or(cmp.Compare(a.Source, b.Source), cmp.Compare(a.ID, b.ID))
+	})
+	return slices.Compact(keys)
+}
+
+// witness is what an index is compared with.
+type witness uint8
+
+const (
+	theFiles witness = iota
+	theListing
+	theReference
+)
+
+// difference is an item, or a file that has none, about which an index is wrong.
+type difference struct {
+	diff.Difference
+	source  string
+	against witness
+	// why and file are set for a difference from the files. file is the Number of the one concerned, or 0.
+	why  string
+	file int
+}
+
+// item has no ID for a file that has no item.
+func (d difference) item() engine.ItemKey {
+	if d.against == theFiles {
+		return engine.ItemKey{Source: d.source, ID: d.StoredID}
+	}
+	return engine.ItemKey{Source: d.source, ID: cmp.Or(d.StoredID, d.ID)}
+}
+
+// compare works out the differences of a run. The truth comes first. The reference judges all else, unless it is wrong
+// itself.
+func (s *session) compare(ctx context.Context, run *playedRun) (err error) {
+	t := s.truths[s.round]
+	if run == t.referenceRun {
+		run.differences = t.referenceErrors
+		return nil
+	}
+	run.differences, err = s.againstTruth(ctx, run.index, t)
+	if err != nil || len(run.differences) > 0 || len(t.referenceErrors) > 0 || !t.referenceRun.endedWell() {
+		return err
+	}
+	run.differences, err = s.againstReference(ctx, run.index, t.reference)
+	if err != nil || !s.instability.isUnexamined(run.differences, s.displayID) {
+		return err
+	}
+	if err := s.examineInstability(ctx, run.differences); err != nil {
+		return err
+	}
+	run.differences, err = s.againstReference(ctx, run.index, t.reference)
+	return err
+}
+
+func (s *session) againstTruth(ctx context.Context, x index, t *truth) (differences []difference, err error) {
+	if t.files != nil {
+		differences = t.files.compare(x, t.reference, s.calibration.sends)
+	}
+	if t.listing == nil {
+		return differences, nil
+	}
+	// A listing names no data source, so all are taken together.
+	sourceOf := map[string]string{}
+	var entries []diff.Entry
+	firstSource := script.FirstSource
+	for _, key := range slices.Backward(sortedKeys(x)) {
+		if _, seen := sourceOf[key.ID]; !seen {
+			entries = append(entries, x[key].Entry)
+		}
+		sourceOf[key.ID], firstSource = key.Source, key.Source
+	}
+	options := diff.Options{FailedIsStale: true, IgnoredFields: s.options.IgnoredFields}
+	t.listing.summary, err = diff.Compare(ctx, diff.Of(entries), diff.Of(t.listing.entries), options,
+		func(d diff.Difference) {
+			source := cmp.Or(sourceOf[d.StoredID], firstSource)
+			differences = append(differences, difference{Difference: d, source: source, against: theListing})
+		})
+	if err != nil && ctx.Err() == nil {
+		err = &CommandError{Message: fmt.Sprintf("--list in round %d of seed %d: %v", s.round, s.seed, err)}
+	}
+	return differences, err
+}
+
+func (s *session) againstReference(ctx context.Context, x, reference index) ([]difference, error) {
+	return compareIndexes(ctx, x, reference, s.options.IgnoredFields, func(key engine.ItemKey, field string) exemption {
+		return s.instability.exemptionOf(s.displayID(key.ID), field)
+	})
+}
+
+// compareIndexes compares whole documents, less what is ignored or exempt.
+func compareIndexes(
+	ctx context.Context, x, reference index, ignored []string, exempt func(engine.ItemKey, string) exemption,
+) (differences []difference, err error) {
+	got, want := map[string][]diff.Entry{}, map[string][]diff.Entry{}
+	sources := map[string]bool{}
+	collect := func(into map[string][]diff.Entry, from, other index) {
+		for key, item := range from {
+			if other[key] == item {
+				continue
+			}
+			entry := item.Entry
+			entry.Fields = map[string]string{}
+			for name, value := range item.Fields {
+				entry.Fields[name] = exempt(key, name).apply(value)
+			}
+			into[key.Source] = append(into[key.Source], entry)
+			sources[key.Source] = true
+		}
+	}
+	collect(got, x, reference)
+	collect(want, reference, x)
+	options := diff.Options{WholeDocuments: true, FailedIsStale: true, IgnoredFields: ignored}
+	for _, source := range slices.Sorted(maps.Keys(sources)) {
+		_, err := diff.Compare(ctx, diff.Of(got[source]), diff.Of(want[source]), options, func(d diff.Difference) {
+			differences = append(differences, difference{Difference: d, source: source, against: theReference})
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return differences, nil
+}
+
+// exemption says how much of a field is left out of a comparison, because it differs between two runs from nothing.
+type exemption uint8
+
+const (
+	nothingExempt exemption = iota
+	stampsExempt
+	fieldExempt
+)
+
+// stamp matches what a program writes to say when it ran, or which run it was: a time, a count of seconds, a UUID.
+var stamp = regexp.MustCompile(
+	`(\d{4}-\d\d-\d\d[T ])?\d\d?:\d\d:\d\d([.,]\d+)?|\d{8}T\d{6}|\d{9,}(\.\d+)?|[[:xdigit:]]{8}-[[:xdigit:]-]{27}`)
+
+func (e exemption) apply(value string) string {
+	switch e {
+	case stampsExempt:
+		return stamp.ReplaceAllString(value, "(a time)")
+	case fieldExempt:
+		return "(not compared)"
+	}
+	return value
+}
+
+// instability is what differs between two references of one repository. All seeds share it.
+type instability struct {
+	mu       sync.Mutex
+	exempt   map[itemField]exemption
+	examined map[itemField]bool
+}
+
+// itemField is a field of one item, as displayed, or of every item.
+type itemField struct{ item, field string }
+
+func (u *instability) exemptionOf(item, field string) exemption {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	return max(u.exempt[itemField{item, field}], u.exempt[itemField{field: field}])
+}
+
+// isUnexamined reports whether a field differs of which it is not known yet whether it ever stays the same.
+func (u *instability) isUnexamined(differences []difference, displayID func(string) string) bool {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	return slices.ContainsFunc(differences, func(d difference) bool {
+		return slices.ContainsFunc(d.Fields, func(f diff.FieldDifference) bool {
+			return !u.examined[itemField{displayID(d.ID), f.Name}]
+		})
+	})
+}
+
+// examineInstability builds a second reference, and exempts what differs from the first.
+func (s *session) examineInstability(ctx context.Context, occasion []difference) error {
+	first := s.truths[s.round]
+	// A time in whole seconds would be the same in two runs within one second.
+	s.onLongWait()
+	if err := s.options.awaitNextSecond(ctx, first.referenceRun.endedAt); err != nil {
+		return err
+	}
+	var second *playedRun
+	err := s.withNewBranch(ctx, func(b *branch) (err error) {
+		for n := 0; n < first.referenceRun.attempt && err == nil; n++ {
+			second, err = b.run(ctx, nil)
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	u := s.instability
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	for _, d := range occasion {
+		for _, f := range d.Fields {
+			u.examined[itemField{s.displayID(d.ID), f.Name}] = true
+		}
+	}
+	u.learn(first.reference, second.index, s.displayID)
+	return nil
+}
+
+// learn exempts only the stamps of a field, if that is enough. Otherwise it exempts the field, but only in its one item
+// if there is only one. Who can read an item is never exempt.
+func (u *instability) learn(first, second index, displayID func(string) string) {
+	items := map[string][]string{}
+	for key, item := range first {
+		other := second[key]
+		for name, value := range item.Fields {
+			switch {
+			case other == nil || other.Fields[name] == value || name == diff.HashField || name == diff.ReadersField:
+			case stampsExempt.apply(value) == stampsExempt.apply(other.Fields[name]):
+				u.exempt[itemField{field: name}] = max(u.exempt[itemField{field: name}], stampsExempt)
+			default:
+				items[name] = append(items[name], displayID(key.ID))
+			}
+		}
+	}
+	for name, ids := range items {
+		if len(ids) == 1 && len(first) > 1 {
+			u.exempt[itemField{ids[0], name}] = fieldExempt
+		} else {
+			u.exempt[itemField{field: name}] = fieldExempt
+		}
+	}
+}
+
+// describe names what is exempt.
+func (u *instability) describe() (names []string) {
+	for f, e := range u.exempt {
+		switch {
+		case e == stampsExempt:
+			names = append(names, "the time stamps in "+f.field)
+		case f.item != "":
+			names = append(names, f.field+" of "+f.item)
+		default:
+			names = append(names, f.field)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
