@@ -44,10 +44,10 @@ func (s *Server) mayForward(r *http.Request) bool {
 
 // serveConnect takes over the connection, or returns why it does not.
 func (s *Server) serveConnect(w http.ResponseWriter, r *http.Request) *engine.Refusal {
-	const message = "indexq's proxy answers for %s, and forwards nothing to %.100q"
 	switch {
 	case s.options.Proxy == nil:
-		return engine.Refusef(engine.Unimplemented, "this server is not a proxy: start it with --proxy DIR, or use indexq exec")
+		const message = "this server is not a proxy: start it with --proxy DIR, or use indexq exec"
+		return engine.Refusef(engine.Unimplemented, message)
 	case r.TLS == nil && isProxied(r.Host):
 		config := &tls.Config{Certificates: []tls.Certificate{s.options.Proxy.certificate}}
 		// Serve returns as soon as it has taken the connection, and goes on serving it.
@@ -55,6 +55,7 @@ func (s *Server) serveConnect(w http.ResponseWriter, r *http.Request) *engine.Re
 	case r.TLS == nil && s.mayForward(r) && !cloudSearchHost.MatchString(hostName(r.Host)):
 		s.forward(w, r)
 	default:
+		const message = "indexq's proxy answers for %s, and forwards nothing to %.100q"
 		return engine.Refusef(engine.PermissionDenied, message, strings.Join(ProxiedHosts, " and "), r.Host)
 	}
 	return nil

@@ -25,7 +25,8 @@ func repository(t *testing.T) (server *httptest.Server, pemPath string) {
 	}))
 	t.Cleanup(server.Close)
 	pemPath = filepath.Join(t.TempDir(), "repository.pem")
-	must(t, os.WriteFile(pemPath, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}), 0o600))
+	authority := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})
+	must(t, os.WriteFile(pemPath, authority, 0o600))
 	return server, pemPath
 }
 

@@ -87,7 +87,8 @@ func TestAClientThatObeysTheProxyVariablesNeedsNoEndpoint(t *testing.T) {
 	t.Setenv("BE_CLIENT", "1")
 	t.Setenv("NO_PROXY", "*")
 	var output strings.Builder
-	o := ExecOptions{Command: []string{os.Args[0], "-test.run=^" + t.Name() + "$"}, Output: &output, TimeLimit: time.Minute}
+	client := []string{os.Args[0], "-test.run=^" + t.Name() + "$"}
+	o := ExecOptions{Command: client, Output: &output, TimeLimit: time.Minute}
 	report := runExec(t, t.Context(), "", o)
 	if report.Exit != 0 || report.CallsByKind["push"] != 1 {
 		t.Errorf("want one push, got:\n%s\n%s", printed(report), &output)

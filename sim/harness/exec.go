@@ -97,7 +97,9 @@ func Exec(ctx context.Context, a *app.App, o ExecOptions) (report ExecReport, er
 	return report, err
 }
 
-func (w *workspace) exec(ctx context.Context, a *app.App, o ExecOptions, observe observer) (result runResult, err error) {
+func (w *workspace) exec(
+	ctx context.Context, a *app.App, o ExecOptions, observe observer,
+) (result runResult, err error) {
 	s, err := w.serve(a)
 	if err != nil {
 		return result, err
