@@ -115,6 +115,8 @@ func TestPlantedBugsAreFound(t *testing.T) {
 		{"manifest keep-folders", 1, Extra, "", ""},
 		{"manifest newer-only", 3, Stale, "", "is restored with its old text and its old time"},
 		{"ab skip-row-of-page", 5, Missing, "", "--without many"},
+		{"ab modes follow-links", 12, Leak, "", "everyone, who lost access to it, can still read its text in shortcut.txt"},
+		{"ab count-runs", 19, Unsettled, "", "FAILED_PRECONDITION"},
 		{"ab modes writers-read", 6, Leak, "", "writer@example.com gained access"},
 		{"ab writers-read drafts listed", 1, Stale, "", "bob@example.com gained access, and ann@example.com lost"},
 		{"compare skip-newest-first own-repository listed", 1, Missing, "", "the run from nothing is the wrong side"},
@@ -135,9 +137,10 @@ func TestPlantedBugsAreFound(t *testing.T) {
 		{"manifest ignore-operation", 3, Missing, `.* its operation has an error;`, ""},
 		{"ab no-wait-for-sweep", 9, Finding, `.* is slow to finish;`, "unawaited-sweep"},
 		{"ab skip-unreadable", 1, RemovedWhileLive, `.* cannot be read in this run;`, ""},
+		{"ab skip-unreadable no-retry", 20, RemovedWhileLive, `round 1: INDEXQ_REPO is not there in this run;`, ""},
 		{"resume resume-at-offset", 3, RemovedWhileLive, `round \d: kill -9 .*;`, ""},
 		{"ab served stop-at-bad-page", 1, RemovedWhileLive, `round \d: an outage \(503\) for request number .*;`, ""},
-		{"ab served page-by-offset", 1, RemovedWhileLive, `round \d: the next round's changes happen .*;`, ""},
+		{"ab served page-by-offset", 8, RemovedWhileLive, `round \d: the next round's changes happen .*;`, ""},
 	}
 	for _, test := range tests {
 		t.Run(test.connector, func(t *testing.T) {

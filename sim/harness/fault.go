@@ -165,6 +165,9 @@ func (f requestFault) arm(r *armedRun) error {
 		}
 		inOutage := f.faultKind == debugger.FaultRepoOutage && r.fired.Load() && (f.whole || req.path == f.path) &&
 			refusals.Add(1) <= mostRefusals && time.Since(time.Unix(0, began.Load())) < longest
+		if inOutage && refusals.Load() > 2 {
+			r.branch.onLongWait()
+		}
 		switch {
 		case req != f.request && !inOutage:
 			return nil
@@ -192,7 +195,7 @@ func (f requestFault) describe(func(string) string) string {
 
 // unreadable takes every permission from a file or a folder of the built-in repository.
 type unreadable struct {
-	path     string
+	path     string // or "" for the whole repository, which is then away, as a share can be
 	isFolder bool
 }
 
@@ -200,6 +203,11 @@ func (unreadable) kind() debugger.FaultKind { return debugger.FaultUnreadable }
 
 func (f unreadable) arm(r *armedRun) error {
 	path := filepath.Join(r.branch.repositoryDir(), filepath.FromSlash(f.path))
+	if f.path == "" {
+		r.fired.Store(true)
+		r.disarm = func() error { return cmp.Or(os.RemoveAll(path), os.Rename(path+"-away", path)) }
+		return os.Rename(path, path+"-away")
+	}
 	info, err := os.Stat(path)
 	if errors.Is(err, fs.ErrNotExist) { // a shorter history may lack it
 		return nil
@@ -214,6 +222,9 @@ func (f unreadable) arm(r *armedRun) error {
 }
 
 func (f unreadable) describe(func(string) string) string {
+	if f.path == "" {
+		return "INDEXQ_REPO is not there in this run"
+	}
 	if f.isFolder {
 		return "the folder " + f.path + " cannot be read in this run"
 	}

@@ -1,13 +1,10 @@
 package harness
 
 import (
-	"cmp"
 	"math/rand/v2"
-	"path"
+	"net/http"
 	"reflect"
 	"slices"
-	"strings"
-	"time"
 
 	"github.com/indexq/indexq/engine/debugger"
 	"github.com/indexq/indexq/sim/repo"
@@ -23,6 +20,16 @@ type seedPlan struct {
 	hazards []repo.Hazard
 	trials  []trial
 }
+
+// longLife names the hazard in which the connector runs again and again with nothing to do, so that one seed writes an
+// item in its third run and again in its eleventh. A counter without leading zeros then sorts below the earlier one.
+const (
+	longLife     = "long-life"
+	longLifeSeed = 19
+)
+
+// longLifeRuns holds the further runs in each round.
+var longLifeRuns = map[int]int{0: 1, 2: 6}
 
 // trial is a fault that has no call yet. It is aimed once the round has been played without it.
 type trial struct {
@@ -84,6 +91,7 @@ const (
 	keptFile // for unreadable
 	editedFile
 	aFolder
+	wholeRepository
 )
 
 // sequel says what follows the run with the fault.
@@ -107,6 +115,8 @@ const (
 	failedOp   = debugger.FaultFailedOperation
 	midRun     = debugger.FaultChangeDuringRun
 )
+
+var faultsOfAnyCall = []debugger.FaultKind{refusal, outage, drop, killBefore, killAfter}
 
 func hazards(names ...repo.Hazard) []repo.Hazard { return names }
 
@@ -152,8 +162,8 @@ var plans = []seedPlan{
 		{kind: killBefore, round: 2, role: deletes, at: last},
 	}},
 	{hazards(repo.DeepPath, repo.FolderMode), []trial{
+		{kind: midRun, round: 0, role: writes, at: last},
 		{kind: drop, round: 1, role: writes, at: first},
-		{kind: midRun, round: 1, role: announces, at: first},
 		{kind: debugger.FaultSlowSweep, round: 2, role: sweeps},
 	}},
 	{hazards(repo.OneTimestamp), []trial{
@@ -163,14 +173,14 @@ var plans = []seedPlan{
 	{hazards(repo.Large), []trial{
 		{kind: outage, round: 1, role: others, at: every},
 		{kind: refusal, round: 2, role: announces, at: first, among: alreadyIndexed, status: 503},
-		{kind: midRun, round: 2, role: writes, at: first},
+		{kind: midRun, round: 2, role: announces, at: middle},
 	}},
-	{hazards(repo.Undone), []trial{
+	{hazards(repo.Undone, repo.Links), []trial{
 		{kind: outage, round: 0, role: writes, at: last},
 		{kind: drop, round: 1, role: writes, among: editedNext, then: changeFirst},
 		{kind: killAfter, round: 2, role: reads},
 	}},
-	{hazards(repo.Shrunk, repo.Subfolders), []trial{
+	{hazards(repo.Shrunk, repo.Subfolders, repo.FutureTime), []trial{
 		{kind: outage, round: 1, role: sweeps, at: every, then: changeFirst},
 		{kind: drop, round: 2, role: reads},
 	}},
@@ -178,7 +188,7 @@ var plans = []seedPlan{
 		{kind: killAfter, round: 1, role: sweeps, at: last, then: changeFirst},
 		{kind: failedOp, round: 2, role: writes, at: first, among: alreadyIndexed, late: true},
 	}},
-	{hazards(repo.FolderRemoved), []trial{
+	{hazards(repo.FolderRemoved, repo.IdleRound), []trial{
 		{kind: refusal, round: 1, role: sweeps, status: 502},
 		{kind: outage, round: 2, role: allCalls, at: every},
 	}},
@@ -190,16 +200,16 @@ var plans = []seedPlan{
 		{kind: killBefore, round: 1, role: sweeps, then: changeFirst},
 		{kind: refusal, round: 2, role: reads, status: 500},
 	}},
-	{hazards(repo.Swapped), []trial{
+	{hazards(repo.Swapped, repo.IdleRound), []trial{
 		{kind: killBefore, round: 1, role: reads, at: last},
 		{kind: refusal, round: 2, role: others, status: 503},
 	}},
 	{hazards(repo.Emptied, repo.IdleRound), []trial{
-		{kind: outage, round: 1, role: announces, at: every, then: faultOnceMore},
+		{kind: outage, round: 1, role: announces, at: every},
 		{kind: drop, round: 3, role: others},
 	}},
-	{hazards(repo.FolderMoved), []trial{
-		{kind: killAfter, round: 1, role: others},
+	{hazards(repo.FolderMoved, repo.IdleRound), []trial{
+		{kind: debugger.FaultUnreadable, round: 1, among: wholeRepository},
 		{kind: killBefore, round: 2, role: others},
 	}},
 }
@@ -231,7 +241,7 @@ func Hazards() []string {
 	for _, kind := range sortedSet(kinds) {
 		names = append(names, kind.String())
 	}
-	return append(names, changeAfterFault)
+	return append(names, changeAfterFault, longLife)
 }
 
 // OptionalHazards lists those that a sound connector may fairly ignore, and that only With turns on.
@@ -250,9 +260,14 @@ func planOf(seed int, isOn func(hazard string) bool) seedPlan {
 		random := rand.New(rand.NewPCG(uint64(seed), 1))
 		random.Shuffle(len(plan.hazards), reflect.Swapper(plan.hazards))
 		plan.hazards = plan.hazards[:3]
+		kind := faultsOfAnyCall[seed%len(faultsOfAnyCall)]
+		plan.trials = append(plan.trials, trial{kind: kind, role: others, status: http.StatusServiceUnavailable})
 		for i := range plan.trials {
 			t := &plan.trials[i]
 			t.round = random.IntN(DefaultRounds)
+			if t.then == recovery && t.kind != midRun && random.IntN(4) == 0 {
+				t.then = faultOnceMore
+			}
 			if lap%2 == 1 && (t.role == deletes || t.role == sweeps) { // a connector may make both kinds of call
 				t.role = deletes + sweeps - t.role
 			}
@@ -266,6 +281,11 @@ func planOf(seed int, isOn func(hazard string) bool) seedPlan {
 		plan.trials = append(plan.trials, trial{kind: debugger.FaultLostState, round: 1 + seed/4%3})
 		plan.trials = append(plan.trials, trial{kind: debugger.FaultUpgrade, round: 0})
 	}
+	for i, t := range plan.trials {
+		if t.kind == debugger.FaultUnreadable && !isOn(t.kind.String()) { // its runs go to what any repository can have
+			plan.trials[i] = trial{kind: midRun, round: t.round, role: writes, at: last}
+		}
+	}
 	plan.hazards = slices.DeleteFunc(plan.hazards, func(h repo.Hazard) bool { return !isOn(string(h)) })
 	plan.trials = slices.DeleteFunc(plan.trials, func(t trial) bool { return !isOn(t.kind.String()) })
 	for i, t := range plan.trials {
@@ -274,196 +294,4 @@ func planOf(seed int, isOn func(hazard string) bool) seedPlan {
 		}
 	}
 	return plan
-}
-
-// rehearsal is a round that has been played with no fault. Faults are aimed at what the connector did in it.
-type rehearsal struct {
-	run    *playedRun
-	before index // as the run found it
-	// files is nil for the user's repository. next holds the changes of the next round.
-	files     *fileTruth
-	next      []repo.Change
-	displayID func(string) string
-	// lastChance says that a trial can wait for no later round, and takes whichever call there is.
-	lastChance bool
-	// usesSDK spares indexed items a failed operation. The SDK does not show operations to a connector.
-	usesSDK bool
-}
-
-// aim returns nil if the trial has no target in this round.
-func (r rehearsal) aim(t trial, seed int) fault {
-	switch t.kind {
-	case debugger.FaultLostState:
-		return lostState{}
-	case debugger.FaultUpgrade:
-		return earlierVersion{}
-	case debugger.FaultUnreadable:
-		return r.aimAtFile(t)
-	}
-	call := r.callFor(t, seed)
-	if call == "" {
-		return nil
-	}
-	if t.kind == failedOp && r.usesSDK && call == indexCall {
-		t.among = newItem
-	}
-	target := r.targetAmong(call, t)
-	if t.kind == midRun {
-		return changeDuringRun{callTarget: target}
-	}
-	f := serviceFault{callTarget: target, faultKind: t.kind, status: t.status}
-	if t.kind == debugger.FaultSlowSweep {
-		f.duration = 6 * time.Hour // so it is still unfinished in the next run
-	} else if t.late {
-		f.duration = time.Minute
-	}
-	return f
-}
-
-// fits reports whether a kind of fault can happen to a kind of call.
-func fits(kind debugger.FaultKind, call callKind) bool {
-	switch kind {
-	case debugger.FaultProcessing:
-		return call == indexCall
-	case debugger.FaultSlowSweep:
-		return call == sweepCall
-	case failedOp:
-		return call == indexCall || call == deleteCall || call == sweepCall
-	}
-	return call != everyCall || kind == outage
-}
-
-// callFor returns "" if the trial should wait for a later round, or fits no call.
-func (r rehearsal) callFor(t trial, seed int) callKind {
-	made := slices.DeleteFunc(r.run.kindsOfCall(), func(call callKind) bool { return !fits(t.kind, call) })
-	var wanted []callKind
-	switch {
-	case t.role == allCalls && len(made) > 0:
-		return everyCall
-	case t.role == others:
-		wanted = slices.DeleteFunc(slices.Clone(made), func(call callKind) bool {
-			return slices.Contains([]callKind{indexCall, pushCall, deleteCall, sweepCall, pollCall}, call)
-		})
-		// Only a seed with a large file sees uploads, so there they go first.
-		if slices.Contains(wanted, uploadCall) {
-			return uploadCall
-		}
-		if len(wanted) > 0 {
-			return wanted[(seed+seed/len(plans))%len(wanted)]
-		}
-	case t.role < others:
-		wanted = callsOfRole[t.role]
-	}
-	for _, call := range wanted {
-		if slices.Contains(made, call) {
-			return call
-		}
-	}
-	if !r.lastChance || len(made) == 0 {
-		return ""
-	}
-	return made[seed%len(made)]
-}
-
-func (r *playedRun) kindsOfCall() []callKind {
-	var kinds []callKind
-	for key := range r.tally.byKey {
-		kinds = append(kinds, key.kind)
-	}
-	return sortedSet(kinds)
-}
-
-func (r rehearsal) targetAmong(call callKind, t trial) callTarget {
-	var ids []string
-	for key := range r.run.tally.byKey {
-		if key.kind == call && key.id != "" {
-			ids = append(ids, key.id)
-		}
-	}
-	switch {
-	case t.at == every:
-		return callTarget{call: call}
-	case len(ids) == 0 || !call.namesItem():
-		calls := r.run.tally.byKind[call]
-		return callTarget{call: call, before: [...]int{first: 0, middle: (calls - 1) / 2, last: calls - 1}[t.at]}
-	}
-	slices.SortFunc(ids, func(a, b string) int { return cmp.Compare(r.displayID(a), r.displayID(b)) })
-	before, after := r.before.byID(), r.run.index.byID()
-	selected := slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return !r.isAmong(t.among, before[id], after[id]) })
-	if len(selected) == 0 {
-		selected = ids
-	}
-	return callTarget{call: call, id: choose(t.at, selected)}
-}
-
-// namesItem is false for calls whose id, if they have one, is made up anew in each run.
-func (k callKind) namesItem() bool {
-	return k == pushCall || k == indexCall || k == deleteCall || k == getCall
-}
-
-func (x index) byID() map[string]*indexedItem {
-	items := map[string]*indexedItem{}
-	for key, item := range x {
-		items[key.ID] = item
-	}
-	return items
-}
-
-func (r rehearsal) isAmong(s selection, before, after *indexedItem) bool {
-	switch {
-	case s == alreadyIndexed:
-		return before != nil && after != nil && !after.Container
-	case s == newItem:
-		return before == nil
-	case s == anyItem || r.files == nil:
-		return true
-	}
-	files := r.files.filesOf(after)
-	return slices.ContainsFunc(r.next, func(c repo.Change) bool {
-		isWanted := s == deletedNext && c.Action == repo.Delete || s == editedNext && c.Action == repo.Undo
-		return isWanted && slices.Contains(files, c.Document.Number)
-	})
-}
-
-func (r rehearsal) aimAtFile(t trial) fault {
-	if r.files == nil || r.before == nil {
-		return nil
-	}
-	var paths []string
-	for _, f := range r.files.files {
-		changes := r.files.changesTo([]int{f.number})
-		switch {
-		case t.among == aFolder && strings.Contains(f.path, "/") && len(changes) == 0:
-			return unreadable{path: path.Dir(f.path), isFolder: true}
-		case t.among == keptFile && len(changes) == 0, t.among == editedFile && len(changes) > 0 && changes[0].Action == repo.Edit:
-			paths = append(paths, f.path)
-		}
-	}
-	if len(paths) == 0 {
-		return nil
-	}
-	return unreadable{path: choose(middle, paths)}
-}
-
-// requestTrialsPerRound is how many faults of the repository's server each round after the first has.
-const requestTrialsPerRound = 2
-
-// aimAtRequest returns the nth of all the ways to spoil the rehearsal's requests to the repository, or nil.
-func (r rehearsal) aimAtRequest(n int) fault {
-	var targets []request
-	for _, at := range []position{middle, last, first} {
-		for _, kind := range groupRequests(r.run.requests) {
-			if req := choose(at, kind); !slices.Contains(targets, req) {
-				targets = append(targets, req)
-			}
-		}
-	}
-	if len(targets) == 0 {
-		return nil
-	}
-	t, req := requestTrials[n%len(requestTrials)], targets[n/len(requestTrials)%len(targets)]
-	if t.kind == midRun {
-		return changeDuringRun{request: req}
-	}
-	return requestFault{request: req, faultKind: t.kind, status: t.status, whole: t.role == allCalls}
 }

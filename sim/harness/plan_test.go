@@ -31,11 +31,12 @@ func TestTheSeedsCoverEveryPair(t *testing.T) {
 		seeds int
 		kinds []callKind
 	}{
-		{"two labels", 20, []callKind{pushCall, pollCall, indexCall, sweepCall, "unreserve"}},
+		{"two labels", 20, []callKind{pushCall, pollCall, indexCall, sweepCall}},
+		{"two labels, and unreserve", 40, []callKind{pushCall, pollCall, indexCall, sweepCall, "unreserve"}},
 		{"a feed", 20, []callKind{indexCall, deleteCall, pollCall}},
 		{"a comparison", 40, []callKind{indexCall, deleteCall, listCall, getCall}},
 		{"all the main calls", 40, mainCalls},
-		{"those and two more", 60, append([]callKind{"unreserve", "schema"}, mainCalls...)},
+		{"those and two more", 40, append([]callKind{"unreserve", "schema"}, mainCalls...)},
 		{"only a list", 20, []callKind{listCall}},
 	}
 	for _, test := range tests {

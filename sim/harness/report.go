@@ -11,7 +11,6 @@ import (
 	"github.com/indexq/indexq/engine/debugger"
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/sim/diff"
-	"github.com/indexq/indexq/sim/repo"
 )
 
 // TestReport is the verdict of a test.
@@ -95,9 +94,8 @@ func possiblePairs(calls []callKind) (pairs []pair) {
 	if len(calls) == 0 {
 		return nil
 	}
-	for _, kind := range []debugger.FaultKind{
-		refusal, outage, drop, killBefore, killAfter, failedOp, debugger.FaultProcessing, debugger.FaultSlowSweep,
-	} {
+	ofSomeCalls := []debugger.FaultKind{failedOp, debugger.FaultProcessing, debugger.FaultSlowSweep}
+	for _, kind := range slices.Concat(faultsOfAnyCall, ofSomeCalls) {
 		for _, call := range append(slices.Clip(calls), everyCall) {
 			if fits(kind, call) {
 				pairs = append(pairs, pair{kind, call})
@@ -107,22 +105,6 @@ func possiblePairs(calls []callKind) (pairs []pair) {
 	return pairs
 }
 
-// whyUntested says why seeds that all passed have judged nothing, or is "".
-func (e *evidence) whyUntested(o TestOptions) string {
-	isFault := func(hazard string) bool { return !slices.Contains(repo.Hazards(), repo.Hazard(hazard)) }
-	switch {
-	case e.indexed == 0:
-		return "the connector indexed nothing, so no document was compared"
-	case !e.indexChanged && o.Change == "":
-		return "no round changed the index. If the connector does not read INDEXQ_REPO, change its repository with --change"
-	case !e.indexChanged:
-		return "no round changed the index. Check that --change changes the repository that the connector reads"
-	case !slices.ContainsFunc(e.hazards, isFault):
-		return "no fault fired"
-	}
-	return ""
-}
-
 func (t *tester) untested(reason string) Failure {
 	none := []string{}
 	return Failure{
@@ -130,55 +112,6 @@ func (t *tester) untested(reason string) Failure {
 		Items: none, Schedule: none, Hazards: none, Story: none, Details: none, Output: none,
 		Repeat: t.repeatCommand(t.options.FirstSeed),
 	}
-}
-
-func (e *evidence) notSeen() (sentences []string) {
-	sentences = []string{}
-	if !e.removed {
-		sentences = append(sentences, "Deletions: no round removed an item.")
-	}
-	var stopped []string
-	for _, p := range e.cutShort {
-		stopped = append(stopped, fmt.Sprintf("%s at %s", p.fault, p.call))
-	}
-	if len(stopped) > 0 {
-		sentences = append(sentences, "What the connector does once it gives up. It was still retrying, and was "+
-			"killed, in: "+strings.Join(sortedSet(stopped), ", ")+".")
-	}
-	for _, f := range e.unfired {
-		sentences = append(sentences, "This fault never fired, since the connector did not repeat the call: "+f+".")
-	}
-	return sentences
-}
-
-func (t *tester) notCompared(e evidence) (sentences []string) {
-	o := t.options
-	if unstable := t.instability.describe(); len(unstable) > 0 {
-		sentences = append(sentences, "These differ between two runs from nothing, and were not compared: "+
-			text.Safe(strings.Join(unstable, ", "))+".")
-	}
-	ignored := slices.Clone(o.IgnoredFields)
-	for _, m := range o.IgnoredFindings {
-		ignored = append(ignored, m.String())
-	}
-	if len(ignored) > 0 {
-		sentences = append(sentences, "Ignored as asked: "+text.Safe(strings.Join(ignored, ", "))+".")
-	}
-	if len(e.unread) > 0 {
-		sentences = append(sentences, diff.DescribeUnread(e.unread))
-	}
-	notGiven := e.listed.NotGiven()
-	switch {
-	case o.List == "" && o.Change == "":
-		sentences = append(sentences, "A mistake in readers or metadata that a run from nothing also makes. "+
-			"Give --list to catch those.")
-	case o.List == "":
-		sentences = append(sentences, "A mistake that a run from nothing also makes. Give --list to catch those.")
-	case notGiven != "":
-		sentences = append(sentences, "A mistake that a run from nothing also makes in: "+notGiven+". "+
-			"The listing did not give these, so they were compared only with the connector's own run from nothing.")
-	}
-	return sentences
 }
 
 // Lines writes the report for a reader.

@@ -4,14 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"maps"
 	"slices"
-	"time"
 
-	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/debugger"
-	"github.com/indexq/indexq/sim/diff"
 	"github.com/indexq/indexq/sim/repo"
 )
 
@@ -58,8 +53,15 @@ func (s *seedTest) run(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	livesLong := s.seed%len(plans) == longLifeSeed && s.options.Rounds >= DefaultRounds && s.isOn(longLife)
+	if livesLong {
+		s.seen.hazards = append(s.seen.hazards, longLife)
+	}
 	for round := range s.options.Rounds {
 		e.main.remaining = append(e.main.remaining, step{round: round})
+		if livesLong {
+			e.main.remaining = append(e.main.remaining, slices.Repeat([]step{{round: round}}, longLifeRuns[round])...)
+		}
 	}
 	for round := 0; round < s.options.Rounds && err == nil && s.failed == nil; round++ {
 		err = e.playRound(ctx, round)
@@ -142,9 +144,10 @@ func (e *exploration) aimTrials(round, runsBefore int) (branches [][]step) {
 		}
 		return f != nil
 	})
-	for i := range requestTrialsPerRound * min(round, 1) {
-		f := r.aimAtRequest(((e.seed-1)*lastRound+round-1)*requestTrialsPerRound + i)
-		if f != nil && e.isOn(f.kind().String()) && (f.kind() != midRun || round < lastRound) {
+	for i := range requestTrialsPerRound {
+		// Round 1 comes first in the count, since a fault tells more after a round that went well.
+		f := r.aimAtRequest(((e.seed-1)*lastRound+(round+lastRound-1)%lastRound)*requestTrialsPerRound + i)
+		if f != nil && e.isOn(f.kind().String()) && round < lastRound {
 			branches = append(branches, stepsOf(f, recovery, round, lastRound))
 		}
 	}
@@ -164,162 +167,4 @@ func stepsOf(f fault, then sequel, round, lastRound int) []step {
 		return []step{{round, f}, {round, f}, {round: round}}
 	}
 	return []step{{round, f}, {round: round}}
-}
-
-// evidence is what a seed's histories have shown, and what they could not.
-type evidence struct {
-	hazards      []string
-	kinds        []callKind
-	covered      []pair
-	rules        engine.Rules
-	indexed      int  // the most items in a reference
-	indexChanged bool // between two rounds
-	removed      bool // a round removed an item
-	cutShort     []pair
-	unfired      []string
-	listed       diff.Coverage
-	unread       map[string]bool
-	repeated     diff.Repeats // of the listing with the most
-	duration     time.Duration
-}
-
-// pair is a kind of fault at a kind of call: the unit in which a verdict says what it covered.
-type pair struct {
-	fault debugger.FaultKind
-	call  callKind
-}
-
-// noteStep takes a branch's runs, of which so many came before the step.
-func (e *evidence) noteStep(planned step, runs []*playedRun, before int, s *session) {
-	run := runs[before]
-	e.rules |= run.tally.rules
-	switch {
-	case planned.fault == nil && before > 0 && runs[before-1].fault != nil:
-		kind := runs[before-1].fault.kind()
-		if runs[before-1].round != run.round && kind != midRun && kind != debugger.FaultUpgrade {
-			e.hazards = append(e.hazards, changeAfterFault)
-		}
-	case planned.fault == nil:
-		e.kinds = append(e.kinds, run.kindsOfCall()...)
-	case run.fault == nil:
-		e.unfired = append(e.unfired, fmt.Sprintf("seed %d, %s", s.seed, planned.describe(s.displayID)))
-	default:
-		e.hazards = append(e.hazards, run.fault.kind().String())
-	}
-	if f, ok := run.fault.(serviceFault); ok {
-		e.covered = append(e.covered, pair{f.faultKind, f.call})
-		if run.ending != exited && run.ending != killed {
-			e.cutShort = append(e.cutShort, pair{f.faultKind, f.call})
-		}
-	}
-}
-
-func (e *evidence) noteTruths(ctx context.Context, truths []*truth) error {
-	withoutStamps := func(engine.ItemKey, string) exemption { return stampsExempt }
-	for round, t := range truths {
-		e.indexed = max(e.indexed, len(t.reference))
-		if t.listing != nil {
-			e.add(evidence{listed: t.listing.summary.Coverage, repeated: t.listing.summary.Repeated, unread: t.listing.unread})
-		}
-		if round == 0 || t.referenceRun == nil {
-			continue
-		}
-		before := truths[round-1].reference
-		for key := range before {
-			e.removed = e.removed || t.reference[key] == nil
-		}
-		if e.indexChanged || e.removed {
-			e.indexChanged = true
-			continue
-		}
-		differences, err := compareIndexes(ctx, t.reference, before, nil, withoutStamps)
-		if err != nil {
-			return err
-		}
-		e.indexChanged = len(differences) > 0
-	}
-	return nil
-}
-
-func (e *evidence) add(other evidence) {
-	e.hazards = append(e.hazards, other.hazards...)
-	e.kinds = append(e.kinds, other.kinds...)
-	e.covered = append(e.covered, other.covered...)
-	e.unfired = append(e.unfired, other.unfired...)
-	e.cutShort = append(e.cutShort, other.cutShort...)
-	e.indexed = max(e.indexed, other.indexed)
-	e.indexChanged = e.indexChanged || other.indexChanged
-	e.removed = e.removed || other.removed
-	e.listed.Add(other.listed)
-	if e.unread == nil {
-		e.unread = map[string]bool{}
-	}
-	maps.Copy(e.unread, other.unread)
-	if other.repeated.Count > e.repeated.Count {
-		e.repeated = other.repeated
-	}
-}
-
-func sortedSet[T cmp.Ordered](values []T) []T {
-	slices.Sort(values)
-	return slices.Compact(values)
-}
-
-// calibration is what the first run shows of a connector.
-type calibration struct {
-	// needs is how many runs it takes to index a small, plain repository from nothing.
-	needs int
-	sends sent
-}
-
-// calibrate runs the connector alone, before anything else, for as long as that adds to the index. It returns the
-// outcome if the connector fails there already.
-func (t *tester) calibrate(ctx context.Context) (failed *outcome, err error) {
-	const mostRuns = 5
-	h := history{seed: t.options.FirstSeed}
-	if t.options.Change == "" {
-		h.changes, _ = repo.Draw(h.seed, 1, nil)
-	}
-	t.calibration = calibration{needs: 1, sends: sent{text: !slices.Contains(t.options.IgnoredFields, diff.TextField)}}
-	s, err := t.newSession(ctx, h, t.paced, func() {})
-	if err != nil {
-		return nil, err
-	}
-	defer func() { err = errors.Join(err, s.close()) }()
-	b, err := s.newBranch(ctx)
-	if err != nil {
-		return nil, err
-	}
-	s.current, b.played = b, []step{{}}
-	if err := s.changeRepository(ctx); err != nil {
-		return nil, err
-	}
-	for indexed := 0; len(b.runs) < mostRuns; {
-		run, err := b.run(ctx, nil)
-		if err != nil {
-			return nil, err
-		}
-		if b.violation = checkEnding(new(b.trace())); b.violation != nil {
-			return b.outcome(ctx, h)
-		}
-		if len(run.index) == indexed && (indexed > 0 || run.tally.progressed == 0) {
-			break
-		}
-		indexed = len(run.index)
-		t.calibration.note(run)
-		differences, err := s.againstTruth(ctx, run.index, s.truths[0])
-		if err != nil || s.truths[0].known() && len(differences) == 0 && indexed > 0 {
-			return nil, err
-		}
-	}
-	return nil, nil
-}
-
-func (c *calibration) note(run *playedRun) {
-	if len(run.index) > 0 {
-		c.needs = run.attempt
-	}
-	for _, item := range run.index {
-		c.sends.names = c.sends.names || item.nameOf() != ""
-	}
 }

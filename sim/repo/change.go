@@ -31,6 +31,7 @@ const (
 	Delete
 	Rename
 	Swap
+	Link // a symbolic link is no part of the tree, since a connector may follow it or not
 	ChmodFolder
 	MoveFolder
 	RemoveFolder
@@ -55,6 +56,8 @@ func (c Change) String() string {
 		return fmt.Sprintf("the folder %s gets the mode %o", c.ID, c.Document.Mode)
 	case Rename:
 		return c.ID + " is renamed to " + c.To
+	case Link:
+		return c.To + " is added, a symbolic link to " + c.ID
 	case Swap:
 		return c.ID + " and " + c.To + " swap their names"
 	case MoveFolder:
@@ -92,6 +95,7 @@ func (t Tree) Apply(c Change) (numbers []int) {
 	case c.Action == Swap:
 		t[c.ID], t[c.To] = other, d
 		return []int{d.Number, other.Number}
+	case c.Action == Link:
 	case c.Action == Rename:
 		t[c.To] = d
 		delete(t, c.ID)
@@ -141,7 +145,7 @@ func NewWriter(dir string) *Writer {
 // Path returns where a file or a folder is on disk.
 func (w *Writer) Path(id string) string { return filepath.Join(w.Dir, filepath.FromSlash(id)) }
 
-// Apply is Tree.Apply, also on disk. A stamp that is new stands for now.
+// Apply is Tree.Apply, also on disk. A stamp that is new stands for now or, if it is negative, for next year.
 func (w *Writer) Apply(c Change, now time.Time) (numbers []int, err error) {
 	numbers = w.Tree.Apply(c)
 	if len(numbers) == 0 {
@@ -155,6 +159,8 @@ func (w *Writer) Apply(c Change, now time.Time) (numbers []int, err error) {
 		err = os.RemoveAll(from)
 	case Rename, MoveFolder:
 		err = cmp.Or(os.MkdirAll(filepath.Dir(to), 0o755), os.Rename(from, to))
+	case Link:
+		err = os.Symlink(filepath.FromSlash(c.ID), to)
 	case Swap:
 		err = cmp.Or(os.Rename(from, from+"~"), os.Rename(to, from), os.Rename(from+"~", to))
 	default:
@@ -170,6 +176,9 @@ func (w *Writer) Apply(c Change, now time.Time) (numbers []int, err error) {
 func (w *Writer) write(file string, d Document, now time.Time) error {
 	if _, known := w.times[d.Stamp]; !known {
 		w.times[d.Stamp] = now
+		if d.Stamp < 0 {
+			w.times[d.Stamp] = now.AddDate(1, 0, 0)
+		}
 	}
 	return cmp.Or(
 		os.MkdirAll(filepath.Dir(file), 0o755),

@@ -36,6 +36,8 @@ const (
 	FolderMoved   Hazard = "move-folder"
 	FolderRemoved Hazard = "remove-folder"
 	Swapped       Hazard = "swap"
+	Links         Hazard = "links"
+	FutureTime    Hazard = "future-time"
 	Many          Hazard = "many"
 	OneTimestamp  Hazard = "one-timestamp"
 	IdleRound     Hazard = "idle-round"
@@ -67,7 +69,7 @@ var hazards = []hazard{
 		g.named("q&a #1 (50%%)-%s.txt", "what? c++ 10:30-%s.txt", "a%%20b%%2Fc; it's=1,2-%s.txt")
 	}},
 	{SimilarNames, 1, true, func(g *generator) {
-		g.alike("a/to do-%s.txt", "b/to do-%s.txt", "a/to_do-%s.txt", "a_to_do-%s.txt", "a/to do-%s.md")
+		g.alike("a/to do-%s.txt", "b/to do-%s.txt", "a/to_do-%s.txt", "a_to_do-%s.txt", "a/to do-%s.md", "b/to do-%s.txt.old")
 	}},
 	{Accents, 1, false, func(g *generator) { g.named("résumé-%s.txt", "re\u0301union 会議 😀-%s.txt") }},
 	{DeepPath, 1, true, func(g *generator) {
@@ -80,9 +82,16 @@ var hazards = []hazard{
 		g.rewrite(1, Edit, filled, g.text(0))
 		g.remove(2, removed)
 	}},
-	{NotUTF8, 1, false, func(g *generator) { g.holding(func() []string { return g.text(0, "caf\xe9 \xff\xfe\n") }) }},
+	{NotUTF8, 1, false, func(g *generator) {
+		const latin1 = "caf\xe9 \xff\xfe\n"
+		f := g.add(0, g.name(), g.text(0, latin1))
+		g.rewrite(1, Edit, f, g.text(longFile, latin1)) // a look at the first bytes does not show it
+	}},
 	{UnicodeText, 1, false, func(g *generator) {
-		g.holding(func() []string { return g.text(0, Word(g.word(BeyondASCII)).line()) })
+		f := g.add(0, g.name(), g.text(0, Word(g.word(BeyondASCII)).line()))
+		// This has fewer characters than the inline limit and more bytes, and nearly any cut splits a character.
+		g.rewrite(1, Edit, f, g.text(0, strings.Repeat("文書", inlineLimit/6), Word(g.word(BeyondASCII)).line()))
+		g.remove(2, f)
 	}},
 	{Large, 1, false, func(g *generator) {
 		large, growing := g.add(0, g.name(), g.text(inlineLimit*5/4)), g.add(0, g.name(), g.text(0))
@@ -117,10 +126,10 @@ var hazards = []hazard{
 		g.rewrite(3, Edit, f, g.text(0))
 	}},
 	{Mode, 2, false, func(g *generator) {
-		g.modes(usualMode, 0o600, usualMode)
-		g.modes(usualMode, 0o640, 0o600, 0o640)
+		g.modes(longFile, usualMode, 0o600, usualMode)
+		g.modes(0, usualMode, 0o640, 0o600, 0o640)
 	}},
-	{WriteOnly, 2, false, func(g *generator) { g.modes(0o600, 0o620, 0o622) }},
+	{WriteOnly, 2, false, func(g *generator) { g.modes(0, 0o600, 0o620, 0o622) }},
 	{FolderMode, 2, true, func(g *generator) {
 		folder := "private-" + g.word(InFolder)
 		g.add(0, folder+"/inner/"+g.name(), g.text(0))
@@ -155,6 +164,17 @@ var hazards = []hazard{
 	{Swapped, 2, false, func(g *generator) {
 		a, b := g.add(0, g.name(), g.text(0)), g.add(0, g.name(), g.text(0, "It has another size.\n"))
 		g.change(1, Change{Action: Swap, ID: a.id, To: b.id, Document: Document{Number: a.number}})
+	}},
+	{Links, 2, false, func(g *generator) {
+		target := g.modes(0, usualMode, 0o600)
+		g.change(0, Change{Action: Link, ID: target.id, To: "shortcut.txt", Document: Document{Number: target.number}})
+		g.remove(2, target) // which leaves the link broken
+	}},
+	{FutureTime, 2, false, func(g *generator) {
+		f := g.newFile(g.name(), g.text(0))
+		f.stamp = -f.stamp
+		g.change(0, f.changeOf(Add))
+		g.edit(2, Edit, f, AtEnd)
 	}},
 
 	{Many, 1, false, func(g *generator) {
@@ -199,7 +219,7 @@ func (h Hazard) InFolders() bool { return hazards[slices.Index(Hazards(), h)].in
 
 // DependsOnFileSystem reports whether some file systems cannot hold the hazard.
 func (h Hazard) DependsOnFileSystem() bool {
-	return slices.Contains([]Hazard{CaseTwins, Symbols, Accents, DeepPath, Mode, WriteOnly}, h)
+	return slices.Contains([]Hazard{CaseTwins, Symbols, Accents, DeepPath, Mode, WriteOnly, Links}, h)
 }
 
 // named adds a file for each pattern, and one more later. Each is edited, and those of the patterns are deleted.
@@ -230,21 +250,16 @@ func (g *generator) alike(patterns ...string) {
 	g.remove(2, files[1])
 }
 
-// holding adds a file with such a text, and then gives it another.
-func (g *generator) holding(text func() []string) {
-	f := g.add(0, g.name(), text())
-	g.rewrite(1, Edit, f, append(text(), "It was edited.\n"))
-}
-
 // modes adds a file with the first mode, and gives it the next in each round.
-func (g *generator) modes(modes ...fs.FileMode) {
-	f := g.newFile(g.name(), g.text(0))
+func (g *generator) modes(size int, modes ...fs.FileMode) *file {
+	f := g.newFile(g.name(), g.text(size))
 	action := Add
 	for step, mode := range modes {
 		f.mode = mode
 		g.change(step, f.changeOf(action))
 		action = Chmod
 	}
+	return f
 }
 
 // folder adds a folder with a file and a subfolder.

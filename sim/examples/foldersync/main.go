@@ -59,7 +59,7 @@ func check(err error) {
 
 func pushAll(label string) error {
 	return fs.WalkDir(folder, ".", func(file string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
+		if err != nil || !entry.Type().IsRegular() {
 			return err
 		}
 		err = push(file, label)

@@ -16,8 +16,10 @@ import (
 	"net/url"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -144,6 +146,9 @@ func write(path string, body func() object) error {
 
 // version is the time or, as a stand-in for a time in whole seconds, the size of the file SECONDS_FILE.
 func version() []byte {
+	if has(countRuns) {
+		return fmt.Append(nil, runNumber(), "-", time.Now().UnixNano())
+	}
 	if seconds, err := os.Stat(os.Getenv("SECONDS_FILE")); err == nil {
 		return fmt.Appendf(nil, "%09d", seconds.Size())
 	}
@@ -288,3 +293,11 @@ func sendBatch(requests []*http.Request) (succeeded map[int]bool) {
 	_, _ = io.Copy(io.Discard, response.Body)
 	return succeeded
 }
+
+// runNumber counts from 0.
+var runNumber = sync.OnceValue(func() int {
+	path := filepath.Join(os.Getenv("INDEXQ_STATE"), "runs")
+	marks, _ := os.ReadFile(path)
+	_ = os.WriteFile(path, append(marks, '.'), 0o600)
+	return len(marks)
+})

@@ -62,6 +62,8 @@ const (
 	cutShort        option = "cut-short"
 	pollOnce        option = "poll-once"
 	neverUpload     option = "never-upload"
+	followLinks     option = "follow-links" // and it takes the mode of the link
+	countRuns       option = "count-runs"   // its version begins with the number of the run
 	latin1          option = "latin-1"
 	keepFirstText   option = "keep-first-text" // an edit is indexed with the text that the file had at first
 	everyThirdRun   option = "every-third-run"
@@ -100,6 +102,9 @@ var strategies = map[string]func() error{
 
 func main() {
 	log.SetFlags(0)
+	if has(countRuns) {
+		runNumber()
+	}
 	if has(slowStart) {
 		spin(50 * time.Millisecond)
 	}

@@ -138,7 +138,8 @@ func readRepository() (repository, error) {
 	}
 	documents := repository{}
 	err = fs.WalkDir(os.DirFS(os.Getenv("INDEXQ_REPO")), ".", func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() && !(has(skipFolders) && strings.Contains(path, "/")) {
+		isFile := err == nil && (entry.Type().IsRegular() || has(followLinks) && !entry.IsDir())
+		if isFile && !(has(skipFolders) && strings.Contains(path, "/")) {
 			err = documents.addFile(path)
 		}
 		if has(skipUnreadable) {
@@ -152,7 +153,7 @@ func readRepository() (repository, error) {
 func (r repository) addFile(path string) error {
 	absolute := filepath.Join(os.Getenv("INDEXQ_REPO"), path)
 	content, readErr := os.ReadFile(absolute)
-	info, err := os.Stat(absolute)
+	info, err := os.Lstat(absolute)
 	if err := errors.Join(readErr, err); err != nil || has(skipEmpty) && len(content) == 0 {
 		return err
 	}

@@ -1,0 +1,183 @@
+package harness
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/debugger"
+	"github.com/indexq/indexq/engine/text"
+	"github.com/indexq/indexq/sim/diff"
+	"github.com/indexq/indexq/sim/repo"
+)
+
+// evidence is what a seed's histories have shown, and what they could not.
+type evidence struct {
+	hazards      []string
+	kinds        []callKind
+	covered      []pair
+	rules        engine.Rules
+	indexed      int  // the most items in a reference
+	indexChanged bool // between two rounds
+	removed      bool // a round removed an item
+	cutShort     []pair
+	unfired      []string
+	listed       diff.Coverage
+	unread       map[string]bool
+	repeated     diff.Repeats // of the listing with the most
+	duration     time.Duration
+}
+
+// pair is a kind of fault at a kind of call: the unit in which a verdict says what it covered.
+type pair struct {
+	fault debugger.FaultKind
+	call  callKind
+}
+
+// noteStep takes a branch's runs, of which so many came before the step.
+func (e *evidence) noteStep(planned step, runs []*playedRun, before int, s *session) {
+	run := runs[before]
+	e.rules |= run.tally.rules
+	switch {
+	case planned.fault == nil && before > 0 && runs[before-1].fault != nil:
+		kind := runs[before-1].fault.kind()
+		if runs[before-1].round != run.round && kind != midRun && kind != debugger.FaultUpgrade {
+			e.hazards = append(e.hazards, changeAfterFault)
+		}
+	case planned.fault == nil:
+		e.kinds = append(e.kinds, run.kindsOfCall()...)
+	case run.fault == nil:
+		e.unfired = append(e.unfired, fmt.Sprintf("seed %d, %s", s.seed, planned.describe(s.displayID)))
+	default:
+		e.hazards = append(e.hazards, run.fault.kind().String())
+	}
+	if f, ok := run.fault.(serviceFault); ok {
+		e.covered = append(e.covered, pair{f.faultKind, f.call})
+		if run.ending != exited && run.ending != killed {
+			e.cutShort = append(e.cutShort, pair{f.faultKind, f.call})
+		}
+	}
+}
+
+func (e *evidence) noteTruths(ctx context.Context, truths []*truth) error {
+	withoutStamps := func(engine.ItemKey, string) exemption { return stampsExempt }
+	for round, t := range truths {
+		e.indexed = max(e.indexed, len(t.reference))
+		if t.listing != nil {
+			e.add(evidence{listed: t.listing.summary.Coverage, repeated: t.listing.summary.Repeated, unread: t.listing.unread})
+		}
+		if round == 0 || t.referenceRun == nil {
+			continue
+		}
+		before := truths[round-1].reference
+		for key := range before {
+			e.removed = e.removed || t.reference[key] == nil
+		}
+		if e.indexChanged || e.removed {
+			e.indexChanged = true
+			continue
+		}
+		differences, err := compareIndexes(ctx, t.reference, before, nil, withoutStamps)
+		if err != nil {
+			return err
+		}
+		e.indexChanged = len(differences) > 0
+	}
+	return nil
+}
+
+func (e *evidence) add(other evidence) {
+	e.hazards = append(e.hazards, other.hazards...)
+	e.kinds = append(e.kinds, other.kinds...)
+	e.covered = append(e.covered, other.covered...)
+	e.unfired = append(e.unfired, other.unfired...)
+	e.cutShort = append(e.cutShort, other.cutShort...)
+	e.indexed = max(e.indexed, other.indexed)
+	e.indexChanged = e.indexChanged || other.indexChanged
+	e.removed = e.removed || other.removed
+	e.listed.Add(other.listed)
+	if e.unread == nil {
+		e.unread = map[string]bool{}
+	}
+	maps.Copy(e.unread, other.unread)
+	if other.repeated.Count > e.repeated.Count {
+		e.repeated = other.repeated
+	}
+}
+
+func sortedSet[T cmp.Ordered](values []T) []T {
+	slices.Sort(values)
+	return slices.Compact(values)
+}
+
+// whyUntested says why seeds that all passed have judged nothing, or is "".
+func (e *evidence) whyUntested(o TestOptions) string {
+	isFault := func(hazard string) bool {
+		return hazard != longLife && !slices.Contains(repo.Hazards(), repo.Hazard(hazard))
+	}
+	switch {
+	case e.indexed == 0:
+		return "the connector indexed nothing, so no document was compared"
+	case !e.indexChanged && o.Change == "":
+		return "no round changed the index. If the connector does not read INDEXQ_REPO, change its repository with --change"
+	case !e.indexChanged:
+		return "no round changed the index. Check that --change changes the repository that the connector reads"
+	case !slices.ContainsFunc(e.hazards, isFault):
+		return "no fault fired"
+	}
+	return ""
+}
+
+func (e *evidence) notSeen() (sentences []string) {
+	sentences = []string{}
+	if !e.removed {
+		sentences = append(sentences, "Deletions: no round removed an item.")
+	}
+	var stopped []string
+	for _, p := range e.cutShort {
+		stopped = append(stopped, fmt.Sprintf("%s at %s", p.fault, p.call))
+	}
+	if len(stopped) > 0 {
+		sentences = append(sentences, "What the connector does once it gives up. It was still retrying, and was "+
+			"killed, in: "+strings.Join(sortedSet(stopped), ", ")+".")
+	}
+	for _, f := range e.unfired {
+		sentences = append(sentences, "This fault never fired, since the connector did not repeat the call: "+f+".")
+	}
+	return sentences
+}
+
+func (t *tester) notCompared(e evidence) (sentences []string) {
+	o := t.options
+	if unstable := t.instability.describe(); len(unstable) > 0 {
+		sentences = append(sentences, "These differ between two runs from nothing, and were not compared: "+
+			text.Safe(strings.Join(unstable, ", "))+".")
+	}
+	ignored := slices.Clone(o.IgnoredFields)
+	for _, m := range o.IgnoredFindings {
+		ignored = append(ignored, m.String())
+	}
+	if len(ignored) > 0 {
+		sentences = append(sentences, "Ignored as asked: "+text.Safe(strings.Join(ignored, ", "))+".")
+	}
+	if len(e.unread) > 0 {
+		sentences = append(sentences, diff.DescribeUnread(e.unread))
+	}
+	notGiven := e.listed.NotGiven()
+	switch {
+	case o.List == "" && o.Change == "":
+		sentences = append(sentences, "A mistake in readers or metadata that a run from nothing also makes. "+
+			"Give --list to catch those.")
+	case o.List == "":
+		sentences = append(sentences, "A mistake that a run from nothing also makes. Give --list to catch those.")
+	case notGiven != "":
+		sentences = append(sentences, "A mistake that a run from nothing also makes in: "+notGiven+". "+
+			"The listing did not give these, so they were compared only with the connector's own run from nothing.")
+	}
+	return sentences
+}
