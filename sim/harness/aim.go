@@ -124,7 +124,9 @@ func (r rehearsal) targetAmong(call callKind, t trial) callTarget {
 	}
 	slices.SortFunc(ids, func(a, b string) int { return cmp.Compare(r.displayID(a), r.displayID(b)) })
 	before, after := r.before.byID(), r.run.index.byID()
-	selected := slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return !r.isAmong(t.among, before[id], after[id]) })
+	selected := slices.DeleteFunc(slices.Clone(ids), func(id string) bool {
+		return !r.isAmong(t.among, before[id], after[id])
+	})
 	if len(selected) == 0 {
 		selected = ids
 	}
@@ -173,7 +175,8 @@ func (r rehearsal) aimAtFile(t trial) fault {
 		switch {
 		case t.among == aFolder && strings.Contains(f.path, "/") && len(changes) == 0:
 			return unreadable{path: path.Dir(f.path), isFolder: true}
-		case t.among == keptFile && len(changes) == 0, t.among == editedFile && len(changes) > 0 && changes[0].Action == repo.Edit:
+		case t.among == keptFile && len(changes) == 0,
+			t.among == editedFile && len(changes) > 0 && changes[0].Action == repo.Edit:
 			paths = append(paths, f.path)
 		}
 	}

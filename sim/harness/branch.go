@@ -198,7 +198,8 @@ func (b *branch) runWithFault(ctx context.Context, f fault) error {
 		return b.judgeUntilRight(ctx)
 	}
 	if f.kind() == debugger.FaultUpgrade && !run.endedWell() {
-		message := fmt.Sprintf("--from did not end well in round %d of seed %d: it %s", run.round, b.seed, run.problem(b.options.TimeLimit))
+		message := fmt.Sprintf("--from did not end well in round %d of seed %d: it %s",
+			run.round, b.seed, run.problem(b.options.TimeLimit))
 		return &CommandError{Message: message, Output: run.output}
 	}
 	err = b.buildReference(ctx) // the repository may have changed during the run

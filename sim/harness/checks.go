@@ -125,7 +125,8 @@ func judgeEnding(t *trace, run *playedRun, when string) *violation {
 	v := &violation{check: Unsettled, output: run.output, final: hung}
 	switch {
 	case run.fault != nil && hung && !lasts(run.fault):
-		v.message = fmt.Sprintf("In %s, after a fault that was over at once, the connector %s", when, run.problem(t.timeLimit))
+		v.message = fmt.Sprintf("In %s, after a fault that was over at once, the connector %s",
+			when, run.problem(t.timeLimit))
 	case run.fault != nil:
 		return nil
 	case !run.endedWell():
@@ -298,7 +299,7 @@ func (t *trace) violationOf(differences []difference, x index, subject string) *
 			}
 		}
 	}
-	other := [...]string{theFiles: "the repository", theListing: "the listing", theReference: "a run from nothing"}[first.against]
+	other := first.against.String()
 	count, list := v.countAndList("item")
 	switch {
 	case v.check == Missing && first.against == theFiles:

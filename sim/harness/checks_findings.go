@@ -12,7 +12,9 @@ import (
 
 // measuredByChecks holds the findings that a repository's own changes can bring about, such as a real bulk deletion.
 // The doctor cannot tell, but the other checks measure their harm.
-var measuredByChecks = []doctor.Mistake{doctor.MassSweep, doctor.FlappingItem, doctor.ForgottenItems, doctor.EmptiedContent}
+var measuredByChecks = []doctor.Mistake{
+	doctor.MassSweep, doctor.FlappingItem, doctor.ForgottenItems, doctor.EmptiedContent,
+}
 
 // wrongInThemselves holds the findings whose calls are wrong whatever has led to them.
 var wrongInThemselves = []doctor.Mistake{doctor.DroppedLabel, doctor.AcceptedUnindexed}
@@ -81,5 +83,6 @@ func (r *playedRun) explains(f doctor.Finding) bool {
 	case f.FromFault || f.CrashCanCause:
 		return true
 	}
-	return !slices.ContainsFunc(f.Items, func(id string) bool { return !r.touched(engine.ItemKey{Source: f.Source, ID: id}) })
+	isUntouched := func(id string) bool { return !r.touched(engine.ItemKey{Source: f.Source, ID: id}) }
+	return !slices.ContainsFunc(f.Items, isUntouched)
 }

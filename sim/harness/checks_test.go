@@ -27,7 +27,8 @@ func traceOf(held string, runs ...*playedRun) *trace {
 
 func TestChecks(t *testing.T) {
 	refusedB := func(round int) *playedRun {
-		return &playedRun{round: round, fault: serviceFault{faultKind: refusal}, hit: map[engine.ItemKey]bool{{Source: "s", ID: "b"}: true}}
+		hit := map[engine.ItemKey]bool{{Source: "s", ID: "b"}: true}
+		return &playedRun{round: round, fault: serviceFault{faultKind: refusal}, hit: hit}
 	}
 	killedRun := &playedRun{fault: serviceFault{faultKind: killBefore}, runResult: runResult{ending: killed}}
 	hung := func(kind debugger.FaultKind) *playedRun {

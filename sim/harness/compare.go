@@ -95,6 +95,10 @@ const (
 	theReference
 )
 
+func (w witness) String() string {
+	return [...]string{"the repository", "the listing", "a run from nothing"}[w]
+}
+
 // difference is an item, or a file that has none, about which an index is wrong.
 type difference struct {
 	diff.Difference

@@ -44,7 +44,8 @@ func seconds(d time.Duration) string { return fmt.Sprintf("%.3f", d.Seconds()) }
 func (r TestReport) JUnit(noVerdict error) ([]byte, error) {
 	suite := junitSuite{Name: "indexq test", Seconds: seconds(r.Duration)}
 	for _, c := range r.cases {
-		suite.Cases = append(suite.Cases, junitCase{Class: "indexq", Name: fmt.Sprint("seed ", c.seed), Seconds: seconds(c.duration)})
+		name := fmt.Sprint("seed ", c.seed)
+		suite.Cases = append(suite.Cases, junitCase{Class: "indexq", Name: name, Seconds: seconds(c.duration)})
 	}
 	switch {
 	case noVerdict != nil:

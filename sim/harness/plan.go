@@ -120,7 +120,7 @@ var faultsOfAnyCall = []debugger.FaultKind{refusal, outage, drop, killBefore, ki
 
 func hazards(names ...repo.Hazard) []repo.Hazard { return names }
 
-// plans costs 7 runs for each seed and 2 for each trial, and must stay within 250 with some to spare for slow recoveries.
+// plans costs 7 runs for each seed, less one with an idle round, and 2 for each trial. It must stay within 250.
 var plans = []seedPlan{
 	{hazards(repo.Subfolders, repo.Shrunk, repo.Mode), []trial{
 		{kind: refusal, round: 1, role: announces, at: middle, among: alreadyIndexed, status: 429},
@@ -256,25 +256,7 @@ func planOf(seed int, isOn func(hazard string) bool) seedPlan {
 	row := plans[(seed-1)%len(plans)]
 	plan := seedPlan{slices.Clone(row.hazards), slices.Clone(row.trials)}
 	if lap > 0 {
-		plan.hazards = repo.Hazards()
-		random := rand.New(rand.NewPCG(uint64(seed), 1))
-		random.Shuffle(len(plan.hazards), reflect.Swapper(plan.hazards))
-		plan.hazards = plan.hazards[:3]
-		kind := faultsOfAnyCall[seed%len(faultsOfAnyCall)]
-		plan.trials = append(plan.trials, trial{kind: kind, role: others, status: http.StatusServiceUnavailable})
-		for i := range plan.trials {
-			t := &plan.trials[i]
-			t.round = random.IntN(DefaultRounds)
-			if t.then == recovery && t.kind != midRun && random.IntN(4) == 0 {
-				t.then = faultOnceMore
-			}
-			if lap%2 == 1 && (t.role == deletes || t.role == sweeps) { // a connector may make both kinds of call
-				t.role = deletes + sweeps - t.role
-			}
-			if t.at != every {
-				t.at = position(random.IntN(int(every)))
-			}
-		}
+		plan.vary(seed, lap)
 	}
 	if seed%4 == 1 {
 		plan.hazards = append(plan.hazards, repo.SameMtime)
@@ -294,4 +276,27 @@ func planOf(seed int, isOn func(hazard string) bool) seedPlan {
 		}
 	}
 	return plan
+}
+
+// vary gives the plan other hazards and targets, and one more trial for the calls that the table has few for.
+func (plan *seedPlan) vary(seed, lap int) {
+	plan.hazards = repo.Hazards()
+	random := rand.New(rand.NewPCG(uint64(seed), 1))
+	random.Shuffle(len(plan.hazards), reflect.Swapper(plan.hazards))
+	plan.hazards = plan.hazards[:3]
+	kind := faultsOfAnyCall[seed%len(faultsOfAnyCall)]
+	plan.trials = append(plan.trials, trial{kind: kind, role: others, status: http.StatusServiceUnavailable})
+	for i := range plan.trials {
+		t := &plan.trials[i]
+		t.round = random.IntN(DefaultRounds)
+		if t.then == recovery && t.kind != midRun && random.IntN(4) == 0 {
+			t.then = faultOnceMore
+		}
+		if lap%2 == 1 && (t.role == deletes || t.role == sweeps) { // a connector may make both kinds of call
+			t.role = deletes + sweeps - t.role
+		}
+		if t.at != every {
+			t.at = position(random.IntN(int(every)))
+		}
+	}
 }

@@ -87,7 +87,8 @@ func (t *tester) failureOf(o *outcome, shortened bool) Failure {
 }
 
 func (s step) describe(displayID func(string) string) string {
-	return fmt.Sprintf("round %d: %s", s.round, s.fault.describe(func(id string) string { return text.Safe(displayID(id)) }))
+	safeID := func(id string) string { return text.Safe(displayID(id)) }
+	return fmt.Sprintf("round %d: %s", s.round, s.fault.describe(safeID))
 }
 
 // addCauses says of the first few differences what the store knows of them.

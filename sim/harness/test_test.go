@@ -38,7 +38,8 @@ func TestUnsettledRuns(t *testing.T) {
 		{"it fails", "echo broken; exit 3", 0, "In round 0, with no fault, the connector exited with status 3."},
 		{"it makes no call", "true", 0, "made no call, although the store was empty. Check that it sends"},
 		{"it never starts work", "exec sleep 600", 50 * time.Millisecond, "time limit of 50ms. It made no call."},
-		{"it keeps its state elsewhere", `cd "$INDEXQ_REPO/.."; test -e ran$INDEXQ_ROUND || "$0" compare && : >ran$INDEXQ_ROUND`, 0,
+		{"it keeps its state elsewhere",
+			`cd "$INDEXQ_REPO/.."; test -e ran$INDEXQ_ROUND || "$0" compare && : >ran$INDEXQ_ROUND`, 0,
 			"It may keep its checkpoints outside INDEXQ_STATE."},
 	}
 	for _, test := range tests {
@@ -117,7 +118,8 @@ func TestHavingJudgedNothingIsNoPass(t *testing.T) {
 			"no verdict: the connector indexed nothing"},
 		{"the user's repository stays as it is", TestOptions{Command: elsewhere, Change: "true"},
 			"no verdict: no round changed the index"},
-		{"every fault is off", TestOptions{Command: inShell(`"$0" compare`), Without: Hazards()}, "no verdict: no fault fired"},
+		{"every fault is off", TestOptions{Command: inShell(`"$0" compare`), Without: Hazards()},
+			"no verdict: no fault fired"},
 		{"there is one round", TestOptions{Command: elsewhere, Rounds: 1}, "at least 2 rounds"},
 	}
 	for _, test := range tests {

@@ -117,16 +117,8 @@ func (t *fileTruth) compare(x, reference index, sends sent) (differences []diffe
 	}
 	for _, f := range t.files {
 		keys, lacking := named[f.name], repo.Word("")
-		for _, word := range f.text {
-			holds := func(key engine.ItemKey) bool { return slices.Contains(x[key].words, word) }
-			switch {
-			case !sends.text || slices.ContainsFunc(named[f.name], holds):
-			case len(inUnnamed[word]) > 0: // two files with one text need two items
-				keys = append(slices.Clip(keys), inUnnamed[word][0])
-				inUnnamed[word] = inUnnamed[word][1:]
-			default:
-				lacking = cmp.Or(lacking, word)
-			}
+		if sends.text {
+			keys, lacking = f.findText(x, keys, inUnnamed)
 		}
 		isAbsent := len(keys) == 0 && (lacking != "" || len(x) == 0 || sends.names && len(inUnnamed[f.name]) == 0)
 		if (isAbsent || lacking != "") && !reported[f.number] {
@@ -134,6 +126,27 @@ func (t *fileTruth) compare(x, reference index, sends sent) (differences []diffe
 		}
 	}
 	return differences
+}
+
+// findText looks for the file's words in the items with its name, and then in those with no name. It returns the items
+// of the file, and the first word that it did not find. Two files with one text need two items, so it takes what it
+// finds out of inUnnamed.
+func (f trueFile) findText(x index, named []engine.ItemKey, inUnnamed map[repo.Word][]engine.ItemKey) (
+	keys []engine.ItemKey, lacking repo.Word,
+) {
+	keys = slices.Clip(named)
+	for _, word := range f.text {
+		holds := func(key engine.ItemKey) bool { return slices.Contains(x[key].words, word) }
+		switch {
+		case slices.ContainsFunc(named, holds):
+		case len(inUnnamed[word]) > 0:
+			keys = append(keys, inUnnamed[word][0])
+			inUnnamed[word] = inUnnamed[word][1:]
+		default:
+			lacking = cmp.Or(lacking, word)
+		}
+	}
+	return keys, lacking
 }
 
 // judgeItem looks for words that an item should not have.

@@ -34,28 +34,36 @@ func TestAFolderFollowsItsTree(t *testing.T) {
 			}
 			w := NewWriter(t.TempDir())
 			for _, c := range slices.Concat(changes...) {
-				before := w.Tree[c.ID]
-				numbers, err := w.Apply(c, time.Now())
-				if err != nil || len(numbers) == 0 {
-					t.Fatalf("%s: concerns %v, with the error %v", c, numbers, err)
-				}
-				keepsSize := len(before.Text) == len(w.Tree[c.ID].Text)
-				if c.Action == Edit && keepsSize || c.Action == EditAtSameSize && !keepsSize {
-					t.Errorf("%s: keeps its size: %t", c, keepsSize)
-				}
+				checkChange(t, w, c)
 			}
-			ids, _ := Folder{Path: w.Dir}.List(t.Context(), func(int) {})
-			if len(ids) != len(w.Tree) {
-				t.Errorf("the folder has %q, and the tree %d files", ids, len(w.Tree))
-			}
-			for id, d := range w.Tree {
-				content, _ := os.ReadFile(w.Path(id))
-				info, err := os.Stat(w.Path(id))
-				if err != nil || string(content) != d.Text || !info.ModTime().Equal(w.times[d.Stamp]) {
-					t.Errorf("%s differs from the tree (%v)", id, err)
-				}
-			}
+			checkFolder(t, w)
 		})
+	}
+}
+
+func checkChange(t *testing.T, w *Writer, c Change) {
+	before := w.Tree[c.ID]
+	numbers, err := w.Apply(c, time.Now())
+	if err != nil || len(numbers) == 0 {
+		t.Fatalf("%s: concerns %v, with the error %v", c, numbers, err)
+	}
+	keepsSize := len(before.Text) == len(w.Tree[c.ID].Text)
+	if c.Action == Edit && keepsSize || c.Action == EditAtSameSize && !keepsSize {
+		t.Errorf("%s: keeps its size: %t", c, keepsSize)
+	}
+}
+
+func checkFolder(t *testing.T, w *Writer) {
+	ids, _ := Folder{Path: w.Dir}.List(t.Context(), func(int) {})
+	if len(ids) != len(w.Tree) {
+		t.Errorf("the folder has %q, and the tree %d files", ids, len(w.Tree))
+	}
+	for id, d := range w.Tree {
+		content, _ := os.ReadFile(w.Path(id))
+		info, err := os.Stat(w.Path(id))
+		if err != nil || string(content) != d.Text || !info.ModTime().Equal(w.times[d.Stamp]) {
+			t.Errorf("%s differs from the tree (%v)", id, err)
+		}
 	}
 }
 

@@ -97,7 +97,7 @@ func exchange(request *http.Request) (result answer, err error) {
 // finish makes a call, and waits for its operation if it has one.
 func finish(method, path string, body object) (answer, error) {
 	operation, err := send(method, path, body)
-	waits := !has(ignoreOperation) && !(has(noWaitForSweep) && strings.HasSuffix(path, "QueueItems"))
+	waits := !has(ignoreOperation) && (!has(noWaitForSweep) || !strings.HasSuffix(path, "QueueItems"))
 	for err == nil && waits && strings.HasPrefix(operation.Name, "operations/") && !operation.Done {
 		time.Sleep(20 * time.Millisecond)
 		operation, err = send(http.MethodGet, operation.Name, nil)

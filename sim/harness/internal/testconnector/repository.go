@@ -139,7 +139,7 @@ func readRepository() (repository, error) {
 	documents := repository{}
 	err = fs.WalkDir(os.DirFS(os.Getenv("INDEXQ_REPO")), ".", func(path string, entry fs.DirEntry, err error) error {
 		isFile := err == nil && (entry.Type().IsRegular() || has(followLinks) && !entry.IsDir())
-		if isFile && !(has(skipFolders) && strings.Contains(path, "/")) {
+		if isFile && (!has(skipFolders) || !strings.Contains(path, "/")) {
 			err = documents.addFile(path)
 		}
 		if has(skipUnreadable) {

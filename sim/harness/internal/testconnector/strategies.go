@@ -111,7 +111,7 @@ func compareWithIndex() error {
 	}
 	for _, it := range indexed {
 		d, exists := documents[it.id()]
-		differs := it.Content.Hash != d.hash() && !(has(everyThirdRun) && runs%3 != 0)
+		differs := it.Content.Hash != d.hash() && (!has(everyThirdRun) || runs%3 == 0)
 		wrong[it.id()] = !exists || it.Status.Code == "ERROR" || differs
 	}
 	if has(skipNewestFirst) && len(indexed) == 0 {
