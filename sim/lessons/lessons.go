@@ -41,17 +41,39 @@ func newLesson(name string, commands []script.Command) Lesson {
 	return l
 }
 
+// Captions lists all that the lesson says and asks.
+func (l Lesson) Captions() (captions []string) {
+	for _, c := range l.Commands {
+		if isCue(c, script.Caption, script.Say, script.Ask) {
+			captions = append(captions, c.Cue.Text)
+		}
+	}
+	return captions
+}
+
+// UsesSample reports whether any command concerns the sample repository.
+func (l Lesson) UsesSample() bool {
+	return slices.ContainsFunc(l.Commands, script.Command.UsesRepository)
+}
+
+func embedded(name, file string) Lesson {
+	content, _ := course.ReadFile(file)
+	commands, err := script.Parse(bytes.NewReader(content))
+	if err != nil {
+		panic(file + ": " + err.Error()) // the tests play every lesson
+	}
+	return newLesson(name, commands)
+}
+
+// Story tells of the whole queue in a minute. It asks no questions, and is no part of the course.
+func Story() Lesson { return embedded("story", "story.iq") }
+
 // All returns the course in order. Each lesson is a file NUMBER-NAME.iq.
 func All() (all []Lesson) {
-	files, _ := fs.Glob(course, "*.iq")
+	files, _ := fs.Glob(course, "*-*.iq")
 	for _, file := range files {
-		content, _ := course.ReadFile(file)
-		commands, err := script.Parse(bytes.NewReader(content))
-		if err != nil {
-			panic(file + ": " + err.Error()) // the tests play every lesson
-		}
 		number, name, _ := strings.Cut(strings.TrimSuffix(file, ".iq"), "-")
-		lesson := newLesson(name, commands)
+		lesson := embedded(name, file)
 		lesson.Number, _ = strconv.Atoi(number)
 		lesson.InCourse = true
 		all = append(all, lesson)
@@ -89,7 +111,7 @@ func Find(name string) (Lesson, error) {
 			return l, nil
 		}
 	}
-	lesson, err := text.Choose("lesson", name, all)
+	lesson, err := text.Choose("lesson", name, append(all, Story()))
 	if err == nil {
 		return lesson, nil
 	}

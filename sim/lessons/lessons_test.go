@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -102,15 +101,11 @@ func TestNoAnswerDependsOnAnAssumedRule(t *testing.T) {
 	}
 }
 
-func TestTheIdeasPageHasTheLessonsPicture(t *testing.T) {
-	page, err := os.ReadFile("../../docs/ideas.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	picture := play(t, All()[0], engine.Options{}, NoGuess)[0].Picture
-	statuses := strings.Join(picture[slices.Index(picture, "")+1:], "\n")
-	if !strings.Contains(statuses, "NEW_ITEM") || !strings.Contains(string(page), statuses) {
-		t.Errorf("docs/ideas.md lacks this picture:\n%s", statuses)
+func TestTheStoryShowsWhatItSays(t *testing.T) {
+	for _, beat := range play(t, Story(), engine.Options{}, NoGuess) {
+		if r := beat.Result; r != nil && (!r.OK || r.Failed()) {
+			t.Errorf("line %d: got %s, want success", r.Line, r.Message)
+		}
 	}
 }
 

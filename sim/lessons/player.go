@@ -19,6 +19,8 @@ type Beat struct {
 	Picture []string
 	// Next is the command that the next step runs first, if any.
 	Next string
+	// Coming is the next step, if that runs a command.
+	Coming Preview
 	// Verdict judges the guess, after the command that the question was about.
 	Verdict string
 	Wrong   bool
@@ -37,6 +39,9 @@ type Beat struct {
 	Asked, Right int
 	Done         bool
 }
+
+// Preview is how a step begins.
+type Preview struct{ Caption, Command string }
 
 // Player steps through a lesson.
 type Player struct {
@@ -87,8 +92,25 @@ func (p *Player) Step(ctx context.Context, guess int) (Beat, error) {
 	if next >= 0 && p.left[next].Cue == nil {
 		p.beat.Next = p.left[next].Text
 	}
+	p.beat.Coming = p.preview()
 	p.beat.Done = len(p.left) == 0
 	return p.beat, nil
+}
+
+func (p *Player) preview() Preview {
+	caption := p.beat.Caption
+	for _, c := range p.left {
+		switch {
+		case isCue(c, script.Caption):
+			caption = c.Cue.Text
+		case c.Silent(), isCue(c, script.Title, script.Show, script.Together, script.Speed):
+		case c.Cue == nil:
+			return Preview{Caption: caption, Command: c.Text}
+		default:
+			return Preview{}
+		}
+	}
+	return Preview{}
 }
 
 func (p *Player) beginStep() {

@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"encoding/hex"
+	"maps"
 	"math"
 	"slices"
 	"time"
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/doctor"
+	"github.com/indexq/indexq/sim/repo"
 )
 
 // Report is the outcome of a run. Its JSON is a public format.
@@ -132,4 +134,14 @@ func (s *Sim) Snapshot() (Snapshot, error) {
 		return nil
 	})
 	return now, err
+}
+
+// ShowRepository puts a copy of the repository in the App, for the screen. A large one is left out.
+func (s *Sim) ShowRepository() {
+	const mostDocuments = 1000
+	shown := repo.Tree{}
+	if len(s.repository.documents) <= mostDocuments {
+		shown = maps.Clone(s.repository.documents)
+	}
+	s.App.SetSample(shown)
 }

@@ -47,6 +47,12 @@ func (c Command) Silent() bool { return c.traits.has(silent) }
 // AllowedInPast reports whether the command makes sense while the screen shows an earlier moment.
 func (c Command) AllowedInPast() bool { return c.traits.has(allowedInPast) }
 
+// UsesRepository reports whether the command reads or changes the repository.
+func (c Command) UsesRepository() bool {
+	v, err := findVerb(c.Verb)
+	return err == nil && v.group == traverseVerb.group
+}
+
 // ParseFile reads the script at a path, where - is standard input.
 func ParseFile(path string) ([]Command, error) {
 	file, name, err := text.Open(path)

@@ -101,13 +101,15 @@ func (c saveCommand) Run(ctx context.Context) error {
 }
 
 type recordCommand struct {
-	Script        string      `arg:"" help:"A script's file, or a lesson's number or name."`
-	Output        string      `short:"o" required:"" placeholder:"FILE" help:"The file to write: .gif, .cast or .tape."`
-	Size          record.Size `default:"100x30" help:"The terminal's columns and rows."`
-	Theme         string      `default:"dark" help:"The colours: dark or light."`
-	Speed         float64     `default:"1" help:"How fast it plays: at 2 it takes half as long."`
-	FontSize      int         `default:"16" help:"The size of the letters in a GIF or a tape, in pixels."`
-	AllowFailures bool        `help:"Write the file even if an expect fails, to show that failure."`
+	Script   string      `arg:"" help:"A script's file, or a lesson's number or name."`
+	Output   string      `short:"o" required:"" placeholder:"FILE" help:"The file to write: .gif, .cast or .tape."`
+	Size     record.Size `default:"100x30" help:"The terminal's columns and rows."`
+	Theme    string      `default:"dark" help:"The colours: dark or light."`
+	Speed    float64     `default:"1" help:"How fast it plays: at 2 it takes half as long."`
+	Duration string      `placeholder:"30s" help:"Fit the demo to this length, as far as its captions stay readable."`
+	presentFlag
+	FontSize      int  `default:"16" help:"The size of the letters in a GIF or a tape, in pixels."`
+	AllowFailures bool `help:"Write the file even if an expect fails, to show that failure."`
 }
 
 func (c recordCommand) Run(ctx context.Context) error {
@@ -152,7 +154,14 @@ func (c recordCommand) play(ctx context.Context) (*record.Recording, error) {
 	if err != nil {
 		return nil, err
 	}
-	return record.New(ctx, lesson, record.Options{Size: c.Size, Theme: theme, Speed: c.Speed, FontSize: c.FontSize})
+	options := record.Options{Size: c.Size, Theme: theme, Speed: c.Speed, FontSize: c.FontSize, Present: c.Present}
+	if c.Duration != "" {
+		options.Duration, err = text.ParseDuration(c.Duration)
+		if err != nil || options.Duration == 0 {
+			return nil, fmt.Errorf("--duration must be a length such as 30s, not %s", text.Brief(c.Duration))
+		}
+	}
+	return record.New(ctx, lesson, options)
 }
 
 func (c recordCommand) notWritten(err error) error {

@@ -91,7 +91,7 @@ type learnCommand struct {
 
 func (c learnCommand) Run(ctx context.Context) error {
 	if c.Lesson == "" && !c.Play && !c.Exit {
-		return liveFlags{}.openWorkbench(ctx, workbench.Options{Course: true, Sample: true, Seed: 1})
+		return liveFlags{}.openWorkbench(ctx, workbench.Options{Course: true, Sample: true, Seed: 1, Present: c.Present})
 	}
 	lesson, err := lessons.Find(cmp.Or(c.Lesson, lessons.All()[0].Name))
 	if err != nil {
@@ -118,6 +118,11 @@ type playFlags struct {
 	Play  bool    `help:"Let it play by itself."`
 	Speed float64 `default:"1" help:"How fast it plays: 2 is twice the reading pace."`
 	Exit  bool    `help:"Play it, and quit at the end."`
+	presentFlag
+}
+
+type presentFlag struct {
+	Present bool `help:"For an audience: the caption on top, each command as it is typed, and no tabs or keys."`
 }
 
 func (f playFlags) openLesson(ctx context.Context, lesson lessons.Lesson) error {
@@ -125,11 +130,12 @@ func (f playFlags) openLesson(ctx context.Context, lesson lessons.Lesson) error 
 		return fmt.Errorf("--speed must be from %g to %g", script.SlowestSpeed, script.FastestSpeed)
 	}
 	return liveFlags{}.openWorkbench(ctx, workbench.Options{
-		Lesson: &lesson,
-		Play:   f.Play || f.Exit,
-		Speed:  f.Speed,
-		Exit:   f.Exit,
-		Sample: true,
-		Seed:   1,
+		Lesson:  &lesson,
+		Play:    f.Play || f.Exit,
+		Speed:   f.Speed,
+		Exit:    f.Exit,
+		Present: f.Present,
+		Sample:  true,
+		Seed:    1,
 	})
 }

@@ -24,6 +24,7 @@ import (
 // Settings are the contents of config.json.
 type Settings struct {
 	Mouse  bool              `json:"mouse"`
+	Motion bool              `json:"motion"`
 	Colors map[string]string `json:"colors"`
 }
 
@@ -48,7 +49,7 @@ func path(name string) string {
 
 // Load reads indexq/config.json in the user's folder for configuration. Without that file it returns the defaults.
 func Load() (Settings, error) {
-	settings := Settings{Mouse: true}
+	settings := Settings{Mouse: true, Motion: true}
 	file, err := os.Open(path("config.json"))
 	if errors.Is(err, fs.ErrNotExist) {
 		return settings, nil

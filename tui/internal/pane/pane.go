@@ -40,6 +40,11 @@ type Player interface {
 	Playing() bool
 }
 
+// Animated is a pane that takes some ticks to show a change. A script waits for it too.
+type Animated interface {
+	Moving() bool
+}
+
 // IDLister is a pane whose ids the command prompt can complete.
 type IDLister interface {
 	VisibleIDs() []string
@@ -69,6 +74,8 @@ type Context struct {
 	Diagnosis      Diagnosis
 	// Simulated says that App belongs to a simulation.
 	Simulated bool
+	// Motion lets a pane take some ticks to show a change. Presenting hides what only a user at the keys needs.
+	Motion, Presenting bool
 	// URL is where the API is served, if it is.
 	URL  string
 	Seed uint64

@@ -35,6 +35,11 @@ func (p *queues) labelsBox(c pane.Context, width, height int) []string {
 	if len(c.Now.Sources) > 1 {
 		box.TopRight = ui.Dim.Render(fmt.Sprintf("S: %d sources · ← → choose", len(c.Now.Sources)))
 	}
+	if len(c.Now.Labels) > 0 {
+		box.BottomLeft = strings.Join(mapped(engine.Statuses(), func(status engine.Status) string {
+			return ui.StatusStyle(status).Render(ui.StatusGlyph(status)) + " " + ui.Dim.Render(status.String())
+		}), "  ")
+	}
 	first, end := p.visibleLabels(c.Now.Labels, height)
 	if hidden := len(c.Now.Labels) - (end - first); hidden > 0 {
 		box.BottomRight = ui.Dim.Render("+" + text.Count(hidden, "label"))
@@ -117,6 +122,7 @@ func (p *queues) itemsBox(c pane.Context, width, height int) []string {
 	}
 	switch {
 	case len(p.items.Rows) > 0:
+		box.BottomLeft = ui.Dim.Render("# place in its label's next poll  * reserved  ● just changed")
 		return box.Draw(p.itemRows(c, width-ui.BoxColumns), width, height)
 	case !p.filter.Empty():
 		return box.DrawText(width, height, "", " No item matches. Press esc to clear the filter.")

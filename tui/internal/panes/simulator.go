@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/indexq/indexq/engine"
@@ -21,6 +22,8 @@ type simulator struct {
 	config *model.Config // of the last simulation, if any
 	speed  int           // an index of simulatorSpeeds
 	run    *simulation   // nil unless one is on screen
+	// scenario is the one under the cursor, while no simulation is on screen.
+	scenario int
 }
 
 type simulation struct {
@@ -32,7 +35,9 @@ type simulation struct {
 
 func (s *simulation) now() model.Snapshot { return s.samples[len(s.samples)-1] }
 
-func newSimulator() *simulator { return &simulator{speed: 2} }
+const usualSimulatorSpeed = 2
+
+func newSimulator() *simulator { return &simulator{speed: usualSimulatorSpeed} }
 
 // stride is one step of a simulation: some samples for the charts. Each ends after so many calls or so much time, so
 // that work is slow enough to see and sleep is short.
@@ -60,10 +65,11 @@ func (p *simulator) Playing() bool { return p.run != nil && p.run.playing }
 func (p *simulator) Explain(pane.Context) pane.Explanation {
 	switch {
 	case p.run == nil:
-		return pane.Tell("Simulator", "Press enter to choose a strategy, and perhaps a bug for the doctor to find.")
+		return pane.Tell("Simulator", scenarios[p.scenario].watchFor,
+			"Press A to play it, or enter to set up a run of your own.")
 	case !p.run.now().Done:
-		return pane.Tell("Simulation", "Press A to play, or n for one step. The other panes now show the "+
-			"simulation's store, and X returns to your own.")
+		return pane.Tell("Simulation", "Press A to play or pause, or n for one step. The other panes now show the "+
+			"simulation's store: Traversal draws it. X returns to your own.")
 	}
 	outcome := "The check passed: no item was held twice, no live document was deleted, and the index equals the " +
 		"repository."
@@ -107,21 +113,29 @@ func (p *simulator) Actions(c pane.Context) []pane.Action {
 	step := func(by stride) func() pane.Msg {
 		return whileRunning(func() pane.Msg { return pane.Batch{pane.ClearExplanation{}, p.run.step(by)} })
 	}
-	return append([]pane.Action{
+	play := func() pane.Msg {
+		if p.run == nil {
+			return p.playScenario(c, p.scenario)
+		}
+		return toggle(&p.run.playing)()
+	}
+	return slices.Concat([]pane.Action{
 		pane.On(pane.OpenKey, "set up", setUp).Described("set up a new simulation"),
-		pane.On(pane.PlayKey, "play", whileRunning(func() pane.Msg { return toggle(&p.run.playing)() })),
+		pane.On(pane.PlayKey, "play", play),
 		pane.On(pane.StepKey, "step", step(simulatorSpeeds[p.speed])).
 			Described("take one step, which is a single call at the lowest speed"),
 		pane.On(pane.LongStepKey, "hour", step(oneHour)).Described("run for an hour"),
 		pane.On(crashKey, "crash", whileRunning(func() pane.Msg { return p.run.crash() })),
 		pane.On(pane.FasterKey, "faster", adjust(&p.speed, 1, len(simulatorSpeeds))),
 		pane.On(pane.SlowerKey, "", adjust(&p.speed, -1, len(simulatorSpeeds))),
-	}, pane.Navigation(1, func(by int) pane.Msg {
-		if p.run != nil {
-			p.run.worker = pane.Clamp(p.run.worker+by, len(p.run.now().Workers))
+	}, p.scenarioActions(c), pane.Navigation(1, func(by int) pane.Msg {
+		if p.run == nil {
+			p.scenario = pane.Clamp(p.scenario+by, len(scenarios))
+			return pane.ClearExplanation{}
 		}
+		p.run.worker = pane.Clamp(p.run.worker+by, len(p.run.now().Workers))
 		return nil
-	})...)
+	}))
 }
 
 func defaultConfig(c pane.Context) model.Config {
@@ -154,6 +168,7 @@ func (p *simulator) start(config model.Config, playing bool) pane.Job {
 			return nil, err
 		}
 		now, err := s.Snapshot()
+		s.ShowRepository()
 		return pane.Batch{
 			pane.EnterSimulation{App: s.App, Close: s.Close, Owner: p, Command: simulateCommand(config)},
 			pane.Apply(func() pane.Msg {
@@ -190,6 +205,7 @@ func (s *simulation) sample(times int, act func(context.Context) error) pane.Job
 			}
 			taken, done = append(taken, now), now.Done
 		}
+		s.sim.ShowRepository()
 		return pane.Apply(func() pane.Msg {
 			s.samples = append(s.samples[max(0, len(s.samples)-samplesKept):], taken...)
 			s.playing = s.playing && !s.now().Done

@@ -14,9 +14,7 @@ import (
 
 func (p *simulator) View(c pane.Context) []string {
 	if p.run == nil {
-		return ui.Box{Title: "Simulator"}.DrawText(c.Width, c.Height, "",
-			" Days of a connector's life in seconds: the real queue, a repository that changes, and workers that "+
-				"crash. The same seed always gives the same run.")
+		return p.scenariosBox(c)
 	}
 	chartHeight := c.Height - p.run.workersHeight(c)
 	charts := ui.Beside(

@@ -6,24 +6,30 @@ import (
 	"github.com/indexq/indexq/engine/filter"
 	"github.com/indexq/indexq/sim/traverse"
 	"github.com/indexq/indexq/tui/internal/dialog"
+	"github.com/indexq/indexq/tui/internal/figure"
 	"github.com/indexq/indexq/tui/internal/pane"
 )
 
-// traversal shows the repository beside the two labels, one id a row.
+// traversal draws the repository, the connector and the labels. It follows whoever makes the calls.
 type traversal struct {
-	documents pane.Window[document]
-	filter    filter.Filter
-	revealID  string
-	state     traverse.State
-	changes   folderChanges
-	playing   bool
-	speed     int // an index of traversalSpeeds
+	scene
+	filter  filter.Filter
+	changes folderChanges
+	// steered says that the user has moved the cursor, which then no longer follows a connector.
+	steered bool
+	playing bool
+	speed   int // an index of traversalSpeeds
 }
 
 // traversalSpeeds are in calls a second.
 var traversalSpeeds = []int{1, 2, 5, 10, 100, 2000}
 
-func newTraversal() *traversal { return &traversal{speed: 1} }
+const usualTraversalSpeed = 1
+
+func newTraversal() *traversal { return &traversal{speed: usualTraversalSpeed} }
+
+// Moving implements pane.Animated.
+func (p *traversal) Moving() bool { return p.motion.Moving() }
 
 var (
 	traverseKey       = pane.Key("finish the traversal, or run a whole one; it sweeps what it did not find", "t")
@@ -32,13 +38,17 @@ var (
 	removeDocumentKey = pane.Key("remove the document from the sample repository", "D")
 	lockDocumentKey   = pane.Key("make the document unreadable, or readable again", "!")
 	stopEarlyKey      = pane.Key("stop pushing early and sweep anyway, as a faulty connector does", "%")
+	losePushKey       = pane.Key("lose the next push, as a connector does that does not retry", "^")
 	walkKey           = pane.Key("walk through push, poll, fetch and index for this one document", "O")
 )
 
 func (p *traversal) Explain(c pane.Context) pane.Explanation {
 	switch {
-	case c.Simulated:
-		return pane.Tell("Traversal", "A simulation is on screen. Press X to end it.")
+	case p.watching(c):
+		return pane.Tell("Traversal", "These are the connector's calls: it fills one label, and sweeps the other "+
+			"with deleteQueueItems. Press enter for a document's history, or w to ask why a poll does not return it.")
+	case p.state.Phase != traverse.Idle:
+		return pane.Tell("Traversal", p.state.Narration(), "Press n for the next call, or t to finish the traversal.")
 	case c.App.Folder != nil:
 		return pane.Tell("Traversal", "Press t to traverse the folder, or n to go call by call. Then add, edit or "+
 			"delete a file in another window: its row says so before the next traversal finds it.")
@@ -47,10 +57,31 @@ func (p *traversal) Explain(c pane.Context) pane.Explanation {
 		"Press n for its next call or t to finish it. Press a, m or D to change the repository.")
 }
 
+// watching reports whether the items are a connector's, which the built-in traversal leaves alone.
+func (p *traversal) watching(c pane.Context) bool {
+	return c.Simulated || p.progress.Foreign || c.Connector != nil && p.state.Label == ""
+}
+
+// animate shows the next frame. What happens behind another pane is not shown later.
+func (p *traversal) animate(c pane.Context) pane.Msg {
+	if !c.InFront {
+		p.motion, p.wasHidden = figure.Motion{}, true
+		return nil
+	}
+	p.motion.Tick()
+	newest := p.motion.Newest()
+	follows := p.watching(c) && !p.steered && !p.counted && p.motion.Moving()
+	if follows && newest != "" && p.rowOf(newest) < 0 {
+		p.revealID = newest
+		return pane.Refresh{}
+	}
+	return nil
+}
+
 func (p *traversal) Update(c pane.Context, event pane.Event) pane.Msg {
 	switch event := event.(type) {
 	case pane.Tick:
-		return pane.Batch{p.play(c, event), p.changes.tick(c, event.Count)}
+		return pane.Batch{p.animate(c), p.play(c, event), p.changes.tick(c, event.Count)}
 	case pane.RevealItem:
 		p.revealID = event.ID
 	case pane.CommandFailed:
@@ -60,9 +91,7 @@ func (p *traversal) Update(c pane.Context, event pane.Event) pane.Msg {
 	case pane.ReadingAbandoned:
 		p.filter = filter.Filter{}
 	case pane.Click:
-		if event.X < c.Width-stepsWidth(c) {
-			p.documents.Select(event.Y - firstRow)
-		}
+		p.steered = p.documents.Select(event.Y-p.figure(c).FirstRow()) || p.steered
 	}
 	return nil
 }
@@ -87,14 +116,40 @@ func (p *traversal) play(c pane.Context, tick pane.Tick) pane.Msg {
 }
 
 func (p *traversal) Actions(c pane.Context) []pane.Action {
-	if c.Simulated {
-		return nil
+	var traversing []pane.Action
+	if !c.Simulated {
+		traversing = p.traversingActions(c)
 	}
-	onDocument := func(act func(document) pane.Msg) func() pane.Msg {
-		return onSelected("document", p.documents.Selected, act)
+	open := pane.On(pane.OpenKey, "", p.onDocument(func(d document) pane.Msg { return openItem(c, c.Source, d.ID) }))
+	why := pane.On(pane.WhyKey, "", p.onDocument(func(d document) pane.Msg { return explainWhy(c, c.Source, d.ID) }))
+	if p.watching(c) {
+		open.Hint, why.Hint = "history", "why"
+		for i := range traversing {
+			traversing[i].Hint = ""
+		}
 	}
+	looking := []pane.Action{
+		open.Described("show the item's fields, history and document"),
+		why,
+		pane.On(pane.CopyKey, "", p.onDocument(func(d document) pane.Msg { return copyID(d.ID) })).
+			Described("copy the document's id"),
+		filterAction(c, filter.Items, &p.filter),
+		clearFilterAction(&p.filter),
+	}
+	return slices.Concat(traversing, looking, pane.Navigation(len(p.documents.Rows), func(by int) pane.Msg {
+		p.steered = true
+		return p.documents.Move(by)
+	}))
+}
+
+func (p *traversal) onDocument(act func(document) pane.Msg) func() pane.Msg {
+	return onSelected("document", p.documents.Selected, act)
+}
+
+// traversingActions drive the built-in traversal, and change the sample.
+func (p *traversal) traversingActions(c pane.Context) []pane.Action {
 	byID := func(verb string) func() pane.Msg {
-		return onDocument(func(d document) pane.Msg { return pane.Run{pane.Command(verb, d.ID)} })
+		return p.onDocument(func(d document) pane.Msg { return pane.Run{pane.Command(verb, d.ID)} })
 	}
 	sampleOnly := func(hint string) string {
 		if c.App != nil && c.App.Folder != nil {
@@ -102,7 +157,7 @@ func (p *traversal) Actions(c pane.Context) []pane.Action {
 		}
 		return hint
 	}
-	return append([]pane.Action{
+	return []pane.Action{
 		pane.On(pane.StepKey, "next call", pane.Send(pane.Run{"step"})).Described("make the traversal's next call"),
 		pane.On(pane.LongStepKey, "phase", pane.Send(pane.Run{"step phase"})).Described("finish the phase"),
 		pane.On(traverseKey, "finish", pane.Send(pane.Run{"traverse"})),
@@ -110,20 +165,14 @@ func (p *traversal) Actions(c pane.Context) []pane.Action {
 		pane.On(removeDocumentKey, sampleOnly("remove"), byID("repo delete")),
 		pane.On(modifyDocumentKey, sampleOnly("modify"), byID("repo edit")),
 		pane.On(addDocumentKey, sampleOnly("add"), addDocumentForm),
-		pane.On(lockDocumentKey, "", onDocument(toggleLock)),
+		pane.On(lockDocumentKey, "", p.onDocument(toggleLock)),
+		pane.On(losePushKey, "lose push", pane.Send(pane.Run{"step lose"})),
 		pane.On(stopEarlyKey, "stop early", pane.Send(pane.Run{"step stop"})),
 		pane.On(walkKey, "walk one", byID("walk")),
 		pane.On(pane.BackKey, "back", pane.Send(pane.Run{"undo"})).Described("undo the last step"),
 		pane.On(pane.FasterKey, "", adjust(&p.speed, 1, len(traversalSpeeds))),
 		pane.On(pane.SlowerKey, "", adjust(&p.speed, -1, len(traversalSpeeds))),
-		pane.On(pane.OpenKey, "", onDocument(func(d document) pane.Msg { return openItem(c, c.Source, d.ID) })).
-			Described("show the item's fields, history and document"),
-		pane.On(pane.WhyKey, "", onDocument(func(d document) pane.Msg { return explainWhy(c, c.Source, d.ID) })),
-		pane.On(pane.CopyKey, "", onDocument(func(d document) pane.Msg { return copyID(d.ID) })).
-			Described("copy the document's id"),
-		filterAction(c, filter.Items, &p.filter),
-		clearFilterAction(&p.filter),
-	}, pane.Navigation(len(p.documents.Rows), p.documents.Move)...)
+	}
 }
 
 // VisibleIDs implements pane.IDLister.
@@ -138,7 +187,7 @@ func addDocumentForm() pane.Msg {
 }
 
 func toggleLock(d document) pane.Msg {
-	if d.locked {
+	if d.presence == figure.Unreadable {
 		return pane.Run{pane.Command("repo unlock", d.ID)}
 	}
 	return pane.Run{pane.Command("repo lock", d.ID)}

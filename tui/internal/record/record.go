@@ -69,6 +69,10 @@ type Options struct {
 	Theme    Theme
 	Speed    float64 // 1 is a comfortable pace for reading
 	FontSize int     // in pixels; a cast has none
+	// Present lays the screen out for an audience.
+	Present bool
+	// Duration, if set, is the length to fit, in place of a Speed.
+	Duration time.Duration
 }
 
 func (o Options) check() error {
@@ -80,6 +84,10 @@ func (o Options) check() error {
 			workbench.MinWidth, workbench.MinHeight, mostColumns, mostRows)
 	case !(o.Speed >= script.SlowestSpeed && o.Speed <= script.FastestSpeed):
 		return fmt.Errorf("the speed must be between %g and %g", script.SlowestSpeed, script.FastestSpeed)
+	case o.Duration != 0 && o.Speed != 1:
+		return errors.New("give a speed or a duration, not both")
+	case o.Duration != 0 && (o.Duration < time.Second || o.Duration > longestPlayback):
+		return fmt.Errorf("the duration must be between 1s and %s", text.Duration(longestPlayback))
 	case o.FontSize < 8 || o.FontSize > 48:
 		return errors.New("the font size must be between 8 and 48")
 	}
@@ -107,11 +115,19 @@ func New(ctx context.Context, lesson lessons.Lesson, options Options) (*Recordin
 	if err != nil {
 		return nil, err
 	}
-	frames, failures, err := play(ctx, lesson, options.Size)
+	frames, failures, err := play(ctx, lesson, options)
 	if err != nil {
 		return nil, err
 	}
-	return &Recording{Options: options, Failures: failures, lesson: lesson, frames: atSpeed(frames, options.Speed)}, nil
+	r := &Recording{Options: options, Failures: failures, lesson: lesson, frames: atSpeed(frames, options.Speed)}
+	if options.Duration == 0 {
+		return r, nil
+	}
+	// A tape plays the script live, and so can only be given one speed.
+	r.Speed = max(script.SlowestSpeed, min(float64(lengthOf(frames))/float64(options.Duration), script.FastestSpeed))
+	frames, err = fit(frames, options.Duration)
+	r.frames = atSpeed(frames, 1)
+	return r, err
 }
 
 // withTitle gives a title to a script that has none. Its path would be shown instead, which differs between machines.
@@ -166,7 +182,7 @@ const (
 )
 
 // play returns what the workbench shows while it plays a lesson, and the results of the expects that failed.
-func play(ctx context.Context, lesson lessons.Lesson, size Size) ([]workbench.Frame, []script.Result, error) {
+func play(ctx context.Context, lesson lessons.Lesson, o Options) ([]workbench.Frame, []script.Result, error) {
 	// The library that measures text reads this variable as the program starts, and cannot be told otherwise later.
 	if ansi.StringWidth("─") != 1 {
 		return nil, nil, errors.New("RUNEWIDTH_EASTASIAN would spoil the recording's layout: unset it for this command")
@@ -174,8 +190,8 @@ func play(ctx context.Context, lesson lessons.Lesson, size Size) ([]workbench.Fr
 	var frames []workbench.Frame
 	var failures []script.Result
 	err := app.With(ctx, engine.Options{}, "", func(ctx context.Context, a *app.App) error {
-		options := workbench.Options{Lesson: &lesson, Play: true, Seed: 1}
-		screen, err := workbench.NewHeadless(ctx, a, options, size.Columns, size.Rows)
+		options := workbench.Options{Lesson: &lesson, Play: true, Seed: 1, Motion: true, Present: o.Present}
+		screen, err := workbench.NewHeadless(ctx, a, options, o.Size.Columns, o.Size.Rows)
 		if err != nil {
 			return err
 		}

@@ -15,8 +15,9 @@ import (
 
 // What a tape waits for: the workbench's first box, and then a playback that is complete and no longer says "playing".
 const (
-	tapeStart = "╭"
-	tapeEnd   = "─ 100% ─╮"
+	tapeStart    = "╭"
+	tapeEnd      = "─ 100% ─╮"
+	presentedEnd = "─ the end ─╮"
 )
 
 const tapeSettings = `# Made by indexq record. Run it with vhs, which needs indexq on the PATH.
@@ -53,9 +54,13 @@ func (r *Recording) writeTape(w io.Writer) error {
 	for _, line := range r.scriptLines() {
 		run("add '" + escapeForShell(line) + "'")
 	}
-	run(fmt.Sprintf(`clear; indexq open --play --speed %g <(printf %%b "$script")`, r.Speed))
+	flags, end := fmt.Sprintf("--play --speed %.4g", r.Speed), tapeEnd
+	if r.Present {
+		flags, end = flags+" --present", presentedEnd
+	}
+	run(fmt.Sprintf(`clear; indexq open %s <(printf %%b "$script")`, flags))
 	timeLimit := time.Minute + 3*r.Length()
-	fmt.Fprintf(&tape, "Wait+Screen@60s /%s/\nShow\nWait+Screen@%ds /%s/\n", tapeStart, timeLimit/time.Second, tapeEnd)
+	fmt.Fprintf(&tape, "Wait+Screen@60s /%s/\nShow\nWait+Screen@%ds /%s/\n", tapeStart, timeLimit/time.Second, end)
 	_, err = io.WriteString(w, tape.String())
 	return err
 }

@@ -132,7 +132,7 @@ func (d driver) itemRows() int {
 	return len(regexp.MustCompile(`item-\d+ +A `).FindAllString(d.screen(), -1))
 }
 
-var namedKeyOrRune = regexp.MustCompile(`(?s)<[a-z+]{2,}>|.`)
+var namedKeyOrRune = regexp.MustCompile(`(?s)<[a-z][a-z0-9+]+>|.`)
 
 // Type presses keys. A key's name in angle brackets, as in "o<enter>" or "<ctrl+d>", stands for that key.
 func (h *Headless) Type(keys string) error {

@@ -23,6 +23,8 @@ type Headless struct{ model *model }
 type Frame struct {
 	Screen   string
 	Duration time.Duration
+	// Caption is the narration on it.
+	Caption string
 }
 
 // NewHeadless opens the workbench on a screen of a size. From then on the whole process draws in the terminal's 16
@@ -60,10 +62,10 @@ func (h *Headless) Screen() string { return h.model.View() }
 func (h *Headless) Frames() iter.Seq2[Frame, error] {
 	return func(yield func(Frame, error) bool) {
 		m := h.model
-		frame := Frame{Screen: h.Screen()}
+		frame := h.frame()
 		for m.lesson != nil && m.lesson.playing && !m.quitting {
 			frame.Duration += tickLength
-			worked := m.work.started
+			worked, wasMoving := m.work.started, m.moving()
 			err := h.send(tick{})
 			if err == nil {
 				err = m.work.ctx.Err()
@@ -72,20 +74,31 @@ func (h *Headless) Frames() iter.Seq2[Frame, error] {
 				yield(Frame{}, err)
 				return
 			}
-			if m.work.started == worked {
+			if m.work.started == worked && !wasMoving && !m.moving() {
 				continue // nothing has run, so nothing has changed
 			}
 			// The screen that only says that playing has stopped is left out.
-			if screen := h.Screen(); screen != frame.Screen && m.lesson.playing {
+			if next := h.frame(); next.Screen != frame.Screen && m.lesson.playing {
 				if !yield(frame, nil) {
 					return
 				}
-				frame = Frame{Screen: screen}
+				frame = next
 			}
 		}
 		yield(frame, nil)
 	}
 }
+
+func (h *Headless) frame() Frame {
+	frame := Frame{Screen: h.Screen()}
+	if p := h.model.lesson; p != nil {
+		frame.Caption = p.caption()
+	}
+	return frame
+}
+
+// moving reports whether the next tick changes the screen, although no job runs.
+func (m *model) moving() bool { return m.current.moving() || m.lesson != nil && m.lesson.typed > 0 }
 
 // Close closes the stores of any lesson and simulation. The App that NewHeadless was given stays open.
 func (h *Headless) Close() (err error) {

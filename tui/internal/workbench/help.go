@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/charmbracelet/bubbles/key"
 	tea "github.com/charmbracelet/bubbletea"
 
 	"github.com/indexq/indexq/sim/script"
@@ -42,21 +43,38 @@ func KeyGroups() []KeyGroup {
 	)
 }
 
-// helpPager begins with the keys of the pane in front.
-func helpPager(front string) *dialog.Pager {
+func (g KeyGroup) section() dialog.Section {
+	section := dialog.Section{Heading: g.Name}
+	for _, action := range g.Actions {
+		line := "  " + ui.Accent.Render(ui.Fit(action.Key.Help().Key, 14)) + action.Help
+		section.Paragraphs = append(section.Paragraphs, line)
+	}
+	return section
+}
+
+// firstKeys are the few with which to begin on a pane: the first of its footer, and the ways to learn more.
+func firstKeys(front string, ofPane []pane.Action) KeyGroup {
+	const most = 5
+	first := slices.DeleteFunc(ofPane, func(a pane.Action) bool { return a.Hint == "" })
+	first = first[:min(len(first), most)]
+	for _, key := range []key.Binding{undoKey, storyKey, lessonsKey, nextTabKey} {
+		first = append(first, pane.On(key, "", nil))
+	}
+	return KeyGroup{"To begin with, on " + front, first}
+}
+
+// helpPager begins with a few keys of the pane in front, and then has the rest of them.
+func helpPager(front string, ofPane []pane.Action) *dialog.Pager {
 	var sections []dialog.Section
 	for _, group := range KeyGroups() {
-		section := dialog.Section{Heading: group.Name}
-		for _, action := range group.Actions {
-			line := "  " + ui.Accent.Render(ui.Fit(action.Key.Help().Key, 14)) + action.Help
-			section.Paragraphs = append(section.Paragraphs, line)
-		}
+		section := group.section()
 		if group.Name == front {
 			sections = slices.Insert(sections, 0, section)
 		} else {
 			sections = append(sections, section)
 		}
 	}
+	sections = slices.Insert(sections, 0, firstKeys(front, ofPane).section())
 	commands := dialog.Section{Heading: "Commands, after :"}
 	for _, verb := range script.Verbs() {
 		usage := "  " + ui.Bold.Render(verb.Name) + " " + verb.Arguments

@@ -87,7 +87,7 @@ func (m *model) press(pressed tea.KeyMsg) pane.Msg {
 }
 
 func (m *model) click(at pane.Click) pane.Msg {
-	if m.dialog != nil {
+	if m.dialog != nil || m.presenting() {
 		return nil
 	}
 	c := m.paneContext()

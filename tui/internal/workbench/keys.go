@@ -93,6 +93,7 @@ func (m *model) globalActions() []pane.Action {
 		pane.On(forwardKey, "", rewindBy(1)),
 		pane.On(farRewindKey, "", rewindBy(-50)),
 		pane.On(farForwardKey, "", rewindBy(50)),
+		pane.On(storyKey, "", m.playStory),
 		pane.On(lessonsKey, "", pane.Send(showLessons{})),
 		pane.On(helpKey, "help", pane.Send(showHelp{})),
 		pane.On(suspendKey, "", pane.Send(suspend{})),

@@ -16,12 +16,12 @@ import (
 type course struct{ progress config.Progress }
 
 // menu puts the cursor on the first lesson that is not done.
-func (c *course) menu() *dialog.Menu {
+func (c *course) menu(options Options) *dialog.Menu {
 	all := lessons.All()
 	menu := &dialog.Menu{Title: "Lessons, of two or three minutes each", First: all[0].Number}
 	done := 0
 	for i, lesson := range all {
-		entry := dialog.Entry{Text: "  " + lesson.Title, Msg: startLesson(lesson, pace{})}
+		entry := dialog.Entry{Text: "  " + lesson.Title, Msg: startLesson(lesson, pace{presenting: options.Present, typing: options.Motion})}
 		if c.progress.Done(lesson.Name) {
 			entry.Text = "✓ " + lesson.Title
 			if done == i {
@@ -34,6 +34,12 @@ func (c *course) menu() *dialog.Menu {
 	menu.Cursor %= len(menu.Entries)
 	menu.Note = fmt.Sprintf("%d of %d done", done, len(menu.Entries))
 	return menu
+}
+
+var storyKey = pane.Key("play the story of the queue, in one minute", "M")
+
+func (m *model) playStory() pane.Msg {
+	return startLesson(lessons.Story(), pace{playing: true, presenting: true, typing: m.options.Motion, showsKeys: true})
 }
 
 func (c *course) markDone(lesson lessons.Lesson) pane.Job {

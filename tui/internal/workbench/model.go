@@ -58,7 +58,7 @@ func newModel(ctx context.Context, a *app.App, options Options) (*model, error) 
 		if err := CheckScript(*options.Lesson); err != nil {
 			return nil, err
 		}
-		m.route(startLesson(*options.Lesson, pace{playing: options.Play, speed: options.Speed, exit: options.Exit}))
+		m.route(startLesson(*options.Lesson, options.pace()))
 	case len(options.Connector) > 0:
 		m.current.front = m.current.tabIndex(panes.Output)
 	case a.Folder != nil:
@@ -197,9 +197,9 @@ func (m *model) routeProgramRequest(msg pane.Msg) {
 	case lessonDone:
 		m.route(m.course.markDone(msg.lesson))
 	case showLessons:
-		m.route(m.course.menu())
+		m.route(m.course.menu(m.options))
 	case showHelp:
-		m.route(helpPager(m.current.tab().Title))
+		m.route(helpPager(m.current.tab().Title, m.current.tab().Actions(m.paneContext())))
 	case suspend:
 		m.work.emit(tea.Suspend)
 	case askToQuit:

@@ -44,7 +44,8 @@ func (w *workspace) explanation(c pane.Context) pane.Explanation {
 
 // welcome adds to the pane's own explanation only the keys that work on every pane.
 func welcome(c pane.Context, own pane.Explanation) pane.Explanation {
-	more := "New here? Press L for short lessons, or ? for all keys."
+	more := "New here? " + ui.Accent.Bold(true).Render("Press M for the whole story in one minute") +
+		", L for lessons, or ? for help."
 	if c.URL != "" && c.Connector == nil {
 		more = "Point a connector at " + c.URL + " (indexq connect prints how). Press 3 for its calls, and 4 for " +
 			"the mistakes that they reveal."

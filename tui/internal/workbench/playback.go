@@ -11,6 +11,7 @@ import (
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/sim/app"
 	"github.com/indexq/indexq/sim/lessons"
+	"github.com/indexq/indexq/sim/repo"
 	"github.com/indexq/indexq/sim/script"
 	"github.com/indexq/indexq/tui/internal/pane"
 	"github.com/indexq/indexq/tui/internal/ui"
@@ -30,6 +31,10 @@ type playback struct {
 	newCaption bool
 	// mustAnswer is set when the user has tried to step past an open question.
 	mustAnswer bool
+	// typed counts the ticks for which the next command has been typed, and still those since the drawing came to rest.
+	typed, still int
+	// captionLines is the room that the lesson's longest caption needs, on a screen as wide as captionsWidth.
+	captionLines, captionsWidth int
 }
 
 // pace says how a playback moves on by itself.
@@ -37,6 +42,13 @@ type pace struct {
 	playing bool
 	speed   float64 // 0 is 1
 	exit    bool    // at the end
+	// presenting lays the screen out for an audience. With typing, each command is then typed before it runs.
+	presenting, typing bool
+	showsKeys          bool // even while presenting
+}
+
+func (o Options) pace() pace {
+	return pace{playing: o.Play, speed: o.Speed, exit: o.Exit, presenting: o.Present, typing: o.Motion}
 }
 
 func startLesson(lesson lessons.Lesson, p pace) pane.Job { return replay(lesson, p, lessons.NoGuess) }
@@ -50,6 +62,9 @@ func replay(lesson lessons.Lesson, p pace, guesses ...int) pane.Job {
 		}
 		w := newWorkspace(app.New(store))
 		w.close, w.sourceChosen = store.Close, true
+		if !lesson.UsesSample() {
+			w.app.SetSample(repo.Tree{}) // it would stand in the drawing for nothing
+		}
 		p.speed = cmp.Or(p.speed, 1)
 		next := &playback{pace: p, lesson: lesson, workspace: w, player: lessons.NewPlayer(lesson, w.session)}
 		stepped, err := next.steps(guesses...)(ctx)
@@ -86,7 +101,8 @@ func (p *playback) steps(guesses ...int) pane.Job {
 		source := w.session.Source()
 		return pane.Apply(func() pane.Msg {
 			p.newCaption = beat.Caption != p.beat.Caption
-			p.beat, p.waited, p.mustAnswer = beat, 0, false
+			p.beat, p.waited, p.mustAnswer = beat, p.typed, false // the caption was up during the typing
+			p.typed, p.still = 0, 0
 			p.guesses = append(p.guesses, guesses...)
 			p.failures = append(p.failures, failures...)
 			if !p.onlyPauses() {
@@ -123,17 +139,25 @@ func (p *playback) show(before uint64) (msgs pane.Batch) {
 	return msgs
 }
 
-// tick leaves each beat up for as long as it takes to read, the last one too.
+// tick leaves each beat up for as long as it takes to read, the last one too, and until the drawing has come to rest.
 func (p *playback) tick(onScreen *workspace) pane.Msg {
+	const restTicks = 7
+	if p.typed > 0 {
+		return p.typeOn()
+	}
 	if !p.playing || onScreen.playing() {
 		return nil
 	}
 	p.waited++
+	p.still++
+	if onScreen.moving() {
+		p.still = -restTicks
+	}
 	switch {
-	case float64(p.waited)*p.speed*p.beat.Speed < float64(p.readingTicks()):
+	case p.still < 0, float64(p.waited)*p.speed*p.beat.Speed < float64(p.readingTicks()):
 		return nil
 	case !p.beat.Done:
-		return p.step(lessons.NoGuess)
+		return p.goOn()
 	case p.exit:
 		return quit{}
 	}
@@ -141,19 +165,29 @@ func (p *playback) tick(onScreen *workspace) pane.Msg {
 	return nil
 }
 
+// goOn takes the next step, after typing its command if that is to be seen.
+func (p *playback) goOn() pane.Msg {
+	if p.presenting && p.typing && p.typed == 0 && p.beat.Coming.Command != "" {
+		p.typed = 1
+		return nil
+	}
+	return p.step(lessons.NoGuess)
+}
+
 func (p *playback) readingTicks() int {
-	const lettersPerTick, least, toGuess = 3, pane.TicksPerSecond, 3 * pane.TicksPerSecond
-	const mostLetters = 600 // more does not fit the panel
+	const least, toGuess = pane.TicksPerSecond, 3 * pane.TicksPerSecond
 	beat := p.beat
 	read := slices.Concat([]string{beat.Verdict}, beat.Choices, beat.Picture)
 	if p.newCaption {
 		read = append(read, beat.Caption)
 	}
-	if beat.Result != nil {
-		read = slices.Concat(read, beat.Result.Text, beat.Result.Guesses)
+	lettersPerSecond := 30
+	if p.presenting {
+		lettersPerSecond = 21 // an audience also watches the drawing
 	}
-	letters := min(utf8.RuneCountInString(strings.Join(read, "")), mostLetters)
-	ticks := int(beat.Pause/tickLength) + letters/lettersPerTick
+	const mostLetters = 600 // more does not fit the panel
+	letters := min(countLetters(read)+p.resultLetters(), mostLetters)
+	ticks := int(beat.Pause/tickLength) + letters*pane.TicksPerSecond/lettersPerSecond
 	if letters > 0 || beat.Pause == 0 {
 		ticks += least
 	}
@@ -162,6 +196,25 @@ func (p *playback) readingTicks() int {
 	}
 	return ticks
 }
+
+// resultLetters is how much of a result is read. Outside the course, a change is seen in the pane and only glanced at.
+func (p *playback) resultLetters() int {
+	const glance = 45
+	result := p.beat.Result
+	if result == nil {
+		return 0
+	}
+	letters := countLetters(slices.Concat(result.Text, result.Guesses))
+	switch changes := result.Seq != 0 || result.Touched != ""; {
+	case p.lesson.InCourse || !changes:
+		return letters
+	case p.presenting && p.beat.Caption != "":
+		return 0
+	}
+	return min(letters, glance)
+}
+
+func countLetters(texts []string) int { return utf8.RuneCountInString(strings.Join(texts, "")) }
 
 // A lesson has a store of its own, so its space bar cannot change the user's data.
 var lessonStepKey = pane.Key("take the next step; after the last, list the lessons", " ", "n")
@@ -189,7 +242,9 @@ func (p *playback) actions(onScreen *workspace) []pane.Action {
 	return append(answers,
 		next,
 		pane.On(pane.BackKey, "back", func() pane.Msg {
-			return replay(p.lesson, pace{speed: p.speed}, p.guesses[:max(1, len(p.guesses)-1)]...)
+			paused := p.pace
+			paused.playing, paused.exit = false, false
+			return replay(p.lesson, paused, p.guesses[:max(1, len(p.guesses)-1)]...)
 		}),
 		play,
 		pane.On(pane.FasterKey, "", changeSpeed(2)),
@@ -223,7 +278,7 @@ func (p *playback) next(onScreen *workspace) pane.Msg {
 		return showLessons{}
 	case !p.beat.Done:
 		onScreen.rewoundTo = nil
-		return p.step(lessons.NoGuess)
+		return p.goOn()
 	}
 	return nil
 }
@@ -260,8 +315,13 @@ func (p *playback) narration(width, resultLines int) (lines []string) {
 	case p.newCaption || resultLines == 0 || len(caption)+resultLines+len(beat.Earlier) < roomForBoth:
 		lines = caption
 	}
-	for i, choice := range beat.Choices {
-		lines = append(lines, ui.Wrap(width, "  "+ui.Accent.Bold(true).Render(fmt.Sprint(i+1))+" "+choice)...)
+	return append(lines, p.choices(width)...)
+}
+
+// choices has each key in brackets, so that it cannot be read as a part of the answer.
+func (p *playback) choices(width int) (lines []string) {
+	for i, choice := range p.beat.Choices {
+		lines = append(lines, ui.Wrap(width, "  "+ui.Accent.Bold(true).Render(fmt.Sprintf("[%d]", i+1))+" "+choice)...)
 	}
 	return lines
 }
@@ -276,8 +336,10 @@ func (p *playback) commandsShown(last string) string {
 	return ":" + strings.Join(append(slices.Clip(earlier), last), "  :")
 }
 
+func (p *playback) percent() string { return fmt.Sprintf("%d%%", 100*p.beat.Line/max(p.beat.Lines, 1)) }
+
 func (p *playback) progress() string {
-	percent := fmt.Sprintf("%d%%", 100*p.beat.Line/max(p.beat.Lines, 1))
+	percent := p.percent()
 	switch {
 	case p.playing && p.speed != 1:
 		return ui.Good.Render(fmt.Sprintf("▸ playing ×%g", p.speed)) + " " + percent
@@ -312,6 +374,8 @@ func (p *playback) ending() string {
 	}
 	if p.lesson.InCourse && !p.playing {
 		ending += " · space lists the lessons"
+	} else if p.showsKeys {
+		ending += " · X returns to the workbench, and L lists the lessons"
 	}
 	return ending
 }

@@ -35,6 +35,8 @@ type Options struct {
 	Sample bool
 	// Course opens the list of lessons.
 	Course bool
+	// Motion lets the drawing move. Run takes it from the user's settings.
+	Motion bool
 
 	// Lesson opens at once, and with Play runs by itself.
 	Lesson *lessons.Lesson
@@ -43,6 +45,8 @@ type Options struct {
 	Speed float64
 	// Exit ends the program when the lesson has played to its end.
 	Exit bool
+	// Present lays a lesson out for an audience.
+	Present bool
 }
 
 // endpoint is the API that the workbench serves. Its zero value serves nothing.
@@ -60,6 +64,7 @@ func Run(ctx context.Context, a *app.App, options Options) (err error) {
 		return err
 	}
 	settings.ApplyColors()
+	options.Motion = settings.Motion
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	m, err := newModel(ctx, a, options)

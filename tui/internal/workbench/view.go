@@ -36,13 +36,18 @@ func (m *model) View() string {
 		return ""
 	}
 	c := m.paneContext()
-	screen := slices.Concat(
-		[]string{m.current.tabBar(c).view(t.width)},
-		m.banners(),
-		m.paneView(c),
-		m.panelView(c),
-		[]string{m.footer()},
-	)
+	var screen []string
+	if m.presenting() {
+		screen = m.stage().around(m.paneView(c))
+	} else {
+		screen = slices.Concat(
+			[]string{m.current.tabBar(c).view(t.width)},
+			m.banners(),
+			m.paneView(c),
+			m.panelView(c),
+			[]string{m.footer()},
+		)
+	}
 	if m.dialog != nil {
 		over := m.dialog.View()
 		screen = append(screen[:len(screen)-len(over)], over...)
@@ -75,9 +80,15 @@ func (m *model) paneContext() pane.Context {
 		Diagnosis:      w.doctor.last,
 		Simulated:      w.simulated,
 		Seed:           m.options.Seed,
+		Motion:         m.options.Motion,
+		Presenting:     m.presenting(),
 	}
 	if w.parent == nil {
 		c.URL, c.Connector = m.endpoint.url, m.endpoint.connector
+	}
+	if c.Presenting {
+		c.Height = m.stage().paneHeight
+		return c
 	}
 	room := max(m.terminal.height, MinHeight) - tabsAndFooter - len(m.banners())
 	c.Height = room - m.panelHeight(c, room)
@@ -175,8 +186,11 @@ func (m *model) footer() string {
 	if m.work.slowTask() != nil {
 		return ui.Fit(" "+m.work.status()+" "+ui.Hints(m.terminal.width, ui.Hint("esc", "cancel")), m.terminal.width)
 	}
+	return hintsOf(m.actions(), m.terminal.width)
+}
+
+func hintsOf(actions []pane.Action, width int) string {
 	var hints []key.Binding
-	actions := m.actions()
 	for i, action := range actions {
 		name := action.Key.Keys()[0]
 		takesKey := func(earlier pane.Action) bool { return slices.Contains(earlier.Key.Keys(), name) }
@@ -184,7 +198,7 @@ func (m *model) footer() string {
 			hints = append(hints, ui.Hint(cmp.Or(action.HintKey, pane.Label(name)), action.Hint))
 		}
 	}
-	return ui.Hints(m.terminal.width, hints...)
+	return ui.Hints(width, hints...)
 }
 
 // banners are the lines for what must never go unnoticed.

@@ -125,6 +125,11 @@ func (w *workspace) playing() bool {
 	})
 }
 
+func (w *workspace) moving() bool {
+	animated, ok := w.tab().Pane.(pane.Animated)
+	return ok && animated.Moving()
+}
+
 func (w *workspace) update(msg pane.Msg) {
 	switch msg := msg.(type) {
 	case pane.Rewind:
