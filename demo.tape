@@ -1,5 +1,5 @@
-# The product in under a minute. Each Wait is also checked by go test.
-Output docs/demo.gif
+# The first minute: the story, and then the same by hand. Each Wait is also checked by go test.
+Output demo.gif
 Source docs/settings.tape
 
 Hide
@@ -9,54 +9,59 @@ Wait+Screen /Welcome/
 Show
 Sleep 3s
 
-# Push a new id.
-Type "p"
-Sleep 600ms
-Type "hr/leave.md"
-Sleep 600ms
-Enter
-Wait+Screen /hr.leave.md is created as NEW_ITEM under B/
-Sleep 2.5s
-Type "u"
-Wait+Screen /Undid: push/
+# Push, poll, an expired reservation, and an A/B deletion in which one push is lost.
+# M alone would play it; A pauses, so that space sets the pace.
+Type "MA"
+Wait+Screen /A connector keeps/
+Sleep 3s
+Type " "
+Wait+Screen /9 of 9 pushed/
+Sleep 4s
+Type " "
+Wait+Screen /reserved 4h/
+Sleep 3s
+Type " "
+Wait+Screen /timed out/
+Sleep 3s
+Type " "
+Wait+Screen /The labels have swapped/
+Sleep 3s
+Type " "
+Wait+Screen /q3.doc is deleted/
+Sleep 4s
+Type " "
+Wait+Screen /roadmap\S* +MODIFIED/
+Sleep 3s
+Type " "
+Wait+Screen /push ✗ lost/
+Sleep 4s
+Type " "
+Wait+Screen /2 left behind/
+Sleep 4s
+Type " "
+Wait+Screen /1 indexed/
+Sleep 2s
+Type " "
+Wait+Screen /runbook\S* +LOST/
+Sleep 3s
+Type " "
+Wait+Screen /6 swap\]/
+Sleep 2s
+Type " "
+Wait+Screen /vanished/
+Sleep 7s
+
+# The user's own store has the same drawing, and why names the sweep.
+Type "X2"
+Wait+Screen /6 of 9 pushed/
+Sleep 2s
+Type "^"
+Wait+Screen /push ✗ lost/
 Sleep 1s
-
-# Poll, ask why, and let the reservation run out.
-Type "o"
-Sleep 800ms
-Enter
-Wait+Screen /Returned 1 item from B/
-Sleep 2.5s
-Type "w"
-Wait+Screen /No: eng.runbook.md is reserved by the poll/
-Sleep 3s
-Type "E"
-Wait+Screen /Ended 2 reservations/
-Sleep 2.5s
-
-# Two labels find the deleted document.
-Type "2"
-Wait+Screen /A 4 +B 6/
-Sleep 2.5s
-Type@1.2s "nnn"
-Wait+Screen /sales.q3.doc. +✗ left/
-Sleep 1.5s
-Type "N"
-Wait+Screen /3 indexed/
-Sleep 2.5s
-Type "n"
-Wait+Screen /Removed 1 item .sales.q3.doc/
-Sleep 2.5s
-
-# A traversal that stops early loses live documents, and why names the sweep.
-Type@500ms "nnnnn"
-Type "%"
-Wait+Screen /Stopped with 6 documents not pushed/
-Sleep 2.5s
 Type "t"
-Wait+Screen /Wrongly lost/
-Sleep 3s
-Type ":why wiki/intro.md"
+Wait+Screen /handbook\S* +LOST/
+Sleep 2s
+Type ":why hr/handbook.pdf"
 Enter
-Wait+Screen /removed by the sweep of B in call/
+Wait+Screen /removed by the sweep of A in call/
 Sleep 4s

@@ -51,26 +51,6 @@ func Other(label string) string {
 	return "A"
 }
 
-// Outline lists the steps of the walkthrough, and says which one is under way, or -1.
-func (s State) Outline() (steps []string, current int) {
-	if s.Single {
-		return []string{"Push id and hash", "Poll", "Fetch it", "Index it"},
-			[...]int{Idle: -1, Push: 0, Poll: 1, Fetch: 2, Index: 3}[s.Phase]
-	}
-	now, before := s.Label, Other(s.Label)
-	current = [...]int{Idle: -1, Push: 2, Poll: 3, Index: 3, Sweep: 4, Swap: 5}[s.Phase]
-	if s.First || now == "" {
-		// The first traversal's empty sweep and its swap end step 2.
-		now, before = "B", "A"
-		current = min(max(current-2, -1), 1)
-	}
-	return []string{
-		"Push all under " + before, fmt.Sprintf("Poll %s and index", before),
-		"Push all under " + now, fmt.Sprintf("Poll %s and index", now),
-		"Sweep " + before, "Swap the labels",
-	}, current
-}
-
 // Narration says what the next step does, and why.
 func (s State) Narration() string {
 	switch s.Phase {
@@ -123,7 +103,7 @@ func (s State) Leaves(it engine.Item) bool {
 	return willSweep && it.Exists() && it.Queue == Other(s.Label)
 }
 
-// SamePhase reports whether two states lie in one step of the outline.
+// SamePhase reports whether two states lie in one step of the guide's figure.
 func (s State) SamePhase(other State) bool {
 	group := func(s State) Phase {
 		if s.Phase == Index && !s.Single {

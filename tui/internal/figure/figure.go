@@ -34,6 +34,8 @@ type Figure struct {
 	Cursor int // -1 for none
 	// Counted puts the counts of the statuses above the rows.
 	Counted bool
+	// Total is the number of documents, on screen or not.
+	Total int
 
 	// Repository is its box's title, and Below stands under it. Empty stands in the place of rows.
 	Repository, Below, Empty string
@@ -107,6 +109,8 @@ func (f Figure) layOut() drawing {
 	d := drawing{Figure: f, progress: f.Progress, moving: f.Motion.Moving(), now: f.Motion.time(f.Now)}
 	if newest, found := f.Motion.newest(); found && d.moving {
 		d.progress = newest.progress
+	} else if f.Own.Phase == traverse.Push && !f.Own.Single {
+		d.progress.Phase = traverse.Push // also after somebody else's poll
 	}
 	d.repository = min(f.Width*11/40, 44)
 	d.lane = max(12, min(f.Width*7/40, 28))
@@ -228,6 +232,9 @@ func (d drawing) drawCounts(lines []string) {
 		}
 		lines[i] = overlay(lines[i], d.repository, d.traffic(status))
 	}
+	room := d.repository - ui.BoxColumns
+	lines[0] = overlay(lines[0], 2, ui.Fit(" "+text.Count(d.Total, "document"), room))
+	lines[countLines-1] = overlay(lines[countLines-1], 2, ui.Dim.Render(strings.Repeat("─", room)))
 	for _, label := range d.Labels {
 		x, _ := d.labelX(label.Queue)
 		lines[countLines-1] = overlay(lines[countLines-1], x, ui.Dim.Render(strings.Repeat("─", inner)))

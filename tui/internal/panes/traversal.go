@@ -24,9 +24,7 @@ type traversal struct {
 // traversalSpeeds are in calls a second.
 var traversalSpeeds = []int{1, 2, 5, 10, 100, 2000}
 
-const usualTraversalSpeed = 1
-
-func newTraversal() *traversal { return &traversal{speed: usualTraversalSpeed} }
+func newTraversal() *traversal { return &traversal{speed: 1} }
 
 // Moving implements pane.Animated.
 func (p *traversal) Moving() bool { return p.motion.Moving() }
@@ -47,8 +45,11 @@ func (p *traversal) Explain(c pane.Context) pane.Explanation {
 	case p.watching(c):
 		return pane.Tell("Traversal", "These are the connector's calls: it fills one label, and sweeps the other "+
 			"with deleteQueueItems. Press enter for a document's history, or w to ask why a poll does not return it.")
+	case p.state.Single && p.state.Phase != traverse.Idle:
+		return pane.Tell("One document", p.state.Narration(), "Press n for the next step.")
 	case p.state.Phase != traverse.Idle:
-		return pane.Tell("Traversal", p.state.Narration(), "Press n for the next call, or t to finish the traversal.")
+		return pane.Tell("Traversal", "A traversal pushes every document under one label, and sweeps the other.",
+			p.state.Narration(), "Press n for the next call, or t to finish.")
 	case c.App.Folder != nil:
 		return pane.Tell("Traversal", "Press t to traverse the folder, or n to go call by call. Then add, edit or "+
 			"delete a file in another window: its row says so before the next traversal finds it.")

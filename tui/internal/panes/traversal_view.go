@@ -33,6 +33,7 @@ func (p *traversal) figure(c pane.Context) figure.Figure {
 		Labels:   p.labels,
 		Cursor:   p.documents.Cursor,
 		Counted:  p.counted,
+		Total:    p.total,
 		Empty:    "The queue is empty.",
 	}
 	if len(f.Labels) == 0 {
@@ -53,16 +54,16 @@ func (p *traversal) figure(c pane.Context) figure.Figure {
 	if p.changes.known(c) && p.repository == folderRepository {
 		f.Footnote = "On disk: " + p.changes.Summary()
 	}
-	if hidden := p.total - len(p.documents.Rows); hidden > 0 && p.filter.Empty() {
+	if hidden := p.total - len(p.documents.Rows); hidden > 0 && p.filter.Empty() && !p.counted {
 		f.Below = ui.Dim.Render("+" + text.Number(hidden) + " more")
 	}
-	if p.state.Phase == traverse.Push && !p.state.Single && (p.counted || f.Below == "") {
-		f.Below = ui.Dim.Render(text.Number(p.state.Pushed) + " of " + text.Number(len(p.state.Listing)))
+	if p.state.Phase == traverse.Push && !p.state.Single && f.Below == "" {
+		f.Below = ui.Dim.Render(text.Number(p.state.Pushed) + " of " + text.Number(len(p.state.Listing)) + " pushed")
 	}
 	if p.playing {
 		f.Status = ui.Good.Render(fmt.Sprintf("playing, %d/s", traversalSpeeds[p.speed]))
-	} else if p.speed != usualTraversalSpeed {
-		f.Status = fmt.Sprintf("paused, %d/s", traversalSpeeds[p.speed])
+	} else if p.state.Label != "" && !c.Presenting {
+		f.Status = ui.Dim.Render(fmt.Sprintf("paused, %d/s", traversalSpeeds[p.speed]))
 	}
 	if !p.filter.Empty() {
 		f.Footnote = ui.Warning.Render("/" + p.filter.String())

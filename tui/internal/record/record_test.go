@@ -250,3 +250,24 @@ func BenchmarkRecord(b *testing.B) {
 	}
 	b.ReportMetric(float64(length)/float64(b.Elapsed()), "x-real-time")
 }
+
+func TestADurationIsMetOrExplained(t *testing.T) {
+	options := smallest()
+	options.Present = true
+	for _, length := range []time.Duration{40 * time.Second, 2 * time.Minute} {
+		options.Duration = length
+		r := mustRecord(t, lessons.Story(), options)
+		if off := (r.Length() - length).Abs(); off > 50*time.Millisecond {
+			t.Errorf("it lasts %v, want %v", r.Length(), length)
+		}
+		for _, p := range passagesOf(r.frames) {
+			if reading := time.Duration(len(p[0].Caption)) * timePerLetter; lengthOf(p) < reading-50*time.Millisecond {
+				t.Errorf("%q is up for %v, want %v", p[0].Caption, lengthOf(p), reading)
+			}
+		}
+	}
+	options.Duration = 25 * time.Second
+	if _, err := New(t.Context(), lessons.Story(), options); !strings.Contains(fmt.Sprint(err), "words from its captions") {
+		t.Errorf("got %v, want the number of words to cut", err)
+	}
+}

@@ -187,7 +187,7 @@ func TestTraversal(t *testing.T) {
 		{name: "what is left behind comes into view", steps: []step{
 			{script: numbered("repo add doc-%02d", 40) + "traverse\nrepo delete doc-35"},
 			{keys: "2N", sees: see("(doc-35)", "✗ left")},
-			{keys: "/wiki<enter>", cursorOn: "● wiki/intro.md"},
+			{keys: "/wiki<enter>", cursorOn: "wiki/intro.md"},
 		}},
 	})
 }
@@ -201,7 +201,7 @@ func TestSimulation(t *testing.T) {
 			{keys: "5X1", expect: "expect count=3", sees: see("item-000")},
 		}},
 		{name: "it gives its verdict", options: Options{Seed: 1}, steps: []step{
-			{keys: "5<enter><tab>mass<tab><tab>40<enter>2t", sees: see("makes its own traversals")},
+			{keys: "5<enter><tab>mass<tab><tab>40<enter>2t", sees: see("These are the connector")},
 			{keys: "5>>A", ticks: 100, sees: see("The check failed: the sweep in call")},
 		}},
 	})

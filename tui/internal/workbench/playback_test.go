@@ -33,10 +33,14 @@ func TestLessons(t *testing.T) {
 		{name: "back takes a step back", options: lesson, steps: []step{
 			{keys: " 1b", sees: see("What does the poll return?")},
 		}},
-		{name: "the first lesson has a picture in place of the pane", steps: []step{
+		{name: "the first lesson has the drawing", steps: []step{
 			{keys: "L", cursorOn: " 0 ", sees: see("0 of ")},
-			{keys: "0", sees: see("NEW_ITEM"), seesNo: see("Labels of", "v shows all", "p push")},
+			{keys: "0 ", sees: see("handbook NEW_ITEM", "[1 items.push]"), seesNo: see("eng/design.md", "v shows all")},
+			{keys: " ", sees: see("[1] it removes the item")},
 		}},
+		{name: "a picture takes the place of the pane",
+			options: Options{Lesson: lessonOf(t, "picture \"a  →  b\"\nsay Look")},
+			steps:   []step{{sees: see("a  →  b"), seesNo: see("Labels of", "v shows all", "p push")}}},
 	})
 }
 

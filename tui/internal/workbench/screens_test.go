@@ -106,7 +106,7 @@ func TestRandomKeysNeverBreakTheScreen(t *testing.T) {
 		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
 			t.Chdir(t.TempDir()) // for what the keys save
 			random := rand.New(rand.NewPCG(seed, 0))
-			d := start(t, Options{Sample: seed > 0})
+			d := start(t, Options{Sample: seed > 0, Motion: seed%2 == 1})
 			if seed > 0 {
 				d.script(hostileText)
 			}
