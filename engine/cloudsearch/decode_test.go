@@ -207,16 +207,3 @@ func FuzzDecode(f *testing.F) {
 		}
 	})
 }
-
-func BenchmarkDecodeIndexRequest(b *testing.B) {
-	body := []byte(`{"mode":"SYNCHRONOUS","connectorName":"c","item":{"name":"datasources/s/items/a","queue":"A",` +
-		`"version":"MTIzNA==","itemType":"CONTENT_ITEM","acl":{"readers":[{"gsuitePrincipal":{"gsuiteDomain":true}}]},` +
-		`"metadata":{"title":"A title","sourceRepositoryUrl":"https://example.com/a","hash":"0123456789abcdef"},` +
-		`"content":{"contentFormat":"TEXT","inlineContent":"` + strings.Repeat("YWJj", 250) + `"}}}`)
-	b.ReportAllocs()
-	for b.Loop() {
-		if _, err := Decode[IndexItemRequest](body); err != nil {
-			b.Fatal(err)
-		}
-	}
-}

@@ -192,23 +192,3 @@ func FuzzSearch(f *testing.F) {
 		}
 	})
 }
-
-func BenchmarkSearch10000Documents(b *testing.B) {
-	e := library(b)
-	for i := range 10_000 {
-		c := engine.Call{Op: engine.OpIndex, Source: "many", ID: fmt.Sprint(i), AutoVersion: true}
-		c.SetDocument(cloudsearch.ReadDocument([]byte(withContent("", "TEXT", strings.Repeat("some word ", 100)+c.ID))))
-		if _, err := e.Stage(c); err != nil {
-			b.Fatal(err)
-		}
-	}
-	for b.Loop() {
-		err := e.Look(func(v *engine.View) error {
-			_, err := Run(b.Context(), v, Query{Person: "ann@x", Text: "word 5000", Limit: 10})
-			return err
-		})
-		if err != nil {
-			b.Fatal(err)
-		}
-	}
-}

@@ -14,6 +14,13 @@ import (
 
 // Every case runs, on the seeds that it names. To try them all on every seed: go test ./sim/harness -seeds 20
 
+// skipIfShort leaves the race detector the cases in which calls, requests or changes overlap.
+func skipIfShort(t *testing.T, connector string) {
+	if testing.Short() && !regexp.MustCompile(`^ab (threads batches|served (listed|page))`).MatchString(connector) {
+		t.Skip("it runs without -short")
+	}
+}
+
 func onSeeds(o TestOptions, firstSeed, seeds int) TestOptions {
 	o.FirstSeed, o.Seeds = firstSeed, seeds
 	if *allSeeds > 0 {
@@ -52,6 +59,7 @@ func TestCorrectConnectorsPass(t *testing.T) {
 	}
 	for _, test := range tests {
 		t.Run(test.connector, func(t *testing.T) {
+			skipIfShort(t, test.connector)
 			t.Parallel()
 			report := runTest(t, onSeeds(optionsFor(t, test.connector), test.firstSeed, test.seeds))
 			if !report.OK || len(report.Covered) == 0 {
@@ -144,6 +152,7 @@ func TestPlantedBugsAreFound(t *testing.T) {
 	}
 	for _, test := range tests {
 		t.Run(test.connector, func(t *testing.T) {
+			skipIfShort(t, test.connector)
 			t.Parallel()
 			report := runTest(t, onSeeds(optionsFor(t, test.connector), test.seed, 1))
 			t.Log(printed(report))

@@ -198,11 +198,3 @@ func TestTheOracleNoticesReservationsThatRunOut(t *testing.T) {
 	}
 	checkViolated(t, report, "held-twice")
 }
-
-func BenchmarkRun(b *testing.B) {
-	for b.Loop() {
-		if _, err := Run(b.Context(), DefaultConfig()); err != nil {
-			b.Fatal(err)
-		}
-	}
-}
