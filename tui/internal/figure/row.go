@@ -1,6 +1,8 @@
 package figure
 
 import (
+	"fmt"
+	"path"
 	"strings"
 	"time"
 
@@ -45,23 +47,38 @@ func (d drawing) drawRows(lines []string) {
 		return
 	}
 	rows := d.Rows[:min(len(d.Rows), len(lines))]
-	names, listed := make([]string, len(rows)), make([]string, len(rows))
+	names := make([]string, len(rows))
 	for i, r := range rows {
 		names[i] = text.Safe(r.Name)
-		listed[i] = names[i]
-		if r.Presence == Removed {
-			listed[i] = "(" + names[i] + ")"
-		}
 	}
-	short := shortNames(names, d.nameWidth)
+	short, listed := shortNames(names, d.nameWidth), d.listedNames(rows, names)
 	d.nameWidth = min(d.nameWidth, max(ui.Widest(short), 8))
-	listed = ui.Shorten(listed, d.repository-ui.BoxColumns-1)
 	for i, one := range rows {
 		r := row{Row: one, shown: d.Motion.show(one.Name, stateOf(one.Item)), short: short[i]}
 		line := overlay(lines[i], 2, d.document(r, listed[i], i == d.Cursor))
 		line = overlay(line, d.repository, ui.Fit(d.connector(r), d.lane))
 		lines[i] = d.drawFlight(d.drawItem(line, r), r)
 	}
+}
+
+// listedNames are those in the repository. A long one gives up its folders first, if that leaves it unique.
+func (d drawing) listedNames(rows []Row, names []string) []string {
+	width, bases := d.repository-ui.BoxColumns-1, map[string]int{}
+	for _, name := range names {
+		bases[path.Base(name)]++
+	}
+	listed := make([]string, len(names))
+	for i, name := range names {
+		format := "%s"
+		if rows[i].Presence == Removed {
+			format = "(%s)"
+		}
+		listed[i] = fmt.Sprintf(format, name)
+		if base := path.Base(name); ui.Width(listed[i]) > width && base != name && bases[base] == 1 {
+			listed[i] = fmt.Sprintf(format, "…/"+base)
+		}
+	}
+	return ui.Shorten(listed, width)
 }
 
 var presences = [...]struct {
@@ -251,12 +268,12 @@ func (d drawing) drawFlight(line string, r row) string {
 	if !r.moving || r.age >= flightTicks || r.last.removes() {
 		return line
 	}
-	const repositoryX = 3
-	from, label := repositoryX, r.last.after.label
+	from, label := d.repository-2, r.last.after.label
 	if r.exists() {
 		label = r.label
 	}
 	to, _ := d.labelX(label)
+	to-- // for the bracket
 	switch op := r.last.op; {
 	case op != engine.OpPush && op != engine.OpIndex && op != engine.OpPoll:
 		return line
@@ -265,5 +282,6 @@ func (d drawing) drawFlight(line string, r row) string {
 	case op == engine.OpPoll:
 		from, to = to, d.repository+1
 	}
-	return overlay(line, between(from, to, r.age, flightTicks), ui.Accent.Bold(true).Reverse(true).Render(r.short))
+	carried := ui.Accent.Bold(true).Reverse(true).Render("[" + r.short + "]") // the brackets show without colour
+	return overlay(line, between(from, to, r.age, flightTicks), carried)
 }

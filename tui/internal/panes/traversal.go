@@ -123,10 +123,13 @@ func (p *traversal) Actions(c pane.Context) []pane.Action {
 	}
 	open := pane.On(pane.OpenKey, "", p.onDocument(func(d document) pane.Msg { return openItem(c, c.Source, d.ID) }))
 	why := pane.On(pane.WhyKey, "", p.onDocument(func(d document) pane.Msg { return explainWhy(c, c.Source, d.ID) }))
-	if p.watching(c) {
+	if p.watching(c) || p.repository == unseenRepository {
 		open.Hint, why.Hint = "history", "why"
-		for i := range traversing {
-			traversing[i].Hint = ""
+		for i, action := range traversing {
+			editsSample := slices.Contains([]string{"remove", "modify", "add"}, action.Hint)
+			if !editsSample || p.repository != treeRepository {
+				traversing[i].Hint = ""
+			}
 		}
 	}
 	looking := []pane.Action{
@@ -150,7 +153,7 @@ func (p *traversal) onDocument(act func(document) pane.Msg) func() pane.Msg {
 // traversingActions drive the built-in traversal, and change the sample.
 func (p *traversal) traversingActions(c pane.Context) []pane.Action {
 	byID := func(verb string) func() pane.Msg {
-		return p.onDocument(func(d document) pane.Msg { return pane.Run{pane.Command(verb, d.ID)} })
+		return p.onDocument(func(d document) pane.Msg { return pane.Run{pane.Command(verb, p.repositoryID(c, d))} })
 	}
 	sampleOnly := func(hint string) string {
 		if c.App != nil && c.App.Folder != nil {
@@ -166,7 +169,9 @@ func (p *traversal) traversingActions(c pane.Context) []pane.Action {
 		pane.On(removeDocumentKey, sampleOnly("remove"), byID("repo delete")),
 		pane.On(modifyDocumentKey, sampleOnly("modify"), byID("repo edit")),
 		pane.On(addDocumentKey, sampleOnly("add"), addDocumentForm),
-		pane.On(lockDocumentKey, "", p.onDocument(toggleLock)),
+		pane.On(lockDocumentKey, "", p.onDocument(func(d document) pane.Msg {
+			return toggleLock(p.repositoryID(c, d), d.presence == figure.Unreadable)
+		})),
 		pane.On(losePushKey, "lose push", pane.Send(pane.Run{"step lose"})),
 		pane.On(stopEarlyKey, "stop early", pane.Send(pane.Run{"step stop"})),
 		pane.On(walkKey, "walk one", byID("walk")),
@@ -187,9 +192,9 @@ func addDocumentForm() pane.Msg {
 	return dialog.CommandForm("Add a document", commands, dialog.Text("id", &id))
 }
 
-func toggleLock(d document) pane.Msg {
-	if d.presence == figure.Unreadable {
-		return pane.Run{pane.Command("repo unlock", d.ID)}
+func toggleLock(id string, locked bool) pane.Msg {
+	if locked {
+		return pane.Run{pane.Command("repo unlock", id)}
 	}
-	return pane.Run{pane.Command("repo lock", d.ID)}
+	return pane.Run{pane.Command("repo lock", id)}
 }

@@ -161,10 +161,23 @@ func (p *traversal) findRepository(s *pane.Snapshot, c pane.Context) error {
 		p.repository = folderRepository
 	case len(c.App.Sample()) > 0 && (c.Simulated || !p.watching(c) && !mirrorsFolder):
 		p.repository = treeRepository
+	case c.Connector != nil && mayComeFromSample(s, c):
+		p.repository = treeRepository
 	default:
 		p.repository = unseenRepository
 	}
 	return err
+}
+
+// mayComeFromSample is false for an attached connector that is offered the sample, and reads a repository of its own.
+func mayComeFromSample(s *pane.Snapshot, c pane.Context) bool {
+	for id := range c.App.Sample() {
+		plain, _ := s.Item(s.Source, id) // the scan reports a store that fails
+		if plain.LastCall() != 0 || isStoredEscaped(s, plain) {
+			return true
+		}
+	}
+	return s.Total(s.Source) == 0
 }
 
 // listing has at least those ids of the repository that the store lacks.
@@ -346,7 +359,7 @@ func (p *traversal) complete(s *pane.Snapshot, c pane.Context, d *document) erro
 	}
 	switch p.repository {
 	case treeRepository:
-		d.presence = presenceInTree(c, *d)
+		d.presence = p.presenceInTree(c, *d)
 	case folderRepository:
 		d.presence = p.presenceInFolder(c, *d)
 	}
@@ -356,8 +369,16 @@ func (p *traversal) complete(s *pane.Snapshot, c pane.Context, d *document) erro
 	return nil
 }
 
-func presenceInTree(c pane.Context, d document) figure.Presence {
-	content, exists := c.App.Sample()[d.ID]
+// repositoryID undoes a connector's escapes.
+func (p *traversal) repositoryID(c pane.Context, d document) string {
+	if _, asStored := c.App.Sample()[d.ID]; asStored || !p.watching(c) {
+		return d.ID
+	}
+	return d.name()
+}
+
+func (p *traversal) presenceInTree(c pane.Context, d document) figure.Presence {
+	content, exists := c.App.Sample()[p.repositoryID(c, d)]
 	hash, _ := c.App.Sample().Hash(d.ID) // a document that is missing or locked has none
 	switch {
 	case !exists:
@@ -366,7 +387,7 @@ func presenceInTree(c pane.Context, d document) figure.Presence {
 		return figure.Unreadable
 	case d.Version == "":
 		return figure.Added
-	case hash != d.Hashes.Content && !c.Simulated: // a simulated connector has hashes of its own
+	case hash != d.Hashes.Content && !p.watching(c): // a connector has hashes of its own
 		return figure.Changed
 	}
 	return figure.Present

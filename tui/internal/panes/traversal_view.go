@@ -24,17 +24,18 @@ func (p *traversal) View(c pane.Context) []string {
 // figure has all but the rows.
 func (p *traversal) figure(c pane.Context) figure.Figure {
 	f := figure.Figure{
-		Width:    c.Width,
-		Height:   c.Height,
-		Now:      c.Now.Time,
-		Motion:   p.motion,
-		Progress: p.progress,
-		Own:      p.state,
-		Labels:   p.labels,
-		Cursor:   p.documents.Cursor,
-		Counted:  p.counted,
-		Total:    p.total,
-		Empty:    "The queue is empty.",
+		Width:      c.Width,
+		Height:     c.Height,
+		Now:        c.Now.Time,
+		Motion:     p.motion,
+		Progress:   p.progress,
+		Own:        p.state,
+		Labels:     p.labels,
+		Cursor:     p.documents.Cursor,
+		Repository: "documents",
+		Counted:    p.counted,
+		Total:      p.total,
+		Empty:      "The queue is empty.",
 	}
 	if len(f.Labels) == 0 {
 		f.Labels = []engine.Counts{{}} // no call has named one yet
@@ -42,17 +43,20 @@ func (p *traversal) figure(c pane.Context) figure.Figure {
 	if c.Presenting {
 		f.Cursor = -1
 	}
-	switch p.repository {
-	case unseenRepository:
+	switch {
+	case p.repository == unseenRepository && p.watching(c):
 		f.Repository = "ids seen"
-	case treeRepository:
-		f.Repository = "documents"
-	case folderRepository:
+	case p.repository == folderRepository:
 		f.Repository = text.Safe(c.App.Folder.Path)
 		f.Footnote = "On disk: " + ui.Dim.Render("not compared yet")
 	}
 	if p.changes.known(c) && p.repository == folderRepository {
 		f.Footnote = "On disk: " + p.changes.Summary()
+	}
+	const narrationFromHeight = 20
+	underWay := p.state.Phase != traverse.Idle && !c.Presenting && c.Height >= narrationFromHeight
+	if next := "Next: " + p.state.Narration(); underWay && f.Footnote == "" && ui.Width(next) < c.Width {
+		f.Footnote = ui.Dim.Render(next)
 	}
 	if hidden := p.total - len(p.documents.Rows); hidden > 0 && p.filter.Empty() && !p.counted {
 		f.Below = ui.Dim.Render("+" + text.Number(hidden) + " more")
