@@ -22,6 +22,8 @@ type transcribed struct {
 	calls             []uint64 // its own
 
 	changed, undoable, onlyLooks bool
+	// mistaken says that it was refused before it made any call.
+	mistaken bool
 	// dropped leaves it out of the demo, with its calls.
 	dropped bool
 }
@@ -32,9 +34,13 @@ func (c transcribed) undoes() bool { return c.changed && c.verb == undoVerb.name
 
 func (c transcribed) redoes() bool { return c.changed && c.verb == redoVerb.name }
 
-// dropDetours leaves out what an audience need not see: an act that was taken back at once, and a pane that was only
-// passed through. Narration in between shows that it was meant, and keeps it.
+// dropDetours leaves out what an audience need not see: a wrong key, an act that was taken back at once, and a pane
+// that was only passed through. Narration in between shows that an act was meant, and keeps it.
 func dropDetours(commands []transcribed) {
+	for i, c := range commands {
+		expected := i+1 < len(commands) && commands[i+1].verb == expectVerb.name
+		commands[i].dropped = c.mistaken && !expected
+	}
 	dropReversed(commands, transcribed.undoes, transcribed.redoes)
 	lastRedo := 0
 	for i, c := range commands {
@@ -43,24 +49,37 @@ func dropDetours(commands []transcribed) {
 		}
 	}
 	dropReversed(commands[lastRedo:], func(c transcribed) bool { return c.undoable }, transcribed.undoes)
+	dropPassedPanes(commands)
+}
 
-	var passing *transcribed
+// dropPassedPanes keeps a change of pane only if something is then done or watched there.
+func dropPassedPanes(commands []transcribed) {
+	front := ""
 	for i := range commands {
 		c := &commands[i]
-		if passing != nil && c.after != passing.end && !commands[i-1].dropped {
-			passing = nil // a connector was watched there
-		}
 		switch {
-		case c.dropped:
+		case c.cue != nil && c.cue.Kind == Simulate:
+			front = "" // it brings its own pane
 		case !c.showsPane():
-			passing = nil
-		case passing != nil:
-			passing.dropped = true
-			fallthrough
+		case c.cue.Text == front || leavesAtOnce(commands[i:]):
+			c.dropped = true
 		default:
-			passing = c
+			front = c.cue.Text
 		}
 	}
+}
+
+// leavesAtOnce reports whether another change of pane follows the first command, with no call in between.
+func leavesAtOnce(commands []transcribed) bool {
+	for i, c := range commands[1:] {
+		if c.after != commands[i].end {
+			return false
+		}
+		if !c.dropped {
+			return c.showsPane()
+		}
+	}
+	return false
 }
 
 // dropReversed drops each act together with the command that reverses it, and the looks between the two.

@@ -84,6 +84,8 @@ func TestADemoLeavesOutDetours(t *testing.T) {
 		{"panes passed through", "show calls; show doctor; show traversal; step", "show traversal;step;"},
 		{"the last pane", "push a; show doctor; show calls", "push a;show calls;pause;"},
 		{"undone edits", "push a; poll; repo edit eng/design.md; why a; undo; undo; index a", "push a;index a;"},
+		{"a wrong key", "step; repo delete none; undo; push a", "push a;"},
+		{"back to the same pane", "show calls; push a; show sim; show calls; poll", "show calls;push a;poll;"},
 		{"an undo that was redone", "push a; undo; redo", "push a;"},
 		{"a narrated undo", "push a; caption Take it back; undo", "push a;caption Take it back;undo;"},
 		{"a repeated key", "step; step; step; push a; poll", "together;step;step;step;together;push a;together;poll;"},

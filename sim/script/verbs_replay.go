@@ -185,7 +185,7 @@ func saveDemo(x *execution, path string) error {
 	x.demoPath = path
 	x.unsaved.calls.Store(false)
 	x.unsaved.notes.Store(false)
-	x.sayf("Saved. Play it with: indexq open --play %s, or render it with: indexq record %[1]s -o demo.gif",
+	x.sayf("Saved. Play it with: indexq open --play %s, or render it with: indexq record %[1]s -o demo.gif --present",
 		text.Word(path))
 	return nil
 }

@@ -307,7 +307,8 @@ var sampleVerb = &verb{
 	name: "sample",
 	help: "Fill an empty store as the workbench does at its start: with the sample repository, half-way through its " +
 		"second traversal.",
-	parse: func(*args) action { return fillWithSample },
+	traits: silent,
+	parse:  func(*args) action { return fillWithSample },
 }
 
 const sampleScript = `

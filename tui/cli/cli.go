@@ -45,7 +45,7 @@ type commandLine struct {
 	Check  checkCommand  `cmd:"" group:"store" help:"Verify a store."`
 	Copy   copyCommand   `cmd:"" group:"store" help:"Copy a store safely, also one that a running indexq holds."`
 
-	Completion kongplete.InstallCompletions `cmd:"" help:"Print the lines that set up completion in your shell."`
+	Completion kongplete.InstallCompletions `cmd:"" group:"store" help:"Print the set-up for completion in your shell."`
 }
 
 // groups sort the subcommands by who needs them.
@@ -53,7 +53,7 @@ var groups = []kong.Group{
 	{Key: "learn", Title: "Learn the queue:"},
 	{Key: "debug", Title: "Test and debug a connector:"},
 	{Key: "present", Title: "Present:"},
-	{Key: "store", Title: "Script, save and move a store:"},
+	{Key: "store", Title: "Scripts, stores and the shell:"},
 }
 
 // The exit statuses.

@@ -98,6 +98,7 @@ func (p *playback) steps(guesses ...int) pane.Job {
 			}
 		}
 		beat.Pane = lastPane
+		before = max(before, w.app.SampleCalls().Last) // the sample is where a demo starts, and no part of it
 		source := w.session.Source()
 		return pane.Apply(func() pane.Msg {
 			p.newCaption = beat.Caption != p.beat.Caption
