@@ -73,7 +73,7 @@ func (s *Session) Run(ctx context.Context, c Command) (Result, error) {
 		entry.calls, entry.cue, entry.verb = x.calls, c.Cue, c.Verb
 		entry.end = s.app.Engine.Seq()
 		entry.changed = len(x.changes) > 0 || before != s.app.Memory()
-		entry.mistaken = refused && len(x.calls) == 0
+		entry.mistaken = refused && len(x.calls) == 0 && !entry.changed
 		entry.undoable = entry.changed && !x.keepsUndoHistory && !s.UndoIsOff()
 		entry.onlyLooks = (c.AllowedInPast() || c.Verb == whyVerb.name) && len(x.calls) == 0
 		s.transcript = append(s.transcript, entry)

@@ -221,6 +221,8 @@ type shown struct {
 	last   *move
 	age    int
 	moving bool
+	// refused is its last call, or the last before its removal, if that was refused.
+	refused *move
 }
 
 func (m Motion) show(name string, present state) shown {
@@ -235,6 +237,14 @@ func (m Motion) show(name string, present state) shown {
 		}
 		if one.start <= m.now {
 			s.last, s.age, s.moving = one, m.now-one.start, one.end() > m.now
+		}
+	}
+	for i := range m.moves {
+		if one := &m.moves[i]; one.name == name && one.start <= m.now && !one.removes() {
+			s.refused = nil
+			if one.refusal != "" {
+				s.refused = one
+			}
 		}
 	}
 	return s

@@ -130,7 +130,7 @@ func (r row) unnoticed() bool {
 func (d drawing) connector(r row) string {
 	left := r.until.Sub(d.now)
 	switch {
-	case r.last != nil && r.last.refusal != "":
+	case r.refused != nil:
 		return d.refusedArrow(r)
 	case r.moving && !r.last.removes():
 		return ui.Accent.Render(d.arrow(*r.last))
@@ -167,8 +167,8 @@ func (d drawing) longestFitting(long, short string) string {
 }
 
 func (d drawing) refusedArrow(r row) string {
-	call, word := " "+r.last.op.String(), r.last.refusal
-	if r.moving {
+	call, word := " "+r.refused.op.String(), r.refused.refusal
+	if r.moving && r.last == r.refused {
 		return ui.Accent.Render(call + " " + strings.Repeat("─", min(r.age+1, max(0, d.lane-len(call)-1))))
 	}
 	return ui.Bad.Bold(true).Render(d.longestFitting(call+" ✗ "+word, " ✗ "+word))

@@ -90,7 +90,7 @@ func TestTheDrawing(t *testing.T) {
 		}},
 		{name: "a lost push is left behind and swept", options: sample, steps: []step{
 			{keys: "2^N", sees: see("push ✗ lost", "handbook ✗ missed", "q3       ✗ left", "✗ 2 left behind")},
-			{keys: "Nn", sees: see("handbook LOST", "✗ swept", "[5 deleteQueueItems A]")},
+			{keys: "Nn", sees: see("push ✗ lost  │ handbook LOST", "✗ swept", "[5 deleteQueueItems A]")},
 			{keys: "u", sees: see("handbook ✗ missed", "[4 poll, index]"), seesNo: see("LOST")},
 		}},
 		{name: "many items are counted", items: 60, steps: []step{{keys: "2", sees: see("NEW_ITEM 60", "item-000")}}},
