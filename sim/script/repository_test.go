@@ -231,7 +231,8 @@ func TestAFolderDoesNotSweepAnotherRepositorysItems(t *testing.T) {
 func TestALostPushCostsItsDocument(t *testing.T) {
 	a := newApp(t, engine.Options{})
 	s := NewSession(a)
-	run(t, s, lines("step lose; expect refused FAILED_PRECONDITION; traverse; step; step lose; traverse; expect eng/design.md absent"))
+	run(t, s, lines("step lose; expect refused FAILED_PRECONDITION"))
+	run(t, s, lines("traverse; step; step lose; traverse; expect eng/design.md absent"))
 	run(t, s, "expect count=8")
 	wantReplay(t, a, last(run(t, s, "save -")).Script, "")
 }

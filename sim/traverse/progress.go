@@ -26,7 +26,8 @@ type Progress struct {
 func (p Progress) After(source string, e engine.Entry) Progress {
 	c := e.Call
 	if c.Op == engine.OpImport {
-		p.Foreign = p.Foreign || slices.ContainsFunc(e.Changes, func(c engine.Change) bool { return c.After.Source == source })
+		inSource := func(change engine.Change) bool { return change.After.Source == source }
+		p.Foreign = p.Foreign || slices.ContainsFunc(e.Changes, inSource)
 	}
 	if c.Source != source {
 		return p

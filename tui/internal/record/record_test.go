@@ -267,7 +267,8 @@ func TestADurationIsMetOrExplained(t *testing.T) {
 		}
 	}
 	options.Duration = 25 * time.Second
-	if _, err := New(t.Context(), lessons.Story(), options); !strings.Contains(fmt.Sprint(err), "words from its captions") {
+	_, err := New(t.Context(), lessons.Story(), options)
+	if !strings.Contains(fmt.Sprint(err), "words from its captions") {
 		t.Errorf("got %v, want the number of words to cut", err)
 	}
 }

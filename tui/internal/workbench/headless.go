@@ -1,6 +1,7 @@
 package workbench
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -66,11 +67,7 @@ func (h *Headless) Frames() iter.Seq2[Frame, error] {
 		for m.lesson != nil && m.lesson.playing && !m.quitting {
 			frame.Duration += tickLength
 			worked, wasMoving := m.work.started, m.moving()
-			err := h.send(tick{})
-			if err == nil {
-				err = m.work.ctx.Err()
-			}
-			if err != nil {
+			if err := cmp.Or(h.send(tick{}), m.work.ctx.Err()); err != nil {
 				yield(Frame{}, err)
 				return
 			}

@@ -19,9 +19,10 @@ type course struct{ progress config.Progress }
 func (c *course) menu(options Options) *dialog.Menu {
 	all := lessons.All()
 	menu := &dialog.Menu{Title: "Lessons, of two or three minutes each", First: all[0].Number}
+	paused := pace{presenting: options.Present, typing: options.Motion}
 	done := 0
 	for i, lesson := range all {
-		entry := dialog.Entry{Text: "  " + lesson.Title, Msg: startLesson(lesson, pace{presenting: options.Present, typing: options.Motion})}
+		entry := dialog.Entry{Text: "  " + lesson.Title, Msg: startLesson(lesson, paused)}
 		if c.progress.Done(lesson.Name) {
 			entry.Text = "✓ " + lesson.Title
 			if done == i {
