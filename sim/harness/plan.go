@@ -170,8 +170,8 @@ var plans = []seedPlan{
 		{kind: failedOp, round: 1, role: deletes},
 		{kind: killBefore, round: 3, role: writes, at: middle, among: newItem},
 	}},
-	{hazards(repo.Large), []trial{
-		{kind: outage, round: 1, role: others, at: every},
+	{hazards(repo.Large, repo.Mode), []trial{
+		{kind: refusal, round: 0, role: others, at: last, status: 503},
 		{kind: refusal, round: 2, role: announces, at: first, among: alreadyIndexed, status: 503},
 		{kind: midRun, round: 2, role: announces, at: middle},
 	}},
@@ -192,7 +192,7 @@ var plans = []seedPlan{
 		{kind: refusal, round: 1, role: sweeps, status: 502},
 		{kind: outage, round: 2, role: allCalls, at: every},
 	}},
-	{hazards(repo.Mode), []trial{
+	{hazards(repo.SameSize), []trial{
 		{kind: outage, round: 1, role: writes, among: deletedNext, then: changeFirst},
 		{kind: drop, round: 2, role: announces, at: last},
 	}},
@@ -200,9 +200,9 @@ var plans = []seedPlan{
 		{kind: killBefore, round: 1, role: sweeps, then: changeFirst},
 		{kind: refusal, round: 2, role: reads, status: 500},
 	}},
-	{hazards(repo.Swapped, repo.IdleRound), []trial{
+	{hazards(repo.Swapped, repo.IdleRound, repo.Large), []trial{
 		{kind: killBefore, round: 1, role: reads, at: last},
-		{kind: refusal, round: 2, role: others, status: 503},
+		{kind: outage, round: 0, role: others, at: every},
 	}},
 	{hazards(repo.Emptied, repo.IdleRound), []trial{
 		{kind: outage, round: 1, role: announces, at: every},

@@ -32,6 +32,7 @@ func Draw(seed, rounds int, wanted []Hazard) (changes [][]Change, met []Hazard) 
 	if g.hasSpecialRound {
 		g.rounds--
 	}
+	g.wanted = wanted
 	g.drawOrdinary()
 	for _, h := range hazards {
 		available := g.rounds
@@ -53,6 +54,7 @@ type generator struct {
 	changes         [][]Change
 	rounds          int // less the special one
 	hasSpecialRound bool
+	wanted          []Hazard
 	hazard          Hazard // whose changes are being drawn
 	serial          int
 	sharedStamp     int // if not 0, the stamp of every new file

@@ -89,15 +89,20 @@ var hazards = []hazard{
 	}},
 	{UnicodeText, 1, false, func(g *generator) {
 		f := g.add(0, g.name(), g.text(0, Word(g.word(BeyondASCII)).line()))
-		// This has fewer characters than the inline limit and more bytes, and nearly any cut splits a character.
-		g.rewrite(1, Edit, f, g.text(0, strings.Repeat("文書", inlineLimit/6), Word(g.word(BeyondASCII)).line()))
-		g.remove(2, f)
+		// These have fewer characters than the inline limit and more bytes. A cut at any fixed offset splits a
+		// character in one of them.
+		for step, shift := range []string{"", " "} {
+			long := shift + strings.Repeat("文書", inlineLimit/6)
+			g.rewrite(1+step, Edit, f, g.text(0, long, Word(g.word(BeyondASCII)).line()))
+		}
+		g.remove(3, f)
 	}},
 	{Large, 1, false, func(g *generator) {
 		large, growing := g.add(0, g.name(), g.text(inlineLimit*5/4)), g.add(0, g.name(), g.text(0))
 		g.edit(1, Edit, large, AtEnd)
+		g.rewrite(2, Shrink, large, large.parts[:1])
 		g.rewrite(2, Edit, growing, g.text(inlineLimit+1))
-		g.remove(2, large)
+		g.remove(3, growing)
 	}},
 	{SameContent, 1, false, func(g *generator) {
 		first := g.add(0, g.name(), g.text(0))
@@ -126,7 +131,11 @@ var hazards = []hazard{
 		g.rewrite(3, Edit, f, g.text(0))
 	}},
 	{Mode, 2, false, func(g *generator) {
-		g.modes(longFile, usualMode, 0o600, usualMode)
+		size := longFile
+		if slices.Contains(g.wanted, Large) { // which most connectors cut into several items, or upload
+			size = inlineLimit * 5 / 4
+		}
+		g.modes(size, usualMode, 0o600, usualMode)
 		g.modes(0, usualMode, 0o640, 0o600, 0o640)
 	}},
 	{WriteOnly, 2, false, func(g *generator) { g.modes(0, 0o600, 0o620, 0o622) }},
