@@ -2,13 +2,16 @@ package rest
 
 import (
 	"bytes"
+	"context"
 	"crypto/tls"
+	"errors"
 	"io"
 	"net"
 	"net/http"
 	"net/http/httputil"
 	"net/netip"
 	"net/url"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -49,9 +52,7 @@ func (s *Server) serveConnect(w http.ResponseWriter, r *http.Request) *engine.Re
 		const message = "this server is not a proxy: start it with --proxy DIR, or use indexq exec"
 		return engine.Refusef(engine.Unimplemented, message)
 	case r.TLS == nil && isProxied(r.Host):
-		config := &tls.Config{Certificates: []tls.Certificate{s.options.Proxy.certificate}}
-		// Serve returns as soon as it has taken the connection, and goes on serving it.
-		_ = s.proxied.Serve(newSingleListener(tls.Server(acceptConnect(w), config)))
+		s.answerForGoogle(acceptConnect(w), r)
 	case r.TLS == nil && s.mayForward(r) && !cloudSearchHost.MatchString(hostName(r.Host)):
 		s.forward(w, r)
 	default:
@@ -59,6 +60,38 @@ func (s *Server) serveConnect(w http.ResponseWriter, r *http.Request) *engine.Re
 		return engine.Refusef(engine.PermissionDenied, message, strings.Join(ProxiedHosts, " and "), r.Host)
 	}
 	return nil
+}
+
+const distrustAdvice = "The client probably does not trust indexq's certificate. " +
+	"A JVM needs the boot class path that indexq gives it and, with google-api-client 2.9.0 or later, " +
+	"must be the command itself, as in `indexq exec -- java ...`, and not be started by a script. " +
+	"Other clients need the authorities in SSL_CERT_FILE, or INDEXQ_URL as their endpoint."
+
+// answerForGoogle serves the connection of a CONNECT, and journals a handshake that fails.
+func (s *Server) answerForGoogle(plain net.Conn, connect *http.Request) {
+	connection := tls.Server(plain, &tls.Config{Certificates: []tls.Certificate{s.options.Proxy.certificate}})
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(connect.Context()), transferTimeout)
+	defer cancel()
+	err := connection.HandshakeContext(ctx)
+	if err == nil {
+		// Serve returns as soon as it has taken the connection, and goes on serving it.
+		_ = s.proxied.Serve(newSingleListener(connection))
+		return
+	}
+	defer connection.Close()
+	if ctx.Err() != nil || clientLeft(err) {
+		return
+	}
+	refusal := engine.Refusef(engine.Unauthenticated, "the TLS handshake for %s failed (%.200v). %s",
+		hostName(connect.Host), err, distrustAdvice)
+	s.stageRefused(engine.Call{Op: engine.OpRequest, Wire: wireOf(connect.Method, connect.Host, nil), Refuse: refusal})
+	_ = s.engine.Sync() // a store that has failed reports that to the next request
+}
+
+// clientLeft tells a client that ended, perhaps while it opened a spare connection, from one that objected.
+func clientLeft(err error) bool {
+	_, broken := errors.AsType[*os.SyscallError](err)
+	return broken || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
 }
 
 // acceptConnect answers a CONNECT, and returns its connection.

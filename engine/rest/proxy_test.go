@@ -1,22 +1,25 @@
 package rest
 
 import (
+	"archive/zip"
 	"bytes"
 	"context"
 	"crypto/tls"
 	"crypto/x509"
+	"io/fs"
 	"net"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
 	"os"
-	"path/filepath"
 	"slices"
 	"sync"
 	"testing"
 
 	"github.com/pavlo-v-chernykh/keystore-go/v4"
 	"software.sslmate.com/src/go-pkcs12"
+
+	"github.com/indexq/indexq/engine"
 )
 
 // Every client here can dial only the test's own server, whatever host it asks for.
@@ -88,18 +91,25 @@ func TestAServerIsNoProxyUnlessAsked(t *testing.T) {
 }
 
 func TestOnlyTheRunsOwnFilesTrustTheProxy(t *testing.T) {
-	r, _ := newProxy(t)
+	credentials, err := sharedCredentials()
+	must(t, err)
+	logged := make(chan engine.Entry, 1)
+	r := newRigWith(t, Options{Proxy: credentials, Log: func(e engine.Entry) { logged <- e }})
 	other, err := NewCredentials()
 	must(t, err)
 	trust, err := other.WriteTrust(t.TempDir())
 	must(t, err)
 	holds(t, r.through("https://oauth2.googleapis.com", trust.PEM).send("POST /token", "").body, "unknown authority")
+	holds(t, (<-logged).Refusal, "the TLS handshake for oauth2.googleapis.com failed")
 }
 
 func TestTheKeyStoresHoldOurAuthorityAndThePublicOnes(t *testing.T) {
 	r, trust := newProxy(t)
 	read := func(extension string) []byte {
-		content, err := os.ReadFile(filepath.Join(trust.BootClassPath, "com/google/api/client/googleapis/google"+extension))
+		jar, err := zip.OpenReader(trust.BootClassPath)
+		must(t, err)
+		defer jar.Close()
+		content, err := fs.ReadFile(jar, "com/google/api/client/googleapis/google"+extension)
 		must(t, err)
 		return content
 	}
@@ -110,6 +120,11 @@ func TestTheKeyStoresHoldOurAuthorityAndThePublicOnes(t *testing.T) {
 	store := keystore.New()
 	must(t, store.Load(bytes.NewReader(read(".jks")), []byte("notasecret")))
 	equal(t, "entries in the JKS file", len(store.Aliases()), len(authorities))
+	caCerts, err := os.ReadFile(trust.CACerts)
+	must(t, err)
+	store = keystore.New()
+	must(t, store.Load(bytes.NewReader(caCerts), []byte("changeit")))
+	equal(t, "entries in cacerts", len(store.Aliases()), len(authorities))
 }
 
 func TestShutdownReachesTunnels(t *testing.T) {

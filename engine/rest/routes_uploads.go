@@ -47,7 +47,8 @@ func prepareUpload(s *Server, x *exchange) error {
 			}
 		}
 	default:
-		return fmt.Errorf("uploadType is %.50q, and must be media or multipart: resumable uploads are not supported", kind)
+		return fmt.Errorf("uploadType is %.50q, and must be media or multipart: resumable uploads are not supported. "+
+			"With Google's Java client, call getMediaHttpUploader().setDirectUploadEnabled(true) on the request", kind)
 	}
 	kept, err := io.ReadAll(io.LimitReader(content, cloudsearch.MaxItemBytes))
 	var excess int64

@@ -1,6 +1,7 @@
 package rest
 
 import (
+	"archive/zip"
 	"bytes"
 	"cmp"
 	"crypto/ecdsa"
@@ -15,6 +16,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/pavlo-v-chernykh/keystore-go/v4"
@@ -65,8 +67,11 @@ func newCertificate() (tls.Certificate, *x509.Certificate, error) {
 // Trust names the files with which a child process can trust the proxy. Each takes the place of a client's own list
 // of authorities, so it holds Mozilla's and this machine's too, and the client can still reach its repository.
 type Trust struct {
-	// BootClassPath is a folder for Java's -Xbootclasspath/a:. It hides the key store inside google-api-client.
+	// BootClassPath is a jar for Java's -Xbootclasspath/a:. It hides the key store inside google-api-client. The folder
+	// that it is made of does so too, but keeps the JVM from writing a class-data archive.
 	BootClassPath string
+	// CACerts is a file to put in place of a JDK's lib/security/cacerts.
+	CACerts string
 	// KeyStore is a file for Java's javax.net.ssl.trustStore. It opens with no password.
 	KeyStore string
 	// PEM is a file for the TrustVariables.
@@ -81,12 +86,17 @@ var TrustVariables = []string{
 // Where the files go, below the folder that WriteTrust is given.
 const (
 	pemFile       = "indexq-authorities.pem"
+	jarFile       = "indexq-trust.jar"
+	caCertsFile   = "indexq-cacerts"
 	javaFolder    = "java"
 	javaKeyStores = javaFolder + "/com/google/api/client/googleapis/google"
 )
 
-// keyStorePassword is the one that google-api-client opens its key store with.
-const keyStorePassword = "notasecret"
+// The passwords with which google-api-client opens its own key store, and the JDK's.
+const (
+	keyStorePassword = "notasecret"
+	caCertsPassword  = "changeit"
+)
 
 // WriteTrust writes files below dir, which it creates if need be. It installs nothing anywhere else.
 func (c *Credentials) WriteTrust(dir string) (Trust, error) {
@@ -101,7 +111,7 @@ func (c *Credentials) WriteTrust(dir string) (Trust, error) {
 	} else if err := outfile.Script.Check(filepath.Join(dir, pemFile)); err != nil {
 		return Trust{}, err
 	}
-	for _, name := range slices.Backward(slices.Sorted(maps.Keys(files))) { // the PEM file comes last
+	for _, name := range []string{javaKeyStores + ".jks", javaKeyStores + ".p12", jarFile, caCertsFile, pemFile} {
 		write := writeKeyStore
 		if name == pemFile {
 			write = outfile.Script.Write
@@ -115,7 +125,8 @@ func (c *Credentials) WriteTrust(dir string) (Trust, error) {
 		}
 	}
 	return Trust{
-		BootClassPath: filepath.Join(dir, javaFolder),
+		BootClassPath: filepath.Join(dir, jarFile),
+		CACerts:       filepath.Join(dir, caCertsFile),
 		KeyStore:      filepath.Join(dir, filepath.FromSlash(javaKeyStores+".jks")),
 		PEM:           filepath.Join(dir, pemFile),
 	}, nil
@@ -128,10 +139,30 @@ func (c *Credentials) encodeTrust() (map[string][]byte, error) {
 		text = append(text, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: authority.Raw})...)
 	}
 	// Older clients read JKS, and newer ones PKCS#12. Java 8 reads only the legacy encryption of that.
-	jks, jksErr := encodeJKS(authorities)
+	jks, jksErr := encodeJKS(authorities, keyStorePassword)
+	caCerts, caCertsErr := encodeJKS(authorities, caCertsPassword)
 	p12, p12Err := pkcs12.Legacy.EncodeTrustStore(authorities, keyStorePassword)
-	files := map[string][]byte{pemFile: text, javaKeyStores + ".jks": jks, javaKeyStores + ".p12": p12}
-	return files, cmp.Or(jksErr, p12Err)
+	files := map[string][]byte{javaKeyStores + ".jks": jks, javaKeyStores + ".p12": p12}
+	jar, jarErr := encodeJar(files)
+	maps.Copy(files, map[string][]byte{pemFile: text, jarFile: jar, caCertsFile: caCerts})
+	return files, cmp.Or(jksErr, caCertsErr, p12Err, jarErr)
+}
+
+// encodeJar packs files that lie below javaFolder.
+func encodeJar(files map[string][]byte) ([]byte, error) {
+	var encoded bytes.Buffer
+	jar := zip.NewWriter(&encoded)
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		entry, err := jar.Create(strings.TrimPrefix(name, javaFolder+"/"))
+		if err != nil {
+			return nil, err
+		}
+		if _, err := entry.Write(files[name]); err != nil {
+			return nil, err
+		}
+	}
+	err := jar.Close()
+	return encoded.Bytes(), err
 }
 
 // otherAuthorities returns those that a client may have trusted before: Mozilla's, the system's, and those in the
@@ -163,7 +194,7 @@ func otherAuthorities() (authorities []*x509.Certificate) {
 	return authorities
 }
 
-func encodeJKS(authorities []*x509.Certificate) ([]byte, error) {
+func encodeJKS(authorities []*x509.Certificate, password string) ([]byte, error) {
 	store := keystore.New()
 	for i, authority := range authorities {
 		entry := keystore.TrustedCertificateEntry{
@@ -175,6 +206,6 @@ func encodeJKS(authorities []*x509.Certificate) ([]byte, error) {
 		}
 	}
 	var encoded bytes.Buffer
-	err := store.Store(&encoded, []byte(keyStorePassword))
+	err := store.Store(&encoded, []byte(password))
 	return encoded.Bytes(), err
 }

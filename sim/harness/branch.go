@@ -147,6 +147,7 @@ func (b *branch) trace() trace {
 		needs:     b.calibration.needs,
 		lag:       b.options.Lag,
 		timeLimit: b.options.TimeLimit,
+		usesSDK:   b.options.SDK,
 		displayID: b.displayID,
 	}
 }
@@ -296,10 +297,11 @@ func (b *branch) runArmed(ctx context.Context, run *playedRun, f fault) error {
 			Args: b.connection.arguments(b.options.Command, b.options.SDK),
 			Env:  slices.Concat(b.connection.env, b.roundEnv(b.round)),
 		},
-		timeLimit:    b.options.TimeLimit,
-		idle:         b.options.Idle,
-		inTest:       true,
-		onLongOutage: b.onLongWait,
+		timeLimit:        b.options.TimeLimit,
+		idle:             b.options.Idle,
+		endsAtEmptyPolls: b.endsAtEmptyPolls,
+		inTest:           true,
+		onLongOutage:     b.onLongWait,
 	}
 	armed := &armedRun{ctx: ctx, branch: b, command: &spec.command, disarm: func() error { return nil }}
 	if f != nil {

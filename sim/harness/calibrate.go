@@ -46,6 +46,9 @@ func (t *tester) calibrate(ctx context.Context) (failed *outcome, err error) {
 		if b.violation = checkEnding(new(b.trace())); b.violation != nil {
 			return b.outcome(ctx, h)
 		}
+		if t.isListing(run) {
+			return nil, errListing
+		}
 		if len(run.index) == indexed && (indexed > 0 || run.tally.progressed == 0) {
 			break
 		}

@@ -115,7 +115,7 @@ func checkEnding(t *trace) *violation {
 	}
 	v := judgeEnding(t, reference, fmt.Sprintf("a run from nothing on the repository of round %d", run.round))
 	if v != nil && reference.endedWell() {
-		v.message = strings.Replace(v.message, noCallAdvice, "It may keep its checkpoints outside INDEXQ_STATE.", 1)
+		v.message = strings.Replace(v.message, noCallAdvice(t.usesSDK), "It may keep its checkpoints outside INDEXQ_STATE.", 1)
 	}
 	return v
 }
@@ -132,14 +132,14 @@ func judgeEnding(t *trace, run *playedRun, when string) *violation {
 	case !run.endedWell():
 		v.message = fmt.Sprintf("In %s, with no fault, the connector %s", when, run.problem(t.timeLimit))
 	case run.fromNothing && !run.tally.reachedAPI():
-		v.message = fmt.Sprintf("In %s, the connector made no call, although the store was empty. %s", when, noCallAdvice)
+		v.message = fmt.Sprintf("In %s, the connector made no call, although the store was empty. %s", when,
+			noCallAdvice(t.usesSDK))
 	default:
 		return nil
 	}
 	v.final = v.final || run.fromNothing && !run.tally.reachedAPI() && run.round == 0 && len(t.truths[0].hazards()) == 0
-	if e := run.tally.lastRefused; e != nil && run.ending == exited {
-		v.details = []string{fmt.Sprintf("The last call that was refused is %s, with %s: %s",
-			describeCall(e), e.Refusal.Code, text.Safe(e.Refusal.Message))}
+	if run.ending == exited {
+		v.details = run.tally.describeLastRefusal()
 	}
 	return v
 }

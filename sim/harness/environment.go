@@ -92,3 +92,35 @@ func javaOptions(address *url.URL, trust rest.Trust) (env []string) {
 	}
 	return env
 }
+
+var (
+	ownVariable = regexp.MustCompile(`\$(INDEXQ_\w+)|\$\{(INDEXQ_\w+)\}`)
+	shellName   = regexp.MustCompile(`^((ba|da|k|z|a|fi)?sh|cmd)$`)
+	scriptFlag  = regexp.MustCompile(`^(-[a-z]*c|/[cC])$`)
+)
+
+// expandVariables puts the values of indexq's variables into a command's arguments, since the user's shell cannot know
+// them. It leaves out a shell's script, where a value would become code, and which expands them itself.
+func expandVariables(command, env []string) []string {
+	values := map[string]string{}
+	if folder := os.Getenv("INDEXQ_REPO"); folder != "" { // under exec the user sets it
+		values["INDEXQ_REPO"] = folder
+	}
+	for _, variable := range env {
+		if name, value, isSet := strings.Cut(variable, "="); isSet {
+			values[name] = value
+		}
+	}
+	expanded := slices.Clone(command)
+	afterShell := false
+	for i, argument := range command {
+		if afterShell && scriptFlag.MatchString(command[i-1]) {
+			continue
+		}
+		afterShell = afterShell || shellName.MatchString(programName(argument))
+		expanded[i] = ownVariable.ReplaceAllStringFunc(argument, func(reference string) string {
+			return cmp.Or(values[strings.Trim(reference, "${}")], reference)
+		})
+	}
+	return expanded
+}

@@ -76,7 +76,7 @@ func Exec(ctx context.Context, a *app.App, o ExecOptions) (report ExecReport, er
 		Refused:       result.tally.refused,
 		Findings:      verdict.Findings,
 		CallsByKind:   map[string]int{},
-		Problems:      execProblems(result, o.TimeLimit),
+		Problems:      execProblems(result, o),
 		UnfiredFaults: []string{},
 		Verdict:       verdict,
 	}
@@ -125,24 +125,22 @@ func (w *workspace) exec(
 	return s.run(ctx, w, spec)
 }
 
-const noCallAdvice = "Check that it sends its calls to the API's routes at INDEXQ_URL, " +
-	"or give --sdk if it uses Google's Java SDK."
-
-func execProblems(result runResult, timeLimit time.Duration) []string {
+func execProblems(result runResult, o ExecOptions) []string {
 	problems := []string{}
 	switch {
 	case result.ending == interrupted:
 		return append(problems, "The command was interrupted. "+result.diagnosis)
 	case result.ending == outOfTime:
 		return append(problems,
-			fmt.Sprintf("The command passed its time limit of %s. %s", text.Duration(timeLimit), result.diagnosis))
+			fmt.Sprintf("The command passed its time limit of %s. %s", text.Duration(o.TimeLimit), result.diagnosis))
 	case result.ending == killed:
 		problems = append(problems, "A fault killed the command.")
 	case result.exit.Status != 0:
 		problems = append(problems, fmt.Sprintf("The command %s.", result.exit))
 	}
 	if !result.tally.reachedAPI() {
-		problems = append(problems, "The command made no call. "+noCallAdvice)
+		problems = append(problems, "The command made no call. "+noCallAdvice(o.SDK))
+		problems = append(problems, result.tally.describeLastRefusal()...)
 	}
 	return problems
 }

@@ -20,6 +20,8 @@ func diagnose(t *tally, now time.Time, hint string, heldCalls int) string {
 	case t.calls == 0:
 		return "It made no call. It may be waiting for input, for its repository or for a schedule, " +
 			"or calling another address than INDEXQ_URL."
+	case !t.reachedAPI() && t.lastRefused != nil:
+		return "None of its requests reached the API. " + t.describeLastRefusal()[0]
 	case now.Sub(t.lastCall) >= silence || t.calls == 1:
 		return fmt.Sprintf("It fell silent after %s. It may be sleeping until its next traversal, or be blocked. "+
 			"Make it exit after one traversal, or give --idle.", describeCall(t.last))
@@ -39,6 +41,16 @@ func diagnose(t *tally, now time.Time, hint string, heldCalls int) string {
 		"If it waits for its next traversal, make it exit after one, or give --idle.", describeCall(t.last))
 }
 
+// describeLastRefusal returns one sentence, or none if no call was refused.
+func (t *tally) describeLastRefusal() []string {
+	e := t.lastRefused
+	if e == nil {
+		return nil
+	}
+	return []string{fmt.Sprintf("The last call that was refused is %s, with %s: %s",
+		describeCall(e), e.Refusal.Code, text.Safe(e.Refusal.Message))}
+}
+
 func describeCall(e *engine.Entry) string {
 	switch c := e.Call; {
 	case c.Op == engine.OpPoll && e.Refusal == nil && e.Count == 0:
@@ -47,6 +59,8 @@ func describeCall(e *engine.Entry) string {
 		return fmt.Sprintf("the %s of %s", c.Name(), text.Brief(c.Label()))
 	case c.ID != "":
 		return fmt.Sprintf("the %s of %s", c.Name(), text.Brief(cloudsearch.DisplayID(c.ID)))
+	case c.Op == engine.OpRequest && c.Facts().Route == "":
+		return "the request " + text.Safe(c.Facts().Method) + " " + text.Brief(c.Facts().URL)
 	}
 	return fmt.Sprintf("the %s request", e.Call.Name())
 }

@@ -42,6 +42,7 @@ type trace struct {
 	// needs is how many runs the connector takes to index a repository from nothing, and lag how many more it may take.
 	needs, lag int
 	timeLimit  time.Duration
+	usesSDK    bool
 	// findings are the doctor's. They are taken after the last step.
 	findings []doctor.Finding
 	// displayID gives an id as its author knows it, and the same in every test.

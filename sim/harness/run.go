@@ -27,6 +27,8 @@ type runSpec struct {
 	command   process.Command // its Output may be nil
 	timeLimit time.Duration   // 0 for none
 	idle      time.Duration   // after so long without work the run counts as ended well; 0 for never
+	// endsAtEmptyPolls ends the run sooner than idle does, once its polls show that it has nothing left to do.
+	endsAtEmptyPolls bool
 	// inTest also ends a run that is endless, or that an outage has not made give up. The store's clock is then a manual
 	// one, which the run moves in large steps as real time passes.
 	inTest  bool
@@ -181,7 +183,7 @@ func (r *run) limitPassed(t *tally, now time.Time) ending {
 	switch {
 	case r.spec.timeLimit > 0 && elapsed >= r.spec.timeLimit:
 		return outOfTime
-	case r.spec.idle > 0 && t.calls > 0 && now.Sub(t.lastWork) >= r.spec.idle:
+	case r.spec.idle > 0 && t.isIdle(now, r.spec.idle), r.spec.endsAtEmptyPolls && t.hasOnlyEmptyPollsLeft(now):
 		return idled
 	case !r.spec.inTest:
 	case t.mostInjected >= sensibleTries && inOutage >= sensibleRetryTime:

@@ -159,6 +159,8 @@ type tester struct {
 	paced       bool // every history is
 	calibration calibration
 	instability *instability
+	// endsAtEmptyPolls is as in runSpec.
+	endsAtEmptyPolls bool
 	// off holds the hazards that this test does not have, each with the reason.
 	off map[string]string
 }
@@ -209,7 +211,7 @@ func (t *tester) hazardsThatAreOff() map[string]string {
 func (t *tester) judge(ctx context.Context) (report TestReport, err error) {
 	t.meter.update(func(p *Progress) { *p = Progress{Seeds: t.options.Seeds, Runs: p.Runs, Paced: t.paced} })
 	seeds := []*seedTest{t.newSeed(t.options.FirstSeed)}
-	seeds[0].failed, err = t.calibrate(ctx)
+	seeds[0].failed, err = t.calibrateAndAdapt(ctx)
 	if err == nil && seeds[0].failed == nil {
 		seeds, err = t.runSeeds(ctx)
 	}

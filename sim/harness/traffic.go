@@ -62,6 +62,9 @@ type tally struct {
 	lastProgress time.Time // of the last call that changed a status, a hold or a document
 	progressed   int       // how many calls did that
 	idleCalls    int       // how many calls have only looked since then
+	unanswered   int       // how many items the run has polled and not answered
+	lastOther    time.Time // of the last call that was no empty poll
+	emptyPolls   int       // since then
 
 	firstInjected  time.Time
 	mostInjected   int // for one callKey
@@ -72,6 +75,25 @@ type tally struct {
 
 // reachedAPI is false if there was no call, or none found a route.
 func (t *tally) reachedAPI() bool { return len(t.byKey) > 0 }
+
+// isIdle reports whether the run has done no work for so long. A connector that holds items may only be slow, and
+// ending it would leave their reservations behind, so it gets longer.
+func (t *tally) isIdle(now time.Time, idle time.Duration) bool {
+	if t.unanswered > 0 {
+		idle *= 2
+	}
+	return t.calls > 0 && now.Sub(t.lastWork) >= idle
+}
+
+// hasOnlyEmptyPollsLeft reports whether a connector that polls every second has listed its items and answered them all.
+func (t *tally) hasOnlyEmptyPollsLeft(now time.Time) bool {
+	polls := 2
+	if t.struck {
+		polls += 2 // a retry may be due
+	}
+	return t.byKind[pushCall] > 0 && t.unanswered <= 0 && t.emptyPolls >= polls &&
+		now.Sub(t.lastOther) >= time.Duration(polls-1)*time.Second
+}
 
 // observer hears of each call. If it returns a function, the answer is held until the connector's other threads are
 // idle and that function has run.
@@ -168,6 +190,18 @@ func (t *tally) count(e engine.Entry, now time.Time) {
 }
 
 func (t *tally) noteActivity(e engine.Entry, now time.Time) {
+	t.emptyPolls++
+	if e.Call.Op != engine.OpPoll || e.Refusal != nil || e.Changed() {
+		t.lastOther, t.emptyPolls = now, 0
+	}
+	for _, c := range e.Changes {
+		was, is := c.Before.HoldAt(e.At) == engine.Reserved, c.After.HoldAt(e.At) == engine.Reserved
+		if is && !was {
+			t.unanswered++
+		} else if was && !is {
+			t.unanswered--
+		}
+	}
 	if e.Refusal == nil && !e.Changed() {
 		t.idleCalls++
 		return

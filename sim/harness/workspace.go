@@ -23,6 +23,7 @@ type workspace struct {
 	tunnel      *rest.Tunnel
 	// keepCredentials leaves the user's Google credentials in a command's environment.
 	keepCredentials bool
+	java            javaSetUp
 }
 
 // processCredentials are made once, since that is slow.
@@ -41,7 +42,19 @@ func newWorkspace(keepCredentials bool) (*workspace, error) {
 	if err != nil {
 		return nil, errors.Join(err, supervisor.Close())
 	}
-	return &workspace{supervisor, credentials, trust, rest.NewTunnel(keepCredentials), keepCredentials}, nil
+	return &workspace{
+		Supervisor:      supervisor,
+		credentials:     credentials,
+		trust:           trust,
+		tunnel:          rest.NewTunnel(keepCredentials),
+		keepCredentials: keepCredentials,
+	}, nil
+}
+
+// Start starts a connector.
+func (w *workspace) Start(c process.Command) (*process.Process, error) {
+	c.Args = w.withJavaOptions(expandVariables(c.Args, c.Env))
+	return w.Supervisor.Start(c)
 }
 
 // connection is what a connector is given to reach a server.

@@ -19,7 +19,32 @@
     </dependency>
   </dependencies>
 
+  <profiles>
+    <!-- The SDK on a current client library, which has another way to find its trusted authorities. -->
+    <profile>
+      <id>new-client</id>
+      <dependencies>
+        <dependency>
+          <groupId>com.google.api-client</groupId>
+          <artifactId>google-api-client</artifactId>
+          <version>2.9.0</version>
+        </dependency>
+        <dependency>
+          <groupId>com.google.apis</groupId>
+          <artifactId>google-api-services-cloudsearch</artifactId>
+          <version>v1-rev20240501-2.0.0</version>
+        </dependency>
+        <dependency>
+          <groupId>com.google.http-client</groupId>
+          <artifactId>google-http-client-jackson2</artifactId>
+          <version>2.0.0</version>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
+
   <build>
+    <finalName>connector</finalName>
     <plugins>
       <!-- Puts the SDK and all that it needs in target/dependency. -->
       <plugin>
@@ -31,6 +56,26 @@
             <goals><goal>copy-dependencies</goal></goals>
           </execution>
         </executions>
+      </plugin>
+      <!-- Makes target/connector.jar, which finds them there. A JVM archives no classes from a folder. -->
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <version>3.4.1</version>
+        <executions>
+          <execution>
+            <id>default-jar</id>
+            <phase>compile</phase>
+          </execution>
+        </executions>
+        <configuration>
+          <archive>
+            <manifest>
+              <mainClass>example.FullTraversal</mainClass>
+              <addClasspath>true</addClasspath>
+              <classpathPrefix>dependency/</classpathPrefix>
+            </manifest>
+          </archive>
+        </configuration>
       </plugin>
     </plugins>
   </build>
