@@ -62,7 +62,7 @@ type Content struct {
 
 // UploadItemRef names an upload.
 type UploadItemRef struct {
-	Name string `json:"name,omitempty"`
+	Name string `json:"name,omitempty" max:"2048"`
 }
 
 // StructuredData holds the values of the properties that a schema defines.

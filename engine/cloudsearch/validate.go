@@ -79,12 +79,25 @@ func (m *Metadata) validate() *Violation {
 	if quality := OrZero(m.SearchQualityMetadata).Quality; !(quality >= 0 && quality <= 1) {
 		return violation("M6", "searchQualityMetadata.quality", "it is %v, and must be from 0 to 1", quality)
 	}
-	return firstViolation("interactions", m.Interactions, func(i *Interaction) *Violation {
-		if i.Principal == nil {
-			return nil
-		}
-		return i.Principal.Validate().in("principal")
-	})
+	return cmp.Or(
+		firstViolation("interactions", m.Interactions, (*Interaction).validate),
+		firstViolation("contextAttributes", m.ContextAttributes, (*ContextAttribute).validate),
+	)
+}
+
+func (i *Interaction) validate() *Violation {
+	if i.Principal == nil {
+		return nil
+	}
+	return i.Principal.Validate().in("principal")
+}
+
+// validate lets an empty name pass, which Google only says that it should not be.
+func (a *ContextAttribute) validate() *Violation {
+	if a.Name == "" || definitionName.MatchString(a.Name) {
+		return nil
+	}
+	return violation("M6", "name", "%.100q must be an ASCII letter followed by letters or digits", a.Name)
 }
 
 func (o *Object) validate() *Violation {

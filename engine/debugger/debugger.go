@@ -22,6 +22,8 @@ type Debugger struct {
 	version atomic.Uint64
 	closing chan struct{}
 
+	late lateWrites
+
 	mu      sync.Mutex    // guards the rest
 	changed chan struct{} // closed and replaced at each change
 	closed  bool
@@ -92,6 +94,7 @@ func (d *Debugger) Close() {
 		}
 		d.releaseAll(stopping())
 	})
+	d.RunLateWrites(endOfTime) // they have been answered, and must not be lost
 }
 
 func stopping() *engine.Refusal { return engine.Refusef(engine.Unavailable, "indexq is stopping") }

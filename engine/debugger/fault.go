@@ -66,7 +66,7 @@ func (f *Fault) selects(c *engine.Call) bool {
 // hits counts c, and reports whether the fault spoils it.
 func (f *activeFault) hits(c *engine.Call, now engine.Time) bool {
 	k := &kinds[f.Kind]
-	if k.only != nil && !slices.Contains(k.only, c.Op) || !f.selects(c) {
+	if k.only != nil && !slices.Contains(k.only, c.Op) || k.onlyAsynchronous && !c.Asynchronous || !f.selects(c) {
 		return false
 	}
 	f.selected++
@@ -114,6 +114,7 @@ func (d *Debugger) ClearFaults() {
 		d.faults = nil
 		clear(d.unfinished)
 	})
+	d.RunLateWrites(endOfTime)
 }
 
 // remember keeps a fault that has ended. A server may run for months, so the oldest are forgotten.

@@ -29,6 +29,7 @@ const (
 	FaultStatus          // the call is refused with Fault.Status
 	FaultOutage          // calls are refused from the first that is selected until Fault.For has passed
 	FaultFailedOperation // a write is not applied, and its operation ends in an error, after Fault.For if set
+	FaultLateWrite       // an ASYNCHRONOUS write is answered at once, and applied after Fault.For on the store's clock
 	FaultKillBefore      // the caller dies, and the call does not run
 	FaultKillAfter       // the call runs, and the caller dies before the answer
 
@@ -40,6 +41,7 @@ const (
 	FaultChangeDuringRun // the repository changes while a call is held
 	FaultLostState       // the connector's checkpoints are gone
 	FaultUpgrade         // an earlier version of the connector has filled the index
+	FaultBatchOrder      // the calls of each batch run from last to first
 )
 
 const productionQuota = 100
@@ -104,6 +106,15 @@ var kinds = [...]kind{
 		},
 		affect: func(f Fault, e *Effect) { e.UnfinishedFor = f.For },
 	},
+	FaultLateWrite: {
+		name:             "late-write",
+		onlyAsynchronous: true,
+		duration:         required,
+		affect: func(f Fault, e *Effect) {
+			e.Late = true
+			e.UnfinishedFor = f.For
+		},
+	},
 	FaultKillBefore: {
 		name: "kill-before",
 		refusal: func(Fault) *engine.Refusal {
@@ -130,6 +141,7 @@ var kinds = [...]kind{
 	FaultChangeDuringRun: {name: "change-during-run"},
 	FaultLostState:       {name: "lost-state"},
 	FaultUpgrade:         {name: "upgrade"},
+	FaultBatchOrder:      {name: "batch-order"},
 }
 
 type need uint8
@@ -145,6 +157,8 @@ type kind struct {
 	name     string
 	only     []engine.Op // the calls that it applies to, or nil for all
 	duration need        // whether it takes Fault.For
+	// onlyAsynchronous spares all but the writes with that mode.
+	onlyAsynchronous bool
 
 	// due says whether a selected call is hit. Nil means always. It may keep state in f.window.
 	due func(f *activeFault, now engine.Time) bool
@@ -164,6 +178,8 @@ type Effect struct {
 	FailProcessing bool
 	// UnfinishedFor is how long a sweep's operation stays unfinished, on the store's clock.
 	UnfinishedFor time.Duration
+	// Late says to answer the call, and to run it only when its operation finishes. See Debugger.Postpone.
+	Late bool
 	// KillBefore and KillAfter say that the caller dies at this call. The debugger runs the function given to OnKill.
 	KillBefore, KillAfter bool
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 )
 
@@ -72,7 +73,7 @@ func (s *flappingItem) wrote(c *call, change *engine.Change) {
 var forgottenItemsCheck = check{
 	mistake: ForgottenItems,
 	about: Description{
-		Sign: "Indexed items are in none of three passes in a row, and nothing removes them.",
+		Sign: "Indexed items are in none of three passes in a row, no live item depends on them, and nothing removes them.",
 		Harm: "Documents that are deleted in the repository can still be found.",
 		Fix: "Remove what a whole traversal did not find: fill two labels in turn and sweep the old one, " +
 			"or delete by id.",
@@ -106,22 +107,73 @@ func (s *forgottenItems) review(r *review) error {
 	})
 	var err error
 	if passes.Marks.count(isForgotten) > 0 { // the ids are only in the store
-		err = r.eachItem(func(item *engine.Item) {
-			if !isForgotten(passes.Marks.get(r.source.knownNumber(item.ID))) || s.awaitsWorker(r, item) {
-				return
-			}
-			missing--
-			if !r.source.StateItems.has(item.ID) {
-				r.report(occurrence{id: item.ID, calls: []uint64{item.LastCall()}},
-					"%s was in none of the last three passes, and is still indexed. Its last call was call %d.",
-					itemID(item.ID), item.LastCall())
-			}
+		var judged int
+		judged, err = reportForgotten(r, func(item *engine.Item) bool {
+			return isForgotten(passes.Marks.get(r.source.knownNumber(item.ID))) && !s.awaitsWorker(r, item)
 		})
+		missing -= judged
 	}
 	r.willBecome(missing,
 		"%s: indexed, and not in the latest pass. Three such passes with no removal will be forgotten-items.",
 		countOf(missing, "item"))
 	return err
+}
+
+// reportForgotten reports the items that the passes have left out, unless others need them. It counts both kinds.
+func reportForgotten(r *review, isLeftOut func(*engine.Item) bool) (leftOut int, err error) {
+	needed, err := ancestorsOf(r.view, func(item *engine.Item) bool {
+		return item.Indexed() && (item.Source != r.source.name || !isLeftOut(item))
+	})
+	if err != nil {
+		return 0, err
+	}
+	err = r.eachItem(func(item *engine.Item) {
+		if !isLeftOut(item) {
+			return
+		}
+		leftOut++
+		if !r.source.StateItems.has(item.ID) && !needed[item.Key()] {
+			r.report(occurrence{id: item.ID, calls: []uint64{item.LastCall()}},
+				"%s was in none of the last three passes, and is still indexed. Its last call was call %d.",
+				itemID(item.ID), item.LastCall())
+		}
+	})
+	return leftOut, err
+}
+
+// ancestorsOf returns the items whose removal would remove or hide a selected one: its containers and its ACL parents,
+// at any height. The SDK indexes the parent of its default ACL only once, at start-up.
+func ancestorsOf(v *engine.View, selects func(*engine.Item) bool) (map[engine.ItemKey]bool, error) {
+	named, ancestors := map[engine.ItemKey]bool{}, map[engine.ItemKey]bool{}
+	var unread []engine.ItemKey
+	addParents := func(item *engine.Item) {
+		for _, parent := range [...]engine.ItemKey{item.ACLParent, {Source: item.Source, ID: item.Container}} {
+			if parent.ID != "" && !named[parent] {
+				named[parent] = true
+				unread = append(unread, parent)
+			}
+		}
+	}
+	for _, source := range v.Sources() {
+		err := v.Each(engine.Scan{Source: source}, func(item engine.Item) bool {
+			if selects(&item) {
+				addParents(&item)
+			}
+			return true
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	for ; len(unread) > 0; unread = unread[1:] {
+		parent, err := queue.ACLParent(v, unread[0])
+		if err != nil {
+			return nil, err
+		}
+		ancestors[parent.Key()] = true
+		addParents(&parent)
+	}
+	return ancestors, nil
 }
 
 // awaitsWorker reports whether a worker holds the item, or will get it when its wait is over.

@@ -86,6 +86,18 @@ func TestForgottenItems(t *testing.T) {
 			want:   found,
 			items:  "1",
 		},
+		{
+			name: "a default ACL that is indexed once",
+			script: "index top queue=acl; index acl queue=acl inherit=top;" + times(3,
+				"index {1..9} queue=A text=# inherit=acl; sweep B; index {1..9} queue=B text=# inherit=acl; sweep A"),
+			want: innocent,
+		},
+		{
+			name:   "a parent that only forgotten items need",
+			script: "index acl; index old inherit=acl; index {1..9} text=#;" + times(4, "index {1..9} text=#"),
+			want:   found,
+			items:  "acl old",
+		},
 		{name: "two passes", script: "index {1..10} hash=#;" + times(2, "push {1..8} hash=#"), want: stillOpen},
 		{
 			name:   "deleted by id",

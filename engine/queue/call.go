@@ -94,6 +94,8 @@ type Call struct {
 	Version   string
 	// AutoVersion makes up a Version above any that the id has.
 	AutoVersion bool
+	// Asynchronous is the mode of an index or a delete. Only faults read it; it is not journalled.
+	Asynchronous bool
 	// ProcessingErrors are the errors of a fail, if Error's Message is not enough.
 	ProcessingErrors []ProcessingError
 

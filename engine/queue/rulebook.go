@@ -235,9 +235,10 @@ var rulebook = [...]Rule{
 	},
 	{
 		ID:       "D2",
-		Evidence: "sources disagree",
+		Evidence: "the code observed; on an equal version sources disagree",
 		Text: "A delete needs a version. One below the item's current version, or below any that a deletion left, is " +
-			"refused with FAILED_PRECONDITION. An equal one is accepted: Google's reference forbids that, but its " +
+			"refused with FAILED_PRECONDITION, and over HTTP with Google's words, `Stale version number specified.` " +
+			"An equal one is accepted: Google's reference forbids that, but its " +
 			"guide to manual deletes and its clean-up code rely on it.",
 	},
 	{

@@ -94,7 +94,8 @@ var documentRulebook = [...]Rule{
 		Evidence: "documented",
 		Text: "Metadata is limited to 2,048 characters for title and URL, 256 for MIME type and object type, and 32 " +
 			"for the language; to 100 keywords of 8,192 characters; to 1,000 interactions; and to 10 context " +
-			"attributes with 10 values each, of 32 characters. Quality runs from 0 to 1.",
+			"attributes with 10 values each, of 32 characters. An attribute's name is an ASCII letter, then " +
+			"letters or digits. Quality runs from 0 to 1.",
 	},
 	{
 		ID:       "M7",

@@ -117,15 +117,18 @@ func Answer(e engine.Entry) (status int, body string) {
 // replyTo works out the answer from the journal's entry, so that the journal need not keep it.
 func replyTo(e *engine.Entry, prepared []byte) reply {
 	if debugger.FailedOperation(e) {
-		return reply{status: http.StatusOK, body: failedOperation(e, e.Call.Wire.UnfinishedUntil == 0)}
+		return reply{status: http.StatusOK, body: failedOperation(e.Seq, e.Refusal, e.Call.Wire.UnfinishedUntil == 0)}
 	}
 	if e.Refusal != nil {
-		return refused(e.Refusal, e.Call.Wire.Status)
+		return refused(refusalOnWire(e), e.Call.Wire.Status)
 	}
 	r := reply{status: http.StatusOK}
 	switch e.Call.Op {
 	case engine.OpRequest:
 		r.body = prepared
+		if wire := e.Call.Wire; wire.UnfinishedUntil != 0 && wire.Route != RouteOperation { // a late write
+			r.body = operationOf(e.Seq, false)
+		}
 	case engine.OpPush:
 		r.body = appendQueued(make([]byte, 0, usualItemSize), &e.Changes[0].After)
 	case engine.OpGet:
@@ -143,11 +146,23 @@ func replyTo(e *engine.Entry, prepared []byte) reply {
 }
 
 // failedOperation shows its error only once it is done.
-func failedOperation(e *engine.Entry, done bool) []byte {
+func failedOperation(seq uint64, r *engine.Refusal, done bool) []byte {
 	if !done {
-		return operationOf(e.Seq, false)
+		return operationOf(seq, false)
 	}
-	const internal = 13 // in google.rpc.Code
 	return fmt.Appendf(nil, `{"name":"operations/%d","done":true,"error":{"code":%d,"message":%s}}`,
-		e.Seq, internal, cloudsearch.Marshal(e.Refusal.Message))
+		seq, rpcCodes[r.Code], cloudsearch.Marshal(r.Message))
+}
+
+// rpcCodes holds the numbers in google.rpc.Code of the errors that an operation can end in.
+var rpcCodes = map[engine.Code]int{
+	engine.InvalidArgument: 3, engine.NotFound: 5, engine.FailedPrecondition: 9, engine.Internal: 13,
+}
+
+// refusalOnWire gives a stale delete production's words, which connectors look for. The journal keeps the versions.
+func refusalOnWire(e *engine.Entry) *engine.Refusal {
+	if e.Call.Op == engine.OpDelete && e.Refusal.Code == engine.FailedPrecondition {
+		return engine.Refusef(engine.FailedPrecondition, "Stale version number specified.")
+	}
+	return e.Refusal
 }

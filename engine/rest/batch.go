@@ -11,16 +11,21 @@ import (
 	"mime/multipart"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/indexq/indexq/engine"
 )
 
-// A batch is multipart/mixed. Each part is a request, and is answered by a part in the same order.
+// A batch is multipart/mixed. Each part is a request, and is answered by a part in the same order. Google promises
+// no order in which they run.
 
 // usualPartSize is a guess that spares most batches a second buffer.
 const usualPartSize = 512
+
+// partHeadSize is about what appendPart adds to an answer.
+const partHeadSize = 200
 
 // readBatch reads all parts before any runs, so that a broken batch changes nothing. With an error it returns the
 // parts that came whole.
@@ -60,12 +65,15 @@ func serveBatch(s *Server, r *http.Request) reply {
 	}
 	drain(r)
 
-	boundary := rand.Text()
-	out := make([]byte, 0, usualPartSize*len(parts))
-	dropped := false
-	for i, part := range parts {
+	inTurn := slices.All(parts)
+	if len(parts) > 1 && s.options.ReverseBatch != nil && s.options.ReverseBatch() {
+		inTurn = slices.Backward(parts)
+	}
+	answers := make([]reply, len(parts))
+	size, dropped := 0, false
+	for i, part := range inTurn {
 		in, err := part.parse(r)
-		if int64(len(out)) > s.maxBatch {
+		if int64(size) > s.maxBatch {
 			err = fmt.Errorf("the answers before it are over the limit of %d MiB", s.maxBatch>>20)
 		}
 		var answer reply
@@ -80,7 +88,13 @@ func serveBatch(s *Server, r *http.Request) reply {
 			return reply{drop: true}
 		}
 		dropped = dropped || answer.drop
-		out = appendPart(out, boundary, part.id, &answer)
+		answers[i] = answer
+		size += partHeadSize + len(part.id) + len(answer.body)
+	}
+	boundary := rand.Text()
+	out := make([]byte, 0, size)
+	for i, part := range parts {
+		out = appendPart(out, boundary, part.id, &answers[i])
 	}
 	return reply{
 		status:      http.StatusOK,

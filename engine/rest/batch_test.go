@@ -130,7 +130,7 @@ func TestABrokenBatchChangesNothing(t *testing.T) {
 	r.send("POST /batch", whole).is(t, 400, "not multipart with a boundary")
 	r.send("POST /batch", "--b--", mixed).is(t, 400, "a part is missing")
 	many := strings.Repeat("--b\r\n\r\n"+push+"\r\n", maxBatchParts) + "--b--"
-	r.send("POST /batch", "--b\r\n\r\n\r\n"+many, mixed).is(t, 400, "limit of 2000 parts")
+	r.send("POST /batch", "--b\r\n\r\n\r\n"+many, mixed).is(t, 400, "limit of 1000 parts")
 	equal(t, "ids", ids(t, r.engine), "")
 
 	parts, err := readBatch(mixedType, strings.NewReader(many))
@@ -225,4 +225,10 @@ func TestRefusedWritesAreJournalledWithTheirItems(t *testing.T) {
 			equal(t, "ids", ids(t, r.engine), "")
 		})
 	}
+}
+
+func TestAReversedBatchIsAnsweredInOrder(t *testing.T) {
+	r := newRigWith(t, Options{ReverseBatch: func() bool { return true }})
+	parts := r.send("POST /batch", batchOf("GET "+items+"/a", "POST "+items+"/a:push", "GET "+items+"/a"), mixed).parts(t)
+	equal(t, "statuses", fmt.Sprint(parts[0].status, parts[1].status, parts[2].status), "200 200 404")
 }

@@ -143,7 +143,7 @@ const (
 	maxBody       = 4 << 20
 	maxHeader     = 64 << 10
 	maxBatch      = 64 << 20 // also of its answer
-	maxBatchParts = 2000
+	maxBatchParts = 1000     // as in Google's guides to batching
 	maxUpload     = 256 << 20
 	maxUploadRefs = 10_000
 	maxJournalled = 2000 // of a request's URL, body or answer

@@ -132,6 +132,37 @@ func TestFailedOperation(t *testing.T) {
 	r.send("GET /v1/operations/3", "").is(t, 200, fmt.Sprintf(failed, 3))
 }
 
+func TestLateWrite(t *testing.T) {
+	r := newRig(t)
+	r.addFault("late-write for=1h")
+	index := func(id, mode, version string) response {
+		return r.send("POST "+items+"/"+id+":index", `{"mode":"`+mode+`","item":{"version":"`+version+`","acl":{}}}`)
+	}
+	index("a", "ASYNCHRONOUS", "MQ==").is(t, 200, `{"name":"operations/1"}`)
+	index("b", "ASYNCHRONOUS", "MQ==").is(t, 200, `{"name":"operations/2"}`)
+	index("b", "SYNCHRONOUS", "Mg==").is(t, 200, done(3))
+	r.send("GET /v1/operations/1", "").is(t, 200, `{"name":"operations/1"}`)
+	equal(t, "ids before the hour is over", ids(t, r.engine), "b")
+
+	do(t, r.engine, engine.Call{Op: engine.OpAdvance, Duration: time.Hour})
+	r.send("GET /v1/operations/1", "").is(t, 200, done(1))
+	holds(t, r.ok("GET /v1/operations/2", ""), `"error":{"code":9`)
+	equal(t, "ids after it", ids(t, r.engine), "a b")
+
+	r.ok("DELETE "+items+"/a?mode=ASYNCHRONOUS&version=Mg==", "")
+	equal(t, "ids after a late delete", ids(t, r.engine), "a b")
+	r.debugger.Close()
+	equal(t, "ids once the server has stopped", ids(t, r.engine), "b")
+}
+
+func TestAStaleDeleteHasProductionsWords(t *testing.T) {
+	r := newRig(t)
+	do(t, r.engine, engine.Call{Op: engine.OpIndex, Source: "s", ID: "a", Version: "2"})
+	got := r.send("DELETE "+items+"/a?mode=SYNCHRONOUS&version=MQ==", "")
+	holds(t, got.body, `"code":400,"message":"Stale version number specified.","status":"FAILED_PRECONDITION"`)
+	holds(t, r.last().Refusal, `version "1" is below`)
+}
+
 func TestQuota(t *testing.T) {
 	r := newRig(t)
 	r.debugger.AddFault(debugger.Fault{Kind: debugger.FaultQuota})

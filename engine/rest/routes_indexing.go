@@ -60,6 +60,7 @@ func prepareIndex(s *Server, x *exchange) error {
 	c.Queue = it.Queue
 	c.Payload = string(it.Payload)
 	c.Version = string(it.Version)
+	c.Asynchronous = request.Mode == cloudsearch.Asynchronous
 	c.Hashes = convert.Hashes(&it.Document)
 	container, containerErr := it.ContainerID(x.source)
 	err = cmp.Or(s.resolveID(x), err, requireMode(request.Mode), containerErr)
@@ -88,6 +89,7 @@ func prepareIndex(s *Server, x *exchange) error {
 func prepareDelete(s *Server, x *exchange) error {
 	query, err := cloudsearch.DecodeQuery[cloudsearch.DeleteQuery](x.query)
 	x.call.Version = string(query.Version)
+	x.call.Asynchronous = query.Mode == cloudsearch.Asynchronous
 	return cmp.Or(s.resolveID(x), err, requireMode(query.Mode))
 }
 
@@ -171,7 +173,9 @@ func prepareOperation(s *Server, x *exchange) error {
 	}
 	x.answer = operationOf(seq, done)
 	if debugger.FailedOperation(&entry) {
-		x.answer = failedOperation(&entry, done)
+		x.answer = failedOperation(seq, entry.Refusal, done)
+	} else if refusal, refused := s.lateRefusals.Load(seq); refused {
+		x.answer = failedOperation(seq, refusal.(*engine.Refusal), true)
 	}
 	return nil
 }

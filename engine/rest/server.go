@@ -17,6 +17,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/indexq/indexq/engine"
@@ -35,6 +36,8 @@ type Options struct {
 	Proxy *Credentials
 	// Tunnel lets that proxy pass on connections to other hosts. Without it, it refuses them.
 	Tunnel *Tunnel
+	// ReverseBatch hears of each batch of several calls, and says whether they run from last to first.
+	ReverseBatch func() bool
 	// ConnectorState is the folder of a connector's own files, which a copy of the store takes along. It may be missing.
 	ConnectorState string
 }
@@ -50,6 +53,8 @@ type Server struct {
 	stopped  chan struct{} // closed when Serve returns
 	startSeq uint64        // of the last call before this server
 	maxBatch int64         // of a batch or a script; tests lower it
+	// lateRefusals holds the *engine.Refusal of each late write that had one, by the number of its operation.
+	lateRefusals sync.Map
 }
 
 // NewServer returns a server for an engine.
@@ -100,6 +105,7 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	s.debugger.Close()
 	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownTimeout)
 	defer cancel()
+	defer s.debugger.Close() // again, for a late write of a request that was under way
 	if errors.Join(server.Shutdown(grace), s.proxied.Shutdown(grace)) != nil {
 		return errors.Join(server.Close(), s.proxied.Close())
 	}
@@ -125,6 +131,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *Server) answer(r *http.Request) reply {
+	s.debugger.RunLateWrites(s.engine.Now())
 	if refusal := fromWebPage(r); refusal != nil {
 		return s.refuse(r, refusal)
 	}
@@ -156,21 +163,48 @@ func (s *Server) stageRefused(c engine.Call) reply {
 
 func (s *Server) carryOut(x *exchange) reply {
 	effect := s.debugger.Intercept(x.ctx, &x.call, s.engine.Now)
-	entry, err := s.stage(x.call)
+	stage := s.stageWithEffect
+	if effect.Late && x.call.Refuse == nil {
+		stage = s.stageLate
+	}
+	entry, err := stage(x.call, effect)
 	if err != nil {
 		return storeFailed(err)
-	}
-	if effect.FailProcessing && entry.Refusal == nil {
-		failure := engine.Call{Op: engine.OpFail, Connector: "fault", Source: x.call.Source, ID: x.call.ID}
-		if _, err := s.stage(failure); err != nil {
-			return storeFailed(err)
-		}
 	}
 	s.debugger.Finish(&entry, effect)
 	answer := replyTo(&entry, x.answer)
 	answer.drop = effect.Drop
 	answer.killed = effect.KillBefore || effect.KillAfter
 	return answer
+}
+
+func (s *Server) stageWithEffect(c engine.Call, effect debugger.Effect) (engine.Entry, error) {
+	entry, err := s.stage(c)
+	if err == nil && effect.FailProcessing && entry.Refusal == nil {
+		_, err = s.stage(engine.Call{Op: engine.OpFail, Connector: "fault", Source: c.Source, ID: c.ID})
+	}
+	return entry, err
+}
+
+// stageLate journals the request now, as one that changes nothing, and the write when it is due.
+func (s *Server) stageLate(c engine.Call, effect debugger.Effect) (engine.Entry, error) {
+	request, err := s.stage(engine.Call{
+		Op: engine.OpRequest, Connector: c.Connector, Source: c.Source, ID: c.ID, Wire: c.Wire,
+	})
+	if err != nil {
+		return request, err
+	}
+	due := c.Wire.UnfinishedUntil
+	c.Wire = &engine.Wire{Fault: c.Wire.Fault, Note: fmt.Sprint("the late write of call ", request.Seq)}
+	s.debugger.Postpone(due, func() {
+		// A store that has failed reports that to the next request.
+		if write, _ := s.stageWithEffect(c, effect); write.Refusal != nil {
+			s.lateRefusals.Store(request.Seq, refusalOnWire(&write))
+		}
+		_ = s.engine.Sync()
+	})
+	time.AfterFunc(effect.UnfinishedFor, func() { s.debugger.RunLateWrites(s.engine.Now()) }) // for a wall clock
+	return request, nil
 }
 
 func (s *Server) stage(c engine.Call) (engine.Entry, error) {

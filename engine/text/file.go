@@ -34,6 +34,9 @@ func Decode(r io.Reader) io.Reader {
 const notUTF8 = "line %d: the byte 0x%02X is not valid UTF-8 text. Save the file as plain UTF-8: it may be in " +
 	"Windows-1252, in UTF-16 without a byte order mark, compressed with gzip, or a zip archive such as a spreadsheet"
 
+const endsInNUL = "line %d: a NUL byte follows some text, as in the output of find -print0 or git -z. " +
+	"Leave that option out, so that each entry has a line of its own"
+
 // lineChecker unifies the ends of lines, and counts them for its errors. The library's decoders know nothing of lines,
 // and put a replacement character in the place of what they cannot read, which would change an id unnoticed.
 type lineChecker struct {
@@ -53,6 +56,10 @@ func (c *lineChecker) Transform(dst, src []byte, atEOF bool) (written, read int,
 			return written, read, transform.ErrShortDst
 		case r == utf8.RuneError && c.fromUTF16:
 			return written, read, fmt.Errorf("line %d: the text is not valid UTF-16; save the file again as UTF-8", c.line)
+		case r == 0 && len(src)-read < 3 && !atEOF:
+			return written, read, transform.ErrShortSrc
+		case r == 0 && c.previous > ' ' && (len(src)-read < 3 || src[read+2] != 0): // in UTF-16 every other byte is 0
+			return written, read, fmt.Errorf(endsInNUL, c.line)
 		case r == utf8.RuneError && size == 1, r == 0:
 			return written, read, fmt.Errorf(notUTF8, c.line, src[read])
 		case r == '\n' && c.previous == '\r':

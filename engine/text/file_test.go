@@ -32,6 +32,8 @@ func TestDecode(t *testing.T) {
 		{name: "cut inside a character", in: "a\n\xe6\x97", wantErr: "line 2: the byte 0xE6"},
 		{name: "UTF-16 without a BOM", in: littleEndian("push a"), wantErr: "UTF-16 without a byte order mark"},
 		{name: "half a surrogate pair", in: littleEndian("\ufeffa\n") + "\x00\xd8a\x00", wantErr: "line 2: the text is not"},
+		{name: "find -print0", in: ".\x00./a\x00", wantErr: "find -print0"},
+		{name: "git -z with one path", in: "a.txt\x00", wantErr: "git -z"},
 		{name: "gzip", in: "\x1f\x8b\x08\x00\x00\x00", wantErr: "compressed with gzip"},
 		{name: "spreadsheet", in: "PK\x03\x04\x14\x00", wantErr: "zip archive"},
 	} {

@@ -87,6 +87,8 @@ func TestCauses(t *testing.T) {
 		{"letter case", "index A", "a", "the index has A, whose id differs only by letter case", "[1]"},
 		{"ids that collide", "index a", "a\nA", "missing  A: the index has a, whose id differs only by letter", "[1]"},
 		{"a path from Windows", "index d/a", `.\d\a`, "the direction of its slashes and a slash at its start", "[1]"},
+		{"a padded number", "index 007", "7", "the index has 007, whose id differs only by zeros at its start", "[1]"},
+		{"a path from git", "index d/é", `"d/\303\251"`, "differs only by git's quoting (list with git -c", "[1]"},
 		{"normalization", "index é", "e\u0301", "differs only by its Unicode normalization", "[1]"},
 		{"extra", "index a; index b%20c", "a", `extra    "b c": no delete or sweep has removed it`, "[2]"},
 		{"a refused delete", "index a; index b version=5; delete b version=1", "a", "its delete call was refused", "[3]"},
@@ -188,7 +190,7 @@ func TestVerdicts(t *testing.T) {
 		{
 			name: "repeated ids", commands: "index a; index b; index c; index d; index e",
 			listing: "a\nb\nc\nd\ne\na\na\nb\nc\nd",
-			want: "The listing repeats 4 ids: a, b, c and 1 more. Documents that share an id",
+			want:    "The listing repeats 4 ids: a, b, c and 1 more. Documents that share an id",
 		},
 		{
 			name: "a long value", commands: "index a hash=1", listing: "id,hash\na," + long,

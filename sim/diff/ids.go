@@ -1,7 +1,9 @@
 package diff
 
 import (
+	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
@@ -15,6 +17,7 @@ var slips = []struct {
 	description string
 	remove      func(id string) string
 }{
+	{"git's quoting (list with git -c core.quotePath=false)", unquoteGitPath},
 	{"a layer of percent-escapes", unescapeFully},
 	{"its Unicode normalization", norm.NFC.String},
 	{"letter case", strings.ToLower},
@@ -22,6 +25,25 @@ var slips = []struct {
 	{"a space in place of a plus sign", func(id string) string { return strings.ReplaceAll(id, "+", " ") }},
 	{"spaces around it", strings.TrimSpace},
 	{"a slash at its start or end", func(id string) string { return strings.Trim(strings.TrimPrefix(id, "./"), "/") }},
+	{"zeros at its start", trimLeadingZeros},
+}
+
+// unquoteGitPath undoes what git does to a path with unusual characters: quotes around it, and escapes as in C.
+func unquoteGitPath(id string) string {
+	if strings.HasPrefix(id, `"`) && strings.Contains(id, `\`) {
+		if path, err := strconv.Unquote(id); err == nil {
+			return path
+		}
+	}
+	return id
+}
+
+// trimLeadingZeros does to an id that is a number what a spreadsheet does.
+func trimLeadingZeros(id string) string {
+	if !strings.HasPrefix(id, "0") || strings.Trim(id, "0123456789") != "" {
+		return id
+	}
+	return cmp.Or(strings.TrimLeft(id, "0"), "0")
 }
 
 // unescapeFully removes every layer of escapes. One would not do: the file "50%25" is the item "50%2525".

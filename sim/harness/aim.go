@@ -32,6 +32,11 @@ func (r rehearsal) aim(t trial, seed int) fault {
 		return lostState{}
 	case debugger.FaultUpgrade:
 		return earlierVersion{}
+	case debugger.FaultBatchOrder:
+		if !r.run.tally.sentBatch {
+			return nil
+		}
+		return reversedBatches{}
 	case debugger.FaultUnreadable:
 		return r.aimAtFile(t)
 	}

@@ -80,7 +80,7 @@ func checkWholeTest(t *testing.T, report TestReport) {
 		t.Errorf("the test took %d runs, want at most %d", report.Runs, mostRuns)
 	}
 	for hazard, reason := range report.NotMet {
-		if !strings.HasPrefix(reason, "needs --") && !strings.Contains(reason, "file system") {
+		if !strings.HasPrefix(reason, "needs --") && !strings.Contains(reason, "file system") && hazard != "batch-order" {
 			t.Errorf("the hazard %s was not met: %s", hazard, reason)
 		}
 	}
@@ -226,4 +226,11 @@ func cpuTime(b *testing.B, who int) time.Duration {
 	var usage syscall.Rusage
 	must(b, syscall.Getrusage(who, &usage))
 	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
+
+func TestAnotherOrderOfABatchIsTried(t *testing.T) {
+	report := runTest(t, onSeeds(optionsFor(t, "ab batches"), 2, 1))
+	if !report.OK || report.NotMet["batch-order"] != "" {
+		t.Errorf("want a pass that met batch-order, got:\n%s", printed(report))
+	}
 }

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -285,6 +286,25 @@ func (f changeDuringRun) describe(displayID func(string) string) string {
 	return "the next round's changes happen just after " + f.callTarget.describe(displayID)
 }
 
+// reversedBatches runs the calls of each batch from last to first.
+type reversedBatches struct{}
+
+func (reversedBatches) kind() debugger.FaultKind { return debugger.FaultBatchOrder }
+
+func (reversedBatches) arm(r *armedRun) error {
+	onBatch := &r.branch.server.onBatch
+	onBatch.Store(new(func() { r.fired.Store(true) }))
+	r.disarm = func() error {
+		onBatch.Store(nil)
+		return nil
+	}
+	return nil
+}
+
+func (reversedBatches) describe(func(string) string) string {
+	return "the calls of each batch run from last to first"
+}
+
 // lostState empties INDEXQ_STATE before the run.
 type lostState struct{}
 
@@ -309,7 +329,11 @@ func (earlierVersion) arm(r *armedRun) error {
 	options := r.branch.options
 	line := options.From
 	for _, argument := range r.branch.connection.arguments(nil, options.SDK) {
-		line += " " + shellWord(argument)
+		if runtime.GOOS == "windows" { // where no path holds a quote, and cmd knows no other kind
+			line += ` "` + argument + `"`
+		} else {
+			line += " " + shellWord(argument)
+		}
 	}
 	r.command.Args = process.Shell(line)
 	return nil

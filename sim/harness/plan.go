@@ -232,7 +232,7 @@ func Hazards() []string {
 	for _, h := range repo.Hazards() {
 		names = append(names, string(h))
 	}
-	kinds := []debugger.FaultKind{debugger.FaultLostState, debugger.FaultUpgrade}
+	kinds := []debugger.FaultKind{debugger.FaultLostState, debugger.FaultUpgrade, debugger.FaultBatchOrder}
 	for _, plan := range append(slices.Clip(plans), seedPlan{trials: requestTrials}) {
 		for _, t := range plan.trials {
 			kinds = append(kinds, t.kind)
@@ -267,6 +267,9 @@ func planOf(seed int, isOn func(hazard string) bool) seedPlan {
 		if t.kind == debugger.FaultUnreadable && !isOn(t.kind.String()) { // its runs go to what any repository can have
 			plan.trials[i] = trial{kind: midRun, round: t.round, role: writes, at: last}
 		}
+	}
+	if seed%4 == 2 { // this costs runs only for a connector that sends batches
+		plan.trials = append(plan.trials, trial{kind: debugger.FaultBatchOrder, round: (1 + seed/4) % DefaultRounds})
 	}
 	plan.hazards = slices.DeleteFunc(plan.hazards, func(h repo.Hazard) bool { return !isOn(string(h)) })
 	plan.trials = slices.DeleteFunc(plan.trials, func(t trial) bool { return !isOn(t.kind.String()) })

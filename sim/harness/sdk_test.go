@@ -1,6 +1,12 @@
 package harness
 
-import "testing"
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/indexq/indexq/engine"
+)
 
 func TestPropertiesFile(t *testing.T) {
 	tests := []struct{ name, value, want string }{
@@ -15,5 +21,60 @@ func TestPropertiesFile(t *testing.T) {
 				t.Errorf("got %q, want %q", got, test.want)
 			}
 		})
+	}
+}
+
+func TestExpandVariables(t *testing.T) {
+	env := []string{"INDEXQ_REPO=/a $b", "INDEXQ_REPO_URL=u", "INDEXQ_TOKEN"}
+	for command, want := range map[string]string{
+		"java -Dpath=$INDEXQ_REPO/x ${INDEXQ_REPO}_1 $INDEXQ_REPO_URL": "java -Dpath=/a $b/x /a $b_1 u",
+		"run $HOME $INDEXQ_TOKEN $INDEXQ_OTHER":                        "run $HOME $INDEXQ_TOKEN $INDEXQ_OTHER",
+		"run -c $INDEXQ_REPO":                                          "run -c /a $b",
+		"env bash -ec $INDEXQ_REPO $INDEXQ_REPO":                       "env bash -ec $INDEXQ_REPO /a $b",
+	} {
+		if got := strings.Join(expandVariables(strings.Fields(command), env), " "); got != want {
+			t.Errorf("%s: got %q, want %q", command, got, want)
+		}
+	}
+}
+
+func TestARunThatHoldsItemsIsNotYetIdle(t *testing.T) {
+	start := time.Now()
+	after := func(seconds int) time.Time { return start.Add(time.Duration(seconds) * time.Second) }
+	free := engine.Item{Status: engine.NewItem}
+	held := engine.Item{Status: engine.NewItem, Hold: engine.Reserved, Until: 1}
+	run := &newTraffic(nil).tally
+	call := func(seconds int, op engine.Op, changes ...engine.Change) {
+		e := engine.Entry{Call: engine.Call{Op: op}, Changes: changes, Total: len(changes)}
+		run.count(e, after(seconds))
+		run.noteActivity(e, after(seconds))
+	}
+	expect := func(when string, seconds int, idle, onlyEmptyPolls bool) {
+		t.Helper()
+		now := after(seconds)
+		if a, b := run.isIdle(now, 5*time.Second), run.hasOnlyEmptyPollsLeft(now); a != idle || b != onlyEmptyPolls {
+			t.Errorf("%s: idle is %t, and only empty polls are left is %t", when, a, b)
+		}
+	}
+	call(0, engine.OpPoll)
+	call(1, engine.OpPoll)
+	expect("before the first push", 2, false, false)
+	call(2, engine.OpPush, engine.Change{After: free})
+	call(2, engine.OpPoll, engine.Change{Before: free, After: held})
+	call(3, engine.OpPoll)
+	call(4, engine.OpPoll)
+	expect("while an item is held", 8, false, false)
+	expect("when it has been held for long", 12, true, false)
+	call(13, engine.OpIndex, engine.Change{Before: held, After: engine.Item{Status: engine.Accepted}})
+	call(14, engine.OpPoll)
+	expect("after one empty poll", 14, false, false)
+	call(15, engine.OpPoll)
+	expect("after two", 15, false, true)
+}
+
+func TestARequestWithNoRouteIsNamed(t *testing.T) {
+	e := engine.Entry{Call: engine.Call{Op: engine.OpRequest, Wire: &engine.Wire{Method: "GET", URL: "/x"}}}
+	if got := describeCall(&e); got != "the request GET /x" {
+		t.Errorf("got %q", got)
 	}
 }

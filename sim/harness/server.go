@@ -22,6 +22,8 @@ type server struct {
 	current  atomic.Pointer[traffic] // of the run that is under way, or of the last one
 	// onEntry, if set before the first run, hears of every call to the store. Its calls may overlap.
 	onEntry func(engine.Entry)
+	// onBatch, if set, hears of each batch of several calls, whose order is then reversed.
+	onBatch atomic.Pointer[func()]
 	stop    context.CancelFunc
 	stopped chan error
 }
@@ -39,9 +41,10 @@ func (w *workspace) serve(a *app.App) (*server, error) {
 	}
 	s.current.Store(newTraffic(nil))
 	s.rest = script.NewServer(a, rest.Options{
-		Proxy:  w.credentials,
-		Tunnel: w.tunnel,
-		Log:    s.log,
+		Proxy:        w.credentials,
+		Tunnel:       w.tunnel,
+		Log:          s.log,
+		ReverseBatch: s.reverseBatch,
 	})
 	var ctx context.Context
 	ctx, s.stop = context.WithCancel(context.Background())
@@ -54,6 +57,15 @@ func (s *server) log(e engine.Entry) {
 		s.onEntry(e)
 	}
 	s.current.Load().add(e)
+}
+
+func (s *server) reverseBatch() bool {
+	s.current.Load().look(func(t *tally) { t.sentBatch = true })
+	onBatch := s.onBatch.Load()
+	if onBatch != nil {
+		(*onBatch)()
+	}
+	return onBatch != nil
 }
 
 func (s *server) close() error {

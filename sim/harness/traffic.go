@@ -57,6 +57,7 @@ type tally struct {
 	last        *engine.Entry
 	lastRefused *engine.Entry
 	lastCall    time.Time
+	sentBatch   bool // of several calls
 
 	lastWork     time.Time // of the last call that did more than look
 	lastProgress time.Time // of the last call that changed a status, a hold or a document

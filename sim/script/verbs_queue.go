@@ -264,7 +264,12 @@ var advanceVerb = &verb{
 	operands: "DURATION",
 	help:     "Move the clock forward, for example by 90s, 4h or 7d.",
 	parse: func(a *args) action {
-		return calling(engine.Call{Op: engine.OpAdvance, Duration: a.duration(a.required("a duration"))})
+		c := engine.Call{Op: engine.OpAdvance, Duration: a.duration(a.required("a duration"))}
+		return func(x *execution) error {
+			err := x.call(c)
+			x.app.Debugger.RunLateWrites(x.app.Engine.Now())
+			return err
+		}
 	},
 	op:     engine.OpAdvance,
 	format: func(c engine.Call) []string { return []string{text.Duration(c.Duration)} },

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync"
 	"syscall"
+	"time"
 )
 
 // Shell returns the arguments that run a line in the shell.
@@ -97,4 +98,8 @@ func exitOf(state *os.ProcessState) Exit {
 		return Exit{Status: 128 + int(status.Signal()), Signal: status.Signal().String()}
 	}
 	return Exit{Status: state.ExitCode()}
+}
+
+func limitRead(pipe *os.File, limit time.Duration) {
+	_ = pipe.SetReadDeadline(time.Now().Add(limit)) // fails if it has been read to its end
 }

@@ -1,15 +1,23 @@
 package process
 
 import (
+	"errors"
 	"os"
 	"os/exec"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
 	"unsafe"
 
 	"golang.org/x/sys/windows"
 )
 
 // Shell returns the arguments that run a line in the shell.
-func Shell(line string) []string { return []string{"cmd", "/C", line} }
+func Shell(line string) []string { return append(slices.Clone(shell), line) }
+
+// With /S, cmd takes off the first and the last quote, and runs the rest as it is. /D skips its AutoRun commands.
+var shell = []string{"cmd", "/D", "/S", "/C"}
 
 // janitor has no process here: Windows ends a job when its last handle is closed, as a crash does.
 // The temporary folder then stays.
@@ -28,6 +36,12 @@ func (*janitor) start(cmd *exec.Cmd) (*group, error) {
 		return nil, err
 	}
 	g := &group{job: job}
+	// It must not run before it is in the job, or it could start a child outside it.
+	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.CREATE_SUSPENDED}
+	if last := len(cmd.Args) - 1; slices.Equal(cmd.Args[:last], shell) {
+		// Package exec would escape the line's quotes with backslashes, which cmd does not read.
+		cmd.SysProcAttr.CmdLine = strings.Join(shell, " ") + ` "` + cmd.Args[last] + `"`
+	}
 	if err := cmd.Start(); err != nil {
 		g.release()
 		return nil, err
@@ -54,7 +68,43 @@ func (g *group) adopt(pid int) error {
 		return err
 	}
 	defer windows.CloseHandle(handle)
-	return windows.AssignProcessToJobObject(g.job, handle)
+	if err := windows.AssignProcessToJobObject(g.job, handle); err != nil {
+		return err
+	}
+	return resume(uint32(pid))
+}
+
+// resume lets a suspended process run. Package exec does not keep the handle of its one thread.
+func resume(pid uint32) error {
+	threads, err := windows.CreateToolhelp32Snapshot(windows.TH32CS_SNAPTHREAD, 0)
+	if err != nil {
+		return err
+	}
+	defer windows.CloseHandle(threads)
+	entry := windows.ThreadEntry32{Size: uint32(unsafe.Sizeof(windows.ThreadEntry32{}))}
+	err = windows.Thread32First(threads, &entry)
+	for err == nil && entry.OwnerProcessID != pid {
+		err = windows.Thread32Next(threads, &entry)
+	}
+	if err != nil {
+		return err
+	}
+	thread, err := windows.OpenThread(windows.THREAD_SUSPEND_RESUME, false, entry.ThreadID)
+	if err != nil {
+		return err
+	}
+	_, err = windows.ResumeThread(thread)
+	return errors.Join(err, windows.CloseHandle(thread))
+}
+
+// limitRead cancels the read that is waiting once the time is over, since an anonymous pipe takes no deadline here.
+func limitRead(pipe *os.File, limit time.Duration) {
+	time.AfterFunc(limit, func() {
+		// Each step fails only if the pipe has been closed, or no read is waiting.
+		if raw, err := pipe.SyscallConn(); err == nil {
+			_ = raw.Control(func(handle uintptr) { _ = windows.CancelIoEx(windows.Handle(handle), nil) })
+		}
+	})
 }
 
 func (g *group) kill() { _ = windows.TerminateJobObject(g.job, 1) }

@@ -56,7 +56,7 @@ func (p *pipes) copy(to io.Writer, from *os.File) {
 		}
 		if p.ended.Load() {
 			// A slow writer must not cost the rest of what the command left in the pipe.
-			_ = from.SetReadDeadline(time.Now().Add(lingering))
+			limitRead(from, lingering)
 			late += n
 		}
 	}
@@ -71,7 +71,7 @@ func (p *pipes) closeWriters() {
 func (p *pipes) wait() {
 	p.ended.Store(true)
 	for _, reader := range p.readers {
-		_ = reader.SetReadDeadline(time.Now().Add(lingering)) // fails if it has been read to its end
+		limitRead(reader, lingering)
 	}
 	p.copying.Wait()
 }
