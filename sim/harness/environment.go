@@ -102,15 +102,8 @@ var (
 // expandVariables puts the values of indexq's variables into a command's arguments, since the user's shell cannot know
 // them. It leaves out a shell's script, where a value would become code, and which expands them itself.
 func expandVariables(command, env []string) []string {
-	values := map[string]string{}
-	if folder := os.Getenv("INDEXQ_REPO"); folder != "" { // under exec the user sets it
-		values["INDEXQ_REPO"] = folder
-	}
-	for _, variable := range env {
-		if name, value, isSet := strings.Cut(variable, "="); isSet {
-			values[name] = value
-		}
-	}
+	values := valuesOf(env)
+	values["INDEXQ_REPO"] = cmp.Or(values["INDEXQ_REPO"], os.Getenv("INDEXQ_REPO")) // under exec the user sets it
 	expanded := slices.Clone(command)
 	afterShell := false
 	for i, argument := range command {
@@ -123,4 +116,13 @@ func expandVariables(command, env []string) []string {
 		})
 	}
 	return expanded
+}
+
+func valuesOf(env []string) map[string]string {
+	values := map[string]string{}
+	for _, variable := range env {
+		name, value, _ := strings.Cut(variable, "=")
+		values[name] = value
+	}
+	return values
 }

@@ -54,6 +54,9 @@ func newWorkspace(keepCredentials bool) (*workspace, error) {
 // Start starts a connector.
 func (w *workspace) Start(c process.Command) (*process.Process, error) {
 	c.Args = w.withJavaOptions(expandVariables(c.Args, c.Env))
+	if isUploader(c.Args) {
+		return w.startUploader(c)
+	}
 	return w.Supervisor.Start(c)
 }
 

@@ -32,7 +32,7 @@
         <dependency>
           <groupId>com.google.apis</groupId>
           <artifactId>google-api-services-cloudsearch</artifactId>
-          <version>v1-rev20240501-2.0.0</version>
+          <version>v1-rev20230214-2.0.0</version>
         </dependency>
         <dependency>
           <groupId>com.google.http-client</groupId>
