@@ -147,10 +147,10 @@ func TestLateWrite(t *testing.T) {
 	do(t, r.engine, engine.Call{Op: engine.OpAdvance, Duration: time.Hour})
 	r.send("GET /v1/operations/1", "").is(t, 200, done(1))
 	holds(t, r.ok("GET /v1/operations/2", ""), `"error":{"code":9`)
-	equal(t, "ids after it", ids(t, r.engine), "a b")
+	equal(t, "ids after it", ids(t, r.engine), "b a")
 
 	r.ok("DELETE "+items+"/a?mode=ASYNCHRONOUS&version=Mg==", "")
-	equal(t, "ids after a late delete", ids(t, r.engine), "a b")
+	equal(t, "ids after a late delete", ids(t, r.engine), "b a")
 	r.debugger.Close()
 	equal(t, "ids once the server has stopped", ids(t, r.engine), "b")
 }

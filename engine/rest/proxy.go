@@ -70,7 +70,7 @@ const distrustAdvice = "The client probably does not trust indexq's certificate.
 // answerForGoogle serves the connection of a CONNECT, and journals a handshake that fails.
 func (s *Server) answerForGoogle(plain net.Conn, connect *http.Request) {
 	connection := tls.Server(plain, &tls.Config{Certificates: []tls.Certificate{s.options.Proxy.certificate}})
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(connect.Context()), transferTimeout)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(connect.Context()), headerTimeout)
 	defer cancel()
 	err := connection.HandshakeContext(ctx)
 	if err == nil {

@@ -61,12 +61,6 @@
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <version>3.4.1</version>
-        <executions>
-          <execution>
-            <id>default-jar</id>
-            <phase>compile</phase>
-          </execution>
-        </executions>
         <configuration>
           <archive>
             <manifest>
