@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -28,10 +29,11 @@ var slips = []struct {
 	{"zeros at its start", trimLeadingZeros},
 }
 
-// unquoteGitPath undoes what git does to a path with unusual characters: quotes around it, and escapes as in C.
+// unquoteGitPath undoes the octal escapes in which git writes letters outside ASCII. A listing's reader has taken off
+// the quotes around such a path. One from Windows, such as docs\3001, gives no valid text, and stays.
 func unquoteGitPath(id string) string {
-	if strings.HasPrefix(id, `"`) && strings.Contains(id, `\`) {
-		if path, err := strconv.Unquote(id); err == nil {
+	if strings.Contains(id, `\3`) {
+		if path, err := strconv.Unquote(`"` + strings.Trim(id, `"`) + `"`); err == nil && utf8.ValidString(path) {
 			return path
 		}
 	}

@@ -59,6 +59,7 @@ func fill(v reflect.Value) {
 func fullEntry() (e Entry) {
 	fill(reflect.ValueOf(&e).Elem())
 	e.Document, e.Call.Document = nil, nil
+	e.Call.Asynchronous = false // only faults read it, before the call is staged
 	e.Settings = DefaultSettings()
 	e.Changes = append(e.Changes, Change{Before: *e.Found}, Change{After: *e.Found})
 	return e
