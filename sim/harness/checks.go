@@ -115,7 +115,8 @@ func checkEnding(t *trace) *violation {
 	}
 	v := judgeEnding(t, reference, fmt.Sprintf("a run from nothing on the repository of round %d", run.round))
 	if v != nil && reference.endedWell() {
-		v.message = strings.Replace(v.message, noCallAdvice(t.usesSDK), "It may keep its checkpoints outside INDEXQ_STATE.", 1)
+		v.message = strings.Replace(v.message, noCallAdvice(t.usesSDK),
+			"It may keep its checkpoints outside INDEXQ_STATE.", 1)
 	}
 	return v
 }

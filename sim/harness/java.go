@@ -59,7 +59,8 @@ var javaHomeSetting = regexp.MustCompile(`(?m)^\s*java\.home = (.*?)\r?$`)
 // cacerts below java.home, and no setting names another.
 func (w *workspace) makeJavaHome(home, java string) error {
 	var settings bytes.Buffer
-	p, err := w.Supervisor.Start(process.Command{Args: []string{java, "-XshowSettings:properties", "-version"}, Output: &settings})
+	showSettings := []string{java, "-XshowSettings:properties", "-version"}
+	p, err := w.Supervisor.Start(process.Command{Args: showSettings, Output: &settings})
 	if err != nil {
 		return err
 	}

@@ -16,8 +16,9 @@ import (
 	"github.com/indexq/indexq/sim/harness/internal/process"
 )
 
-// The SDK's Uploader tool turns the HTTP proxy off for its token and its uploads. Its sockets still obey the JVM's SOCKS
-// proxy, so it gets one that leads to indexq and nowhere else. No other JVM does: that would cut it off from a database.
+// The SDK's Uploader tool turns the HTTP proxy off for its token and its uploads. Its sockets still obey the JVM's
+// SOCKS proxy, so it gets one that leads to indexq and nowhere else. No other JVM does: that would cut it off from a
+// database.
 
 var uploaderName = regexp.MustCompile(`cloudsearch\.sdk\.indexing\.util\.Uploader$|cloudsearch-uploader.*\.jar$`)
 
