@@ -115,3 +115,5 @@ func (g *group) terminate() { g.kill() }
 func (g *group) release() { _ = windows.CloseHandle(g.job) }
 
 func exitOf(state *os.ProcessState) Exit { return Exit{Status: state.ExitCode()} }
+
+func obeyingModes(start func()) { start() }
