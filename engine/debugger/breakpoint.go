@@ -22,6 +22,13 @@ func (d *Debugger) AddBreakpoint(f filter.Filter) {
 	d.change(func() { d.breakpoints = append(d.breakpoints, f) })
 }
 
+// HoldIf sets a breakpoint that no filter can express, or removes it for nil. The condition may read the store.
+func (d *Debugger) HoldIf(condition func(*engine.Call) bool) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.holdIf = condition
+}
+
 // ClearBreakpoints removes every breakpoint, and passes what is held.
 func (d *Debugger) ClearBreakpoints() {
 	d.change(func() {

@@ -34,7 +34,8 @@ type Debugger struct {
 	kill       func()
 
 	breakpoints []filter.Filter
-	stepping    bool // hold the next request, whatever it is
+	holdIf      func(*engine.Call) bool // or nil
+	stepping    bool                    // hold the next request, whatever it is
 	held        []Held
 	lastHeld    int // the number of the newest hold
 }
@@ -102,7 +103,8 @@ func stopping() *engine.Refusal { return engine.Refusef(engine.Unavailable, "ind
 // Intercept is Decide for a call that arrives in real time. It first waits at
 // any breakpoint that selects c, and it waits out the effect's delay.
 func (d *Debugger) Intercept(ctx context.Context, c *engine.Call, now func() engine.Time) Effect {
-	stops, hasFaults := d.arrive(c)
+	stops, hasFaults, holdIf := d.arrive(c)
+	stops = holdIf != nil && holdIf(c) || stops
 	if !stops && !hasFaults {
 		return Effect{}
 	}
@@ -122,7 +124,7 @@ func (d *Debugger) Intercept(ctx context.Context, c *engine.Call, now func() eng
 	return effect
 }
 
-func (d *Debugger) arrive(c *engine.Call) (stops, hasFaults bool) {
+func (d *Debugger) arrive(c *engine.Call) (stops, hasFaults bool, holdIf func(*engine.Call) bool) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	stops = slices.ContainsFunc(d.breakpoints, func(f filter.Filter) bool { return selects(f, c) })
@@ -130,7 +132,7 @@ func (d *Debugger) arrive(c *engine.Call) (stops, hasFaults bool) {
 		stops = true
 		d.stepping = false
 	}
-	return stops, len(d.faults) > 0
+	return stops, len(d.faults) > 0, d.holdIf
 }
 
 // selects spares a call that names no data source, such as a request for a token, unless f asks for it by name.

@@ -31,6 +31,8 @@ type App struct {
 	Folder *repo.Folder
 	// StoreDir is the store's folder, if With opened one on disk.
 	StoreDir string
+	// Output is what the connector has printed among its calls.
+	Output Output
 
 	memory      atomic.Pointer[Memory]
 	updating    sync.Mutex

@@ -30,11 +30,12 @@ func NewCauses(ctx context.Context, v *engine.View, source string) (*Causes, err
 
 // Of says why the index differs, and returns the calls that show it, oldest first. The calls are never nil.
 func (c *Causes) Of(d Difference) (why string, calls []uint64, err error) {
-	item, err := c.itemFor(d)
+	item, err := c.ItemFor(d)
 	return item.Why, item.Calls, err
 }
 
-func (c *Causes) itemFor(d Difference) (Item, error) {
+// ItemFor is Of, with the id under which the store knows the item.
+func (c *Causes) ItemFor(d Difference) (Item, error) {
 	it, err := c.stored(d)
 	if err != nil {
 		return Item{}, err

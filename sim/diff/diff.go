@@ -198,7 +198,7 @@ func (r *diffRun) eachItem(ctx context.Context, limit int, visit func(Kind, Item
 			continue
 		}
 		visited[d.Kind]++
-		item, err := causes.itemFor(d)
+		item, err := causes.ItemFor(d)
 		if err == nil {
 			err = visit(d.Kind, item)
 		}

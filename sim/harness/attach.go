@@ -1,146 +1,107 @@
 package harness
 
 import (
+	"cmp"
+	"context"
 	"errors"
-	"fmt"
-	"path/filepath"
+	"net"
 	"sync"
 
-	"github.com/indexq/indexq/engine/rest"
-	"github.com/indexq/indexq/sim/harness/internal/process"
+	"github.com/indexq/indexq/sim/app"
 )
 
-// State says whether an attached connector runs.
-type State uint8
-
-// The states.
-const (
-	NotStarted State = iota
-	Running
-	Exited  // by itself
-	Stopped // by Stop, or by a fault that kills it
-)
-
-// Status is what an attached connector is doing.
-type Status struct {
-	State State
-	Exit  int // the exit status of the last run that ended
-	Runs  int // how often it has been started
-}
-
-func (s Status) String() string {
-	switch s.State {
-	case Running:
-		return "running"
-	case Exited:
-		return fmt.Sprint("exited with status ", s.Exit)
-	case Stopped:
-		return "stopped"
-	}
-	return "not started"
-}
-
-// Connector is a command that a person starts and stops. It is safe for concurrent use.
+// Connector is a command under a person's hand. They can run it on their own store (byhand.go), test it, and play the
+// story of a failure again (replay.go). It does one of these at a time, and each request ends the one before.
+//
+// Its methods are safe for concurrent use, and only Close waits.
 type Connector struct {
-	workspace *workspace
-	command   process.Command
-	output    tail
+	options AttachOptions
+	own     *ownStore
+	changed chan struct{}
 
-	mu       sync.Mutex // guards the rest
-	status   Status
-	changes  uint64 // of the status
-	process  *process.Process
-	recorded chan struct{} // closed when the status shows the end of that process
-	stopping bool
-	closed   bool
+	ctx       context.Context
+	close     context.CancelFunc
+	following sync.WaitGroup
+
+	// Only the job under way uses these.
+	tester *tester // of the last test
+	story  *story  // on screen, or nil
+
+	mu        sync.Mutex // guards the rest
+	status    Status
+	cancelJob context.CancelFunc
+	jobEnded  chan struct{}
+	stores    []func() error // close the stores of the stories
 }
 
-// Attach prepares a command to run against the server at url, with the variables that Exec gives it.
-// It does not start the command. Close the Connector when done.
-func Attach(args []string, url string, keepCredentials bool) (*Connector, error) {
-	w, err := newWorkspace(keepCredentials)
+// AttachOptions say how a connector is run and tested. Only Test.Command is required.
+type AttachOptions struct {
+	Test TestOptions
+	// Watch names files and folders. Whenever one changes, the connector does again what it did last.
+	Watch []string
+}
+
+// Mode says what a Connector is used for.
+type Mode uint8
+
+// The modes.
+const (
+	ByHand    Mode = iota // it runs on the user's own store
+	UnderTest             // it runs through seeds, and through the story of a failure
+)
+
+// Status is what a Connector is doing. It is a copy, whose slices are never changed.
+type Status struct {
+	// Version rises with each change.
+	Version uint64
+	Mode    Mode
+	Busy    bool
+	// Runs are those on the user's own store.
+	Runs []Run
+	Test TestStatus
+	// Story is the one that was played last, or nil.
+	Story *Story
+	// Problem is why the last request could not be carried out.
+	Problem error
+}
+
+// Attach serves a store on a listener, which it takes over. It does not start the command. Close the Connector.
+func Attach(a *app.App, listener net.Listener, o AttachOptions) (*Connector, error) {
+	watched, err := newWatcher(o.Watch)
+	if err := cmp.Or(err, o.Test.validate()); err != nil {
+		return nil, errors.Join(err, listener.Close())
+	}
+	own, err := newOwnStore(a, listener, o.Test)
 	if err != nil {
 		return nil, err
 	}
-	connection, err := w.connect(w.Dir, url, filepath.Join(w.Dir, "state"), true)
-	if err != nil {
-		return nil, errors.Join(err, w.Close())
+	c := &Connector{options: o, own: own, changed: make(chan struct{}, 1), jobEnded: make(chan struct{})}
+	c.ctx, c.close = context.WithCancel(context.Background())
+	c.cancelJob = func() {}
+	close(c.jobEnded)
+	c.following.Go(func() { own.repository.follow(c.ctx) })
+	if len(o.Watch) > 0 {
+		c.following.Go(func() { watched.follow(c.ctx, c.Again) })
 	}
-	c := &Connector{workspace: w}
-	c.command = process.Command{Args: args, Env: connection.env, Output: &c.output}
 	return c, nil
 }
 
-// ServerOptions make the server at the url the connector's proxy.
-func (c *Connector) ServerOptions() rest.Options {
-	return rest.Options{Proxy: c.workspace.credentials, Tunnel: c.workspace.tunnel}
-}
-
-// Start starts a run, and returns at once.
-func (c *Connector) Start() error {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	switch {
-	case c.closed:
-		return errors.New("the connector has been detached")
-	case c.status.State == Running:
-		return errors.New("the connector is running already")
-	}
-	p, err := c.workspace.Start(c.command)
-	if err != nil {
-		return err
-	}
-	c.process = p
-	c.recorded = make(chan struct{})
-	c.stopping = false
-	c.status.State = Running
-	c.status.Runs++
-	c.changes++
-	go c.recordEnd(p, c.recorded)
-	return nil
-}
-
-func (c *Connector) recordEnd(p *process.Process, recorded chan<- struct{}) {
-	defer close(recorded)
-	exit := p.Wait()
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.status.State = Exited
-	if c.stopping {
-		c.status.State = Stopped
-	}
-	c.status.Exit = exit.Status
-	c.changes++
-}
-
-// Stop ends the run and all that it started, if there is one. It may wait two seconds for a clean exit.
-func (c *Connector) Stop() { c.end((*process.Process).Stop) }
-
-// Kill is Stop as kill -9 does it. Give it to the debugger's OnKill.
-func (c *Connector) Kill() { c.end((*process.Process).Kill) }
-
-func (c *Connector) end(how func(*process.Process) process.Exit) {
-	c.mu.Lock()
-	p, recorded := c.process, c.recorded
-	c.stopping = true
-	c.mu.Unlock()
-	if p != nil {
-		how(p)
-		<-recorded
-	}
-}
-
-// Close stops the run, and removes the connector's temporary files.
+// Close ends all processes, and removes all temporary files.
 func (c *Connector) Close() error {
+	c.close()
+	c.following.Wait()
 	c.mu.Lock()
-	already := c.closed
-	c.closed = true
+	ended := c.jobEnded
 	c.mu.Unlock()
-	if already {
-		return nil
+	<-ended
+	err := errors.Join(c.endStory(), c.own.close())
+	for _, closeStore := range c.stores {
+		err = errors.Join(err, closeStore())
 	}
-	c.Stop()
-	return c.workspace.Close()
+	if c.tester != nil {
+		err = errors.Join(err, c.tester.workspace.Close())
+	}
+	return err
 }
 
 // Status returns what the connector is doing.
@@ -150,12 +111,102 @@ func (c *Connector) Status() Status {
 	return c.status
 }
 
-// Output returns the last n lines that the runs have printed, made safe for a terminal.
-func (c *Connector) Output(n int) []string { return c.output.lines(n) }
+// Changed has a value whenever the Status has changed since the last was taken.
+func (c *Connector) Changed() <-chan struct{} { return c.changed }
 
-// Version rises when the Status or the Output changes.
-func (c *Connector) Version() uint64 {
+// Hint says how the user's own store could help a connector that cannot finish, or is "".
+func (c *Connector) Hint() string { return c.own.server.rest.Hint() }
+
+// Watched returns the paths whose changes run the connector again.
+func (c *Connector) Watched() []string { return c.options.Watch }
+
+func (c *Connector) update(change func(*Status)) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.changes + c.output.size()
+	c.updateLocked(change)
+}
+
+func (c *Connector) updateLocked(change func(*Status)) {
+	change(&c.status)
+	c.status.Version++
+	select {
+	case c.changed <- struct{}{}:
+	default:
+	}
+}
+
+// start ends the job under way, and then runs another.
+func (c *Connector) start(mode Mode, job func(context.Context) error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.cancelJob()
+	ctx, cancel := context.WithCancel(c.ctx)
+	previous, ended := c.jobEnded, make(chan struct{})
+	c.cancelJob, c.jobEnded = cancel, ended
+	c.updateLocked(func(s *Status) { s.Mode, s.Busy, s.Problem = mode, true, nil })
+	go func() {
+		defer close(ended)
+		defer cancel()
+		<-previous
+		var err error
+		if ctx.Err() == nil {
+			err = job(ctx)
+		}
+		c.update(func(s *Status) {
+			if c.jobEnded == ended {
+				s.Busy = false
+			}
+			if ctx.Err() == nil {
+				s.Problem = err
+			}
+		})
+	}()
+}
+
+// Stop ends the run, the story or the test that is under way.
+func (c *Connector) Stop() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.cancelJob()
+}
+
+// Again does what was done last, with the connector as it is now: a run by hand, the story, or the test.
+func (c *Connector) Again() {
+	if c.Status().Mode == ByHand {
+		c.start(ByHand, c.runByHand)
+		return
+	}
+	c.start(UnderTest, func(ctx context.Context) error {
+		if c.story == nil {
+			return c.test(ctx)
+		}
+		return c.replayThenTest(ctx)
+	})
+}
+
+// Test starts the test. The options' choice of one seed holds only for the first.
+func (c *Connector) Test() {
+	c.start(UnderTest, func(ctx context.Context) error {
+		if c.tester != nil && c.options.Test.FirstSeed != 0 {
+			c.options.Test.FirstSeed, c.options.Test.Seeds = 0, 0
+		}
+		c.update(func(s *Status) { s.Test = TestStatus{} })
+		if err := c.leaveStory(); err != nil {
+			return err
+		}
+		return c.test(ctx)
+	})
+}
+
+// LeaveTest ends the test and its story. Again then runs the connector by hand.
+func (c *Connector) LeaveTest() {
+	c.start(ByHand, func(context.Context) error { return c.leaveStory() })
+}
+
+// StartAfresh empties the user's own store and INDEXQ_STATE, and forgets the runs.
+func (c *Connector) StartAfresh() {
+	c.start(ByHand, func(ctx context.Context) error {
+		c.update(func(s *Status) { s.Runs = nil })
+		return c.own.reset(ctx)
+	})
 }

@@ -28,7 +28,9 @@ type branch struct {
 	app        *app.App
 	server     *server
 	connection connection
-	folder     string // holds its state while another branch runs
+	// watcher is set if a person watches. It then also closes the store, which may stay on screen.
+	watcher *storyWatcher
+	folder  string // holds its state while another branch runs
 
 	played, remaining []step
 	runs              []*playedRun
@@ -75,7 +77,11 @@ func (b *branch) keepCall(e engine.Entry) {
 
 func (b *branch) close() error {
 	b.branches = slices.DeleteFunc(b.branches, func(other *branch) bool { return other == b })
-	return errors.Join(b.server.close(), b.app.Engine.Close(), process.RemoveAll(b.folder))
+	err := errors.Join(b.server.close(), process.RemoveAll(b.folder))
+	if b.watcher != nil {
+		return err
+	}
+	return errors.Join(err, b.app.Engine.Close())
 }
 
 // savedBranch is a branch between two steps. Going on from it spares the connector's runs up to there.
@@ -205,7 +211,14 @@ func (b *branch) runWithFault(ctx context.Context, f fault) error {
 	}
 	err = b.buildReference(ctx) // the repository may have changed during the run
 	b.violation = judge(new(b.trace()))
-	return err
+	return cmp.Or(err, b.showDifferences(ctx))
+}
+
+func (b *branch) showDifferences(ctx context.Context) error {
+	if b.watcher == nil {
+		return nil
+	}
+	return b.watcher.compare(ctx)
 }
 
 func (b *branch) runUntilRight(ctx context.Context) (err error) {
@@ -231,6 +244,9 @@ func (b *branch) judgeUntilRight(ctx context.Context) error {
 			if err := b.compare(ctx, run); err != nil {
 				return err
 			}
+		}
+		if err := b.showDifferences(ctx); err != nil {
+			return err
 		}
 		b.violation = judge(new(b.trace()))
 		if b.violation != nil || len(run.differences) == 0 {
@@ -321,6 +337,9 @@ func (b *branch) runArmed(ctx context.Context, run *playedRun, f fault) error {
 		spec.command.Env = append(spec.command.Env, "INDEXQ_REPO_URL="+b.repoServer.url)
 		b.repoServer.beginRun(armed.intercept)
 	}
+	if b.watcher != nil {
+		b.watcher.beginRun(run, f, &spec)
+	}
 	var err error
 	run.runResult, err = b.server.run(ctx, b.workspace, spec)
 	err = cmp.Or(err, noteErr, armed.disarm())
@@ -330,6 +349,9 @@ func (b *branch) runArmed(ctx context.Context, run *playedRun, f fault) error {
 	if b.repoServer != nil {
 		run.requests = b.repoServer.endRun()
 		err = cmp.Or(err, b.repoServer.failure())
+	}
+	if b.watcher != nil {
+		b.watcher.endRun(run, err)
 	}
 	return err
 }
@@ -371,7 +393,7 @@ func (b *branch) outcome(ctx context.Context, h history) (*outcome, error) {
 		return o, nil
 	}
 	return o, b.app.Engine.Look(func(view *engine.View) error {
-		o.record = o.recordOf(ctx, view)
+		o.record = o.recordOf(ctx, view, &b.app.Output)
 		return o.addCauses(ctx, view)
 	})
 }

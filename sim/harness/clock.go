@@ -105,7 +105,7 @@ func earliestAfter(now engine.Time, times []engine.Time) (earliest engine.Time) 
 }
 
 func (s *server) advance(d time.Duration) error {
-	entry, err := s.app.Engine.Do(engine.Call{Op: engine.OpAdvance, Duration: d})
+	entry, err := s.app.Engine.Do(engine.Call{Op: engine.OpAdvance, Connector: "indexq", Duration: d})
 	if entry.Refusal != nil {
 		return entry.Refusal
 	}

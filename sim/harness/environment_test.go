@@ -8,11 +8,13 @@ import (
 	"net"
 	"net/http"
 	"os"
-	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/sim/app"
 )
 
 // environmentOf returns the variables that a connector sees.
@@ -66,9 +68,13 @@ func TestNoProxyCannotExemptGoogle(t *testing.T) {
 }
 
 func TestTheConnectorsStateIsPrivate(t *testing.T) {
-	state := filepath.Join(t.TempDir(), "state")
+	store := t.TempDir()
+	state := app.ConnectorState(store)
 	must(t, os.Mkdir(state, 0o755))
-	environmentOf(t, ExecOptions{StateDir: state})
+	must(t, app.With(t.Context(), engine.Options{Dir: store}, "", func(ctx context.Context, a *app.App) error {
+		_, err := Exec(ctx, a, ExecOptions{Command: []string{"true"}})
+		return err
+	}))
 	info, err := os.Stat(state)
 	must(t, err)
 	if got := info.Mode().Perm(); got != 0o700 {

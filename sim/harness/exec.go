@@ -1,20 +1,19 @@
 package harness
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/doctor"
+	"github.com/indexq/indexq/engine/rest"
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/sim/app"
 	"github.com/indexq/indexq/sim/harness/internal/process"
@@ -29,8 +28,6 @@ type ExecOptions struct {
 	KeepCredentials bool
 	// Idle is for a connector that never exits. If set, a run is over once its calls have changed nothing for so long.
 	Idle time.Duration
-	// StateDir keeps the connector's checkpoints between runs. Without it they go to a temporary folder.
-	StateDir string
 	// TimeLimit ends a run that takes longer. Zero means no limit.
 	TimeLimit time.Duration
 	Stdin     *os.File
@@ -57,15 +54,12 @@ type ExecReport struct {
 }
 
 // Exec serves a on a free port and runs a command once. If ctx ends, the command is stopped and the verdict is bad.
+// INDEXQ_REPO is the App's repository, and INDEXQ_STATE is kept beside a store on disk.
+//
 // An error means that there is no verdict: the command could not be started, or the store failed.
 func Exec(ctx context.Context, a *app.App, o ExecOptions) (report ExecReport, err error) {
-	w, err := newWorkspace(o.KeepCredentials)
-	if err != nil {
-		return report, err
-	}
-	defer func() { err = errors.Join(err, w.Close()) }()
 	refused := lastRefusals{}
-	result, err := w.exec(ctx, a, o, refused.observe)
+	result, err := runOnce(ctx, a, o, refused.observe)
 	if err != nil {
 		return report, err
 	}
@@ -97,24 +91,18 @@ func Exec(ctx context.Context, a *app.App, o ExecOptions) (report ExecReport, er
 	return report, err
 }
 
-func (w *workspace) exec(
-	ctx context.Context, a *app.App, o ExecOptions, observe observer,
-) (result runResult, err error) {
-	s, err := w.serve(a)
+func runOnce(ctx context.Context, a *app.App, o ExecOptions, observe observer) (result runResult, err error) {
+	listener, _, err := rest.Listen(anyLocalPort)
 	if err != nil {
 		return result, err
 	}
-	defer func() { err = errors.Join(err, s.close()) }()
-	stateDir, err := filepath.Abs(cmp.Or(o.StateDir, filepath.Join(w.Dir, "state")))
+	own, err := newOwnStore(a, listener, TestOptions{Command: o.Command, SDK: o.SDK, KeepCredentials: o.KeepCredentials, Idle: o.Idle})
 	if err != nil {
 		return result, err
 	}
-	c, err := w.connect(w.Dir, s.url, stateDir, o.Idle == 0)
-	if err != nil {
-		return result, err
-	}
+	defer func() { err = errors.Join(err, own.close()) }()
 	spec := runSpec{
-		command:   process.Command{Args: c.arguments(o.Command, o.SDK), Env: c.env, Stdin: o.Stdin, Output: o.Output},
+		command:   process.Command{Stdin: o.Stdin, Output: o.Output},
 		timeLimit: o.TimeLimit,
 		idle:      o.Idle,
 		observe:   observe,
@@ -122,7 +110,7 @@ func (w *workspace) exec(
 	if o.Output != nil {
 		spec.onHint = func(hint string) { fmt.Fprintln(o.Output, "indexq: hint:", hint) }
 	}
-	return s.run(ctx, w, spec)
+	return own.run(ctx, spec)
 }
 
 func execProblems(result runResult, o ExecOptions) []string {

@@ -2,6 +2,8 @@ package harness
 
 import (
 	"fmt"
+	"regexp"
+	"slices"
 	"time"
 
 	"github.com/indexq/indexq/engine"
@@ -9,20 +11,46 @@ import (
 	"github.com/indexq/indexq/engine/text"
 )
 
+// symptoms are what is known of a run besides its calls.
+type symptoms struct {
+	hint      string // the server's
+	heldCalls int
+	output    []string // the last lines
+	printedAt time.Time
+}
+
+// silence is how long a connector may do nothing before that needs explaining.
+const silence = 5 * time.Second
+
+var errorWords = regexp.MustCompile(`(?i)error|exception|traceback|panic|fail|retry`)
+
+// printedAnError reports whether the output since the last call looks like an error.
+func (s symptoms) printedAnError(t *tally) bool {
+	return s.printedAt.After(t.lastCall) && slices.ContainsFunc(s.output, errorWords.MatchString)
+}
+
 // diagnose says what a connector was doing when it had to be stopped. It gives no counts, which differ between runs.
-func diagnose(t *tally, now time.Time, hint string, heldCalls int) string {
-	const silence = 5 * time.Second
+func diagnose(t *tally, now time.Time, s symptoms) string {
+	isSilent := now.Sub(t.lastCall) >= silence || t.calls <= 1
 	switch {
-	case hint != "":
-		return hint
-	case heldCalls > 0:
+	case s.hint != "":
+		return s.hint
+	case s.heldCalls > 0:
 		return "A breakpoint was holding one of its calls."
+	case t.calls == 0 && s.printedAnError(t):
+		return "It made no call, and printed what looks like an error. It may be failing and trying again: see its output."
 	case t.calls == 0:
 		return "It made no call. It may be waiting for input, for its repository or for a schedule, " +
 			"or calling another address than INDEXQ_URL."
 	case !t.reachedAPI() && t.lastRefused != nil:
 		return "None of its requests reached the API. " + t.describeLastRefusal()[0]
-	case now.Sub(t.lastCall) >= silence || t.calls == 1:
+	case isSilent && s.printedAnError(t):
+		return fmt.Sprintf("After %s it made no more calls, and printed what looks like an error. "+
+			"It may be failing and trying again: see its output.", describeCall(t.last))
+	case isSilent && t.last.Refusal != nil:
+		return fmt.Sprintf("It fell silent after %s was refused with %s. It may be waiting to try again.",
+			describeCall(t.last), t.last.Refusal.Code)
+	case isSilent:
 		return fmt.Sprintf("It fell silent after %s. It may be sleeping until its next traversal, or be blocked. "+
 			"Make it exit after one traversal, or give --idle.", describeCall(t.last))
 	case t.last.Refusal != nil && t.byKey[keyOf(&t.last.Call)].calls > 2:

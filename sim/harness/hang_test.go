@@ -35,7 +35,7 @@ func TestAHangIsDiagnosed(t *testing.T) {
 				calls.add(test.call)
 			}
 			tally := calls.end()
-			got := diagnose(&tally, tally.lastCall.Add(test.silence), "", 0)
+			got := diagnose(&tally, tally.lastCall.Add(test.silence), symptoms{})
 			if !strings.Contains(got, test.want) {
 				t.Errorf("got %q, want %q", got, test.want)
 			}

@@ -180,12 +180,16 @@ func (t *tester) play(ctx context.Context, h history, paced bool) (result *outco
 	if err != nil {
 		return nil, err
 	}
+	return b.playToEnd(ctx, h)
+}
+
+// playToEnd plays a history on a new branch, up to its first violation.
+func (b *branch) playToEnd(ctx context.Context, h history) (*outcome, error) {
 	b.remaining = h.steps
-	for len(b.remaining) > 0 && b.violation == nil && err == nil {
-		err = b.playStep(ctx)
-	}
-	if err != nil {
-		return nil, err
+	for len(b.remaining) > 0 && b.violation == nil {
+		if err := b.playStep(ctx); err != nil {
+			return nil, err
+		}
 	}
 	return b.outcome(ctx, h)
 }

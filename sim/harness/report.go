@@ -211,6 +211,9 @@ func (f Failure) lines() []string {
 	}
 	lines = append(lines, section("The connector's last output:", f.Output)...)
 	lines = append(lines, "", "Repeat it:       "+f.Repeat)
+	if f.open != "" {
+		lines = append(lines, "Debug it:        "+f.open)
+	}
 	if f.Record != "" {
 		lines = append(lines, "Step through it: "+shellWord(f.program)+" open "+shellWord(f.Record))
 	}

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/sim/harness/internal/process"
 )
 
@@ -36,6 +37,9 @@ type runSpec struct {
 	onHint  func(string) // hears the server's first hint; may be nil
 	// onLongOutage is called, again and again, while the connector waits in an outage. It may be nil.
 	onLongOutage func()
+	// onProgress, if set, says that a person watches. It hears of the run now and then, with a diagnosis if the run
+	// seems to hang. No time counts while a breakpoint holds a call.
+	onProgress func(t *tally, diagnosis string)
 }
 
 // runResult is what came of it.
@@ -59,6 +63,7 @@ type run struct {
 	started time.Time
 	killed  atomic.Bool
 	hint    string
+	output  tail
 	// followed is how much real time the clock has been moved by.
 	followed time.Duration
 }
@@ -66,14 +71,23 @@ type run struct {
 // run runs a connector to its end. An error means that it could not be started, or that the store failed.
 func (s *server) run(ctx context.Context, w *workspace, spec runSpec) (runResult, error) {
 	r := &run{spec: spec, server: s, traffic: newTraffic(spec.observe), skipper: timeSkipper{server: s}}
-	s.current.Store(r.traffic)
-	var output tail
+	amongCalls := &outputAmongCalls{app: s.app}
+	amongCalls.noteCall(s.app.Engine.Seq())
 	command := spec.command
-	command.Output = &output
+	command.Output = io.MultiWriter(&r.output, amongCalls)
 	if spec.command.Output != nil {
-		command.Output = io.MultiWriter(&output, spec.command.Output)
+		command.Output = io.MultiWriter(command.Output, spec.command.Output)
 	}
 	ready := make(chan struct{})
+	// What the connector printed before a call is in the pipe by now, and what it prints in reply is not.
+	r.traffic.beforeAnswer = func(e engine.Entry) {
+		<-ready
+		if r.process != nil {
+			r.process.Flush()
+		}
+		amongCalls.noteCall(e.Seq)
+	}
+	s.current.Store(r.traffic)
 	s.app.Debugger.OnKill(func() {
 		<-ready
 		r.killAtFault()
@@ -97,12 +111,13 @@ func (s *server) run(ctx context.Context, w *workspace, spec runSpec) (runResult
 	if result.ending == idled {
 		result.ending, result.exit = exited, process.Exit{}
 	}
+	amongCalls.endLine()
 	s.drain()
 	result.tally = r.traffic.end()
-	result.output = output.lines(outputLines)
+	result.output = r.output.lines(outputLines)
 	r.noteHint()
 	if result.ending != exited && result.ending != killed {
-		result.diagnosis = diagnose(&result.tally, stoppedAt, r.hint, len(s.app.Debugger.State().Held))
+		result.diagnosis = r.diagnose(&result.tally, stoppedAt)
 	}
 	return result, err
 }
@@ -111,7 +126,7 @@ func (s *server) run(ctx context.Context, w *workspace, spec runSpec) (runResult
 func (r *run) watch(ctx context.Context) (ending, error) {
 	ticker := time.NewTicker(waitingTime / 2)
 	defer ticker.Stop()
-	for {
+	for lastLook := time.Now(); ; lastLook = time.Now() {
 		select {
 		case <-r.process.Done():
 			if r.killed.Load() {
@@ -123,6 +138,9 @@ func (r *run) watch(ctx context.Context) (ending, error) {
 		case <-ticker.C:
 		}
 		r.noteHint()
+		if r.spec.onProgress != nil && r.reportProgress(time.Since(lastLook)) {
+			continue
+		}
 		var limit ending
 		var w waiting
 		var isWaiting, inLongOutage bool
@@ -142,6 +160,28 @@ func (r *run) watch(ctx context.Context) (ending, error) {
 			return interrupted, err
 		}
 	}
+}
+
+// reportProgress also reports whether a call is held. The time since the last look then does not count.
+func (r *run) reportProgress(sinceLastLook time.Duration) (held bool) {
+	held = len(r.server.app.Debugger.State().Held) > 0
+	r.traffic.look(func(t *tally) {
+		if held {
+			r.started = r.started.Add(sinceLastLook)
+			t.postpone(sinceLastLook)
+		}
+		diagnosis := ""
+		if now := time.Now(); !held && seemsToHang(t, now) {
+			diagnosis = r.diagnose(t, now)
+		}
+		r.spec.onProgress(t, diagnosis)
+	})
+	return held
+}
+
+func (r *run) diagnose(t *tally, now time.Time) string {
+	lines, printedAt := r.output.lines(outputLines), r.output.lastWrite()
+	return diagnose(t, now, symptoms{r.hint, len(r.server.app.Debugger.State().Held), lines, printedAt})
 }
 
 func (r *run) moveClock(w waiting, isWaiting bool) error {

@@ -27,9 +27,11 @@ func (t *tester) runSeeds(ctx context.Context) ([]*seedTest, error) {
 			defer leave()
 			defer rest()
 			defer job.cancel()
+			job.test.tell(SeedRunning)
 			started := time.Now()
 			job.err = job.test.run(job.ctx)
 			job.test.seen.duration = time.Since(started)
+			job.test.tell(job.state())
 			if job.err != nil || job.test.failed != nil {
 				jobs.stopAfter(job)
 				return
@@ -64,6 +66,17 @@ type seedJob struct {
 	ctx    context.Context
 	cancel context.CancelFunc
 	err    error
+}
+
+// state takes a job that has ended.
+func (j *seedJob) state() SeedState {
+	switch {
+	case j.test.failed != nil:
+		return SeedFailed
+	case j.err != nil:
+		return SeedStopped
+	}
+	return SeedPassed
 }
 
 // seedJobs holds the seeds that have been started, in order.

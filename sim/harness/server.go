@@ -29,10 +29,16 @@ type server struct {
 }
 
 func (w *workspace) serve(a *app.App) (*server, error) {
-	listener, _, err := rest.Listen("127.0.0.1:0")
+	listener, _, err := rest.Listen(anyLocalPort)
 	if err != nil {
 		return nil, err
 	}
+	return w.serveOn(a, listener), nil
+}
+
+const anyLocalPort = "127.0.0.1:0"
+
+func (w *workspace) serveOn(a *app.App, listener net.Listener) *server {
 	s := &server{
 		app:      a,
 		url:      "http://" + listener.Addr().String(),
@@ -49,7 +55,7 @@ func (w *workspace) serve(a *app.App) (*server, error) {
 	var ctx context.Context
 	ctx, s.stop = context.WithCancel(context.Background())
 	go func() { s.stopped <- s.rest.Serve(ctx, s.listener) }()
-	return s, nil
+	return s
 }
 
 func (s *server) log(e engine.Entry) {

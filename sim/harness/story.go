@@ -15,6 +15,7 @@ import (
 	"github.com/indexq/indexq/engine/doctor"
 	"github.com/indexq/indexq/engine/outfile"
 	"github.com/indexq/indexq/engine/text"
+	"github.com/indexq/indexq/sim/app"
 	"github.com/indexq/indexq/sim/diff"
 	"github.com/indexq/indexq/sim/repo"
 	"github.com/indexq/indexq/sim/script"
@@ -46,6 +47,9 @@ type Failure struct {
 
 	shortened bool
 	program   string
+	// open is Repeat with the workbench.
+	open    string
+	outcome *outcome
 }
 
 // failureOf also saves the record.
@@ -65,6 +69,8 @@ func (t *tester) failureOf(o *outcome, shortened bool) Failure {
 		Output:    v.output,
 		Repeat:    t.repeatCommand(o.history.seed),
 		shortened: shortened,
+		open:      t.repeatCommand(o.history.seed, "--open"),
+		outcome:   o,
 		program:   t.options.Program,
 	}
 	for _, st := range o.history.faults() {
@@ -94,27 +100,12 @@ func (s step) describe(displayID func(string) string) string {
 // addCauses says of the first few differences what the store knows of them.
 func (o *outcome) addCauses(ctx context.Context, view *engine.View) error {
 	v := o.violation
+	// The record numbers its calls anew.
+	causes := causeFinder{view: view, bySource: map[string]*diff.Causes{}, withoutNumbers: true}
 	for _, d := range v.differences[:min(len(v.differences), shownItems)] {
-		source := d.source
-		if sources := view.Sources(); source == "" {
-			source = append(sources, script.FirstSource)[0]
-		}
-		causes, err := diff.NewCauses(ctx, view, source)
+		why, _, err := causes.of(ctx, d)
 		if err != nil {
 			return err
-		}
-		causes.WithoutNumbers = true // the record numbers its calls anew
-		why, _, err := causes.Of(d.Difference)
-		if err != nil {
-			return err
-		}
-		if d.against == theFiles && d.Kind == diff.Missing && strings.HasPrefix(why, "never mentioned") {
-			why = "no item has its name or its text" // the id need not be the path
-		}
-		if d.why != "" && d.Kind == diff.Missing {
-			why = text.Safe(d.why)
-		} else if d.why != "" {
-			why = text.Safe(d.why) + "; " + why
 		}
 		v.details = append(v.details, text.Brief(o.trace.displayID(d.ID))+": "+why)
 	}
@@ -135,6 +126,8 @@ func (o *outcome) lastOutput() []string {
 	return last
 }
 
+const andRuns = ", and the connector runs"
+
 // story returns, for each run, the lines that lead up to it and tell it.
 func (o *outcome) story() [][]string {
 	runs := o.trace.runs
@@ -149,7 +142,7 @@ func (o *outcome) story() [][]string {
 		}
 		switch {
 		case nextRound == run.round:
-			say(run.round, "%s, and the connector runs", o.changesOf(run.round))
+			say(run.round, "%s"+andRuns, o.changesOf(run.round))
 			nextRound++
 		case run.fault == nil && runs[i-1].fault != nil:
 			say(run.round, "the connector runs again, with no fault")
@@ -227,11 +220,12 @@ type record struct {
 	err    error
 }
 
-func (o *outcome) recordOf(ctx context.Context, view *engine.View) record {
+func (o *outcome) recordOf(ctx context.Context, view *engine.View, output *app.Output) record {
 	v := o.violation
-	focus := script.Focus{Misses: true, Captions: map[uint64][]string{}}
-	// A finding may rest on any call. For the other checks, a few items tell the story in far fewer steps.
-	if v.check != Finding && len(v.items) > 0 && v.items[0].Source != "" {
+	focus := script.Focus{Misses: true, Captions: map[uint64][]string{}, Output: output}
+	// A finding may rest on any call. For the other checks, a few items tell a long story in far fewer steps.
+	const fewCalls = 100
+	if view.Seq > fewCalls && v.check != Finding && len(v.items) > 0 && v.items[0].Source != "" {
 		focus.Source = v.items[0].Source
 		for _, item := range v.items[:min(len(v.items), shownItems)] {
 			if item.Source == focus.Source {
@@ -245,14 +239,18 @@ func (o *outcome) recordOf(ctx context.Context, view *engine.View) record {
 	}
 	var out bytes.Buffer
 	fmt.Fprintln(&out, "title", text.Word(fmt.Sprintf("Seed %d: %s", o.history.seed, v.check)))
+	fmt.Fprintln(&out, "show calls")
 	_, err := script.Record(context.WithoutCancel(ctx), &out, view, focus)
 	fmt.Fprintln(&out, "say", text.Word(v.message))
+	if v.check == Finding { // some rest on real time, which a replay does not have
+		fmt.Fprintln(&out, "show doctor\nsay", text.Word(strings.Join(v.details, " ")))
+	}
 	return record{out.Bytes(), err}
 }
 
 // saveRecord replaces the record of an earlier test with the same seed and check, unless somebody has edited it.
 func (t *tester) saveRecord(o *outcome) (path string, err error) {
-	if o.record.err != nil {
+	if o.record.err != nil || t.savesNoRecord {
 		return "", o.record.err
 	}
 	path = filepath.Join(t.options.RecordDir, fmt.Sprintf("indexq-seed-%d-%s.iq", o.history.seed, o.violation.check))
@@ -262,8 +260,8 @@ func (t *tester) saveRecord(o *outcome) (path string, err error) {
 	return outfile.Script.WriteFree(path, o.record.script)
 }
 
-func (t *tester) repeatCommand(seed int) string {
-	words := []string{t.options.Program, "test", "--seed", fmt.Sprint(seed)}
+func (t *tester) repeatCommand(seed int, flags ...string) string {
+	words := slices.Concat([]string{t.options.Program, "test"}, flags, []string{"--seed", fmt.Sprint(seed)})
 	if t.options.Reversed != 0 {
 		words = append(words, "--reverse", strings.Join(t.options.Reversed.IDs(), ","))
 	}

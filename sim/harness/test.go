@@ -124,21 +124,41 @@ func (o TestOptions) withDefaults() TestOptions {
 // An error means that there is no verdict: ctx ended, nothing could be judged, a command could not be started, or one
 // other than the connector failed, which is a *CommandError.
 func Test(ctx context.Context, o TestOptions) (report TestReport, err error) {
-	if min(o.Seeds, o.FirstSeed, o.Rounds, o.Jobs, o.Lag) < 0 || o.TimeLimit < 0 {
-		return report, errors.New("the seeds, the rounds, the jobs, the lag and the time limit may not be negative")
-	}
-	if o.Rounds == 1 {
-		return report, errors.New("a test needs at least 2 rounds, since the first only builds the repository")
-	}
-	w, err := newWorkspace(o.KeepCredentials)
+	t, err := newTester(o)
 	if err != nil {
 		return report, err
 	}
-	defer func() { err = errors.Join(err, w.Close()) }()
-	started := time.Now()
+	defer func() { err = errors.Join(err, t.workspace.Close()) }()
+	return t.test(ctx)
+}
+
+func (o TestOptions) validate() error {
+	if min(o.Seeds, o.FirstSeed, o.Rounds, o.Jobs, o.Lag) < 0 || o.TimeLimit < 0 {
+		return errors.New("the seeds, the rounds, the jobs, the lag and the time limit may not be negative")
+	}
+	if o.Rounds == 1 {
+		return errors.New("a test needs at least 2 rounds, since the first only builds the repository")
+	}
+	return nil
+}
+
+// newTester makes a workspace, which the caller closes.
+func newTester(o TestOptions) (*tester, error) {
+	if err := o.validate(); err != nil {
+		return nil, err
+	}
+	w, err := newWorkspace(o.KeepCredentials)
+	if err != nil {
+		return nil, err
+	}
 	t := &tester{options: o.withDefaults(), workspace: w, meter: &meter{report: o.Progress}}
 	t.instability = &instability{exempt: map[itemField]exemption{}, examined: map[itemField]bool{}}
 	t.off = t.hazardsThatAreOff()
+	return t, nil
+}
+
+func (t *tester) test(ctx context.Context) (report TestReport, err error) {
+	started := time.Now()
 	report, err = t.judge(ctx)
 	if errors.Is(err, errOnlyUnpaced) {
 		t.paced = true
@@ -163,6 +183,10 @@ type tester struct {
 	endsAtEmptyPolls bool
 	// off holds the hazards that this test does not have, each with the reason.
 	off map[string]string
+
+	// These are for a test on screen. The calls of onSeed may overlap.
+	onSeed        func(SeedStatus)
+	savesNoRecord bool
 }
 
 func (t *tester) isOn(hazard string) bool { return t.off[hazard] == "" }

@@ -51,6 +51,8 @@ type callStats struct {
 type tally struct {
 	calls       int // without the requests for a token
 	refused     int
+	indexed     int
+	removed     int
 	byKind      map[callKind]int
 	byKey       map[callKey]callStats // without the requests that found no route
 	rules       engine.Rules
@@ -72,6 +74,15 @@ type tally struct {
 	instantRetries int // refused calls that came back with hardly a pause
 	struck         bool
 	sweepsFinishAt []engine.Time
+}
+
+// postpone leaves a span of time out of all that is measured from the tally's times.
+func (t *tally) postpone(by time.Duration) {
+	for _, at := range []*time.Time{&t.lastCall, &t.lastWork, &t.lastProgress, &t.firstInjected} {
+		if !at.IsZero() {
+			*at = at.Add(min(by, time.Since(*at)))
+		}
+	}
 }
 
 // reachedAPI is false if there was no call, or none found a route.
@@ -105,6 +116,8 @@ type traffic struct {
 	mu      sync.Mutex
 	tally   tally
 	observe observer // may be nil; its calls do not overlap
+	// beforeAnswer, if set before the first call, hears of each. Its calls may overlap.
+	beforeAnswer func(engine.Entry)
 }
 
 func newTraffic(observe observer) *traffic {
@@ -123,6 +136,9 @@ func newTraffic(observe observer) *traffic {
 
 // add runs on the goroutine that serves the call, before its answer is sent.
 func (t *traffic) add(e engine.Entry) {
+	if t.beforeAnswer != nil {
+		t.beforeAnswer(e)
+	}
 	if whileHeld := t.note(e); whileHeld != nil {
 		t.awaitIdle()
 		whileHeld()
@@ -166,6 +182,10 @@ func (t *tally) count(e engine.Entry, now time.Time) {
 	if e.Refusal != nil {
 		t.refused++
 		t.lastRefused = &e
+	} else if e.Call.Op == engine.OpIndex {
+		t.indexed++
+	} else if removes(&e.Call) {
+		t.removed += e.Count
 	}
 	if wire.UnfinishedUntil != 0 {
 		t.sweepsFinishAt = append(t.sweepsFinishAt, wire.UnfinishedUntil)

@@ -1,5 +1,5 @@
 // Package harness runs somebody's connector against indexq and judges it. [Exec] runs it once, [Test] runs it through
-// seeded histories of repository changes and faults, and [Attach] lets a person start and stop it.
+// seeded histories of repository changes and faults, and [Attach] lets a person run, test and debug it.
 package harness
 
 import (

@@ -167,7 +167,7 @@ func (d *demoWriter) writeCommandsBefore(seq uint64, at engine.Time) {
 			d.advanceTo(at)
 		}
 		d.endCalls()
-		d.switchTo(command.source, command.connector)
+		d.switchTo(command.source, caller{name: command.connector})
 		d.joinRepeats(command)
 		d.line(command.command)
 		for _, call := range command.calls {

@@ -68,6 +68,7 @@ func (x *execution) call(c engine.Call) error {
 	if c.Op.HasSource() {
 		c.Source = x.source
 	}
+	x.arrive(&c)
 	entry, err := x.stage(c)
 	if err != nil {
 		return err

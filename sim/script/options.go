@@ -129,6 +129,10 @@ func parseDocument(a *args) *documentDraft {
 	case given > 1:
 		a.fail(errors.New("document= gives the whole document, and cannot be combined with title=, readers= and the like"))
 	}
+	return &documentDraft{document: *parseWholeDocument(a, written), asJSON: true}
+}
+
+func parseWholeDocument(a *args, written string) *cloudsearch.Document {
 	document, err := cloudsearch.Decode[cloudsearch.Document]([]byte(written))
 	if err != nil {
 		a.fail(fmt.Errorf("document= is not valid: %w", err))
@@ -136,7 +140,7 @@ func parseDocument(a *args) *documentDraft {
 	if document.ACL == nil { // as without readers=
 		document.ACL = &cloudsearch.ACL{Readers: []cloudsearch.Principal{cloudsearch.Everyone()}}
 	}
-	return &documentDraft{document: document, asJSON: true}
+	return &document
 }
 
 func parseDocumentFields(a *args) *documentDraft {

@@ -15,6 +15,7 @@ import (
 	"github.com/indexq/indexq/engine/explain"
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/engine/transfer"
+	"github.com/indexq/indexq/sim/app"
 )
 
 // Focus narrows a recording to some items of a source, with their containers.
@@ -22,10 +23,12 @@ import (
 type Focus struct {
 	Source string
 	IDs    []string
-	// Misses keeps the source's sweeps and empty polls that did not touch them.
+	// Misses keeps the source's sweeps, empty polls and calls refused by a fault, although they did not touch them.
 	Misses bool
 	// Captions holds what the script says before each call, by the call's number, whether or not it keeps the call.
 	Captions map[uint64][]string
+	// Output, if set, is shown among the calls.
+	Output *app.Output
 }
 
 // Record writes the journal as a script that brings a new store to the same state, and returns how many calls that
@@ -48,10 +51,11 @@ type recorder struct {
 	focusedIDs map[string]bool // nil for all
 
 	// The state that a replay of the lines so far ends in.
-	source, connector string
-	now               engine.Time
-	calls             int
-	replayed          map[uint64]replayedCalls // by journal entry
+	source   string
+	caller   caller
+	now      engine.Time
+	calls    int
+	replayed map[uint64]replayedCalls // by journal entry
 }
 
 // replayedCalls are the calls of a replay that stand for one journal entry. They count from 0, and end is excluded.
@@ -75,9 +79,11 @@ func (r *recorder) write(ctx context.Context, w io.Writer) error {
 		for _, caption := range r.focus.Captions[e.Seq] {
 			r.line("say " + text.Word(caption))
 		}
+		r.writeOutput(e.Seq - 1)
 		r.writeEntry(e)
 		return r.err == nil && ctx.Err() == nil
 	}))
+	r.writeOutput(r.view.Seq)
 	r.advanceTo(r.view.Now)
 	return cmp.Or(r.err, ctx.Err(), r.out.Flush())
 }
@@ -109,25 +115,36 @@ func (r *recorder) advanceTo(t engine.Time) {
 	}
 }
 
-func (r *recorder) switchTo(source, connector string) {
+// caller is what the command connector sets.
+type caller struct {
+	name     string
+	overHTTP bool
+}
+
+func (r *recorder) switchTo(source string, next caller) {
 	if source != r.source {
 		r.line("source " + text.Word(source))
 	}
-	if connector != r.connector && connector == "" {
-		r.line("connector")
-	} else if connector != r.connector {
-		r.line("connector " + text.Word(connector))
+	if next != r.caller {
+		line := "connector"
+		if next.name != "" {
+			line += " " + text.Word(next.name)
+		}
+		if next.overHTTP {
+			line += " over=http"
+		}
+		r.line(line)
 	}
-	r.source, r.connector = source, connector
+	r.source, r.caller = source, next
 }
 
 // switchToCaller prepares the replay's session for a call.
 func (r *recorder) switchToCaller(c engine.Call) {
-	if c.Op.HasSource() {
-		r.switchTo(c.Source, c.Connector)
-	} else {
-		r.switchTo(r.source, c.Connector)
+	source := r.source
+	if c.Op.HasSource() || c.Op == engine.OpRequest {
+		source = c.Source
 	}
+	r.switchTo(source, caller{c.Connector, c.OverHTTP()})
 }
 
 func (r *recorder) inFocus(it engine.ItemKey) bool {
@@ -167,7 +184,7 @@ func (r *recorder) writeEntry(e engine.Entry) {
 		return
 	}
 	c := e.Call
-	if e.Refusal != nil && !refusedAgainInReplay(e) {
+	if e.Refusal != nil && !refusedAgainInReplay(e) && !struckByFault(e) {
 		r.line(text.Safe(fmt.Sprintf("# never ran: %.500s: %s", strings.TrimPrefix(Format(c), "# "), e.Refusal.Message)))
 		return
 	}
@@ -203,9 +220,9 @@ func (r *recorder) changesInFocus(e engine.Entry) (changes []engine.Change) {
 func (r *recorder) keeps(e engine.Entry, changesInFocus []engine.Change) bool {
 	c := e.Call
 	if c.Op == engine.OpRequest {
-		return e.Refusal != nil && r.focusedIDs == nil
+		return e.Refusal != nil && (r.focusedIDs == nil || r.focus.Misses && struckByFault(e))
 	}
-	miss := c.Op == engine.OpSweep || c.Op == engine.OpPoll && e.Count == 0
+	miss := c.Op == engine.OpSweep || c.Op == engine.OpPoll && e.Count == 0 || struckByFault(e)
 	return r.affectsFocus(c) || len(changesInFocus) > 0 || miss && r.focus.Misses && c.Source == r.focus.Source
 }
 
@@ -223,7 +240,13 @@ func (r *recorder) affectsFocus(c engine.Call) bool {
 }
 
 func (r *recorder) writeCall(e engine.Entry, changes []engine.Change) {
+	if e.Call.Op != engine.OpIndex || e.Refusal != nil {
+		r.writeNextCall(e, nil)
+	}
 	switch c := e.Call; {
+	case c.Op == engine.OpRequest:
+		r.callLine(formatRequest(c))
+		r.line("expect refused " + e.Refusal.Code.String())
 	case e.Refusal != nil:
 		r.callLine(formatExactly(e))
 		r.line("expect refused " + e.Refusal.Code.String())
@@ -267,6 +290,10 @@ func (r *recorder) writeIndex(e engine.Entry) {
 	line := Format(e.Call)
 	indexed := e.Changes[0].After
 	stored := r.document(indexed)
+	if r.writeIndexAsText(e, stored) {
+		return
+	}
+	r.writeNextCall(e, nil)
 	if len(stored) == 0 {
 		r.callLine(line)
 		return

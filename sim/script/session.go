@@ -24,6 +24,8 @@ type Session struct {
 	played            bool // the command under way may not write files
 	remote            bool // it may not touch files
 	source, connector string
+	overHTTP          bool // the calls count as requests
+	next              nextCall
 	lastCall          *Result // of the last command that made a call or was refused
 	undo              undoHistory
 	transcript        []transcribed

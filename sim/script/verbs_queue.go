@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/cloudsearch"
 	"github.com/indexq/indexq/engine/explain"
 	"github.com/indexq/indexq/engine/text"
 )
@@ -117,7 +118,11 @@ func parseIndex(a *args) action {
 	parseVersion(a, &c)
 	draft := parseDocument(a)
 	return func(x *execution) error {
-		sent := c
+		sent, draft := c, draft
+		if rest := x.next.document; rest != nil {
+			given := cloudsearch.OrZero(draft).document
+			draft = &documentDraft{document: *withTitleAndText(*rest, &given), asJSON: true}
+		}
 		if draft != nil {
 			if err := x.look(func(v *engine.View) error { return addDocument(v, x.source, &sent, draft) }); err != nil {
 				return err

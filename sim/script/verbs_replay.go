@@ -65,6 +65,9 @@ func (s *saveRequest) saveToFile(x *execution) error {
 func (s *saveRequest) saveToResult(x *execution) error {
 	return x.look(func(v *engine.View) error {
 		focus := Focus{Source: x.source}
+		if len(s.ids) == 0 {
+			focus.Output = &x.app.Output
+		}
 		for _, id := range s.ids {
 			stored, err := findCalledID(v, x.source, id)
 			if err != nil {
@@ -223,12 +226,18 @@ func freePath(path string) string {
 var connectorVerb = &verb{
 	name:     "connector",
 	operands: "[NAME]",
-	help:     "Make the calls that follow in a connector's name. Without NAME, make them in your own again.",
-	traits:   silent | notInDemos,
+	options:  []option{{name: "over", choices: []string{"http"}}},
+	help: "Make the calls that follow in a connector's name and, with over=http, as if they were its requests. " +
+		"With neither, make them in your own name again.",
+	traits: silent | notInDemos,
 	parse: func(a *args) action {
+		over, overHTTP := a.lookUp("over")
+		if overHTTP {
+			choose(a, "way of calling", over, []string{"http"})
+		}
 		name, _ := a.optional()
 		return func(x *execution) error {
-			x.connector = name
+			x.connector, x.overHTTP = name, overHTTP
 			return nil
 		}
 	},

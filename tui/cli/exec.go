@@ -15,18 +15,28 @@ import (
 	"github.com/indexq/indexq/sim/harness"
 )
 
-// credentialsFlag is for the subcommands that start a connector.
-type credentialsFlag struct {
+// startFlags are for the subcommands that start a connector.
+type startFlags struct {
+	SDK  bool      `name:"sdk" help:"Append the -D options that point Google's Java Connector SDK at indexq."`
+	Idle timeLimit `placeholder:"5s" help:"For a connector that never exits: end a run that is idle for so long."`
+
 	KeepCredentials bool `help:"Leave your Google credentials to a connector whose repository is at Google."`
+}
+
+type watchFlag struct {
+	Watch []string `sep:"none" placeholder:"PATH" help:"Run the connector again whenever this file or folder changes."`
+}
+
+// orInheritedRepository leaves a connector the INDEXQ_REPO that the user has set, unless --repo is given.
+func orInheritedRepository(given folder) folder {
+	return cmp.Or(given, folder(os.Getenv("INDEXQ_REPO")))
 }
 
 // connectorFlags are for the subcommands that run a connector and judge it.
 type connectorFlags struct {
-	JSON   bool      `name:"json" help:"Print one JSON object."`
-	SDK    bool      `name:"sdk" help:"Append the -D options that point Google's Java Connector SDK at indexq."`
-	Idle   timeLimit `placeholder:"5s" help:"For a connector that never exits: end a run that is idle for so long."`
-	Ignore []string  `placeholder:"NAME" help:"Do not count these findings."`
-	credentialsFlag
+	JSON   bool     `name:"json" help:"Print one JSON object."`
+	Ignore []string `placeholder:"NAME" help:"Do not count these findings."`
+	startFlags
 	Command []string `arg:"" passthrough:"partial" help:"The connector and its arguments, after --."`
 }
 
@@ -68,6 +78,7 @@ func (l *timeLimit) UnmarshalText(value []byte) error {
 
 type execCommand struct {
 	Data    folder    `placeholder:"DIR" help:"Keep the store, and the connector's INDEXQ_STATE, in this folder."`
+	Repo    folder    `placeholder:"DIR" help:"Give the connector this folder as INDEXQ_REPO, instead of the sample."`
 	Timeout timeLimit `placeholder:"10m" help:"Stop the command after so long, and say what it was doing."`
 	setUpFlags
 	connectorFlags
@@ -88,11 +99,7 @@ func (c execCommand) Run(ctx context.Context) error {
 		Stdin:           os.Stdin,
 		Output:          os.Stderr,
 	}
-	if c.Data != "" {
-		// A store that remembers the last run needs a connector that remembers it too.
-		options.StateDir = app.ConnectorState(string(c.Data))
-	}
-	live := liveFlags{appFlags: appFlags{Data: c.Data}, setUpFlags: c.setUpFlags}
+	live := liveFlags{appFlags: appFlags{Data: c.Data, Repo: orInheritedRepository(c.Repo)}, setUpFlags: c.setUpFlags}
 	return live.with(ctx, true, func(ctx context.Context, a *app.App) error {
 		for _, mistake := range ignored {
 			a.Doctor.Ignore(mistake, true)

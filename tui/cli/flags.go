@@ -37,7 +37,7 @@ func (f storeFlag) withExisting(ctx context.Context, use func(context.Context, *
 
 type appFlags struct {
 	Data folder `placeholder:"DIR" help:"Keep the store in this folder. Without it nothing is saved."`
-	Repo folder `placeholder:"DIR" help:"Traverse this folder, read only, instead of the sample repository."`
+	Repo folder `placeholder:"DIR" help:"The repository, instead of the sample. indexq only reads it."`
 }
 
 type settingFlags struct {

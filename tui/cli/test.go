@@ -18,9 +18,12 @@ import (
 	"github.com/indexq/indexq/engine/outfile"
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/sim/harness"
+	"github.com/indexq/indexq/tui/internal/workbench"
 )
 
 type testCommand struct {
+	Open bool `help:"Run the test in the workbench, which holds the first failure before its harm."`
+	watchFlag
 	Seeds       positive  `xor:"seeds" placeholder:"20" help:"Run the seeds from 1 to this one."`
 	Seed        positive  `xor:"seeds" placeholder:"N" help:"Run only this seed."`
 	Rounds      positive  `placeholder:"4" help:"How many times the repository changes and the connector runs."`
@@ -64,12 +67,40 @@ func (c testCommand) Run(ctx context.Context) error {
 			return fmt.Errorf("--junit: %w", err)
 		}
 	}
-	report, noVerdict := runTest(ctx, options)
+	run := runTest
+	if c.Open {
+		run = c.runOnScreen
+	} else if len(c.Watch) > 0 {
+		return errors.New("--watch needs --open")
+	}
+	report, noVerdict := run(ctx, options)
 	err = c.writeJUnit(report, noVerdict)
 	if noVerdict != nil {
 		return noVerdict
 	}
 	return cmp.Or(c.print(report), err, failUnless(report.OK))
+}
+
+// runOnScreen returns the verdict as it stood when the user quit.
+func (c testCommand) runOnScreen(ctx context.Context, o harness.TestOptions) (harness.TestReport, error) {
+	if err := canStart(o.Command); err != nil {
+		return harness.TestReport{}, err
+	}
+	var last harness.Status
+	err := liveFlags{setUpFlags: setUpFlags{Settings: c.Settings}}.openWorkbench(ctx, workbench.Options{
+		Listen:    anyLocalPort,
+		Connector: &harness.AttachOptions{Test: o, Watch: c.Watch},
+		Test:      true,
+		OnExit:    func(s harness.Status) { last = s },
+		Seed:      1,
+	})
+	switch {
+	case err != nil:
+		return harness.TestReport{}, err
+	case last.Test.Report != nil:
+		return *last.Test.Report, nil
+	}
+	return harness.TestReport{}, cmp.Or(last.Problem, errors.New("the test had not ended, so there is no verdict"))
 }
 
 // writeJUnit also writes that there is no verdict, since an older one must not stay in the file.
@@ -155,6 +186,7 @@ func chooseEach[T any](what string, words []string, from []T) (chosen []T, err e
 func repeatFlags(arguments []string) (flags []string) {
 	takesValue := map[string]bool{
 		"--seed": true, "--seeds": true, "--reverse": true, "--junit": true, "--json": false, "--guesses": false,
+		"--open": false, "--watch": true,
 	}
 	for i := slices.Index(arguments, "test") + 1; i < len(arguments); i++ {
 		name, _, hasValue := strings.Cut(arguments[i], "=")

@@ -9,10 +9,12 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/charmbracelet/x/term"
 
 	"github.com/indexq/indexq/sim/app"
+	"github.com/indexq/indexq/sim/harness"
 	"github.com/indexq/indexq/sim/lessons"
 	"github.com/indexq/indexq/sim/script"
 	"github.com/indexq/indexq/tui/internal/workbench"
@@ -22,9 +24,10 @@ type workbenchCommand struct {
 	liveFlags
 	Listen string `placeholder:"ADDR" help:"Also serve the indexing API here, as in ${address}."`
 	proxyFlag
-	credentialsFlag
+	startFlags
+	watchFlag
 	Seed    uint64   `default:"1" help:"The seed that the simulator starts with."`
-	Command []string `arg:"" optional:"" passthrough:"partial" help:"Your connector, after --. A key runs and stops it."`
+	Command []string `arg:"" optional:"" passthrough:"partial" help:"Your connector, after --. Keys run and test it."`
 }
 
 // nameWorkbench spells out the default subcommand before a connector, or kong would take "-- test" for indexq test.
@@ -44,13 +47,21 @@ func (c workbenchCommand) Validate() error {
 }
 
 func (c workbenchCommand) Run(ctx context.Context) (err error) {
-	options := workbench.Options{Listen: c.Listen, Seed: c.Seed, KeepCredentials: c.KeepCredentials}
+	options := workbench.Options{Listen: c.Listen, Seed: c.Seed}
 	if len(c.Command) > 0 {
-		options.Listen = cmp.Or(c.Listen, "127.0.0.1:0")
-		options.Connector, err = c.connector()
+		command, err := connectorFlags{Command: c.Command}.command()
+		if err := cmp.Or(err, canStart(command)); err != nil {
+			return err
+		}
+		c.Repo = orInheritedRepository(c.Repo)
+		options.Listen = cmp.Or(c.Listen, anyLocalPort)
+		options.Connector = &harness.AttachOptions{Watch: c.Watch}
+		options.Connector.Test, err = c.testOptions(command)
 		if err != nil {
 			return err
 		}
+	} else if len(c.Watch) > 0 || c.SDK || c.Idle != 0 {
+		return errors.New("--watch, --sdk and --idle need a connector, after --")
 	}
 	if c.Proxy != "" && (c.Listen == "" || len(c.Command) > 0) {
 		return errors.New("--proxy needs --listen, and is not for a connector given after --, which gets its own")
@@ -63,16 +74,30 @@ func (c workbenchCommand) Run(ctx context.Context) (err error) {
 	return c.openWorkbench(ctx, options)
 }
 
-// connector refuses a command that cannot start before the screen opens.
-func (c workbenchCommand) connector() ([]string, error) {
-	command, err := connectorFlags{Command: c.Command}.command()
-	if err != nil {
-		return nil, err
+const anyLocalPort = "127.0.0.1:0"
+
+// testOptions passes the settings on to the test, but not --init, whose faults and breakpoints are for runs by hand.
+func (c workbenchCommand) testOptions(command []string) (harness.TestOptions, error) {
+	settings, err := c.Settings.commands()
+	return harness.TestOptions{
+		Command:         command,
+		SDK:             c.SDK,
+		KeepCredentials: c.KeepCredentials,
+		Idle:            time.Duration(c.Idle),
+		SetUp:           settings,
+		Program:         programName(),
+	}, err
+}
+
+// canStart refuses a command that cannot start before the screen opens.
+func canStart(command []string) error {
+	if len(command) == 0 {
+		return nil
 	}
 	if _, err := exec.LookPath(command[0]); err != nil {
-		return nil, fmt.Errorf("the connector cannot start: %w", err)
+		return fmt.Errorf("the connector cannot start: %w", err)
 	}
-	return command, nil
+	return nil
 }
 
 func (f liveFlags) openWorkbench(ctx context.Context, options workbench.Options) error {

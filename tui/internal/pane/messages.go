@@ -132,6 +132,9 @@ type (
 		Options script.Simulation
 		Speed   float64
 	}
+	// RunStarted and RunEnded tell of the connector, on the store that is on screen.
+	RunStarted struct{}
+	RunEnded   struct{}
 	// PersonChosen names the person whose access the user wants to see.
 	PersonChosen string
 	// DiffReported carries the result of a diff command, which saw the calls up to AsOf.
@@ -150,6 +153,8 @@ func (CommandFailed) event()    {}
 func (SourceChanged) event()    {}
 func (ReadingAbandoned) event() {}
 func (StoreClosed) event()      {}
+func (RunStarted) event()       {}
+func (RunEnded) event()         {}
 func (PersonChosen) event()     {}
 func (DiffReported) event()     {}
 func (Simulate) event()         {}

@@ -50,7 +50,7 @@ type IDLister interface {
 	VisibleIDs() []string
 }
 
-// Optional is a pane whose tab is not always there.
+// Optional is a pane whose tab shows only while it can have something in it. Its digit and its name always work.
 type Optional interface {
 	Available(Context) bool
 }
@@ -81,6 +81,9 @@ type Context struct {
 	Seed uint64
 	// Connector is the command that was given after --, or nil.
 	Connector *harness.Connector
+	// Status is what that connector is doing, and InStory says that App belongs to its Story.
+	Status  harness.Status
+	InStory bool
 }
 
 // Moment is what the last reading found of the store as a whole.

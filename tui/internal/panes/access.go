@@ -24,6 +24,8 @@ type readers struct {
 	filter       filter.Filter
 	items        pane.Window[checkedItem]
 	revealID     string
+	// search takes the place of the list from when it has run until esc.
+	search searchResults
 }
 
 type checkedItem struct {
@@ -37,7 +39,15 @@ var (
 	onlyReadableKey = pane.Key("list only what the person can read, or everything again", "Y")
 )
 
-func (p *readers) Explain(pane.Context) pane.Explanation { return pane.NoExplanation }
+// Available implements pane.Optional.
+func (p *readers) Available(c pane.Context) bool { return len(c.Now.Labels) > 0 }
+
+func (p *readers) Explain(pane.Context) pane.Explanation {
+	if p.search.shown {
+		return p.search.explain()
+	}
+	return pane.NoExplanation
+}
 
 func (p *readers) Update(c pane.Context, event pane.Event) pane.Msg {
 	switch event := event.(type) {
@@ -50,12 +60,21 @@ func (p *readers) Update(c pane.Context, event pane.Event) pane.Msg {
 	case pane.ReadingAbandoned:
 		p.filter, p.onlyReadable = filter.Filter{}, false
 	case pane.Click:
-		p.items.Select(event.Y - firstRow)
+		if p.search.shown {
+			p.search.hits.Click(event.Y-firstRow, tableRows(c.Height))
+		} else {
+			p.items.Select(event.Y - firstRow)
+		}
 	}
 	return nil
 }
 
 func (p *readers) Actions(c pane.Context) []pane.Action {
+	search := pane.On(pane.RunKey, "search", func() pane.Msg { return p.search.form(c, p.person) }).
+		Described("search as a person; esc returns to the list")
+	if p.search.shown {
+		return append([]pane.Action{search}, p.search.actions(c)...)
+	}
 	onItem := func(act func(checkedItem) pane.Msg) func() pane.Msg {
 		return onSelected("item", p.items.Selected, act)
 	}
@@ -66,6 +85,7 @@ func (p *readers) Actions(c pane.Context) []pane.Action {
 	}
 	return append([]pane.Action{
 		pane.On(personKey, "person", choosePerson),
+		search,
 		pane.On(onlyReadableKey, "only readable", toggleReadable),
 		pane.On(pane.OpenKey, "open", onItem(func(it checkedItem) pane.Msg {
 			return openItem(c, c.Source, it.ID, slices.Concat(p.why(it), describe.Rules(it.decision.Rules().List()))...)
@@ -117,6 +137,7 @@ func (p *readers) Read(c pane.Context) pane.Reading {
 	return func(s *pane.Snapshot) (pane.Apply, error) {
 		err := next.read(s, tableRows(c.Height-reasonHeight(c)))
 		return func() pane.Msg {
+			next.search = p.search
 			*p = next
 			return nil
 		}, err
@@ -177,6 +198,9 @@ func (p *readers) check(s *pane.Snapshot, checker *access.Checker, it engine.Ite
 func reasonHeight(c pane.Context) int { return max(3, c.Height*2/5) }
 
 func (p *readers) View(c pane.Context) []string {
+	if p.search.shown {
+		return p.search.view(c)
+	}
 	reason := ui.Box{Title: "Why"}
 	var lines []string
 	if it, ok := p.items.Selected(); ok {
@@ -191,7 +215,7 @@ func (p *readers) View(c pane.Context) []string {
 func (p *readers) why(it checkedItem) []string {
 	if it.decision.Person == "" {
 		return []string{"Press H to choose a person. Each row then says whether that person can read the item, and " +
-			"this box says why."}
+			"this box says why. Press . to search as a person."}
 	}
 	return it.decision.Lines()
 }

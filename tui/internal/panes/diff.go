@@ -12,11 +12,15 @@ import (
 	"github.com/indexq/indexq/tui/internal/ui"
 )
 
-// differences shows the report of the last diff command.
+// differences is the part of the Runs pane that shows the report of the last diff command.
 type differences struct {
 	last pane.DiffReported // without a Report until there is one
 	rows pane.Rows[difference]
+	// renewing says that the command is being run again for a new run, and not by the user.
+	renewing bool
 }
+
+func (p *differences) isShown() bool { return p.last.Report != nil }
 
 type difference struct {
 	kind diff.Kind
@@ -36,12 +40,18 @@ func (p *differences) Explain(pane.Context) pane.Explanation {
 func (p *differences) Update(c pane.Context, event pane.Event) pane.Msg {
 	switch event := event.(type) {
 	case pane.DiffReported:
-		report := event.Report
+		report, renewed := event.Report, p.renewing
 		*p = differences{last: event}
 		p.add(diff.Missing, report.Missing)
 		p.add(diff.Extra, report.Extra)
 		p.add(diff.Stale, report.Stale)
-		return pane.Batch{pane.Show(Diff), pane.ClearExplanation{}}
+		if !renewed {
+			return pane.Batch{pane.Show(Runs), pane.ClearExplanation{}}
+		}
+	case pane.RunEnded:
+		if p.renewing = p.isShown() && c.RewoundTo == nil; p.renewing {
+			return pane.Run{p.last.Command}
+		}
 	case pane.Click:
 		if len(p.rows.All) > 0 {
 			above := len(p.overviewBox(c))
@@ -66,13 +76,18 @@ func (p *differences) Actions(c pane.Context) []pane.Action {
 			return openItem(c, p.last.Report.Source, cmp.Or(row.StoredID, row.ID), cause)
 		}
 	}
+	leave := pane.On(pane.ClearKey, "", func() pane.Msg {
+		*p = differences{}
+		return pane.ClearExplanation{}
+	})
+	if c.Connector != nil {
+		leave.Hint = "runs"
+	}
 	return append([]pane.Action{
+		leave,
 		pane.On(pane.RunKey, "compare", ask).Described("compare the data source with a listing of the repository"),
 		pane.On(pane.OpenKey, "history", open).Described("show the item's history, fields and document"),
 		pane.On(wholeReportKey, "whole report", func() pane.Msg {
-			if p.last.Report == nil {
-				return ask()
-			}
 			return dialog.NewPager("Diff", mapped(p.last.Report.Lines(), text.Safe))
 		}),
 		pane.On(pane.CopyKey, "copy", onSelected("difference", p.rows.Selected, func(d difference) pane.Msg {

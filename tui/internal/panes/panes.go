@@ -4,6 +4,7 @@ package panes
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -35,10 +36,8 @@ func New() []Tab {
 		{Calls, &calls{}},
 		{"Doctor", &findings{}},
 		{"Sim", newSimulator()},
-		{"Access", &readers{}},
-		{"Search", &searchResults{}},
-		{Diff, &differences{}},
-		{Output, &output{}},
+		{Access, &readers{}},
+		{Runs, &runs{}},
 	}
 }
 
@@ -47,9 +46,22 @@ const (
 	Queues    = "Queues"
 	Traversal = "Traversal"
 	Calls     = "Calls"
-	Diff      = "Diff"
-	Output    = "Output"
+	Access    = "Access"
+	Runs      = "Runs"
 )
+
+// partNames holds the names that show also takes: each is a part of a pane.
+var partNames = map[string]string{"output": Calls, "search": Access, "diff": Runs}
+
+// Names lists all that show takes.
+func Names() []string {
+	return append(mapped(New(), Tab.Name), slices.Sorted(maps.Keys(partNames))...)
+}
+
+// Answers reports whether show finds the tab by a name.
+func (t Tab) Answers(name string) bool {
+	return strings.EqualFold(t.Title, name) || partNames[strings.ToLower(name)] == t.Title
+}
 
 // firstRow is the line of a box on which its table's rows begin, below the border and the heading.
 const firstRow = 2

@@ -17,7 +17,7 @@ import (
 // searchResults shows what one search found. A search reads every document, so it runs only when the user asks.
 type searchResults struct {
 	query   search.Query
-	ran     bool
+	shown   bool
 	asOf    uint64 // the newest call that the search saw
 	total   int
 	unknown int // items whose ACL the store lacks
@@ -26,7 +26,7 @@ type searchResults struct {
 
 const hitsKept = 500
 
-func (p *searchResults) Explain(pane.Context) pane.Explanation {
+func (p *searchResults) explain() pane.Explanation {
 	hit, ok := p.hits.Selected()
 	if !ok {
 		return pane.Tell("Search", "A search finds only the documents that the person can read. Its ranking and its "+
@@ -38,35 +38,22 @@ func (p *searchResults) Explain(pane.Context) pane.Explanation {
 	return explanation
 }
 
-func (p *searchResults) Update(c pane.Context, event pane.Event) pane.Msg {
-	switch event := event.(type) {
-	case pane.PersonChosen:
-		if !p.ran {
-			p.query.Person = string(event)
-		}
-	case pane.Click:
-		p.hits.Click(event.Y-firstRow, tableRows(c.Height))
-	}
-	return nil
-}
-
-func (p *searchResults) Actions(c pane.Context) []pane.Action {
-	ask := func() pane.Msg { return p.form(c) }
-	open := ask
-	if hit, ok := p.hits.Selected(); ok {
-		open = func() pane.Msg { return openItem(c, hit.Item.Source, hit.Item.ID) }
-	}
+func (p *searchResults) actions(c pane.Context) []pane.Action {
+	open := onSelected("result", p.hits.Selected, func(hit search.Hit) pane.Msg {
+		return openItem(c, hit.Item.Source, hit.Item.ID)
+	})
 	return append([]pane.Action{
-		pane.On(pane.RunKey, "search", ask).Described("search as a person"),
-		pane.On(pane.OpenKey, "open", open).Described("show the item's fields, history and document"),
+		pane.On(pane.ClearKey, "list", toggle(&p.shown)),
+		pane.On(pane.OpenKey, "open", open),
 		pane.On(pane.CopyKey, "copy", onSelected("result", p.hits.Selected, func(hit search.Hit) pane.Msg {
 			return copyID(hit.Item.ID)
 		})).Described("copy the item's id"),
 	}, pane.Navigation(tableRows(c.Height), p.hits.Move)...)
 }
 
-func (p *searchResults) form(c pane.Context) *dialog.Form {
+func (p *searchResults) form(c pane.Context, person string) *dialog.Form {
 	query := p.query
+	query.Person = person
 	return dialog.NewForm("Search", func() (pane.Msg, error) { return p.run(c, query), checkPerson(query.Person) },
 		dialog.Text("words", &query.Text),
 		dialog.Text("as the person", &query.Person),
@@ -77,7 +64,7 @@ func (p *searchResults) run(c pane.Context, query search.Query) pane.LongJob {
 	query.Limit = hitsKept
 	return pane.LongJob(c.Look(func(ctx context.Context, v *engine.View) (pane.Msg, error) {
 		results, err := search.Run(ctx, v, query)
-		found := searchResults{query: query, ran: true, asOf: v.Seq, total: results.Total, unknown: results.Unknown}
+		found := searchResults{query: query, shown: true, asOf: v.Seq, total: results.Total, unknown: results.Unknown}
 		found.hits.All = results.Hits
 		return pane.Apply(func() pane.Msg {
 			*p = found
@@ -86,11 +73,7 @@ func (p *searchResults) run(c pane.Context, query search.Query) pane.LongJob {
 	}))
 }
 
-func (p *searchResults) View(c pane.Context) []string {
-	if !p.ran {
-		return ui.Box{Title: "Search"}.DrawText(c.Width, c.Height, "",
-			" Press . to search the indexed documents as a person would.")
-	}
+func (p *searchResults) view(c pane.Context) []string {
 	box := ui.Box{
 		Title:       text.Word(p.query.Text) + " as " + text.Safe(p.query.Person),
 		TopRight:    text.Count(p.total, "result"),
@@ -107,8 +90,8 @@ func (p *searchResults) View(c pane.Context) []string {
 	}
 	if p.total == 0 {
 		return box.DrawText(c.Width, c.Height, "",
-			" No document that this person can read has all of these words. The Access pane shows what the person "+
-				"can read. Press . to search again.")
+			" No document that this person can read has all of these words. Press esc for what the person "+
+				"can read, or . to search again.")
 	}
 	hits, cursor := p.hits.Visible(tableRows(c.Height))
 	width := c.Width - ui.BoxColumns

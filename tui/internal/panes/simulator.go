@@ -272,3 +272,6 @@ func (p *simulator) playScripted(event pane.Simulate) pane.Msg {
 	}
 	return p.start(config, true)
 }
+
+// Available implements pane.Optional. Whoever has attached a connector has no use for a model of one.
+func (p *simulator) Available(c pane.Context) bool { return c.Connector == nil }

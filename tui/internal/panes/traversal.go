@@ -42,6 +42,9 @@ var (
 
 func (p *traversal) Explain(c pane.Context) pane.Explanation {
 	switch {
+	case c.Connector != nil && c.App.Folder == nil:
+		return pane.Tell("Traversal", "Your connector finds these files in INDEXQ_REPO. Press a, m or D to add, edit or "+
+			"delete one, and ! to make it unreadable. Then press C to run the connector.")
 	case p.watching(c):
 		return pane.Tell("Traversal", "These are the connector's calls: it fills one label, and sweeps the other "+
 			"with deleteQueueItems. Press enter for a document's history, or w to ask why a poll does not return it.")

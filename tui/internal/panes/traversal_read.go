@@ -153,13 +153,13 @@ func (p *traversal) longestLag(c pane.Context) int {
 	return 5 * pane.TicksPerSecond
 }
 
-// findRepository never puts the sample beside items that came from elsewhere.
+// findRepository puts the sample only beside items that came from it. An attached connector is given it.
 func (p *traversal) findRepository(s *pane.Snapshot, c pane.Context) error {
 	mirrorsFolder, err := traverse.MirrorsFolder(s.View, s.Source)
 	switch {
 	case c.App.Folder != nil:
 		p.repository = folderRepository
-	case len(c.App.Sample()) > 0 && (c.Simulated || !p.watching(c) && !mirrorsFolder):
+	case len(c.App.Sample()) > 0 && (c.Simulated || c.Connector != nil || !p.watching(c) && !mirrorsFolder):
 		p.repository = treeRepository
 	case c.Connector != nil && mayComeFromSample(s, c):
 		p.repository = treeRepository

@@ -38,7 +38,7 @@ func TestAKeyHasOneMeaning(t *testing.T) {
 
 func TestTheKeysOfOnePaneChangeNothingOnAnother(t *testing.T) {
 	const queueKeys, traversalKeys = "poiIeExdfrU", "tamD!%O"
-	for i, tab := range panes.New()[:8] {
+	for i, tab := range panes.New() {
 		t.Run(tab.Title, func(t *testing.T) {
 			foreign := map[string]string{panes.Queues: traversalKeys, panes.Traversal: queueKeys}[tab.Title]
 			if foreign == "" {

@@ -34,7 +34,8 @@ func KeyGroups() []KeyGroup {
 		}
 	}
 	return append(groups,
-		KeyGroup{"While a connector is attached", connectorActions(nil)},
+		KeyGroup{"While a connector is attached", connectorActions(w, attachment{})},
+		KeyGroup{"In the story of a failure", append(storyActions(w), simulationActions()...)},
 		KeyGroup{"While a request is held", heldActions(w)},
 		KeyGroup{"During a large call", busyActions(w)},
 		KeyGroup{"While rewound", rewoundActions(w)},

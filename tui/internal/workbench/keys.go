@@ -7,7 +7,6 @@ import (
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/explain"
-	"github.com/indexq/indexq/sim/harness"
 	"github.com/indexq/indexq/tui/internal/describe"
 	"github.com/indexq/indexq/tui/internal/dialog"
 	"github.com/indexq/indexq/tui/internal/pane"
@@ -37,13 +36,12 @@ var (
 
 // The keys that work only at times.
 var (
-	passKey      = pane.Key("let the held request run", "P")
-	rejectKey    = pane.Key("fail the held request with a 503", "F")
-	passOneKey   = pane.Key("let the held request run, and hold the next", "T")
-	viewHeldKey  = pane.Key("show the held request, and all that it would remove", "V")
-	compareKey   = pane.Key("compare this moment with the present, or with another", "=")
-	cancelKey    = pane.Key("cancel the sweep, import or reset; it then changes nothing", "Z")
-	connectorKey = pane.Key("run the connector, or stop it", "C")
+	passKey     = pane.Key("let the held request run", "P")
+	rejectKey   = pane.Key("fail the held request with a 503", "F")
+	passOneKey  = pane.Key("let the held request run, and hold the next", "T")
+	viewHeldKey = pane.Key("show the held request, and all that it would remove", "V")
+	compareKey  = pane.Key("compare this moment with the present, or with another", "=")
+	cancelKey   = pane.Key("cancel the sweep, import or reset; it then changes nothing", "Z")
 )
 
 // actions lists the keys in force. The first for a key wins.
@@ -59,7 +57,10 @@ func (m *model) actions() (all []pane.Action) {
 		all = append(all, rewoundActions(w)...)
 	}
 	if c.Connector != nil {
-		all = append(all, connectorActions(c.Connector)...)
+		all = append(all, connectorActions(w, m.attached)...)
+	}
+	if w.isStory && w.tab().Title == panes.Runs {
+		all = append(all, storyActions(w)...)
 	}
 	if m.lesson != nil {
 		all = append(all, m.lesson.actions(w)...)
@@ -71,7 +72,7 @@ func (m *model) actions() (all []pane.Action) {
 	if c.Height > 0 { // no key acts on a pane behind a lesson's picture
 		ofPane = w.tab().Actions(c)
 	}
-	return slices.Concat(all, ofPane, tabActions(w.availableTabs(c)), m.globalActions())
+	return slices.Concat(all, ofPane, tabActions(w.tabs), m.globalActions())
 }
 
 func (m *model) globalActions() []pane.Action {
@@ -102,7 +103,6 @@ func (m *model) globalActions() []pane.Action {
 }
 
 func tabActions(tabs []panes.Tab) []pane.Action {
-	tabs = tabs[:min(len(tabs), len(tabDigits))]
 	actions := make([]pane.Action, len(tabs))
 	for i, t := range tabs {
 		digit := pane.Key("show the "+t.Title+" pane", tabDigits[i:i+1])
@@ -164,28 +164,4 @@ func busyActions(w *workspace) []pane.Action {
 
 func simulationActions() []pane.Action {
 	return []pane.Action{pane.On(pane.LeaveKey, "leave", pane.Send(pane.Leave{}))}
-}
-
-// connectorActions stops a connector in the background, since that may take seconds.
-func connectorActions(connector *harness.Connector) []pane.Action {
-	if connector != nil && connector.Status().State == harness.Running {
-		return []pane.Action{pane.On(connectorKey, "stop", pane.Send(pane.BackgroundJob(stopping(connector))))}
-	}
-	return []pane.Action{pane.On(connectorKey, "run", pane.Send(pane.Query(starting(connector))))}
-}
-
-func starting(connector *harness.Connector) pane.Job {
-	return func(context.Context) (pane.Msg, error) {
-		if err := connector.Start(); err != nil {
-			return pane.Problem("The connector cannot start", err), nil
-		}
-		return pane.ClearExplanation{}, nil
-	}
-}
-
-func stopping(connector *harness.Connector) pane.Job {
-	return func(context.Context) (pane.Msg, error) {
-		connector.Stop()
-		return pane.Tell("Connector", "The connector has been stopped. Press C to run it again."), nil
-	}
 }

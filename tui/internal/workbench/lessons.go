@@ -56,13 +56,7 @@ func (c *course) markDone(lesson lessons.Lesson) pane.Job {
 
 // CheckScript refuses, before it plays, a script that shows a pane or runs a simulation that does not exist.
 func CheckScript(lesson lessons.Lesson) error {
-	var names []string
-	for _, t := range panes.New() {
-		if scriptable(t) {
-			names = append(names, t.Name())
-		}
-	}
-	if err := script.CheckPanes(lesson.Commands, names); err != nil {
+	if err := script.CheckPanes(lesson.Commands, panes.Names()); err != nil {
 		return fmt.Errorf("%s: %w", lesson.Name, err)
 	}
 	for _, command := range lesson.Commands {
@@ -76,12 +70,6 @@ func CheckScript(lesson lessons.Lesson) error {
 	return nil
 }
 
-// scriptable is false for a pane that may not be there when a script plays.
-func scriptable(t panes.Tab) bool {
-	_, optional := t.Pane.(pane.Optional)
-	return !optional
-}
-
 // noteForDemo puts a cue in the user's own session, from which save-demo writes what was done by hand.
 func (m *model) noteForDemo(cue string) pane.Msg {
 	if m.lesson != nil {
@@ -93,7 +81,7 @@ func (m *model) noteForDemo(cue string) pane.Msg {
 func (m *model) showPane(name string) pane.Msg {
 	w := m.current
 	before := w.front
-	if problem := w.show(m.paneContext(), name); w.front == before || !scriptable(w.tab()) {
+	if problem := w.show(name); w.front == before {
 		return problem
 	}
 	return m.noteForDemo(pane.Command("show", w.tab().Name()))

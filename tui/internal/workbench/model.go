@@ -20,6 +20,7 @@ type model struct {
 	options  Options
 	terminal terminal
 	endpoint endpoint
+	attached attachment
 	work     scheduler
 
 	current *workspace
@@ -59,8 +60,8 @@ func newModel(ctx context.Context, a *app.App, options Options) (*model, error) 
 			return nil, err
 		}
 		m.route(startLesson(*options.Lesson, options.pace()))
-	case len(options.Connector) > 0:
-		m.current.front = m.current.tabIndex(panes.Output)
+	case options.Connector != nil:
+		m.current.front, m.current.panel.welcome = m.current.tabIndex(panes.Runs), false
 	case a.Folder != nil:
 		m.current.front = m.current.tabIndex(panes.Traversal)
 	}
@@ -101,6 +102,7 @@ func (m *model) handle(msg tea.Msg) []tea.Cmd {
 	case outcome:
 		m.finish(msg)
 	}
+	m.followConnector()
 	m.advance()
 	if m.quitting || m.failure != nil {
 		return []tea.Cmd{tea.Quit}

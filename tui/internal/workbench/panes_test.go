@@ -33,7 +33,7 @@ func TestDocuments(t *testing.T) {
 			{script: "member team@example.com bob@example.com", sees: see("menu", "plan")},
 		}},
 		{name: "search finds what the person can read", steps: []step{
-			{script: documents, keys: "7.launch<tab>bob@example.com<enter>", sees: see("1 result", "soup"), seesNo: see("Plan")},
+			{script: documents, keys: "6.launch<tab>bob@example.com<enter>", sees: see("1 result", "soup"), seesNo: see("Plan")},
 			{keys: ".<tab>ann@example.com<enter>", sees: see("2 results", "Plan"), seesNo: see("as of call")},
 			{script: "delete menu", sees: see("2 results", "as of call")},
 			{keys: ".<enter><enter>", sees: see("metadata.title: Plan")},
@@ -79,14 +79,14 @@ func TestDiff(t *testing.T) {
 	playAll(t, []scenario{
 		{name: "a row leads to the item's history", steps: []step{
 			{script: "index docs%2Fa%20b queue=A\nindex kept queue=B\nindex stray queue=B\nsweep A"},
-			{keys: ":diff ids.txt<enter>", cursorOn: "missing docs/a b", sees: see("[8 Diff]", "2 differences", "stray")},
+			{keys: ":diff ids.txt<enter>", cursorOn: "missing docs/a b", sees: see("[7 Runs]", "2 differences", "stray")},
 			{keys: "<enter>", sees: see("History", "sweep by you")},
 			{keys: "<esc>u"},
 			{script: "delete stray\nindex docs%2Fa%20b queue=B", sees: see("2 differences", "as of call")},
 			{keys: ".<enter>", seesNo: see("differences ─", "as of call", "stray")},
 		}},
 		{name: "a missing listing is no verdict", items: 1, steps: []step{
-			{keys: "8.nothing.txt<enter>", sees: see("nothing.txt", "Press . to compare")},
+			{keys: "7.nothing.txt<enter>", sees: see("nothing.txt", "Press . to compare")},
 		}},
 	})
 }

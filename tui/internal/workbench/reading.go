@@ -22,7 +22,7 @@ type reading struct {
 
 // read returns the job that reads the store for the next frame.
 func (m *model) read() pane.Job {
-	w, c, server := m.current, m.paneContext(), m.endpoint.server
+	w, c, hint := m.current, m.paneContext(), m.endpoint.hint
 	explainedSeq := w.panel.explainedSeq
 	var readPane pane.Reading // nil for a pane that does not show the store
 	if reader, ok := w.tab().Pane.(pane.Reader); ok {
@@ -33,8 +33,9 @@ func (m *model) read() pane.Job {
 			debugging: debugging{version: c.App.Debugger.Version(), State: c.App.Debugger.State()},
 			applyPane: pane.Send(nil),
 		}
-		if server != nil && c.URL != "" {
-			r.debugging.hint = server.Hint()
+		r.debugging.printed = c.App.Output.Printed()
+		if hint != nil && c.URL != "" {
+			r.debugging.hint = hint()
 		}
 		err := c.App.Engine.Look(func(present *engine.View) error {
 			shown, err := r.readStore(ctx, present, c)

@@ -23,10 +23,11 @@ import (
 type Options struct {
 	// Listen is an address at which to serve the API meanwhile.
 	Listen string
-	// Connector is a command that a key runs against that API. It needs Listen.
-	Connector []string
-	// KeepCredentials leaves the user's Google credentials to that command.
-	KeepCredentials bool
+	// Connector, if set, is a command that keys run against that API, and test. It needs Listen.
+	Connector *harness.AttachOptions
+	// Test starts its test at once. OnExit, if set, hears how that stood when the user quit.
+	Test   bool
+	OnExit func(harness.Status)
 	// Proxy lets that API answer for Google's host names. An attached connector brings its own.
 	Proxy *rest.Credentials
 	// Seed is the one that the simulator offers.
@@ -51,10 +52,9 @@ type Options struct {
 
 // endpoint is the API that the workbench serves. Its zero value serves nothing.
 type endpoint struct {
-	server    *rest.Server
-	url       string
-	exposed   bool // it listens beyond loopback
-	connector *harness.Connector
+	hint    func() string
+	url     string
+	exposed bool // it listens beyond loopback
 }
 
 // Run shows the workbench until the user quits or ctx ends.
@@ -74,44 +74,50 @@ func Run(ctx context.Context, a *app.App, options Options) (err error) {
 	m.terminal = terminal{out: os.Stdout, mouse: settings.Mouse}
 	m.course.progress = config.LoadProgress()
 	if options.Listen != "" {
-		stop, serveErr := m.endpoint.serve(ctx, a, options)
+		stop, serveErr := m.serve(ctx, a, options)
 		if serveErr != nil {
 			return serveErr
 		}
 		defer func() { err = cmp.Or(err, stop()) }()
 	}
-	_, err = tea.NewProgram(m, tea.WithAltScreen(), tea.WithContext(ctx), tea.WithoutSignalHandler()).Run()
+	program := tea.NewProgram(m, tea.WithAltScreen(), tea.WithContext(ctx), tea.WithoutSignalHandler())
+	if m.attached.connector != nil {
+		go forwardChanges(ctx, m.attached.connector, program)
+	}
+	_, err = program.Run()
+	if options.OnExit != nil {
+		options.OnExit(m.attached.connector.Status())
+	}
 	if ctx.Err() != nil && !errors.Is(err, tea.ErrProgramPanic) {
 		return m.failure
 	}
 	return cmp.Or(m.failure, err)
 }
 
-func (e *endpoint) serve(ctx context.Context, a *app.App, options Options) (stop func() error, err error) {
+func (m *model) serve(ctx context.Context, a *app.App, options Options) (stop func() error, err error) {
 	listener, warning, err := rest.Listen(options.Listen)
 	if err != nil {
 		return nil, err
 	}
-	e.url = "http://" + listener.Addr().String()
-	e.exposed = warning != ""
-	serverOptions := rest.Options{Proxy: options.Proxy}
-	if len(options.Connector) > 0 {
-		e.connector, err = harness.Attach(options.Connector, e.url, options.KeepCredentials)
+	m.endpoint = endpoint{url: "http://" + listener.Addr().String(), exposed: warning != ""}
+	if options.Connector != nil {
+		connector, err := harness.Attach(a, listener, *options.Connector)
 		if err != nil {
-			return nil, errors.Join(err, listener.Close())
+			return nil, err
 		}
-		a.Debugger.OnKill(e.connector.Kill)
-		serverOptions = e.connector.ServerOptions()
+		m.attached.connector, m.endpoint.hint = connector, connector.Hint
+		if options.Test {
+			connector.Test()
+		}
+		return connector.Close, nil
 	}
-	e.server = script.NewServer(a, serverOptions)
+	server := script.NewServer(a, rest.Options{Proxy: options.Proxy})
+	m.endpoint.hint = server.Hint
 	ctx, cancel := context.WithCancel(ctx)
 	served := make(chan error, 1)
-	go func() { served <- e.server.Serve(ctx, listener) }()
-	return func() (err error) {
-		if e.connector != nil {
-			err = e.connector.Close()
-		}
+	go func() { served <- server.Serve(ctx, listener) }()
+	return func() error {
 		cancel()
-		return cmp.Or(err, <-served)
+		return <-served
 	}, nil
 }

@@ -9,13 +9,14 @@ import (
 	"github.com/indexq/indexq/tui/internal/ui"
 )
 
-// tabDigits are the keys of the first ten tabs.
+// tabDigits are the keys of the tabs, of which there can be ten.
 const tabDigits = "1234567890"
 
 // tabBar is the screen's first line.
 type tabBar struct {
 	tabs   []panes.Tab
 	badges []string
+	digits []string // a pane keeps its digit while others are hidden
 	front  int
 	texts  []string // each with the space or bracket before it
 }
@@ -29,6 +30,7 @@ func (w *workspace) tabBar(c pane.Context) tabBar {
 			badge = badged.Badge(c)
 		}
 		bar.badges = append(bar.badges, badge)
+		bar.digits = append(bar.digits, string(tabDigits[slices.Index(w.tabs, t)]))
 	}
 	// The tabs move closer, and then the other tabs' titles lose letters, until all fit.
 	const longestTitle = 12
@@ -46,10 +48,7 @@ func (b tabBar) written(letters int, padding string) []string {
 		if i != b.front {
 			title = title[:min(len(title), letters)]
 		}
-		if i < len(tabDigits) {
-			title = strings.TrimSpace(tabDigits[i:i+1] + " " + title)
-		}
-		title += b.badges[i]
+		title = strings.TrimSpace(b.digits[i]+" "+title) + b.badges[i]
 		switch i {
 		case b.front:
 			texts[i] = "[" + title + "]"

@@ -10,10 +10,12 @@ import (
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/text"
+	"github.com/indexq/indexq/sim/harness"
 	"github.com/indexq/indexq/sim/script"
 	"github.com/indexq/indexq/tui/internal/describe"
 	"github.com/indexq/indexq/tui/internal/dialog"
 	"github.com/indexq/indexq/tui/internal/pane"
+	"github.com/indexq/indexq/tui/internal/panes"
 	"github.com/indexq/indexq/tui/internal/ui"
 )
 
@@ -84,7 +86,11 @@ func (m *model) paneContext() pane.Context {
 		Presenting:     m.presenting(),
 	}
 	if w.parent == nil {
-		c.URL, c.Connector = m.endpoint.url, m.endpoint.connector
+		c.URL = m.endpoint.url
+	}
+	if w.parent == nil || w.isStory {
+		c.Connector, c.Status = m.attached.connector, m.attached.status
+		c.InStory = w.isStory && c.Status.Story != nil
 	}
 	if c.Presenting {
 		c.Height = m.stage().paneHeight
@@ -207,8 +213,11 @@ func (m *model) banners() (lines []string) {
 		lines = append(lines, ui.Fit(" "+ui.Warning.Reverse(true).Render(name)+" "+says, m.terminal.width))
 	}
 	w := m.current
-	if held := w.debugging.Held; len(held) > 0 {
+	if held := w.debugging.Held; len(held) > 0 && !m.panelTellsHarm() {
 		add(fmt.Sprint("HELD ", len(held)), script.Format(held[0].Call)+" · "+w.debugging.forecast)
+	}
+	if s := m.attached.status; s.Mode == harness.UnderTest && w.tab().Title != panes.Runs && m.lesson == nil {
+		add("TEST", describe.TestHeadline(s)+" · 7 shows it")
 	}
 	if w.busy {
 		add("BUSY", progress(w.largeCall)+" · Z cancels it")
@@ -216,7 +225,7 @@ func (m *model) banners() (lines []string) {
 	if w.rewoundTo != nil {
 		add("REWOUND", fmt.Sprintf("after call %d of %d, read only · [ ] move · esc returns", *w.rewoundTo, w.now.Newest))
 	}
-	if active := w.debugging.active(); len(active) > 0 {
+	if active := w.debugging.active(w.isStory); len(active) > 0 {
 		add(fmt.Sprint("ACTIVE ", len(active)), strings.Join(active, " · "))
 	}
 	if w.debugging.hint != "" {
@@ -235,9 +244,12 @@ func progress(work engine.Work) string {
 	return fmt.Sprintf("%s: %s of %s", work.Op, text.Number(work.Done), text.Count(work.Total, "item"))
 }
 
-// active lists the faults and breakpoints that are in force.
-func (d debugging) active() (all []string) {
+// active lists the faults and breakpoints that are in force, but for those that a story tells.
+func (d debugging) active(inStory bool) (all []string) {
 	for _, fault := range d.Faults {
+		if inStory && fault.Select != nil {
+			continue
+		}
 		all = append(all, fmt.Sprintf("fault %s (%s)", fault, text.Count(fault.Hits, "hit")))
 	}
 	for _, breakpoint := range d.Breakpoints {

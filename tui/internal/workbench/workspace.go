@@ -24,6 +24,7 @@ type workspace struct {
 	close     func() error
 	closed    bool
 	simulated bool
+	isStory   bool // of a failure of the connector
 
 	tabs  []panes.Tab
 	front int
@@ -49,6 +50,7 @@ type workspace struct {
 type debugging struct {
 	debugger.State
 	version  uint64
+	printed  uint64 // lines of output
 	forecast string // for the oldest held request
 	hint     string
 }
@@ -77,28 +79,19 @@ func (w *workspace) simulation(request pane.EnterSimulation) *workspace {
 func (w *workspace) tab() panes.Tab { return w.tabs[w.front] }
 
 func (w *workspace) tabIndex(name string) int {
-	return slices.IndexFunc(w.tabs, func(t panes.Tab) bool { return strings.EqualFold(t.Title, name) })
+	return slices.IndexFunc(w.tabs, func(t panes.Tab) bool { return t.Answers(name) })
 }
 
 func (w *workspace) availableTabs(c pane.Context) []panes.Tab {
 	return slices.DeleteFunc(slices.Clone(w.tabs), func(t panes.Tab) bool {
 		optional, ok := t.Pane.(pane.Optional)
-		return ok && !optional.Available(c)
+		return ok && !optional.Available(c) && t != w.tab()
 	})
 }
 
-func findTab(name string, tabs []panes.Tab) error {
-	names := make([]string, len(tabs))
-	for i, t := range tabs {
-		names[i] = t.Name()
-	}
-	_, err := text.Choose("pane", name, names)
-	return err
-}
-
 // show brings a pane to the front, and with it that pane's own explanation.
-func (w *workspace) show(c pane.Context, name string) pane.Msg {
-	if err := findTab(name, w.availableTabs(c)); err != nil {
+func (w *workspace) show(name string) pane.Msg {
+	if _, err := text.Choose("pane", strings.ToLower(name), panes.Names()); err != nil {
 		return pane.Problem("show "+name, err)
 	}
 	if index := w.tabIndex(name); index != w.front {
@@ -143,7 +136,8 @@ func (w *workspace) update(msg pane.Msg) {
 
 // tick reports whether the screen needs a new reading.
 func (w *workspace) tick(ticks int) (outdated bool) {
-	changed := w.app.Engine.Seq() != w.now.Newest || w.app.Debugger.Version() != w.debugging.version
+	changed := w.app.Engine.Seq() != w.now.Newest || w.app.Debugger.Version() != w.debugging.version ||
+		w.app.Output.Printed() != w.debugging.printed
 	everySecond := ticks%pane.TicksPerSecond == 0
 	if everySecond && changed && w.rewoundTo == nil {
 		w.highlightAfter = w.now.Newest

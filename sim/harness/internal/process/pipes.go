@@ -13,10 +13,21 @@ import (
 // children, which have to be killed first.
 type pipes struct {
 	writers []*os.File
-	readers []*os.File
+	readers []*pipe
 	copying sync.WaitGroup
 	ended   atomic.Bool // the group has been killed
 }
+
+// pipe is the end of one that is read.
+type pipe struct {
+	from   *os.File
+	mu     sync.Mutex // guards the rest
+	to     io.Writer
+	buffer []byte
+}
+
+// pass ignores errors: output that nobody takes must not block the command.
+func (p *pipe) pass(n int) { _, _ = p.to.Write(p.buffer[:n]) }
 
 // lingering is how long a pipe is read after the group has ended: a process that left the group may hold it open.
 const lingering = time.Second
@@ -39,24 +50,24 @@ func (p *pipes) add(to io.Writer) (*os.File, error) {
 		return nil, err
 	}
 	p.writers = append(p.writers, writer)
-	p.readers = append(p.readers, reader)
-	p.copying.Go(func() { p.copy(to, reader) })
+	const usualPipe = 64 << 10
+	one := &pipe{from: reader, to: to, buffer: make([]byte, usualPipe)}
+	p.readers = append(p.readers, one)
+	p.copying.Go(func() { p.copy(one) })
 	return writer, nil
 }
 
-func (p *pipes) copy(to io.Writer, from *os.File) {
+func (p *pipes) copy(one *pipe) {
 	const largestPipe = 1 << 20
-	defer from.Close()
-	buffer := make([]byte, 32<<10)
+	defer one.from.Close()
 	for late := 0; late <= largestPipe; {
-		n, err := from.Read(buffer)
-		_, _ = to.Write(buffer[:n]) // output that nobody takes must not block the command
+		n, err := one.copySome()
 		if err != nil {
 			return
 		}
 		if p.ended.Load() {
 			// A slow writer must not cost the rest of what the command left in the pipe.
-			limitRead(from, lingering)
+			limitRead(one.from, lingering)
 			late += n
 		}
 	}
@@ -71,7 +82,7 @@ func (p *pipes) closeWriters() {
 func (p *pipes) wait() {
 	p.ended.Store(true)
 	for _, reader := range p.readers {
-		limitRead(reader, lingering)
+		limitRead(reader.from, lingering)
 	}
 	p.copying.Wait()
 }

@@ -87,8 +87,9 @@ type Command struct {
 
 // Process is a command that has been started.
 type Process struct {
-	done chan struct{}
-	exit Exit
+	done   chan struct{}
+	exit   Exit
+	output *pipes
 
 	mu    sync.Mutex
 	group *group // nil once it has ended, since its number may then be given to another
@@ -132,7 +133,7 @@ func (s *Supervisor) Start(c Command) (*Process, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot start %q: %w", c.Args[0], startCause(err))
 	}
-	p := &Process{done: make(chan struct{}), group: g}
+	p := &Process{done: make(chan struct{}), group: g, output: &copiers}
 	go func() {
 		defer close(p.done)
 		_ = cmd.Wait() // the state says how it ended
@@ -178,6 +179,13 @@ func (p *Process) signal(send func(*group)) {
 
 // Done is closed when the command has ended, the rest of its group has been killed, and its output has been copied.
 func (p *Process) Done() <-chan struct{} { return p.done }
+
+// Flush passes on what the command has printed so far, and returns only then.
+func (p *Process) Flush() {
+	for _, reader := range p.output.readers {
+		reader.flush()
+	}
+}
 
 // Wait waits until the process is Done.
 func (p *Process) Wait() Exit {
