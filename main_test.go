@@ -37,7 +37,7 @@ const processTimeout = 2 * time.Minute
 
 func TestMain(m *testing.M) {
 	bin, _ = os.MkdirTemp("", "indexq")
-	build := exec.Command("go", "build", "-o", bin, ".", "./engine/doctor/example", "./sim/examples/foldersync")
+	build := exec.Command("go", "build", "-o", bin, ".", "./sim/examples/foldersync")
 	output, err := build.CombinedOutput()
 	status := 1
 	if err == nil {
@@ -356,17 +356,16 @@ func TestAFullDiskRestoresTheTerminal(t *testing.T) {
 // asWritten adapts shell text from a doc or a tape: the programs are built already, and the port is a free one.
 func asWritten(t *testing.T, shell string) (dir, adapted string) {
 	dir = t.TempDir()
-	for _, name := range []string{"indexq", "example", "foldersync"} {
+	for _, name := range []string{"indexq", "foldersync"} {
 		must(t, os.Symlink(filepath.Join(bin, name), filepath.Join(dir, name)))
 	}
 	shell = regexp.MustCompile(`go build -o \S+ \S+|clear`).ReplaceAllString(shell, "true")
-	shell = regexp.MustCompile(`-pause \S+`).ReplaceAllString(shell, "")
 	return dir, strings.ReplaceAll(shell, "127.0.0.1:8787", freeAddress(t))
 }
 
 // playTape follows a VHS tape without its pauses. The first line that it types starts the program.
 func playTape(t *testing.T, tape string) {
-	keys := map[string]string{"Enter": "\r", "Tab": "\t"}
+	keys := map[string]string{"Enter": "\r", "Tab": "\t", "Ctrl+Z": "\x1a"}
 	var term *terminal
 	for line := range strings.Lines(tape) {
 		verb, argument, _ := strings.Cut(strings.TrimSpace(line), " ")

@@ -1,40 +1,36 @@
-# Debugging a live connector. Each Wait is also checked by go test.
+# From a failed test to a passing one, in the workbench. Each Wait is also checked by go test.
 Output docs/debugging.gif
 Source docs/settings.tape
 
 Hide
-Type "go build -o indexq . && go build -o example ./engine/doctor/example && clear && ./indexq --listen 127.0.0.1:8787 --clock manual --init <(echo break op=sweep; ./example -url http://127.0.0.1:8787 -pause 80ms &>/dev/null &)"
+Type "go build -o indexq . && go build -o foldersync ./sim/examples/foldersync && echo ./foldersync >sync.sh && clear && PS1='$ ' sh -i; rm sync.sh"
 Enter
-Wait+Screen /ACTIVE 1 break op=sweep/
+Wait+Screen /^[$]/
 Show
 
-# The first sweep is harmless.
-Wait+Screen /HELD 1 sweep B · It would remove nothing/
-Sleep 3s
-Type "3"
-Wait+Screen /wiki +index +page-30/
-Sleep 2s
-Type "P"
-
-# The second would take 18 pages.
-Wait+Screen /HELD 1 sweep A · It would remove 18 items/
-Sleep 3s
-Type "V"
-Wait+Screen /ACCEPTED +A +page-13/
-Sleep 3s
-Type "qP"
-Wait+Screen /Doctor.1./
-Sleep 1.5s
-
-# The doctor names the mistake, and Enter goes to the call.
-Type "4"
-Wait+Screen /The sweep of A removed 18 of 30 items/
-Sleep 5s
+Type@40ms "./indexq test --open --seeds 4 -- sh sync.sh"
 Enter
-Wait+Screen /▸44 .*wiki +sweep +A +18 items/
-Sleep 3s
+Wait+Screen /Held before the harm/
+Sleep 8s
 
-# The tables as they were just before it.
-Type "k@"
-Wait+Screen /REWOUND after call 43 of 44/
+# The doctor has seen the cause, and the sweep then does the harm.
+Type "4"
+Wait+Screen /was refused, and no later call/
 Sleep 4s
+Type "7P"
+Wait+Screen /missing handbook/
+Sleep 4s
+
+# The edit, in place of an editor in another window.
+Ctrl+Z
+Wait+Screen /Stopped/
+Type@40ms "echo ./foldersync -fixed >sync.sh"
+Sleep 1s
+Enter
+Type "fg"
+Enter
+Wait+Screen /C play again/
+Sleep 1.5s
+Type "C"
+Wait+Screen /PASSED: 4 seeds/
+Sleep 5s

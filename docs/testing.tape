@@ -17,9 +17,12 @@ Type@30ms "./indexq open indexq-seed-1-removed-while-live.iq"
 Enter
 Wait+Screen /│ round 0: the repository is built/
 Sleep 1s
-Type@700ms "        "
+Type@400ms "            "
 Wait+Screen /round 1: 429 for the push/
 Sleep 2s
-Type@1500ms "  "
+Type " "
+Wait+Screen /429, injected/
+Sleep 2s
+Type@700ms "    "
 Wait+Screen /Removed 1 item/
 Sleep 4s

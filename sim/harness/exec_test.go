@@ -113,27 +113,20 @@ func TestAConnectorThatNeverExitsIsStoppedWhenIdle(t *testing.T) {
 	}
 }
 
-func TestAnAttachedConnector(t *testing.T) {
-	const line = `echo "$INDEXQ_URL"; test -e "$INDEXQ_STATE/ran" && exec sleep 600; : >"$INDEXQ_STATE/ran"; exit 3`
-	c, err := Attach(inShell(line), "http://127.0.0.1:1", false)
-	must(t, err)
-	expect := func(want Status) {
-		t.Helper()
-		if got := c.Status(); got != want {
-			t.Fatalf("got %+v, want %+v", got, want)
+func TestTheSampleIsTheRepositoryUnlessThereIsAFolder(t *testing.T) {
+	var output strings.Builder
+	must(t, app.With(t.Context(), engine.Options{}, "", func(ctx context.Context, a *app.App) error {
+		must(t, script.NewSession(a).Prepare(ctx, parse(t, "repo add new/plan.md text=launch\nrepo delete wiki/intro.md")))
+		const line = `cd "$INDEXQ_REPO" && cat new/plan.md && test ! -e wiki/intro.md`
+		report, err := Exec(ctx, a, ExecOptions{Command: inShell(line), Output: &output})
+		if report.Exit != 0 || output.String() != "launch" {
+			t.Errorf("the command exited with %d and printed %q", report.Exit, &output)
 		}
-	}
-	expect(Status{State: NotStarted})
-	must(t, c.Start())
-	<-c.recorded
-	expect(Status{State: Exited, Exit: 3, Runs: 1})
-	if got := c.Output(5); len(got) != 1 || got[0] != "http://127.0.0.1:1" {
-		t.Errorf("got the output %q, want the URL", got)
-	}
-	must(t, c.Start())
-	if c.Start() == nil {
-		t.Error("a running connector started again")
-	}
-	must(t, c.Close())
-	expect(Status{State: Stopped, Exit: 143, Runs: 2})
+		must(t, err)
+		must(t, script.NewSession(a).Prepare(ctx, parse(t, "repo add ../outside")))
+		if _, err := Exec(ctx, a, ExecOptions{Command: inShell(line)}); err == nil {
+			t.Error("a document was written outside INDEXQ_REPO")
+		}
+		return nil
+	}))
 }

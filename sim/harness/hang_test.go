@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/debugger"
+	"github.com/indexq/indexq/sim/app"
 )
 
 func TestAHangIsDiagnosed(t *testing.T) {
@@ -65,5 +67,35 @@ func TestWhenARunIsGivenUp(t *testing.T) {
 				t.Errorf("got %d, want %d", got, test.want)
 			}
 		})
+	}
+}
+
+func TestAConnectorThatThrowsIsNotSaidToSleep(t *testing.T) {
+	calls := newTraffic(nil)
+	calls.add(engine.Entry{Call: engine.Call{Op: engine.OpPoll, Wire: &engine.Wire{Method: "POST"}}})
+	tally := calls.end()
+	for printedAfter, want := range map[time.Duration]string{time.Second: "failing and trying again", -time.Second: "sleeping"} {
+		s := symptoms{output: []string{"KeyError: 'items'"}, printedAt: tally.lastCall.Add(printedAfter)}
+		if got := diagnose(&tally, tally.lastCall.Add(time.Minute), s); !strings.Contains(got, want) {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestNoTimeCountsWhileAPersonHoldsACall(t *testing.T) {
+	a := &app.App{Debugger: debugger.New()}
+	r := &run{server: &server{app: a}, traffic: newTraffic(nil), started: time.Now().Add(-time.Hour)}
+	r.spec = runSpec{timeLimit: time.Minute, onProgress: func(*tally, string) {}}
+	limit := func() ending { return r.limitPassed(&r.traffic.tally, time.Now()) }
+	if r.reportProgress(time.Hour) || limit() != outOfTime {
+		t.Fatal("an hour with nothing held did not pass the limit")
+	}
+	a.Debugger.HoldIf(func(*engine.Call) bool { return true })
+	go a.Debugger.Intercept(t.Context(), &engine.Call{}, func() engine.Time { return 0 })
+	if err := a.Debugger.AwaitHeld(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	if !r.reportProgress(time.Hour) || limit() != exited {
+		t.Error("an hour at a breakpoint passed the limit")
 	}
 }

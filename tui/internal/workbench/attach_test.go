@@ -170,7 +170,7 @@ func TestRunsByHandFollowTheSample(t *testing.T) {
 	run("C")
 	d.sees("the sample repository has 9 files", "9 indexed; no difference")
 	d.play(step{keys: "3k", sees: see("frozen")})
-	d.script("repo modify eng/design.md fresh\nrepo remove sales/q3.doc")
+	d.script("repo edit eng/design.md text=fresh\nrepo delete sales/q3.doc")
 	run("C")
 	d.sees("following", "» next-label")
 	d.play(step{keys: "7", sees: see("eng/design.md is edited", "1 indexed, 1 removed; no difference")})
@@ -192,7 +192,7 @@ func TestRunsByHandFollowTheSample(t *testing.T) {
 	d.sees("8 differences")
 
 	save("true")
-	d.script("repo modify late.md rewritten")
+	d.script("repo edit late.md text=rewritten")
 	run("<esc>C")
 	d.play(step{keys: "j", cursorOn: "stale late.md", sees: see("In the repository", "rewritten", "In the index")})
 }

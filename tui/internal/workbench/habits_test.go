@@ -185,7 +185,7 @@ func TestCtrlZSuspends(t *testing.T) {
 
 func TestTheWelcomeNamesOnlyKeysThatWork(t *testing.T) {
 	named := regexp.MustCompile(`(?:Press|,|or|and) (\S) (?:to|for) `)
-	for i, tab := range panes.New()[:8] {
+	for i, tab := range panes.New() {
 		t.Run(tab.Title, func(t *testing.T) {
 			d := start(t, Options{Sample: true})
 			d.model.current.front = i
@@ -221,7 +221,7 @@ func TestHabits(t *testing.T) {
 		}},
 		{name: "tab and shift-tab go round", steps: []step{
 			{keys: "<tab>", sees: see("[2 Traversal]")},
-			{keys: "<shift+tab><shift+tab>", sees: see("[8 Diff]")},
+			{keys: "<shift+tab><shift+tab>", sees: see("[5 Sim]")},
 		}},
 		{name: "the help can be searched", steps: []step{
 			{keys: "?/CRASH", sees: see("crash the worker"), seesNo: see("poll a label")},
