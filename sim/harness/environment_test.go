@@ -70,8 +70,8 @@ func TestNoProxyCannotExemptGoogle(t *testing.T) {
 func TestTheConnectorsStateIsPrivate(t *testing.T) {
 	store := t.TempDir()
 	state := app.ConnectorState(store)
-	must(t, os.Mkdir(state, 0o755))
 	must(t, app.With(t.Context(), engine.Options{Dir: store}, "", func(ctx context.Context, a *app.App) error {
+		must(t, os.Mkdir(state, 0o755))
 		_, err := Exec(ctx, a, ExecOptions{Command: []string{"true"}})
 		return err
 	}))
