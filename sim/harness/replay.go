@@ -116,7 +116,7 @@ func (c *Connector) test(ctx context.Context) error {
 	})
 	var failed *outcome
 	if len(report.Failures) > 0 && err == nil && ctx.Err() == nil {
-		failed = report.Failures[0].outcome
+		failed = t.reported
 	}
 	if failed == nil && c.story != nil {
 		return errors.Join(err, t.workspace.Close())

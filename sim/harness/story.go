@@ -48,12 +48,12 @@ type Failure struct {
 	shortened bool
 	program   string
 	// open is Repeat with the workbench.
-	open    string
-	outcome *outcome
+	open string
 }
 
 // failureOf also saves the record.
 func (t *tester) failureOf(o *outcome, shortened bool) Failure {
+	t.reported = o
 	v := o.violation
 	f := Failure{
 		Seed:      o.history.seed,
@@ -70,7 +70,6 @@ func (t *tester) failureOf(o *outcome, shortened bool) Failure {
 		Repeat:    t.repeatCommand(o.history.seed),
 		shortened: shortened,
 		open:      t.repeatCommand(o.history.seed, "--open"),
-		outcome:   o,
 		program:   t.options.Program,
 	}
 	for _, st := range o.history.faults() {

@@ -187,6 +187,7 @@ type tester struct {
 	// These are for a test on screen. The calls of onSeed may overlap.
 	onSeed        func(SeedStatus)
 	savesNoRecord bool
+	reported      *outcome // of the last Failure
 }
 
 func (t *tester) isOn(hazard string) bool { return t.off[hazard] == "" }
