@@ -45,6 +45,9 @@ type Preview struct{ Caption, Command string }
 
 // Player steps through a lesson.
 type Player struct {
+	// OpensStill keeps commands out of the first step, so that an audience sees where the story starts.
+	OpensStill bool
+
 	session *script.Session
 	left    []script.Command
 	beat    Beat
@@ -53,6 +56,7 @@ type Player struct {
 
 	// The state of the step under way.
 	hasContent bool // it has something to show
+	hasCaption bool // it has a new caption, which must be seen before another replaces it
 	together   bool // it takes in the commands up to the next cue
 }
 
@@ -98,11 +102,11 @@ func (p *Player) Step(ctx context.Context, guess int) (Beat, error) {
 }
 
 func (p *Player) preview() Preview {
-	caption := p.beat.Caption
+	caption, isNew := p.beat.Caption, false
 	for _, c := range p.left {
 		switch {
-		case isCue(c, script.Caption):
-			caption = c.Cue.Text
+		case isCue(c, script.Caption) && !isNew:
+			caption, isNew = c.Cue.Text, c.Cue.Text != ""
 		case c.Silent(), isCue(c, script.Title, script.Show, script.Together, script.Speed):
 		case c.Cue == nil:
 			return Preview{Caption: caption, Command: c.Text}
@@ -124,12 +128,17 @@ func (p *Player) beginStep() {
 		Asked:   last.Asked,
 		Right:   last.Right,
 	}
-	p.hasContent = false
+	p.hasContent, p.hasCaption = false, false
 	p.together = false
 }
 
 func (p *Player) belongsToStep(c script.Command) bool {
+	startsAction := c.Cue == nil && !c.Silent() || isCue(c, script.Together)
 	switch {
+	case p.hasCaption && isCue(c, script.Caption, script.Say, script.Ask):
+		return false
+	case p.OpensStill && p.beat.Number == 1 && startsAction:
+		return false
 	case !p.hasContent || c.Silent():
 		return true
 	case c.Cue == nil:
@@ -148,6 +157,7 @@ func (p *Player) narrate(c script.Command) {
 		p.hasContent = true
 	case script.Caption:
 		p.beat.Caption = cue.Text
+		p.hasCaption = cue.Text != ""
 	case script.Picture:
 		p.beat.Picture = append(p.beat.Picture, cue.Text)
 	case script.Choice:

@@ -1,12 +1,15 @@
 package lessons
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/sim/app"
+	"github.com/indexq/indexq/sim/script"
 )
 
 // outline writes what a beat shows, in a few words.
@@ -63,5 +66,31 @@ func TestSteps(t *testing.T) {
 				t.Errorf("got %q, want %q", got, c.want)
 			}
 		})
+	}
+}
+
+func TestEveryCaptionIsSeen(t *testing.T) {
+	var got []string
+	lesson := parse(t, "caption one\ncaption two\npush a\ncaption three\nsay four")
+	for _, beat := range play(t, lesson, engine.Options{}, NoGuess) {
+		got = append(got, beat.Caption)
+	}
+	if want := []string{"one", "two", "three", "four"}; !slices.Equal(got, want) {
+		t.Errorf("got the captions %q, want %q", got, want)
+	}
+}
+
+func TestAnAudienceSeesTheStartBeforeTheFirstCommand(t *testing.T) {
+	err := app.With(t.Context(), engine.Options{}, "", func(ctx context.Context, a *app.App) error {
+		p := NewPlayer(parse(t, "caption one\npush a"), script.NewSession(a))
+		p.OpensStill = true
+		beat, err := p.Step(ctx, NoGuess)
+		if beat.Result != nil || beat.Coming != (Preview{Caption: "one", Command: "push a"}) {
+			t.Errorf("the first beat is %+v", beat)
+		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
 	}
 }

@@ -67,6 +67,7 @@ func replay(lesson lessons.Lesson, p pace, guesses ...int) pane.Job {
 		}
 		p.speed = cmp.Or(p.speed, 1)
 		next := &playback{pace: p, lesson: lesson, workspace: w, player: lessons.NewPlayer(lesson, w.session)}
+		next.player.OpensStill = p.presenting
 		stepped, err := next.steps(guesses...)(ctx)
 		return pane.Batch{enterLesson{next}, stepped}, err
 	}
