@@ -3,7 +3,7 @@ Output docs/debugging.gif
 Source docs/settings.tape
 
 Hide
-Type "go build -o indexq . && go build -o foldersync ./sim/examples/foldersync && echo ./foldersync >sync.sh && clear && PS1='$ ' sh -i; rm sync.sh"
+Type "go build -o indexq . && go build -o foldersync ./sim/examples/foldersync && echo ./foldersync >sync.sh && clear && PS1='$ ' sh -i"
 Enter
 Wait+Screen /^[$]/
 Show

@@ -1,8 +1,8 @@
 package app
 
 import (
-	"cmp"
 	"slices"
+	"sort"
 	"sync"
 )
 
@@ -54,8 +54,7 @@ func (o *Output) Add(after, leftOut uint64, texts ...string) {
 }
 
 func (o *Output) firstAfter(call uint64) int {
-	i, _ := slices.BinarySearchFunc(o.lines, call, func(l OutputLine, call uint64) int { return cmp.Compare(l.After, call) })
-	return i
+	return sort.Search(len(o.lines), func(i int) bool { return o.lines[i].After >= call })
 }
 
 // After returns the lines between a call and the next.

@@ -17,7 +17,8 @@ func TestAFloodKeepsItsStartItsEndAndItsCount(t *testing.T) {
 	for _, line := range flood {
 		counted += line.LeftOut
 	}
-	if len(flood) != OutputHead+OutputTail || counted != 5000 || flood[0].Text != "0" || flood[len(flood)-1].Text != "4999" {
+	if len(flood) != OutputHead+OutputTail || counted != 5000 ||
+		flood[0].Text != "0" || flood[len(flood)-1].Text != "4999" {
 		t.Errorf("%d lines stand for %d, from %v to %v", len(flood), counted, flood[0], flood[len(flood)-1])
 	}
 	if got := o.After(1); len(got) != 1 || o.Printed() != 5009 {

@@ -339,6 +339,8 @@ func (b *branch) runArmed(ctx context.Context, run *playedRun, f fault) error {
 	}
 	if b.watcher != nil {
 		b.watcher.beginRun(run, f, &spec)
+	} else if b.onHang != nil && f == nil {
+		spec.onProgress = func(_ *tally, diagnosis string) { b.onHang(diagnosis) }
 	}
 	var err error
 	run.runResult, err = b.server.run(ctx, b.workspace, spec)

@@ -229,7 +229,8 @@ func (r *ownRepository) compare(ctx context.Context, run *Run) error {
 		}
 		run.Compared = "the paths in the repository"
 		run.DifferenceCount = report.Counts.Missing + report.Counts.Extra + report.Counts.Stale
-		for kind, items := range [...][]diff.Item{diff.Missing: report.Missing, diff.Extra: report.Extra, diff.Stale: report.Stale} {
+		byKind := [...][]diff.Item{diff.Missing: report.Missing, diff.Extra: report.Extra, diff.Stale: report.Stale}
+		for kind, items := range byKind {
 			for _, item := range items {
 				key := engine.ItemKey{Source: report.Source, ID: item.StoredID}
 				d := Difference{Kind: diff.Kind(kind), Name: text.Safe(item.ID), Why: text.Safe(item.Why), Item: key}

@@ -96,7 +96,8 @@ func runOnce(ctx context.Context, a *app.App, o ExecOptions, observe observer) (
 	if err != nil {
 		return result, err
 	}
-	own, err := newOwnStore(a, listener, TestOptions{Command: o.Command, SDK: o.SDK, KeepCredentials: o.KeepCredentials, Idle: o.Idle})
+	start := TestOptions{Command: o.Command, SDK: o.SDK, KeepCredentials: o.KeepCredentials, Idle: o.Idle}
+	own, err := newOwnStore(a, listener, start)
 	if err != nil {
 		return result, err
 	}

@@ -25,7 +25,8 @@ func (f writerFunc) Write(p []byte) (int, error) {
 
 func runExec(t *testing.T, ctx context.Context, setUp string, o ExecOptions) (report ExecReport) {
 	commands := parse(t, setUp)
-	must(t, app.With(ctx, engine.Options{Wall: time.Now}, "internal/process", func(ctx context.Context, a *app.App) (err error) {
+	store := engine.Options{Wall: time.Now}
+	must(t, app.With(ctx, store, "internal/process", func(ctx context.Context, a *app.App) (err error) {
 		if err := script.NewSession(a).Prepare(ctx, commands); err != nil {
 			return err
 		}

@@ -74,7 +74,8 @@ func TestAConnectorThatThrowsIsNotSaidToSleep(t *testing.T) {
 	calls := newTraffic(nil)
 	calls.add(engine.Entry{Call: engine.Call{Op: engine.OpPoll, Wire: &engine.Wire{Method: "POST"}}})
 	tally := calls.end()
-	for printedAfter, want := range map[time.Duration]string{time.Second: "failing and trying again", -time.Second: "sleeping"} {
+	cases := map[time.Duration]string{time.Second: "failing and trying again", -time.Second: "sleeping"}
+	for printedAfter, want := range cases {
 		s := symptoms{output: []string{"KeyError: 'items'"}, printedAt: tally.lastCall.Add(printedAfter)}
 		if got := diagnose(&tally, tally.lastCall.Add(time.Minute), s); !strings.Contains(got, want) {
 			t.Errorf("got %q, want %q", got, want)

@@ -31,6 +31,8 @@ type TestStatus struct {
 	Started []SeedStatus
 	// Report is the verdict. It is nil until there is one, and from when the connector may have been edited.
 	Report *TestReport
+	// Hang says what a run that seems to hang is doing, until any run ends.
+	Hang string
 	// Running is false before the first test, and once it has ended in any way.
 	Running bool
 }
@@ -100,12 +102,12 @@ type story struct {
 // test plays the seeds, and then shows their failure. A story that has passed stays until then.
 func (c *Connector) test(ctx context.Context) error {
 	o := c.options.Test
-	o.Progress = func(p Progress) { c.update(func(s *Status) { s.Test.Progress = p }) }
+	o.Progress = func(p Progress) { c.update(func(s *Status) { s.Test.Progress, s.Test.Hang = p, "" }) }
 	t, err := newTester(o)
 	if err != nil {
 		return err
 	}
-	t.onSeed, t.savesNoRecord = c.noteSeed, o.RecordDir == ""
+	t.onSeed, t.onHang, t.savesNoRecord = c.noteSeed, c.noteHang, o.RecordDir == ""
 	c.update(func(s *Status) { s.Test = TestStatus{Running: true, Progress: Progress{Seeds: t.options.Seeds}} })
 	report, err := t.test(ctx)
 	c.update(func(s *Status) {
@@ -134,6 +136,12 @@ func (c *Connector) test(ctx context.Context) error {
 	c.story = &story{history: failed.history, failure: failed}
 	_, err = c.play(ctx, Showing)
 	return err
+}
+
+func (c *Connector) noteHang(diagnosis string) {
+	if diagnosis != "" && diagnosis != c.Status().Test.Hang {
+		c.update(func(s *Status) { s.Test.Hang = diagnosis })
+	}
 }
 
 func (c *Connector) noteSeed(seed SeedStatus) {
@@ -229,7 +237,8 @@ func (c *Connector) play(ctx context.Context, purpose StoryVerdict) (StoryVerdic
 
 func (st *story) describe(shown *Story) {
 	v := st.failure.violation
-	shown.Seed, shown.Check, shown.Message, shown.Details, shown.Again = st.history.seed, v.check, v.message, v.details, st.again
+	shown.Seed, shown.Again = st.history.seed, st.again
+	shown.Check, shown.Message, shown.Details = v.check, v.message, v.details
 }
 
 // newStoryBranch takes the place of the last one, and takes over its breakpoints.

@@ -184,8 +184,9 @@ type tester struct {
 	// off holds the hazards that this test does not have, each with the reason.
 	off map[string]string
 
-	// These are for a test on screen. The calls of onSeed may overlap.
+	// These are for a test on screen. The calls of the functions may overlap.
 	onSeed        func(SeedStatus)
+	onHang        func(diagnosis string)
 	savesNoRecord bool
 	reported      *outcome // of the last Failure
 }

@@ -84,8 +84,9 @@ func parseNextCall(a *args) action {
 var requestVerb = &verb{
 	name:     "request",
 	operands: "ROUTE [ID]",
-	help:     "Note a request that changes no item, such as list or upload. A saved script uses this for one that a fault struck.",
-	traits:   notInDemos,
+	help: "Note a request that changes no item, such as list or upload. " +
+		"A saved script uses this for one that a fault struck.",
+	traits: notInDemos,
 	parse: func(a *args) action {
 		route := a.required("a route")
 		id, _ := a.optional()

@@ -49,7 +49,8 @@ func TestASavedScriptShowsWhatTheConnectorMet(t *testing.T) {
 	server := httptest.NewServer(NewServer(live, rest.Options{}))
 	defer server.Close()
 	send := func(method, path, body string) {
-		request, err := http.NewRequest(method, server.URL+"/v1/indexing/datasources/demo/items"+path, strings.NewReader(body))
+		url := server.URL + "/v1/indexing/datasources/demo/items" + path
+		request, err := http.NewRequest(method, url, strings.NewReader(body))
 		must(t, err)
 		if response, err := http.DefaultClient.Do(request); err == nil { // one answer is dropped
 			_, _ = io.Copy(io.Discard, response.Body)

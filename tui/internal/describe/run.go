@@ -66,7 +66,8 @@ func runSentences(r harness.Run) []string {
 	case r.NotCompared != "":
 		return []string{first, "The index was not compared: " + r.NotCompared + "."}
 	case r.DifferenceCount > 0:
-		return []string{first, fmt.Sprintf("The index differs from %s in %s.", r.Compared, text.Count(r.DifferenceCount, "item"))}
+		items := text.Count(r.DifferenceCount, "item")
+		return []string{first, fmt.Sprintf("The index differs from %s in %s.", r.Compared, items)}
 	case r.Compared != "":
 		return []string{first, "The index agrees with " + r.Compared + "."}
 	}
@@ -148,10 +149,13 @@ func testUnderWay(s harness.Status) pane.Explanation {
 	if s.Story != nil && s.Story.Verdict == harness.Unfired {
 		first = "The story's fault met no call, so it proves nothing. The seeds now run with the edited connector."
 	}
+	if s.Test.Hang != "" {
+		return pane.Tell(title, "A run seems to hang, and is killed at its time limit. "+s.Test.Hang)
+	}
 	if !s.Test.Running {
 		return pane.Tell("Story PASSED", first)
 	}
-	return pane.Tell(title, first, s.Test.Progress.String()+".")
+	return pane.Tell(title, first, s.Test.String()+".")
 }
 
 func testPassed(report *harness.TestReport) pane.Explanation {

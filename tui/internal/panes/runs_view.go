@@ -8,6 +8,7 @@ import (
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/explain"
 	"github.com/indexq/indexq/engine/text"
+	"github.com/indexq/indexq/sim/app"
 	"github.com/indexq/indexq/sim/harness"
 	"github.com/indexq/indexq/tui/internal/describe"
 	"github.com/indexq/indexq/tui/internal/pane"
@@ -164,6 +165,9 @@ func (p *runs) detail(c pane.Context, width, height int) []string {
 	if len(rows) < len(p.calls) {
 		box.BottomRight = ui.Dim.Render("enter shows all")
 	}
+	if printed := linesPrinted(*run, c); printed > app.OutputHead+app.OutputTail {
+		box.BottomLeft = ui.Warning.Render(text.Count(printed, "line") + " of output")
+	}
 	lines := callLines(c, rows, -1, width-ui.BoxColumns)[1:]
 	for _, call := range p.held {
 		s := explain.Summarize(engine.Entry{Call: call})
@@ -173,6 +177,13 @@ func (p *runs) detail(c pane.Context, width, height int) []string {
 		return box.DrawText(width, height, " No call and no output.")
 	}
 	return box.Draw(lines, width, height)
+}
+
+func linesPrinted(run harness.Run, c pane.Context) int {
+	if run.Ended {
+		return int(run.End.Line - run.Start.Line)
+	}
+	return int(c.App.Output.Printed() - run.Start.Line)
 }
 
 // mostTelling keeps so many rows, in their order: the last, then those that a fault struck, then output and refusals,

@@ -141,7 +141,7 @@ func TestAFloodIsCountedAndCannotReachTheTerminal(t *testing.T) {
 	defer stop()
 	d.keys("C")
 	d.awaitRest()
-	d.sees("the end")
+	d.sees("the end", "200,001 lines of output")
 	d.fitsAndIsSafe("after a flood")
 	d.play(step{keys: "|/flood<enter>", sees: see("flood: 199,601 lines left out")})
 }
