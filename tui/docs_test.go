@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/doctor"
 	"github.com/indexq/indexq/engine/filter"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/sim/script"
 	"github.com/indexq/indexq/tui/internal/workbench"
 )
@@ -101,7 +101,7 @@ func rulesPage(p *page) {
 		"S1": "Schemas",
 		"Q1": "Search, debugging and statistics",
 	}
-	for _, rule := range append(engine.AllRules.List(), engine.AllDocumentRules.List()...) {
+	for _, rule := range append(queue.AllRules.List(), queue.AllDocumentRules.List()...) {
 		if heading := headings[rule.ID]; heading != "" {
 			p.table(heading, "Id", "Rule", "Evidence")
 		}

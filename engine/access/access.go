@@ -16,7 +16,7 @@ import (
 type Checker struct {
 	view      *engine.View
 	directory directory
-	parents   map[engine.ItemKey]*node // by wire id; nil for a parent that is not indexed
+	parents   map[queue.ItemKey]*node // by wire id; nil for a parent that is not indexed
 	people    map[string]subject
 }
 
@@ -29,13 +29,13 @@ func NewChecker(v *engine.View) (*Checker, error) {
 	return &Checker{
 		view:      v,
 		directory: directory,
-		parents:   map[engine.ItemKey]*node{},
+		parents:   map[queue.ItemKey]*node{},
 		people:    map[string]subject{},
 	}, err
 }
 
 // Check tells whether a person may read an item, and why. The person is an address or an external user id.
-func Check(v *engine.View, person string, it engine.Item) (Decision, error) {
+func Check(v *engine.View, person string, it queue.Item) (Decision, error) {
 	c, err := NewChecker(v)
 	if err != nil {
 		return Decision{}, err
@@ -48,7 +48,7 @@ func Check(v *engine.View, person string, it engine.Item) (Decision, error) {
 }
 
 // Check is like the function Check, for an item whose document has been read.
-func (c *Checker) Check(person string, it engine.Item, document *cloudsearch.Document) (Decision, error) {
+func (c *Checker) Check(person string, it queue.Item, document *cloudsearch.Document) (Decision, error) {
 	address := c.directory.addressOf(person)
 	decision := Decision{Person: person, Item: it.Key()}
 	switch {
@@ -75,13 +75,13 @@ func (c *Checker) Check(person string, it engine.Item, document *cloudsearch.Doc
 // Readable visits, by id, the items of a data source that a person may read, and counts those for which that is
 // not known.
 func Readable(
-	ctx context.Context, v *engine.View, person, source string, visit func(engine.Item),
+	ctx context.Context, v *engine.View, person, source string, visit func(queue.Item),
 ) (unknown int, err error) {
 	c, err := NewChecker(v)
 	if err != nil {
 		return 0, err
 	}
-	err = v.EachDocument(ctx, source, "", func(it engine.Item, document *cloudsearch.Document) (bool, error) {
+	err = v.EachDocument(ctx, source, "", func(it queue.Item, document *cloudsearch.Document) (bool, error) {
 		decision, err := c.Check(person, it, document)
 		if decision.Allowed() {
 			visit(it)
@@ -98,7 +98,7 @@ func IsPerson(name string) bool {
 	return cloudsearch.IsAddress(name) || cloudsearch.IsExternalUser(name)
 }
 
-func (c *Checker) chainOf(it engine.Item, document *cloudsearch.Document) (chain, error) {
+func (c *Checker) chainOf(it queue.Item, document *cloudsearch.Document) (chain, error) {
 	leaf, err := c.nodeOf(it, document)
 	if err != nil {
 		return chain{}, err
@@ -106,7 +106,7 @@ func (c *Checker) chainOf(it engine.Item, document *cloudsearch.Document) (chain
 	return followChain(leaf, c.parent)
 }
 
-func (c *Checker) parent(key engine.ItemKey) (*node, error) {
+func (c *Checker) parent(key queue.ItemKey) (*node, error) {
 	if known, ok := c.parents[key]; ok {
 		return known, nil
 	}
@@ -132,7 +132,7 @@ func (c *Checker) parent(key engine.ItemKey) (*node, error) {
 	return parent, err
 }
 
-func (c *Checker) nodeOf(it engine.Item, document *cloudsearch.Document) (*node, error) {
+func (c *Checker) nodeOf(it queue.Item, document *cloudsearch.Document) (*node, error) {
 	n := &node{key: it.Key(), hasACL: document.ACL != nil}
 	// Only a command can index an item without a document. A document without an ACL is one whose ACL was left out.
 	if !it.HasDocument() {
@@ -144,7 +144,7 @@ func (c *Checker) nodeOf(it engine.Item, document *cloudsearch.Document) (*node,
 		return n, nil
 	}
 	if source, id, ok := cloudsearch.SplitName(document.ACL.InheritFrom); ok {
-		n.parent = engine.ItemKey{Source: source, ID: cloudsearch.WireID(id)}
+		n.parent = queue.ItemKey{Source: source, ID: cloudsearch.WireID(id)}
 		n.inheritance = document.ACL.InheritanceType
 	}
 	var err error
@@ -155,7 +155,7 @@ func (c *Checker) nodeOf(it engine.Item, document *cloudsearch.Document) (*node,
 	return n, err
 }
 
-func (c *Checker) entriesOf(it engine.Item, principals []cloudsearch.Principal) ([]entry, error) {
+func (c *Checker) entriesOf(it queue.Item, principals []cloudsearch.Principal) ([]entry, error) {
 	entries := make([]entry, len(principals))
 	for i, p := range principals {
 		word := p.String()

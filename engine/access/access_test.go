@@ -8,6 +8,7 @@ import (
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
+	"github.com/indexq/indexq/engine/queue"
 )
 
 const source = "demo"
@@ -35,14 +36,14 @@ func storeWith(t *testing.T, steps string) *engine.Engine {
 	return e
 }
 
-func callOf(t *testing.T, words []string) engine.Call {
+func callOf(t *testing.T, words []string) queue.Call {
 	switch words[0] {
 	case "member":
-		return engine.Call{Op: engine.OpMember, ID: words[1], Payload: words[2]}
+		return queue.Call{Op: queue.OpMember, ID: words[1], Payload: words[2]}
 	case "identity":
-		return engine.Call{Op: engine.OpIdentity, ID: words[1], Payload: words[2]}
+		return queue.Call{Op: queue.OpIdentity, ID: words[1], Payload: words[2]}
 	case "delete":
-		return engine.Call{Op: engine.OpDelete, Source: source, ID: words[1], AutoVersion: true}
+		return queue.Call{Op: queue.OpDelete, Source: source, ID: words[1], AutoVersion: true}
 	}
 	acl := &cloudsearch.ACL{}
 	for _, word := range words[1:] {
@@ -59,14 +60,14 @@ func callOf(t *testing.T, words []string) engine.Call {
 			acl.DeniedReaders = append(acl.DeniedReaders, principal)
 		}
 	}
-	c := engine.Call{Op: engine.OpIndex, Source: source, ID: words[0], AutoVersion: true}
+	c := queue.Call{Op: queue.OpIndex, Source: source, ID: words[0], AutoVersion: true}
 	c.SetDocument(&cloudsearch.Document{ACL: acl})
 	return c
 }
 
 func readableBy(t *testing.T, e *engine.Engine, person string) (ids []string) {
 	must(t, e.Look(func(v *engine.View) error {
-		_, err := Readable(t.Context(), v, person, source, func(it engine.Item) { ids = append(ids, it.ID) })
+		_, err := Readable(t.Context(), v, person, source, func(it queue.Item) { ids = append(ids, it.ID) })
 		return err
 	}))
 	return ids
@@ -99,7 +100,7 @@ func TestWhatAnnCanRead(t *testing.T) {
 }
 
 // lookAt calls use with a Checker and the item a.
-func lookAt(t *testing.T, steps string, use func(*Checker, engine.Item, *cloudsearch.Document)) {
+func lookAt(t *testing.T, steps string, use func(*Checker, queue.Item, *cloudsearch.Document)) {
 	must(t, storeWith(t, steps).Look(func(v *engine.View) error {
 		c, err := NewChecker(v)
 		must(t, err)
@@ -129,7 +130,7 @@ func TestDecisionsExplainTheChain(t *testing.T) {
 		{"absent", "b", []string{"ann@x cannot read a: it is not indexed."}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			lookAt(t, c.steps, func(checker *Checker, it engine.Item, document *cloudsearch.Document) {
+			lookAt(t, c.steps, func(checker *Checker, it queue.Item, document *cloudsearch.Document) {
 				decision, err := checker.Check("ann@x", it, document)
 				if got := decision.Lines(); err != nil || !slices.Equal(got, c.want) {
 					t.Errorf("got %q and the error %v, want %q", got, err, c.want)
@@ -155,7 +156,7 @@ func TestHasReader(t *testing.T) {
 		{"the child overrides that", "p -group:g@x; a +group:g@x CHILD_OVERRIDE=p", true},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			lookAt(t, c.steps, func(checker *Checker, it engine.Item, document *cloudsearch.Document) {
+			lookAt(t, c.steps, func(checker *Checker, it queue.Item, document *cloudsearch.Document) {
 				if got, err := checker.HasReader(it, document); err != nil || got != c.want {
 					t.Errorf("got %v and the error %v, want %v", got, err, c.want)
 				}
@@ -195,7 +196,7 @@ func TestARewoundViewHasTheACLsAndGroupsOfItsTime(t *testing.T) {
 			must(t, e.Look(func(v *engine.View) error {
 				then, err := v.Rewind(t.Context(), uint64(seq))
 				must(t, err)
-				_, err = Readable(t.Context(), then, "ann@x", source, func(it engine.Item) { ids = append(ids, it.ID) })
+				_, err = Readable(t.Context(), then, "ann@x", source, func(it queue.Item) { ids = append(ids, it.ID) })
 				return err
 			}))
 			if got := strings.Join(ids, " "); got != want {

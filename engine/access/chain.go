@@ -3,17 +3,17 @@ package access
 import (
 	"slices"
 
-	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
+	"github.com/indexq/indexq/engine/queue"
 )
 
 // node is the ACL of an indexed item.
 type node struct {
-	key             engine.ItemKey
+	key             queue.ItemKey
 	hasACL          bool
 	unknown         bool // it has an ACL, which the store lacks
 	readers, denied []entry
-	parent          engine.ItemKey // by wire id; zero for a root
+	parent          queue.ItemKey // by wire id; zero for a root
 	inheritance     cloudsearch.InheritanceType
 }
 
@@ -27,13 +27,13 @@ type entry struct {
 type chain struct {
 	nodes    []*node
 	obstacle Obstacle
-	missing  engine.ItemKey
+	missing  queue.ItemKey
 }
 
 // followChain takes a function that finds a parent, or returns nil if it is not indexed.
-func followChain(leaf *node, find func(engine.ItemKey) (*node, error)) (chain, error) {
+func followChain(leaf *node, find func(queue.ItemKey) (*node, error)) (chain, error) {
 	c := chain{nodes: []*node{leaf}}
-	for last := leaf; last.parent != (engine.ItemKey{}) && c.obstacle == NoObstacle; {
+	for last := leaf; last.parent != (queue.ItemKey{}) && c.obstacle == NoObstacle; {
 		parent, err := find(last.parent)
 		switch {
 		case err != nil:
@@ -44,7 +44,7 @@ func followChain(leaf *node, find func(engine.ItemKey) (*node, error)) (chain, e
 		case slices.ContainsFunc(c.nodes, func(n *node) bool { return n.key == parent.key }):
 			c.obstacle = Cycle
 			c.missing = parent.key
-		case len(c.nodes) == engine.MaxACLLevels:
+		case len(c.nodes) == queue.MaxACLLevels:
 			c.obstacle = TooDeep
 		default:
 			c.nodes = append(c.nodes, parent)

@@ -9,13 +9,14 @@ import (
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 )
 
 // Snapshot holds the ACLs and the groups of a store in memory, so that they can be compared after it is closed.
 type Snapshot struct {
 	directory directory
-	nodes     map[engine.ItemKey]*node // by wire id
+	nodes     map[queue.ItemKey]*node // by wire id
 }
 
 // TakeSnapshot reads the ACL of every indexed item.
@@ -24,9 +25,9 @@ func TakeSnapshot(ctx context.Context, v *engine.View) (*Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Snapshot{directory: c.directory, nodes: map[engine.ItemKey]*node{}}
+	s := &Snapshot{directory: c.directory, nodes: map[queue.ItemKey]*node{}}
 	for _, source := range v.Sources() {
-		err := v.EachDocument(ctx, source, "", func(it engine.Item, document *cloudsearch.Document) (bool, error) {
+		err := v.EachDocument(ctx, source, "", func(it queue.Item, document *cloudsearch.Document) (bool, error) {
 			n, err := c.nodeOf(it, document)
 			s.nodes[it.Key().OnWire()] = n
 			return true, err
@@ -39,18 +40,18 @@ func TakeSnapshot(ctx context.Context, v *engine.View) (*Snapshot, error) {
 }
 
 // chainOf returns an empty chain for an item that is not indexed.
-func (s *Snapshot) chainOf(key engine.ItemKey) chain {
+func (s *Snapshot) chainOf(key queue.ItemKey) chain {
 	if s.nodes[key] == nil {
 		return chain{}
 	}
-	c, _ := followChain(s.nodes[key], func(parent engine.ItemKey) (*node, error) { return s.nodes[parent], nil })
+	c, _ := followChain(s.nodes[key], func(parent queue.ItemKey) (*node, error) { return s.nodes[parent], nil })
 	return c
 }
 
 // Change says who gained and who lost access to an item. Each is a principal: a person, a group (which stands for
 // somebody who belongs to it and is not named otherwise), or "everyone" (anybody whom the ACLs do not name).
 type Change struct {
-	Item         engine.ItemKey
+	Item         queue.ItemKey
 	Gained, Lost []string
 }
 

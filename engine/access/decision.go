@@ -3,8 +3,8 @@ package access
 import (
 	"fmt"
 
-	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 )
 
@@ -45,16 +45,16 @@ const (
 // Decision says whether a person may read an item, and why.
 type Decision struct {
 	Person   string
-	Item     engine.ItemKey
+	Item     queue.ItemKey
 	Steps    []Step // from the item itself up to the root, or up to the obstacle
 	Obstacle Obstacle
 	// Missing is the parent that is not indexed, the item at which a cycle closes, or the one whose ACL is unknown.
-	Missing engine.ItemKey
+	Missing queue.ItemKey
 }
 
 // Step is one item in a chain of inheritance.
 type Step struct {
-	Item        engine.ItemKey
+	Item        queue.ItemKey
 	HasACL      bool // an item that a command indexed without one counts as readable by all
 	Unknown     bool // the store lacks its ACL
 	Own         Verdict
@@ -77,23 +77,23 @@ func DescribeUnknown(items int) string {
 const fetchAdvice = "pull --full fetches ACLs"
 
 // Rules returns the rules that the decision rests on.
-func (d Decision) Rules() engine.DocumentRules {
+func (d Decision) Rules() queue.DocumentRules {
 	switch d.Obstacle {
 	case NotIndexed, UnknownACL:
 		return 0
 	case UnmappedPerson:
-		return engine.A2
+		return queue.A2
 	case MissingParent:
-		return engine.A8 | engine.A9
+		return queue.A8 | queue.A9
 	case Cycle:
-		return engine.A10
+		return queue.A10
 	case TooDeep:
-		return engine.A7
+		return queue.A7
 	}
 	if len(d.Steps) > 1 {
-		return engine.A3 | engine.A6
+		return queue.A3 | queue.A6
 	}
-	return engine.A3
+	return queue.A3
 }
 
 // Lines explains the decision in text that is safe to print: the answer, and then each step from leaf to root.
@@ -131,7 +131,7 @@ func (d Decision) Reason() string {
 			d.name(d.Missing))
 	case TooDeep:
 		return fmt.Sprintf(": its chain of inheritance has over %d levels, so it is hidden from everyone",
-			engine.MaxACLLevels)
+			queue.MaxACLLevels)
 	case UnknownACL:
 		return fmt.Sprintf(": the ACL of %s was never fetched; %s", d.name(d.Missing), fetchAdvice)
 	}
@@ -155,7 +155,7 @@ func (s Step) ownReason() string {
 	return "indeterminate, because none of its readers or denied readers match"
 }
 
-func (d Decision) name(key engine.ItemKey) string {
+func (d Decision) name(key queue.ItemKey) string {
 	id := text.Brief(cloudsearch.DisplayID(key.ID))
 	if key.Source != d.Item.Source {
 		return id + " in the data source " + text.Brief(key.Source)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
+	"github.com/indexq/indexq/engine/queue"
 )
 
 // everyone is the principal that every subject matches.
@@ -24,10 +25,10 @@ type directory struct {
 
 func readDirectory(v *engine.View) (directory, error) {
 	d := directory{groupsOf: map[string][]string{}, membersOf: map[string][]string{}, addresses: map[string]string{}}
-	identityErr := v.EachNamed(engine.NamedIdentity, func(key engine.NamedKey, address string) {
+	identityErr := v.EachNamed(queue.NamedIdentity, func(key queue.NamedKey, address string) {
 		d.addresses[key.Name] = address
 	})
-	memberErr := v.EachNamed(engine.NamedMember, func(key engine.NamedKey, _ string) {
+	memberErr := v.EachNamed(queue.NamedMember, func(key queue.NamedKey, _ string) {
 		group, member := key.Scope, cmp.Or(d.addresses[key.Name], key.Name)
 		d.groupsOf[member] = append(d.groupsOf[member], group)
 		d.membersOf[group] = append(d.membersOf[group], member)

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/queue"
 )
 
 // model is a naive reading of the rules, which shares no code with the package.
@@ -137,7 +138,7 @@ func compareHidden(t *testing.T, e *engine.Engine, m model, id string) {
 		}
 	}
 	must(t, e.Look(func(v *engine.View) error {
-		loss, err := v.WouldRemove(engine.Call{Op: engine.OpDelete, Source: source, ID: id}, 0)
+		loss, err := v.WouldRemove(queue.Call{Op: queue.OpDelete, Source: source, ID: id}, 0)
 		if loss.Hidden != want {
 			t.Errorf("deleting %s: got %d hidden items, want %d", id, loss.Hidden, want)
 		}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/doctor"
+	"github.com/indexq/indexq/engine/queue"
 )
 
 // cycle is two traversals, of which the second misses half of the items, and a sweep. The store is in memory.
@@ -93,7 +94,7 @@ func timeList(e *engine.Engine, want int) time.Duration {
 	var times []time.Duration
 	for range 21 {
 		got := 0
-		count := func(engine.Item) bool {
+		count := func(queue.Item) bool {
 			got++
 			return true
 		}

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/queue"
 )
 
 // pollsMeasured spans much of a memtable's life, over which the cost of a write varies twofold.
@@ -14,7 +15,7 @@ const pollsMeasured = 301
 func polls(e *engine.Engine, answer bool) (first, typical float64) {
 	var times []time.Duration
 	for range pollsMeasured {
-		var items []engine.Item
+		var items []queue.Item
 		times = append(times, timed(func() { items = accepted(e.Stage(poll("A", 100))).Items() }))
 		if len(items) != 100 {
 			panic("a short poll")
@@ -38,7 +39,7 @@ func BenchmarkPoll(b *testing.B) {
 	}
 	_, reserved := polls(e, false)
 	b.ReportMetric(reserved/start, "reserved-ratio")
-	accepted(e.Do(engine.Call{Op: engine.OpAdvance, Duration: 4 * time.Hour}))
+	accepted(e.Do(queue.Call{Op: queue.OpAdvance, Duration: 4 * time.Hour}))
 	first, expired := polls(e, true)
 	b.ReportMetric(expired/start, "expired-ratio")
 	b.ReportMetric(first/veryFirst, "first-expired-to-first-ratio")

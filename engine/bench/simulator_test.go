@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/sim/model"
 )
 
@@ -15,16 +16,16 @@ func BenchmarkSimulator(b *testing.B) {
 	s, err := model.New(config)
 	must(err)
 	must(s.Advance(b.Context(), 365*24*time.Hour, million))
-	var entries []engine.Entry
+	var entries []queue.Entry
 	must(s.App.Engine.Look(func(v *engine.View) error {
 		if v.FirstSeq != 1 {
 			b.Fatal("the journal lacks some of the calls")
 		}
-		return v.Entries(1, v.Seq, func(e engine.Entry) bool {
-			if e.Call.Op == engine.OpIndex {
+		return v.Entries(1, v.Seq, func(e queue.Entry) bool {
+			if e.Call.Op == queue.OpIndex {
 				e.Call.Document = []byte(e.Call.Hashes.Content)
 			}
-			entries = append(entries, engine.Entry{At: e.At, Call: e.Call})
+			entries = append(entries, queue.Entry{At: e.At, Call: e.Call})
 			return true
 		})
 	}))

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/queue"
 )
 
 const (
@@ -40,7 +41,7 @@ func open(dir string) *engine.Engine {
 	return e
 }
 
-func accepted(entry engine.Entry, err error) engine.Entry {
+func accepted(entry queue.Entry, err error) queue.Entry {
 	must(err)
 	if entry.Refusal != nil {
 		panic(entry.Refusal)
@@ -48,36 +49,36 @@ func accepted(entry engine.Entry, err error) engine.Entry {
 	return entry
 }
 
-func push(n int, label string) engine.Call {
-	return engine.Call{
-		Op:      engine.OpPush,
+func push(n int, label string) queue.Call {
+	return queue.Call{
+		Op:      queue.OpPush,
 		Source:  source,
 		ID:      id(n),
 		Queue:   label,
-		Hashes:  engine.Hashes{Content: hashOf(id(n))},
+		Hashes:  queue.Hashes{Content: hashOf(id(n))},
 		Payload: payload,
 	}
 }
 
-func poll(label string, limit int) engine.Call {
-	needWork := engine.StatusSet(0).With(engine.Modified).With(engine.NewItem)
-	return engine.Call{Op: engine.OpPoll, Source: source, Queue: label, Limit: limit, Statuses: needWork}
+func poll(label string, limit int) queue.Call {
+	needWork := queue.StatusSet(0).With(queue.Modified).With(queue.NewItem)
+	return queue.Call{Op: queue.OpPoll, Source: source, Queue: label, Limit: limit, Statuses: needWork}
 }
 
-func index(it engine.Item) engine.Call {
-	return engine.Call{
-		Op:          engine.OpIndex,
+func index(it queue.Item) queue.Call {
+	return queue.Call{
+		Op:          queue.OpIndex,
 		Source:      source,
 		ID:          it.ID,
 		Queue:       it.Queue,
 		AutoVersion: true,
-		Hashes:      engine.Hashes{Content: hashOf(it.ID)},
+		Hashes:      queue.Hashes{Content: hashOf(it.ID)},
 		Payload:     it.Payload,
 	}
 }
 
-func sweep(label string) engine.Call {
-	return engine.Call{Op: engine.OpSweep, Source: source, Queue: label}
+func sweep(label string) queue.Call {
+	return queue.Call{Op: queue.OpSweep, Source: source, Queue: label}
 }
 
 // fill pushes n items, with a sync for each hundred, as batches would.

@@ -6,15 +6,15 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/filter"
+	"github.com/indexq/indexq/engine/queue"
 )
 
 // Held is a request that waits at a breakpoint.
 type Held struct {
 	Number  int
-	Call    engine.Call
-	verdict chan *engine.Refusal // nil lets the request run
+	Call    queue.Call
+	verdict chan *queue.Refusal // nil lets the request run
 }
 
 // AddBreakpoint holds each request that f selects.
@@ -23,7 +23,7 @@ func (d *Debugger) AddBreakpoint(f filter.Filter) {
 }
 
 // HoldIf sets a breakpoint that no filter can express, or removes it for nil. The condition may read the store.
-func (d *Debugger) HoldIf(condition func(*engine.Call) bool) {
+func (d *Debugger) HoldIf(condition func(*queue.Call) bool) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.holdIf = condition
@@ -59,7 +59,7 @@ func (d *Debugger) AwaitHeld(ctx context.Context) error {
 
 // Release ends the hold with that number, or the oldest for 0. The request runs
 // unless refusal is set. With step, the next request is held too.
-func (d *Debugger) Release(number int, refusal *engine.Refusal, step bool) (released Held, err error) {
+func (d *Debugger) Release(number int, refusal *queue.Refusal, step bool) (released Held, err error) {
 	d.change(func() {
 		released, err = d.release(number, refusal)
 		if err == nil {
@@ -71,7 +71,7 @@ func (d *Debugger) Release(number int, refusal *engine.Refusal, step bool) (rele
 
 // release takes a request off d.held and sends its only verdict, so the user is
 // never told of a release that did not take effect.
-func (d *Debugger) release(number int, refusal *engine.Refusal) (Held, error) {
+func (d *Debugger) release(number int, refusal *queue.Refusal) (Held, error) {
 	i := slices.IndexFunc(d.held, func(h Held) bool { return number == 0 || h.Number == number })
 	if i < 0 && number == 0 {
 		return Held{}, errors.New("no request is held")
@@ -85,7 +85,7 @@ func (d *Debugger) release(number int, refusal *engine.Refusal) (Held, error) {
 	return released, nil
 }
 
-func (d *Debugger) releaseAll(refusal *engine.Refusal) {
+func (d *Debugger) releaseAll(refusal *queue.Refusal) {
 	for _, h := range d.held {
 		h.verdict <- refusal
 	}
@@ -93,8 +93,8 @@ func (d *Debugger) releaseAll(refusal *engine.Refusal) {
 }
 
 // hold waits until the user releases c, or its client gives up.
-func (d *Debugger) hold(ctx context.Context, c *engine.Call) {
-	h := Held{Call: *c, verdict: make(chan *engine.Refusal, 1)}
+func (d *Debugger) hold(ctx context.Context, c *queue.Call) {
+	h := Held{Call: *c, verdict: make(chan *queue.Refusal, 1)}
 	if c.Wire != nil {
 		h.Call.Wire = new(*c.Wire) // others read the copy while c's is written to
 	}
@@ -107,7 +107,7 @@ func (d *Debugger) hold(ctx context.Context, c *engine.Call) {
 		}
 	})
 	stop := context.AfterFunc(ctx, func() {
-		gaveUp := engine.Refusef(engine.Cancelled, "the client gave up while the request was held")
+		gaveUp := queue.Refusef(queue.Cancelled, "the client gave up while the request was held")
 		d.change(func() {
 			_, _ = d.release(h.Number, gaveUp) // the user may have released it first
 		})

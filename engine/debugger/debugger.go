@@ -13,8 +13,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/filter"
+	"github.com/indexq/indexq/engine/queue"
 )
 
 // Debugger holds breakpoints and faults. They act on a connector's calls, never on the user's commands.
@@ -29,13 +29,13 @@ type Debugger struct {
 	closed  bool
 
 	faults     []*activeFault
-	ended      []Fault                // used up or cleared, oldest first
-	unfinished map[uint64]engine.Time // operations, and when they finish
+	ended      []Fault               // used up or cleared, oldest first
+	unfinished map[uint64]queue.Time // operations, and when they finish
 	kill       func()
 
 	breakpoints []filter.Filter
-	holdIf      func(*engine.Call) bool // or nil
-	stepping    bool                    // hold the next request, whatever it is
+	holdIf      func(*queue.Call) bool // or nil
+	stepping    bool                   // hold the next request, whatever it is
 	held        []Held
 	lastHeld    int // the number of the newest hold
 }
@@ -53,7 +53,7 @@ func New() *Debugger {
 	return &Debugger{
 		closing:    make(chan struct{}),
 		changed:    make(chan struct{}),
-		unfinished: map[uint64]engine.Time{},
+		unfinished: map[uint64]queue.Time{},
 	}
 }
 
@@ -98,11 +98,11 @@ func (d *Debugger) Close() {
 	d.RunLateWrites(endOfTime) // they have been answered, and must not be lost
 }
 
-func stopping() *engine.Refusal { return engine.Refusef(engine.Unavailable, "indexq is stopping") }
+func stopping() *queue.Refusal { return queue.Refusef(queue.Unavailable, "indexq is stopping") }
 
 // Intercept is Decide for a call that arrives in real time. It first waits at
 // any breakpoint that selects c, and it waits out the effect's delay.
-func (d *Debugger) Intercept(ctx context.Context, c *engine.Call, now func() engine.Time) Effect {
+func (d *Debugger) Intercept(ctx context.Context, c *queue.Call, now func() queue.Time) Effect {
 	stops, hasFaults, holdIf := d.arrive(c)
 	stops = holdIf != nil && holdIf(c) || stops
 	if !stops && !hasFaults {
@@ -124,7 +124,7 @@ func (d *Debugger) Intercept(ctx context.Context, c *engine.Call, now func() eng
 	return effect
 }
 
-func (d *Debugger) arrive(c *engine.Call) (stops, hasFaults bool, holdIf func(*engine.Call) bool) {
+func (d *Debugger) arrive(c *queue.Call) (stops, hasFaults bool, holdIf func(*queue.Call) bool) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	stops = slices.ContainsFunc(d.breakpoints, func(f filter.Filter) bool { return selects(f, c) })
@@ -136,17 +136,17 @@ func (d *Debugger) arrive(c *engine.Call) (stops, hasFaults bool, holdIf func(*e
 }
 
 // selects spares a call that names no data source, such as a request for a token, unless f asks for it by name.
-func selects(f filter.Filter, c *engine.Call) bool {
+func selects(f filter.Filter, c *queue.Call) bool {
 	if c.Source == "" && !f.AsksFor(c.Facts().Route) {
 		return false
 	}
-	return f.Empty() || f.Call(engine.Entry{Call: *c})
+	return f.Empty() || f.Call(queue.Entry{Call: *c})
 }
 
 // note adds to the journal's account of what the debugger did to a call. It gives the call a Wire if it has none.
-func note(c *engine.Call, what string) {
+func note(c *queue.Call, what string) {
 	if c.Wire == nil {
-		c.Wire = &engine.Wire{}
+		c.Wire = &queue.Wire{}
 	}
 	if c.Wire.Note != "" {
 		c.Wire.Note += ", "

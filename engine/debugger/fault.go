@@ -9,8 +9,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/filter"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 )
 
@@ -19,7 +19,7 @@ type Fault struct {
 	Kind   FaultKind
 	Filter filter.Filter
 	// Select, if set, chooses the calls in place of Filter. It must not use the debugger.
-	Select func(*engine.Call) bool
+	Select func(*queue.Call) bool
 
 	After int     // how many selected calls pass before the first hit
 	Times int     // how many calls it hits; 0 is without end
@@ -35,7 +35,7 @@ type Fault struct {
 }
 
 // Refusal returns the answer of a fault that refuses calls, and nil for the others.
-func (f Fault) Refusal() *engine.Refusal {
+func (f Fault) Refusal() *queue.Refusal {
 	if refusal := kinds[f.Kind].refusal; refusal != nil {
 		return refusal(f)
 	}
@@ -52,11 +52,11 @@ type activeFault struct {
 
 // window is a span of time in which a kind counts calls.
 type window struct {
-	start engine.Time
+	start queue.Time
 	calls int
 }
 
-func (f *Fault) selects(c *engine.Call) bool {
+func (f *Fault) selects(c *queue.Call) bool {
 	if f.Select != nil {
 		return f.Select(c)
 	}
@@ -64,7 +64,7 @@ func (f *Fault) selects(c *engine.Call) bool {
 }
 
 // hits counts c, and reports whether the fault spoils it.
-func (f *activeFault) hits(c *engine.Call, now engine.Time) bool {
+func (f *activeFault) hits(c *queue.Call, now queue.Time) bool {
 	k := &kinds[f.Kind]
 	if k.only != nil && !slices.Contains(k.only, c.Op) || k.onlyAsynchronous && !c.Asynchronous || !f.selects(c) {
 		return false
@@ -80,7 +80,7 @@ func (f *activeFault) hits(c *engine.Call, now engine.Time) bool {
 }
 
 // spoil applies the fault to c, and records that for the journal.
-func (f Fault) spoil(c *engine.Call, now engine.Time, effect *Effect) {
+func (f Fault) spoil(c *queue.Call, now queue.Time, effect *Effect) {
 	if affect := kinds[f.Kind].affect; affect != nil {
 		affect(f, effect)
 	}
@@ -145,7 +145,7 @@ func (d *Debugger) Unfired() []Fault {
 
 // Decide gives each fault its turn at c, up to the first that refuses it by
 // setting c.Refuse. It never waits, so it serves virtual time too.
-func (d *Debugger) Decide(c *engine.Call, now engine.Time) Effect {
+func (d *Debugger) Decide(c *queue.Call, now queue.Time) Effect {
 	effect := d.applyFaults(c, now)
 	if effect.KillBefore {
 		d.killCaller()
@@ -153,7 +153,7 @@ func (d *Debugger) Decide(c *engine.Call, now engine.Time) Effect {
 	return effect
 }
 
-func (d *Debugger) applyFaults(c *engine.Call, now engine.Time) Effect {
+func (d *Debugger) applyFaults(c *queue.Call, now queue.Time) Effect {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	var effect Effect
@@ -172,7 +172,7 @@ func (d *Debugger) applyFaults(c *engine.Call, now engine.Time) Effect {
 }
 
 // Finish carries out the part of an effect that follows its call.
-func (d *Debugger) Finish(entry *engine.Entry, effect Effect) {
+func (d *Debugger) Finish(entry *queue.Entry, effect Effect) {
 	if effect.UnfinishedFor > 0 && (entry.Refusal == nil || FailedOperation(entry)) {
 		d.keepUnfinished(entry.Seq, entry.At, entry.Call.Facts().UnfinishedUntil)
 	}
@@ -199,21 +199,21 @@ func (d *Debugger) killCaller() {
 }
 
 // FailedOperation reports whether a call was refused by way of its operation, and not of its answer.
-func FailedOperation(e *engine.Entry) bool {
+func FailedOperation(e *queue.Entry) bool {
 	return e.Refusal != nil && e.Call.Facts().Fault == FaultFailedOperation.String()
 }
 
 // OperationEnds returns when the operation of the call numbered seq finishes.
 // That is 0, or another time in the past, unless a slow sweep keeps it unfinished.
-func (d *Debugger) OperationEnds(seq uint64) engine.Time {
+func (d *Debugger) OperationEnds(seq uint64) queue.Time {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	return d.unfinished[seq]
 }
 
-func (d *Debugger) keepUnfinished(seq uint64, now, until engine.Time) {
+func (d *Debugger) keepUnfinished(seq uint64, now, until queue.Time) {
 	d.change(func() {
-		maps.DeleteFunc(d.unfinished, func(_ uint64, ends engine.Time) bool { return ends <= now })
+		maps.DeleteFunc(d.unfinished, func(_ uint64, ends queue.Time) bool { return ends <= now })
 		d.unfinished[seq] = until
 	})
 }
@@ -221,7 +221,7 @@ func (d *Debugger) keepUnfinished(seq uint64, now, until engine.Time) {
 // draw returns a number in [0, 1) that depends only on the fault, on which call
 // c is, and on how often that same call has come before. A stream of random
 // numbers would hand them out in the order of arrival, which threads change.
-func (f *activeFault) draw(c *engine.Call) float64 {
+func (f *activeFault) draw(c *queue.Call) float64 {
 	id := identity(f.name(), c)
 	f.repeats[id]++
 	// The seed and the count are small numbers, so each is first spread over all its bits.
@@ -232,7 +232,7 @@ func (f *activeFault) draw(c *engine.Call) float64 {
 
 // identity hashes what a retry of c would share with it. It takes in the
 // fault's name, so that two faults with one seed do not hit the same calls.
-func identity(fault string, c *engine.Call) uint64 {
+func identity(fault string, c *queue.Call) uint64 {
 	hash := fnv.New64a()
 	for _, part := range [...]string{fault, c.Name(), c.Source, c.ID, c.Queue} {
 		_, _ = io.WriteString(hash, part+"\x00") // a hash cannot fail

@@ -9,8 +9,8 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/filter"
+	"github.com/indexq/indexq/engine/queue"
 )
 
 func parse(line string) (Fault, error) {
@@ -36,15 +36,15 @@ func withFaults(t *testing.T, lines ...string) *Debugger {
 	return d
 }
 
-func stoppedClock() engine.Time { return 0 }
+func stoppedClock() queue.Time { return 0 }
 
-func push(id string) *engine.Call { return &engine.Call{Op: engine.OpPush, Source: "s", ID: id} }
+func push(id string) *queue.Call { return &queue.Call{Op: queue.OpPush, Source: "s", ID: id} }
 
 // refusedIDs pushes the ids a minute apart, and returns those that were refused.
 func refusedIDs(d *Debugger, ids []string) (refused []string) {
 	for i, id := range ids {
 		c := push(id)
-		d.Decide(c, engine.Time(i)*engine.Time(time.Minute))
+		d.Decide(c, queue.Time(i)*queue.Time(time.Minute))
 		if c.Refuse != nil {
 			refused = append(refused, id)
 		}
@@ -135,7 +135,7 @@ func TestKills(t *testing.T) {
 			} else {
 				events = append(events, "ran")
 			}
-			d.Finish(&engine.Entry{Call: *call, Refusal: call.Refuse}, effect)
+			d.Finish(&queue.Entry{Call: *call, Refusal: call.Refuse}, effect)
 			if got := strings.Join(events, " "); got != c.want || !effect.Drop {
 				t.Errorf("got %q and drop=%t, want %q and a drop", got, effect.Drop, c.want)
 			}
@@ -148,7 +148,7 @@ func TestADelayHoldsOnlyItsOwnCall(t *testing.T) {
 		d := withFaults(t, "delay for=1h times=1")
 		start := time.Now()
 		waited := make(chan time.Duration)
-		intercept := func(c *engine.Call) {
+		intercept := func(c *queue.Call) {
 			d.Intercept(t.Context(), c, stoppedClock)
 			if c.Refuse != nil {
 				t.Errorf("%s was refused: %v", c.ID, c.Refuse)

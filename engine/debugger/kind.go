@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/queue"
 )
 
 // FaultKind is a thing that goes wrong for a connector. This is the one list of them: the fault command, the simulator
@@ -61,34 +61,34 @@ var kinds = [...]kind{
 	},
 	FaultProcessing: {
 		name:   "processing",
-		only:   []engine.Op{engine.OpIndex},
+		only:   []queue.Op{queue.OpIndex},
 		affect: func(_ Fault, e *Effect) { e.FailProcessing = true },
 	},
 	FaultSlowSweep: {
 		name:     "slow-sweep",
-		only:     []engine.Op{engine.OpSweep},
+		only:     []queue.Op{queue.OpSweep},
 		duration: required,
 		affect:   func(f Fault, e *Effect) { e.UnfinishedFor = f.For },
 	},
 	FaultQuota: {
 		name: "quota",
-		due: func(f *activeFault, now engine.Time) bool {
-			if second := now - now%engine.Time(time.Second); second != f.window.start {
+		due: func(f *activeFault, now queue.Time) bool {
+			if second := now - now%queue.Time(time.Second); second != f.window.start {
 				f.window = window{start: second}
 			}
 			f.window.calls++
 			return f.window.calls > cmp.Or(f.PerSecond, productionQuota)
 		},
-		refusal: func(f Fault) *engine.Refusal {
+		refusal: func(f Fault) *queue.Refusal {
 			limit := cmp.Or(f.PerSecond, productionQuota)
-			return engine.Refusef(engine.ResourceExhausted, "over the quota of %d indexing calls a second", limit)
+			return queue.Refusef(queue.ResourceExhausted, "over the quota of %d indexing calls a second", limit)
 		},
 	},
 	FaultStatus: {name: "refusal", refusal: chosenStatus},
 	FaultOutage: {
 		name:     "outage",
 		duration: required,
-		due: func(f *activeFault, now engine.Time) bool {
+		due: func(f *activeFault, now queue.Time) bool {
 			if f.window.calls == 0 {
 				f.window.start = now
 			}
@@ -99,10 +99,10 @@ var kinds = [...]kind{
 	},
 	FaultFailedOperation: {
 		name:     "failed-operation",
-		only:     []engine.Op{engine.OpIndex, engine.OpDelete, engine.OpSweep, engine.OpUnreserve},
+		only:     []queue.Op{queue.OpIndex, queue.OpDelete, queue.OpSweep, queue.OpUnreserve},
 		duration: optional,
-		refusal: func(Fault) *engine.Refusal {
-			return engine.Refusef(engine.Internal, "the operation failed (injected by indexq)")
+		refusal: func(Fault) *queue.Refusal {
+			return queue.Refusef(queue.Internal, "the operation failed (injected by indexq)")
 		},
 		affect: func(f Fault, e *Effect) { e.UnfinishedFor = f.For },
 	},
@@ -117,8 +117,8 @@ var kinds = [...]kind{
 	},
 	FaultKillBefore: {
 		name: "kill-before",
-		refusal: func(Fault) *engine.Refusal {
-			return engine.Refusef(engine.Cancelled, "the connector was killed just before this call (injected by indexq)")
+		refusal: func(Fault) *queue.Refusal {
+			return queue.Refusef(queue.Cancelled, "the connector was killed just before this call (injected by indexq)")
 		},
 		affect: func(_ Fault, e *Effect) {
 			e.KillBefore = true
@@ -155,15 +155,15 @@ const (
 // kind defines a FaultKind.
 type kind struct {
 	name     string
-	only     []engine.Op // the calls that it applies to, or nil for all
-	duration need        // whether it takes Fault.For
+	only     []queue.Op // the calls that it applies to, or nil for all
+	duration need       // whether it takes Fault.For
 	// onlyAsynchronous spares all but the writes with that mode.
 	onlyAsynchronous bool
 
 	// due says whether a selected call is hit. Nil means always. It may keep state in f.window.
-	due func(f *activeFault, now engine.Time) bool
+	due func(f *activeFault, now queue.Time) bool
 	// refusal is the answer to a call that is hit. Nil lets the call run.
-	refusal func(f Fault) *engine.Refusal
+	refusal func(f Fault) *queue.Refusal
 	// affect adds whatever else happens to the call. It may be nil.
 	affect func(f Fault, e *Effect)
 }
@@ -174,7 +174,7 @@ type Effect struct {
 	Delay time.Duration
 	// Drop says that the caller gets no answer.
 	Drop bool
-	// FailProcessing says to follow a successful index call with an engine.OpFail.
+	// FailProcessing says to follow a successful index call with an queue.OpFail.
 	FailProcessing bool
 	// UnfinishedFor is how long a sweep's operation stays unfinished, on the store's clock.
 	UnfinishedFor time.Duration
@@ -196,35 +196,35 @@ func FaultKinds() []FaultKind {
 func (k FaultKind) String() string { return kinds[k].name }
 
 // Refusal returns the answer of a kind that refuses calls, and nil for the others.
-func (k FaultKind) Refusal() *engine.Refusal { return Fault{Kind: k}.Refusal() }
+func (k FaultKind) Refusal() *queue.Refusal { return Fault{Kind: k}.Refusal() }
 
-func chosenStatus(f Fault) *engine.Refusal {
+func chosenStatus(f Fault) *queue.Refusal {
 	return statusRefusal(cmp.Or(f.Status, http.StatusServiceUnavailable))
 }
 
 func fixedStatus(status int) kind {
 	return kind{
 		name:    strconv.Itoa(status),
-		refusal: func(Fault) *engine.Refusal { return statusRefusal(status) },
+		refusal: func(Fault) *queue.Refusal { return statusRefusal(status) },
 	}
 }
 
-var statusCodes = map[int]engine.Code{
-	http.StatusBadRequest:          engine.InvalidArgument,
-	http.StatusForbidden:           engine.PermissionDenied,
-	http.StatusNotFound:            engine.NotFound,
-	http.StatusTooManyRequests:     engine.ResourceExhausted,
-	499:                            engine.Cancelled,
-	http.StatusInternalServerError: engine.Internal,
-	http.StatusNotImplemented:      engine.Unimplemented,
-	http.StatusBadGateway:          engine.BadGateway,
-	http.StatusGatewayTimeout:      engine.DeadlineExceeded,
-	http.StatusUnauthorized:        engine.Unauthenticated,
-	http.StatusConflict:            engine.Aborted,
-	http.StatusServiceUnavailable:  engine.Unavailable,
+var statusCodes = map[int]queue.Code{
+	http.StatusBadRequest:          queue.InvalidArgument,
+	http.StatusForbidden:           queue.PermissionDenied,
+	http.StatusNotFound:            queue.NotFound,
+	http.StatusTooManyRequests:     queue.ResourceExhausted,
+	499:                            queue.Cancelled,
+	http.StatusInternalServerError: queue.Internal,
+	http.StatusNotImplemented:      queue.Unimplemented,
+	http.StatusBadGateway:          queue.BadGateway,
+	http.StatusGatewayTimeout:      queue.DeadlineExceeded,
+	http.StatusUnauthorized:        queue.Unauthenticated,
+	http.StatusConflict:            queue.Aborted,
+	http.StatusServiceUnavailable:  queue.Unavailable,
 }
 
-func statusRefusal(status int) *engine.Refusal {
+func statusRefusal(status int) *queue.Refusal {
 	message := cmp.Or(strings.ToLower(http.StatusText(status)), fmt.Sprint("status ", status))
 	switch status {
 	case http.StatusInternalServerError:
@@ -232,5 +232,5 @@ func statusRefusal(status int) *engine.Refusal {
 	case http.StatusServiceUnavailable:
 		message = "the service is unavailable"
 	}
-	return engine.Refusef(cmp.Or(statusCodes[status], engine.Unknown), "%s (injected by indexq)", message)
+	return queue.Refusef(cmp.Or(statusCodes[status], queue.Unknown), "%s (injected by indexq)", message)
 }

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/queue"
 )
 
-const endOfTime = engine.Time(math.MaxInt64)
+const endOfTime = queue.Time(math.MaxInt64)
 
 // lateWrites holds the writes that FaultLateWrite has put off, the earliest first.
 type lateWrites struct {
@@ -18,12 +18,12 @@ type lateWrites struct {
 }
 
 type lateWrite struct {
-	due engine.Time
+	due queue.Time
 	run func()
 }
 
 // Postpone keeps a write until RunLateWrites finds it due, the faults are cleared, or the debugger is closed.
-func (d *Debugger) Postpone(due engine.Time, run func()) {
+func (d *Debugger) Postpone(due queue.Time, run func()) {
 	d.late.mu.Lock()
 	defer d.late.mu.Unlock()
 	d.late.waiting = append(d.late.waiting, lateWrite{due, run})
@@ -31,7 +31,7 @@ func (d *Debugger) Postpone(due engine.Time, run func()) {
 }
 
 // RunLateWrites runs the postponed writes that are due. Call it after moving the clock, and before serving a call.
-func (d *Debugger) RunLateWrites(now engine.Time) {
+func (d *Debugger) RunLateWrites(now queue.Time) {
 	d.late.mu.Lock()
 	defer d.late.mu.Unlock()
 	for len(d.late.waiting) > 0 && d.late.waiting[0].due <= now {

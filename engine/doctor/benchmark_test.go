@@ -9,6 +9,7 @@ import (
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
+	"github.com/indexq/indexq/engine/queue"
 )
 
 // timedFollower adds up the time that the engine spends in the doctor, snapshots included.
@@ -17,7 +18,7 @@ type timedFollower struct {
 	spent time.Duration
 }
 
-func (f *timedFollower) Observe(entry *engine.Entry, look func(func(*engine.View) error) error) error {
+func (f *timedFollower) Observe(entry *queue.Entry, look func(func(*engine.View) error) error) error {
 	defer f.stop(time.Now())
 	return f.examiner.Observe(entry, look)
 }
@@ -38,7 +39,7 @@ func BenchmarkShareOfACall(b *testing.B) {
 	follower := &timedFollower{examiner: newExaminer(e)}
 	e.Follow(func() engine.Follower { return follower })
 	var inCalls time.Duration
-	stage := func(c engine.Call) {
+	stage := func(c queue.Call) {
 		c.Source, c.Connector = "docs", "bench"
 		began := time.Now()
 		entry, err := e.Stage(c)
@@ -51,21 +52,21 @@ func BenchmarkShareOfACall(b *testing.B) {
 	for op := 0; b.Loop(); op++ {
 		traversal, first := op/opsPerTraversal, op%opsPerTraversal*itemsPerOp
 		label := labels[traversal%2]
-		var indexCalls []engine.Call
+		var indexCalls []queue.Call
 		for n := first; n < first+itemsPerOp; n++ {
-			c := engine.Call{Op: engine.OpPush, ID: fmt.Sprintf("document-%015d", n), Queue: label}
+			c := queue.Call{Op: queue.OpPush, ID: fmt.Sprintf("document-%015d", n), Queue: label}
 			c.Hashes.Content = fmt.Sprintf("%016d%016d", traversal, n)
 			stage(c)
-			c.Op, c.AutoVersion = engine.OpIndex, true
+			c.Op, c.AutoVersion = queue.OpIndex, true
 			c.SetDocument(&cloudsearch.Document{Metadata: &cloudsearch.Metadata{Title: c.Hashes.Content}})
 			indexCalls = append(indexCalls, c)
 		}
-		stage(engine.Call{Op: engine.OpPoll, Queue: label, Limit: itemsPerOp})
+		stage(queue.Call{Op: queue.OpPoll, Queue: label, Limit: itemsPerOp})
 		for _, c := range indexCalls {
 			stage(c)
 		}
 		if op%opsPerTraversal == opsPerTraversal-1 {
-			stage(engine.Call{Op: engine.OpSweep, Queue: labels[(traversal+1)%2]})
+			stage(queue.Call{Op: queue.OpSweep, Queue: labels[(traversal+1)%2]})
 		}
 	}
 	b.ReportMetric(100*follower.spent.Seconds()/inCalls.Seconds(), "%-in-doctor")
@@ -78,13 +79,13 @@ func showPushes(t testing.TB, x *examiner, items, journalCalls int) {
 	if x.examination == nil {
 		x.examination = newExamination(0)
 	}
-	entry := &engine.Entry{Rules: engine.P3, Total: 1, Changes: make([]engine.Change, 1)}
+	entry := &queue.Entry{Rules: queue.P3, Total: 1, Changes: make([]queue.Change, 1)}
 	for n := range items {
 		entry.Seq = x.examination.Seq + 1
-		item := engine.Item{Source: "docs", ID: strconv.Itoa(n), Status: engine.NewItem, Queue: "A"}
-		entry.Call = engine.Call{Op: engine.OpPush, Source: item.Source, ID: item.ID, Queue: item.Queue}
+		item := queue.Item{Source: "docs", ID: strconv.Itoa(n), Status: queue.NewItem, Queue: "A"}
+		entry.Call = queue.Call{Op: queue.OpPush, Source: item.Source, ID: item.ID, Queue: item.Queue}
 		entry.Call.Hashes.Content = strconv.FormatUint(entry.Seq, 10)
-		entry.Changes[0] = engine.Change{Before: item, After: item}
+		entry.Changes[0] = queue.Change{Before: item, After: item}
 		x.keptFrom.Store(entry.Seq - min(entry.Seq, uint64(journalCalls)))
 		must(t, x.examine(entry, nil))
 	}

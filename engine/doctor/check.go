@@ -1,6 +1,9 @@
 package doctor
 
-import "github.com/indexq/indexq/engine"
+import (
+	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/queue"
+)
 
 // check finds one mistake. To add one, write it in the checks_*.go file of its subject, and name and list it in
 // mistakes.go. Its cases go in that file's test, in the notation that script_test.go describes.
@@ -26,15 +29,15 @@ func stateOf[T any]() checkState { return new(T) }
 type (
 	// writeObserver sees each push, index and fail that succeeded, with the change to the item that it names.
 	writeObserver interface {
-		wrote(c *call, change *engine.Change)
+		wrote(c *call, change *queue.Change)
 	}
 	// changeObserver sees every change to an item, whatever call made it.
 	changeObserver interface {
-		changed(c *call, change *engine.Change)
+		changed(c *call, change *queue.Change)
 	}
 	// removalObserver sees each item that a delete or a sweep removes, or that an import overwrites.
 	removalObserver interface {
-		removed(c *call, item *engine.Item)
+		removed(c *call, item *queue.Item)
 	}
 	// successObserver sees each call that succeeded, after its changes.
 	successObserver interface{ succeeded(c *call) }
@@ -53,7 +56,7 @@ type (
 
 // call is one journal entry as a check sees it. It is valid only until the check returns.
 type call struct {
-	*engine.Entry
+	*queue.Entry
 	label  string // the label that the call means
 	source *sourceState
 	// item is the item of the change at hand, or the one that a refused call names.
@@ -65,15 +68,15 @@ type call struct {
 }
 
 // eachChange visits all changes of the call, however many.
-func (c *call) eachChange(visit func(*engine.Change)) {
+func (c *call) eachChange(visit func(*queue.Change)) {
 	if c.Total == len(c.Changes) {
 		for i := range c.Changes {
 			visit(&c.Changes[i])
 		}
 		return
 	}
-	var current engine.Change // one variable, so that no change is copied to the heap
-	err := c.view.EachChange(*c.Entry, func(change engine.Change) {
+	var current queue.Change // one variable, so that no change is copied to the heap
+	err := c.view.EachChange(*c.Entry, func(change queue.Change) {
 		current = change
 		visit(&current)
 	})
@@ -90,11 +93,11 @@ func (c *call) refusedByFault() bool { return c.Call.Wire != nil && c.Call.Wire.
 
 // handsBack reports whether the call is a push that returns its item unprocessed.
 func (c *call) handsBack() bool {
-	return c.Call.Type == engine.PushRepositoryError || c.Call.Type == engine.PushRequeue
+	return c.Call.Type == queue.PushRepositoryError || c.Call.Type == queue.PushRequeue
 }
 
 // accepts reports whether the call made its item ACCEPTED, by index or by NOT_MODIFIED.
-func (c *call) accepts() bool { return c.Rules.Has(engine.I1 | engine.P7) }
+func (c *call) accepts() bool { return c.Rules.Has(queue.I1 | queue.P7) }
 
 // occurrence is a case that shows in this call alone.
 func (c *call) occurrence() occurrence { return occurrence{id: c.Call.ID, calls: []uint64{c.Seq}} }

@@ -3,7 +3,7 @@ package doctor
 import (
 	"cmp"
 
-	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/queue"
 )
 
 // The checks of how a change reaches the index: its hashes, payload and content.
@@ -27,26 +27,26 @@ type hashChurn struct {
 	Examples table[string, string]
 }
 
-func (s *hashChurn) wrote(c *call, change *engine.Change) {
+func (s *hashChurn) wrote(c *call, change *queue.Change) {
 	if c.accepts() {
 		s.accepted(c, change)
-	} else if s.Rounds.get(c.item) > 0 && c.Call.Hashes != (engine.Hashes{}) {
+	} else if s.Rounds.get(c.item) > 0 && c.Call.Hashes != (queue.Hashes{}) {
 		s.pushedAgain(c, change)
 	}
 }
 
-func (s *hashChurn) pushedAgain(c *call, change *engine.Change) {
+func (s *hashChurn) pushedAgain(c *call, change *queue.Change) {
 	before, _ := c.source.Pushes.latest(c.item)
 	// Where index stores no hash at all, a changed document is no excuse.
-	documentChanged := shorten(&c.Call.Hashes) != before && change.Before.Hashes != engine.Hashes{}
-	if documentChanged || c.Rules.Has(engine.P2) {
+	documentChanged := shorten(&c.Call.Hashes) != before && change.Before.Hashes != queue.Hashes{}
+	if documentChanged || c.Rules.Has(queue.P2) {
 		s.Rounds.set(c.item, 0)
 	} else if s.Rounds.get(c.item) == churnRoundsToReport-1 && len(s.Examples) < listLimit {
 		s.Examples.put(c, c.Call.ID, firstHash(c.Call.Hashes))
 	}
 }
 
-func (s *hashChurn) accepted(c *call, change *engine.Change) {
+func (s *hashChurn) accepted(c *call, change *queue.Change) {
 	pushed, waiting := c.source.Pushes.latest(c.item)
 	example := s.Examples[c.Call.ID]
 	delete(s.Examples, c.Call.ID)
@@ -54,7 +54,7 @@ func (s *hashChurn) accepted(c *call, change *engine.Change) {
 		s.Rounds.set(c.item, 0)
 		return
 	}
-	if !waiting || c.Call.Op != engine.OpIndex {
+	if !waiting || c.Call.Op != queue.OpIndex {
 		return
 	}
 	if s.Rounds.countUp(c.item, churnRoundsToReport) {
@@ -64,7 +64,7 @@ func (s *hashChurn) accepted(c *call, change *engine.Change) {
 	}
 }
 
-func (s *hashChurn) removed(c *call, item *engine.Item) {
+func (s *hashChurn) removed(c *call, item *queue.Item) {
 	s.Rounds.set(c.item, 0)
 	delete(s.Examples, item.ID)
 }
@@ -76,7 +76,7 @@ func (s *hashChurn) review(r *review) error {
 	return nil
 }
 
-func firstHash(h engine.Hashes) string {
+func firstHash(h queue.Hashes) string {
 	switch {
 	case h.Content != "":
 		return h.Content
@@ -109,13 +109,13 @@ type unstableHash struct {
 	SawHash, SawMatch bool
 }
 
-func (s *unstableHash) wrote(c *call, change *engine.Change) {
-	s.SawHash = s.SawHash || c.Call.Op == engine.OpPush && c.Call.Hashes != engine.Hashes{}
-	if c.Rules.Has(engine.P2) {
+func (s *unstableHash) wrote(c *call, change *queue.Change) {
+	s.SawHash = s.SawHash || c.Call.Op == queue.OpPush && c.Call.Hashes != queue.Hashes{}
+	if c.Rules.Has(queue.P2) {
 		s.SawMatch = true
 		s.Rounds.set(c.item, 0)
 	}
-	if c.Call.Op != engine.OpIndex {
+	if c.Call.Op != queue.OpIndex {
 		return
 	}
 	before, after := &change.Before, &change.After
@@ -134,7 +134,7 @@ func (s *unstableHash) wrote(c *call, change *engine.Change) {
 	}
 }
 
-func (s *unstableHash) removed(c *call, _ *engine.Item) { s.Rounds.set(c.item, 0) }
+func (s *unstableHash) removed(c *call, _ *queue.Item) { s.Rounds.set(c.item, 0) }
 
 func (s *unstableHash) review(r *review) error {
 	if s.SawHash && !s.SawMatch && r.source.Passes.Count <= 1 {
@@ -165,17 +165,17 @@ type lostUpdate struct {
 // changeWhileHeld is the latest change that was pushed during one reservation.
 type changeWhileHeld struct {
 	Push      uint64
-	HeldUntil engine.Time
+	HeldUntil queue.Time
 	// PolledWith is what had been pushed when the reservation began.
 	PolledWith shortHashes
 }
 
-func (s *lostUpdate) wrote(c *call, change *engine.Change) {
+func (s *lostUpdate) wrote(c *call, change *queue.Change) {
 	if c.accepts() {
 		s.accepted(c, change)
 		return
 	}
-	if !c.Rules.Has(engine.P13) || !c.source.Pushes.announcesChange(c) {
+	if !c.Rules.Has(queue.P13) || !c.source.Pushes.announcesChange(c) {
 		return
 	}
 	pushed := s.ByID[c.Call.ID]
@@ -189,7 +189,7 @@ func (s *lostUpdate) wrote(c *call, change *engine.Change) {
 	s.ByID.put(c, c.Call.ID, pushed)
 }
 
-func (s *lostUpdate) accepted(c *call, change *engine.Change) {
+func (s *lostUpdate) accepted(c *call, change *queue.Change) {
 	pushed, ok := s.ByID[c.Call.ID]
 	if !ok {
 		return
@@ -208,7 +208,7 @@ func (s *lostUpdate) accepted(c *call, change *engine.Change) {
 	}
 }
 
-func (s *lostUpdate) removed(_ *call, item *engine.Item) { delete(s.ByID, item.ID) }
+func (s *lostUpdate) removed(_ *call, item *queue.Item) { delete(s.ByID, item.ID) }
 
 var lostPayloadCheck = check{
 	mistake: LostPayload,
@@ -223,8 +223,8 @@ var lostPayloadCheck = check{
 
 type lostPayload struct{}
 
-func (*lostPayload) wrote(c *call, change *engine.Change) {
-	if c.Call.Op == engine.OpIndex && change.Before.Payload != "" && change.After.Payload == "" {
+func (*lostPayload) wrote(c *call, change *queue.Change) {
+	if c.Call.Op == queue.OpIndex && change.Before.Payload != "" && change.After.Payload == "" {
 		c.report(c.occurrence(),
 			"The index call for %s had no payload, which cleared the one that it had (rule I2).", itemID(c.Call.ID))
 	}
@@ -250,7 +250,7 @@ type emptiedContent struct {
 	Unreported table[string, uint64]
 }
 
-func (s *emptiedContent) wrote(c *call, change *engine.Change) {
+func (s *emptiedContent) wrote(c *call, change *queue.Change) {
 	if change.After.Digest.HasContent {
 		s.forget(c, c.Call.ID)
 		return
@@ -272,7 +272,7 @@ func (s *emptiedContent) wrote(c *call, change *engine.Change) {
 	s.Unreported = nil
 }
 
-func (s *emptiedContent) removed(c *call, item *engine.Item) { s.forget(c, item.ID) }
+func (s *emptiedContent) removed(c *call, item *queue.Item) { s.forget(c, item.ID) }
 
 func (s *emptiedContent) forget(c *call, id string) {
 	if s.Empty.get(c.item) != 0 {

@@ -26,11 +26,11 @@ var brokenACLChainCheck = check{
 
 type brokenACLChain struct{}
 
-func (brokenACLChain) concerns(item *engine.Item) bool { return inheritsACL(item) }
+func (brokenACLChain) concerns(item *queue.Item) bool { return inheritsACL(item) }
 
-func inheritsACL(item *engine.Item) bool { return item.ACLParent != engine.ItemKey{} }
+func inheritsACL(item *queue.Item) bool { return item.ACLParent != queue.ItemKey{} }
 
-func (brokenACLChain) judge(scan *itemScan, item *engine.Item) error {
+func (brokenACLChain) judge(scan *itemScan, item *queue.Item) error {
 	obstacle, missing, err := scan.checker.FindObstacle(*item)
 	if err != nil || obstacle != access.MissingParent {
 		return err
@@ -68,14 +68,14 @@ var aclCycleCheck = check{
 
 type aclCycle struct{}
 
-func (aclCycle) concerns(item *engine.Item) bool { return inheritsACL(item) }
+func (aclCycle) concerns(item *queue.Item) bool { return inheritsACL(item) }
 
-func (aclCycle) judge(scan *itemScan, item *engine.Item) error {
+func (aclCycle) judge(scan *itemScan, item *queue.Item) error {
 	obstacle, closesAt, err := scan.checker.FindObstacle(*item)
 	switch {
 	case obstacle == access.TooDeep:
 		scan.report(occurrenceIn(item), "The chain from which %s inherits its ACL has more than %s levels.",
-			itemID(item.ID), engine.MaxACLLevels)
+			itemID(item.ID), queue.MaxACLLevels)
 	case obstacle != access.Cycle:
 	case item.ACLParent == item.Key().OnWire():
 		scan.report(occurrenceIn(item), "%s inherits its ACL from itself.", itemID(item.ID))
@@ -103,7 +103,7 @@ var noReadersCheck = check{
 // noReadersState judges each item, and then the data source as a whole.
 type noReadersState itemCheck[noReaders]
 
-func (s *noReadersState) changed(c *call, change *engine.Change) {
+func (s *noReadersState) changed(c *call, change *queue.Change) {
 	(*itemCheck[noReaders])(s).changed(c, change)
 }
 
@@ -130,7 +130,7 @@ type unmappedReaders struct {
 
 // scanUnmappedReaders stops at the first item that somebody may read, which is usually the very first.
 func scanUnmappedReaders(r *review) (found unmappedReaders, err error) {
-	scanErr := r.view.Each(engine.Scan{Source: r.source.name}, func(item engine.Item) bool {
+	scanErr := r.view.Each(engine.Scan{Source: r.source.name}, func(item queue.Item) bool {
 		if !item.Indexed() {
 			return true
 		}
@@ -157,7 +157,7 @@ func scanUnmappedReaders(r *review) (found unmappedReaders, err error) {
 }
 
 // unmappedReadersOf returns an item's own readers, unless it may have one that stands for somebody.
-func unmappedReadersOf(v *engine.View, item engine.Item) (readers []string, readable bool, err error) {
+func unmappedReadersOf(v *engine.View, item queue.Item) (readers []string, readable bool, err error) {
 	document, err := v.ReadDocument(item)
 	if err != nil || document.ACL == nil || inheritsACL(&item) && item.ACLParent.Source != item.Source {
 		return nil, true, err
@@ -178,12 +178,12 @@ func unmappedReadersOf(v *engine.View, item engine.Item) (readers []string, read
 
 type noReaders struct{}
 
-func (noReaders) concerns(item *engine.Item) bool {
-	mayBeContent := item.ItemType == engine.ContentItem || item.ItemType == engine.ItemUnspecified
+func (noReaders) concerns(item *queue.Item) bool {
+	mayBeContent := item.ItemType == queue.ContentItem || item.ItemType == queue.ItemUnspecified
 	return mayBeContent && item.HasDocument() && !item.Digest.OnlyPermits
 }
 
-func (noReaders) judge(scan *itemScan, item *engine.Item) error {
+func (noReaders) judge(scan *itemScan, item *queue.Item) error {
 	obstacle, _, err := scan.checker.FindObstacle(*item)
 	if err != nil || obstacle != access.NoObstacle && obstacle != access.UnknownACL {
 		return err
@@ -200,7 +200,7 @@ func (noReaders) judge(scan *itemScan, item *engine.Item) error {
 	if err != nil || hasReader {
 		return err
 	}
-	if item.ItemType == engine.ItemUnspecified {
+	if item.ItemType == queue.ItemUnspecified {
 		if parent, err := isParent(scan.view, item); err != nil || parent {
 			return err
 		}
@@ -219,11 +219,11 @@ func (noReaders) judge(scan *itemScan, item *engine.Item) error {
 }
 
 // isParent reports whether another item inherits from the item, or lies in it.
-func isParent(v *engine.View, item *engine.Item) (found bool, err error) {
+func isParent(v *engine.View, item *queue.Item) (found bool, err error) {
 	heirs, inheritErr := v.Heirs(item.Key())
 	found = len(heirs) > 0
-	deletion := engine.Call{Op: engine.OpDelete, Source: item.Source, ID: item.ID}
-	containErr := v.EachRemoved(deletion, func(_ engine.Item, contained bool) bool {
+	deletion := queue.Call{Op: queue.OpDelete, Source: item.Source, ID: item.ID}
+	containErr := v.EachRemoved(deletion, func(_ queue.Item, contained bool) bool {
 		found = found || contained
 		return !found
 	})
@@ -245,12 +245,12 @@ var missingContainerCheck = check{
 
 type missingContainer struct{}
 
-func (missingContainer) concerns(item *engine.Item) bool { return item.Container != "" }
+func (missingContainer) concerns(item *queue.Item) bool { return item.Container != "" }
 
-func (missingContainer) judge(scan *itemScan, item *engine.Item) error {
+func (missingContainer) judge(scan *itemScan, item *queue.Item) error {
 	container, err := scan.view.Item(item.Source, item.Container)
 	// One that was accepted without an index call has the finding accepted-unindexed.
-	if err == nil && !container.Indexed() && container.Status != engine.Accepted {
+	if err == nil && !container.Indexed() && container.Status != queue.Accepted {
 		scan.report(occurrenceIn(item), "%s lies in the container %s, which was never indexed.",
 			itemID(item.ID), itemID(item.Container))
 	}
@@ -276,12 +276,12 @@ type schemaMismatch struct {
 }
 
 func (s *schemaMismatch) succeeded(c *call) {
-	if c.Call.Op == engine.OpSchema && !c.Call.ValidateOnly {
+	if c.Call.Op == queue.OpSchema && !c.Call.ValidateOnly {
 		s.LastSchemaCall = c.Seq
 	}
 }
 
-func (s *schemaMismatch) changed(c *call, change *engine.Change) { s.Items.changed(c, change) }
+func (s *schemaMismatch) changed(c *call, change *queue.Change) { s.Items.changed(c, change) }
 
 func (s *schemaMismatch) review(r *review) error {
 	if err := s.Items.review(r); err != nil {
@@ -297,9 +297,9 @@ func (s *schemaMismatch) review(r *review) error {
 
 type structuredData struct{}
 
-func (structuredData) concerns(item *engine.Item) bool { return item.Digest.HasProperties }
+func (structuredData) concerns(item *queue.Item) bool { return item.Digest.HasProperties }
 
-func (structuredData) judge(scan *itemScan, item *engine.Item) error {
+func (structuredData) judge(scan *itemScan, item *queue.Item) error {
 	if scan.schema == nil {
 		scan.cannotJudge("the store has no schema for their structured data")
 		return nil

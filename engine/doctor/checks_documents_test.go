@@ -7,6 +7,7 @@ import (
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
+	"github.com/indexq/indexq/engine/queue"
 )
 
 func TestBrokenACLChain(t *testing.T) {
@@ -92,7 +93,7 @@ func TestMappingAnExternalIDWithdrawsNoReaders(t *testing.T) {
 	if f.verdict().OK {
 		t.Fatal("the verdict is OK although nobody can find anything")
 	}
-	_, err := f.engine.Do(engine.Call{Op: engine.OpIdentity, ID: user, Payload: "ann@example.com"})
+	_, err := f.engine.Do(queue.Call{Op: queue.OpIdentity, ID: user, Payload: "ann@example.com"})
 	must(t, err)
 	if verdict := f.verdict(); !verdict.OK {
 		t.Errorf("after the mapping: %s", verdict.Lines())

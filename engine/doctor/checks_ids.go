@@ -38,23 +38,23 @@ type flappingItem struct {
 
 // documentOf identifies what an item was indexed with. For an index call that sent no document, as a command may,
 // the hashes stand in. With neither it is 0, and nothing shows that the item comes back the same.
-func documentOf(item *engine.Item) uint64 {
+func documentOf(item *queue.Item) uint64 {
 	if item.Digest.Document != 0 {
 		return item.Digest.Document
 	}
 	return uint64(shorten(&item.Hashes))
 }
 
-func (s *flappingItem) removed(c *call, item *engine.Item) {
-	if documentOf(item) != 0 && c.Call.Op != engine.OpImport {
+func (s *flappingItem) removed(c *call, item *queue.Item) {
+	if documentOf(item) != 0 && c.Call.Op != queue.OpImport {
 		s.Document.set(c.item, documentOf(item))
 		s.RemovedBy.set(c.item, c.Seq)
 		s.RemovedIn.set(c.item, c.source.Passes.underWay(c.source.Present))
 	}
 }
 
-func (s *flappingItem) wrote(c *call, change *engine.Change) {
-	if c.Call.Op != engine.OpIndex || change.Before.Version != "" {
+func (s *flappingItem) wrote(c *call, change *queue.Change) {
+	if c.Call.Op != queue.OpIndex || change.Before.Version != "" {
 		return
 	}
 	removal := s.RemovedBy.get(c.item)
@@ -89,7 +89,7 @@ type forgottenItems struct {
 }
 
 func (s *forgottenItems) succeeded(c *call) {
-	if c.Call.Op == engine.OpPoll && c.Call.Statuses.Selects(engine.Accepted) {
+	if c.Call.Op == queue.OpPoll && c.Call.Statuses.Selects(queue.Accepted) {
 		s.PollsAccepted = true
 	}
 }
@@ -108,7 +108,7 @@ func (s *forgottenItems) review(r *review) error {
 	var err error
 	if passes.Marks.count(isForgotten) > 0 { // the ids are only in the store
 		var judged int
-		judged, err = reportForgotten(r, func(item *engine.Item) bool {
+		judged, err = reportForgotten(r, func(item *queue.Item) bool {
 			return isForgotten(passes.Marks.get(r.source.knownNumber(item.ID))) && !s.awaitsWorker(r, item)
 		})
 		missing -= judged
@@ -120,14 +120,14 @@ func (s *forgottenItems) review(r *review) error {
 }
 
 // reportForgotten reports the items that the passes have left out, unless others need them. It counts both kinds.
-func reportForgotten(r *review, isLeftOut func(*engine.Item) bool) (leftOut int, err error) {
-	needed, err := ancestorsOf(r.view, func(item *engine.Item) bool {
+func reportForgotten(r *review, isLeftOut func(*queue.Item) bool) (leftOut int, err error) {
+	needed, err := ancestorsOf(r.view, func(item *queue.Item) bool {
 		return item.Indexed() && (item.Source != r.source.name || !isLeftOut(item))
 	})
 	if err != nil {
 		return 0, err
 	}
-	err = r.eachItem(func(item *engine.Item) {
+	err = r.eachItem(func(item *queue.Item) {
 		if !isLeftOut(item) {
 			return
 		}
@@ -143,11 +143,11 @@ func reportForgotten(r *review, isLeftOut func(*engine.Item) bool) (leftOut int,
 
 // ancestorsOf returns the items whose removal would remove or hide a selected one: its containers and its ACL parents,
 // at any height. The SDK indexes the parent of its default ACL only once, at start-up.
-func ancestorsOf(v *engine.View, selects func(*engine.Item) bool) (map[engine.ItemKey]bool, error) {
-	named, ancestors := map[engine.ItemKey]bool{}, map[engine.ItemKey]bool{}
-	var unread []engine.ItemKey
-	addParents := func(item *engine.Item) {
-		for _, parent := range [...]engine.ItemKey{item.ACLParent, {Source: item.Source, ID: item.Container}} {
+func ancestorsOf(v *engine.View, selects func(*queue.Item) bool) (map[queue.ItemKey]bool, error) {
+	named, ancestors := map[queue.ItemKey]bool{}, map[queue.ItemKey]bool{}
+	var unread []queue.ItemKey
+	addParents := func(item *queue.Item) {
+		for _, parent := range [...]queue.ItemKey{item.ACLParent, {Source: item.Source, ID: item.Container}} {
 			if parent.ID != "" && !named[parent] {
 				named[parent] = true
 				unread = append(unread, parent)
@@ -155,7 +155,7 @@ func ancestorsOf(v *engine.View, selects func(*engine.Item) bool) (map[engine.It
 		}
 	}
 	for _, source := range v.Sources() {
-		err := v.Each(engine.Scan{Source: source}, func(item engine.Item) bool {
+		err := v.Each(engine.Scan{Source: source}, func(item queue.Item) bool {
 			if selects(&item) {
 				addParents(&item)
 			}
@@ -177,9 +177,9 @@ func ancestorsOf(v *engine.View, selects func(*engine.Item) bool) (map[engine.It
 }
 
 // awaitsWorker reports whether a worker holds the item, or will get it when its wait is over.
-func (s *forgottenItems) awaitsWorker(r *review, item *engine.Item) bool {
+func (s *forgottenItems) awaitsWorker(r *review, item *queue.Item) bool {
 	hold := item.HoldAt(r.view.Now)
-	return hold != engine.Free && (hold != engine.AcceptedHold || s.PollsAccepted)
+	return hold != queue.Free && (hold != queue.AcceptedHold || s.PollsAccepted)
 }
 
 func passesInWords(n int) phrase {
@@ -219,7 +219,7 @@ type idCollision struct {
 	SawDocument, SawURL bool
 }
 
-func (s *idCollision) wrote(c *call, change *engine.Change) {
+func (s *idCollision) wrote(c *call, change *queue.Change) {
 	before, after := change.Before.Digest.URL, change.After.Digest.URL
 	s.SawDocument = s.SawDocument || change.After.Digest.Document != 0
 	s.SawURL = s.SawURL || after != 0
@@ -240,7 +240,7 @@ func (s *idCollision) wrote(c *call, change *engine.Change) {
 	s.ChangedBy.set(c.item, c.Seq)
 }
 
-func (s *idCollision) removed(c *call, _ *engine.Item) {
+func (s *idCollision) removed(c *call, _ *queue.Item) {
 	s.FirstURL.set(c.item, 0)
 	s.PreviousURL.set(c.item, 0)
 	s.Returned.set(c.item, 0)
@@ -278,13 +278,13 @@ var duplicateDocumentCheck = check{
 // duplicateDocument rests on the items, so it needs to remember only whether reading them can be of use.
 type duplicateDocument struct{ SawURL bool }
 
-func (s *duplicateDocument) changed(_ *call, change *engine.Change) {
+func (s *duplicateDocument) changed(_ *call, change *queue.Change) {
 	s.SawURL = s.SawURL || change.After.Digest.URL != 0
 }
 
 // copyKey is equal for the copies of one document, and 0 for an item that has no URL. Items with no content, such as
 // folders, must be the same in all else.
-func copyKey(item *engine.Item) uint64 {
+func copyKey(item *queue.Item) uint64 {
 	digest := &item.Digest
 	switch {
 	case digest.URL == 0:
@@ -306,7 +306,7 @@ type duplicates struct {
 
 func findDuplicates(r *review, sweeps sweepHabits) (duplicates, error) {
 	var copies []documentCopy
-	err := r.eachItem(func(item *engine.Item) {
+	err := r.eachItem(func(item *queue.Item) {
 		if key := copyKey(item); key != 0 {
 			copies = append(copies, documentCopy{key, xxhash.Sum64String(item.Queue), item.LastCall()})
 		}
@@ -361,7 +361,7 @@ func (s *duplicateDocument) review(r *review) error {
 		lastCall uint64
 	}
 	firstCopies := map[uint64]firstCopy{}
-	return r.eachItem(func(item *engine.Item) {
+	return r.eachItem(func(item *queue.Item) {
 		key := copyKey(item)
 		first, seen := firstCopies[key]
 		if !seen {

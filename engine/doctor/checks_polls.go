@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 )
 
@@ -30,7 +30,7 @@ type leakedReservation struct{ ByID table[string, reservation] }
 
 type reservation struct {
 	Poll    uint64
-	Until   engine.Time
+	Until   queue.Time
 	Refused *refusedCall // the worker's latest
 }
 
@@ -42,20 +42,20 @@ func (s *leakedReservation) refused(c *call) {
 	}
 }
 
-func (s *leakedReservation) changed(c *call, change *engine.Change) {
+func (s *leakedReservation) changed(c *call, change *queue.Change) {
 	id, after := change.After.ID, &change.After
-	if change.Before.Hold == engine.Reserved {
+	if change.Before.Hold == queue.Reserved {
 		held, ok := s.ByID[id]
 		ranOut := ok && held.Until <= c.At
 		if ranOut {
 			held.tellLeak(id, c.report)
 		}
-		if ranOut || after.Hold != engine.Reserved || after.Until != held.Until {
+		if ranOut || after.Hold != queue.Reserved || after.Until != held.Until {
 			delete(s.ByID, id)
 		}
 	}
 	// A connector cannot answer a poll whose answer it never got.
-	if c.Call.Op == engine.OpPoll && after.Hold == engine.Reserved && !c.answerDropped() {
+	if c.Call.Op == queue.OpPoll && after.Hold == queue.Reserved && !c.answerDropped() {
 		s.ByID.put(c, id, reservation{Poll: c.Seq, Until: after.Until})
 	}
 }
@@ -108,29 +108,29 @@ const failuresToReport = 5
 
 type poisonItem struct{ Failures column[uint8] }
 
-func (s *poisonItem) wrote(c *call, change *engine.Change) {
+func (s *poisonItem) wrote(c *call, change *queue.Change) {
 	// After a processing error, an index call proves nothing yet: its processing may fail again.
-	if c.Rules.Has(engine.P7) || c.Rules.Has(engine.I1) && change.Before.ProcessingError == "" {
+	if c.Rules.Has(queue.P7) || c.Rules.Has(queue.I1) && change.Before.ProcessingError == "" {
 		s.Failures.set(c.item, 0)
 		return
 	}
-	if !c.Rules.Has(engine.P8|engine.I5) || change.Before.HoldAt(c.At) == engine.Backoff {
+	if !c.Rules.Has(queue.P8|queue.I5) || change.Before.HoldAt(c.At) == queue.Backoff {
 		return
 	}
 	if s.Failures.countUp(c.item, failuresToReport) {
-		injected := c.Call.Op == engine.OpFail && c.Call.Facts().Fault != ""
+		injected := c.Call.Op == queue.OpFail && c.Call.Facts().Fault != ""
 		c.report(occurrence{id: c.Call.ID, calls: []uint64{c.Seq}, fromFault: injected},
 			"%s has failed %s times in a row. As an ERROR it keeps coming back ahead of all other work (rules P8, L1).",
 			itemID(c.Call.ID), failuresToReport)
 	}
 }
 
-func (s *poisonItem) removed(c *call, _ *engine.Item) { s.Failures.set(c.item, 0) }
+func (s *poisonItem) removed(c *call, _ *queue.Item) { s.Failures.set(c.item, 0) }
 
 func (*poisonItem) review(r *review) error {
 	items := 0
 	for _, counts := range r.view.Counts(r.source.name) {
-		items += counts.ByStatus[engine.Error]
+		items += counts.ByStatus[queue.Error]
 	}
 	if !r.reported() {
 		r.willBecome(items, "%s: in ERROR. The fifth failure in a row will be poison-item.", countOf(items, "item"))
@@ -154,11 +154,11 @@ const requeuesToReport = 10
 
 type endlessRequeue struct{ Requeues column[uint8] }
 
-func (s *endlessRequeue) wrote(c *call, _ *engine.Change) {
-	if c.accepts() || c.Rules.Has(engine.P8) {
+func (s *endlessRequeue) wrote(c *call, _ *queue.Change) {
+	if c.accepts() || c.Rules.Has(queue.P8) {
 		s.Requeues.set(c.item, 0)
 	}
-	if !c.Rules.Has(engine.P9) {
+	if !c.Rules.Has(queue.P9) {
 		return
 	}
 	if s.Requeues.countUp(c.item, requeuesToReport) {
@@ -168,7 +168,7 @@ func (s *endlessRequeue) wrote(c *call, _ *engine.Change) {
 	}
 }
 
-func (s *endlessRequeue) removed(c *call, _ *engine.Item) { s.Requeues.set(c.item, 0) }
+func (s *endlessRequeue) removed(c *call, _ *queue.Item) { s.Requeues.set(c.item, 0) }
 
 func (s *endlessRequeue) review(r *review) error {
 	items := s.Requeues.count(func(requeues uint8) bool { return requeues < requeuesToReport })
@@ -189,8 +189,8 @@ var acceptedUnindexedCheck = check{
 
 type acceptedUnindexed struct{}
 
-func (*acceptedUnindexed) wrote(c *call, change *engine.Change) {
-	if c.Rules.Has(engine.P7) && change.Before.Version == "" {
+func (*acceptedUnindexed) wrote(c *call, change *queue.Change) {
+	if c.Rules.Has(queue.P7) && change.Before.Version == "" {
 		c.report(c.occurrence(),
 			"%s was pushed as NOT_MODIFIED without ever being indexed, which made it ACCEPTED (rule P7).",
 			itemID(c.Call.ID))
@@ -220,7 +220,7 @@ const (
 	backlogExamples = 10
 )
 
-var workStatuses = [...]engine.Status{engine.Error, engine.Modified, engine.NewItem}
+var workStatuses = [...]queue.Status{queue.Error, queue.Modified, queue.NewItem}
 
 // starved shows a poll only to the labels in Touched, so that a poll costs no more for there being many labels.
 // To the others it makes no difference before NextDue.
@@ -229,12 +229,12 @@ type starved struct {
 	// Touched holds the label of the latest poll, and those whose items have changed since.
 	Touched []string
 	// NextDue is when the first backlog that has been passed over will be starved, or 0.
-	NextDue engine.Time
+	NextDue queue.Time
 }
 
 // backlogs is the work under one label.
 type backlogs struct {
-	ByStatus [engine.Accepted]backlog // only those of workStatuses are used
+	ByStatus [queue.Accepted]backlog // only those of workStatuses are used
 	Touched  bool
 }
 
@@ -243,9 +243,9 @@ type backlog struct {
 	Count    int
 	Examples []string
 	// Since is from when work has waited without a poll for it.
-	Since engine.Time
+	Since queue.Time
 	// PassedOver is the time of the first poll since then that asked for something else.
-	PassedOver engine.Time
+	PassedOver queue.Time
 	// MaybeOld says that this may be the old label of a traversal, where what is left only awaits the sweep.
 	// Fresh work under it, once others have been polled, shows that it is not.
 	MaybeOld, OthersPolled bool
@@ -266,9 +266,9 @@ func (s *starved) of(c *call, label string) *backlogs {
 	return all
 }
 
-func isWork(item *engine.Item) bool { return item.Exists() && item.Status != engine.Accepted }
+func isWork(item *queue.Item) bool { return item.Exists() && item.Status != queue.Accepted }
 
-func (s *starved) changed(c *call, change *engine.Change) {
+func (s *starved) changed(c *call, change *queue.Change) {
 	before, after := &change.Before, &change.After
 	if before.Status == after.Status && before.Queue == after.Queue {
 		return
@@ -279,7 +279,7 @@ func (s *starved) changed(c *call, change *engine.Change) {
 		s.leave(c, left, before.ID)
 	}
 	// An import is not the connector's doing, and a dropped label is a finding of its own.
-	if !after.Exists() || c.Call.Op == engine.OpImport || dropsLabel(c, change) {
+	if !after.Exists() || c.Call.Op == queue.OpImport || dropsLabel(c, change) {
 		return
 	}
 	if before.Exists() && before.Queue != after.Queue {
@@ -308,7 +308,7 @@ func (s *starved) leave(c *call, b *backlog, id string) {
 	if i := slices.Index(b.Examples, id); i >= 0 {
 		b.Examples = slices.Delete(b.Examples, i, i+1)
 	}
-	if c.Call.Op == engine.OpSweep && b.Reported {
+	if c.Call.Op == queue.OpSweep && b.Reported {
 		b.Reported = false
 		if !s.anyReported() { // all that seemed starved was only waiting for its sweep
 			c.withdraw()
@@ -325,8 +325,8 @@ func (s *starved) anyReported() bool {
 	return false
 }
 
-func (b *backlog) join(c *call, item *engine.Item) {
-	inUseAgain := b.MaybeOld && b.OthersPolled && item.Status != engine.Error
+func (b *backlog) join(c *call, item *queue.Item) {
+	inUseAgain := b.MaybeOld && b.OthersPolled && item.Status != queue.Error
 	if inUseAgain {
 		b.MaybeOld = false
 	}
@@ -340,7 +340,7 @@ func (b *backlog) join(c *call, item *engine.Item) {
 }
 
 func (s *starved) succeeded(c *call) {
-	if c.Call.Op != engine.OpPoll {
+	if c.Call.Op != queue.OpPoll {
 		return
 	}
 	s.of(c, c.label)
@@ -375,7 +375,7 @@ func (s *starved) polled(c *call, label string) {
 	}
 }
 
-func (b *backlog) tell(c *call, label string, status engine.Status) {
+func (b *backlog) tell(c *call, label string, status queue.Status) {
 	b.Reported = true
 	c.report(occurrence{calls: []uint64{c.Seq}},
 		"%s waited as %s under %s for over an hour. Polls came meanwhile, and none asked for that label and "+
@@ -392,12 +392,12 @@ func (b *backlog) isOnlyState(source *sourceState) bool {
 }
 
 // due is when a backlog that has been passed over counts as starved.
-func (b *backlog) due() engine.Time {
+func (b *backlog) due() queue.Time {
 	return max(b.Since.Add(starvedAfter), b.PassedOver.Add(passedOverFor))
 }
 
 // starvesAfterPoll takes note of a poll, and reports whether the backlog has now been passed over for too long.
-func (b *backlog) starvesAfterPoll(c *call, label string, status engine.Status) bool {
+func (b *backlog) starvesAfterPoll(c *call, label string, status queue.Status) bool {
 	if label == c.label && c.Call.Statuses.Selects(status) {
 		b.Since, b.PassedOver = c.At, 0
 		b.MaybeOld, b.OthersPolled = true, false
@@ -422,7 +422,7 @@ func (s *starved) review(r *review) error {
 				r.concernsAtLeast(b.Count)
 			case b.PassedOver != 0:
 				passedOver += counts.ByStatus[status]
-			case status != engine.Error:
+			case status != queue.Error:
 				waiting += counts.ByStatus[status]
 			}
 		}

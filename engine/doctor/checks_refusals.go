@@ -12,7 +12,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/queue"
 )
 
 // The checks of what a connector does when a call is refused.
@@ -20,7 +20,7 @@ import (
 // refusedCall is what a check keeps of a refused call, to tell of it later.
 type refusedCall struct {
 	Seq       uint64
-	Op        engine.Op
+	Op        queue.Op
 	Reason    string
 	FromFault bool
 }
@@ -30,7 +30,7 @@ func refusalOf(c *call) *refusedCall {
 }
 
 // reasonOf returns the message of a refusal, cut to fit into a sentence.
-func reasonOf(refusal *engine.Refusal) string {
+func reasonOf(refusal *queue.Refusal) string {
 	return fmt.Sprintf("%.200s", strings.TrimSuffix(refusal.Message, "."))
 }
 
@@ -56,7 +56,7 @@ const (
 	otherReasons = "other reasons"
 )
 
-var writeOps = [...]engine.Op{engine.OpPush, engine.OpIndex, engine.OpDelete}
+var writeOps = [...]queue.Op{queue.OpPush, queue.OpIndex, queue.OpDelete}
 
 type refusedWrite struct {
 	// Pending holds the latest refusal of each kind for an id, until it is made good.
@@ -73,7 +73,7 @@ type refusedWrite struct {
 
 type writeKey struct {
 	ID string
-	Op engine.Op
+	Op queue.Op
 }
 
 type pendingWrite struct {
@@ -87,10 +87,10 @@ type pendingWrite struct {
 type refusalReason struct{ Name, Example string }
 
 func (s *refusedWrite) refused(c *call) {
-	if c.Call.Op == engine.OpSweep {
+	if c.Call.Op == queue.OpSweep {
 		s.Sweeps.put(c, c.label, c.Seq)
 	}
-	if c.Call.Op == engine.OpPoll {
+	if c.Call.Op == queue.OpPoll {
 		s.Poll = refusalOf(c)
 	}
 	s.settleByRefusal(c)
@@ -100,7 +100,7 @@ func (s *refusedWrite) refused(c *call) {
 	s.Pending.put(c, writeKey{c.Call.ID, c.Call.Op}, pendingWrite{
 		At:        c.source.Labels.pointOf(c),
 		Reason:    s.reasonFor(c.Refusal),
-		IsAnswer:  c.handsBack() || c.Call.Type == engine.PushNotModified,
+		IsAnswer:  c.handsBack() || c.Call.Type == queue.PushNotModified,
 		FromFault: c.refusedByFault(),
 	})
 }
@@ -110,7 +110,7 @@ func (s *refusedWrite) settleByRefusal(c *call) {
 	switch {
 	case refusedForVersion(c.Entry): // the retry has got through, and is now a repeat or a case of stale-version
 		delete(s.Pending, writeKey{c.Call.ID, c.Call.Op})
-	case c.Call.Op == engine.OpDelete && c.Rules.Has(engine.D1): // the connector wants the item gone, and it is
+	case c.Call.Op == queue.OpDelete && c.Rules.Has(queue.D1): // the connector wants the item gone, and it is
 		for _, op := range writeOps {
 			delete(s.Pending, writeKey{c.Call.ID, op})
 		}
@@ -119,14 +119,14 @@ func (s *refusedWrite) settleByRefusal(c *call) {
 
 func (s *refusedWrite) losesSomething(c *call) bool {
 	// The fields of a malformed call may not have been read, so they cannot show that it is harmless.
-	malformed := c.Refusal.Code == engine.InvalidArgument && !c.refusedByFault()
+	malformed := c.Refusal.Code == queue.InvalidArgument && !c.refusedByFault()
 	exists := c.Found != nil && c.Found.Exists()
 	switch c.Call.Op {
-	case engine.OpPush:
+	case queue.OpPush:
 		return malformed || !exists || !s.repeatsPush(c)
-	case engine.OpIndex:
+	case queue.OpIndex:
 		return malformed || !refusedForVersion(c.Entry) && !repeatsIndex(c)
-	case engine.OpDelete:
+	case queue.OpDelete:
 		return exists && !refusedForVersion(c.Entry)
 	}
 	return false
@@ -136,19 +136,19 @@ func (s *refusedWrite) losesSomething(c *call) bool {
 func (s *refusedWrite) repeatsPush(c *call) bool {
 	sent, found := &c.Call, c.Found
 	hold := found.HoldAt(c.At)
-	if sent.Type == engine.PushRequeue {
-		return hold != engine.Reserved && s.Requeued.get(c.item) != 0
+	if sent.Type == queue.PushRequeue {
+		return hold != queue.Reserved && s.Requeued.get(c.item) != 0
 	}
 	if found.Queue != c.label || sent.Payload != "" && sent.Payload != found.Payload {
 		return false
 	}
 	switch sent.Type {
-	case engine.PushModified:
-		return found.Status == engine.Modified || found.Status == engine.NewItem
-	case engine.PushNotModified:
-		return found.Status == engine.Accepted && hold != engine.Reserved
-	case engine.PushRepositoryError:
-		return hold == engine.Backoff
+	case queue.PushModified:
+		return found.Status == queue.Modified || found.Status == queue.NewItem
+	case queue.PushNotModified:
+		return found.Status == queue.Accepted && hold != queue.Reserved
+	case queue.PushRepositoryError:
+		return hold == queue.Backoff
 	}
 	latest, waiting := c.source.Pushes.latest(c.item)
 	return sent.Hashes.AgreeWith(found.Hashes) || waiting && latest == shorten(&sent.Hashes)
@@ -157,7 +157,7 @@ func (s *refusedWrite) repeatsPush(c *call) bool {
 // particulars matches what differs between refusals for one reason: quoted values and numbers.
 var particulars = regexp.MustCompile(`"(?:[^"\\]|\\.)*"?|\b\d[\d,]*\b`)
 
-func (s *refusedWrite) reasonFor(refusal *engine.Refusal) int {
+func (s *refusedWrite) reasonFor(refusal *queue.Refusal) int {
 	message := reasonOf(refusal)
 	name := refusal.Code.String() + ": " + particulars.ReplaceAllString(message, "…")
 	find := func() int { return slices.IndexFunc(s.Reasons, func(r refusalReason) bool { return r.Name == name }) }
@@ -171,11 +171,11 @@ func (s *refusedWrite) reasonFor(refusal *engine.Refusal) int {
 	return len(s.Reasons) - 1
 }
 
-func (s *refusedWrite) wrote(c *call, _ *engine.Change) {
-	if c.Call.Op == engine.OpFail {
+func (s *refusedWrite) wrote(c *call, _ *queue.Change) {
+	if c.Call.Op == queue.OpFail {
 		return
 	}
-	if c.Rules.Has(engine.P9) {
+	if c.Rules.Has(queue.P9) {
 		s.Requeued.set(c.item, 1)
 	} else {
 		s.Requeued.set(c.item, 0)
@@ -183,24 +183,24 @@ func (s *refusedWrite) wrote(c *call, _ *engine.Change) {
 	if len(s.Pending) == 0 {
 		return
 	}
-	push := writeKey{c.Call.ID, engine.OpPush}
-	if c.Call.Op == engine.OpPush && c.Call.Type != engine.PushNotModified || s.Pending[push].IsAnswer {
+	push := writeKey{c.Call.ID, queue.OpPush}
+	if c.Call.Op == queue.OpPush && c.Call.Type != queue.PushNotModified || s.Pending[push].IsAnswer {
 		delete(s.Pending, push)
 	}
 	// An index call also settles a refused delete: the connector wants the document after all.
-	if c.Call.Op == engine.OpIndex || c.handsBack() {
-		delete(s.Pending, writeKey{c.Call.ID, engine.OpIndex})
-		delete(s.Pending, writeKey{c.Call.ID, engine.OpDelete})
+	if c.Call.Op == queue.OpIndex || c.handsBack() {
+		delete(s.Pending, writeKey{c.Call.ID, queue.OpIndex})
+		delete(s.Pending, writeKey{c.Call.ID, queue.OpDelete})
 	}
 }
 
 // removed settles the refusals of an item that is gone, unless they are why a sweep took it.
-func (s *refusedWrite) removed(c *call, item *engine.Item) {
+func (s *refusedWrite) removed(c *call, item *queue.Item) {
 	s.Requeued.set(c.item, 0)
 	for _, op := range writeOps {
 		key := writeKey{item.ID, op}
 		pending, ok := s.Pending[key]
-		leftBehind := ok && c.Call.Op == engine.OpSweep && op != engine.OpDelete && pending.At.Label != c.label &&
+		leftBehind := ok && c.Call.Op == queue.OpSweep && op != queue.OpDelete && pending.At.Label != c.label &&
 			!c.source.Labels.startedOver(pending.At)
 		if !leftBehind {
 			delete(s.Pending, key)
@@ -209,10 +209,10 @@ func (s *refusedWrite) removed(c *call, item *engine.Item) {
 }
 
 func (s *refusedWrite) succeeded(c *call) {
-	if c.Call.Op == engine.OpSweep {
+	if c.Call.Op == queue.OpSweep {
 		delete(s.Sweeps, c.label)
 	}
-	if c.Call.Op == engine.OpPoll {
+	if c.Call.Op == queue.OpPoll {
 		s.Poll = nil
 	}
 }
@@ -258,8 +258,8 @@ type staleVersion struct {
 }
 
 // refusedForVersion is for a refused call. A missing version is an invalid argument, and no case of this.
-func refusedForVersion(entry *engine.Entry) bool {
-	return entry.Refusal.Code != engine.InvalidArgument && entry.Rules.Has(engine.I3|engine.D2)
+func refusedForVersion(entry *queue.Entry) bool {
+	return entry.Refusal.Code != queue.InvalidArgument && entry.Rules.Has(queue.I3|queue.D2)
 }
 
 func shortVersion(c *call) uint32 { return max(1, uint32(xxhash.Sum64String(c.Call.Version))) }
@@ -283,7 +283,7 @@ func (s *staleVersion) refused(c *call) {
 	refusal := c.occurrence()
 	story := "The %s of %s with version %s was refused, because the item has version %s. " +
 		"Versions are compared as bytes (rules I3, D2)."
-	if c.Rules.Has(engine.D3) {
+	if c.Rules.Has(queue.D3) {
 		story = "The %s of %s with version %s was refused, because its deletion left version %s (rule D3)."
 		refusal.innocent = "the connector takes its versions from the repository, and relies on this refusal " +
 			"to keep a late write from bringing back a deleted document"
@@ -295,17 +295,17 @@ func (s *staleVersion) refused(c *call) {
 // Pushes may have come in between, but no poll.
 func repeatsIndex(c *call) bool {
 	sent, found := &c.Call, c.Found
-	if found == nil || sent.Version == "" || found.HoldAt(c.At) == engine.Reserved {
+	if found == nil || sent.Version == "" || found.HoldAt(c.At) == queue.Reserved {
 		return false
 	}
 	if sent.Version != found.Version || sent.Hashes != found.Hashes || sent.Digest != found.Digest {
 		return false
 	}
-	if found.Status != engine.Accepted {
+	if found.Status != queue.Accepted {
 		return true
 	}
 	// With nothing else to tell two states of a document apart, only a prompt repeat is taken for a retry.
-	surelySame := sent.Hashes != engine.Hashes{} || sent.Digest.Document != 0
+	surelySame := sent.Hashes != queue.Hashes{} || sent.Digest.Document != 0
 	return found.Queue == c.label && found.Payload == sent.Payload && (surelySame || c.At.Sub(found.Since) < time.Hour)
 }
 
@@ -338,7 +338,7 @@ type noBackoff struct {
 
 // retryKey is equal for a call and its repeats.
 type retryKey struct {
-	Op                   engine.Op
+	Op                   queue.Op
 	Connector, ID, Label string
 	URL                  string // of a request that concerns no item
 }
@@ -346,7 +346,7 @@ type retryKey struct {
 // retryRun is the tries of one call within the latest repeatWindow.
 type retryRun struct {
 	Tries  []retry
-	Code   engine.Code
+	Code   queue.Code
 	Paused bool // between any two tries since the first
 }
 
@@ -362,7 +362,7 @@ func (s *noBackoff) succeeded(c *call) {
 }
 
 func (s *noBackoff) refused(c *call) {
-	s.tried(c, c.Refusal.Code == engine.ResourceExhausted || c.Refusal.Code == engine.Unavailable)
+	s.tried(c, c.Refusal.Code == queue.ResourceExhausted || c.Refusal.Code == queue.Unavailable)
 }
 
 func (s *noBackoff) tried(c *call, mustWait bool) {
@@ -371,7 +371,7 @@ func (s *noBackoff) tried(c *call, mustWait bool) {
 		return
 	}
 	key := retryKey{Op: c.Call.Op, Connector: c.Call.Connector, ID: c.Call.ID, Label: c.Call.Queue}
-	if key.Op == engine.OpRequest {
+	if key.Op == queue.OpRequest {
 		key.URL = wire.URL
 	}
 	run, repeated := s.Runs[key]
@@ -403,9 +403,9 @@ func (run *retryRun) add(try retry) {
 	run.Tries = append(run.Tries, try)
 }
 
-func (run *retryRun) isTooFast(op engine.Op, ended bool) bool {
+func (run *retryRun) isTooFast(op queue.Op, ended bool) bool {
 	repeats := len(run.Tries) - 1
-	if op == engine.OpPoll && (run.Paused || !ended) {
+	if op == queue.OpPoll && (run.Paused || !ended) {
 		return repeats >= pollRepeatsToReport
 	}
 	return repeats >= repeatsToReport
@@ -426,7 +426,7 @@ func (s *noBackoff) prune(now time.Duration) {
 		return
 	}
 	maps.DeleteFunc(s.Runs, func(key retryKey, run retryRun) bool {
-		return key.Op != engine.OpPoll && now-run.Tries[len(run.Tries)-1].Arrived > repeatWindow
+		return key.Op != queue.OpPoll && now-run.Tries[len(run.Tries)-1].Arrived > repeatWindow
 	})
 	s.PruneAt = 2*len(s.Runs) + 100
 }
@@ -457,7 +457,7 @@ type unrouted struct {
 
 const unreadableReason = "the request could not be read"
 
-func (u *unrouted) refused(entry *engine.Entry) {
+func (u *unrouted) refused(entry *queue.Entry) {
 	u.Count++
 	if u.Count == 1 {
 		u.First = entry.Seq
@@ -475,13 +475,13 @@ func (u *unrouted) refused(entry *engine.Entry) {
 }
 
 // mayBeWrite reports whether a request was a batch, or was meant for an item and did more than read it.
-func mayBeWrite(wire engine.Wire) bool {
+func mayBeWrite(wire queue.Wire) bool {
 	concernsItems := strings.Contains(wire.URL, "/batch") || strings.Contains(wire.URL, "/items/")
 	return concernsItems && wire.Route == "" && wire.Method != http.MethodGet
 }
 
 // isFinal reports whether the same request would be refused again.
-func isFinal(code engine.Code) bool { return code == engine.InvalidArgument || code == engine.NotFound }
+func isFinal(code queue.Code) bool { return code == queue.InvalidArgument || code == queue.NotFound }
 
 func (u *unrouted) addTo(verdict *Verdict) {
 	if u.Writes.exists() {

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/queue"
 )
 
 // The checks of what a connector sweeps, and when.
@@ -43,7 +43,7 @@ func (s *massSweep) swept(c *call, sweep sweepSummary) {
 	c.report(occurrence{calls: []uint64{c.Seq}},
 		"The sweep of %s removed %s of %s items (rule D4). The traversal before it may have stopped early.",
 		c.label, c.Count, c.Among)
-	c.eachChange(func(change *engine.Change) { c.blame(change.Before.ID) })
+	c.eachChange(func(change *queue.Change) { c.blame(change.Before.ID) })
 }
 
 var wrongSweepCheck = check{
@@ -65,7 +65,7 @@ func (*wrongSweep) swept(c *call, sweep sweepSummary) {
 	c.report(occurrence{calls: []uint64{c.Seq}},
 		"The label %s was swept just after it was filled, which removed %s of the items that the traversal had found "+
 			"(rule D4).", c.label, sweep.own)
-	c.eachChange(func(change *engine.Change) { c.blame(change.Before.ID) })
+	c.eachChange(func(change *queue.Change) { c.blame(change.Before.ID) })
 }
 
 var neverSweptCheck = check{
@@ -142,12 +142,12 @@ var droppedLabelCheck = check{
 
 type droppedLabel struct{}
 
-func dropsLabel(c *call, change *engine.Change) bool {
-	return c.Call.Queue == "" && c.Rules.Has(engine.P10|engine.I2) &&
-		change.Before.Exists() && change.Before.Queue != engine.DefaultQueue
+func dropsLabel(c *call, change *queue.Change) bool {
+	return c.Call.Queue == "" && c.Rules.Has(queue.P10|queue.I2) &&
+		change.Before.Exists() && change.Before.Queue != queue.DefaultQueue
 }
 
-func (*droppedLabel) wrote(c *call, change *engine.Change) {
+func (*droppedLabel) wrote(c *call, change *queue.Change) {
 	if dropsLabel(c, change) {
 		c.report(c.occurrence(),
 			"The %s of %s named no queue, which moved it from %s to default (rules P10, I2).",
@@ -171,7 +171,7 @@ func (*sweptContainer) swept(c *call, sweep sweepSummary) {
 	if sweep.contained == 0 || sweep.wrongLabel {
 		return
 	}
-	c.eachChange(func(change *engine.Change) {
+	c.eachChange(func(change *queue.Change) {
 		if item := &change.Before; item.Queue != c.label {
 			c.report(occurrence{id: item.ID, calls: []uint64{c.Seq}},
 				"The container %s was left under %s, so its sweep also removed %s, which had another label (rule D5).",
@@ -198,7 +198,7 @@ type sweptAfterError struct{ ByID table[string, refusedMove] }
 // refusedMove is the latest refused call that would have taken an item off its label.
 type refusedMove struct {
 	At        traversalPoint
-	Op        engine.Op
+	Op        queue.Op
 	Reason    string
 	FromFault bool
 	// NamesNoLabel is also true of a call whose body could not be read.
@@ -206,7 +206,7 @@ type refusedMove struct {
 }
 
 func (s *sweptAfterError) refused(c *call) {
-	isWrite := c.Call.Op == engine.OpPush || c.Call.Op == engine.OpIndex
+	isWrite := c.Call.Op == queue.OpPush || c.Call.Op == queue.OpIndex
 	if !isWrite || c.Found == nil || !c.Found.Exists() || c.Found.Queue == c.label {
 		return
 	}
@@ -219,16 +219,16 @@ func (s *sweptAfterError) refused(c *call) {
 	})
 }
 
-func (s *sweptAfterError) wrote(c *call, change *engine.Change) {
+func (s *sweptAfterError) wrote(c *call, change *queue.Change) {
 	if len(s.ByID) > 0 && change.Before.Queue != change.After.Queue {
 		delete(s.ByID, c.Call.ID)
 	}
 }
 
-func (s *sweptAfterError) removed(c *call, item *engine.Item) {
+func (s *sweptAfterError) removed(c *call, item *queue.Item) {
 	move, ok := s.ByID[item.ID]
 	delete(s.ByID, item.ID)
-	if ok && c.Call.Op == engine.OpSweep && item.Queue == c.label && move.isOfLatestTraversal(&c.source.Labels) {
+	if ok && c.Call.Op == queue.OpSweep && item.Queue == c.label && move.isOfLatestTraversal(&c.source.Labels) {
 		c.report(occurrence{id: item.ID, calls: []uint64{move.At.Seq, c.Seq}, fromFault: move.FromFault},
 			"The %s of %s in call %d was refused (%s), so it stayed under %s, and the sweep in call %d removed it "+
 				"(rule D4).", move.Op, itemID(item.ID), move.At.Seq, move.Reason, c.label, c.Seq)
@@ -276,7 +276,7 @@ type unawaitedSweep struct {
 
 type unfinishedSweep struct {
 	Seq   uint64
-	Until engine.Time
+	Until queue.Time
 	// AnswerDropped says that the connector never learnt which operation to wait for.
 	AnswerDropped bool
 }
@@ -295,8 +295,8 @@ func (s *unawaitedSweep) operationDone(seq uint64) {
 	maps.DeleteFunc(s.ByLabel, func(_ string, sweep unfinishedSweep) bool { return sweep.Seq == seq })
 }
 
-func (s *unawaitedSweep) wrote(c *call, _ *engine.Change) {
-	if len(s.ByLabel) == 0 || c.Call.Op == engine.OpFail {
+func (s *unawaitedSweep) wrote(c *call, _ *queue.Change) {
+	if len(s.ByLabel) == 0 || c.Call.Op == queue.OpFail {
 		return
 	}
 	if sweep := s.ByLabel[c.label]; c.At < sweep.Until {
@@ -332,8 +332,8 @@ type sharedLabel struct {
 	Numbers table[string, uint16]
 }
 
-func (s *sharedLabel) wrote(c *call, _ *engine.Change) {
-	if c.Call.Op != engine.OpFail {
+func (s *sharedLabel) wrote(c *call, _ *queue.Change) {
+	if c.Call.Op != queue.OpFail {
 		s.Writers.set(c.item, s.numberOf(c))
 	}
 }
@@ -352,11 +352,11 @@ func (s *sharedLabel) numberOf(c *call) uint16 {
 	return uint16(len(s.Names))
 }
 
-func (s *sharedLabel) removed(c *call, item *engine.Item) {
+func (s *sharedLabel) removed(c *call, item *queue.Item) {
 	writer := s.Writers.get(c.item)
 	s.Writers.set(c.item, 0)
 	sweeper := c.Call.Connector
-	if c.Call.Op == engine.OpSweep && writer != 0 && sweeper != "" && s.Names[writer-1] != sweeper {
+	if c.Call.Op == queue.OpSweep && writer != 0 && sweeper != "" && s.Names[writer-1] != sweeper {
 		c.report(occurrence{id: item.ID, calls: []uint64{c.Seq}},
 			"The sweep of %s by %s removed %s, which %s had written last (rule D4).",
 			c.label, sweeper, itemID(item.ID), s.Names[writer-1])

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/queue"
 )
 
 // examination is all that the doctor has made of the calls up to one. It follows from those calls alone.
@@ -22,7 +23,7 @@ type examination struct {
 type totals struct {
 	Seq             uint64 // of the last call that it has passed
 	Calls, Refusals int
-	From, To        engine.Time
+	From, To        queue.Time
 
 	Unrouted unrouted
 	// MissedCalls left the journal before a doctor saw them.
@@ -47,37 +48,37 @@ func (x *examination) source(name string) *sourceState {
 func (x *examination) sourceNames() []string { return slices.Sorted(maps.Keys(x.sources)) }
 
 // examine takes in the next call, which is no revert. The view may be nil if the entry holds all of its changes.
-func (x *examination) examine(entry *engine.Entry, v *engine.View) error {
+func (x *examination) examine(entry *queue.Entry, v *engine.View) error {
 	x.Seq = entry.Seq
 	op, succeeded := entry.Call.Op, entry.Refusal == nil
-	if x.scans != nil && op != engine.OpPoll && op != engine.OpAdvance && (entry.Changed() || op == engine.OpSweep) {
+	if x.scans != nil && op != queue.OpPoll && op != queue.OpAdvance && (entry.Changed() || op == queue.OpSweep) {
 		x.scans = nil
 	}
 	x.current = call{Entry: entry, label: entry.Call.Label(), view: v}
 	c := &x.current
 	switch {
-	case op == engine.OpReset && succeeded:
+	case op == queue.OpReset && succeeded:
 		*x = *newExamination(entry.Seq)
-	case op == engine.OpImport:
-		c.eachChange(func(change *engine.Change) {
+	case op == queue.OpImport:
+		c.eachChange(func(change *queue.Change) {
 			c.source = x.source(change.After.Source)
 			c.item = c.source.numberOf(change.After.ID)
 			c.source.examineChange(c, change)
 		})
-	case op == engine.OpCheckpoint || op == engine.OpTraversal: // indexq's own bookkeeping
+	case op == queue.OpCheckpoint || op == queue.OpTraversal: // indexq's own bookkeeping
 	case entry.Call.Source != "":
 		x.count(entry)
 		x.source(entry.Call.Source).examine(c)
-	case op == engine.OpRequest && succeeded:
+	case op == queue.OpRequest && succeeded:
 		x.operationsDone(entry.Call.Targets)
-	case op == engine.OpRequest:
+	case op == queue.OpRequest:
 		x.count(entry)
 		x.Unrouted.refused(entry)
 	}
 	return c.err
 }
 
-func (x *examination) count(entry *engine.Entry) {
+func (x *examination) count(entry *queue.Entry) {
 	if x.Calls == 0 {
 		x.From = entry.At
 	}

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/queue"
 )
 
 const (
@@ -39,7 +40,7 @@ type examiner struct {
 func newExaminer(e *engine.Engine) *examiner { return &examiner{snapshots: snapshots{engine: e}} }
 
 // Observe implements engine.Follower.
-func (x *examiner) Observe(entry *engine.Entry, look func(func(*engine.View) error) error) error {
+func (x *examiner) Observe(entry *queue.Entry, look func(func(*engine.View) error) error) error {
 	if isRevert(entry) {
 		x.lastRevert.Store(entry.Seq)
 	}
@@ -92,11 +93,11 @@ func (x *examiner) verdict() (Verdict, error) {
 	return verdict, err
 }
 
-func isRevert(entry *engine.Entry) bool {
-	return entry.Call.Op == engine.OpRevert && entry.Refusal == nil
+func isRevert(entry *queue.Entry) bool {
+	return entry.Call.Op == queue.OpRevert && entry.Refusal == nil
 }
 
-func isLarge(entry *engine.Entry) bool { return entry.Total > len(entry.Changes) }
+func isLarge(entry *queue.Entry) bool { return entry.Total > len(entry.Changes) }
 
 // forgetOnError drops an examination that a failure may have left half-way through a call.
 func (x *examiner) forgetOnError(err error) error {
@@ -131,8 +132,8 @@ func (x *examiner) readOn(v *engine.View, limit int, undone *undoneCalls) (err e
 	if err != nil || x.examination.Seq >= v.Seq {
 		return err
 	}
-	var entry engine.Entry // one variable, so that no entry is copied to the heap
-	readErr := v.Entries(x.examination.Seq+1, v.Seq, func(next engine.Entry) bool {
+	var entry queue.Entry // one variable, so that no entry is copied to the heap
+	readErr := v.Entries(x.examination.Seq+1, v.Seq, func(next queue.Entry) bool {
 		entry = next
 		switch {
 		case isRevert(&entry) && undone == nil:
@@ -149,7 +150,7 @@ func (x *examiner) readOn(v *engine.View, limit int, undone *undoneCalls) (err e
 	return cmp.Or(err, readErr)
 }
 
-func (x *examiner) examine(entry *engine.Entry, v *engine.View) error {
+func (x *examiner) examine(entry *queue.Entry, v *engine.View) error {
 	// A large call, or a run of kept calls, may push all others out of the journal, and must then still be undoable.
 	if isLarge(entry) || entry.Seq == x.snapshots.engine.KeptFrom() {
 		if err := x.save(); err != nil {
@@ -167,7 +168,7 @@ func (x *examiner) examine(entry *engine.Entry, v *engine.View) error {
 }
 
 // workOf follows the two bounds of the journal: it counts a call as 1, and adds 1 for about 2 KB that it takes up.
-func workOf(entry *engine.Entry) int {
+func workOf(entry *queue.Entry) int {
 	const bytesPerUnit, bytesPerChange = 2048, 100
 	size := entry.Total * bytesPerChange
 	for i := range entry.Changes {
@@ -227,7 +228,7 @@ type itemVersion struct{ source, id, version string }
 func findUndone(v *engine.View, seen uint64) (*undoneCalls, error) {
 	undone := &undoneCalls{calls: map[uint64]bool{}, earliest: v.Seq, versions: map[itemVersion]bool{}}
 	affected := map[uint64]bool{}
-	err := v.Entries(v.Seq, v.FirstSeq, func(entry engine.Entry) bool {
+	err := v.Entries(v.Seq, v.FirstSeq, func(entry queue.Entry) bool {
 		if !isRevert(&entry) {
 			return true
 		}
@@ -245,7 +246,7 @@ func findUndone(v *engine.View, seen uint64) (*undoneCalls, error) {
 
 // leavesOut is asked about each entry in order, and reports whether it does not count. A refused call changes nothing
 // and is never undone itself, so one that was refused for its version goes with the call that had set that version.
-func (u *undoneCalls) leavesOut(entry *engine.Entry) bool {
+func (u *undoneCalls) leavesOut(entry *queue.Entry) bool {
 	sent := &entry.Call
 	switch {
 	case isRevert(entry):

@@ -6,7 +6,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/queue"
 )
 
 // The parts of sourceFacts, except for passes.
@@ -60,12 +60,12 @@ func (l *labels) peek(name string) labelUse {
 }
 
 // wrote takes note of a push or an index call. listing says that a traversal has come to the item.
-func (l *labels) wrote(c *call, change *engine.Change, listing bool) {
+func (l *labels) wrote(c *call, change *queue.Change, listing bool) {
 	before := &change.Before
 	moved := before.Exists() && before.Queue != c.label
 	// An error or a requeue mostly answers an old poll, and then says nothing about which label is in use.
 	// But during an outage a whole traversal may move its items with errors alone.
-	movedByError := c.Call.Type == engine.PushRepositoryError && before.Hold != engine.Reserved &&
+	movedByError := c.Call.Type == queue.PushRepositoryError && before.Hold != queue.Reserved &&
 		c.Call.Queue != "" && before.Queue != c.label
 	if c.handsBack() && !movedByError {
 		return
@@ -160,7 +160,7 @@ const (
 	unanswered shortHashes = 1 << 63
 )
 
-func shorten(hashes *engine.Hashes) (short shortHashes) {
+func shorten(hashes *queue.Hashes) (short shortHashes) {
 	for i, hash := range [...]string{hashes.Content, hashes.Metadata, hashes.Data} {
 		if hash != "" {
 			short |= max(1, shortHashes(xxhash.Sum64String(hash))&shortHashMask) << (i * shortHashBits)
@@ -169,7 +169,7 @@ func shorten(hashes *engine.Hashes) (short shortHashes) {
 	return short
 }
 
-// agreeWith is engine.Hashes.AgreeWith.
+// agreeWith is queue.Hashes.AgreeWith.
 func (h shortHashes) agreeWith(stored shortHashes) bool {
 	for shift := 0; shift < 3*shortHashBits; shift += shortHashBits {
 		mask := shortHashMask << shift
@@ -190,10 +190,10 @@ func (p *pushes) latest(item itemNumber) (hashes shortHashes, waiting bool) {
 func (p *pushes) announcesChange(c *call) bool {
 	before, waiting := p.latest(c.item)
 	now := shorten(&c.Call.Hashes)
-	return c.Rules.Has(engine.P6) || now != 0 && now != before && (waiting || !c.Rules.Has(engine.P2))
+	return c.Rules.Has(queue.P6) || now != 0 && now != before && (waiting || !c.Rules.Has(queue.P2))
 }
 
-func (p *pushes) wrote(c *call, change *engine.Change) {
+func (p *pushes) wrote(c *call, change *queue.Change) {
 	if c.accepts() {
 		hashes, _ := p.latest(c.item)
 		if hashes != 0 && hashes.agreeWith(shorten(&change.After.Hashes)) {
@@ -202,11 +202,11 @@ func (p *pushes) wrote(c *call, change *engine.Change) {
 		p.Latest.set(c.item, hashes)
 		return
 	}
-	reserved := c.Rules.Has(engine.P13)
+	reserved := c.Rules.Has(queue.P13)
 	switch {
-	case c.Rules.Has(engine.P2) && !reserved, c.Rules.Has(engine.P6) && reserved:
+	case c.Rules.Has(queue.P2) && !reserved, c.Rules.Has(queue.P6) && reserved:
 		p.forget(c.item)
-	case c.Call.Hashes != engine.Hashes{}:
+	case c.Call.Hashes != queue.Hashes{}:
 		p.Latest.set(c.item, shorten(&c.Call.Hashes)|unanswered)
 	}
 }
@@ -224,8 +224,8 @@ type stateItems struct {
 	TooMany bool
 }
 
-func holdsState(payload string, hashes engine.Hashes) bool {
-	return payload != "" && hashes == engine.Hashes{}
+func holdsState(payload string, hashes queue.Hashes) bool {
+	return payload != "" && hashes == queue.Hashes{}
 }
 
 // see takes note of a call, refused or not.
@@ -233,15 +233,15 @@ func (s *stateItems) see(c *call) {
 	sent := &c.Call
 	switch {
 	case s.TooMany:
-	case sent.Op == engine.OpGet && sent.Wire != nil && !s.has(sent.ID):
-		absent := c.Refusal != nil && c.Refusal.Code == engine.NotFound
+	case sent.Op == queue.OpGet && sent.Wire != nil && !s.has(sent.ID):
+		absent := c.Refusal != nil && c.Refusal.Code == queue.NotFound
 		if absent || c.Found != nil && holdsState(c.Found.Payload, c.Found.Hashes) {
 			s.IDs = append(s.IDs, sent.ID)
 		}
 		if len(s.IDs) > maxStateItems {
 			*s = stateItems{TooMany: true}
 		}
-	case len(s.IDs) > 0 && (sent.Op == engine.OpPush || sent.Op == engine.OpIndex):
+	case len(s.IDs) > 0 && (sent.Op == queue.OpPush || sent.Op == queue.OpIndex):
 		if !holdsState(sent.Payload, sent.Hashes) {
 			s.IDs = slices.DeleteFunc(s.IDs, func(id string) bool { return id == sent.ID })
 		}

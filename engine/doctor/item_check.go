@@ -6,23 +6,24 @@ import (
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/access"
 	"github.com/indexq/indexq/engine/cloudsearch"
+	"github.com/indexq/indexq/engine/queue"
 )
 
 // itemJudge is a check that judges each item as it is stored now, and so works on an imported snapshot too.
 type itemJudge interface {
 	// concerns picks out, without reading a document, the items that judge must see.
-	concerns(item *engine.Item) bool
-	judge(scan *itemScan, item *engine.Item) error
+	concerns(item *queue.Item) bool
+	judge(scan *itemScan, item *queue.Item) error
 }
 
 // itemCheck is the state of a check that a J carries out. It remembers only whether a scan can be of use.
 type itemCheck[J itemJudge] struct{ SawConcern bool }
 
-func (s *itemCheck[J]) changed(c *call, change *engine.Change) {
+func (s *itemCheck[J]) changed(c *call, change *queue.Change) {
 	var j J
 	// A journal from format 1 does not describe its documents.
 	undescribed := change.After.Digest.Document == 0 &&
-		(c.Call.Op == engine.OpImport || c.Call.Op == engine.OpIndex && c.Call.OverHTTP())
+		(c.Call.Op == queue.OpImport || c.Call.Op == queue.OpIndex && c.Call.OverHTTP())
 	s.SawConcern = s.SawConcern || undescribed || j.concerns(&change.After)
 }
 
@@ -70,7 +71,7 @@ func scanItems[J itemJudge](r *review) (itemFindings[J], error) {
 	checker, err := access.NewChecker(r.view)
 	schema, schemaErr := r.view.Schema(r.source.name)
 	scan := itemScan{view: r.view, checker: checker, schema: cloudsearch.ReadSchema(schema)}
-	scanErr := r.eachItem(func(item *engine.Item) {
+	scanErr := r.eachItem(func(item *queue.Item) {
 		if err == nil && j.concerns(item) {
 			err = j.judge(&scan, item)
 		}
@@ -93,7 +94,7 @@ func (s *itemScan) cannotJudge(why phrase) {
 }
 
 // occurrenceIn leads to the last calls about an item and about the others that have a part in its fault.
-func occurrenceIn(item *engine.Item, others ...engine.Item) occurrence {
+func occurrenceIn(item *queue.Item, others ...queue.Item) occurrence {
 	o := occurrence{id: item.ID, calls: []uint64{item.LastCall()}}
 	for _, other := range others {
 		o.calls = append(o.calls, other.LastCall())

@@ -5,10 +5,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
 	"github.com/indexq/indexq/engine/debugger"
 	"github.com/indexq/indexq/engine/doctor"
+	"github.com/indexq/indexq/engine/queue"
 )
 
 var (
@@ -17,7 +17,7 @@ var (
 	indexing   = []strategy{reindex, pushAndPoll, feed, recheck}
 )
 
-func isVictim(c *engine.Call) bool { return c.ID == victim }
+func isVictim(c *queue.Call) bool { return c.ID == victim }
 
 var bugsInTheQueue = []bug{
 	{
@@ -33,7 +33,7 @@ var bugsInTheQueue = []bug{
 		strategies: traversing,
 		sweeps:     true,
 		alter: func(c *connector, r *request) {
-			if r.op == engine.OpSweep {
+			if r.op == queue.OpSweep {
 				r.label = c.label()
 			}
 		},
@@ -45,7 +45,7 @@ var bugsInTheQueue = []bug{
 		sweeps:     true,
 		alter: func(c *connector, r *request) {
 			r.label = c.labels[0]
-			if r.op == engine.OpSweep {
+			if r.op == queue.OpSweep {
 				r.label = c.labels[1]
 			}
 		},
@@ -67,7 +67,7 @@ var bugsInTheQueue = []bug{
 		name:       "an exception in the worker",
 		mistake:    doctor.LeakedReservation,
 		strategies: polling,
-		skips:      func(_ *connector, r request) bool { return r.op == engine.OpIndex && r.id == victim },
+		skips:      func(_ *connector, r request) bool { return r.op == queue.OpIndex && r.id == victim },
 	},
 	{
 		name:       "a file that cannot be read",
@@ -92,7 +92,7 @@ var bugsInTheQueue = []bug{
 		mistake:    doctor.Starved,
 		strategies: polling,
 		alter: func(_ *connector, r *request) {
-			if r.op == engine.OpPoll {
+			if r.op == queue.OpPoll {
 				r.label = "elsewhere"
 			}
 		},
@@ -144,13 +144,13 @@ var bugsInWrites = []bug{
 		mistake:    doctor.ForgottenItems,
 		strategies: traversing,
 		sweeps:     true,
-		skips:      func(_ *connector, r request) bool { return r.op == engine.OpSweep },
+		skips:      func(_ *connector, r request) bool { return r.op == queue.OpSweep },
 	},
 	{
 		name:       "no delete",
 		mistake:    doctor.ForgottenItems,
 		strategies: traversing,
-		skips:      func(_ *connector, r request) bool { return r.op == engine.OpDelete },
+		skips:      func(_ *connector, r request) bool { return r.op == queue.OpDelete },
 	},
 	{
 		name:       "the time in the hash",
@@ -201,7 +201,7 @@ var bugsInWrites = []bug{
 		mistake:    doctor.UnawaitedSweep,
 		strategies: traversing,
 		labels:     []string{"A", "B"},
-		skips:      func(_ *connector, r request) bool { return r.op == engine.OpRequest },
+		skips:      func(_ *connector, r request) bool { return r.op == queue.OpRequest },
 		fault:      &debugger.Fault{Kind: debugger.FaultSlowSweep, For: 100 * time.Hour},
 	},
 	{

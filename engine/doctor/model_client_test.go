@@ -12,13 +12,13 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
+	"github.com/indexq/indexq/engine/queue"
 )
 
 // request is a call of the model connector, before it is put into HTTP.
 type request struct {
-	op                engine.Op
+	op                queue.Op
 	connector, id     string
 	label, version    string
 	hash, payload     string
@@ -50,25 +50,25 @@ func (c client) encode(r request) (method, path string, body []byte) {
 	items := "/v1/indexing/datasources/" + c.source + "/items"
 	item := items + "/" + url.PathEscape(r.id)
 	envelope := cloudsearch.Envelope{ConnectorName: r.connector}
-	queue := cloudsearch.QueueRequest{Envelope: envelope, Queue: r.label}
+	queueName := cloudsearch.QueueRequest{Envelope: envelope, Queue: r.label}
 	switch r.op {
-	case engine.OpPush:
+	case queue.OpPush:
 		pushed := cloudsearch.PushItem{Type: r.pushType, Queue: r.label, Payload: []byte(r.payload), ContentHash: r.hash}
 		body = cloudsearch.Marshal(cloudsearch.PushItemRequest{Envelope: envelope, Item: pushed})
 		return http.MethodPost, item + ":push", body
-	case engine.OpIndex:
+	case queue.OpIndex:
 		body = cloudsearch.Marshal(cloudsearch.IndexItemRequest{Envelope: envelope, Item: c.item(r), Mode: "SYNCHRONOUS"})
 		return http.MethodPost, item + ":index", body
-	case engine.OpDelete:
+	case queue.OpDelete:
 		version := base64.URLEncoding.EncodeToString([]byte(r.version))
 		return http.MethodDelete, item + "?mode=SYNCHRONOUS&version=" + url.QueryEscape(version), nil
-	case engine.OpPoll:
-		poll := cloudsearch.PollItemsRequest{QueueRequest: queue, Limit: pollLimit, StatusCodes: r.statuses}
+	case queue.OpPoll:
+		poll := cloudsearch.PollItemsRequest{QueueRequest: queueName, Limit: pollLimit, StatusCodes: r.statuses}
 		return http.MethodPost, items + ":poll", cloudsearch.Marshal(poll)
-	case engine.OpSweep:
-		return http.MethodPost, items + ":deleteQueueItems", cloudsearch.Marshal(queue)
-	case engine.OpUnreserve:
-		return http.MethodPost, items + ":unreserve", cloudsearch.Marshal(queue)
+	case queue.OpSweep:
+		return http.MethodPost, items + ":deleteQueueItems", cloudsearch.Marshal(queueName)
+	case queue.OpUnreserve:
+		return http.MethodPost, items + ":unreserve", cloudsearch.Marshal(queueName)
 	}
 	return http.MethodGet, "/v1/" + r.id, nil // an operation
 }

@@ -10,8 +10,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/rest/resttest"
 )
 
@@ -62,7 +62,7 @@ func (c *connector) label() string { return c.labels[c.round%len(c.labels)] }
 // run reports whether it came to its end. If not, it has removed nothing, and must be repeated.
 func (c *connector) run() bool {
 	c.gaveUp.Store(false)
-	c.call(request{op: engine.OpUnreserve, label: c.label()})
+	c.call(request{op: queue.OpUnreserve, label: c.label()})
 	c.list()
 	if c.strategy != reindex && c.strategy != feed {
 		c.inThreads(func(int) { c.work() })
@@ -142,7 +142,7 @@ func (c *connector) hashOf(id string) string {
 }
 
 func (c *connector) push(id string, pushType cloudsearch.PushType) request {
-	r := request{op: engine.OpPush, id: id, label: c.label(), pushType: pushType}
+	r := request{op: queue.OpPush, id: id, label: c.label(), pushType: pushType}
 	if c.payloads {
 		r.payload = "about " + id
 	}
@@ -151,9 +151,9 @@ func (c *connector) push(id string, pushType cloudsearch.PushType) request {
 
 func (c *connector) indexOrDelete(id string) request {
 	r := c.push(id, "")
-	r.op, r.version = engine.OpDelete, fmt.Sprintf("%08d", c.version.Add(1))
+	r.op, r.version = queue.OpDelete, fmt.Sprintf("%08d", c.version.Add(1))
 	if d, exists := c.repository.documents[id]; exists {
-		r.op, r.hash, r.text, r.folder = engine.OpIndex, c.hashOf(id), d.text, d.folder
+		r.op, r.hash, r.text, r.folder = queue.OpIndex, c.hashOf(id), d.text, d.folder
 		r.url = "https://files.example/" + id
 	}
 	return r
@@ -161,7 +161,7 @@ func (c *connector) indexOrDelete(id string) request {
 
 // work polls until the queue is empty, or has brought nothing new for long.
 func (c *connector) work() {
-	poll := request{op: engine.OpPoll, label: c.label()}
+	poll := request{op: queue.OpPoll, label: c.label()}
 	if c.strategy == pushAndPoll || c.strategy == queuedFeed {
 		poll.statuses = []cloudsearch.StatusCode{"ERROR", "MODIFIED", "NEW_ITEM"}
 	}
@@ -180,7 +180,7 @@ func (c *connector) process(it cloudsearch.Item) {
 	_, wireID, _ := cloudsearch.SplitName(it.Name)
 	id := cloudsearch.SlashedID(wireID)
 	r := c.indexOrDelete(id)
-	if stored, _, _ := it.Hashes(); r.op == engine.OpIndex && stored == r.hash && it.Status.Code == "ACCEPTED" {
+	if stored, _, _ := it.Hashes(); r.op == queue.OpIndex && stored == r.hash && it.Status.Code == "ACCEPTED" {
 		r = c.push(id, cloudsearch.PushNotModified)
 	}
 	c.call(r)
@@ -202,7 +202,7 @@ func (c *connector) removeDeleted() {
 		return
 	}
 	for _, id := range slices.Sorted(maps.Keys(c.known)) {
-		if r := c.indexOrDelete(id); r.op == engine.OpDelete && !c.call(r).mayPass() {
+		if r := c.indexOrDelete(id); r.op == queue.OpDelete && !c.call(r).mayPass() {
 			delete(c.known, id)
 		}
 	}
@@ -212,13 +212,13 @@ func (c *connector) removeDeleted() {
 }
 
 func (c *connector) sweep(label string) {
-	got := c.call(request{op: engine.OpSweep, label: label})
+	got := c.call(request{op: queue.OpSweep, label: label})
 	for {
 		var operation cloudsearch.Operation
 		if json.Unmarshal(got.body, &operation) != nil || operation.Done || operation.Name == "" {
 			return
 		}
-		got = c.call(request{op: engine.OpRequest, id: operation.Name})
+		got = c.call(request{op: queue.OpRequest, id: operation.Name})
 		if got.body != nil {
 			c.server.Advance(4 * time.Hour)
 		}

@@ -10,10 +10,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
 	"github.com/indexq/indexq/engine/debugger"
 	"github.com/indexq/indexq/engine/doctor"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/rest/resttest"
 )
 
@@ -42,7 +42,7 @@ func newConnector(t *testing.T, server *resttest.Server, source string, d design
 	transport := &http.Transport{MaxIdleConnsPerHost: d.threads}
 	t.Cleanup(transport.CloseIdleConnections)
 	if d.strategy == recheck || d.strategy == graph {
-		hold := engine.Call{Op: engine.OpSet, Setting: engine.SettingAcceptedHold, Duration: time.Hour}
+		hold := queue.Call{Op: queue.OpSet, Setting: queue.SettingAcceptedHold, Duration: time.Hour}
 		if _, err := server.Engine.Do(hold); err != nil {
 			t.Fatal(err)
 		}
@@ -65,12 +65,12 @@ func newServer(t *testing.T) *resttest.Server {
 // drawFaults returns what goes wrong in one run.
 func drawFaults(random *rand.Rand) []debugger.Fault {
 	seed := random.Uint64()
-	op := pick(random, engine.OpPush, engine.OpIndex, engine.OpDelete, engine.OpSweep)
+	op := pick(random, queue.OpPush, queue.OpIndex, queue.OpDelete, queue.OpSweep)
 	sometimes := func(kind debugger.FaultKind, rate float64) debugger.Fault {
 		return debugger.Fault{Kind: kind, Rate: rate, Seed: seed}
 	}
 	outage := debugger.Fault{Kind: debugger.Fault500, After: random.IntN(4)}
-	outage.Select = func(c *engine.Call) bool { return c.Op == op }
+	outage.Select = func(c *queue.Call) bool { return c.Op == op }
 	return pick(random,
 		nil,
 		[]debugger.Fault{sometimes(debugger.Fault429, 0.1), sometimes(debugger.Fault500, 0.05)},
@@ -149,7 +149,7 @@ type bug struct {
 // onIndex alters index calls.
 func onIndex(alter func(*connector, *request)) func(*connector, *request) {
 	return func(c *connector, r *request) {
-		if r.op == engine.OpIndex {
+		if r.op == queue.OpIndex {
 			alter(c, r)
 		}
 	}
@@ -214,7 +214,7 @@ func TestRequestsThatNameNoItem(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			server := newServer(t)
 			sender := client{http: http.DefaultClient, root: server.URL, source: "one"}
-			sender.send(request{op: engine.OpPush, id: "b"})
+			sender.send(request{op: queue.OpPush, id: "b"})
 			sender.roundTrip(c.method, c.path, "multipart/mixed; boundary=part", []byte("{}"))
 			verdict := server.Verdict()
 			if len(verdict.Findings) != c.findings || !strings.Contains(show(verdict), "named no data source: 1 refused") {

@@ -1,6 +1,6 @@
 package doctor
 
-import "github.com/indexq/indexq/engine"
+import "github.com/indexq/indexq/engine/queue"
 
 // passes divides the calls of a data source into stretches, in each of which most items are listed once. To list an
 // item is to push or index it of the connector's own accord, and not in answer to a poll or to its own push.
@@ -61,8 +61,8 @@ func (m passMark) inStretch(stretch uint32) passMark {
 }
 
 // track follows whether an item exists and is indexed. It returns how the number of items has changed.
-func (p *passes) track(c *call, item *engine.Item) (added int) {
-	if c.Call.Op == engine.OpPoll || c.item == noItem {
+func (p *passes) track(c *call, item *queue.Item) (added int) {
+	if c.Call.Op == queue.OpPoll || c.item == noItem {
 		return 0
 	}
 	mark := p.Marks.get(c.item)
@@ -80,7 +80,7 @@ func (p *passes) track(c *call, item *engine.Item) (added int) {
 	if !wasPresent {
 		added = 1
 		mark = markPresent.inStretch(max(p.Stretch, 1) - 1) // so that its first listing is no repeat
-		if c.Call.Op == engine.OpImport {
+		if c.Call.Op == queue.OpImport {
 			mark = mark.inStretch(p.Stretch)
 		}
 	}
@@ -93,13 +93,13 @@ func (p *passes) track(c *call, item *engine.Item) (added int) {
 }
 
 // wrote takes note of a push or an index call, and reports whether it lists the item.
-func (p *passes) wrote(c *call, change *engine.Change) (listing bool) {
+func (p *passes) wrote(c *call, change *queue.Change) (listing bool) {
 	if c.answerDropped() || c.item == noItem {
 		return false // the retry will count
 	}
 	mark := p.Marks.get(c.item)
-	reserved := change.Before.Hold == engine.Reserved
-	if c.Call.Op == engine.OpIndex {
+	reserved := change.Before.Hold == queue.Reserved
+	if c.Call.Op == queue.OpIndex {
 		listing = !reserved && mark&markPushed == 0
 		mark &^= markPushed
 	} else if !reserved || !c.handsBack() && !c.accepts() {
@@ -133,22 +133,22 @@ func (p *passes) keepContainer(container itemNumber) {
 	}
 }
 
-func (n *nextStretch) add(c *call, change *engine.Change) {
+func (n *nextStretch) add(c *call, change *queue.Change) {
 	n.Items++
 	before, after := &change.Before, &change.After
 	switch {
 	case !before.Exists():
-	case c.Rules.Has(engine.P2 | engine.P7):
+	case c.Rules.Has(queue.P2 | queue.P7):
 		n.Unchanged++
-	case c.Rules.Has(engine.P3|engine.P6) || before.Digest != after.Digest || before.Hashes != after.Hashes:
+	case c.Rules.Has(queue.P3|queue.P6) || before.Digest != after.Digest || before.Hashes != after.Hashes:
 		n.Changed++
-	case c.Call.Op == engine.OpIndex && (after.Digest.Document != 0 || after.Hashes != engine.Hashes{}):
+	case c.Call.Op == queue.OpIndex && (after.Digest.Document != 0 || after.Hashes != queue.Hashes{}):
 		n.Unchanged++
 	}
 }
 
 // addLatecomer counts an item that joins the current stretch when the next has begun. It was some stretches behind.
-func (n *nextStretch) addLatecomer(change *engine.Change, behind uint32) {
+func (n *nextStretch) addLatecomer(change *queue.Change, behind uint32) {
 	if !change.Before.Exists() {
 		n.Added++
 	} else if behind > 1 {

@@ -11,6 +11,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 )
 
@@ -97,9 +98,9 @@ func (r *review) sentence(format string, args []any) string {
 }
 
 // eachItem visits the items of the data source.
-func (r *review) eachItem(visit func(*engine.Item)) error {
-	var current engine.Item // one variable, so that no item is copied to the heap
-	return r.view.Each(engine.Scan{Source: r.source.name}, func(item engine.Item) bool {
+func (r *review) eachItem(visit func(*queue.Item)) error {
+	var current queue.Item // one variable, so that no item is copied to the heap
+	return r.view.Each(engine.Scan{Source: r.source.name}, func(item queue.Item) bool {
 		current = item
 		visit(&current)
 		return true
@@ -211,7 +212,7 @@ func (x *examination) addLimits(v *engine.View, verdict *Verdict) error {
 		verdict.Missed = append(verdict.Missed,
 			"An undo or redo reached further back than the doctor can. Findings may not reflect it.")
 	}
-	return v.EachNamed(engine.NamedPull, func(key engine.NamedKey, _ string) {
+	return v.EachNamed(queue.NamedPull, func(key queue.NamedKey, _ string) {
 		verdict.Missed = append(verdict.Missed, formatMessage(
 			"The pull of %s has not finished, so some of its items are missing. Run indexq pull again.", []any{key.Scope}))
 	})

@@ -11,6 +11,7 @@ import (
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
+	"github.com/indexq/indexq/engine/queue"
 )
 
 // The tests write calls as a script, because the command language cannot say what befell a call on the wire.
@@ -103,16 +104,16 @@ func (f *fixture) runOne(words []string) {
 
 // draft is a call whose options are being read.
 type draft struct {
-	engine.Call
+	queue.Call
 	fixture  *fixture
 	document *cloudsearch.Document
 	pause    time.Duration
 }
 
-func (f *fixture) parse(words []string) engine.Call {
+func (f *fixture) parse(words []string) queue.Call {
 	f.t.Helper()
 	d := &draft{fixture: f, pause: time.Second}
-	d.Wire = &engine.Wire{}
+	d.Wire = &queue.Wire{}
 	var arguments []string
 	for _, word := range words[1:] {
 		name, value, isOption := strings.Cut(word, "=")
@@ -137,40 +138,40 @@ func (f *fixture) parse(words []string) engine.Call {
 func (d *draft) setVerb(verb string, arguments []string) {
 	f, first := d.fixture, cmp.Or(arguments...)
 	opNames := map[string]string{"undo": "revert", "done": "request"}
-	d.Op = named(f.t, engine.Ops(), cmp.Or(opNames[verb], verb))
+	d.Op = named(f.t, queue.Ops(), cmp.Or(opNames[verb], verb))
 	if d.Op.HasSource() {
 		d.Source = f.source
 	}
 	switch d.Op {
-	case engine.OpSweep, engine.OpPoll, engine.OpUnreserve:
+	case queue.OpSweep, queue.OpPoll, queue.OpUnreserve:
 		d.Queue = first
-	case engine.OpAdvance:
+	case queue.OpAdvance:
 		d.Duration = f.duration(first)
-	case engine.OpRevert, engine.OpRequest:
+	case queue.OpRevert, queue.OpRequest:
 		for _, seq := range arguments {
 			d.Targets = append(d.Targets, uint64(f.number(seq)))
 		}
-	case engine.OpSchema:
+	case queue.OpSchema:
 		d.Payload = schemaWith(arguments)
-	case engine.OpImport:
+	case queue.OpImport:
 		d.Call = d.asImport(first)
 	default:
 		d.ID = first
-		d.AutoVersion = d.Version == "" && (d.Op == engine.OpIndex || d.Op == engine.OpDelete)
+		d.AutoVersion = d.Version == "" && (d.Op == queue.OpIndex || d.Op == queue.OpDelete)
 	}
 }
 
-func (d *draft) asImport(id string) engine.Call {
-	record := engine.Record{Document: d.Document, Item: engine.Item{
+func (d *draft) asImport(id string) queue.Call {
+	record := queue.Record{Document: d.Document, Item: queue.Item{
 		Source:    d.fixture.source,
 		ID:        id,
-		Status:    engine.Accepted,
+		Status:    queue.Accepted,
 		Queue:     d.Queue,
 		Version:   "1",
 		Hashes:    d.Hashes,
 		Container: d.Container,
 	}}
-	return engine.Call{Op: engine.OpImport, Records: func(yield func(engine.Record, error) bool) { yield(record, nil) }}
+	return queue.Call{Op: queue.OpImport, Records: func(yield func(queue.Record, error) bool) { yield(record, nil) }}
 }
 
 // sent returns the call's document, which everyone may read.
@@ -207,26 +208,26 @@ var options = map[string]func(d *draft, value string){
 		d.sent().Content = &cloudsearch.Content{InlineContent: []byte(v), ContentFormat: cloudsearch.FormatText}
 	},
 	"type": func(d *draft, v string) {
-		types := []engine.PushType{
-			engine.PushModified, engine.PushNotModified, engine.PushRepositoryError, engine.PushRequeue,
+		types := []queue.PushType{
+			queue.PushModified, queue.PushNotModified, queue.PushRepositoryError, queue.PushRequeue,
 		}
 		d.Type = named(d.fixture.t, types, v)
 	},
 	"status": func(d *draft, v string) {
 		for name := range strings.SplitSeq(v, ",") {
-			d.Statuses = d.Statuses.With(named(d.fixture.t, engine.Statuses(), name))
+			d.Statuses = d.Statuses.With(named(d.fixture.t, queue.Statuses(), name))
 		}
 	},
 	// bad refuses the call for its body, with the value as the message.
-	"bad": func(d *draft, v string) { d.Refuse = engine.Refusef(engine.InvalidArgument, "%s", v) },
+	"bad": func(d *draft, v string) { d.Refuse = queue.Refusef(queue.InvalidArgument, "%s", v) },
 	// fault is an injected 429, 500 or 503, or drop for a lost answer.
 	"fault": func(d *draft, v string) {
 		if v == "drop" {
 			d.Wire.Dropped = true
 			return
 		}
-		codes := map[string]engine.Code{"429": engine.ResourceExhausted, "500": engine.Internal, "503": engine.Unavailable}
-		d.Refuse, d.Wire.Injected = engine.Refusef(codes[v], "injected"), true
+		codes := map[string]queue.Code{"429": queue.ResourceExhausted, "500": queue.Internal, "503": queue.Unavailable}
+		d.Refuse, d.Wire.Injected = queue.Refusef(codes[v], "injected"), true
 	},
 	// slow is for how long a sweep stays unfinished.
 	"slow": func(d *draft, v string) { d.Wire.UnfinishedUntil = d.fixture.engine.Now().Add(d.fixture.duration(v)) },

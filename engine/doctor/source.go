@@ -3,7 +3,7 @@ package doctor
 import (
 	"github.com/cespare/xxhash/v2"
 
-	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/queue"
 )
 
 // maxItems bounds the ids that get a number in one data source, and with them every column.
@@ -107,20 +107,20 @@ func (s *sourceState) examine(c *call) {
 		return
 	}
 	op := c.Call.Op
-	named := op == engine.OpPush || op == engine.OpIndex || op == engine.OpFail
+	named := op == queue.OpPush || op == queue.OpIndex || op == queue.OpFail
 	contained := 0
-	c.eachChange(func(change *engine.Change) {
+	c.eachChange(func(change *queue.Change) {
 		c.item = s.numberOf(change.After.ID)
 		s.examineChange(c, change)
 		if named {
 			s.examineWrite(c, change)
 			named = false // what follows is a container that the call created
 		}
-		if op == engine.OpSweep && change.Before.Queue != c.label {
+		if op == queue.OpSweep && change.Before.Queue != c.label {
 			contained++
 		}
 	})
-	if op == engine.OpSweep {
+	if op == queue.OpSweep {
 		s.examineSweep(c, contained)
 	}
 	for _, o := range s.successObservers {
@@ -131,7 +131,7 @@ func (s *sourceState) examine(c *call) {
 }
 
 func (s *sourceState) examineRefusal(c *call) {
-	if op := c.Call.Op; op == engine.OpPush || op == engine.OpIndex || op == engine.OpDelete {
+	if op := c.Call.Op; op == queue.OpPush || op == queue.OpIndex || op == queue.OpDelete {
 		c.item = s.numberOf(c.Call.ID)
 	}
 	for _, o := range s.refusalObservers {
@@ -140,8 +140,8 @@ func (s *sourceState) examineRefusal(c *call) {
 	}
 }
 
-func (s *sourceState) examineChange(c *call, change *engine.Change) {
-	if change.Before.Exists() && (!change.After.Exists() || c.Call.Op == engine.OpImport) {
+func (s *sourceState) examineChange(c *call, change *queue.Change) {
+	if change.Before.Exists() && (!change.After.Exists() || c.Call.Op == queue.OpImport) {
 		for _, o := range s.removalObservers {
 			c.check = o.check
 			o.state.removed(c, &change.Before)
@@ -156,12 +156,12 @@ func (s *sourceState) examineChange(c *call, change *engine.Change) {
 }
 
 // examineWrite updates the facts last, so that checks see them as they were before the call.
-func (s *sourceState) examineWrite(c *call, change *engine.Change) {
+func (s *sourceState) examineWrite(c *call, change *queue.Change) {
 	for _, o := range s.writeObservers {
 		c.check = o.check
 		o.state.wrote(c, change)
 	}
-	if c.Call.Op != engine.OpFail {
+	if c.Call.Op != queue.OpFail {
 		listing := s.Passes.wrote(c, change)
 		s.Labels.wrote(c, change, listing)
 		s.Pushes.wrote(c, change)

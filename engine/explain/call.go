@@ -6,12 +6,12 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 )
 
 // Call says what a call changed, and why.
-func Call(e engine.Entry) string {
+func Call(e queue.Entry) string {
 	if e.Refusal != nil {
 		return fmt.Sprintf("Refused with %s: %s.", e.Refusal.Code, refusalReason(e))
 	}
@@ -22,33 +22,33 @@ func Call(e engine.Entry) string {
 }
 
 // describers has a function for each kind of call that changes or returns something.
-var describers = map[engine.Op]func(engine.Entry) string{
-	engine.OpPush:       push,
-	engine.OpPoll:       poll,
-	engine.OpIndex:      index,
-	engine.OpFail:       fail,
-	engine.OpGet:        get,
-	engine.OpDelete:     deletion,
-	engine.OpSweep:      sweep,
-	engine.OpUnreserve:  release,
-	engine.OpExpire:     release,
-	engine.OpAdvance:    advance,
-	engine.OpSet:        set,
-	engine.OpCheckpoint: checkpoint,
-	engine.OpSchema:     schema,
-	engine.OpMember:     member,
-	engine.OpIdentity:   identity,
-	engine.OpStrict:     strict,
-	engine.OpTraversal:  traversalState,
-	engine.OpImport:     importItems,
-	engine.OpReset:      reset,
-	engine.OpRevert:     revert,
+var describers = map[queue.Op]func(queue.Entry) string{
+	queue.OpPush:       push,
+	queue.OpPoll:       poll,
+	queue.OpIndex:      index,
+	queue.OpFail:       fail,
+	queue.OpGet:        get,
+	queue.OpDelete:     deletion,
+	queue.OpSweep:      sweep,
+	queue.OpUnreserve:  release,
+	queue.OpExpire:     release,
+	queue.OpAdvance:    advance,
+	queue.OpSet:        set,
+	queue.OpCheckpoint: checkpoint,
+	queue.OpSchema:     schema,
+	queue.OpMember:     member,
+	queue.OpIdentity:   identity,
+	queue.OpStrict:     strict,
+	queue.OpTraversal:  traversalState,
+	queue.OpImport:     importItems,
+	queue.OpReset:      reset,
+	queue.OpRevert:     revert,
 }
 
 // Change names an item, and says how its label and status changed.
-func Change(c engine.Change) string { return ID(c.After.ID) + " " + transition(c) }
+func Change(c queue.Change) string { return ID(c.After.ID) + " " + transition(c) }
 
-func transition(c engine.Change) string {
+func transition(c queue.Change) string {
 	before, after := c.Before, c.After
 	if !after.Exists() {
 		return "is removed from " + text.Brief(before.Queue)
@@ -64,30 +64,30 @@ func transition(c engine.Change) string {
 	return status + when(relabelled, " and moves %s → %s", text.Brief(before.Queue), text.Brief(after.Queue))
 }
 
-func poll(e engine.Entry) string {
+func poll(e queue.Entry) string {
 	label := text.Brief(e.Call.Label())
 	if e.Count == 0 {
 		withStatus := when(e.Call.Statuses != 0, " with the status %s", e.Call.Statuses)
 		return fmt.Sprintf("Nothing returned: the label %s has no item%s that is ready to be polled.", label, withStatus)
 	}
 	return fmt.Sprintf("Returned %s from %s, by status and then by age: %s. What a poll returns is reserved for %s.",
-		text.Count(e.Count, "item"), label, changedIDs(e), text.Duration(e.Settings[engine.SettingReservation]))
+		text.Count(e.Count, "item"), label, changedIDs(e), text.Duration(e.Settings[queue.SettingReservation]))
 }
 
-func index(e engine.Entry) string {
+func index(e queue.Entry) string {
 	before, after := e.Changes[0].Before, e.Changes[0].After
-	wasReserved := before.HoldAt(e.At) == engine.Reserved
+	wasReserved := before.HoldAt(e.At) == queue.Reserved
 	sentence := fmt.Sprintf("%s: version %s is indexed%s.",
 		Change(e.Changes[0]), text.Brief(after.Version), when(wasReserved, ", which ends the reservation"))
 	if lost := lostFields(before, after); len(lost) > 0 {
 		sentence += fmt.Sprintf(" Index replaces the whole item, so it lost its %s.", joinWithAnd(lost))
 	}
 	return sentence + documentNote(e) + defaultLabelNote(e) + waitNote(e) +
-		when(e.Rules.Has(engine.I4), " Its container %s did not exist, and is now a NEW_ITEM under default.",
+		when(e.Rules.Has(queue.I4), " Its container %s did not exist, and is now a NEW_ITEM under default.",
 			ID(after.Container))
 }
 
-func lostFields(before, after engine.Item) (lost []string) {
+func lostFields(before, after queue.Item) (lost []string) {
 	for _, field := range []struct{ name, before, after string }{
 		{"payload", before.Payload, after.Payload},
 		{"hash", before.Hashes.Content, after.Hashes.Content},
@@ -100,32 +100,32 @@ func lostFields(before, after engine.Item) (lost []string) {
 	return lost
 }
 
-func fail(e engine.Entry) string {
+func fail(e queue.Entry) string {
 	return Change(e.Changes[0]) + ": processing failed after the index call. Polls return ERROR items first."
 }
 
-func get(e engine.Entry) string {
+func get(e queue.Entry) string {
 	return fmt.Sprintf("%s is %s under %s.", ID(e.Call.ID), e.Found.Status, text.Brief(e.Found.Queue))
 }
 
-func deletion(e engine.Entry) string {
+func deletion(e queue.Entry) string {
 	contents := when(e.Count > 1, " and the %s in it", text.Count(e.Count-1, "item"))
 	return fmt.Sprintf("Deleted %s%s. For %s, indexing this id again needs a version above %s.",
-		ID(e.Call.ID), contents, text.Duration(e.Settings[engine.SettingRetention]), text.Brief(e.Call.Version)) +
+		ID(e.Call.ID), contents, text.Duration(e.Settings[queue.SettingRetention]), text.Brief(e.Call.Version)) +
 		hiddenNote(e.Hidden, "hides")
 }
 
-func sweep(e engine.Entry) string {
+func sweep(e queue.Entry) string {
 	label := text.Brief(e.Call.Label())
 	if e.Count == 0 {
 		return fmt.Sprintf("Nothing has the label %s, so the sweep removed nothing.", label)
 	}
-	contents := when(e.Rules.Has(engine.D5), ", and what those items contain under any label")
+	contents := when(e.Rules.Has(queue.D5), ", and what those items contain under any label")
 	return fmt.Sprintf("Removed %s (%s): a sweep removes every item with the label %s%s.",
 		text.Count(e.Count, "item"), changedIDs(e), label, contents) + hiddenNote(e.Hidden, "hides")
 }
 
-func release(e engine.Entry) string {
+func release(e queue.Entry) string {
 	if e.Count == 0 {
 		return "There was no reservation to end."
 	}
@@ -133,73 +133,73 @@ func release(e engine.Entry) string {
 		text.Count(e.Count, "reservation"), changedIDs(e))
 }
 
-func advance(e engine.Entry) string {
+func advance(e queue.Entry) string {
 	expired := when(e.Count > 0, " %s ran out, so what was reserved can be polled again.",
 		text.Count(e.Count, "reservation"))
 	return fmt.Sprintf("The clock moved on by %s.%s", text.Duration(e.Call.Duration), expired)
 }
 
-func set(e engine.Entry) string {
+func set(e queue.Entry) string {
 	return fmt.Sprintf("%s is now %s. Deadlines that are already set do not change.",
 		e.Call.Setting, text.Duration(e.Call.Duration))
 }
 
-func checkpoint(e engine.Entry) string {
+func checkpoint(e queue.Entry) string {
 	return fmt.Sprintf("The checkpoint %s is now %s.", text.Brief(e.Call.ID), valueOrEmpty(e.Call.Payload))
 }
 
-func traversalState(e engine.Entry) string {
+func traversalState(e queue.Entry) string {
 	return fmt.Sprintf("The traversal's saved value %s is now %s.", text.Brief(e.Call.ID), valueOrEmpty(e.Call.Payload))
 }
 
 func valueOrEmpty(value string) string { return cmp.Or(when(value == "", "empty"), text.Brief(value)) }
 
-func importItems(e engine.Entry) string {
+func importItems(e queue.Entry) string {
 	return fmt.Sprintf("Imported %s.", text.Count(e.Count, "item"))
 }
 
-func reset(e engine.Entry) string {
+func reset(e queue.Entry) string {
 	return fmt.Sprintf("Removed %s, and all checkpoints, schemas, groups, identities and versions of deleted ids.",
 		text.Count(e.Count, "item"))
 }
 
-func revert(e engine.Entry) string {
+func revert(e queue.Entry) string {
 	return fmt.Sprintf("Undid %s, with %s to items.",
 		text.Count(len(e.Call.Targets), "call"), text.Count(e.Count, "change"))
 }
 
-func push(e engine.Entry) string {
+func push(e queue.Entry) string {
 	change := e.Changes[0]
 	return Change(change) + ": " + pushReason(e) + "." + waitNote(e) + defaultLabelNote(e) +
-		when(e.Rules.Has(engine.P13), " It is still reserved.") +
-		when(e.Rules.Has(engine.D3), " The id was deleted earlier, so indexing it needs a version above %s.",
+		when(e.Rules.Has(queue.P13), " It is still reserved.") +
+		when(e.Rules.Has(queue.D3), " The id was deleted earlier, so indexing it needs a version above %s.",
 			text.Brief(change.After.Retained))
 }
 
-func pushReason(e engine.Entry) string {
+func pushReason(e queue.Entry) string {
 	switch rules := e.Rules; {
-	case rules.Has(engine.P1):
-		hasType := e.Call.Type != engine.PushUnspecified
+	case rules.Has(queue.P1):
+		hasType := e.Call.Type != queue.PushUnspecified
 		return "the queue did not know this id" + when(hasType, ", and a new id is a NEW_ITEM whatever the type")
-	case rules.Has(engine.P2):
+	case rules.Has(queue.P2):
 		return "the pushed hash equals the indexed one"
-	case rules.Has(engine.P3):
+	case rules.Has(queue.P3):
 		return hashMismatch(e.Call.Hashes, e.Changes[0].Before.Hashes)
-	case rules.Has(engine.P4):
+	case rules.Has(queue.P4):
 		return "it has not been indexed yet, so there is no hash to compare with"
-	case rules.Has(engine.P6):
+	case rules.Has(queue.P6):
 		return "the push says that it has changed"
-	case rules.Has(engine.P7):
+	case rules.Has(queue.P7):
 		return "the push says that the index is up to date"
-	case rules.Has(engine.P8):
+	case rules.Has(queue.P8):
 		return "the connector could not read it"
-	case rules.Has(engine.P9):
+	case rules.Has(queue.P9):
 		return "it is released, and goes to the back of the line"
 	}
 	return "the push had neither type nor hash"
 }
 
-func hashMismatch(pushed, stored engine.Hashes) string {
+func hashMismatch(pushed, stored queue.Hashes) string {
 	for _, hash := range []struct{ pushed, stored string }{
 		{pushed.Content, stored.Content},
 		{pushed.Metadata, stored.Metadata},
@@ -220,18 +220,18 @@ func shortHash(hash string) string {
 }
 
 // waitNote mentions the wait that a push or an index call has started, if any.
-func waitNote(e engine.Entry) string {
+func waitNote(e queue.Entry) string {
 	it := e.Changes[0].After
 	left := text.Rough(it.Until.Sub(e.At))
-	if e.Rules.Has(engine.P8) && it.Hold == engine.Backoff {
+	if e.Rules.Has(queue.P8) && it.Hold == queue.Backoff {
 		return fmt.Sprintf(" After %s in a row it waits %s.", text.Count(it.Failures, "error"), left)
 	}
-	return when(e.Rules.Has(engine.L7), " Polls skip it for %s, because of the setting accepted-hold.", left)
+	return when(e.Rules.Has(queue.L7), " Polls skip it for %s, because of the setting accepted-hold.", left)
 }
 
 // defaultLabelNote mentions that a push or an index call has moved an item by naming no label.
-func defaultLabelNote(e engine.Entry) string {
+func defaultLabelNote(e queue.Entry) string {
 	before := e.Changes[0].Before
-	moved := e.Call.Queue == "" && before.Exists() && before.Queue != engine.DefaultQueue
+	moved := e.Call.Queue == "" && before.Exists() && before.Queue != queue.DefaultQueue
 	return when(moved, " A call that names no label moves the item to default.")
 }

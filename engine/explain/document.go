@@ -9,6 +9,7 @@ import (
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 )
 
@@ -31,7 +32,7 @@ func DocumentFields(d *cloudsearch.Document) []cloudsearch.Field {
 }
 
 // DocumentChanges has a line for each field in which the item's document differs, as in "acl.readers: a → a, b".
-func DocumentChanges(v *engine.View, c engine.Change) (lines []string, err error) {
+func DocumentChanges(v *engine.View, c queue.Change) (lines []string, err error) {
 	before, beforeErr := v.ReadDocument(c.Before)
 	after, afterErr := v.ReadDocument(c.After)
 	for _, field := range cloudsearch.Diff(before.Fields(), after.Fields()) {
@@ -94,17 +95,17 @@ func excerpt(value string, from int) string {
 }
 
 // documentNote says what the rules about documents made of an index call.
-func documentNote(e engine.Entry) string {
+func documentNote(e queue.Entry) string {
 	it := e.Changes[0].After
 	others := e.Total - 1
-	if e.Rules.Has(engine.I4) {
+	if e.Rules.Has(queue.I4) {
 		others--
 	}
 	return when(it.ProcessingError != "", " Its processing then failed: %s.", text.Safe(it.ProcessingError)) +
 		when(others > 0, " %s failed because of this call.", text.Count(others, "other item")) +
-		when(e.DocumentRules.Has(engine.A9), " Its chain of inheritance leads to an item that is not indexed, "+
+		when(e.DocumentRules.Has(queue.A9), " Its chain of inheritance leads to an item that is not indexed, "+
 			"so nobody can read it until that one is.") +
-		when(e.DocumentRules.Has(engine.S11), " Its structured data does not fit the schema, which Google may refuse.")
+		when(e.DocumentRules.Has(queue.S11), " Its structured data does not fit the schema, which Google may refuse.")
 }
 
 // hiddenNote follows the sentence about a delete or a sweep, or about what one would do.
@@ -113,32 +114,32 @@ func hiddenNote(hidden int, tense string) string {
 		"and nobody can read it.", tense, text.Count(hidden, "other item"))
 }
 
-func member(e engine.Entry) string {
+func member(e queue.Entry) string {
 	return fmt.Sprintf("%s is %s of %s.",
 		text.Word(e.Call.Payload), cmp.Or(when(e.Call.Remove, "not a member"), "a member"), text.Word(e.Call.ID))
 }
 
-func identity(e engine.Entry) string {
+func identity(e queue.Entry) string {
 	if e.Call.Payload == "" {
 		return text.Word(e.Call.ID) + " now stands for nobody."
 	}
-	changed := slices.ContainsFunc(e.Named, func(c engine.NamedChange) bool {
-		return c.Key.Kind == engine.NamedFormerIdentity
+	changed := slices.ContainsFunc(e.Named, func(c queue.NamedChange) bool {
+		return c.Key.Kind == queue.NamedFormerIdentity
 	})
 	return fmt.Sprintf("%s now stands for %s.", text.Word(e.Call.ID), text.Word(e.Call.Payload)) +
 		when(changed, " An item that is already indexed keeps the earlier person until it is indexed again.")
 }
 
-func strict(e engine.Entry) string {
+func strict(e queue.Entry) string {
 	if e.Call.Payload == "" {
 		return "strict is now off: structured data that does not fit the schema is accepted, and gets a finding."
 	}
 	return "strict is now on: structured data that does not fit the schema is refused."
 }
 
-func schema(e engine.Entry) string {
+func schema(e queue.Entry) string {
 	source := text.Brief(e.Call.Source)
-	reindex := when(e.DocumentRules.Has(engine.S10), " Google wants the items indexed again after such a change.")
+	reindex := when(e.DocumentRules.Has(queue.S10), " Google wants the items indexed again after such a change.")
 	switch {
 	case e.Call.Payload == "":
 		return fmt.Sprintf("The data source %s now has no schema.", source)
@@ -164,7 +165,7 @@ func (d Difference) String() string {
 }
 
 // Shows reports whether a change is of this kind. One may be both changed and relabelled.
-func (d Difference) Shows(c engine.Change) bool {
+func (d Difference) Shows(c queue.Change) bool {
 	before, after := c.Before, c.After
 	switch {
 	case !before.Exists():
@@ -179,7 +180,7 @@ func (d Difference) Shows(c engine.Change) bool {
 }
 
 // Fields names what differs in an item besides its label and status, as in " (version, hash)".
-func Fields(c engine.Change) string {
+func Fields(c queue.Change) string {
 	before, after := c.Before, c.After
 	var names []string
 	for _, field := range []struct {

@@ -7,11 +7,12 @@ import (
 	"time"
 
 	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 )
 
 // newStore returns a store in memory in which the calls have been made, and the entry of the last.
-func newStore(t *testing.T, calls ...engine.Call) (e *engine.Engine, last engine.Entry) {
+func newStore(t *testing.T, calls ...queue.Call) (e *engine.Engine, last queue.Entry) {
 	t.Helper()
 	e, err := engine.Open(engine.Options{})
 	must(t, err)
@@ -40,34 +41,34 @@ func wantContains(t *testing.T, got, want string) {
 	}
 }
 
-type calls = []engine.Call
+type calls = []queue.Call
 
-func pushCall(id, label string) engine.Call {
-	return engine.Call{Op: engine.OpPush, ID: id, Queue: label}
+func pushCall(id, label string) queue.Call {
+	return queue.Call{Op: queue.OpPush, ID: id, Queue: label}
 }
 
-func typedPush(kind engine.PushType) engine.Call {
-	return engine.Call{Op: engine.OpPush, ID: "a", Type: kind}
+func typedPush(kind queue.PushType) queue.Call {
+	return queue.Call{Op: queue.OpPush, ID: "a", Type: kind}
 }
 
-func hashedPush(hash string) engine.Call {
-	return engine.Call{Op: engine.OpPush, ID: "a", Hashes: engine.Hashes{Content: hash}}
+func hashedPush(hash string) queue.Call {
+	return queue.Call{Op: queue.OpPush, ID: "a", Hashes: queue.Hashes{Content: hash}}
 }
 
-func advanceBy(d time.Duration) engine.Call { return engine.Call{Op: engine.OpAdvance, Duration: d} }
+func advanceBy(d time.Duration) queue.Call { return queue.Call{Op: queue.OpAdvance, Duration: d} }
 
 var (
 	pushA      = pushCall("a", "")
 	pushB      = pushCall("b", "")
-	pollAll    = engine.Call{Op: engine.OpPoll}
-	indexA     = engine.Call{Op: engine.OpIndex, ID: "a", Version: "5", Hashes: engine.Hashes{Content: "h"}}
-	indexChild = engine.Call{Op: engine.OpIndex, ID: "child", Version: "1", Queue: "B", Container: "a"}
-	deleteA    = engine.Call{Op: engine.OpDelete, ID: "a", Version: "6"}
-	sweepAll   = engine.Call{Op: engine.OpSweep, Queue: engine.DefaultQueue}
+	pollAll    = queue.Call{Op: queue.OpPoll}
+	indexA     = queue.Call{Op: queue.OpIndex, ID: "a", Version: "5", Hashes: queue.Hashes{Content: "h"}}
+	indexChild = queue.Call{Op: queue.OpIndex, ID: "child", Version: "1", Queue: "B", Container: "a"}
+	deleteA    = queue.Call{Op: queue.OpDelete, ID: "a", Version: "6"}
+	sweepAll   = queue.Call{Op: queue.OpSweep, Queue: queue.DefaultQueue}
 )
 
 func TestCall(t *testing.T) {
-	withPayload := engine.Call{Op: engine.OpIndex, ID: "a", Version: "1", Payload: "p"}
+	withPayload := queue.Call{Op: queue.OpIndex, ID: "a", Version: "1", Payload: "p"}
 	for _, c := range []struct {
 		name  string
 		calls calls
@@ -79,7 +80,7 @@ func TestCall(t *testing.T) {
 		{"the same hash", calls{indexA, hashedPush("h")}, "a stays ACCEPTED: the pushed hash equals the indexed one."},
 		{"another hash", calls{indexA, hashedPush("i")}, "ACCEPTED → MODIFIED: hash i differs from the indexed h."},
 		{"no label", calls{pushCall("a", "A"), pushA}, "A call that names no label moves the item to default."},
-		{"a backoff", calls{pushA, typedPush(engine.PushRepositoryError)}, "After 1 error in a row it waits 1m."},
+		{"a backoff", calls{pushA, typedPush(queue.PushRepositoryError)}, "After 1 error in a row it waits 1m."},
 		{"an empty poll", calls{pollAll}, "Nothing returned: the label default has no item"},
 		{"a poll", calls{pushA, pushB, pollAll}, "Returned 2 items from default, by status and then by age: a, b."},
 		{"a lost payload", calls{withPayload, indexA}, "so it lost its payload."},
@@ -97,8 +98,8 @@ func TestCall(t *testing.T) {
 }
 
 func TestGuessesWarnOnlyWhereOneDecided(t *testing.T) {
-	requeue, repositoryError := typedPush(engine.PushRequeue), typedPush(engine.PushRepositoryError)
-	notModified := typedPush(engine.PushNotModified)
+	requeue, repositoryError := typedPush(queue.PushRequeue), typedPush(queue.PushRepositoryError)
+	notModified := typedPush(queue.PushNotModified)
 	for _, c := range []struct {
 		name  string
 		calls calls
@@ -116,10 +117,10 @@ func TestGuessesWarnOnlyWhereOneDecided(t *testing.T) {
 		{"a poll of a new item", calls{pushA, pollAll}, ""},
 		{"a poll of an item just accepted", calls{indexA, pollAll}, "so soon after it was accepted"},
 		{"a poll of one accepted long ago", calls{indexA, advanceBy(5 * time.Hour), pollAll}, ""},
-		{"a poll of many", calls{{Op: engine.OpPoll, Limit: 101}}, "above 100"},
+		{"a poll of many", calls{{Op: queue.OpPoll, Limit: 101}}, "above 100"},
 		{"a stale version", calls{indexA, indexA}, "which error code"},
 		{"a delete with a higher version", calls{indexA, deleteA}, ""},
-		{"a delete with the same version", calls{indexA, {Op: engine.OpDelete, ID: "a", Version: "5"}}, "current version"},
+		{"a delete with the same version", calls{indexA, {Op: queue.OpDelete, ID: "a", Version: "5"}}, "current version"},
 		{"a delete of a container", calls{indexChild, deleteA}, ""},
 		{"a sweep", calls{pushA, sweepAll}, ""},
 		{"a sweep of a container", calls{indexChild, sweepAll}, "a sweep also removes"},
@@ -144,7 +145,7 @@ func TestWhy(t *testing.T) {
 		{"behind another", calls{pushB, pushA}, "Yes: a is number 2 in default, behind b."},
 		{"reserved", calls{pushA, pollAll}, "reserved by the poll in call #2 (you, at 09:00:00). It returns in 4h"},
 		{"polled on another day", calls{advanceBy(14 * time.Hour), pushA, pollAll}, "at 2026-01-06 03:00:00"},
-		{"in a backoff", calls{typedPush(engine.PushRepositoryError)}, "waiting in a backoff after 1 repository error"},
+		{"in a backoff", calls{typedPush(queue.PushRepositoryError)}, "waiting in a backoff after 1 repository error"},
 		{"unknown", nil, "No: data source demo has no item a. A push would create it."},
 		{"swept", calls{pushA, sweepAll}, "removed by the sweep of default in call #2"},
 		{"deleted", calls{indexA, deleteA}, "indexing this id needs a version above 6."},
@@ -164,14 +165,14 @@ func TestWhy(t *testing.T) {
 func TestForecastChangesNothing(t *testing.T) {
 	for _, c := range []struct {
 		name string
-		call engine.Call
+		call queue.Call
 		want string
 	}{
 		{"push", pushB, "If it passes: b is created"},
 		{"poll", pollAll, "It would reserve 1 item: a."},
 		{"sweep", sweepAll, "It would remove 2 items"},
 		{"delete", deleteA, "1 of them would be removed only because their container is."},
-		{"unreserve", engine.Call{Op: engine.OpUnreserve}, "It would end 0 reservations."},
+		{"unreserve", queue.Call{Op: queue.OpUnreserve}, "It would end 0 reservations."},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			e, last := newStore(t, indexChild)
@@ -190,7 +191,7 @@ func TestForecastChangesNothing(t *testing.T) {
 
 func TestLineHasADateAndAShortID(t *testing.T) {
 	id := strings.Repeat("x", 1500)
-	for name, call := range map[string]engine.Call{"success": pushCall(id, ""), "refusal": {Op: engine.OpGet, ID: id}} {
+	for name, call := range map[string]queue.Call{"success": pushCall(id, ""), "refusal": {Op: queue.OpGet, ID: id}} {
 		t.Run(name, func(t *testing.T) {
 			_, entry := newStore(t, call)
 			got := Line(entry)
@@ -202,20 +203,20 @@ func TestLineHasADateAndAShortID(t *testing.T) {
 }
 
 func TestDifference(t *testing.T) {
-	stored := engine.Item{ID: "a", Status: engine.Accepted, Queue: "A"}
+	stored := queue.Item{ID: "a", Status: queue.Accepted, Queue: "A"}
 	moved, edited := stored, stored
 	moved.Queue = "B"
 	edited.Queue = "B"
 	edited.Digest.Document = 1
 	for _, c := range []struct {
 		name   string
-		change engine.Change
+		change queue.Change
 		want   []Difference
 	}{
-		{"added", engine.Change{After: stored}, []Difference{Added}},
-		{"removed", engine.Change{Before: stored}, []Difference{Removed}},
-		{"relabelled", engine.Change{Before: stored, After: moved}, []Difference{Relabelled}},
-		{"another document and label", engine.Change{Before: stored, After: edited}, []Difference{Changed, Relabelled}},
+		{"added", queue.Change{After: stored}, []Difference{Added}},
+		{"removed", queue.Change{Before: stored}, []Difference{Removed}},
+		{"relabelled", queue.Change{Before: stored, After: moved}, []Difference{Relabelled}},
+		{"another document and label", queue.Change{Before: stored, After: edited}, []Difference{Changed, Relabelled}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			kinds := []Difference{Removed, Added, Changed, Relabelled}
@@ -228,7 +229,7 @@ func TestDifference(t *testing.T) {
 }
 
 func TestEvidenceGroupsRulesByGrade(t *testing.T) {
-	got, want := Grades((engine.P5 | engine.P10 | engine.P14).List()), "P5, P10 documented · P14 assumed"
+	got, want := Grades((queue.P5 | queue.P10 | queue.P14).List()), "P5, P10 documented · P14 assumed"
 	if got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 )
 
@@ -14,7 +15,7 @@ import (
 type Summary struct{ Who, Method, Subject, Result, Rules string }
 
 // Summarize describes a call for a table. It shortens nothing.
-func Summarize(e engine.Entry) Summary {
+func Summarize(e queue.Entry) Summary {
 	s := Summary{
 		Who:     caller(e.Call),
 		Method:  e.Call.Name(),
@@ -22,13 +23,13 @@ func Summarize(e engine.Entry) Summary {
 		Result:  outcome(e),
 		Rules:   strings.Join(e.RuleIDs(), " "),
 	}
-	if wire := e.Call.Facts(); e.Call.Op == engine.OpRequest && wire.Route == "" && wire.Method != "" {
+	if wire := e.Call.Facts(); e.Call.Op == queue.OpRequest && wire.Route == "" && wire.Method != "" {
 		s.Method = text.Safe(wire.Method)
 	}
 	return s
 }
 
-func caller(c engine.Call) string {
+func caller(c queue.Call) string {
 	if c.Connector == "" && c.Wire == nil {
 		return "you"
 	}
@@ -36,23 +37,23 @@ func caller(c engine.Call) string {
 	return cmp.Or(text.Safe(lastSegment), "http")
 }
 
-func subject(c engine.Call) string {
+func subject(c queue.Call) string {
 	switch c.Op {
-	case engine.OpPoll, engine.OpSweep, engine.OpUnreserve:
+	case queue.OpPoll, queue.OpSweep, queue.OpUnreserve:
 		return c.Label()
-	case engine.OpAdvance:
+	case queue.OpAdvance:
 		return text.Duration(c.Duration)
-	case engine.OpSet:
+	case queue.OpSet:
 		return fmt.Sprint(c.Setting, " ", text.Duration(c.Duration))
-	case engine.OpSchema:
+	case queue.OpSchema:
 		return c.Source
-	case engine.OpRequest:
+	case queue.OpRequest:
 		return c.Facts().URL
 	}
 	return cloudsearch.DisplayID(c.ID)
 }
 
-func outcome(e engine.Entry) string {
+func outcome(e queue.Entry) string {
 	if e.Refusal != nil {
 		return e.Refusal.Code.String()
 	}
@@ -60,18 +61,18 @@ func outcome(e engine.Entry) string {
 		return fmt.Sprint(items[0].Status, " ", text.Safe(items[0].Queue))
 	}
 	switch e.Call.Op {
-	case engine.OpPoll, engine.OpSweep, engine.OpUnreserve, engine.OpDelete, engine.OpExpire, engine.OpImport,
-		engine.OpReset, engine.OpRevert:
+	case queue.OpPoll, queue.OpSweep, queue.OpUnreserve, queue.OpDelete, queue.OpExpire, queue.OpImport,
+		queue.OpReset, queue.OpRevert:
 		return text.Count(e.Count, "item")
 	}
 	return "ok"
 }
 
 // Line describes a call on one line, with its date and with a long id shortened.
-func Line(e engine.Entry) string {
+func Line(e queue.Entry) string {
 	s := Summarize(e)
 	const longestURL = 200
-	if e.Call.Op != engine.OpRequest || len(s.Subject) > longestURL {
+	if e.Call.Op != queue.OpRequest || len(s.Subject) > longestURL {
 		s.Subject = text.Shorten(s.Subject)
 	}
 	line := fmt.Sprintf("#%d %s %s %s %s → %s", e.Seq, dateAndTime(e.At), s.Who, s.Method, s.Subject, s.Result)
@@ -92,13 +93,13 @@ func effect(event engine.Event) string {
 	switch op := event.Entry.Call.Op; {
 	case event.Entry.Refusal != nil:
 		return "refused with " + event.Entry.Refusal.Code.String()
-	case op == engine.OpPoll:
+	case op == queue.OpPoll:
 		return "reserved"
-	case op == engine.OpUnreserve || op == engine.OpExpire:
+	case op == queue.OpUnreserve || op == queue.OpExpire:
 		return "released"
 	case !event.After.Exists():
 		return "removed"
-	case op == engine.OpRevert:
+	case op == queue.OpRevert:
 		return fmt.Sprintf("back to %s under %s", event.After.Status, text.Brief(event.After.Queue))
 	}
 	return transition(event.Change)

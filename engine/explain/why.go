@@ -12,7 +12,7 @@ import (
 )
 
 // Why says whether a poll would return an id now, and if not, why not and when.
-func Why(v *engine.View, source, id string) (string, engine.Rules, error) {
+func Why(v *engine.View, source, id string) (string, queue.Rules, error) {
 	it, err := v.Item(source, id)
 	if err != nil {
 		return "", 0, err
@@ -21,7 +21,7 @@ func Why(v *engine.View, source, id string) (string, engine.Rules, error) {
 }
 
 // WhyItem is Why for an item that has been read from v.
-func WhyItem(v *engine.View, it engine.Item) (string, engine.Rules, error) {
+func WhyItem(v *engine.View, it queue.Item) (string, queue.Rules, error) {
 	const eventsRead = 50
 	history, err := v.HistoryOf(it, eventsRead)
 	if err != nil {
@@ -35,42 +35,42 @@ func WhyItem(v *engine.View, it engine.Item) (string, engine.Rules, error) {
 	history = slices.DeleteFunc(history, func(e engine.Event) bool { return refused(e.Entry) })
 
 	var sentence string
-	var rules engine.Rules
+	var rules queue.Rules
 	switch {
 	case !it.Exists():
 		sentence, rules, err = whyAbsent(v, it, history)
-	case it.HoldAt(v.Now) != engine.Free:
+	case it.HoldAt(v.Now) != queue.Free:
 		sentence, rules = whyHeld(v, it, history)
 	default:
-		rules = engine.L1
+		rules = queue.L1
 		sentence, err = placeInLine(v, it)
 	}
 	return sentence + refusal, rules, err
 }
 
-func cite(v *engine.View, e engine.Entry) string {
+func cite(v *engine.View, e queue.Entry) string {
 	return fmt.Sprintf("call #%d (%s, at %s)", e.Seq, caller(e.Call), timeFrom(v.Now, e.At))
 }
 
-func whyHeld(v *engine.View, it engine.Item, history []engine.Event) (string, engine.Rules) {
+func whyHeld(v *engine.View, it queue.Item, history []engine.Event) (string, queue.Rules) {
 	returns := fmt.Sprintf("It returns in %s, at %s", text.Rough(it.Until.Sub(v.Now)), timeFrom(v.Now, it.Until))
 	switch it.Hold {
-	case engine.Backoff:
+	case queue.Backoff:
 		return fmt.Sprintf("No: %s is waiting in a backoff after %s in a row. %s.",
-			ID(it.ID), text.Count(it.Failures, "repository error"), returns), engine.P8
-	case engine.AcceptedHold:
+			ID(it.ID), text.Count(it.Failures, "repository error"), returns), queue.P8
+	case queue.AcceptedHold:
 		return fmt.Sprintf("No: %s is waiting because of the setting accepted-hold. %s, or as soon as a push modifies it.",
-			ID(it.ID), returns), engine.L7
+			ID(it.ID), returns), queue.L7
 	}
 	poll := "a poll"
-	if i := slices.IndexFunc(history, func(e engine.Event) bool { return e.Entry.Call.Op == engine.OpPoll }); i >= 0 {
+	if i := slices.IndexFunc(history, func(e engine.Event) bool { return e.Entry.Call.Op == queue.OpPoll }); i >= 0 {
 		poll = "the poll in " + cite(v, history[i].Entry)
 	}
 	return fmt.Sprintf("No: %s is reserved by %s. %s, unless it is indexed, released by a push or unreserved first.",
-		ID(it.ID), poll, returns), engine.L4 | engine.L5
+		ID(it.ID), poll, returns), queue.L4 | queue.L5
 }
 
-func placeInLine(v *engine.View, it engine.Item) (string, error) {
+func placeInLine(v *engine.View, it queue.Item) (string, error) {
 	name, label := ID(it.ID), text.Brief(it.Queue)
 	next, err := v.Peek(it.Source, it.Queue, 0, queue.MaxPollLimit)
 	var sentence string
@@ -90,9 +90,9 @@ func placeInLine(v *engine.View, it engine.Item) (string, error) {
 	return sentence + condition, err
 }
 
-func whyAbsent(v *engine.View, it engine.Item, history []engine.Event) (string, engine.Rules, error) {
+func whyAbsent(v *engine.View, it queue.Item, history []engine.Event) (string, queue.Rules, error) {
 	var sentence string
-	var rules engine.Rules
+	var rules queue.Rules
 	if len(history) > 0 {
 		sentence, rules = whyRemoved(v, history[0])
 	} else {
@@ -106,30 +106,30 @@ func whyAbsent(v *engine.View, it engine.Item, history []engine.Event) (string, 
 	if version := it.RetainedAt(v.Now); version != "" {
 		sentence += fmt.Sprintf(" For another %s, indexing this id needs a version above %s.",
 			text.Rough(it.RetainedUntil.Sub(v.Now)), text.Brief(version))
-		rules |= engine.D3
+		rules |= queue.D3
 	}
 	return sentence, rules, nil
 }
 
-func whyRemoved(v *engine.View, removal engine.Event) (string, engine.Rules) {
+func whyRemoved(v *engine.View, removal engine.Event) (string, queue.Rules) {
 	call, it := removal.Entry.Call, removal.Before
 	cause := "the " + call.Op.String()
-	var rules engine.Rules
+	var rules queue.Rules
 	var withContainer bool
 	switch call.Op {
-	case engine.OpSweep:
+	case queue.OpSweep:
 		cause += " of " + text.Brief(call.Label())
-		rules = engine.D4
+		rules = queue.D4
 		withContainer = it.Queue != call.Label()
-	case engine.OpDelete:
+	case queue.OpDelete:
 		cause += " of " + ID(call.ID)
-		rules = engine.D1
+		rules = queue.D1
 		withContainer = it.ID != call.ID
 	}
 	sentence := fmt.Sprintf("No: %s was removed by %s in %s", ID(it.ID), cause, cite(v, removal.Entry))
 	if withContainer {
 		sentence += ", along with its container " + ID(it.Container)
-		rules |= engine.D5
+		rules |= queue.D5
 	}
 	return sentence + ".", rules
 }
@@ -152,8 +152,8 @@ func Namesake(v *engine.View, source, id string) (string, error) {
 }
 
 // Hold says in a few words what keeps an item from polls, or "ready".
-func Hold(it engine.Item, now engine.Time) string {
-	if it.HoldAt(now) == engine.Free {
+func Hold(it queue.Item, now queue.Time) string {
+	if it.HoldAt(now) == queue.Free {
 		return "ready"
 	}
 	return fmt.Sprintf("%s, %s left", it.Hold, text.Rough(it.Until.Sub(now)))
@@ -175,38 +175,38 @@ func Loss(loss engine.Loss) string {
 }
 
 // Forecast says what a call that has not been made would do.
-func Forecast(v *engine.View, c engine.Call) (string, error) {
+func Forecast(v *engine.View, c queue.Call) (string, error) {
 	if c.Refuse != nil {
-		return Call(engine.Entry{Call: c, Refusal: c.Refuse}), nil
+		return Call(queue.Entry{Call: c, Refusal: c.Refuse}), nil
 	}
 	switch c.Op {
-	case engine.OpPush, engine.OpIndex, engine.OpDelete:
+	case queue.OpPush, queue.OpIndex, queue.OpDelete:
 		entry, err := v.Preview(c)
 		if err != nil {
 			return "", err
 		}
-		if c.Op == engine.OpDelete && entry.Refusal == nil {
+		if c.Op == queue.OpDelete && entry.Refusal == nil {
 			return forecastRemoval(v, c)
 		}
 		return "If it passes: " + Call(entry), nil
-	case engine.OpSweep:
+	case queue.OpSweep:
 		return forecastRemoval(v, c)
-	case engine.OpPoll:
+	case queue.OpPoll:
 		limit, _, refusal := v.Moment().PollLimit(&c)
 		if refusal != nil {
-			return Call(engine.Entry{Call: c, Refusal: refusal}), nil
+			return Call(queue.Entry{Call: c, Refusal: refusal}), nil
 		}
 		ids, err := v.Peek(c.Source, c.Label(), c.Statuses, limit)
 		which := when(len(ids) > 0, ": %s", IDs(ids, len(ids)))
 		return fmt.Sprintf("It would reserve %s%s.", text.Count(len(ids), "item"), which), err
-	case engine.OpUnreserve:
+	case queue.OpUnreserve:
 		reserved := v.CountsOf(c.Source, c.Label()).Reserved
 		return fmt.Sprintf("It would end %s.", text.Count(reserved, "reservation")), nil
 	}
 	return "It would change no item.", nil
 }
 
-func forecastRemoval(v *engine.View, c engine.Call) (string, error) {
+func forecastRemoval(v *engine.View, c queue.Call) (string, error) {
 	loss, err := v.WouldRemove(c, 3)
 	return Loss(loss), err
 }

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 )
 
@@ -24,12 +24,12 @@ func IDs(ids []string, total int) string {
 }
 
 // Clock gives the time of day, in UTC.
-func Clock(t engine.Time) string { return t.UTC().Format(time.TimeOnly) }
+func Clock(t queue.Time) string { return t.UTC().Format(time.TimeOnly) }
 
-func dateAndTime(t engine.Time) string { return t.UTC().Format(time.DateTime) }
+func dateAndTime(t queue.Time) string { return t.UTC().Format(time.DateTime) }
 
 // timeFrom writes t as the time of day, with its date unless that is the date of now.
-func timeFrom(now, t engine.Time) string {
+func timeFrom(now, t queue.Time) string {
 	if now.UTC().Format(time.DateOnly) == t.UTC().Format(time.DateOnly) {
 		return Clock(t)
 	}
@@ -44,7 +44,7 @@ func when(condition bool, format string, args ...any) string {
 	return fmt.Sprintf(format, args...)
 }
 
-func changedIDs(e engine.Entry) string {
+func changedIDs(e queue.Entry) string {
 	var ids []string
 	for _, c := range e.Changes[:min(len(e.Changes), 3)] {
 		ids = append(ids, c.After.ID)
@@ -53,7 +53,7 @@ func changedIDs(e engine.Entry) string {
 }
 
 // refusalReason is the refusal's message without its full stop, and with the call's id decoded and shortened.
-func refusalReason(e engine.Entry) string {
+func refusalReason(e queue.Entry) string {
 	shownID := text.Shorten(cloudsearch.DisplayID(e.Call.ID))
 	message := strings.ReplaceAll(e.Refusal.Message, strconv.Quote(e.Call.ID), strconv.Quote(shownID))
 	return text.Safe(strings.TrimSuffix(message, "."))

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/queue"
 )
 
 // Term documents a word that filters know. One without a Value stands alone.
@@ -21,10 +21,10 @@ type field struct {
 	choices func() []string
 	// matches, if set, accepts more than a value that is equal to the wanted one.
 	matches func(wanted, actual string) bool
-	ofItem  func(it *engine.Item, now engine.Time) string
-	ofCall  func(e *engine.Entry) string
+	ofItem  func(it *queue.Item, now queue.Time) string
+	ofCall  func(e *queue.Entry) string
 	// alsoOfCall, if set, reports whether accept holds for any further value that a call has.
-	alsoOfCall func(e *engine.Entry, accept func(string) bool) bool
+	alsoOfCall func(e *queue.Entry, accept func(string) bool) bool
 }
 
 func (f *field) String() string { return f.Name }
@@ -44,34 +44,34 @@ var fields = []*field{
 	statusField,
 	reservedField,
 	waitingField,
-	holdFlag("ready", "could be polled now", engine.Free),
-	itemField("searchable", "", "has been indexed", func(it *engine.Item) string {
+	holdFlag("ready", "could be polled now", queue.Free),
+	itemField("searchable", "", "has been indexed", func(it *queue.Item) string {
 		return strconv.FormatBool(it.Version != "")
 	}),
-	itemField("payload", "TEXT", "has this payload", func(it *engine.Item) string { return it.Payload }),
-	itemField("version", "V", "was indexed with this version", func(it *engine.Item) string { return it.Version }),
-	itemField("hash", "H", "was indexed with this content hash", func(it *engine.Item) string {
+	itemField("payload", "TEXT", "has this payload", func(it *queue.Item) string { return it.Payload }),
+	itemField("version", "V", "was indexed with this version", func(it *queue.Item) string { return it.Version }),
+	itemField("hash", "H", "was indexed with this content hash", func(it *queue.Item) string {
 		return it.Hashes.Content
 	}),
-	itemField("metadata-hash", "H", "was indexed with this metadata hash", func(it *engine.Item) string {
+	itemField("metadata-hash", "H", "was indexed with this metadata hash", func(it *queue.Item) string {
 		return it.Hashes.Metadata
 	}),
-	itemField("data-hash", "H", "was indexed with this structured data hash", func(it *engine.Item) string {
+	itemField("data-hash", "H", "was indexed with this structured data hash", func(it *queue.Item) string {
 		return it.Hashes.Data
 	}),
 	containerField,
 	opField,
 	{
 		Term:   Term{"source", "NAME", "goes to this data source", anyCall},
-		ofCall: func(e *engine.Entry) string { return e.Call.Source },
+		ofCall: func(e *queue.Entry) string { return e.Call.Source },
 	},
 	{
 		Term:   Term{"connector", "NAME", "comes from this connector", anyCall},
-		ofCall: func(e *engine.Entry) string { return e.Call.Connector },
+		ofCall: func(e *queue.Entry) string { return e.Call.Connector },
 	},
 	{
 		Term:   Term{"refused", "", "was refused", Calls},
-		ofCall: func(e *engine.Entry) string { return strconv.FormatBool(e.Refusal != nil) },
+		ofCall: func(e *queue.Entry) string { return strconv.FormatBool(e.Refusal != nil) },
 	},
 }
 
@@ -82,33 +82,33 @@ var (
 
 	statusField = &field{
 		Term:    Term{"status", "S,S", "has one of these statuses", Items},
-		choices: func() []string { return names(engine.Statuses()) },
-		ofItem:  func(it *engine.Item, _ engine.Time) string { return it.Status.String() },
+		choices: func() []string { return names(queue.Statuses()) },
+		ofItem:  func(it *queue.Item, _ queue.Time) string { return it.Status.String() },
 	}
 
-	reservedField = holdFlag("reserved", "is reserved", engine.Reserved)
-	waitingField  = holdFlag("waiting", "is in a backoff or a hold", engine.Backoff, engine.AcceptedHold)
+	reservedField = holdFlag("reserved", "is reserved", queue.Reserved)
+	waitingField  = holdFlag("waiting", "is in a backoff or a hold", queue.Backoff, queue.AcceptedHold)
 
 	opField = &field{
 		Term:    Term{"op", "OP,OP", "is one of these calls: push, poll, index, sweep, list, schema, token, …", anyCall},
 		choices: callNames,
-		ofCall:  func(e *engine.Entry) string { return e.Call.Name() },
+		ofCall:  func(e *queue.Entry) string { return e.Call.Name() },
 		// op=request takes in every request that has a route's name and no Op of its own.
-		alsoOfCall: func(e *engine.Entry, accept func(string) bool) bool { return accept(e.Call.Op.String()) },
+		alsoOfCall: func(e *queue.Entry, accept func(string) bool) bool { return accept(e.Call.Op.String()) },
 	}
 )
 
-func itemField(name, value, help string, read func(*engine.Item) string) *field {
+func itemField(name, value, help string, read func(*queue.Item) string) *field {
 	return &field{
 		Term:   Term{name, value, help, Items},
-		ofItem: func(it *engine.Item, _ engine.Time) string { return read(it) },
+		ofItem: func(it *queue.Item, _ queue.Time) string { return read(it) },
 	}
 }
 
-func holdFlag(name, help string, holds ...engine.Hold) *field {
+func holdFlag(name, help string, holds ...queue.Hold) *field {
 	return &field{
 		Term: Term{name, "", help, Items},
-		ofItem: func(it *engine.Item, now engine.Time) string {
+		ofItem: func(it *queue.Item, now queue.Time) string {
 			return strconv.FormatBool(slices.Contains(holds, it.HoldAt(now)))
 		},
 	}
@@ -117,10 +117,10 @@ func holdFlag(name, help string, holds ...engine.Hold) *field {
 func newLabelField(name, help string) *field {
 	return &field{
 		Term:   Term{name, "Q", help, everything},
-		ofItem: func(it *engine.Item, _ engine.Time) string { return it.Queue },
-		ofCall: func(e *engine.Entry) string {
+		ofItem: func(it *queue.Item, _ queue.Time) string { return it.Queue },
+		ofCall: func(e *queue.Entry) string {
 			switch e.Call.Op {
-			case engine.OpPush, engine.OpPoll, engine.OpIndex, engine.OpSweep, engine.OpUnreserve:
+			case queue.OpPush, queue.OpPoll, queue.OpIndex, queue.OpSweep, queue.OpUnreserve:
 				return e.Call.Label()
 			}
 			return ""
@@ -128,14 +128,14 @@ func newLabelField(name, help string) *field {
 	}
 }
 
-// routeNames are the server's routes that have no engine.Op. The server imports this package, so they cannot be read
+// routeNames are the server's routes that have no queue.Op. The server imports this package, so they cannot be read
 // from it; one of its tests looks for each of its routes here.
 var routeNames = []string{
 	"list", "upload", "operation", "stats", "search", "check-access", "search-by-url", "unmapped", "token",
 }
 
-// callNames lists what engine.Call.Name can return.
-func callNames() []string { return append(names(engine.Ops()), routeNames...) }
+// callNames lists what queue.Call.Name can return.
+func callNames() []string { return append(names(queue.Ops()), routeNames...) }
 
 func names[T fmt.Stringer](values []T) (names []string) {
 	for _, v := range values {

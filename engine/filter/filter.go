@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 )
 
@@ -53,7 +54,7 @@ func (t term) accepts(actual string) bool {
 }
 
 // Item reports whether the filter selects it at now.
-func (f Filter) Item(it engine.Item, now engine.Time) bool {
+func (f Filter) Item(it queue.Item, now queue.Time) bool {
 	for _, t := range f.terms {
 		if t.accepts(t.field.ofItem(&it, now)) == t.negated {
 			return false
@@ -63,7 +64,7 @@ func (f Filter) Item(it engine.Item, now engine.Time) bool {
 }
 
 // Misses returns what it really has, for each word that does not hold.
-func (f Filter) Misses(it engine.Item, now engine.Time) (actual []string) {
+func (f Filter) Misses(it queue.Item, now queue.Time) (actual []string) {
 	for _, t := range f.terms {
 		if value := t.field.ofItem(&it, now); t.accepts(value) == t.negated {
 			actual = append(actual, Word{t.field.Name, value}.String())
@@ -74,7 +75,7 @@ func (f Filter) Misses(it engine.Item, now engine.Time) (actual []string) {
 
 // Call reports whether the filter selects a call. An id matches any item that
 // the call named or returned.
-func (f Filter) Call(e engine.Entry) bool {
+func (f Filter) Call(e queue.Entry) bool {
 	for _, t := range f.terms {
 		accepted := t.accepts(t.field.ofCall(&e))
 		if !accepted && t.field.alsoOfCall != nil {
@@ -106,7 +107,7 @@ func (f Filter) Narrow(s engine.Scan) engine.Scan {
 			}
 		case statusField:
 			for _, value := range t.values {
-				status, _ := engine.ParseStatus(value)
+				status, _ := queue.ParseStatus(value)
 				s.Statuses = s.Statuses.With(status)
 			}
 		case reservedField, waitingField:

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/queue"
 )
 
 // wordsOf splits a line at each space. An underscore in a value stands for a space.
@@ -31,16 +32,16 @@ func search(t *testing.T, subject Subject, line string) Filter {
 	return f
 }
 
-var sampleItem = engine.Item{
+var sampleItem = queue.Item{
 	ID:        "docs%2FAnnual%20plan",
 	Queue:     "A",
-	Status:    engine.Modified,
+	Status:    queue.Modified,
 	Version:   "7",
 	Payload:   "p",
-	Hashes:    engine.Hashes{Content: "c", Metadata: "m", Data: "d"},
+	Hashes:    queue.Hashes{Content: "c", Metadata: "m", Data: "d"},
 	Container: "my%20docs",
-	Hold:      engine.Reserved,
-	Until:     engine.Time(time.Hour),
+	Hold:      queue.Reserved,
+	Until:     queue.Time(time.Hour),
 }
 
 func TestItems(t *testing.T) {
@@ -104,10 +105,10 @@ func TestIDs(t *testing.T) {
 		{"!s/a", "docs%2Fa", false},
 	} {
 		t.Run(c.filter+" on "+c.id, func(t *testing.T) {
-			if got := search(t, Items, c.filter).Item(engine.Item{ID: c.id}, 0); got != c.want {
+			if got := search(t, Items, c.filter).Item(queue.Item{ID: c.id}, 0); got != c.want {
 				t.Errorf("item: got %t, want %t", got, c.want)
 			}
-			if got := search(t, Calls, c.filter).Call(engine.Entry{Call: engine.Call{ID: c.id}}); got != c.want {
+			if got := search(t, Calls, c.filter).Call(queue.Entry{Call: queue.Call{ID: c.id}}); got != c.want {
 				t.Errorf("call: got %t, want %t", got, c.want)
 			}
 		})
@@ -115,11 +116,11 @@ func TestIDs(t *testing.T) {
 }
 
 func TestCalls(t *testing.T) {
-	entries := []engine.Entry{
-		{Call: engine.Call{Op: engine.OpPush, Source: "s", ID: "a", Queue: "A", Connector: "c"}},
-		{Call: engine.Call{Op: engine.OpPoll, Source: "s"}, Changes: []engine.Change{{After: engine.Item{ID: "a"}}}},
-		{Call: engine.Call{Op: engine.OpGet, Source: "t", ID: "b"}, Refusal: &engine.Refusal{Code: engine.NotFound}},
-		{Call: engine.Call{Op: engine.OpRequest, Source: "s", Wire: &engine.Wire{Route: "list"}}},
+	entries := []queue.Entry{
+		{Call: queue.Call{Op: queue.OpPush, Source: "s", ID: "a", Queue: "A", Connector: "c"}},
+		{Call: queue.Call{Op: queue.OpPoll, Source: "s"}, Changes: []queue.Change{{After: queue.Item{ID: "a"}}}},
+		{Call: queue.Call{Op: queue.OpGet, Source: "t", ID: "b"}, Refusal: &queue.Refusal{Code: queue.NotFound}},
+		{Call: queue.Call{Op: queue.OpRequest, Source: "s", Wire: &queue.Wire{Route: "list"}}},
 	}
 	for _, c := range []struct{ filter, want string }{
 		{"", "push poll get list"},
@@ -169,7 +170,7 @@ func TestMistakes(t *testing.T) {
 }
 
 func TestNarrow(t *testing.T) {
-	failedOrNew := engine.StatusSet(0).With(engine.Error).With(engine.NewItem)
+	failedOrNew := queue.StatusSet(0).With(queue.Error).With(queue.NewItem)
 	for _, c := range []struct {
 		filter string
 		want   engine.Scan
@@ -217,7 +218,7 @@ func FuzzFilter(f *testing.F) {
 			if err != nil || negatedErr != nil {
 				continue
 			}
-			entry := engine.Entry{Call: engine.Call{Op: engine.OpPush, ID: id}}
+			entry := queue.Entry{Call: queue.Call{Op: queue.OpPush, ID: id}}
 			agreeOnItem := subject == Items && plain.Item(it, 0) == negated.Item(it, 0)
 			if agreeOnItem || subject == Calls && plain.Call(entry) == negated.Call(entry) {
 				t.Fatalf("%s and %s agree on %q", plain, negated, id)

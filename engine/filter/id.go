@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
+	"github.com/indexq/indexq/engine/queue"
 )
 
 // The fields that hold an id. They match it as the user knows it, and as a client has escaped it.
@@ -30,16 +30,16 @@ var (
 	containerField = &field{
 		Term:    Term{"container", "ID", "lies in this container", Items},
 		matches: cloudsearch.SameID,
-		ofItem:  func(it *engine.Item, _ engine.Time) string { return it.Container },
+		ofItem:  func(it *queue.Item, _ queue.Time) string { return it.Container },
 	}
 )
 
-func idOfItem(it *engine.Item, _ engine.Time) string { return it.ID }
+func idOfItem(it *queue.Item, _ queue.Time) string { return it.ID }
 
-func idOfCall(e *engine.Entry) string { return e.Call.ID }
+func idOfCall(e *queue.Entry) string { return e.Call.ID }
 
-func anyChangedID(e *engine.Entry, accept func(string) bool) bool {
-	return slices.ContainsFunc(e.Changes, func(c engine.Change) bool { return accept(c.After.ID) })
+func anyChangedID(e *queue.Entry, accept func(string) bool) bool {
+	return slices.ContainsFunc(e.Changes, func(c queue.Change) bool { return accept(c.After.ID) })
 }
 
 func matchesID(pattern, id string) bool { return anySpelling(pattern, id, matchesPieces) }

@@ -8,10 +8,10 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
 	"github.com/indexq/indexq/engine/debugger"
 	"github.com/indexq/indexq/engine/internal/convert"
+	"github.com/indexq/indexq/engine/queue"
 )
 
 const jsonType = "application/json; charset=UTF-8"
@@ -69,28 +69,28 @@ type errorDetail struct {
 }
 
 // FAILED_PRECONDITION is not a 409, which the Connector SDK would retry.
-var httpErrors = map[engine.Code]struct {
+var httpErrors = map[queue.Code]struct {
 	status int
 	reason string
 }{
-	engine.InvalidArgument:    {http.StatusBadRequest, "badRequest"},
-	engine.NotFound:           {http.StatusNotFound, "notFound"},
-	engine.FailedPrecondition: {http.StatusBadRequest, "failedPrecondition"},
-	engine.PermissionDenied:   {http.StatusForbidden, "forbidden"},
-	engine.ResourceExhausted:  {http.StatusTooManyRequests, "rateLimitExceeded"},
-	engine.Cancelled:          {499, "cancelled"},
-	engine.Internal:           {http.StatusInternalServerError, "backendError"},
-	engine.Unimplemented:      {http.StatusNotImplemented, "notImplemented"},
-	engine.Unavailable:        {http.StatusServiceUnavailable, "backendError"},
-	engine.Unauthenticated:    {http.StatusUnauthorized, "authError"},
-	engine.Aborted:            {http.StatusConflict, "aborted"},
-	engine.BadGateway:         {http.StatusBadGateway, "backendError"},
-	engine.DeadlineExceeded:   {http.StatusGatewayTimeout, "backendError"},
-	engine.Unknown:            {http.StatusInternalServerError, "backendError"},
+	queue.InvalidArgument:    {http.StatusBadRequest, "badRequest"},
+	queue.NotFound:           {http.StatusNotFound, "notFound"},
+	queue.FailedPrecondition: {http.StatusBadRequest, "failedPrecondition"},
+	queue.PermissionDenied:   {http.StatusForbidden, "forbidden"},
+	queue.ResourceExhausted:  {http.StatusTooManyRequests, "rateLimitExceeded"},
+	queue.Cancelled:          {499, "cancelled"},
+	queue.Internal:           {http.StatusInternalServerError, "backendError"},
+	queue.Unimplemented:      {http.StatusNotImplemented, "notImplemented"},
+	queue.Unavailable:        {http.StatusServiceUnavailable, "backendError"},
+	queue.Unauthenticated:    {http.StatusUnauthorized, "authError"},
+	queue.Aborted:            {http.StatusConflict, "aborted"},
+	queue.BadGateway:         {http.StatusBadGateway, "backendError"},
+	queue.DeadlineExceeded:   {http.StatusGatewayTimeout, "backendError"},
+	queue.Unknown:            {http.StatusInternalServerError, "backendError"},
 }
 
 // refused writes a refusal in Google's form. A status of 0 is that of the refusal's code.
-func refused(r *engine.Refusal, status int) reply {
+func refused(r *queue.Refusal, status int) reply {
 	usual := httpErrors[r.Code]
 	status = cmp.Or(status, usual.status, http.StatusInternalServerError)
 	body := errorResponse{errorStatus{
@@ -102,11 +102,11 @@ func refused(r *engine.Refusal, status int) reply {
 	return reply{status: status, body: cloudsearch.Marshal(body)}
 }
 
-func storeFailed(err error) reply { return refused(engine.Refusef(engine.Unavailable, "%v", err), 0) }
+func storeFailed(err error) reply { return refused(queue.Refusef(queue.Unavailable, "%v", err), 0) }
 
 // Answer returns the status and the body with which a journalled request was
 // answered, less any document. For a call that was no request, they are 0 and "".
-func Answer(e engine.Entry) (status int, body string) {
+func Answer(e queue.Entry) (status int, body string) {
 	if !e.Call.OverHTTP() {
 		return 0, ""
 	}
@@ -115,7 +115,7 @@ func Answer(e engine.Entry) (status int, body string) {
 }
 
 // replyTo works out the answer from the journal's entry, so that the journal need not keep it.
-func replyTo(e *engine.Entry, prepared []byte) reply {
+func replyTo(e *queue.Entry, prepared []byte) reply {
 	if debugger.FailedOperation(e) {
 		return reply{status: http.StatusOK, body: failedOperation(e.Seq, e.Refusal, e.Call.Wire.UnfinishedUntil == 0)}
 	}
@@ -124,16 +124,16 @@ func replyTo(e *engine.Entry, prepared []byte) reply {
 	}
 	r := reply{status: http.StatusOK}
 	switch e.Call.Op {
-	case engine.OpRequest:
+	case queue.OpRequest:
 		r.body = prepared
 		if wire := e.Call.Wire; wire.UnfinishedUntil != 0 && wire.Route != RouteOperation { // a late write
 			r.body = operationOf(e.Seq, false)
 		}
-	case engine.OpPush:
+	case queue.OpPush:
 		r.body = appendQueued(make([]byte, 0, usualItemSize), &e.Changes[0].After)
-	case engine.OpGet:
+	case queue.OpGet:
 		r.body = cloudsearch.Marshal(convert.Returned(e.Found, e.Document))
-	case engine.OpPoll:
+	case queue.OpPoll:
 		r.body = polledItems(e.Changes)
 	default:
 		seq := e.Seq
@@ -146,7 +146,7 @@ func replyTo(e *engine.Entry, prepared []byte) reply {
 }
 
 // failedOperation shows its error only once it is done.
-func failedOperation(seq uint64, r *engine.Refusal, done bool) []byte {
+func failedOperation(seq uint64, r *queue.Refusal, done bool) []byte {
 	if !done {
 		return operationOf(seq, false)
 	}
@@ -155,14 +155,14 @@ func failedOperation(seq uint64, r *engine.Refusal, done bool) []byte {
 }
 
 // rpcCodes holds the numbers in google.rpc.Code of the errors that an operation can end in.
-var rpcCodes = map[engine.Code]int{
-	engine.InvalidArgument: 3, engine.NotFound: 5, engine.FailedPrecondition: 9, engine.Internal: 13,
+var rpcCodes = map[queue.Code]int{
+	queue.InvalidArgument: 3, queue.NotFound: 5, queue.FailedPrecondition: 9, queue.Internal: 13,
 }
 
 // refusalOnWire gives a stale delete production's words, which connectors look for. The journal keeps the versions.
-func refusalOnWire(e *engine.Entry) *engine.Refusal {
-	if e.Call.Op == engine.OpDelete && e.Refusal.Code == engine.FailedPrecondition {
-		return engine.Refusef(engine.FailedPrecondition, "Stale version number specified.")
+func refusalOnWire(e *queue.Entry) *queue.Refusal {
+	if e.Call.Op == queue.OpDelete && e.Refusal.Code == queue.FailedPrecondition {
+		return queue.Refusef(queue.FailedPrecondition, "Stale version number specified.")
 	}
 	return e.Refusal
 }

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/queue"
 )
 
 func TestErrorShape(t *testing.T) {
@@ -16,8 +16,8 @@ func TestErrorShape(t *testing.T) {
 
 func TestEveryCodeHasAStatus(t *testing.T) {
 	var statuses []int
-	for code := engine.InvalidArgument; code.Valid(); code++ {
-		statuses = append(statuses, refused(engine.Refusef(code, "no"), 0).status)
+	for code := queue.InvalidArgument; code.Valid(); code++ {
+		statuses = append(statuses, refused(queue.Refusef(code, "no"), 0).status)
 	}
 	equal(t, "statuses", statuses, []int{400, 404, 400, 403, 429, 499, 500, 501, 503, 401, 409, 502, 504, 500})
 }

@@ -15,7 +15,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/queue"
 )
 
 // A batch is multipart/mixed. Each part is a request, and is answered by a part in the same order. Google promises
@@ -78,7 +78,7 @@ func serveBatch(s *Server, r *http.Request) reply {
 		}
 		var answer reply
 		if err != nil {
-			answer = s.refusePart(r, in, engine.Refusef(engine.InvalidArgument, "part %d of the batch: %v", i+1, err))
+			answer = s.refusePart(r, in, queue.Refusef(queue.InvalidArgument, "part %d of the batch: %v", i+1, err))
 		} else {
 			x := s.parse(in)
 			x.call.Wire.Dropped = dropped
@@ -106,7 +106,7 @@ func serveBatch(s *Server, r *http.Request) reply {
 
 // refuseBatch also journals the calls that could be read, so that the doctor knows which writes were lost. A client
 // that left while sending has been refused nothing.
-func (s *Server) refuseBatch(r *http.Request, parts []batchPart, refusal *engine.Refusal) reply {
+func (s *Server) refuseBatch(r *http.Request, parts []batchPart, refusal *queue.Refusal) reply {
 	for _, part := range parts {
 		if in, _ := part.parse(r); in.url != nil && r.Context().Err() == nil {
 			s.refusePart(r, in, refusal)
@@ -116,7 +116,7 @@ func (s *Server) refuseBatch(r *http.Request, parts []batchPart, refusal *engine
 }
 
 // refusePart journals a part as the call that its request line names, if it has one.
-func (s *Server) refusePart(batch *http.Request, in incoming, refusal *engine.Refusal) reply {
+func (s *Server) refusePart(batch *http.Request, in incoming, refusal *queue.Refusal) reply {
 	if in.url == nil {
 		return s.refuse(batch, refusal)
 	}

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/queue"
 )
 
 const (
@@ -142,7 +142,7 @@ func TestABatchStopsWhenItsAnswerIsTooLarge(t *testing.T) {
 	r := newRig(t)
 	const reads = 8
 	r.maxBatch = 1 << 20
-	do(t, r.engine, engine.Call{Op: engine.OpSchema, Payload: "{" + strings.Repeat(" ", int(r.maxBatch)/reads) + "}"})
+	do(t, r.engine, queue.Call{Op: queue.OpSchema, Payload: "{" + strings.Repeat(" ", int(r.maxBatch)/reads) + "}"})
 	const read = "--b\r\n\r\nGET /v1/indexing/datasources/s/schema\r\n"
 	batch := strings.Repeat(read, reads) + batchOf("POST "+items+"/a:push")
 	parts := r.send("POST /batch", batch, mixed).parts(t)
@@ -220,7 +220,7 @@ func TestRefusedWritesAreJournalledWithTheirItems(t *testing.T) {
 			r.send(c.line, c.body, mixed)
 			e := r.journal()[0]
 			got := []any{e.Call.Op, e.Call.Source, e.Call.ID, e.Call.Queue, e.Call.Connector}
-			equal(t, "call", got, []any{engine.OpPush, "s", "a", "B", "c"})
+			equal(t, "call", got, []any{queue.OpPush, "s", "a", "B", "c"})
 			holds(t, e.Refusal, c.reason)
 			equal(t, "ids", ids(t, r.engine), "")
 		})

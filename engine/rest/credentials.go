@@ -86,7 +86,7 @@ func (c *Credentials) WriteKey(path, base string) error {
 	return err
 }
 
-// RouteToken is the engine.Wire.Route of a request for an access token.
+// RouteToken is the queue.Wire.Route of a request for an access token.
 const RouteToken = "token"
 
 // serviceToken is the token of a service account that acts for nobody.

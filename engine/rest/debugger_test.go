@@ -5,9 +5,9 @@ import (
 	"runtime"
 	"testing"
 
-	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
 	"github.com/indexq/indexq/engine/debugger"
+	"github.com/indexq/indexq/engine/queue"
 )
 
 const sweep = "POST " + items + ":deleteQueueItems"
@@ -18,7 +18,7 @@ func (r *rig) held() debugger.Held {
 	return r.debugger.State().Held[0]
 }
 
-func (r *rig) release(number int, refusal *engine.Refusal, step bool) {
+func (r *rig) release(number int, refusal *queue.Refusal, step bool) {
 	r.t.Helper()
 	_, err := r.debugger.Release(number, refusal, step)
 	must(r.t, err)
@@ -52,7 +52,7 @@ func TestVerdicts(t *testing.T) {
 			r.debugger.AddBreakpoint(selecting(t, "op=sweep"))
 			version := r.debugger.Version()
 			answer := r.start(t.Context(), sweep, `{"connectorName":"c"}`)
-			if h := r.held(); h.Call.Op != engine.OpSweep || h.Call.Connector != "c" || r.debugger.Version() == version {
+			if h := r.held(); h.Call.Op != queue.OpSweep || h.Call.Connector != "c" || r.debugger.Version() == version {
 				t.Errorf("held %+v at version %d", h, version)
 			}
 			// Commands and other requests go on.
@@ -123,8 +123,8 @@ func TestAClientThatGivesUp(t *testing.T) {
 		"in a batch":     {"POST /batch", batchOf(sweep, "POST "+items+"/b:push") + "\r\nepilogue", mixed},
 	} {
 		t.Run(name, func(t *testing.T) {
-			logged := make(chan engine.Entry, 2)
-			r := newRigWith(t, Options{Log: func(e engine.Entry) { logged <- e }})
+			logged := make(chan queue.Entry, 2)
+			r := newRigWith(t, Options{Log: func(e queue.Entry) { logged <- e }})
 			r.push("a")
 			r.debugger.AddBreakpoint(selecting(t, "op=sweep,delete"))
 			waiting, giveUp := context.WithCancel(t.Context())
@@ -132,7 +132,7 @@ func TestAClientThatGivesUp(t *testing.T) {
 			number := r.held().Number
 			giveUp()
 			<-answer
-			equal(t, "code", cloudsearch.OrZero((<-logged).Refusal).Code, engine.Cancelled)
+			equal(t, "code", cloudsearch.OrZero((<-logged).Refusal).Code, queue.Cancelled)
 			_, err := r.debugger.Release(number, nil, false)
 			holds(t, err, "may have given up")
 			equal(t, "ids", ids(t, r.engine), "a")

@@ -6,9 +6,9 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
 	"github.com/indexq/indexq/engine/internal/convert"
+	"github.com/indexq/indexq/engine/queue"
 )
 
 // The answers to push, poll and index are most of what the server writes, so they are put together without
@@ -19,7 +19,7 @@ import (
 const usualItemSize = 320
 
 // appendQueued adds the JSON of convert.Queued(it).
-func appendQueued(out []byte, it *engine.Item) []byte {
+func appendQueued(out []byte, it *queue.Item) []byte {
 	if !it.Exists() || len(it.Errors) > 0 || len(it.ProcessingErrors) > 0 {
 		return append(out, cloudsearch.Marshal(convert.Queued(it))...)
 	}
@@ -56,7 +56,7 @@ func appendHash(out []byte, part, hash string) []byte {
 }
 
 // polledItems returns the answer to a poll.
-func polledItems(changes []engine.Change) []byte {
+func polledItems(changes []queue.Change) []byte {
 	if len(changes) == 0 {
 		return []byte("{}")
 	}

@@ -5,9 +5,9 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
 	"github.com/indexq/indexq/engine/internal/convert"
+	"github.com/indexq/indexq/engine/queue"
 )
 
 func TestPolledItemsEqualTheirMessages(t *testing.T) {
@@ -15,18 +15,18 @@ func TestPolledItemsEqualTheirMessages(t *testing.T) {
 	for seed := range uint64(200) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		pick := func() string { return texts[random.IntN(len(texts))] }
-		changes := make([]engine.Change, random.IntN(4))
+		changes := make([]queue.Change, random.IntN(4))
 		var want cloudsearch.ListItemsResponse
 		for i := range changes {
-			changes[i].After = engine.Item{
+			changes[i].After = queue.Item{
 				Source:  pick(),
 				ID:      pick(),
 				Queue:   "q" + pick(),
-				Status:  engine.Statuses()[random.IntN(len(engine.Statuses()))],
+				Status:  queue.Statuses()[random.IntN(len(queue.Statuses()))],
 				Version: pick(),
 				Payload: pick(),
-				Hashes:  engine.Hashes{Content: pick(), Metadata: pick(), Data: pick()},
-				Errors:  make([]engine.RepositoryError, random.IntN(5)/4),
+				Hashes:  queue.Hashes{Content: pick(), Metadata: pick(), Data: pick()},
+				Errors:  make([]queue.RepositoryError, random.IntN(5)/4),
 			}
 			want.Items = append(want.Items, convert.Queued(&changes[i].After))
 		}

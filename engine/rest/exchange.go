@@ -16,8 +16,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
+	"github.com/indexq/indexq/engine/queue"
 )
 
 // incoming is a request, or a part of a batch.
@@ -28,7 +28,7 @@ type incoming struct {
 	header header
 	body   io.Reader
 	// refusal, if set, is the answer whatever the request holds. It is still read, for the journal.
-	refusal *engine.Refusal
+	refusal *queue.Refusal
 }
 
 type header interface{ Get(name string) string }
@@ -39,8 +39,8 @@ type exchange struct {
 	target
 	query url.Values // nil if there is none
 
-	call   engine.Call
-	answer []byte // for an engine.OpRequest; other answers follow from the journal's entry
+	call   queue.Call
+	answer []byte // for an queue.OpRequest; other answers follow from the journal's entry
 }
 
 // parse returns a call even for a bad request, so that its refusal is journalled.
@@ -51,9 +51,9 @@ func (s *Server) parse(in incoming) *exchange {
 	}
 	method, err := x.open()
 	path := rawPath(in.url)
-	x.call = engine.Call{Op: engine.OpRequest, Wire: wireOf(method, path, x.query)}
+	x.call = queue.Call{Op: queue.OpRequest, Wire: wireOf(method, path, x.query)}
 
-	var noTarget *engine.Refusal
+	var noTarget *queue.Refusal
 	x.target, noTarget = findRoute(method, path)
 	if x.route == nil || x.prepare == nil {
 		x.call.Refuse = cmp.Or(in.refusal, noTarget, noRoute(method, path))
@@ -64,7 +64,7 @@ func (s *Server) parse(in incoming) *exchange {
 	x.call.Connector = x.query.Get("connectorName")
 	x.call.Wire.Route = x.name
 	// A route with no op does its work in prepare, which a refused request must not reach.
-	if noTarget != nil || in.refusal != nil && x.op == engine.OpRequest {
+	if noTarget != nil || in.refusal != nil && x.op == queue.OpRequest {
 		x.call.ID = clipped(x.id)
 		x.call.Refuse = cmp.Or(in.refusal, noTarget)
 		return x
@@ -100,14 +100,14 @@ func (x *exchange) open() (method string, err error) {
 	return method, err
 }
 
-func refusalOf(err error) *engine.Refusal {
+func refusalOf(err error) *queue.Refusal {
 	if err == nil {
 		return nil
 	}
-	if refusal, ok := errors.AsType[*engine.Refusal](err); ok {
+	if refusal, ok := errors.AsType[*queue.Refusal](err); ok {
 		return refusal
 	}
-	return &engine.Refusal{Code: engine.InvalidArgument, Message: clipped(err.Error())}
+	return &queue.Refusal{Code: queue.InvalidArgument, Message: clipped(err.Error())}
 }
 
 // message reads the request's body, and keeps its start for the journal.
@@ -188,7 +188,7 @@ func unzipped(h header, sent io.Reader) (io.Reader, error) {
 // What the journal keeps of a request: little, and no secrets or content.
 
 // wireOf keeps no header, and only the parameters that hold no secret.
-func wireOf(method, path string, query url.Values) *engine.Wire {
+func wireOf(method, path string, query url.Values) *queue.Wire {
 	kept := url.Values{}
 	for _, name := range [...]string{"version", "mode", "brief", "pageSize", "uploadType"} {
 		if values, ok := query[name]; ok {
@@ -198,7 +198,7 @@ func wireOf(method, path string, query url.Values) *engine.Wire {
 	if len(kept) > 0 {
 		path += "?" + kept.Encode()
 	}
-	return &engine.Wire{Method: clipped(method), URL: clipped(path), Arrived: time.Now()}
+	return &queue.Wire{Method: clipped(method), URL: clipped(path), Arrived: time.Now()}
 }
 
 func clipped(s string) string {

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
+	"github.com/indexq/indexq/engine/queue"
 )
 
 const gzipped = "Content-Encoding: gzip"
@@ -109,8 +109,8 @@ func TestBodyLimits(t *testing.T) {
 
 func TestSecretsAndContentStayOutOfTheJournal(t *testing.T) {
 	const secret = "U0VDUkVU" // valid base64, so that it serves as content too
-	logged := make(chan engine.Entry, 100)
-	r := newRigWith(t, Options{Log: func(e engine.Entry) { logged <- e }})
+	logged := make(chan queue.Entry, 100)
+	r := newRigWith(t, Options{Log: func(e queue.Entry) { logged <- e }})
 	credentials := "?key=" + secret + "&access_token=" + secret + "&oauth_token=" + secret
 	inline := `"content":{"inlineContent":"` + secret + `"}`
 	ref := "POST /upload/v1/media/" + r.uploads.start()
@@ -146,7 +146,7 @@ func TestSecretsAndContentStayOutOfTheJournal(t *testing.T) {
 		t.Fatalf("%d requests left %d entries, and %d in the log", len(requests), len(entries), len(logged))
 	}
 	for i, e := range entries {
-		for _, e := range []engine.Entry{e, <-logged} {
+		for _, e := range []queue.Entry{e, <-logged} {
 			kept, err := json.Marshal([]any{e.Call.Wire, e.Call.Document, e.Call.Connector, e.Refusal})
 			must(t, err)
 			if strings.Contains(string(kept), secret) || strings.Contains(string(kept), "access_token") {
@@ -174,9 +174,9 @@ func TestExcerpt(t *testing.T) {
 func TestEveryRequestIsJournalled(t *testing.T) {
 	r := newRigWith(t, Options{Run: echo})
 	type summary struct {
-		op             engine.Op
+		op             queue.Op
 		id, connector  string
-		code           engine.Code
+		code           queue.Code
 		wire, wireBody string
 	}
 	for _, c := range []struct {
@@ -185,39 +185,39 @@ func TestEveryRequestIsJournalled(t *testing.T) {
 	}{
 		{
 			"POST " + items + "/a:push?alt=json", `{"connectorName":"c"}`, "A: b",
-			summary{engine.OpPush, "a", "c", engine.OK, "POST " + items + "/a:push", `{"connectorName":"c"}`},
+			summary{queue.OpPush, "a", "c", queue.OK, "POST " + items + "/a:push", `{"connectorName":"c"}`},
 		},
 		{
 			"POST " + items + "/a:push", `{"item":7}`, "A: b",
-			summary{engine.OpPush, "a", "", engine.InvalidArgument, "POST " + items + "/a:push", `{"item":7}`},
+			summary{queue.OpPush, "a", "", queue.InvalidArgument, "POST " + items + "/a:push", `{"item":7}`},
 		},
 		{
 			"POST " + items + "/a:upload", ``, "A: b",
-			summary{engine.OpRequest, "a", "", engine.OK, "POST " + items + "/a:upload", ``},
+			summary{queue.OpRequest, "a", "", queue.OK, "POST " + items + "/a:upload", ``},
 		},
 		{
 			"DELETE " + items + "/b?version=MQ&connectorName=c", ``, "A: b",
-			summary{engine.OpDelete, "b", "c", engine.InvalidArgument, "DELETE " + items + "/b?version=MQ", ``},
+			summary{queue.OpDelete, "b", "c", queue.InvalidArgument, "DELETE " + items + "/b?version=MQ", ``},
 		},
 		{
 			"GET /nowhere", ``, "A: b",
-			summary{engine.OpRequest, "", "", engine.NotFound, "GET /nowhere", ``},
+			summary{queue.OpRequest, "", "", queue.NotFound, "GET /nowhere", ``},
 		},
 		{
 			"POST /v1/query/suggest", ``, "A: b",
-			summary{engine.OpRequest, "", "", engine.Unimplemented, "POST /v1/query/suggest", ``},
+			summary{queue.OpRequest, "", "", queue.Unimplemented, "POST /v1/query/suggest", ``},
 		},
 		{
 			"POST /batch", ``, "A: b",
-			summary{engine.OpRequest, "", "", engine.InvalidArgument, "POST /batch", ``},
+			summary{queue.OpRequest, "", "", queue.InvalidArgument, "POST /batch", ``},
 		},
 		{
 			"POST " + controlPath, `{"script":"bad"}`, "A: b",
-			summary{engine.OpRequest, "", "", engine.InvalidArgument, "POST " + controlPath, ``},
+			summary{queue.OpRequest, "", "", queue.InvalidArgument, "POST " + controlPath, ``},
 		},
 		{
 			"GET " + items, ``, "Host: page.invalid",
-			summary{engine.OpRequest, "", "", engine.PermissionDenied, "GET " + items, ``},
+			summary{queue.OpRequest, "", "", queue.PermissionDenied, "GET " + items, ``},
 		},
 	} {
 		t.Run(c.line, func(t *testing.T) {

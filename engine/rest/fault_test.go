@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/debugger"
+	"github.com/indexq/indexq/engine/queue"
 )
 
 // pushes returns the status with which a push of each id was answered.
@@ -100,17 +100,17 @@ func TestFailedProcessing(t *testing.T) {
 			"status":{"code":"ERROR","processingErrors":[{"errorMessage":"processing failed"}]}}`},
 		{"POST " + items + "/a:index", indexBody(""), 400, "FAILED_PRECONDITION"},
 	})
-	equal(t, "the last call, as a refused index is not processed", r.last().Call.Op, engine.OpIndex)
+	equal(t, "the last call, as a refused index is not processed", r.last().Call.Op, queue.OpIndex)
 }
 
 func TestSlowSweep(t *testing.T) {
 	r := newRig(t)
 	r.debugger.AddFault(debugger.Fault{Kind: debugger.FaultSlowSweep, For: time.Hour})
 	r.send(sweep, "").is(t, 200, `{"name":"operations/1"}`)
-	do(t, r.engine, engine.Call{Op: engine.OpAdvance, Duration: time.Hour - 1})
+	do(t, r.engine, queue.Call{Op: queue.OpAdvance, Duration: time.Hour - 1})
 	r.send(sweep, "").is(t, 200, `{"name":"operations/3"}`)
 	r.send("GET /v1/operations/1", "").is(t, 200, `{"name":"operations/1"}`)
-	do(t, r.engine, engine.Call{Op: engine.OpAdvance, Duration: 1})
+	do(t, r.engine, queue.Call{Op: queue.OpAdvance, Duration: 1})
 	r.send("GET /v1/operations/1", "").is(t, 200, done(1))
 	r.send("GET /v1/operations/3", "").is(t, 200, `{"name":"operations/3"}`)
 	r.debugger.ClearFaults()
@@ -121,14 +121,14 @@ func TestFailedOperation(t *testing.T) {
 	const failed = `{"name":"operations/%d","done":true,` +
 		`"error":{"code":13,"message":"the operation failed (injected by indexq)"}}`
 	r := newRig(t)
-	do(t, r.engine, engine.Call{Op: engine.OpPush, Source: "s", ID: "a"})
+	do(t, r.engine, queue.Call{Op: queue.OpPush, Source: "s", ID: "a"})
 	r.debugger.AddFault(debugger.Fault{Kind: debugger.FaultFailedOperation, Times: 1})
 	r.debugger.AddFault(debugger.Fault{Kind: debugger.FaultFailedOperation, For: time.Hour})
 	r.send(sweep, "").is(t, 200, fmt.Sprintf(failed, 2))
 	equal(t, "items removed", r.last().Count, 0)
 	r.send(sweep, "").is(t, 200, `{"name":"operations/3"}`)
 	r.send("GET /v1/operations/3", "").is(t, 200, `{"name":"operations/3"}`)
-	do(t, r.engine, engine.Call{Op: engine.OpAdvance, Duration: time.Hour})
+	do(t, r.engine, queue.Call{Op: queue.OpAdvance, Duration: time.Hour})
 	r.send("GET /v1/operations/3", "").is(t, 200, fmt.Sprintf(failed, 3))
 }
 
@@ -144,7 +144,7 @@ func TestLateWrite(t *testing.T) {
 	r.send("GET /v1/operations/1", "").is(t, 200, `{"name":"operations/1"}`)
 	equal(t, "ids before the hour is over", ids(t, r.engine), "b")
 
-	do(t, r.engine, engine.Call{Op: engine.OpAdvance, Duration: time.Hour})
+	do(t, r.engine, queue.Call{Op: queue.OpAdvance, Duration: time.Hour})
 	r.send("GET /v1/operations/1", "").is(t, 200, done(1))
 	holds(t, r.ok("GET /v1/operations/2", ""), `"error":{"code":9`)
 	equal(t, "ids after it", ids(t, r.engine), "b a")
@@ -157,7 +157,7 @@ func TestLateWrite(t *testing.T) {
 
 func TestAStaleDeleteHasProductionsWords(t *testing.T) {
 	r := newRig(t)
-	do(t, r.engine, engine.Call{Op: engine.OpIndex, Source: "s", ID: "a", Version: "2"})
+	do(t, r.engine, queue.Call{Op: queue.OpIndex, Source: "s", ID: "a", Version: "2"})
 	got := r.send("DELETE "+items+"/a?mode=SYNCHRONOUS&version=MQ==", "")
 	holds(t, got.body, `"code":400,"message":"Stale version number specified.","status":"FAILED_PRECONDITION"`)
 	holds(t, r.last().Refusal, `version "1" is below`)
@@ -168,7 +168,7 @@ func TestQuota(t *testing.T) {
 	r.debugger.AddFault(debugger.Fault{Kind: debugger.FaultQuota})
 	for range 2 {
 		equal(t, "statuses", fmt.Sprint(r.pushes(strings.Repeat("a ", 102))), "["+strings.Repeat("200 ", 100)+"429 429]")
-		do(t, r.engine, engine.Call{Op: engine.OpAdvance, Duration: time.Second})
+		do(t, r.engine, queue.Call{Op: queue.OpAdvance, Duration: time.Second})
 	}
 }
 
@@ -210,7 +210,7 @@ func TestAKillEndsItsBatch(t *testing.T) {
 			r := newRig(t)
 			atKill := make(chan string, 1)
 			r.debugger.OnKill(func() { atKill <- ids(t, r.engine) })
-			r.debugger.AddFault(debugger.Fault{Kind: kind, Select: func(c *engine.Call) bool { return c.ID == "b" }})
+			r.debugger.AddFault(debugger.Fault{Kind: kind, Select: func(c *queue.Call) bool { return c.ID == "b" }})
 			batch := batchOf("POST "+items+"/a:push", "POST "+items+"/b:push", "POST "+items+"/c:push")
 			equal(t, "status", r.send("POST /batch", batch, mixed).status, 0)
 			equal(t, "ids at the kill", <-atKill, want)

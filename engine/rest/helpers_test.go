@@ -15,6 +15,7 @@ import (
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/filter"
+	"github.com/indexq/indexq/engine/queue"
 )
 
 const items = "/v1/indexing/datasources/s/items"
@@ -160,7 +161,7 @@ func (r *rig) run(steps []step) {
 }
 
 // do makes a call past the server, in the source s unless it names one.
-func do(t testing.TB, e *engine.Engine, c engine.Call) {
+func do(t testing.TB, e *engine.Engine, c queue.Call) {
 	t.Helper()
 	if c.Source == "" {
 		c.Source = "s"
@@ -174,13 +175,13 @@ func do(t testing.TB, e *engine.Engine, c engine.Call) {
 
 func (r *rig) push(ids ...string) {
 	for _, id := range ids {
-		do(r.t, r.engine, engine.Call{Op: engine.OpPush, ID: id})
+		do(r.t, r.engine, queue.Call{Op: queue.OpPush, ID: id})
 	}
 }
 
-func (r *rig) journal() (entries []engine.Entry) {
+func (r *rig) journal() (entries []queue.Entry) {
 	must(r.t, r.engine.Look(func(v *engine.View) error {
-		return v.Entries(1, v.Seq, func(e engine.Entry) bool {
+		return v.Entries(1, v.Seq, func(e queue.Entry) bool {
 			entries = append(entries, e)
 			return true
 		})
@@ -188,15 +189,15 @@ func (r *rig) journal() (entries []engine.Entry) {
 	return entries
 }
 
-func (r *rig) last() engine.Entry {
+func (r *rig) last() queue.Entry {
 	entries := r.journal()
 	return entries[len(entries)-1]
 }
 
 // stored lists the items of the source s, oldest first.
-func stored(t testing.TB, e *engine.Engine) (all []engine.Item) {
+func stored(t testing.TB, e *engine.Engine) (all []queue.Item) {
 	must(t, e.Look(func(v *engine.View) error {
-		return v.Each(engine.Scan{Source: "s", Order: engine.AgeOrder}, func(it engine.Item) bool {
+		return v.Each(engine.Scan{Source: "s", Order: engine.AgeOrder}, func(it queue.Item) bool {
 			all = append(all, it)
 			return true
 		})

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/queue"
 )
 
 // pollWatcher notices a connector that polls until it gets nothing, and never will: with accepted-hold at 0, each
@@ -15,8 +16,8 @@ import (
 // Only a pause in polling does, or a hold.
 type pollWatcher struct {
 	mu       sync.Mutex
-	began    engine.Time // of the current run of polls
-	lastPoll engine.Time
+	began    queue.Time // of the current run of polls
+	lastPoll queue.Time
 	spins    int
 }
 
@@ -25,8 +26,8 @@ const (
 	spinsForHint = 5
 )
 
-func (w *pollWatcher) see(e *engine.Entry) {
-	if e.Call.Op != engine.OpPoll || e.Refusal != nil {
+func (w *pollWatcher) see(e *queue.Entry) {
+	if e.Call.Op != queue.OpPoll || e.Refusal != nil {
 		return
 	}
 	w.mu.Lock()
@@ -36,21 +37,21 @@ func (w *pollWatcher) see(e *engine.Entry) {
 		w.spins = 0
 	}
 	w.lastPoll = e.At
-	if e.Settings[engine.SettingAcceptedHold] > 0 {
+	if e.Settings[queue.SettingAcceptedHold] > 0 {
 		w.spins = 0
 	} else if w.isSpin(e) {
 		w.spins++
 	}
 }
 
-func (w *pollWatcher) isSpin(e *engine.Entry) bool {
+func (w *pollWatcher) isSpin(e *queue.Entry) bool {
 	// A poll that leaves out new items is not looking for work, but at what is accepted.
-	if len(e.Changes) == 0 || !e.Call.Statuses.Selects(engine.NewItem) {
+	if len(e.Changes) == 0 || !e.Call.Statuses.Selects(queue.NewItem) {
 		return false
 	}
 	// ACCEPTED is served last, and oldest first.
 	first, last := &e.Changes[0].Before, &e.Changes[len(e.Changes)-1].Before
-	return first.Status == engine.Accepted && w.began.Sub(last.Since) < pollingPause
+	return first.Status == queue.Accepted && w.began.Sub(last.Since) < pollingPause
 }
 
 func (w *pollWatcher) isSpinning() bool {
@@ -63,7 +64,7 @@ func (w *pollWatcher) isSpinning() bool {
 func (s *Server) holdsAccepted() (holds bool) {
 	// A store that has failed reports that elsewhere.
 	_ = s.engine.Look(func(v *engine.View) error {
-		holds = v.Settings[engine.SettingAcceptedHold] > 0
+		holds = v.Settings[queue.SettingAcceptedHold] > 0
 		return nil
 	})
 	return holds

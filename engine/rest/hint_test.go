@@ -4,7 +4,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/queue"
 )
 
 func TestSpinHint(t *testing.T) {
@@ -21,18 +21,18 @@ func TestSpinHint(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t)
-			do(t, r.engine, engine.Call{Op: engine.OpSet, Setting: engine.SettingAcceptedHold, Duration: c.hold})
+			do(t, r.engine, queue.Call{Op: queue.OpSet, Setting: queue.SettingAcceptedHold, Duration: c.hold})
 			r.push("a")
 			for range 5 {
 				equal(t, "early hint", r.Hint(), "")
 				r.ok("POST "+items+"/a:push", `{"item":{"type":"NOT_MODIFIED"}}`)
-				do(t, r.engine, engine.Call{Op: engine.OpAdvance, Duration: c.pause})
+				do(t, r.engine, queue.Call{Op: queue.OpAdvance, Duration: c.pause})
 				r.ok("POST "+items+":poll", c.poll)
 			}
 			equal(t, "hint", r.Hint() != "", c.hint)
 			if c.hint {
 				holds(t, r.Hint(), "--accepted-hold 4h")
-				do(t, r.engine, engine.Call{Op: engine.OpSet, Setting: engine.SettingAcceptedHold, Duration: time.Hour})
+				do(t, r.engine, queue.Call{Op: queue.OpSet, Setting: queue.SettingAcceptedHold, Duration: time.Hour})
 				equal(t, "hint before the next poll", r.Hint(), "")
 				r.send("POST "+items+":poll", "").is(t, 200, `{}`)
 				equal(t, "hint once the hold is set", r.Hint(), "")
@@ -47,9 +47,9 @@ func TestTheHintSurvivesEmptyPolls(t *testing.T) {
 	r.push("a")
 	for range spinsForHint {
 		r.ok("POST "+items+"/a:push", `{"item":{"type":"NOT_MODIFIED"}}`)
-		do(t, r.engine, engine.Call{Op: engine.OpAdvance, Duration: 20 * time.Second})
+		do(t, r.engine, queue.Call{Op: queue.OpAdvance, Duration: 20 * time.Second})
 		holds(t, r.ok("POST "+items+":poll", ""), "ACCEPTED")
-		do(t, r.engine, engine.Call{Op: engine.OpAdvance, Duration: 20 * time.Second})
+		do(t, r.engine, queue.Call{Op: queue.OpAdvance, Duration: 20 * time.Second})
 		r.send("POST "+items+":poll", "").is(t, 200, `{}`)
 	}
 	holds(t, r.Hint(), "--accepted-hold 4h")

@@ -9,6 +9,7 @@ import (
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
 	"github.com/indexq/indexq/engine/internal/convert"
+	"github.com/indexq/indexq/engine/queue"
 )
 
 // pageToken names the first entry of a page, so that the token outlives that entry.
@@ -44,9 +45,9 @@ func (s *Server) answerPage(x *exchange, p itemPage) error {
 	var page cloudsearch.ListItemsResponse
 	// The fingerprint spares reading the documents with other URLs.
 	fingerprint := (&cloudsearch.Document{Metadata: &cloudsearch.Metadata{SourceRepositoryURL: p.url}}).Digest().URL
-	scan := engine.Scan{Source: x.source, Order: engine.IDOrder, From: &engine.Item{ID: p.from}}
+	scan := engine.Scan{Source: x.source, Order: engine.IDOrder, From: &queue.Item{ID: p.from}}
 	return s.engine.Look(func(v *engine.View) (err error) {
-		scanErr := v.Each(scan, func(it engine.Item) bool {
+		scanErr := v.Each(scan, func(it queue.Item) bool {
 			if p.url != "" && it.Digest.URL != fingerprint {
 				return x.ctx.Err() == nil
 			}

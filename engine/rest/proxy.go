@@ -16,7 +16,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/queue"
 )
 
 // The server can pose as a CONNECT proxy, for clients that cannot be told another address for Google. It ends a
@@ -46,18 +46,18 @@ func (s *Server) mayForward(r *http.Request) bool {
 }
 
 // serveConnect takes over the connection, or returns why it does not.
-func (s *Server) serveConnect(w http.ResponseWriter, r *http.Request) *engine.Refusal {
+func (s *Server) serveConnect(w http.ResponseWriter, r *http.Request) *queue.Refusal {
 	switch {
 	case s.options.Proxy == nil:
 		const message = "this server is not a proxy: start it with --proxy DIR, or use indexq exec"
-		return engine.Refusef(engine.Unimplemented, message)
+		return queue.Refusef(queue.Unimplemented, message)
 	case r.TLS == nil && isProxied(r.Host):
 		s.answerForGoogle(acceptConnect(w), r)
 	case r.TLS == nil && s.mayForward(r) && !cloudSearchHost.MatchString(hostName(r.Host)):
 		s.forward(w, r)
 	default:
 		const message = "indexq's proxy answers for %s, and forwards nothing to %.100q"
-		return engine.Refusef(engine.PermissionDenied, message, strings.Join(ProxiedHosts, " and "), r.Host)
+		return queue.Refusef(queue.PermissionDenied, message, strings.Join(ProxiedHosts, " and "), r.Host)
 	}
 	return nil
 }
@@ -82,9 +82,9 @@ func (s *Server) answerForGoogle(plain net.Conn, connect *http.Request) {
 	if ctx.Err() != nil || clientLeft(err) {
 		return
 	}
-	refusal := engine.Refusef(engine.Unauthenticated, "the TLS handshake for %s failed (%.200v). %s",
+	refusal := queue.Refusef(queue.Unauthenticated, "the TLS handshake for %s failed (%.200v). %s",
 		hostName(connect.Host), err, distrustAdvice)
-	s.stageRefused(engine.Call{Op: engine.OpRequest, Wire: wireOf(connect.Method, connect.Host, nil), Refuse: refusal})
+	s.stageRefused(queue.Call{Op: queue.OpRequest, Wire: wireOf(connect.Method, connect.Host, nil), Refuse: refusal})
 	_ = s.engine.Sync() // a store that has failed reports that to the next request
 }
 

@@ -19,7 +19,7 @@ import (
 	"github.com/pavlo-v-chernykh/keystore-go/v4"
 	"software.sslmate.com/src/go-pkcs12"
 
-	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/queue"
 )
 
 // Every client here can dial only the test's own server, whatever host it asks for.
@@ -93,8 +93,8 @@ func TestAServerIsNoProxyUnlessAsked(t *testing.T) {
 func TestOnlyTheRunsOwnFilesTrustTheProxy(t *testing.T) {
 	credentials, err := sharedCredentials()
 	must(t, err)
-	logged := make(chan engine.Entry, 1)
-	r := newRigWith(t, Options{Proxy: credentials, Log: func(e engine.Entry) { logged <- e }})
+	logged := make(chan queue.Entry, 1)
+	r := newRigWith(t, Options{Proxy: credentials, Log: func(e queue.Entry) { logged <- e }})
 	other, err := NewCredentials()
 	must(t, err)
 	trust, err := other.WriteTrust(t.TempDir())

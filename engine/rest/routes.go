@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
+	"github.com/indexq/indexq/engine/queue"
 )
 
 const (
@@ -25,17 +25,17 @@ var routes []*route
 func init() {
 	routes = []*route{
 		// routes_indexing.go
-		{pattern: "POST " + itemsPath + "/{id}:push", op: engine.OpPush, prepare: preparePush},
-		{pattern: "POST " + itemsPath + "/{id}:index", op: engine.OpIndex, prepare: prepareIndex},
-		{pattern: "POST " + itemsPath + ":poll", op: engine.OpPoll, prepare: preparePoll},
-		{pattern: "GET " + itemsPath + "/{id}", op: engine.OpGet, prepare: (*Server).resolveID},
-		{pattern: "DELETE " + itemsPath + "/{id}", op: engine.OpDelete, prepare: prepareDelete},
-		{pattern: "POST " + itemsPath + ":unreserve", op: engine.OpUnreserve, prepare: prepareQueue},
-		{pattern: "POST " + itemsPath + ":deleteQueueItems", op: engine.OpSweep, prepare: prepareQueue},
+		{pattern: "POST " + itemsPath + "/{id}:push", op: queue.OpPush, prepare: preparePush},
+		{pattern: "POST " + itemsPath + "/{id}:index", op: queue.OpIndex, prepare: prepareIndex},
+		{pattern: "POST " + itemsPath + ":poll", op: queue.OpPoll, prepare: preparePoll},
+		{pattern: "GET " + itemsPath + "/{id}", op: queue.OpGet, prepare: (*Server).resolveID},
+		{pattern: "DELETE " + itemsPath + "/{id}", op: queue.OpDelete, prepare: prepareDelete},
+		{pattern: "POST " + itemsPath + ":unreserve", op: queue.OpUnreserve, prepare: prepareQueue},
+		{pattern: "POST " + itemsPath + ":deleteQueueItems", op: queue.OpSweep, prepare: prepareQueue},
 		{pattern: "GET " + itemsPath, name: "list", prepare: prepareList},
 		{pattern: "GET " + schemaPath, name: "schema", prepare: prepareGetSchema},
-		{pattern: "PUT " + schemaPath, op: engine.OpSchema, prepare: preparePutSchema},
-		{pattern: "DELETE " + schemaPath, op: engine.OpSchema, prepare: prepareDeleteSchema},
+		{pattern: "PUT " + schemaPath, op: queue.OpSchema, prepare: preparePutSchema},
+		{pattern: "DELETE " + schemaPath, op: queue.OpSchema, prepare: prepareDeleteSchema},
 		{pattern: "GET /v1/operations/{rest}", name: RouteOperation, prepare: prepareOperation},
 		// routes_uploads.go
 		{pattern: "POST " + itemsPath + "/{id}:upload", name: "upload", prepare: prepareStartUpload},
@@ -72,12 +72,12 @@ type route struct {
 	// which is one segment, or {rest}, which is any text.
 	pattern string
 
-	// op is the call that the request makes. Without one it is an engine.OpRequest, which changes nothing.
-	op engine.Op
+	// op is the call that the request makes. Without one it is an queue.OpRequest, which changes nothing.
+	op queue.Op
 	// name is what the journal and the filter word op= call the request. It may be left out if there is an op.
 	name string
 	// prepare reads the request into x.call, and sets x.answer if there is no op. An error refuses the request:
-	// an *engine.Refusal with its code, and any other as INVALID_ARGUMENT.
+	// an *queue.Refusal with its code, and any other as INVALID_ARGUMENT.
 	prepare func(s *Server, x *exchange) error
 
 	// serve answers a request that is no call. It is not journalled, meets no fault, and cannot be part of a batch.
@@ -104,7 +104,7 @@ type target struct {
 
 // compile fills in what follows from the route's definition.
 func (r *route) compile() {
-	r.op = cmp.Or(r.op, engine.OpRequest)
+	r.op = cmp.Or(r.op, queue.OpRequest)
 	r.name = cmp.Or(r.name, r.op.String())
 	path := r.pattern
 	if !strings.HasPrefix(path, "/") {
@@ -141,7 +141,7 @@ func (m *matcher) match(method, path string) (source, id string, ok bool) {
 
 // findRoute returns the target of a request, or why it has none. It returns both if the only mistake is an unescaped
 // slash in an id, so that the journal shows which write was lost.
-func findRoute(method, path string) (target, *engine.Refusal) {
+func findRoute(method, path string) (target, *queue.Refusal) {
 	for _, r := range routes {
 		source, id, ok := r.match(method, path)
 		if !ok {
@@ -150,7 +150,7 @@ func findRoute(method, path string) (target, *engine.Refusal) {
 		found := target{r, cloudsearch.DecodePathSegment(source), cloudsearch.DecodePathSegment(id)}
 		if r.hasID && strings.Contains(id, "/") {
 			const hint = "an item's id is one segment of the path: escape the / in %.200q as %%2F"
-			return found, engine.Refusef(engine.NotFound, hint, id)
+			return found, queue.Refusef(queue.NotFound, hint, id)
 		}
 		return found, nil
 	}
@@ -160,15 +160,15 @@ func findRoute(method, path string) (target, *engine.Refusal) {
 // unservedAreas are the parts of Google's API in which a path with no route may well be right.
 var unservedAreas = []string{"query", "settings", "debug", "stats", "groups", "identitysources"}
 
-func noRoute(method, path string) *engine.Refusal {
+func noRoute(method, path string) *queue.Refusal {
 	area, _, _ := strings.Cut(strings.TrimPrefix(path, "/v1/"), "/")
 	area, _, _ = strings.Cut(area, ":")
 	if slices.Contains(unservedAreas, area) || strings.HasPrefix(path, "/v1:") {
 		const message = "indexq does not emulate %.20s %.200s: settings, identity sources and groups are out of scope, " +
 			"and so are suggestions and the statistics of queries, users and sessions"
-		return engine.Refusef(engine.Unimplemented, message, method, path)
+		return queue.Refusef(queue.Unimplemented, message, method, path)
 	}
-	return engine.Refusef(engine.NotFound, "there is no route for %.20s %.200s", method, path)
+	return queue.Refusef(queue.NotFound, "there is no route for %.20s %.200s", method, path)
 }
 
 // rawPath is the path as the client sent it.

@@ -15,6 +15,7 @@ import (
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
 	"github.com/indexq/indexq/engine/internal/remote"
+	"github.com/indexq/indexq/engine/queue"
 )
 
 // indexq's own routes, and their clients.
@@ -38,7 +39,7 @@ type runResponse struct {
 
 func serveControl(s *Server, r *http.Request) reply {
 	if s.options.Run == nil {
-		return s.refuse(r, engine.Refusef(engine.Unimplemented, "this server runs no scripts"))
+		return s.refuse(r, queue.Refusef(queue.Unimplemented, "this server runs no scripts"))
 	}
 	request, err := s.readScript(r)
 	if err != nil {

@@ -10,10 +10,11 @@ import (
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/access"
 	"github.com/indexq/indexq/engine/cloudsearch"
+	"github.com/indexq/indexq/engine/queue"
 )
 
 func prepareCheckAccess(s *Server, x *exchange) error {
-	x.call.DocumentRules = engine.Q5
+	x.call.DocumentRules = queue.Q5
 	principal, err := message[cloudsearch.Principal](x)
 	if err := cmp.Or(s.resolveID(x), err); err != nil {
 		return err
@@ -26,11 +27,11 @@ func prepareCheckAccess(s *Server, x *exchange) error {
 		return errors.New("the principal must be a user, not a group or the domain: " +
 			"send gsuitePrincipal.gsuiteUserEmail or userResourceName")
 	}
-	return s.lookAtItem(x, func(v *engine.View, it engine.Item) error {
+	return s.lookAtItem(x, func(v *engine.View, it queue.Item) error {
 		decision, err := access.Check(v, person, it)
 		x.call.DocumentRules |= decision.Rules()
 		if decision.Unknown() {
-			return engine.Refusef(engine.FailedPrecondition, "%s", decision.Lines()[0])
+			return queue.Refusef(queue.FailedPrecondition, "%s", decision.Lines()[0])
 		}
 		x.answer = cloudsearch.Marshal(cloudsearch.CheckAccessResponse{HasAccess: decision.Allowed()})
 		return err
@@ -38,21 +39,21 @@ func prepareCheckAccess(s *Server, x *exchange) error {
 }
 
 // lookAtItem refuses the request if the item that its call names does not exist.
-func (s *Server) lookAtItem(x *exchange, look func(*engine.View, engine.Item) error) error {
+func (s *Server) lookAtItem(x *exchange, look func(*engine.View, queue.Item) error) error {
 	return s.engine.Look(func(v *engine.View) error {
 		it, err := v.Item(x.call.Source, x.call.ID)
 		if err != nil {
 			return err
 		}
 		if !it.Exists() {
-			return engine.Refusef(engine.NotFound, "there is no item %.200q", x.call.ID)
+			return queue.Refusef(queue.NotFound, "there is no item %.200q", x.call.ID)
 		}
 		return look(v, it)
 	})
 }
 
 func prepareSearchByViewURL(s *Server, x *exchange) error {
-	x.call.DocumentRules = engine.Q3
+	x.call.DocumentRules = queue.Q3
 	request, err := message[cloudsearch.SearchByViewURLRequest](x)
 	from, tokenErr := readPageToken(request.PageToken)
 	if err := cmp.Or(err, tokenErr); err != nil {
@@ -69,7 +70,7 @@ func prepareItemUnmapped(s *Server, x *exchange) error {
 	if err := s.resolveID(x); err != nil {
 		return err
 	}
-	return s.lookAtItem(x, func(v *engine.View, it engine.Item) error {
+	return s.lookAtItem(x, func(v *engine.View, it queue.Item) error {
 		names, err := access.Unmapped(v, it)
 		return cmp.Or(err, answerUnmapped(x, names))
 	})
@@ -87,7 +88,7 @@ func prepareSourceUnmapped(s *Server, x *exchange) error {
 	}
 	names := map[string]bool{}
 	err = s.engine.Look(func(v *engine.View) error {
-		return access.EachUnmapped(x.ctx, v, func(_ engine.Item, name string) {
+		return access.EachUnmapped(x.ctx, v, func(_ queue.Item, name string) {
 			if strings.HasPrefix(name, "identitysources/"+x.source+"/users/") {
 				names[name] = true
 			}
@@ -106,14 +107,14 @@ func answerUnmapped(x *exchange, sorted []string) error {
 			ResolutionStatusCode: cloudsearch.IdentityNotFound,
 		})
 	}
-	x.call.DocumentRules = engine.A2
+	x.call.DocumentRules = queue.A2
 	x.answer = cloudsearch.Marshal(response)
 	return err
 }
 
 func prepareItemsOfUnmapped(s *Server, x *exchange) error {
 	x.call.Source = ""
-	x.call.DocumentRules = engine.A2
+	x.call.DocumentRules = queue.A2
 	query, err := cloudsearch.DecodeQuery[cloudsearch.UnmappedQuery](x.query)
 	if err != nil {
 		return err
@@ -123,7 +124,7 @@ func prepareItemsOfUnmapped(s *Server, x *exchange) error {
 	}
 	var names []string
 	err = s.engine.Look(func(v *engine.View) error {
-		return access.EachUnmapped(x.ctx, v, func(it engine.Item, name string) {
+		return access.EachUnmapped(x.ctx, v, func(it queue.Item, name string) {
 			if name == cmp.Or(query.User, query.Group) {
 				names = append(names, cloudsearch.ItemName(it.Source, it.ID))
 			}

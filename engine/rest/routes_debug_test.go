@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
+	"github.com/indexq/indexq/engine/queue"
 )
 
 const debugItems = "/v1/debug/datasources/s/items"
@@ -26,10 +26,10 @@ func newPeopleRig(t *testing.T) *rig {
 	r.index("d%2Ff", `"acl":{"inheritAclFrom":"datasources/s/items/d%2Ff%","aclInheritanceType":"CHILD_OVERRIDE"}`)
 	r.index("d%2Ff%25", `"acl":{"deniedReaders":[`+user("bob@x")+`,`+externalUser("z")+`],
 		"inheritAclFrom":"datasources/s/items/d","aclInheritanceType":"CHILD_OVERRIDE"}`)
-	for _, c := range []engine.Call{
-		{Op: engine.OpMember, ID: "identitysources/i/groups/staff", Payload: "ann@x"},
-		{Op: engine.OpMember, ID: "identitysources/i/groups/staff", Payload: "bob@x"},
-		{Op: engine.OpIdentity, ID: "identitysources/i/users/a/1", Payload: "cy@x"},
+	for _, c := range []queue.Call{
+		{Op: queue.OpMember, ID: "identitysources/i/groups/staff", Payload: "ann@x"},
+		{Op: queue.OpMember, ID: "identitysources/i/groups/staff", Payload: "bob@x"},
+		{Op: queue.OpIdentity, ID: "identitysources/i/users/a/1", Payload: "cy@x"},
 	} {
 		_, err := r.engine.Do(c)
 		must(t, err)

@@ -9,13 +9,14 @@ import (
 	"github.com/indexq/indexq/engine/cloudsearch"
 	"github.com/indexq/indexq/engine/debugger"
 	"github.com/indexq/indexq/engine/internal/convert"
+	"github.com/indexq/indexq/engine/queue"
 )
 
-var pushTypes = map[cloudsearch.PushType]engine.PushType{
-	cloudsearch.PushModified:        engine.PushModified,
-	cloudsearch.PushNotModified:     engine.PushNotModified,
-	cloudsearch.PushRepositoryError: engine.PushRepositoryError,
-	cloudsearch.PushRequeue:         engine.PushRequeue,
+var pushTypes = map[cloudsearch.PushType]queue.PushType{
+	cloudsearch.PushModified:        queue.PushModified,
+	cloudsearch.PushNotModified:     queue.PushNotModified,
+	cloudsearch.PushRepositoryError: queue.PushRepositoryError,
+	cloudsearch.PushRequeue:         queue.PushRequeue,
 }
 
 func preparePush(s *Server, x *exchange) error {
@@ -25,7 +26,7 @@ func preparePush(s *Server, x *exchange) error {
 	c.Type = pushTypes[it.Type]
 	c.Queue = it.Queue
 	c.Payload = string(it.Payload)
-	c.Hashes = engine.Hashes{Content: it.ContentHash, Metadata: it.MetadataHash, Data: it.StructuredDataHash}
+	c.Hashes = queue.Hashes{Content: it.ContentHash, Metadata: it.MetadataHash, Data: it.StructuredDataHash}
 	if it.RepositoryError != nil {
 		c.Error = new(convert.RepositoryError(*it.RepositoryError))
 	}
@@ -42,9 +43,9 @@ func preparePoll(_ *Server, x *exchange) error {
 }
 
 // statusSet returns the empty set, which selects every status, if any code is CODE_UNSPECIFIED.
-func statusSet(codes []cloudsearch.StatusCode) (set engine.StatusSet) {
+func statusSet(codes []cloudsearch.StatusCode) (set queue.StatusSet) {
 	for _, code := range codes {
-		status, ok := engine.ParseStatus(string(code))
+		status, ok := queue.ParseStatus(string(code))
 		if !ok {
 			return 0
 		}
@@ -69,7 +70,7 @@ func prepareIndex(s *Server, x *exchange) error {
 	}
 	if it.ACL == nil && c.Version != "" {
 		// These are production's words, which people search for.
-		return engine.Refusef(engine.InvalidArgument, "Missing Acl in Request.")
+		return queue.Refusef(queue.InvalidArgument, "Missing Acl in Request.")
 	}
 	if violation := s.uploads.attach(it.Content); violation != nil {
 		c.RefuseFor(violation)
@@ -142,7 +143,7 @@ func preparePutSchema(_ *Server, x *exchange) error {
 // prepareDeleteSchema has nothing to read: a call with no Payload removes the schema.
 func prepareDeleteSchema(*Server, *exchange) error { return nil }
 
-// RouteOperation is the engine.Wire.Route of a request for an operation.
+// RouteOperation is the queue.Wire.Route of a request for an operation.
 const RouteOperation = "operation"
 
 // prepareOperation journals an operation that it reports as done in Call.Targets. That is how the doctor learns
@@ -150,9 +151,9 @@ const RouteOperation = "operation"
 func prepareOperation(s *Server, x *exchange) error {
 	seq, err := strconv.ParseUint(x.id, 10, 64)
 	if err != nil || seq > s.engine.Seq() {
-		return engine.Refusef(engine.NotFound, "there is no operation %.100q", x.id)
+		return queue.Refusef(queue.NotFound, "there is no operation %.100q", x.id)
 	}
-	var entry engine.Entry
+	var entry queue.Entry
 	err = s.engine.Look(func(v *engine.View) (err error) {
 		entry, _, err = v.Entry(seq)
 		return err
@@ -175,7 +176,7 @@ func prepareOperation(s *Server, x *exchange) error {
 	if debugger.FailedOperation(&entry) {
 		x.answer = failedOperation(seq, entry.Refusal, done)
 	} else if refusal, refused := s.lateRefusals.Load(seq); refused {
-		x.answer = failedOperation(seq, refusal.(*engine.Refusal), true)
+		x.answer = failedOperation(seq, refusal.(*queue.Refusal), true)
 	}
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
+	"github.com/indexq/indexq/engine/queue"
 )
 
 func TestQueueRoutes(t *testing.T) {
@@ -118,7 +119,7 @@ func TestPollOptions(t *testing.T) {
 	} {
 		t.Run(body, func(t *testing.T) {
 			equal(t, body, len(parsed[cloudsearch.ListItemsResponse](t, r.ok("POST "+items+":poll", body)).Items), want)
-			do(t, r.engine, engine.Call{Op: engine.OpUnreserve})
+			do(t, r.engine, queue.Call{Op: queue.OpUnreserve})
 		})
 	}
 }
@@ -289,7 +290,7 @@ func TestSchemasAreChecked(t *testing.T) {
 		{index, report(`{"name":"year","integerValues":{"values":[1,2]}}`), 400, "isRepeatable"},
 		{index, unknown, 200, done(8)},
 	})
-	_, err := r.engine.Do(engine.Call{Op: engine.OpStrict, Payload: "on"})
+	_, err := r.engine.Do(queue.Call{Op: queue.OpStrict, Payload: "on"})
 	must(t, err)
 	r.send("POST "+items+"/b:index", unknown).is(t, 400, `no property "color"`)
 }
@@ -312,7 +313,7 @@ func TestUploadedContent(t *testing.T) {
 		r := newRig(t)
 		fields := r.upload(strings.Repeat("x", cloudsearch.MaxItemBytes+1))
 		r.send("POST "+items+"/a:index", indexBody(fields)).is(t, 400, "50 MB")
-		equal(t, "rules", r.last().DocumentRules, engine.M7)
+		equal(t, "rules", r.last().DocumentRules, queue.M7)
 	})
 	t.Run("the oldest is dropped when there is no room", func(t *testing.T) {
 		r := newRig(t)
@@ -328,10 +329,10 @@ func TestUploadedContent(t *testing.T) {
 
 // fillWith imports n items, in the reverse order of their ids.
 func fillWith(t *testing.T, e *engine.Engine, n int) {
-	do(t, e, engine.Call{Op: engine.OpImport, Records: func(yield func(engine.Record, error) bool) {
+	do(t, e, queue.Call{Op: queue.OpImport, Records: func(yield func(queue.Record, error) bool) {
 		for i := n; i > 0; i-- {
-			it := engine.Item{Source: "s", ID: fmt.Sprintf("%04d", i), Status: engine.NewItem}
-			if !yield(engine.Record{Item: it}, nil) {
+			it := queue.Item{Source: "s", ID: fmt.Sprintf("%04d", i), Status: queue.NewItem}
+			if !yield(queue.Record{Item: it}, nil) {
 				return
 			}
 		}
@@ -376,7 +377,7 @@ func TestAPageTokenOutlivesItsItem(t *testing.T) {
 	r := newRig(t)
 	r.push("a", "b", "c")
 	token := parsed[cloudsearch.ListItemsResponse](t, r.ok("GET "+items+"?pageSize=1", "")).NextPageToken
-	do(t, r.engine, engine.Call{Op: engine.OpDelete, ID: "b", Version: "1"})
+	do(t, r.engine, queue.Call{Op: queue.OpDelete, ID: "b", Version: "1"})
 	r.send("GET "+items+"?pageToken="+token, "").is(t, 200, `{"items":[`+fresh("c")+`]}`)
 }
 
@@ -441,6 +442,6 @@ func TestACheckpointIsNoSchema(t *testing.T) {
 	r := newRig(t)
 	r.ok("PUT "+schema, `{"schema":{}}`)
 	equal(t, "the call's name", r.last().Call.Name(), "schema")
-	do(t, r.engine, engine.Call{Op: engine.OpCheckpoint, ID: "schema", Payload: "hello"})
+	do(t, r.engine, queue.Call{Op: queue.OpCheckpoint, ID: "schema", Payload: "hello"})
 	r.send("GET "+schema, "").is(t, 200, `{}`)
 }

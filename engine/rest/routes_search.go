@@ -9,6 +9,7 @@ import (
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/access"
 	"github.com/indexq/indexq/engine/cloudsearch"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/search"
 	"github.com/indexq/indexq/engine/text"
 )
@@ -19,7 +20,7 @@ const (
 )
 
 func prepareSearch(s *Server, x *exchange) error {
-	x.call.DocumentRules = engine.Q1
+	x.call.DocumentRules = queue.Q1
 	person, tokenErr := searcherOf(x)
 	request, err := message[cloudsearch.SearchRequest](x)
 	if err := cmp.Or(tokenErr, err, checkSearch(&request)); err != nil {
@@ -36,12 +37,12 @@ func prepareSearch(s *Server, x *exchange) error {
 		Start:  int(request.Start),
 		Limit:  cmp.Or(int(request.PageSize), searchPageSize),
 	}
-	x.call.DocumentRules |= engine.Q2 | engine.Q3
+	x.call.DocumentRules |= queue.Q2 | queue.Q3
 	return s.engine.Look(func(v *engine.View) error {
 		results, err := search.Run(x.ctx, v, query)
 		if results.Unknown > 0 {
 			// The answer has no place to say that it may be incomplete.
-			return engine.Refusef(engine.FailedPrecondition, "%s", access.DescribeUnknown(results.Unknown))
+			return queue.Refusef(queue.FailedPrecondition, "%s", access.DescribeUnknown(results.Unknown))
 		}
 		response := cloudsearch.SearchResponse{
 			ResultCountExact: cloudsearch.Int64(results.Total),
@@ -65,10 +66,10 @@ func searcherOf(x *exchange) (string, error) {
 	}
 	switch {
 	case token == "":
-		return "", engine.Refusef(engine.Unauthenticated,
+		return "", queue.Refusef(queue.Unauthenticated,
 			`a search needs a token: send "Authorization: Bearer ADDRESS" to search as that person`)
 	case !cloudsearch.IsAddress(token):
-		return "", engine.Refusef(engine.PermissionDenied, "the token names no user, and a service account cannot "+
+		return "", queue.Refusef(queue.PermissionDenied, "the token names no user, and a service account cannot "+
 			"search as itself: use a person's address as the token, or name one in the sub claim when you ask for it")
 	}
 	return token, nil

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
+	"github.com/indexq/indexq/engine/queue"
 )
 
 const (
@@ -121,7 +121,7 @@ func TestTheJournalKeepsNoSnippets(t *testing.T) {
 	r := newSearchRig(t)
 	r.ok(searchLine+"?access_token=ann@x", searchBody(`"query":"yearly"`))
 	equal(t, "answer", r.last().Call.Wire.Answer, "(2 results for ann@x)")
-	equal(t, "rules", r.last().DocumentRules, engine.Q1|engine.Q2|engine.Q3)
+	equal(t, "rules", r.last().DocumentRules, queue.Q1|queue.Q2|queue.Q3)
 }
 
 func TestPartsOfABatchShareItsToken(t *testing.T) {

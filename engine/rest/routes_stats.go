@@ -10,6 +10,7 @@ import (
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
+	"github.com/indexq/indexq/engine/queue"
 )
 
 // maxStatsDays limits an answer to the last days of its range, since the manual clock can be moved on by centuries.
@@ -18,7 +19,7 @@ const maxStatsDays = 1000
 // prepareStats answers for the last day of the range if it has no beginning. The range ends today at the latest or,
 // for all data sources together, yesterday.
 func prepareStats(s *Server, x *exchange) error {
-	x.call.DocumentRules = engine.Q4
+	x.call.DocumentRules = queue.Q4
 	from, to, err := statsRange(x)
 	if err != nil {
 		return err
@@ -89,18 +90,18 @@ func countDays(
 	}
 	day := last
 	// The counts hold for every day that ends after the call at which the walk stands.
-	closeDaysSince := func(call engine.Time) {
+	closeDaysSince := func(call queue.Time) {
 		for ; !day.Before(first) && day.AddDate(0, 0, 1).After(call.UTC()); day = day.AddDate(0, 0, -1) {
 			days = append(days, counts.stats(day))
 		}
 	}
 	closeDaysSince(v.Now)
-	walkErr := v.Entries(v.Seq, 0, func(e engine.Entry) bool {
+	walkErr := v.Entries(v.Seq, 0, func(e queue.Entry) bool {
 		closeDaysSince(e.At)
 		if day.Before(first) {
 			return false
 		}
-		err = v.EachChange(e, func(c engine.Change) {
+		err = v.EachChange(e, func(c queue.Change) {
 			counts.add(&c.After, -1)
 			counts.add(&c.Before, 1)
 		})
@@ -112,7 +113,7 @@ func countDays(
 
 type statusCounts struct {
 	source       string
-	all, indexed [engine.Accepted + 1]cloudsearch.Int64
+	all, indexed [queue.Accepted + 1]cloudsearch.Int64
 }
 
 func (s *statusCounts) addPresent(ctx context.Context, v *engine.View) error {
@@ -120,7 +121,7 @@ func (s *statusCounts) addPresent(ctx context.Context, v *engine.View) error {
 		if s.source != "" && source != s.source {
 			continue
 		}
-		err := v.Each(engine.Scan{Source: source}, func(it engine.Item) bool {
+		err := v.Each(engine.Scan{Source: source}, func(it queue.Item) bool {
 			s.add(&it, 1)
 			return ctx.Err() == nil
 		})
@@ -132,19 +133,19 @@ func (s *statusCounts) addPresent(ctx context.Context, v *engine.View) error {
 }
 
 // add applies rule Q4.
-func (s *statusCounts) add(it *engine.Item, n cloudsearch.Int64) {
+func (s *statusCounts) add(it *queue.Item, n cloudsearch.Int64) {
 	if s.source != "" && it.Source != s.source {
 		return
 	}
 	s.all[it.Status] += n
-	if it.ItemType != engine.VirtualContainerItem && it.Status != engine.Error && it.Status != engine.NewItem {
+	if it.ItemType != queue.VirtualContainerItem && it.Status != queue.Error && it.Status != queue.NewItem {
 		s.indexed[it.Status] += n
 	}
 }
 
 func (s *statusCounts) stats(day time.Time) cloudsearch.IndexStats {
 	stats := cloudsearch.IndexStats{Date: cloudsearch.DateOf(day)}
-	for _, status := range engine.Statuses() {
+	for _, status := range queue.Statuses() {
 		if s.all[status] > 0 {
 			stats.ItemCountByStatus = append(stats.ItemCountByStatus, cloudsearch.ItemCountByStatus{
 				StatusCode:        cloudsearch.StatusCode(status.String()),

@@ -5,8 +5,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
+	"github.com/indexq/indexq/engine/queue"
 )
 
 func TestStats(t *testing.T) {
@@ -14,7 +14,7 @@ func TestStats(t *testing.T) {
 	r.push("a")
 	r.ok("POST "+items+"/b:push", `{"item":{"queue":"B"}}`)
 	r.ok("POST "+items+"/c:index", indexBody(""))
-	do(t, r.engine, engine.Call{Op: engine.OpAdvance, Duration: 24 * time.Hour})
+	do(t, r.engine, queue.Call{Op: queue.OpAdvance, Duration: 24 * time.Hour})
 	const today = `"date":{"year":2026,"month":1,"day":6}`
 	r.run([]step{
 		{
@@ -31,13 +31,13 @@ func TestStats(t *testing.T) {
 
 func TestStatsByDay(t *testing.T) {
 	r := newRig(t)
-	nextDay := func() { do(t, r.engine, engine.Call{Op: engine.OpAdvance, Duration: 24 * time.Hour}) }
+	nextDay := func() { do(t, r.engine, queue.Call{Op: queue.OpAdvance, Duration: 24 * time.Hour}) }
 	r.index("a", "")
 	r.index("virtual", `"itemType":"VIRTUAL_CONTAINER_ITEM"`)
-	do(t, r.engine, engine.Call{Op: engine.OpIndex, Source: "t", ID: "a", Version: "1"})
+	do(t, r.engine, queue.Call{Op: queue.OpIndex, Source: "t", ID: "a", Version: "1"})
 	nextDay()
 	nextDay()
-	do(t, r.engine, engine.Call{Op: engine.OpFail, ID: "a"})
+	do(t, r.engine, queue.Call{Op: queue.OpFail, ID: "a"})
 
 	const source, all = "/v1/stats/index/datasources/s", "/v1/stats/index"
 	date := func(name string, day int) string {

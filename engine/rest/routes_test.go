@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
 	"github.com/indexq/indexq/engine/debugger"
+	"github.com/indexq/indexq/engine/queue"
 )
 
 func TestNames(t *testing.T) {
@@ -86,7 +86,7 @@ func FuzzPath(f *testing.F) {
 		if refusal == nil && found.route == nil || strings.Contains(found.source, "/") {
 			t.Fatalf("route %+v, refusal %v", found, refusal)
 		}
-		if refusal != nil && refusal.Code != engine.NotFound && refusal.Code != engine.Unimplemented {
+		if refusal != nil && refusal.Code != queue.NotFound && refusal.Code != queue.Unimplemented {
 			t.Fatalf("refused with %s", refusal.Code)
 		}
 		// Any text also serves as an id: its name, escaped as clients do, leads back to it.
@@ -97,7 +97,7 @@ func FuzzPath(f *testing.F) {
 			"POST",
 			rawPath(address),
 		); refusal != nil || found.id != id ||
-			found.op != engine.OpPush {
+			found.op != queue.OpPush {
 			t.Fatalf("%q led to %q, %v", id, found.id, refusal)
 		}
 	})

@@ -1,6 +1,6 @@
 // Package rest serves Cloud Search's API from an engine.
 //
-// A request finds its route (routes.go), which reads it into an engine.Call (exchange.go). The debugger may
+// A request finds its route (routes.go), which reads it into an queue.Call (exchange.go). The debugger may
 // hold or spoil the call, the engine stages it, and the answer follows from the journal's entry (answer.go). The
 // store is synced once before anything is answered.
 package rest
@@ -23,6 +23,7 @@ import (
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/debugger"
 	"github.com/indexq/indexq/engine/internal/remote"
+	"github.com/indexq/indexq/engine/queue"
 )
 
 // Options add to a Server. All may be left out.
@@ -31,7 +32,7 @@ type Options struct {
 	// Run serves the control route. Its error means that the script does not parse.
 	Run func(ctx context.Context, script string) (results []json.RawMessage, err error)
 	// Log hears of each call, from the goroutine that serves it. The answer waits for it.
-	Log func(engine.Entry)
+	Log func(queue.Entry)
 	// Proxy makes the server a CONNECT proxy too, which answers for Google's hosts with this certificate.
 	Proxy *Credentials
 	// Tunnel lets that proxy pass on connections to other hosts. Without it, it refuses them.
@@ -53,7 +54,7 @@ type Server struct {
 	stopped  chan struct{} // closed when Serve returns
 	startSeq uint64        // of the last call before this server
 	maxBatch int64         // of a batch or a script; tests lower it
-	// lateRefusals holds the *engine.Refusal of each late write that had one, by the number of its operation.
+	// lateRefusals holds the *queue.Refusal of each late write that had one, by the number of its operation.
 	lateRefusals sync.Map
 }
 
@@ -149,11 +150,11 @@ func (s *Server) answer(r *http.Request) reply {
 }
 
 // refuse journals and answers a request that has not become a call.
-func (s *Server) refuse(r *http.Request, refusal *engine.Refusal) reply {
-	return s.stageRefused(engine.Call{Op: engine.OpRequest, Wire: wireOf(r.Method, rawPath(r.URL), nil), Refuse: refusal})
+func (s *Server) refuse(r *http.Request, refusal *queue.Refusal) reply {
+	return s.stageRefused(queue.Call{Op: queue.OpRequest, Wire: wireOf(r.Method, rawPath(r.URL), nil), Refuse: refusal})
 }
 
-func (s *Server) stageRefused(c engine.Call) reply {
+func (s *Server) stageRefused(c queue.Call) reply {
 	entry, err := s.stage(c)
 	if err != nil {
 		return storeFailed(err)
@@ -178,24 +179,24 @@ func (s *Server) carryOut(x *exchange) reply {
 	return answer
 }
 
-func (s *Server) stageWithEffect(c engine.Call, effect debugger.Effect) (engine.Entry, error) {
+func (s *Server) stageWithEffect(c queue.Call, effect debugger.Effect) (queue.Entry, error) {
 	entry, err := s.stage(c)
 	if err == nil && effect.FailProcessing && entry.Refusal == nil {
-		_, err = s.stage(engine.Call{Op: engine.OpFail, Connector: "fault", Source: c.Source, ID: c.ID})
+		_, err = s.stage(queue.Call{Op: queue.OpFail, Connector: "fault", Source: c.Source, ID: c.ID})
 	}
 	return entry, err
 }
 
 // stageLate journals the request now, as one that changes nothing, and the write when it is due.
-func (s *Server) stageLate(c engine.Call, effect debugger.Effect) (engine.Entry, error) {
-	request, err := s.stage(engine.Call{
-		Op: engine.OpRequest, Connector: c.Connector, Source: c.Source, ID: c.ID, Wire: c.Wire,
+func (s *Server) stageLate(c queue.Call, effect debugger.Effect) (queue.Entry, error) {
+	request, err := s.stage(queue.Call{
+		Op: queue.OpRequest, Connector: c.Connector, Source: c.Source, ID: c.ID, Wire: c.Wire,
 	})
 	if err != nil {
 		return request, err
 	}
 	due := c.Wire.UnfinishedUntil
-	c.Wire = &engine.Wire{Fault: c.Wire.Fault, Note: fmt.Sprint("the late write of call ", request.Seq)}
+	c.Wire = &queue.Wire{Fault: c.Wire.Fault, Note: fmt.Sprint("the late write of call ", request.Seq)}
 	s.debugger.Postpone(due, func() {
 		// A store that has failed reports that to the next request.
 		if write, _ := s.stageWithEffect(c, effect); write.Refusal != nil {
@@ -207,7 +208,7 @@ func (s *Server) stageLate(c engine.Call, effect debugger.Effect) (engine.Entry,
 	return request, nil
 }
 
-func (s *Server) stage(c engine.Call) (engine.Entry, error) {
+func (s *Server) stage(c queue.Call) (queue.Entry, error) {
 	entry, err := s.engine.Stage(c)
 	if err != nil {
 		return entry, err
@@ -248,11 +249,11 @@ func exposure(bound net.Addr) (warning string) {
 
 // fromWebPage refuses what a browser sends on behalf of a page: a request from
 // another origin, or one that reached loopback under a foreign name.
-func fromWebPage(r *http.Request) *engine.Refusal {
+func fromWebPage(r *http.Request) *queue.Refusal {
 	origin := r.Header.Get("Origin")
 	site := r.Header.Get("Sec-Fetch-Site")
 	if origin != "" && origin != "http://"+r.Host || site == "cross-site" || site == "same-site" {
-		return engine.Refusef(engine.PermissionDenied, "indexq refuses cross-origin requests")
+		return queue.Refusef(queue.PermissionDenied, "indexq refuses cross-origin requests")
 	}
 	local, _ := r.Context().Value(http.LocalAddrContextKey).(*net.TCPAddr)
 	// A health check over HTTP/1.0 may name no host. A browser always does.
@@ -261,7 +262,7 @@ func fromWebPage(r *http.Request) *engine.Refusal {
 	}
 	if host := (&url.URL{Host: r.Host}).Hostname(); !remote.IsLocal(host) {
 		const message = "the Host %.100q is not this machine: use 127.0.0.1 or localhost"
-		return engine.Refusef(engine.PermissionDenied, message, host)
+		return queue.Refusef(queue.PermissionDenied, message, host)
 	}
 	return nil
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/access"
 	"github.com/indexq/indexq/engine/cloudsearch"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 )
 
@@ -43,7 +44,7 @@ type Results struct {
 
 // Hit is an item that was found. The text in it is users' text: make it safe before printing it.
 type Hit struct {
-	Item engine.Item
+	Item queue.Item
 	cloudsearch.SearchResult
 }
 
@@ -86,7 +87,7 @@ type searcher struct {
 }
 
 type match struct {
-	key     engine.ItemKey
+	key     queue.ItemKey
 	name    string
 	inTitle bool
 }
@@ -107,14 +108,14 @@ func newSearcher(v *engine.View, q Query) (*searcher, error) {
 		return nil, err
 	}
 	s := &searcher{view: v, query: q, checker: checker, schemas: map[string]*cloudsearch.Schema{}}
-	err = v.EachNamed(engine.NamedSchema, func(key engine.NamedKey, stored string) {
+	err = v.EachNamed(queue.NamedSchema, func(key queue.NamedKey, stored string) {
 		s.schemas[key.Scope] = cloudsearch.ReadSchema(stored)
 	})
 	s.terms = parseTerms(q.Text, operatorsOf(s.schemas))
 	return s, err
 }
 
-func (s *searcher) consider(it engine.Item, document *cloudsearch.Document) (more bool, err error) {
+func (s *searcher) consider(it queue.Item, document *cloudsearch.Document) (more bool, err error) {
 	metadata := cloudsearch.OrZero(document.Metadata)
 	if Skipped(it) != "" {
 		return true, nil
@@ -143,16 +144,16 @@ func (s *searcher) covers(source string, document searchable) bool {
 	})
 }
 
-func (s *searcher) definitionsOf(it engine.Item, document *cloudsearch.Document) []cloudsearch.PropertyDefinition {
+func (s *searcher) definitionsOf(it queue.Item, document *cloudsearch.Document) []cloudsearch.PropertyDefinition {
 	object := s.schemas[it.Source].Object(cloudsearch.OrZero(document.Metadata).ObjectType)
 	return cloudsearch.OrZero(object).Properties
 }
 
-func (s *searcher) searchable(it engine.Item, document *cloudsearch.Document) searchable {
+func (s *searcher) searchable(it queue.Item, document *cloudsearch.Document) searchable {
 	return searchableOf(document, s.definitionsOf(it, document))
 }
 
-func (s *searcher) hit(key engine.ItemKey) (Hit, error) {
+func (s *searcher) hit(key queue.ItemKey) (Hit, error) {
 	it, err := s.view.Item(key.Source, key.ID)
 	if err != nil {
 		return Hit{}, err
@@ -189,9 +190,9 @@ func returnableFields(d *cloudsearch.Document, definitions []cloudsearch.Propert
 }
 
 // Skipped says why no search finds an indexed item, whoever may read it (rules M1 and M8), or returns "".
-func Skipped(it engine.Item) string {
+func Skipped(it queue.Item) string {
 	switch {
-	case it.ItemType == engine.VirtualContainerItem:
+	case it.ItemType == queue.VirtualContainerItem:
 		return "it is a virtual container"
 	case it.ProcessingError != "":
 		return "its processing failed"
@@ -201,7 +202,7 @@ func Skipped(it engine.Item) string {
 
 // WhyHidden says, in a sentence that is safe to print, what hides an item's document from every search, apart from
 // its readers. It returns "" if nothing does, or if the item has no document.
-func WhyHidden(v *engine.View, it engine.Item) (string, engine.DocumentRules, error) {
+func WhyHidden(v *engine.View, it queue.Item) (string, queue.DocumentRules, error) {
 	if !it.Exists() || it.Digest.Document == 0 {
 		return "", 0, nil
 	}
@@ -216,9 +217,9 @@ func WhyHidden(v *engine.View, it engine.Item) (string, engine.DocumentRules, er
 	case decision.Obstacle != access.NoObstacle && !decision.Unknown():
 		return start + decision.Reason() + ".", decision.Rules(), err
 	case it.ProcessingError != "":
-		return start + ": " + Skipped(it) + " (" + text.Safe(it.ProcessingError) + ").", engine.M8, err
+		return start + ": " + Skipped(it) + " (" + text.Safe(it.ProcessingError) + ").", queue.M8, err
 	case Skipped(it) != "":
-		return start + ": " + Skipped(it) + ".", engine.M1, err
+		return start + ": " + Skipped(it) + ".", queue.M1, err
 	}
 	return "", 0, err
 }

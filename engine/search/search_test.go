@@ -7,6 +7,7 @@ import (
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
+	"github.com/indexq/indexq/engine/queue"
 )
 
 const schema = `{"objectDefinitions":[{"name":"book","propertyDefinitions":[
@@ -46,7 +47,7 @@ func library(t testing.TB) *engine.Engine {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { e.Close() })
-	calls := []engine.Call{{Op: engine.OpSchema, Source: "s", Payload: schema}}
+	calls := []queue.Call{{Op: queue.OpSchema, Source: "s", Payload: schema}}
 	for name, document := range map[string]string{
 		"s/book":    book,
 		"s/a":       withContent("", "TEXT", "Ein Über-Winter:\n\nsee http://example.com"),
@@ -59,14 +60,14 @@ func library(t testing.TB) *engine.Engine {
 		"s/huge":    withContent("", "TEXT", strings.Repeat(" ", 1<<20-7)+"within beyond"),
 		"t/long":    withContent("", "TEXT", strings.Repeat("before ", 50)+"winter"+strings.Repeat(" after", 50)),
 	} {
-		c := engine.Call{Op: engine.OpIndex, Source: name[:1], ID: name[2:], AutoVersion: true}
+		c := queue.Call{Op: queue.OpIndex, Source: name[:1], ID: name[2:], AutoVersion: true}
 		c.SetDocument(publicUnlessSaid(document))
 		calls = append(calls, c)
 	}
 	calls = append(calls,
-		engine.Call{Op: engine.OpFail, Source: "s", ID: "failed"},
-		engine.Call{Op: engine.OpPush, Source: "s", ID: "pushed"},
-		engine.Call{Op: engine.OpPush, Source: "s", ID: "raw", Type: engine.PushRepositoryError},
+		queue.Call{Op: queue.OpFail, Source: "s", ID: "failed"},
+		queue.Call{Op: queue.OpPush, Source: "s", ID: "pushed"},
+		queue.Call{Op: queue.OpPush, Source: "s", ID: "raw", Type: queue.PushRepositoryError},
 	)
 	for _, c := range calls {
 		if entry, err := e.Do(c); err != nil || entry.Refusal != nil {

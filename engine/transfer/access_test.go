@@ -10,6 +10,7 @@ import (
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/doctor"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/transfer"
 )
 
@@ -40,8 +41,8 @@ func TestABriefItemKeepsWhatIsKnownOfItsVersion(t *testing.T) {
 	service, snapshot := newStore(t), newStore(t)
 	service.index("a", document)
 	service.index("secret", `"version":"MQ==",`+onlyAnn)
-	service.do(engine.Call{Op: engine.OpPush, ID: "queued", Payload: "p", Type: engine.PushRepositoryError,
-		Error: &engine.RepositoryError{Type: "NETWORK_ERROR", Message: "no route"}})
+	service.do(queue.Call{Op: queue.OpPush, ID: "queued", Payload: "p", Type: queue.PushRepositoryError,
+		Error: &queue.RepositoryError{Type: "NETWORK_ERROR", Message: "no route"}})
 	snapshot.pullFrom(service, true)
 	whole := snapshot.export()
 	snapshot.pullFrom(service, false)
@@ -61,7 +62,7 @@ func TestAnACLThatWasNeverFetchedIsUnknown(t *testing.T) {
 	holds(t, snapshot.verdict(), "the store has no ACL for them")
 	snapshot.index("child", `"version":"MQ==","acl":{"inheritAclFrom":"datasources/s/items/secret",
 		"aclInheritanceType":"CHILD_OVERRIDE"}`)
-	snapshot.do(engine.Call{Op: engine.OpIndex, ID: "typed", Version: "1"})
+	snapshot.do(queue.Call{Op: queue.OpIndex, ID: "typed", Version: "1"})
 	again.do(importing(snapshot.export()))
 	for _, s := range []store{snapshot, again} {
 		for _, answer := range []string{s.checkAccess("secret", "eve@x"), s.checkAccess("child", "eve@x"), s.search("e@x")} {
@@ -75,9 +76,9 @@ func TestAnACLThatWasNeverFetchedIsUnknown(t *testing.T) {
 func TestAValueFromTheWireIsNoWordOfACommand(t *testing.T) {
 	s := newStore(t)
 	const group, user = "identitysources/i/groups/g@x", "identitysources/i/users/e@x"
-	s.do(engine.Call{Op: engine.OpMember, ID: "staff@x", Payload: "eve@x"})
-	s.do(engine.Call{Op: engine.OpMember, ID: group, Payload: "eve@x"})
-	s.do(engine.Call{Op: engine.OpIdentity, ID: user, Payload: "eve@x"})
+	s.do(queue.Call{Op: queue.OpMember, ID: "staff@x", Payload: "eve@x"})
+	s.do(queue.Call{Op: queue.OpMember, ID: group, Payload: "eve@x"})
+	s.do(queue.Call{Op: queue.OpIdentity, ID: user, Payload: "eve@x"})
 	for i, value := range []string{"Everyone", "group:staff@x", `CORP\bob`, `CORP\eve@x`, "Eve <eve@x>", group, user} {
 		for _, field := range []string{"gsuiteUserEmail", "gsuiteGroupEmail"} {
 			id := fmt.Sprint(field, i)
@@ -104,7 +105,7 @@ func TestWhatTheServiceHasStoredCanBeImported(t *testing.T) {
 			"repositoryErrors":[{"errorMessage":"` + strings.Repeat("e", 20_000) + `"}]}}`))
 	holds(t, s.export(), "datasources/other/items/x")
 	equal(t, "the error's length", len(s.items()[2].Errors[0].Message), 20_000)
-	equal(t, "deleted", s.do(engine.Call{Op: engine.OpDelete, ID: "self", Version: "1"}).Count, 1)
+	equal(t, "deleted", s.do(queue.Call{Op: queue.OpDelete, ID: "self", Version: "1"}).Count, 1)
 }
 
 func TestPullOutlastsAQuota(t *testing.T) {
@@ -137,10 +138,10 @@ func TestAnExportSaysWhatItLeavesOut(t *testing.T) {
 	s.push("a")
 	plain, full := warnings()
 	equal(t, "warnings about items alone", plain+full, "")
-	s.do(engine.Call{Op: engine.OpDelete, ID: "a", Version: "1"})
-	s.do(engine.Call{Op: engine.OpMember, ID: "staff@x", Payload: "eve@x"})
-	s.do(engine.Call{Op: engine.OpIdentity, ID: "identitysources/i/users/u", Payload: "eve@x"})
-	s.do(engine.Call{Op: engine.OpIdentity, ID: "identitysources/i/users/u", Payload: "ann@x"})
+	s.do(queue.Call{Op: queue.OpDelete, ID: "a", Version: "1"})
+	s.do(queue.Call{Op: queue.OpMember, ID: "staff@x", Payload: "eve@x"})
+	s.do(queue.Call{Op: queue.OpIdentity, ID: "identitysources/i/users/u", Payload: "eve@x"})
+	s.do(queue.Call{Op: queue.OpIdentity, ID: "identitysources/i/users/u", Payload: "ann@x"})
 	plain, full = warnings()
 	holds(t, plain, "groups, identities, deleted ids")
 	holds(t, full, "identitysources/i/users/u has changed")

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/transfer"
 )
 
@@ -34,8 +34,8 @@ func TestCancellingAnImportFromASilentPipeTakesItBack(t *testing.T) {
 		cancel()
 	}()
 	s := newStore(t)
-	entry, err := s.Engine.Do(engine.Call{
-		Op:      engine.OpImport,
+	entry, err := s.Engine.Do(queue.Call{
+		Op:      queue.OpImport,
 		Records: transfer.ReadAhead(ctx, transfer.Import{}.Records(silent)),
 	})
 	must(t, err)

@@ -12,11 +12,12 @@ import (
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 )
 
 // WriteRecord writes an item, or what a deleted one retains, as a line of an export. It leaves out uploaded content.
-func WriteRecord(w io.Writer, it engine.Item, document []byte, now engine.Time) error {
+func WriteRecord(w io.Writer, it queue.Item, document []byte, now queue.Time) error {
 	r := recordOf(it, document, now)
 	r.DropUpload()
 	return text.WriteJSON(w, r)
@@ -27,7 +28,7 @@ func WriteRecord(w io.Writer, it engine.Item, document []byte, now engine.Time) 
 func Export(w io.Writer, v *engine.View, warn func(message string)) error {
 	out := bufio.NewWriter(w)
 	hasUploads := false
-	err := eachItem(v, func(it engine.Item, document []byte) error {
+	err := eachItem(v, func(it queue.Item, document []byte) error {
 		r := recordOf(it, document, v.Now)
 		hasUploads = hasUploads || cloudsearch.OrZero(r.Content).ContentDataRef != nil
 		r.DropUpload()
@@ -51,24 +52,24 @@ func besideItems(v *engine.View) (names []string, err error) {
 		}
 	}
 	for _, kind := range []struct {
-		engine.NamedKind
+		queue.NamedKind
 		name string
 	}{
-		{engine.NamedMember, "groups"}, {engine.NamedIdentity, "identities"}, {engine.NamedSchema, "schemas"},
-		{engine.NamedCheckpoint, "checkpoints"}, {engine.NamedStrict, "settings"},
+		{queue.NamedMember, "groups"}, {queue.NamedIdentity, "identities"}, {queue.NamedSchema, "schemas"},
+		{queue.NamedCheckpoint, "checkpoints"}, {queue.NamedStrict, "settings"},
 	} {
-		err = cmp.Or(err, v.EachNamed(kind.NamedKind, func(engine.NamedKey, string) { note(kind.name) }))
+		err = cmp.Or(err, v.EachNamed(kind.NamedKind, func(queue.NamedKey, string) { note(kind.name) }))
 	}
-	if v.Settings != engine.DefaultSettings() {
+	if v.Settings != queue.DefaultSettings() {
 		note("settings")
 	}
-	err = cmp.Or(err, v.EachDeleted(func(engine.Item) { note("deleted ids") }))
+	err = cmp.Or(err, v.EachDeleted(func(queue.Item) { note("deleted ids") }))
 	return names, err
 }
 
-func eachItem(v *engine.View, visit func(it engine.Item, document []byte) error) (err error) {
+func eachItem(v *engine.View, visit func(it queue.Item, document []byte) error) (err error) {
 	for _, source := range v.Sources() {
-		scanErr := v.Each(engine.Scan{Source: source, Order: engine.AgeOrder}, func(it engine.Item) bool {
+		scanErr := v.Each(engine.Scan{Source: source, Order: engine.AgeOrder}, func(it queue.Item) bool {
 			var document []byte
 			document, err = v.Document(it)
 			if err == nil {
@@ -120,7 +121,7 @@ type namedRecord struct {
 func ExportFull(w io.Writer, v *engine.View, warn func(message string)) error {
 	out := bufio.NewWriter(w)
 	parts, err := storeParts(v)
-	formerErr := v.EachNamed(engine.NamedFormerIdentity, func(key engine.NamedKey, _ string) {
+	formerErr := v.EachNamed(queue.NamedFormerIdentity, func(key queue.NamedKey, _ string) {
 		warn("the mapping of " + text.Brief(key.Name) + " has changed. An import of this export gives all items the " +
 			"present one, as if they had been indexed again; indexq copy keeps the earlier one")
 	})
@@ -132,7 +133,7 @@ func ExportFull(w io.Writer, v *engine.View, warn func(message string)) error {
 			return err
 		}
 	}
-	err = eachItem(v, func(it engine.Item, document []byte) error {
+	err = eachItem(v, func(it queue.Item, document []byte) error {
 		return text.WriteJSON(out, recordOf(it, document, v.Now))
 	})
 	if err != nil {
@@ -146,15 +147,15 @@ func ExportFull(w io.Writer, v *engine.View, warn func(message string)) error {
 
 func storeParts(v *engine.View) ([]storePart, error) {
 	var settings []settingValue
-	for _, setting := range engine.AllSettings() {
+	for _, setting := range queue.AllSettings() {
 		settings = append(settings, settingValue{setting.String(), text.Duration(v.Settings[setting])})
 	}
 	parts := []storePart{{Settings: settings}}
-	for _, kind := range engine.NamedKinds() {
-		if kind == engine.NamedFormerIdentity {
+	for _, kind := range queue.NamedKinds() {
+		if kind == queue.NamedFormerIdentity {
 			continue // it names documents by their numbers in this store; an import counts as indexing them again
 		}
-		err := v.EachNamed(kind, func(key engine.NamedKey, value string) {
+		err := v.EachNamed(kind, func(key queue.NamedKey, value string) {
 			r := &namedRecord{Kind: kind.String()}
 			r.Scope, r.ScopeBytes = textOrBytes(key.Scope)
 			r.Name, r.NameBytes = textOrBytes(key.Name)
@@ -177,7 +178,7 @@ func textOrBytes(s string) (string, []byte) {
 
 // writeDeleted writes the deleted ids that still retain a version. The others differ in nothing from unknown ids.
 func writeDeleted(w io.Writer, v *engine.View) (err error) {
-	scanErr := v.EachDeleted(func(it engine.Item) {
+	scanErr := v.EachDeleted(func(it queue.Item) {
 		if err == nil {
 			err = WriteRecord(w, it, nil, v.Now)
 		}
@@ -185,23 +186,23 @@ func writeDeleted(w io.Writer, v *engine.View) (err error) {
 	return cmp.Or(err, scanErr)
 }
 
-func (p storePart) forEngine() (engine.Record, error) {
+func (p storePart) forEngine() (queue.Record, error) {
 	switch {
 	case p.Settings != nil && p.Named == nil:
 		settings, err := parseSettings(p.Settings)
-		return engine.Record{Settings: &settings}, err
+		return queue.Record{Settings: &settings}, err
 	case p.Named != nil && p.Settings == nil:
 		change, err := p.Named.change()
-		return engine.Record{Named: &change}, err
+		return queue.Record{Named: &change}, err
 	}
-	return engine.Record{}, errors.New("indexqStore must hold one of settings, record and end")
+	return queue.Record{}, errors.New("indexqStore must hold one of settings, record and end")
 }
 
 // parseSettings gives a setting that is not listed its default.
-func parseSettings(values []settingValue) (engine.Settings, error) {
-	settings := engine.DefaultSettings()
+func parseSettings(values []settingValue) (queue.Settings, error) {
+	settings := queue.DefaultSettings()
 	for _, given := range values {
-		setting, err := text.Choose("setting", given.Name, engine.AllSettings())
+		setting, err := text.Choose("setting", given.Name, queue.AllSettings())
 		if err != nil {
 			return settings, err
 		}
@@ -213,19 +214,19 @@ func parseSettings(values []settingValue) (engine.Settings, error) {
 	return settings, nil
 }
 
-func (r *namedRecord) change() (engine.NamedChange, error) {
-	kinds := engine.NamedKinds()
-	i := slices.IndexFunc(kinds, func(kind engine.NamedKind) bool { return kind.String() == r.Kind })
+func (r *namedRecord) change() (queue.NamedChange, error) {
+	kinds := queue.NamedKinds()
+	i := slices.IndexFunc(kinds, func(kind queue.NamedKind) bool { return kind.String() == r.Kind })
 	if i < 0 {
-		return engine.NamedChange{}, fmt.Errorf("%s is no kind of record that this indexq knows", text.Brief(r.Kind))
+		return queue.NamedChange{}, fmt.Errorf("%s is no kind of record that this indexq knows", text.Brief(r.Kind))
 	}
-	key := engine.NamedKey{
+	key := queue.NamedKey{
 		Kind:  kinds[i],
 		Scope: cmp.Or(r.Scope, string(r.ScopeBytes)),
 		Name:  cmp.Or(r.Name, string(r.NameBytes)),
 	}
-	change := engine.NamedChange{Key: key, After: cmp.Or(r.Value, string(r.ValueBytes))}
-	if key.Kind == engine.NamedSchema && change.After != "" {
+	change := queue.NamedChange{Key: key, After: cmp.Or(r.Value, string(r.ValueBytes))}
+	if key.Kind == queue.NamedSchema && change.After != "" {
 		if _, _, err := cloudsearch.DecodeTolerant[cloudsearch.Schema]([]byte(change.After)); err != nil {
 			return change, errors.New("its schema cannot be read: " + err.Error()) // wrapped, it would pass for the file's
 		}

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/transfer"
 )
 
@@ -29,32 +29,32 @@ func TestExportRoundTrip(t *testing.T) {
 	r := newStore(t)
 	holds(t, r.index("whole", document), "200 ")
 	r.push("z", "docs/a b", "docs%2Fa b", "odd\xff", "odd\xfe", "\x00\x1b[2J\u0085\n\"", "gone")
-	for _, c := range []engine.Call{
-		{Op: engine.OpPoll, Limit: 2},
-		{Op: engine.OpSet, Setting: engine.SettingAcceptedHold, Duration: 3 * time.Hour},
+	for _, c := range []queue.Call{
+		{Op: queue.OpPoll, Limit: 2},
+		{Op: queue.OpSet, Setting: queue.SettingAcceptedHold, Duration: 3 * time.Hour},
 		{
-			Op:        engine.OpIndex,
+			Op:        queue.OpIndex,
 			ID:        "held",
 			Version:   "\x00\xff",
 			Payload:   "\xff",
 			Queue:     "B",
 			Container: "docs/a b",
-			Hashes:    engine.Hashes{Content: "c", Data: "d"},
+			Hashes:    queue.Hashes{Content: "c", Data: "d"},
 		},
-		{Op: engine.OpIndex, ID: "odd child", Version: "1", Container: "odd\xff"},
-		{Op: engine.OpIndex, ID: "deep", Version: "1", Container: strings.Repeat("d/", 700)},
-		{Op: engine.OpFail, ID: "deep", Error: &engine.RepositoryError{Message: "too deep"}},
-		{Op: engine.OpPush, ID: "failing", Type: engine.PushRepositoryError},
+		{Op: queue.OpIndex, ID: "odd child", Version: "1", Container: "odd\xff"},
+		{Op: queue.OpIndex, ID: "deep", Version: "1", Container: strings.Repeat("d/", 700)},
+		{Op: queue.OpFail, ID: "deep", Error: &queue.RepositoryError{Message: "too deep"}},
+		{Op: queue.OpPush, ID: "failing", Type: queue.PushRepositoryError},
 		{
-			Op:    engine.OpPush,
+			Op:    queue.OpPush,
 			ID:    "failing",
-			Type:  engine.PushRepositoryError,
-			Error: &engine.RepositoryError{Type: "DNS_ERROR", HTTPStatus: 502, Message: "no"},
+			Type:  queue.PushRepositoryError,
+			Error: &queue.RepositoryError{Type: "DNS_ERROR", HTTPStatus: 502, Message: "no"},
 		},
-		{Op: engine.OpDelete, ID: "gone", Version: "9"},
-		{Op: engine.OpPush, ID: "gone"},
-		{Op: engine.OpPush, ID: "a", Source: "other ü"},
-		{Op: engine.OpAdvance, Duration: 1500 * time.Millisecond},
+		{Op: queue.OpDelete, ID: "gone", Version: "9"},
+		{Op: queue.OpPush, ID: "gone"},
+		{Op: queue.OpPush, ID: "a", Source: "other ü"},
+		{Op: queue.OpAdvance, Duration: 1500 * time.Millisecond},
 	} {
 		r.do(c)
 	}
@@ -76,7 +76,7 @@ func TestExportRoundTrip(t *testing.T) {
 func TestADeletedItemKeepsItsVersion(t *testing.T) {
 	r, copied := newStore(t), newStore(t)
 	r.push("a")
-	gone := r.do(engine.Call{Op: engine.OpDelete, ID: "a", Version: "9"})
+	gone := r.do(queue.Call{Op: queue.OpDelete, ID: "a", Version: "9"})
 	var line strings.Builder
 	must(t, transfer.WriteRecord(&line, gone.Changes[0].After, nil, gone.At))
 	copied.do(importing(line.String()))

@@ -13,8 +13,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/internal/remote"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 )
 
@@ -162,7 +162,7 @@ func retryAfter(header http.Header) time.Duration {
 
 func readPage(reader *recordReader, body []byte) (page, error) {
 	var read page
-	reader.emit = func(r engine.Record) bool {
+	reader.emit = func(r queue.Record) bool {
 		read.records = append(read.records, r)
 		return true
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/transfer"
 )
 
@@ -20,8 +21,8 @@ func (s store) exportFull() string {
 func (s store) named() (all []any) {
 	must(s.t, s.Engine.Look(func(v *engine.View) error {
 		all = append(all, v.Settings)
-		for _, kind := range engine.NamedKinds() {
-			must(s.t, v.EachNamed(kind, func(key engine.NamedKey, value string) { all = append(all, key, value) }))
+		for _, kind := range queue.NamedKinds() {
+			must(s.t, v.EachNamed(kind, func(key queue.NamedKey, value string) { all = append(all, key, value) }))
 		}
 		return nil
 	}))
@@ -32,27 +33,27 @@ func storeWithEverything(t *testing.T) store {
 	s := newStore(t)
 	holds(t, s.index("whole", document), "200 ")
 	s.push("gone", "never indexed")
-	uploaded := engine.Call{Op: engine.OpIndex, ID: "uploaded", Version: "1"}
+	uploaded := queue.Call{Op: queue.OpIndex, ID: "uploaded", Version: "1"}
 	uploaded.SetDocument(&cloudsearch.Document{Content: &cloudsearch.Content{
 		ContentFormat:  "TEXT",
 		InlineContent:  []byte("big"),
 		ContentDataRef: &cloudsearch.UploadItemRef{Name: "upload-1"},
 	}})
 	const schema = `{"objectDefinitions":[{"name":"o","propertyDefinitions":[{"name":"p","textPropertyOptions":{}}]}]}`
-	for _, c := range []engine.Call{
+	for _, c := range []queue.Call{
 		uploaded,
-		{Op: engine.OpDelete, ID: "gone", Version: "9"},
-		{Op: engine.OpIndex, Source: "emptied", ID: "a/b", Version: "3"},
-		{Op: engine.OpSweep, Source: "emptied"},
-		{Op: engine.OpSet, Setting: engine.SettingBackoff, Duration: 1500 * time.Millisecond},
-		{Op: engine.OpCheckpoint, ID: "schema", Payload: "line\n\x1b"},
-		{Op: engine.OpCheckpoint, ID: "odd\xff", Payload: "\xfe"},
-		{Op: engine.OpSchema, Payload: schema},
-		{Op: engine.OpTraversal, ID: "label", Payload: "B"},
-		{Op: engine.OpMember, ID: "team@example.com", Payload: "ann@example.com"},
-		{Op: engine.OpIdentity, ID: "identitysources/i/users/1", Payload: "ann@example.com"},
-		{Op: engine.OpStrict, Payload: "on"},
-		{Op: engine.OpAdvance, Duration: time.Hour},
+		{Op: queue.OpDelete, ID: "gone", Version: "9"},
+		{Op: queue.OpIndex, Source: "emptied", ID: "a/b", Version: "3"},
+		{Op: queue.OpSweep, Source: "emptied"},
+		{Op: queue.OpSet, Setting: queue.SettingBackoff, Duration: 1500 * time.Millisecond},
+		{Op: queue.OpCheckpoint, ID: "schema", Payload: "line\n\x1b"},
+		{Op: queue.OpCheckpoint, ID: "odd\xff", Payload: "\xfe"},
+		{Op: queue.OpSchema, Payload: schema},
+		{Op: queue.OpTraversal, ID: "label", Payload: "B"},
+		{Op: queue.OpMember, ID: "team@example.com", Payload: "ann@example.com"},
+		{Op: queue.OpIdentity, ID: "identitysources/i/users/1", Payload: "ann@example.com"},
+		{Op: queue.OpStrict, Payload: "on"},
+		{Op: queue.OpAdvance, Duration: time.Hour},
 	} {
 		s.do(c)
 	}

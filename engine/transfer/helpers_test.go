@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/rest/resttest"
 	"github.com/indexq/indexq/engine/transfer"
 )
@@ -68,7 +69,7 @@ func (s store) index(id, fields string) string {
 }
 
 // do makes a call that must succeed, in the source s unless it names one.
-func (s store) do(c engine.Call) engine.Entry {
+func (s store) do(c queue.Call) queue.Entry {
 	s.t.Helper()
 	c.Source = cmp.Or(c.Source, "s")
 	entry, err := s.Engine.Do(c)
@@ -81,7 +82,7 @@ func (s store) do(c engine.Call) engine.Entry {
 
 func (s store) push(ids ...string) {
 	for _, id := range ids {
-		s.do(engine.Call{Op: engine.OpPush, ID: id})
+		s.do(queue.Call{Op: queue.OpPush, ID: id})
 	}
 }
 
@@ -92,9 +93,9 @@ func (s store) export() string {
 }
 
 // items lists the source s, oldest first.
-func (s store) items() (all []engine.Item) {
+func (s store) items() (all []queue.Item) {
 	must(s.t, s.Engine.Look(func(v *engine.View) error {
-		return v.Each(engine.Scan{Source: "s", Order: engine.AgeOrder}, func(it engine.Item) bool {
+		return v.Each(engine.Scan{Source: "s", Order: engine.AgeOrder}, func(it queue.Item) bool {
 			all = append(all, it)
 			return true
 		})
@@ -102,8 +103,8 @@ func (s store) items() (all []engine.Item) {
 	return all
 }
 
-func importing(input string) engine.Call {
-	return engine.Call{Op: engine.OpImport, Records: transfer.Import{AllowEmpty: true}.Records(strings.NewReader(input))}
+func importing(input string) queue.Call {
+	return queue.Call{Op: queue.OpImport, Records: transfer.Import{AllowEmpty: true}.Records(strings.NewReader(input))}
 }
 
 // numbered returns the lines of n items.

@@ -4,7 +4,7 @@ import (
 	"io"
 	"time"
 
-	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/queue"
 )
 
 // The tests are outside the package, because they use the server, which imports it.
@@ -24,7 +24,7 @@ func (p Pull) WithPauses(report func(time.Duration)) Pull {
 
 // CountRecords reads a stream with a lower limit on the size of a record.
 func CountRecords(stream io.Reader, limit int) (int, error) {
-	reader := newRecordReader(func(engine.Record) bool { return true })
+	reader := newRecordReader(func(queue.Record) bool { return true })
 	reader.maxRecord = limit
 	err := reader.read(stream)
 	return reader.records, err

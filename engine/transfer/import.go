@@ -7,7 +7,7 @@ import (
 	"io"
 	"iter"
 
-	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 )
 
@@ -26,12 +26,12 @@ type Import struct {
 }
 
 // Records reads r.
-func (im Import) Records(r io.Reader) iter.Seq2[engine.Record, error] {
+func (im Import) Records(r io.Reader) iter.Seq2[queue.Record, error] {
 	return im.yielding(func(reader *recordReader) error { return im.read(reader, r) })
 }
 
 // Files reads one file after another, where - is standard input.
-func (im Import) Files(paths []string) iter.Seq2[engine.Record, error] {
+func (im Import) Files(paths []string) iter.Seq2[queue.Record, error] {
 	return im.yielding(func(reader *recordReader) error {
 		for _, path := range paths {
 			if err := im.readFile(reader, path); err != nil {
@@ -42,15 +42,15 @@ func (im Import) Files(paths []string) iter.Seq2[engine.Record, error] {
 	})
 }
 
-func (im Import) yielding(read func(*recordReader) error) iter.Seq2[engine.Record, error] {
-	return func(yield func(engine.Record, error) bool) {
-		reader := newRecordReader(func(r engine.Record) bool { return yield(r, nil) })
+func (im Import) yielding(read func(*recordReader) error) iter.Seq2[queue.Record, error] {
+	return func(yield func(queue.Record, error) bool) {
+		reader := newRecordReader(func(r queue.Record) bool { return yield(r, nil) })
 		reader.exact = im.Exact
 		err := read(reader)
 		switch {
 		case errors.Is(err, errEnough):
 		case err != nil:
-			yield(engine.Record{}, err)
+			yield(queue.Record{}, err)
 		case im.Warn != nil:
 			reader.warnOfUnknown(im.Warn)
 			reader.warnOfMissingParts(im.Warn)
@@ -82,8 +82,8 @@ func (im Import) read(reader *recordReader, r io.Reader) error {
 
 // ReadAhead reads records on a goroutine of its own, while the caller stores the earlier ones. When ctx ends it yields
 // an error at once, even if the input, such as a pipe, is silent. The goroutine then ends with its current read.
-func ReadAhead(ctx context.Context, records iter.Seq2[engine.Record, error]) iter.Seq2[engine.Record, error] {
-	return func(yield func(engine.Record, error) bool) {
+func ReadAhead(ctx context.Context, records iter.Seq2[queue.Record, error]) iter.Seq2[queue.Record, error] {
+	return func(yield func(queue.Record, error) bool) {
 		ctx, stop := context.WithCancel(ctx)
 		defer stop()
 		const recordsAhead = 16 // few, because one may have 50 MB
@@ -98,7 +98,7 @@ func ReadAhead(ctx context.Context, records iter.Seq2[engine.Record, error]) ite
 			}
 			// The end of ctx also closes results, which must not pass for the end of the input.
 			if ctx.Err() != nil {
-				yield(engine.Record{}, context.Cause(ctx))
+				yield(queue.Record{}, context.Cause(ctx))
 				return
 			}
 			if !more || !yield(next.record, next.err) {
@@ -109,11 +109,11 @@ func ReadAhead(ctx context.Context, records iter.Seq2[engine.Record, error]) ite
 }
 
 type readResult struct {
-	record engine.Record
+	record queue.Record
 	err    error
 }
 
-func sendAll(ctx context.Context, records iter.Seq2[engine.Record, error], results chan<- readResult) {
+func sendAll(ctx context.Context, records iter.Seq2[queue.Record, error], results chan<- readResult) {
 	defer close(results)
 	for record, err := range records {
 		select {

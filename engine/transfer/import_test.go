@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/engine/transfer"
 )
@@ -55,7 +55,7 @@ func TestImportForms(t *testing.T) {
 
 func TestABadRecordImportsNothing(t *testing.T) {
 	e := newStore(t)
-	e.do(engine.Call{Op: engine.OpPush, ID: "a"})
+	e.do(queue.Call{Op: queue.OpPush, ID: "a"})
 	before := e.export()
 	const name = `{"name":"datasources/s/items/x",`
 	for bad, want := range map[string]string{

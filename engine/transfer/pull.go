@@ -13,6 +13,7 @@ import (
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
 	"github.com/indexq/indexq/engine/internal/remote"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 )
 
@@ -34,7 +35,7 @@ type Pull struct {
 
 // page is one answer of items.list.
 type page struct {
-	records []engine.Record
+	records []queue.Record
 	next    string // the token of the page after it; empty for the last page
 }
 
@@ -110,8 +111,8 @@ func isBadPageToken(err error) bool {
 	return ok && (answer.Status == http.StatusBadRequest || answer.Status == http.StatusGone)
 }
 
-func (p Pull) bookmarkKey() engine.NamedKey {
-	return engine.NamedKey{Kind: engine.NamedPull, Scope: p.source()}
+func (p Pull) bookmarkKey() queue.NamedKey {
+	return queue.NamedKey{Kind: queue.NamedPull, Scope: p.source()}
 }
 
 // startingPoint returns the stored bookmark if it is of a pull like this one, and start otherwise.
@@ -147,11 +148,11 @@ func (p Pull) storePages(ctx context.Context, e *engine.Engine, at bookmark) (bo
 		next := at
 		next.Token = page.next
 		next.Items += len(page.records)
-		change := engine.NamedChange{Key: p.bookmarkKey()}
+		change := queue.NamedChange{Key: p.bookmarkKey()}
 		if page.next != "" {
 			change.After = string(cloudsearch.Marshal(next))
 		}
-		if err := storeAll(e, append(slices.Clip(page.records), engine.Record{Named: &change})); err != nil {
+		if err := storeAll(e, append(slices.Clip(page.records), queue.Record{Named: &change})); err != nil {
 			return at, err
 		}
 		at = next
@@ -159,8 +160,8 @@ func (p Pull) storePages(ctx context.Context, e *engine.Engine, at bookmark) (bo
 	return at, nil
 }
 
-func storeAll(e *engine.Engine, records []engine.Record) error {
-	entry, err := e.Do(engine.Call{Op: engine.OpImport, Records: func(yield func(engine.Record, error) bool) {
+func storeAll(e *engine.Engine, records []queue.Record) error {
+	entry, err := e.Do(queue.Call{Op: queue.OpImport, Records: func(yield func(queue.Record, error) bool) {
 		for _, record := range records {
 			if !yield(record, nil) {
 				return
@@ -175,7 +176,7 @@ func storeAll(e *engine.Engine, records []engine.Record) error {
 
 // UnfinishedPulls returns a sentence for each data source that lacks items because its pull has not finished.
 func UnfinishedPulls(v *engine.View) (warnings []string, err error) {
-	err = v.EachNamed(engine.NamedPull, func(key engine.NamedKey, _ string) {
+	err = v.EachNamed(queue.NamedPull, func(key queue.NamedKey, _ string) {
 		warnings = append(warnings, "the pull of data source "+text.Brief(key.Scope)+
 			" has not finished, so the store lacks some of its items: run indexq pull again")
 	})

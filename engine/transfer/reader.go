@@ -11,8 +11,8 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 )
 
@@ -24,7 +24,7 @@ var errEnough = errors.New("no more records are wanted")
 // recordReader finds the items in streams of JSON. A page may be of any size, since its items are passed on as they
 // come.
 type recordReader struct {
-	emit      func(engine.Record) bool
+	emit      func(queue.Record) bool
 	maxRecord int  // tests lower it
 	onlyPages bool // an outermost object is a page, whatever fields it has
 	exact     bool // no item is brief
@@ -42,7 +42,7 @@ type recordReader struct {
 	lastPage    map[string]bool // for each data source that came in pages, whether its last page came
 }
 
-func newRecordReader(emit func(engine.Record) bool) *recordReader {
+func newRecordReader(emit func(queue.Record) bool) *recordReader {
 	return &recordReader{emit: emit, maxRecord: maxRecord, lastPage: map[string]bool{}}
 }
 
@@ -160,7 +160,7 @@ func (r *recordReader) emitStorePart(part storePart) error {
 	return r.emitRecord(converted)
 }
 
-func (r *recordReader) emitRecord(record engine.Record) error {
+func (r *recordReader) emitRecord(record queue.Record) error {
 	r.records++
 	if !r.emit(record) {
 		return errEnough

@@ -11,7 +11,6 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
 	"github.com/indexq/indexq/engine/internal/convert"
 	"github.com/indexq/indexq/engine/queue"
@@ -41,7 +40,7 @@ type extra struct {
 
 type holdName string
 
-// Names implements cloudsearch.Enum. The position of each name is its engine.Hold.
+// Names implements cloudsearch.Enum. The position of each name is its queue.Hold.
 func (holdName) Names() []string { return []string{"free", "reserved", "backoff", "hold"} }
 
 // unlessPlain returns an id that would not survive as part of a name in JSON, and nil for any other.
@@ -52,7 +51,7 @@ func unlessPlain(id string) []byte {
 	return nil
 }
 
-func recordOf(it engine.Item, document []byte, now engine.Time) record {
+func recordOf(it queue.Item, document []byte, now queue.Time) record {
 	more := extra{
 		ID:         unlessPlain(it.ID),
 		Container:  unlessPlain(it.Container),
@@ -63,7 +62,7 @@ func recordOf(it engine.Item, document []byte, now engine.Time) record {
 	if more.Container != nil {
 		it.Container = "" // escaped into a name, it could pass the limit and fail the import
 	}
-	if it.HoldAt(now) != engine.Free {
+	if it.HoldAt(now) != queue.Free {
 		more.Hold = holdName(it.Hold.String())
 		more.HoldFor = text.Duration(it.Until.Sub(now))
 	}
@@ -92,16 +91,16 @@ func decodeRecord(object []byte) (r record, unknown []string, err error) {
 	return r, unknown, err
 }
 
-func (r *record) forEngine() (engine.Record, error) {
+func (r *record) forEngine() (queue.Record, error) {
 	source, id, ok := cloudsearch.SplitName(r.Name)
 	if !ok {
-		return engine.Record{}, fmt.Errorf("its name is %.200q, not datasources/SOURCE/items/ID", r.Name)
+		return queue.Record{}, fmt.Errorf("its name is %.200q, not datasources/SOURCE/items/ID", r.Name)
 	}
 	container, _ := r.ContainerID(source) // one in another data source stays in the document only
 	holdFor, holdErr := parseOptionalDuration(r.Extra.HoldFor)
 	retainFor, retainErr := parseOptionalDuration(r.Extra.RetainFor)
-	out := engine.Record{
-		Item: engine.Item{
+	out := queue.Record{
+		Item: queue.Item{
 			Source:    source,
 			ID:        cmp.Or(string(r.Extra.ID), id),
 			Container: cmp.Or(string(r.Extra.Container), container),
@@ -112,7 +111,7 @@ func (r *record) forEngine() (engine.Record, error) {
 			Hashes:    convert.Hashes(&r.Document),
 			Failures:  max(0, int(r.Extra.Failures)),
 			Retained:  string(r.Extra.Retained),
-			Hold:      engine.Hold(max(0, slices.Index(r.Extra.Hold.Names(), string(r.Extra.Hold)))),
+			Hold:      queue.Hold(max(0, slices.Index(r.Extra.Hold.Names(), string(r.Extra.Hold)))),
 		},
 		HoldFor:   holdFor,
 		RetainFor: retainFor,
@@ -140,17 +139,17 @@ func (r *record) mayBeBrief() bool {
 }
 
 // status goes by the version if the record has no status, or one that indexq does not know.
-func (r *record) status() engine.Status {
-	status, known := engine.ParseStatus(string(cloudsearch.OrZero(r.Status).Code))
+func (r *record) status() queue.Status {
+	status, known := queue.ParseStatus(string(cloudsearch.OrZero(r.Status).Code))
 	switch {
 	case r.Extra.Deleted:
-		return engine.Absent
+		return queue.Absent
 	case known:
 		return status
 	case len(r.Version) == 0:
-		return engine.NewItem
+		return queue.NewItem
 	}
-	return engine.Accepted
+	return queue.Accepted
 }
 
 func parseOptionalDuration(s string) (time.Duration, error) {

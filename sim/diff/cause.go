@@ -9,6 +9,7 @@ import (
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 )
 
@@ -61,7 +62,7 @@ func (c *Causes) ItemFor(d Difference) (Item, error) {
 }
 
 // stored also finds what a deleted item has left, under whichever spelling it had. Otherwise it is the zero Item.
-func (c *Causes) stored(d Difference) (engine.Item, error) {
+func (c *Causes) stored(d Difference) (queue.Item, error) {
 	if d.StoredID != "" {
 		return c.view.Item(c.source, d.StoredID)
 	}
@@ -71,13 +72,13 @@ func (c *Causes) stored(d Difference) (engine.Item, error) {
 			return it, err
 		}
 	}
-	return engine.Item{}, nil
+	return queue.Item{}, nil
 }
 
 // explanation gathers the cause of one difference.
 type explanation struct {
 	*Causes
-	item      engine.Item
+	item      queue.Item
 	last      loggedChange // the item's last call, unless that was refused or has left the journal
 	lastKnown bool
 	refusal   loggedRefusal
@@ -116,7 +117,7 @@ func (e *explanation) explainAbsent(d Difference) {
 		e.sayRemoval()
 	}
 	switch {
-	case e.refused && e.refusal.op != engine.OpDelete:
+	case e.refused && e.refusal.op != queue.OpDelete:
 		e.sayRefusal()
 	case e.lastKnown || d.SimilarID != "":
 	case e.item.LastCall() > 0:
@@ -130,13 +131,13 @@ func (e *explanation) explainAbsent(d Difference) {
 
 func (e *explanation) sayRemoval() {
 	switch last := e.last; {
-	case last.op == engine.OpSweep && last.label == e.item.Queue:
+	case last.op == queue.OpSweep && last.label == e.item.Queue:
 		e.say("swept%s, because it had the label %s", e.citeLast("by"), text.Brief(last.label))
-	case last.op == engine.OpSweep:
+	case last.op == queue.OpSweep:
 		e.say("swept%s, because its container had the label %s", e.citeLast("by"), text.Brief(last.label))
-	case last.op == engine.OpDelete && last.id == e.item.ID:
+	case last.op == queue.OpDelete && last.id == e.item.ID:
 		e.say("deleted%s", e.citeLast("by"))
-	case last.op == engine.OpDelete:
+	case last.op == queue.OpDelete:
 		e.say("deleted%s, together with its container %s", e.citeLast("by"), briefID(last.id))
 	default:
 		e.say("removed%s (%s)", e.citeLast("by"), last.op)
@@ -145,11 +146,11 @@ func (e *explanation) sayRemoval() {
 
 func (e *explanation) explainUnindexed() {
 	switch {
-	case e.refused && e.refusal.op == engine.OpIndex:
+	case e.refused && e.refusal.op == queue.OpIndex:
 		e.sayRefusal()
-	case e.last.op == engine.OpIndex:
+	case e.last.op == queue.OpIndex:
 		e.say("never indexed: it was only named as a container%s", e.citeLast("by"))
-	case e.item.Status == engine.Accepted:
+	case e.item.Status == queue.Accepted:
 		e.say("never indexed, and ACCEPTED all the same%s, as a push of NOT_MODIFIED makes it", e.citeLast("since"))
 	default:
 		e.sayWaiting()
@@ -160,13 +161,13 @@ func (e *explanation) explainUnindexed() {
 func (e *explanation) sayWaiting() {
 	it := e.item
 	switch {
-	case it.Hold == engine.Reserved:
+	case it.Hold == queue.Reserved:
 		e.say("polled, and no worker has answered for it%s", e.citeLast("as of"))
 	case it.ProcessingError != "":
 		e.say("its processing failed%s: %s", e.citeLast("as of"), text.Safe(it.ProcessingError))
-	case it.Status == engine.Error:
+	case it.Status == queue.Error:
 		e.say("the connector reported a repository error for it, and it is in ERROR%s", e.citeLast("as of"))
-	case e.last.op == engine.OpPush && e.last.pushType != engine.PushRequeue:
+	case e.last.op == queue.OpPush && e.last.pushType != queue.PushRequeue:
 		e.say("pushed and never polled: it waits under the label %s%s", text.Brief(it.Queue), e.citeLast("since"))
 	default:
 		e.say("it waits for a poll under the label %s, as %s%s", text.Brief(it.Queue), it.Status, e.citeLast("since"))
@@ -175,7 +176,7 @@ func (e *explanation) sayWaiting() {
 
 func (e *explanation) explainExtra(d Difference) {
 	switch {
-	case e.refused && e.refusal.op == engine.OpDelete:
+	case e.refused && e.refusal.op == queue.OpDelete:
 		e.sayRefusal()
 	case d.SimilarID != "":
 		e.citeLast("")
@@ -193,11 +194,11 @@ func (e *explanation) explainStale(d Difference) {
 		e.say("and so on for %s", text.Count(more, "more field"))
 	}
 	switch {
-	case e.refused && e.refusal.op != engine.OpDelete:
+	case e.refused && e.refusal.op != queue.OpDelete:
 		e.sayRefusal()
-	case e.item.Status != engine.Accepted:
+	case e.item.Status != queue.Accepted:
 		e.sayWaiting()
-	case e.last.op == engine.OpIndex:
+	case e.last.op == queue.OpIndex:
 		e.say("it was indexed like this%s, and nothing was pushed since", e.citeLast("by"))
 	default:
 		e.say("it is ACCEPTED%s: either it was indexed wrong from the start, or it changed and no change was noticed",
@@ -226,21 +227,21 @@ type callLog struct {
 }
 
 type loggedChange struct {
-	op       engine.Op
-	pushType engine.PushType
+	op       queue.Op
+	pushType queue.PushType
 	id       string // of a delete or an index
 	label    string // of a sweep
 }
 
 type loggedRefusal struct {
 	seq     uint64
-	op      engine.Op
+	op      queue.Op
 	message string
 }
 
 func readCallLog(ctx context.Context, v *engine.View, source string) (callLog, error) {
 	log := callLog{changes: map[uint64]loggedChange{}, refusals: map[string]loggedRefusal{}}
-	err := v.Entries(v.LastReset, v.Seq, func(e engine.Entry) bool {
+	err := v.Entries(v.LastReset, v.Seq, func(e queue.Entry) bool {
 		if e.Call.Source == source || !e.Call.Op.HasSource() {
 			log.add(e)
 		}
@@ -252,21 +253,21 @@ func readCallLog(ctx context.Context, v *engine.View, source string) (callLog, e
 	return log, err
 }
 
-func (l callLog) add(e engine.Entry) {
+func (l callLog) add(e queue.Entry) {
 	c := &e.Call
 	if e.Refusal == nil {
 		l.changes[e.Seq] = loggedChange{op: c.Op, pushType: c.Type, id: c.ID, label: c.Label()}
 	}
-	if c.Op != engine.OpPush && c.Op != engine.OpIndex && c.Op != engine.OpDelete {
+	if c.Op != queue.OpPush && c.Op != queue.OpIndex && c.Op != queue.OpDelete {
 		return
 	}
 	id := cloudsearch.DisplayID(c.ID)
 	earlier, refusedBefore := l.refusals[id]
 	switch {
-	case e.Refusal == nil && (c.Op == earlier.op || c.Op != engine.OpPush):
+	case e.Refusal == nil && (c.Op == earlier.op || c.Op != queue.OpPush):
 		delete(l.refusals, id)
 	case e.Refusal == nil:
-	case !refusedBefore || c.Op != engine.OpPush || earlier.op == engine.OpPush:
+	case !refusedBefore || c.Op != queue.OpPush || earlier.op == queue.OpPush:
 		l.refusals[id] = loggedRefusal{seq: e.Seq, op: c.Op, message: strings.TrimSuffix(e.Refusal.Message, ".")}
 	}
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/engine/transfer"
 	"github.com/indexq/indexq/sim/repo"
@@ -101,7 +102,7 @@ func chooseSource(v *engine.View, named string) (string, error) {
 			text.List(sources, len(sources)))
 	}
 	var latest string
-	err := v.Entries(v.Seq, v.LastReset, func(e engine.Entry) bool {
+	err := v.Entries(v.Seq, v.LastReset, func(e queue.Entry) bool {
 		latest = e.Call.Source
 		return latest == ""
 	})
@@ -134,7 +135,7 @@ func (r *diffRun) watch(listing Listing) Listing {
 	}
 }
 
-func (r *diffRun) describeItem(it engine.Item) (entry Entry, err error) {
+func (r *diffRun) describeItem(it queue.Item) (entry Entry, err error) {
 	if it.Container != "" {
 		r.containers[it.Container] = true
 	}
@@ -154,7 +155,7 @@ func (r *diffRun) keep(d Difference) error {
 	if d.Kind == Extra && r.containers[d.StoredID] {
 		// A connector need not give its containers a type.
 		it, err := r.View.Item(r.Source, d.StoredID)
-		if err != nil || it.ItemType == engine.ItemUnspecified && !it.Digest.HasContent {
+		if err != nil || it.ItemType == queue.ItemUnspecified && !it.Digest.HasContent {
 			r.comparison.summary.Extra--
 			r.comparison.summary.Containers++
 			return err
@@ -234,7 +235,7 @@ func (d Diff) open(ctx context.Context) (input, error) {
 
 // openFolder gives hashes only to a data source that traverse fills, since a connector makes its hashes its own way.
 func (d Diff) openFolder(ctx context.Context) (input, error) {
-	kind, err := d.View.Named(engine.NamedKey{Kind: engine.NamedTraversal, Scope: d.Source, Name: "repository"})
+	kind, err := d.View.Named(queue.NamedKey{Kind: queue.NamedTraversal, Scope: d.Source, Name: "repository"})
 	if err != nil {
 		return input{}, err
 	}

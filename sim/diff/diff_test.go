@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/transfer"
 	"github.com/indexq/indexq/sim/app"
 	"github.com/indexq/indexq/sim/diff"
@@ -118,8 +119,8 @@ func TestCauses(t *testing.T) {
 
 func TestACallThatNeverRanIsACause(t *testing.T) {
 	a := appAfter(t, engine.Options{}, "index a queue=A")
-	refusal := engine.Refusef(engine.ResourceExhausted, "too many requests")
-	for _, c := range []engine.Call{{Op: engine.OpPush, ID: "a", Refuse: refusal}, {Op: engine.OpSweep, Queue: "A"}} {
+	refusal := queue.Refusef(queue.ResourceExhausted, "too many requests")
+	for _, c := range []queue.Call{{Op: queue.OpPush, ID: "a", Refuse: refusal}, {Op: queue.OpSweep, Queue: "A"}} {
 		c.Source = "demo"
 		_, err := a.Engine.Do(c)
 		must(t, err)
@@ -249,11 +250,11 @@ func TestDiffRefuses(t *testing.T) {
 func BenchmarkDiff(b *testing.B) {
 	const items = 1_000_000
 	e := appAfter(b, engine.Options{Dir: b.TempDir()}, "").Engine
-	_, err := e.Do(engine.Call{Op: engine.OpImport, Records: func(yield func(engine.Record, error) bool) {
+	_, err := e.Do(queue.Call{Op: queue.OpImport, Records: func(yield func(queue.Record, error) bool) {
 		for n := range items {
-			it := engine.Item{Source: "demo", ID: fmt.Sprintf("docs%%2F%d.txt", n), Status: engine.Accepted, Version: "1"}
+			it := queue.Item{Source: "demo", ID: fmt.Sprintf("docs%%2F%d.txt", n), Status: queue.Accepted, Version: "1"}
 			it.Hashes.Content = fmt.Sprintf("%032x", n)
-			if !yield(engine.Record{Item: it}, nil) {
+			if !yield(queue.Record{Item: it}, nil) {
 				return
 			}
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/access"
 	"github.com/indexq/indexq/engine/cloudsearch"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/sim/repo"
 )
@@ -46,11 +47,11 @@ func OfTree(tree repo.Tree) Listing {
 }
 
 // Removed returns the items that a call took away, as they were before it.
-func Removed(v *engine.View, e engine.Entry) (items []engine.Item, err error) {
-	if e.Refusal != nil || e.Call.Op != engine.OpSweep && e.Call.Op != engine.OpDelete {
+func Removed(v *engine.View, e queue.Entry) (items []queue.Item, err error) {
+	if e.Refusal != nil || e.Call.Op != queue.OpSweep && e.Call.Op != queue.OpDelete {
 		return nil, nil
 	}
-	err = v.EachChange(e, func(c engine.Change) {
+	err = v.EachChange(e, func(c queue.Change) {
 		if !c.After.Exists() {
 			items = append(items, c.Before)
 		}
@@ -65,7 +66,7 @@ type IndexReader struct {
 }
 
 // Entry describes an item with its document and its readers.
-func (r *IndexReader) Entry(it engine.Item) (Entry, error) {
+func (r *IndexReader) Entry(it queue.Item) (Entry, error) {
 	entry := entryOfItem(it, nil)
 	if entry.State == NeverIndexed {
 		return entry, nil
@@ -84,10 +85,10 @@ func (r *IndexReader) Entry(it engine.Item) (Entry, error) {
 	return entry, err
 }
 
-func itemsOf(v *engine.View, source string, describe func(engine.Item) (Entry, error)) Listing {
+func itemsOf(v *engine.View, source string, describe func(queue.Item) (Entry, error)) Listing {
 	return func(yield func(Entry, error) bool) {
 		// The store keeps items in this order. By id, each would be a read of its own.
-		err := v.Each(engine.Scan{Source: source, Order: engine.AgeOrder}, func(it engine.Item) bool {
+		err := v.Each(engine.Scan{Source: source, Order: engine.AgeOrder}, func(it queue.Item) bool {
 			entry, err := describe(it)
 			return yield(entry, err) && err == nil
 		})
@@ -97,15 +98,15 @@ func itemsOf(v *engine.View, source string, describe func(engine.Item) (Entry, e
 	}
 }
 
-func entryOfItem(it engine.Item, document []byte) Entry {
+func entryOfItem(it queue.Item, document []byte) Entry {
 	entry := Entry{ID: it.ID, Fields: map[string]string{}}
 	switch {
 	case it.Version == "":
 		entry.State = NeverIndexed
-	case it.Status == engine.Error:
+	case it.Status == queue.Error:
 		entry.State = Failed
 	}
-	entry.Container = it.ItemType == engine.ContainerItem || it.ItemType == engine.VirtualContainerItem
+	entry.Container = it.ItemType == queue.ContainerItem || it.ItemType == queue.VirtualContainerItem
 	if document != nil {
 		addDocument(entry.Fields, cloudsearch.ReadDocument(document))
 	}

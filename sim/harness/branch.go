@@ -16,6 +16,7 @@ import (
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/debugger"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/sim/app"
 	"github.com/indexq/indexq/sim/diff"
 	"github.com/indexq/indexq/sim/harness/internal/process"
@@ -36,7 +37,7 @@ type branch struct {
 	runs              []*playedRun
 	violation         *violation
 	// indexedIn holds the round in which each item was last indexed.
-	indexedIn map[engine.ItemKey]int
+	indexedIn map[queue.ItemKey]int
 
 	callsMu sync.Mutex
 	calls   []numberedCall // every call to the store after its set-up
@@ -44,7 +45,7 @@ type branch struct {
 
 type numberedCall struct {
 	seq  uint64
-	call engine.Call
+	call queue.Call
 }
 
 // newBranch starts from an empty store and an empty state.
@@ -53,7 +54,7 @@ func (s *session) newBranch(ctx context.Context) (*branch, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &branch{session: s, app: app.New(e), folder: s.newFolderName(), indexedIn: map[engine.ItemKey]int{}}
+	b := &branch{session: s, app: app.New(e), folder: s.newFolderName(), indexedIn: map[queue.ItemKey]int{}}
 	b.server, err = s.workspace.serve(b.app)
 	if err != nil {
 		return nil, errors.Join(err, e.Close())
@@ -69,7 +70,7 @@ func (s *session) newBranch(ctx context.Context) (*branch, error) {
 
 func (b *branch) keptState() string { return filepath.Join(b.folder, "state") }
 
-func (b *branch) keepCall(e engine.Entry) {
+func (b *branch) keepCall(e queue.Entry) {
 	b.callsMu.Lock()
 	defer b.callsMu.Unlock()
 	b.calls = append(b.calls, numberedCall{e.Seq, e.Call})
@@ -88,7 +89,7 @@ func (b *branch) close() error {
 type savedBranch struct {
 	played    []step
 	runs      []*playedRun
-	indexedIn map[engine.ItemKey]int
+	indexedIn map[queue.ItemKey]int
 	calls     []numberedCall
 	state     string // a copy of INDEXQ_STATE
 }
@@ -278,7 +279,7 @@ func (b *branch) runAsReference(ctx context.Context) error {
 
 // run runs the connector once, lets time pass, and adds the run to the trace. f may be nil.
 func (b *branch) run(ctx context.Context, f fault) (*playedRun, error) {
-	run := &playedRun{round: b.round, attempt: 1, fromNothing: true, hit: map[engine.ItemKey]bool{}}
+	run := &playedRun{round: b.round, attempt: 1, fromNothing: true, hit: map[queue.ItemKey]bool{}}
 	if len(b.runs) > 0 {
 		last := b.runs[len(b.runs)-1]
 		run.fromNothing = last.fromNothing && !last.tally.reachedAPI()
@@ -326,7 +327,7 @@ func (b *branch) runArmed(ctx context.Context, run *playedRun, f fault) error {
 		}
 	}
 	var noteErr error
-	spec.observe = func(e engine.Entry) func() {
+	spec.observe = func(e queue.Entry) func() {
 		noteErr = cmp.Or(noteErr, b.noteCall(run, e))
 		if armed.onCall == nil {
 			return nil
@@ -359,20 +360,20 @@ func (b *branch) runArmed(ctx context.Context, run *playedRun, f fault) error {
 }
 
 // noteCall records what the checks need to know of a call.
-func (b *branch) noteCall(run *playedRun, e engine.Entry) error {
+func (b *branch) noteCall(run *playedRun, e queue.Entry) error {
 	if wire := e.Call.Facts(); wire.Fault != "" || wire.Dropped {
 		run.firstHit = cmp.Or(run.firstHit, e.Seq)
 		if e.Call.ID != "" {
-			run.hit[engine.ItemKey{Source: e.Call.Source, ID: e.Call.ID}] = true
+			run.hit[queue.ItemKey{Source: e.Call.Source, ID: e.Call.ID}] = true
 		}
 	}
 	if e.Refusal != nil || e.Total == 0 {
 		return nil
 	}
-	if e.Call.Op == engine.OpIndex {
+	if e.Call.Op == queue.OpIndex {
 		b.indexedIn[e.Changes[0].After.Key()] = run.round
 	}
-	if e.Call.Op != engine.OpDelete && e.Call.Op != engine.OpSweep {
+	if e.Call.Op != queue.OpDelete && e.Call.Op != queue.OpSweep {
 		return nil
 	}
 	return b.app.Engine.Look(func(v *engine.View) error {
@@ -380,7 +381,7 @@ func (b *branch) noteCall(run *playedRun, e engine.Entry) error {
 		for _, it := range removed {
 			if it.Indexed() {
 				run.removals = append(run.removals,
-					removal{it.Key(), b.indexedIn[it.Key()], e.Seq, e.Call.Op == engine.OpDelete, describeCall(&e)})
+					removal{it.Key(), b.indexedIn[it.Key()], e.Seq, e.Call.Op == queue.OpDelete, describeCall(&e)})
 			}
 		}
 		return err

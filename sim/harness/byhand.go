@@ -15,6 +15,7 @@ import (
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/sim/app"
 	"github.com/indexq/indexq/sim/diff"
@@ -70,7 +71,7 @@ func (s *ownStore) run(ctx context.Context, spec runSpec) (runResult, error) {
 
 // reset leaves the repository as it is.
 func (s *ownStore) reset(ctx context.Context) error {
-	_, err := s.app.Engine.StageContext(ctx, engine.Call{Op: engine.OpReset})
+	_, err := s.app.Engine.StageContext(ctx, queue.Call{Op: queue.OpReset})
 	if err != nil {
 		return err
 	}
@@ -232,7 +233,7 @@ func (r *ownRepository) compare(ctx context.Context, run *Run) error {
 		byKind := [...][]diff.Item{diff.Missing: report.Missing, diff.Extra: report.Extra, diff.Stale: report.Stale}
 		for kind, items := range byKind {
 			for _, item := range items {
-				key := engine.ItemKey{Source: report.Source, ID: item.StoredID}
+				key := queue.ItemKey{Source: report.Source, ID: item.StoredID}
 				d := Difference{Kind: diff.Kind(kind), Name: text.Safe(item.ID), Why: text.Safe(item.Why), Item: key}
 				run.Differences = append(run.Differences, d)
 			}

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/debugger"
 	"github.com/indexq/indexq/engine/doctor"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/sim/diff"
 	"github.com/indexq/indexq/sim/repo"
@@ -62,7 +62,7 @@ type violation struct {
 	// names are the ids or paths concerned, as displayed. items are those that the store knows, and files the numbers
 	// of those of the built-in folder.
 	names []string
-	items []engine.ItemKey
+	items []queue.ItemKey
 	files []int
 	// message is the same whenever the history is played. details may hold labels and times.
 	message string
@@ -88,7 +88,7 @@ type AccessChange struct {
 // shownItems is how many items a violation gives details for.
 const shownItems = 3
 
-func (v *violation) addItem(t *trace, key engine.ItemKey, item *indexedItem) {
+func (v *violation) addItem(t *trace, key queue.ItemKey, item *indexedItem) {
 	v.items = append(v.items, key)
 	v.names = append(v.names, t.displayID(key.ID))
 	if files := t.truths[len(t.truths)-1].files; files != nil {
@@ -288,7 +288,7 @@ func (t *trace) violationOf(differences []difference, x index, subject string) *
 		if d.Kind != first.Kind || d.against != first.against {
 			break
 		}
-		v.addItem(t, engine.ItemKey{Source: d.source, ID: cmp.Or(d.StoredID, d.ID)}, cmp.Or(x[d.item()], reference[d.item()]))
+		v.addItem(t, queue.ItemKey{Source: d.source, ID: cmp.Or(d.StoredID, d.ID)}, cmp.Or(x[d.item()], reference[d.item()]))
 		if d.file != 0 {
 			v.files = append(v.files, d.file)
 		}

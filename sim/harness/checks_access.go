@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/sim/diff"
 	"github.com/indexq/indexq/sim/repo"
@@ -35,7 +35,7 @@ func checkPrivacy(t *trace) *violation {
 const readBits = 0o444
 
 func (t *trace) judgeMode(c appliedChange, earlier index, now *truth) *violation {
-	leak := func(key engine.ItemKey, readers []string, consequence string) *violation {
+	leak := func(key queue.ItemKey, readers []string, consequence string) *violation {
 		v := &violation{check: Leak, access: []AccessChange{{t.displayID(key.ID), readers, []string{}}}}
 		v.addItem(t, key, now.reference[key])
 		v.message = fmt.Sprintf("The mode of %s went from %o to %o, which lets nobody new read it, and yet %s.",
@@ -43,7 +43,7 @@ func (t *trace) judgeMode(c appliedChange, earlier index, now *truth) *violation
 		return v
 	}
 	var shutOut []string
-	var unchanged []engine.ItemKey // of the items with its text
+	var unchanged []queue.ItemKey // of the items with its text
 	for _, key := range sortedKeys(now.reference) {
 		item := now.reference[key]
 		if earlier[key] == nil || !slices.Contains(now.files.filesOf(item), c.Document.Number) {

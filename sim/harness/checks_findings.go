@@ -4,10 +4,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
 	"github.com/indexq/indexq/engine/debugger"
 	"github.com/indexq/indexq/engine/doctor"
+	"github.com/indexq/indexq/engine/queue"
 )
 
 // measuredByChecks holds the findings that a repository's own changes can bring about, such as a real bulk deletion.
@@ -33,7 +33,7 @@ func checkFindings(t *trace) *violation {
 		names = append(names, f.Name)
 		v.findings = append(v.findings, f)
 		for _, id := range f.Items {
-			key := engine.ItemKey{Source: f.Source, ID: id}
+			key := queue.ItemKey{Source: f.Source, ID: id}
 			v.addItem(t, key, t.last().index[key])
 		}
 	}
@@ -58,7 +58,7 @@ func (t *trace) mayBeHidden(f doctor.Finding) bool {
 		if now.files == nil {
 			return false
 		}
-		files := now.files.filesOf(t.last().index[engine.ItemKey{Source: f.Source, ID: id}])
+		files := now.files.filesOf(t.last().index[queue.ItemKey{Source: f.Source, ID: id}])
 		return slices.ContainsFunc(t.truths, func(truth *truth) bool {
 			return slices.ContainsFunc(truth.files.changesTo(files), func(c appliedChange) bool {
 				return c.Document.Mode != 0 && c.Document.Mode&othersMayRead == 0
@@ -83,6 +83,6 @@ func (r *playedRun) explains(f doctor.Finding) bool {
 	case f.FromFault || f.CrashCanCause:
 		return true
 	}
-	isUntouched := func(id string) bool { return !r.touched(engine.ItemKey{Source: f.Source, ID: id}) }
+	isUntouched := func(id string) bool { return !r.touched(queue.ItemKey{Source: f.Source, ID: id}) }
 	return !slices.ContainsFunc(f.Items, isUntouched)
 }

@@ -4,13 +4,13 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/debugger"
 	"github.com/indexq/indexq/engine/doctor"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/sim/diff"
 )
 
-var itemA = engine.ItemKey{Source: "s", ID: "a"}
+var itemA = queue.ItemKey{Source: "s", ID: "a"}
 
 // traceOf has a reference for each round, which holds itemA where held has a y.
 func traceOf(held string, runs ...*playedRun) *trace {
@@ -27,7 +27,7 @@ func traceOf(held string, runs ...*playedRun) *trace {
 
 func TestChecks(t *testing.T) {
 	refusedB := func(round int) *playedRun {
-		hit := map[engine.ItemKey]bool{{Source: "s", ID: "b"}: true}
+		hit := map[queue.ItemKey]bool{{Source: "s", ID: "b"}: true}
 		return &playedRun{round: round, fault: serviceFault{faultKind: refusal}, hit: hit}
 	}
 	killedRun := &playedRun{fault: serviceFault{faultKind: killBefore}, runResult: runResult{ending: killed}}
@@ -68,7 +68,7 @@ func TestChecks(t *testing.T) {
 }
 
 func TestAFaultExplainsOnlyItsOwnItems(t *testing.T) {
-	run := &playedRun{fault: serviceFault{faultKind: drop}, hit: map[engine.ItemKey]bool{itemA: true}}
+	run := &playedRun{fault: serviceFault{faultKind: drop}, hit: map[queue.ItemKey]bool{itemA: true}}
 	for id, wantCounted := range map[string]bool{"a": false, "b": true} {
 		trace := traceOf("y", run)
 		trace.findings = []doctor.Finding{{Name: "stale-version", Source: "s", Items: []string{id}}}

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/queue"
 )
 
 // When a connector is seen to wait for the store's clock, the clock jumps to the next deadline.
@@ -24,7 +25,7 @@ type waiting struct {
 	length         time.Duration
 	afterFault     bool
 	progressed     int // as in tally
-	sweepsFinishAt []engine.Time
+	sweepsFinishAt []queue.Time
 }
 
 func (t *tally) waiting(now time.Time) (waiting, bool) {
@@ -43,8 +44,8 @@ type timeSkipper struct {
 
 	// The deadlines in the store, as they were when tally.progressed was scannedAt-1.
 	scannedAt    int
-	backoffs     []engine.Time
-	reservations []engine.Time
+	backoffs     []queue.Time
+	reservations []queue.Time
 }
 
 func (s *timeSkipper) skip(w waiting) error {
@@ -66,11 +67,11 @@ func (s *timeSkipper) skip(w waiting) error {
 func (s *timeSkipper) scan(v *engine.View) error {
 	s.backoffs, s.reservations = nil, nil
 	for _, source := range v.Sources() {
-		err := v.Each(engine.Scan{Source: source}, func(it engine.Item) bool {
+		err := v.Each(engine.Scan{Source: source}, func(it queue.Item) bool {
 			switch it.HoldAt(v.Now) {
-			case engine.Backoff:
+			case queue.Backoff:
 				s.backoffs = append(s.backoffs, it.Until)
-			case engine.Reserved:
+			case queue.Reserved:
 				s.reservations = append(s.reservations, it.Until)
 			}
 			return true
@@ -83,7 +84,7 @@ func (s *timeSkipper) scan(v *engine.View) error {
 }
 
 // nextDeadline returns where the clock should jump to, or 0.
-func nextDeadline(now engine.Time, w waiting, backoffs, reservations []engine.Time) engine.Time {
+func nextDeadline(now queue.Time, w waiting, backoffs, reservations []queue.Time) queue.Time {
 	next := earliestAfter(now, slices.Concat(backoffs, w.sweepsFinishAt))
 	reservation := earliestAfter(now, reservations)
 	if reservation == 0 || next != 0 && next < reservation {
@@ -95,7 +96,7 @@ func nextDeadline(now engine.Time, w waiting, backoffs, reservations []engine.Ti
 	return 0
 }
 
-func earliestAfter(now engine.Time, times []engine.Time) (earliest engine.Time) {
+func earliestAfter(now queue.Time, times []queue.Time) (earliest queue.Time) {
 	for _, t := range times {
 		if t > now && (earliest == 0 || t < earliest) {
 			earliest = t
@@ -105,7 +106,7 @@ func earliestAfter(now engine.Time, times []engine.Time) (earliest engine.Time) 
 }
 
 func (s *server) advance(d time.Duration) error {
-	entry, err := s.app.Engine.Do(engine.Call{Op: engine.OpAdvance, Connector: "indexq", Duration: d})
+	entry, err := s.app.Engine.Do(queue.Call{Op: queue.OpAdvance, Connector: "indexq", Duration: d})
 	if entry.Refusal != nil {
 		return entry.Refusal
 	}
@@ -117,7 +118,7 @@ func (s *server) advance(d time.Duration) error {
 
 // passEveryWait moves the clock past every reservation, backoff and hold that a run can have begun.
 func (s *server) passEveryWait() error {
-	var settings engine.Settings
+	var settings queue.Settings
 	err := s.app.Engine.Look(func(v *engine.View) error {
 		settings = v.Settings
 		return nil
@@ -126,8 +127,8 @@ func (s *server) passEveryWait() error {
 		return err
 	}
 	return s.advance(time.Minute + max(
-		settings[engine.SettingReservation],
-		settings[engine.SettingBackoffMax],
-		settings[engine.SettingAcceptedHold],
+		settings[queue.SettingReservation],
+		settings[queue.SettingBackoffMax],
+		settings[queue.SettingAcceptedHold],
 	))
 }

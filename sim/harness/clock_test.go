@@ -4,17 +4,17 @@ import (
 	"testing"
 	"time"
 
-	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/queue"
 )
 
 func TestWhereTheClockJumps(t *testing.T) {
-	type times = []engine.Time
+	type times = []queue.Time
 	const now = 10
 	tests := []struct {
 		name                   string
 		waiting                waiting
 		backoffs, reservations times
-		want                   engine.Time
+		want                   queue.Time
 	}{
 		{"nothing to wait for", waiting{}, times{5}, nil, 0},
 		{"the earliest backoff", waiting{}, times{30, 20, 5}, nil, 20},

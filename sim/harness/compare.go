@@ -9,13 +9,14 @@ import (
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/sim/diff"
 	"github.com/indexq/indexq/sim/repo"
 	"github.com/indexq/indexq/sim/script"
 )
 
 // index holds the indexed items of a store, in all data sources. Its items are shared, and never changed.
-type index map[engine.ItemKey]*indexedItem
+type index map[queue.ItemKey]*indexedItem
 
 type indexedItem struct {
 	diff.Entry
@@ -27,7 +28,7 @@ type indexedItem struct {
 type itemCache map[itemState]*indexedItem
 
 type itemState struct {
-	key       engine.ItemKey
+	key       queue.ItemKey
 	document  uint64
 	hash      string
 	container string
@@ -39,7 +40,7 @@ func (c itemCache) snapshot(e *engine.Engine) (taken index, err error) {
 	err = e.Look(func(v *engine.View) (err error) {
 		reader := diff.IndexReader{View: v}
 		for _, source := range v.Sources() {
-			scanErr := v.Each(engine.Scan{Source: source, Order: engine.AgeOrder}, func(it engine.Item) bool {
+			scanErr := v.Each(engine.Scan{Source: source, Order: engine.AgeOrder}, func(it queue.Item) bool {
 				if it.Indexed() {
 					taken[it.Key()], err = c.get(&reader, it)
 				}
@@ -54,10 +55,10 @@ func (c itemCache) snapshot(e *engine.Engine) (taken index, err error) {
 	return taken, err
 }
 
-func (c itemCache) get(reader *diff.IndexReader, it engine.Item) (*indexedItem, error) {
-	state := itemState{it.Key(), it.Digest.Document, it.Hashes.Content, it.Container, it.Status == engine.Error}
+func (c itemCache) get(reader *diff.IndexReader, it queue.Item) (*indexedItem, error) {
+	state := itemState{it.Key(), it.Digest.Document, it.Hashes.Content, it.Container, it.Status == queue.Error}
 	cached := c[state]
-	if cached != nil && it.ACLParent == (engine.ItemKey{}) { // inherited readers depend on other items
+	if cached != nil && it.ACLParent == (queue.ItemKey{}) { // inherited readers depend on other items
 		return cached, nil
 	}
 	entry, err := reader.Entry(it)
@@ -68,19 +69,19 @@ func (c itemCache) get(reader *diff.IndexReader, it engine.Item) (*indexedItem, 
 	for _, name := range slices.Sorted(maps.Keys(entry.Fields)) {
 		item.words = repo.AppendWords(item.words, entry.Fields[name])
 	}
-	if it.ItemType == engine.VirtualContainerItem {
+	if it.ItemType == queue.VirtualContainerItem {
 		item.words = slices.DeleteFunc(item.words, repo.Word.InText)
 	}
 	c[state] = item
 	return item, err
 }
 
-func sortedKeys(indexes ...index) []engine.ItemKey {
-	var keys []engine.ItemKey
+func sortedKeys(indexes ...index) []queue.ItemKey {
+	var keys []queue.ItemKey
 	for _, x := range indexes {
 		keys = slices.AppendSeq(keys, maps.Keys(x))
 	}
-	slices.SortFunc(keys, func(a, b engine.ItemKey) int {
+	slices.SortFunc(keys, func(a, b queue.ItemKey) int {
 		return cmp.Or(cmp.Compare(a.Source, b.Source), cmp.Compare(a.ID, b.ID))
 	})
 	return slices.Compact(keys)
@@ -110,11 +111,11 @@ type difference struct {
 }
 
 // item has no ID for a file that has no item.
-func (d difference) item() engine.ItemKey {
+func (d difference) item() queue.ItemKey {
 	if d.against == theFiles {
-		return engine.ItemKey{Source: d.source, ID: d.StoredID}
+		return queue.ItemKey{Source: d.source, ID: d.StoredID}
 	}
-	return engine.ItemKey{Source: d.source, ID: cmp.Or(d.StoredID, d.ID)}
+	return queue.ItemKey{Source: d.source, ID: cmp.Or(d.StoredID, d.ID)}
 }
 
 // compare works out the differences of a run. The truth comes first. The reference judges all else, unless it is wrong
@@ -170,14 +171,14 @@ func (s *session) againstTruth(ctx context.Context, x index, t *truth) (differen
 }
 
 func (s *session) againstReference(ctx context.Context, x, reference index) ([]difference, error) {
-	return compareIndexes(ctx, x, reference, s.options.IgnoredFields, func(key engine.ItemKey, field string) exemption {
+	return compareIndexes(ctx, x, reference, s.options.IgnoredFields, func(key queue.ItemKey, field string) exemption {
 		return s.instability.exemptionOf(s.displayID(key.ID), field)
 	})
 }
 
 // compareIndexes compares whole documents, less what is ignored or exempt.
 func compareIndexes(
-	ctx context.Context, x, reference index, ignored []string, exempt func(engine.ItemKey, string) exemption,
+	ctx context.Context, x, reference index, ignored []string, exempt func(queue.ItemKey, string) exemption,
 ) (differences []difference, err error) {
 	got, want := map[string][]diff.Entry{}, map[string][]diff.Entry{}
 	sources := map[string]bool{}

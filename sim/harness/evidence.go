@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/debugger"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/sim/diff"
 	"github.com/indexq/indexq/sim/repo"
@@ -21,7 +21,7 @@ type evidence struct {
 	hazards      []string
 	kinds        []callKind
 	covered      []pair
-	rules        engine.Rules
+	rules        queue.Rules
 	indexed      int  // the most items in a reference
 	indexChanged bool // between two rounds
 	removed      bool // a round removed an item
@@ -65,7 +65,7 @@ func (e *evidence) noteStep(planned step, runs []*playedRun, before int, s *sess
 }
 
 func (e *evidence) noteTruths(ctx context.Context, truths []*truth) error {
-	withoutStamps := func(engine.ItemKey, string) exemption { return stampsExempt }
+	withoutStamps := func(queue.ItemKey, string) exemption { return stampsExempt }
 	for round, t := range truths {
 		e.indexed = max(e.indexed, len(t.reference))
 		if t.listing != nil {

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/doctor"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/rest"
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/sim/app"
@@ -136,10 +136,10 @@ func execProblems(result runResult, o ExecOptions) []string {
 
 // lastRefusals holds the refusal of the last poll and the last sweep of each data source, if they were refused.
 // The doctor has no finding for these, since it cannot know that no retry will come.
-type lastRefusals map[string]*engine.Refusal
+type lastRefusals map[string]*queue.Refusal
 
-func (l lastRefusals) observe(e engine.Entry) (whileHeld func()) {
-	if op := e.Call.Op; op == engine.OpPoll || op == engine.OpSweep {
+func (l lastRefusals) observe(e queue.Entry) (whileHeld func()) {
+	if op := e.Call.Op; op == queue.OpPoll || op == queue.OpSweep {
 		call := fmt.Sprintf("%s in %s", op, text.Brief(e.Call.Source))
 		if e.Refusal != nil {
 			l[call] = e.Refusal

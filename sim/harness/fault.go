@@ -13,8 +13,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/debugger"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/sim/harness/internal/process"
 )
 
@@ -53,7 +53,7 @@ type callTarget struct {
 	before int    // how many such calls pass first
 }
 
-func (t callTarget) selects(c *engine.Call) bool {
+func (t callTarget) selects(c *queue.Call) bool {
 	key := keyOf(c)
 	return (t.call == key.kind || t.call == everyCall && key.kind != tokenCall) && (t.id == "" || t.id == key.id)
 }
@@ -95,7 +95,7 @@ func (f serviceFault) arm(r *armedRun) error {
 	// The first answer that a fault for one item spoils is held. A connector with threads that gives up there has then
 	// always come equally far.
 	holds := f.id != "" && f.faultKind != debugger.FaultKillBefore && f.faultKind != debugger.FaultKillAfter
-	r.onCall = func(e engine.Entry) func() {
+	r.onCall = func(e queue.Entry) func() {
 		if e.Call.Facts().Fault != "" && !r.fired.Swap(true) && holds {
 			return func() {}
 		}
@@ -260,7 +260,7 @@ func (f changeDuringRun) arm(r *armedRun) error {
 		return err
 	}
 	selected := 0
-	r.onCall = func(e engine.Entry) func() {
+	r.onCall = func(e queue.Entry) func() {
 		if !f.selects(&e.Call) {
 			return nil
 		}

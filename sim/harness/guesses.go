@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/queue"
 )
 
 // GuessResult says whether a connector depends on one of the rules that indexq only assumes.
@@ -23,12 +23,12 @@ type GuessResult struct {
 
 // tryGuesses runs the seeds again for each guess that their calls have met, with that guess reversed.
 func (t *tester) tryGuesses(ctx context.Context, passed []*seedTest) ([]GuessResult, error) {
-	var fired engine.Rules
+	var fired queue.Rules
 	for _, s := range passed {
 		fired |= s.seen.rules
 	}
 	var results []GuessResult
-	for _, guess := range engine.Guesses() {
+	for _, guess := range queue.Guesses() {
 		result := GuessResult{Rule: guess.Rule.IDs()[0], Other: guess.Other, Tried: fired.Has(guess.After)}
 		if result.Tried {
 			if err := t.tryGuess(ctx, guess, &result); err != nil {
@@ -40,7 +40,7 @@ func (t *tester) tryGuesses(ctx context.Context, passed []*seedTest) ([]GuessRes
 	return results, nil
 }
 
-func (t *tester) tryGuess(ctx context.Context, guess engine.Guess, result *GuessResult) error {
+func (t *tester) tryGuess(ctx context.Context, guess queue.Guess, result *GuessResult) error {
 	t.meter.update(func(p *Progress) { p.Guess, p.SeedsPassed = result.Rule, 0 })
 	reversed := *t
 	reversed.options.Reversed = guess.Rule

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 )
 
@@ -79,15 +79,15 @@ func (t *tally) describeLastRefusal() []string {
 		describeCall(e), e.Refusal.Code, text.Safe(e.Refusal.Message))}
 }
 
-func describeCall(e *engine.Entry) string {
+func describeCall(e *queue.Entry) string {
 	switch c := e.Call; {
-	case c.Op == engine.OpPoll && e.Refusal == nil && e.Count == 0:
+	case c.Op == queue.OpPoll && e.Refusal == nil && e.Count == 0:
 		return "an empty poll of " + text.Brief(c.Label())
-	case c.Op == engine.OpPoll || c.Op == engine.OpSweep || c.Op == engine.OpUnreserve:
+	case c.Op == queue.OpPoll || c.Op == queue.OpSweep || c.Op == queue.OpUnreserve:
 		return fmt.Sprintf("the %s of %s", c.Name(), text.Brief(c.Label()))
 	case c.ID != "":
 		return fmt.Sprintf("the %s of %s", c.Name(), text.Brief(cloudsearch.DisplayID(c.ID)))
-	case c.Op == engine.OpRequest && c.Facts().Route == "":
+	case c.Op == queue.OpRequest && c.Facts().Route == "":
 		return "the request " + text.Safe(c.Facts().Method) + " " + text.Brief(c.Facts().URL)
 	}
 	return fmt.Sprintf("the %s request", e.Call.Name())

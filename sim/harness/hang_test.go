@@ -5,30 +5,30 @@ import (
 	"testing"
 	"time"
 
-	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/debugger"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/sim/app"
 )
 
 func TestAHangIsDiagnosed(t *testing.T) {
-	entry := func(op engine.Op, id string, changes int, refusal *engine.Refusal) engine.Entry {
-		call := engine.Call{Op: op, Source: "demo", ID: id, Wire: &engine.Wire{Method: "POST"}}
-		return engine.Entry{Call: call, Total: changes, Refusal: refusal}
+	entry := func(op queue.Op, id string, changes int, refusal *queue.Refusal) queue.Entry {
+		call := queue.Call{Op: op, Source: "demo", ID: id, Wire: &queue.Wire{Method: "POST"}}
+		return queue.Entry{Call: call, Total: changes, Refusal: refusal}
 	}
 	tests := []struct {
 		name    string
-		call    engine.Entry
+		call    queue.Entry
 		times   int
 		silence time.Duration
 		want    string
 	}{
-		{"no call", engine.Entry{}, 0, time.Minute, "It made no call."},
-		{"asleep", entry(engine.OpSweep, "", 1, nil), 2, time.Minute, "It fell silent after the sweep of default."},
-		{"retrying", entry(engine.OpDelete, "a%20b", 0, engine.Refusef(engine.NotFound, "gone")), 9, 0,
+		{"no call", queue.Entry{}, 0, time.Minute, "It made no call."},
+		{"asleep", entry(queue.OpSweep, "", 1, nil), 2, time.Minute, "It fell silent after the sweep of default."},
+		{"retrying", entry(queue.OpDelete, "a%20b", 0, queue.Refusef(queue.NotFound, "gone")), 9, 0,
 			`It keeps repeating the delete of "a b", which is refused with NOT_FOUND: gone`},
-		{"polling", entry(engine.OpPoll, "", 0, nil), 9, 0, "its last call was an empty poll of default."},
-		{"requeueing", entry(engine.OpPush, "a", 1, nil), 20, 0, "the same items, as in the push of a."},
-		{"slow", entry(engine.OpIndex, "a", 1, nil), 2, 0, "raise --timeout"},
+		{"polling", entry(queue.OpPoll, "", 0, nil), 9, 0, "its last call was an empty poll of default."},
+		{"requeueing", entry(queue.OpPush, "a", 1, nil), 20, 0, "the same items, as in the push of a."},
+		{"slow", entry(queue.OpIndex, "a", 1, nil), 2, 0, "raise --timeout"},
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
@@ -72,7 +72,7 @@ func TestWhenARunIsGivenUp(t *testing.T) {
 
 func TestAConnectorThatThrowsIsNotSaidToSleep(t *testing.T) {
 	calls := newTraffic(nil)
-	calls.add(engine.Entry{Call: engine.Call{Op: engine.OpPoll, Wire: &engine.Wire{Method: "POST"}}})
+	calls.add(queue.Entry{Call: queue.Call{Op: queue.OpPoll, Wire: &queue.Wire{Method: "POST"}}})
 	tally := calls.end()
 	cases := map[time.Duration]string{time.Second: "failing and trying again", -time.Second: "sleeping"}
 	for printedAfter, want := range cases {
@@ -91,8 +91,8 @@ func TestNoTimeCountsWhileAPersonHoldsACall(t *testing.T) {
 	if r.reportProgress(time.Hour) || limit() != outOfTime {
 		t.Fatal("an hour with nothing held did not pass the limit")
 	}
-	a.Debugger.HoldIf(func(*engine.Call) bool { return true })
-	go a.Debugger.Intercept(t.Context(), &engine.Call{}, func() engine.Time { return 0 })
+	a.Debugger.HoldIf(func(*queue.Call) bool { return true })
+	go a.Debugger.Intercept(t.Context(), &queue.Call{}, func() queue.Time { return 0 })
 	if err := a.Debugger.AwaitHeld(t.Context()); err != nil {
 		t.Fatal(err)
 	}

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/doctor"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/sim/repo"
 )
@@ -62,7 +62,7 @@ type playedRun struct {
 	firstCall          uint64
 	startedAt, endedAt time.Time
 	// hit holds the items whose calls the fault spoiled, and firstHit the first such call.
-	hit      map[engine.ItemKey]bool
+	hit      map[queue.ItemKey]bool
 	firstHit uint64
 	removals []removal
 	requests []request // to the repository's server
@@ -74,7 +74,7 @@ type playedRun struct {
 
 // removal is an indexed item that a call took away.
 type removal struct {
-	item      engine.ItemKey
+	item      queue.ItemKey
 	indexedIn int // the round
 	call      uint64
 	// byItsID says that the call named this item, or its container, and was no sweep.
@@ -109,7 +109,7 @@ func (t *trace) beforeLast() index {
 
 // touched reports whether the run's fault can have harmed an item. One that ends a run, or that is not tied to items,
 // can have harmed any.
-func (r *playedRun) touched(item engine.ItemKey) bool {
+func (r *playedRun) touched(item queue.ItemKey) bool {
 	return r.fault != nil && (!r.endedWell() || len(r.hit) == 0 || item.ID == "" || r.hit[item])
 }
 

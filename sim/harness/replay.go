@@ -14,6 +14,7 @@ import (
 	"sync/atomic"
 
 	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/sim/app"
 	"github.com/indexq/indexq/sim/diff"
@@ -315,14 +316,14 @@ func (w *storyWatcher) beginRun(run *playedRun, f fault, spec *runSpec) {
 func (w *storyWatcher) holdHarm(spec *runSpec) {
 	var passed atomic.Bool
 	observe := spec.observe
-	spec.observe = func(e engine.Entry) func() {
+	spec.observe = func(e queue.Entry) func() {
 		if e.Call.Facts().Held && e.Refusal == nil && e.Total > 0 && removes(&e.Call) {
 			passed.Store(true)
 			w.change(func(s *Story) { s.Harm = "" })
 		}
 		return observe(e)
 	}
-	w.branch.app.Debugger.HoldIf(func(c *engine.Call) bool {
+	w.branch.app.Debugger.HoldIf(func(c *queue.Call) bool {
 		if passed.Load() || !removes(c) {
 			return false
 		}
@@ -334,13 +335,13 @@ func (w *storyWatcher) holdHarm(spec *runSpec) {
 	})
 }
 
-func removes(c *engine.Call) bool { return c.Op == engine.OpSweep || c.Op == engine.OpDelete }
+func removes(c *queue.Call) bool { return c.Op == queue.OpSweep || c.Op == queue.OpDelete }
 
 // harmOf says which items of the failure a call would remove, and why the first. It is "" if there are none.
-func (w *storyWatcher) harmOf(c engine.Call) (harm string) {
+func (w *storyWatcher) harmOf(c queue.Call) (harm string) {
 	_ = w.branch.app.Engine.Look(func(v *engine.View) error { // if the store has failed, so will the call
 		loss, err := v.WouldRemove(c, math.MaxInt)
-		live := slices.DeleteFunc(loss.Sample, func(it engine.Item) bool {
+		live := slices.DeleteFunc(loss.Sample, func(it queue.Item) bool {
 			return !it.Indexed() || !slices.Contains(w.failure.violation.items, it.Key())
 		})
 		if len(live) == 0 {
@@ -351,7 +352,7 @@ func (w *storyWatcher) harmOf(c engine.Call) (harm string) {
 			names = append(names, w.branch.displayID(it.ID))
 		}
 		harm = fmt.Sprintf("This %s would remove %s, which the repository still has.", c.Op, text.List(names, len(names)))
-		if c.Op == engine.OpSweep && live[0].Queue == c.Label() {
+		if c.Op == queue.OpSweep && live[0].Queue == c.Label() {
 			harm += " " + whyLeftBehind(v, live[0], w.runStart())
 		}
 		return nil
@@ -367,12 +368,12 @@ func (w *storyWatcher) runStart() uint64 {
 }
 
 // whyLeftBehind says why an item has the label that is being swept, from the calls after the one numbered start.
-func whyLeftBehind(v *engine.View, it engine.Item, start uint64) string {
+func whyLeftBehind(v *engine.View, it queue.Item, start uint64) string {
 	label := text.Brief(it.Queue)
 	why := fmt.Sprintf("It kept the label %s because no call of this run named it.", label)
-	_ = v.Entries(v.Seq, start+1, func(e engine.Entry) bool { // without the journal, the first sentence stands
+	_ = v.Entries(v.Seq, start+1, func(e queue.Entry) bool { // without the journal, the first sentence stands
 		switch {
-		case e.Seq <= start || e.Call.Source != it.Source || e.Call.ID != it.ID || e.Call.Op == engine.OpGet:
+		case e.Seq <= start || e.Call.Source != it.Source || e.Call.ID != it.ID || e.Call.Op == queue.OpGet:
 			return true
 		case e.Refusal != nil:
 			why = fmt.Sprintf("It kept the label %s because its %s was refused (call %d).", label, e.Call.Name(), e.Seq)

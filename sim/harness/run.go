@@ -6,7 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/sim/harness/internal/process"
 )
 
@@ -80,7 +80,7 @@ func (s *server) run(ctx context.Context, w *workspace, spec runSpec) (runResult
 	}
 	ready := make(chan struct{})
 	// What the connector printed before a call is in the pipe by now, and what it prints in reply is not.
-	r.traffic.beforeAnswer = func(e engine.Entry) {
+	r.traffic.beforeAnswer = func(e queue.Entry) {
 		<-ready
 		if r.process != nil {
 			r.process.Flush()

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/sim/app"
 	"github.com/indexq/indexq/sim/diff"
@@ -54,7 +55,7 @@ type Difference struct {
 	Kind diff.Kind
 	// Name and Why are safe to print. Item has the id as it is stored.
 	Name, Why string
-	Item      engine.ItemKey
+	Item      queue.ItemKey
 	// Want is the document in the repository, and Got the one in the index, each as lines that are safe to print.
 	Want, Got []string
 }
@@ -165,7 +166,7 @@ type causeFinder struct {
 }
 
 // of returns what the comparison and the store know of a difference.
-func (f *causeFinder) of(ctx context.Context, d difference) (why string, item engine.ItemKey, err error) {
+func (f *causeFinder) of(ctx context.Context, d difference) (why string, item queue.ItemKey, err error) {
 	source := d.source
 	if source == "" {
 		source = append(f.view.Sources(), script.FirstSource)[0]
@@ -188,5 +189,5 @@ func (f *causeFinder) of(ctx context.Context, d difference) (why string, item en
 	} else if d.why != "" {
 		why = text.Safe(d.why) + "; " + why
 	}
-	return why, engine.ItemKey{Source: source, ID: found.StoredID}, err
+	return why, queue.ItemKey{Source: source, ID: found.StoredID}, err
 }

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/queue"
 )
 
 func TestPropertiesFile(t *testing.T) {
@@ -41,11 +41,11 @@ func TestExpandVariables(t *testing.T) {
 func TestARunThatHoldsItemsIsNotYetIdle(t *testing.T) {
 	start := time.Now()
 	after := func(seconds int) time.Time { return start.Add(time.Duration(seconds) * time.Second) }
-	free := engine.Item{Status: engine.NewItem}
-	held := engine.Item{Status: engine.NewItem, Hold: engine.Reserved, Until: 1}
+	free := queue.Item{Status: queue.NewItem}
+	held := queue.Item{Status: queue.NewItem, Hold: queue.Reserved, Until: 1}
 	run := &newTraffic(nil).tally
-	call := func(seconds int, op engine.Op, changes ...engine.Change) {
-		e := engine.Entry{Call: engine.Call{Op: op}, Changes: changes, Total: len(changes)}
+	call := func(seconds int, op queue.Op, changes ...queue.Change) {
+		e := queue.Entry{Call: queue.Call{Op: op}, Changes: changes, Total: len(changes)}
 		run.count(e, after(seconds))
 		run.noteActivity(e, after(seconds))
 	}
@@ -56,24 +56,24 @@ func TestARunThatHoldsItemsIsNotYetIdle(t *testing.T) {
 			t.Errorf("%s: idle is %t, and only empty polls are left is %t", when, a, b)
 		}
 	}
-	call(0, engine.OpPoll)
-	call(1, engine.OpPoll)
+	call(0, queue.OpPoll)
+	call(1, queue.OpPoll)
 	expect("before the first push", 2, false, false)
-	call(2, engine.OpPush, engine.Change{After: free})
-	call(2, engine.OpPoll, engine.Change{Before: free, After: held})
-	call(3, engine.OpPoll)
-	call(4, engine.OpPoll)
+	call(2, queue.OpPush, queue.Change{After: free})
+	call(2, queue.OpPoll, queue.Change{Before: free, After: held})
+	call(3, queue.OpPoll)
+	call(4, queue.OpPoll)
 	expect("while an item is held", 8, false, false)
 	expect("when it has been held for long", 12, true, false)
-	call(13, engine.OpIndex, engine.Change{Before: held, After: engine.Item{Status: engine.Accepted}})
-	call(14, engine.OpPoll)
+	call(13, queue.OpIndex, queue.Change{Before: held, After: queue.Item{Status: queue.Accepted}})
+	call(14, queue.OpPoll)
 	expect("after one empty poll", 14, false, false)
-	call(15, engine.OpPoll)
+	call(15, queue.OpPoll)
 	expect("after two", 15, false, true)
 }
 
 func TestARequestWithNoRouteIsNamed(t *testing.T) {
-	e := engine.Entry{Call: engine.Call{Op: engine.OpRequest, Wire: &engine.Wire{Method: "GET", URL: "/x"}}}
+	e := queue.Entry{Call: queue.Call{Op: queue.OpRequest, Wire: &queue.Wire{Method: "GET", URL: "/x"}}}
 	if got := describeCall(&e); got != "the request GET /x" {
 		t.Errorf("got %q", got)
 	}

@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/rest"
 	"github.com/indexq/indexq/sim/app"
 	"github.com/indexq/indexq/sim/script"
@@ -21,7 +21,7 @@ type server struct {
 	listener *countingListener
 	current  atomic.Pointer[traffic] // of the run that is under way, or of the last one
 	// onEntry, if set before the first run, hears of every call to the store. Its calls may overlap.
-	onEntry func(engine.Entry)
+	onEntry func(queue.Entry)
 	// onBatch, if set, hears of each batch of several calls, whose order is then reversed.
 	onBatch atomic.Pointer[func()]
 	stop    context.CancelFunc
@@ -58,7 +58,7 @@ func (w *workspace) serveOn(a *app.App, listener net.Listener) *server {
 	return s
 }
 
-func (s *server) log(e engine.Entry) {
+func (s *server) log(e queue.Entry) {
 	if s.onEntry != nil {
 		s.onEntry(e)
 	}

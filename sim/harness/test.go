@@ -10,9 +10,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/debugger"
 	"github.com/indexq/indexq/engine/doctor"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/sim/repo"
 	"github.com/indexq/indexq/sim/script"
@@ -65,7 +65,7 @@ type TestOptions struct {
 	// Guesses asks, after a clean verdict, which of the assumed rules the connector depends on.
 	Guesses bool
 	// Reversed holds the assumed rules that take their other value throughout.
-	Reversed engine.Rules
+	Reversed queue.Rules
 
 	// RecordDir is the folder for the records of a failure. The default is the working directory.
 	RecordDir string

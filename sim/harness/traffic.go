@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/rest"
 )
 
@@ -16,17 +16,17 @@ type callKey struct {
 	id   string
 }
 
-// callKind is the name of a call, as engine.Call.Name gives it.
+// callKind is the name of a call, as queue.Call.Name gives it.
 type callKind string
 
 // The kinds of call that the planning of faults knows by name.
 var (
-	pushCall   = callKind(engine.OpPush.String())
-	pollCall   = callKind(engine.OpPoll.String())
-	indexCall  = callKind(engine.OpIndex.String())
-	deleteCall = callKind(engine.OpDelete.String())
-	sweepCall  = callKind(engine.OpSweep.String())
-	getCall    = callKind(engine.OpGet.String())
+	pushCall   = callKind(queue.OpPush.String())
+	pollCall   = callKind(queue.OpPoll.String())
+	indexCall  = callKind(queue.OpIndex.String())
+	deleteCall = callKind(queue.OpDelete.String())
+	sweepCall  = callKind(queue.OpSweep.String())
+	getCall    = callKind(queue.OpGet.String())
 )
 
 const (
@@ -38,7 +38,7 @@ const (
 	everyCall callKind = "all calls"
 )
 
-func keyOf(c *engine.Call) callKey { return callKey{kind: callKind(c.Name()), id: c.ID} }
+func keyOf(c *queue.Call) callKey { return callKey{kind: callKind(c.Name()), id: c.ID} }
 
 // callStats is what a run did under one callKey.
 type callStats struct {
@@ -55,9 +55,9 @@ type tally struct {
 	removed     int
 	byKind      map[callKind]int
 	byKey       map[callKey]callStats // without the requests that found no route
-	rules       engine.Rules
-	last        *engine.Entry
-	lastRefused *engine.Entry
+	rules       queue.Rules
+	last        *queue.Entry
+	lastRefused *queue.Entry
 	lastCall    time.Time
 	sentBatch   bool // of several calls
 
@@ -73,7 +73,7 @@ type tally struct {
 	mostInjected   int // for one callKey
 	instantRetries int // refused calls that came back with hardly a pause
 	struck         bool
-	sweepsFinishAt []engine.Time
+	sweepsFinishAt []queue.Time
 }
 
 // postpone leaves a span of time out of all that is measured from the tally's times.
@@ -109,7 +109,7 @@ func (t *tally) hasOnlyEmptyPollsLeft(now time.Time) bool {
 
 // observer hears of each call. If it returns a function, the answer is held until the connector's other threads are
 // idle and that function has run.
-type observer func(engine.Entry) (whileHeld func())
+type observer func(queue.Entry) (whileHeld func())
 
 // traffic keeps the tally of a run. It is safe for concurrent use.
 type traffic struct {
@@ -117,7 +117,7 @@ type traffic struct {
 	tally   tally
 	observe observer // may be nil; its calls do not overlap
 	// beforeAnswer, if set before the first call, hears of each. Its calls may overlap.
-	beforeAnswer func(engine.Entry)
+	beforeAnswer func(queue.Entry)
 }
 
 func newTraffic(observe observer) *traffic {
@@ -135,7 +135,7 @@ func newTraffic(observe observer) *traffic {
 }
 
 // add runs on the goroutine that serves the call, before its answer is sent.
-func (t *traffic) add(e engine.Entry) {
+func (t *traffic) add(e queue.Entry) {
 	if t.beforeAnswer != nil {
 		t.beforeAnswer(e)
 	}
@@ -155,7 +155,7 @@ func (t *traffic) awaitIdle() {
 	}
 }
 
-func (t *traffic) note(e engine.Entry) (whileHeld func()) {
+func (t *traffic) note(e queue.Entry) (whileHeld func()) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.tally.rules |= e.Rules
@@ -170,7 +170,7 @@ func (t *traffic) note(e engine.Entry) (whileHeld func()) {
 	return t.observe(e)
 }
 
-func (t *tally) count(e engine.Entry, now time.Time) {
+func (t *tally) count(e queue.Entry, now time.Time) {
 	key, wire := keyOf(&e.Call), e.Call.Facts()
 	if t.calls == 0 {
 		t.lastWork = now // the time that it took to start is no idleness
@@ -182,7 +182,7 @@ func (t *tally) count(e engine.Entry, now time.Time) {
 	if e.Refusal != nil {
 		t.refused++
 		t.lastRefused = &e
-	} else if e.Call.Op == engine.OpIndex {
+	} else if e.Call.Op == queue.OpIndex {
 		t.indexed++
 	} else if removes(&e.Call) {
 		t.removed += e.Count
@@ -190,7 +190,7 @@ func (t *tally) count(e engine.Entry, now time.Time) {
 	if wire.UnfinishedUntil != 0 {
 		t.sweepsFinishAt = append(t.sweepsFinishAt, wire.UnfinishedUntil)
 	}
-	if e.Call.Op == engine.OpRequest && wire.Route == "" {
+	if e.Call.Op == queue.OpRequest && wire.Route == "" {
 		return
 	}
 	stats := t.byKey[key]
@@ -210,13 +210,13 @@ func (t *tally) count(e engine.Entry, now time.Time) {
 	t.byKey[key] = stats
 }
 
-func (t *tally) noteActivity(e engine.Entry, now time.Time) {
+func (t *tally) noteActivity(e queue.Entry, now time.Time) {
 	t.emptyPolls++
-	if e.Call.Op != engine.OpPoll || e.Refusal != nil || e.Changed() {
+	if e.Call.Op != queue.OpPoll || e.Refusal != nil || e.Changed() {
 		t.lastOther, t.emptyPolls = now, 0
 	}
 	for _, c := range e.Changes {
-		was, is := c.Before.HoldAt(e.At) == engine.Reserved, c.After.HoldAt(e.At) == engine.Reserved
+		was, is := c.Before.HoldAt(e.At) == queue.Reserved, c.After.HoldAt(e.At) == queue.Reserved
 		if is && !was {
 			t.unanswered++
 		} else if was && !is {
@@ -235,7 +235,7 @@ func (t *tally) noteActivity(e engine.Entry, now time.Time) {
 }
 
 // isProgress is false for a push that only repeats what the queue knows, or moves the item to another label.
-func isProgress(c engine.Change) bool {
+func isProgress(c queue.Change) bool {
 	return c.Before.Status != c.After.Status || c.Before.Until != c.After.Until || c.Before.Version != c.After.Version
 }
 

@@ -8,7 +8,7 @@ import (
 	"path"
 	"slices"
 
-	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/sim/diff"
 	"github.com/indexq/indexq/sim/repo"
 )
@@ -97,8 +97,8 @@ func (t *fileTruth) filesOf(item *indexedItem) (numbers []int) {
 // compare returns where an index differs from the files. The reference only tells an item that should be gone from one
 // that should be written again.
 func (t *fileTruth) compare(x, reference index, sends sent) (differences []difference) {
-	named := map[repo.Word][]engine.ItemKey{}
-	inUnnamed := map[repo.Word][]engine.ItemKey{}
+	named := map[repo.Word][]queue.ItemKey{}
+	inUnnamed := map[repo.Word][]queue.ItemKey{}
 	reported := map[int]bool{}
 	for _, key := range sortedKeys(x) {
 		item := x[key]
@@ -131,12 +131,12 @@ func (t *fileTruth) compare(x, reference index, sends sent) (differences []diffe
 // findText looks for the file's words in the items with its name, and then in those with no name. It returns the items
 // of the file, and the first word that it did not find. Two files with one text need two items, so it takes what it
 // finds out of inUnnamed.
-func (f trueFile) findText(x index, named []engine.ItemKey, inUnnamed map[repo.Word][]engine.ItemKey) (
-	keys []engine.ItemKey, lacking repo.Word,
+func (f trueFile) findText(x index, named []queue.ItemKey, inUnnamed map[repo.Word][]queue.ItemKey) (
+	keys []queue.ItemKey, lacking repo.Word,
 ) {
 	keys = slices.Clip(named)
 	for _, word := range f.text {
-		holds := func(key engine.ItemKey) bool { return slices.Contains(x[key].words, word) }
+		holds := func(key queue.ItemKey) bool { return slices.Contains(x[key].words, word) }
 		switch {
 		case slices.ContainsFunc(named, holds):
 		case len(inUnnamed[word]) > 0:
@@ -189,7 +189,7 @@ var placesInText = map[repo.Place]string{
 }
 
 // lacks describes a file that is not whole in the index. keys are the items that have some of it.
-func (f trueFile) lacks(word repo.Word, keys []engine.ItemKey, sharesItsName bool) difference {
+func (f trueFile) lacks(word repo.Word, keys []queue.ItemKey, sharesItsName bool) difference {
 	d := difference{Difference: diff.Difference{Kind: diff.Missing, ID: f.path}, file: f.number}
 	switch {
 	case len(keys) == 0:

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/sim/app"
 	"github.com/indexq/indexq/sim/script"
 )
@@ -83,7 +84,7 @@ func rightGuesses(t *testing.T, l Lesson) map[int]int {
 }
 
 func TestNoAnswerDependsOnAnAssumedRule(t *testing.T) {
-	answers := func(t *testing.T, l Lesson, reversed engine.Rules) (verdicts []string) {
+	answers := func(t *testing.T, l Lesson, reversed queue.Rules) (verdicts []string) {
 		for _, beat := range judged(play(t, l, engine.Options{Reversed: reversed}, NoGuess)) {
 			verdicts = append(verdicts, beat.Verdict)
 		}
@@ -92,7 +93,7 @@ func TestNoAnswerDependsOnAnAssumedRule(t *testing.T) {
 	for _, l := range All() {
 		t.Run(l.Name, func(t *testing.T) {
 			want := answers(t, l, 0)
-			for _, guess := range engine.Guesses() {
+			for _, guess := range queue.Guesses() {
 				if got := answers(t, l, guess.Rule); !slices.Equal(got, want) {
 					t.Errorf("if %s: got %q, want %q", guess.Other, got, want)
 				}

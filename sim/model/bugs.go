@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/debugger"
 	"github.com/indexq/indexq/engine/doctor"
+	"github.com/indexq/indexq/engine/queue"
 )
 
 // bug is a mistake that is planted between a connector and the world, so that the connectors themselves stay
@@ -19,9 +19,9 @@ type bug struct {
 	// fetch replaces the reading of one document.
 	fetch func(s *Sim, id string) (document, fetchResult)
 	// call changes a call before it is sent.
-	call func(s *Sim, c *engine.Call)
+	call func(s *Sim, c *queue.Call)
 	// skip selects calls that are never sent.
-	skip func(c engine.Call) bool
+	skip func(c queue.Call) bool
 	// checkpoint changes what is saved after a traversal.
 	checkpoint func(saved *checkpoint)
 	// neverWaits makes the connector go on at once, after a refusal and after a sweep that is not finished.
@@ -80,4 +80,4 @@ func affected(id string) bool {
 // rarelyAffected picks one file in ten.
 func rarelyAffected(id string) bool { return affected(id) && strings.HasSuffix(id, "3") }
 
-func indexesAffected(c *engine.Call) bool { return c.Op == engine.OpIndex && affected(c.ID) }
+func indexesAffected(c *queue.Call) bool { return c.Op == queue.OpIndex && affected(c.ID) }

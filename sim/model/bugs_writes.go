@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/debugger"
+	"github.com/indexq/indexq/engine/queue"
 )
 
 // The bugs in which writes go missing, or ids and documents go wrong.
@@ -15,15 +15,15 @@ import (
 // oversizedHash is one character over the limit, so the service refuses the call. The worker does not look.
 var oversizedHash = strings.Repeat("0", 2049)
 
-func sendOversizedIndex(_ *Sim, c *engine.Call) {
+func sendOversizedIndex(_ *Sim, c *queue.Call) {
 	if indexesAffected(c) {
 		c.Hashes.Metadata = oversizedHash
 	}
 }
 
 // sendOversizedOnce has a few files refused in the second traversal, which sweeps all the same.
-func sendOversizedOnce(s *Sim, c *engine.Call) {
-	if s.traversals == 1 && rarelyAffected(c.ID) && (c.Op == engine.OpPush || c.Op == engine.OpIndex) {
+func sendOversizedOnce(s *Sim, c *queue.Call) {
+	if s.traversals == 1 && rarelyAffected(c.ID) && (c.Op == queue.OpPush || c.Op == queue.OpIndex) {
 		c.Hashes.Metadata = oversizedHash
 	}
 }
@@ -36,22 +36,22 @@ func skipPartOfListing(s *Sim, documents []document) []document {
 	return documents
 }
 
-func sweeps(c engine.Call) bool { return c.Op == engine.OpSweep }
+func sweeps(c queue.Call) bool { return c.Op == queue.OpSweep }
 
 // extendHash changes the hash of a push or an index call that has one.
-func extendHash(c *engine.Call, suffix string) {
+func extendHash(c *queue.Call, suffix string) {
 	if c.Hashes.Content != "" {
 		c.Hashes.Content += suffix
 	}
 }
 
-func hashTheTime(s *Sim, c *engine.Call) { extendHash(c, fmt.Sprint("@traversal-", s.traversals)) }
+func hashTheTime(s *Sim, c *queue.Call) { extendHash(c, fmt.Sprint("@traversal-", s.traversals)) }
 
 // collidingSite stands for two sites that have files with the same paths, and an id that leaves out the site.
 // Which one is met last changes from one traversal to the next.
 func (s *Sim) collidingSite() string { return [...]string{"east", "west"}[s.traversals%2] }
 
-func hashCollidingFile(s *Sim, c *engine.Call) {
+func hashCollidingFile(s *Sim, c *queue.Call) {
 	if affected(c.ID) {
 		extendHash(c, "@"+s.collidingSite())
 	}
@@ -88,7 +88,7 @@ func followShortcut(s *Sim, id string) (document, fetchResult) {
 // extractorBroken stands for an upgrade after the first traversal, which also changes every hash.
 func (s *Sim) extractorBroken() bool { return s.traversals > 0 }
 
-func hashAfterUpgrade(s *Sim, c *engine.Call) {
+func hashAfterUpgrade(s *Sim, c *queue.Call) {
 	if s.extractorBroken() {
 		extendHash(c, "@v2")
 	}
@@ -101,17 +101,17 @@ func extractNothing(s *Sim, id string) (document, fetchResult) {
 }
 
 // requeueAgainAndAgain gives way in the end, or the connector would never get an empty poll.
-func requeueAgainAndAgain(s *Sim, c *engine.Call) {
+func requeueAgainAndAgain(s *Sim, c *queue.Call) {
 	const attempts = 15
-	if c.Op == engine.OpIndex && rarelyAffected(c.ID) && s.requeues[c.ID] < attempts {
+	if c.Op == queue.OpIndex && rarelyAffected(c.ID) && s.requeues[c.ID] < attempts {
 		s.requeues[c.ID]++
-		*c = engine.Call{Op: engine.OpPush, ID: c.ID, Queue: c.Queue, Type: engine.PushRequeue}
+		*c = queue.Call{Op: queue.OpPush, ID: c.ID, Queue: c.Queue, Type: queue.PushRequeue}
 	}
 }
 
 // briefUnavailability refuses index calls often enough for each worker to repeat one many times.
 func briefUnavailability(c Config) debugger.Fault {
-	indexes := func(c *engine.Call) bool { return c.Op == engine.OpIndex }
+	indexes := func(c *queue.Call) bool { return c.Op == queue.OpIndex }
 	return debugger.Fault{Kind: debugger.Fault503, Select: indexes, Times: 15 * c.Workers}
 }
 
@@ -120,9 +120,9 @@ func sweepOutlastingTheInterval(c Config) debugger.Fault {
 }
 
 // runSecondInstance indexes another site's file under the label that is about to be swept.
-func runSecondInstance(s *Sim, c *engine.Call) {
-	if c.Op == engine.OpSweep {
+func runSecondInstance(s *Sim, c *queue.Call) {
+	if c.Op == queue.OpSweep {
 		id := fmt.Sprint("/other-site/page-", s.traversals)
-		s.apply(engine.Call{Op: engine.OpIndex, Connector: "second-instance", ID: id, Queue: c.Queue, AutoVersion: true})
+		s.apply(queue.Call{Op: queue.OpIndex, Connector: "second-instance", ID: id, Queue: c.Queue, AutoVersion: true})
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/sim/diff"
 )
 
@@ -82,7 +83,7 @@ func (o *oracle) release(id string) {
 	}
 }
 
-func (o *oracle) polled(w *worker, poll engine.Entry) {
+func (o *oracle) polled(w *worker, poll queue.Entry) {
 	for _, c := range poll.Changes {
 		id := c.After.ID
 		if other := o.holders[id]; other != nil {
@@ -114,7 +115,7 @@ func (o *oracle) indexed(sent document) {
 	}
 }
 
-func (o *oracle) removed(id string, by engine.Entry) {
+func (o *oracle) removed(id string, by queue.Entry) {
 	o.release(id)
 	delete(o.searchable, id)
 	if since, deleted := o.deletedSince[id]; deleted {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/doctor"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/sim/repo"
 )
 
@@ -97,7 +98,7 @@ type Snapshot struct {
 	// Calm says that changes and faults have stopped, and Down that the repository has an outage.
 	Calm, Down, Done bool
 	Calls, Documents int
-	Backlog          [engine.Accepted + 1]int // items by status
+	Backlog          [queue.Accepted + 1]int // items by status
 	// Stale counts the documents that the index has wrong, lacks, or should have dropped.
 	Stale      int
 	Workers    []Activity // the traverser first

@@ -7,6 +7,7 @@ import (
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/debugger"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/sim/diff"
 )
 
@@ -34,12 +35,12 @@ func (s *Sim) setServiceFaults() {
 }
 
 // serve takes a worker's call to the engine. If the answer is lost, the entry is empty.
-func (s *Sim) serve(w *worker, c engine.Call) (entry engine.Entry, answered bool) {
+func (s *Sim) serve(w *worker, c queue.Call) (entry queue.Entry, answered bool) {
 	if s.oracle.holders[c.ID] == w && endsReservation(c) {
 		s.oracle.release(c.ID)
 	}
 	if s.bug.skip != nil && s.bug.skip(c) {
-		return engine.Entry{}, true
+		return queue.Entry{}, true
 	}
 	if s.bug.call != nil {
 		s.bug.call(s, &c)
@@ -51,34 +52,34 @@ func (s *Sim) serve(w *worker, c engine.Call) (entry engine.Entry, answered bool
 	}
 	entry = s.apply(c)
 	s.App.Debugger.Finish(&entry, effect)
-	if c.Op == engine.OpIndex && entry.Refusal == nil {
+	if c.Op == queue.OpIndex && entry.Refusal == nil {
 		s.oracle.indexed(w.indexing)
 		if effect.FailProcessing {
 			s.failLater(c.ID)
 		}
 	}
 	if effect.Drop {
-		return engine.Entry{}, false
+		return queue.Entry{}, false
 	}
-	if c.Op == engine.OpPoll {
+	if c.Op == queue.OpPoll {
 		s.oracle.polled(w, entry)
 	}
 	return entry, true
 }
 
-func endsReservation(c engine.Call) bool {
-	return c.Op != engine.OpPush || c.Type > engine.PushModified
+func endsReservation(c queue.Call) bool {
+	return c.Op != queue.OpPush || c.Type > queue.PushModified
 }
 
 // apply makes a call that no fault can spoil, and tells the oracle what it removed.
-func (s *Sim) apply(c engine.Call) engine.Entry {
+func (s *Sim) apply(c queue.Call) queue.Entry {
 	c.Source = Source
 	c.Connector = cmp.Or(c.Connector, connectorName)
 	entry, err := s.engine.Stage(c)
 	s.err = cmp.Or(s.err, err)
 	s.calls++
 	s.trace(entry)
-	if err == nil && entry.Refusal == nil && (c.Op == engine.OpSweep || c.Op == engine.OpDelete) {
+	if err == nil && entry.Refusal == nil && (c.Op == queue.OpSweep || c.Op == queue.OpDelete) {
 		s.err = cmp.Or(s.err, s.engine.Look(func(v *engine.View) error {
 			removed, err := diff.Removed(v, entry)
 			for _, it := range removed {
@@ -94,15 +95,15 @@ func (s *Sim) apply(c engine.Call) engine.Entry {
 func (s *Sim) failLater(id string) {
 	s.start(s.between(time.Minute, 3*time.Minute), func(*task) {
 		if s.oracle.holders[id] == nil && s.oracle.searchable[id] {
-			s.apply(engine.Call{Op: engine.OpFail, ID: id, Wire: &engine.Wire{Fault: debugger.FaultProcessing.String()}})
+			s.apply(queue.Call{Op: queue.OpFail, ID: id, Wire: &queue.Wire{Fault: debugger.FaultProcessing.String()}})
 		}
 	}, nil)
 }
 
 // trace adds a call and its answer to the run's fingerprint.
-func (s *Sim) trace(e engine.Entry) {
+func (s *Sim) trace(e queue.Entry) {
 	c := &e.Call
-	code := engine.OK
+	code := queue.OK
 	if e.Refusal != nil {
 		code = e.Refusal.Code
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/doctor"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/sim/app"
 	"github.com/indexq/indexq/sim/diff"
@@ -154,9 +155,9 @@ func (s *Sim) runToViolation(ctx context.Context, v Violation) (failure, error) 
 }
 
 type finalState struct {
-	status  engine.Status
+	status  queue.Status
 	label   string
-	hashes  engine.Hashes
+	hashes  queue.Hashes
 	deleted bool
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/debugger"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/sim/app"
 )
 
@@ -75,7 +76,7 @@ func New(c Config) (*Sim, error) {
 		s.workers = append(s.workers, &worker{sim: s, name: fmt.Sprint("worker-", i+1)})
 	}
 	if c.Strategy == List || c.Strategy == Graph {
-		s.apply(engine.Call{Op: engine.OpSet, Setting: engine.SettingAcceptedHold, Duration: c.Interval})
+		s.apply(queue.Call{Op: queue.OpSet, Setting: queue.SettingAcceptedHold, Duration: c.Interval})
 	}
 	s.startConnector(0)
 	s.startTrouble(stream(3), stream(4))

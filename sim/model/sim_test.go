@@ -12,6 +12,7 @@ import (
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/debugger"
 	"github.com/indexq/indexq/engine/doctor"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/sim/app"
 	"github.com/indexq/indexq/sim/script"
 )
@@ -188,7 +189,7 @@ func TestTheOracleNoticesBugs(t *testing.T) {
 
 func TestTheOracleNoticesReservationsThatRunOut(t *testing.T) {
 	s := mustStart(t, smallConfig(AB, 1, ""))
-	s.apply(engine.Call{Op: engine.OpSet, Setting: engine.SettingReservation, Duration: 100 * time.Millisecond})
+	s.apply(queue.Call{Op: queue.OpSet, Setting: queue.SettingReservation, Duration: 100 * time.Millisecond})
 	if err := s.Advance(t.Context(), time.Hour, 1000); err != nil {
 		t.Fatal(err)
 	}

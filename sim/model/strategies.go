@@ -3,7 +3,7 @@ package model
 import (
 	"slices"
 
-	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/sim/traverse"
 )
 
@@ -36,18 +36,18 @@ func (c abConnector) update(w *worker, saved *checkpoint, changed []document) {
 }
 
 func (abConnector) push(w *worker, d document, label string) {
-	w.call(engine.Call{
-		Op:      engine.OpPush,
+	w.call(queue.Call{
+		Op:      queue.OpPush,
 		ID:      d.id,
 		Queue:   label,
-		Hashes:  engine.Hashes{Content: d.hash()},
+		Hashes:  queue.Hashes{Content: d.hash()},
 		Payload: d.payload(),
 	})
 }
 
 func (abConnector) index(w *worker, label string) {
-	work := engine.StatusSet(0).With(engine.Error).With(engine.Modified).With(engine.NewItem)
-	w.drain(label, work, func(w *worker, it engine.Item, d document) { w.index(d, label, it.Payload) })
+	work := queue.StatusSet(0).With(queue.Error).With(queue.Modified).With(queue.NewItem)
+	w.drain(label, work, func(w *worker, it queue.Item, d document) { w.index(d, label, it.Payload) })
 }
 
 // sweepAndSwap saves the swap last: after a crash in between, sweeping again is harmless.
@@ -106,30 +106,30 @@ type listConnector struct{}
 func (listConnector) traverse(w *worker, saved *checkpoint) bool {
 	documents, whole := w.list(saved.resumeAfter)
 	for _, d := range documents {
-		pushID(w, d, engine.PushUnspecified)
+		pushID(w, d, queue.PushUnspecified)
 		saved.resumeAfter = d.id
 	}
-	w.drain(engine.DefaultQueue, 0, indexIfChanged)
+	w.drain(queue.DefaultQueue, 0, indexIfChanged)
 	return whole
 }
 
 func (listConnector) update(w *worker, _ *checkpoint, changed []document) {
 	for _, d := range changed {
-		pushID(w, d, engine.PushModified)
+		pushID(w, d, queue.PushModified)
 	}
-	w.drain(engine.DefaultQueue, 0, indexIfChanged)
+	w.drain(queue.DefaultQueue, 0, indexIfChanged)
 }
 
-func pushID(w *worker, d document, kind engine.PushType) {
-	w.call(engine.Call{Op: engine.OpPush, ID: d.id, Type: kind, Payload: d.payload()})
+func pushID(w *worker, d document, kind queue.PushType) {
+	w.call(queue.Call{Op: queue.OpPush, ID: d.id, Type: kind, Payload: d.payload()})
 }
 
 // indexIfChanged also indexes an ERROR again, whose hash was stored although its processing failed.
-func indexIfChanged(w *worker, it engine.Item, d document) {
+func indexIfChanged(w *worker, it queue.Item, d document) {
 	if it.Hashes.Content == d.hash() && it.ProcessingError == "" {
-		pushID(w, d, engine.PushNotModified)
+		pushID(w, d, queue.PushNotModified)
 	} else {
-		w.index(d, engine.DefaultQueue, it.Payload)
+		w.index(d, queue.DefaultQueue, it.Payload)
 	}
 }
 
@@ -138,22 +138,22 @@ func indexIfChanged(w *worker, it engine.Item, d document) {
 type graphConnector struct{}
 
 func (c graphConnector) traverse(w *worker, _ *checkpoint) bool {
-	pushID(w, folderAt(root, 0), engine.PushUnspecified)
-	w.drain(engine.DefaultQueue, 0, c.visit)
+	pushID(w, folderAt(root, 0), queue.PushUnspecified)
+	w.drain(queue.DefaultQueue, 0, c.visit)
 	return true
 }
 
 func (c graphConnector) update(w *worker, _ *checkpoint, changed []document) {
 	for _, d := range changed {
-		pushID(w, d, engine.PushModified)
+		pushID(w, d, queue.PushModified)
 	}
-	w.drain(engine.DefaultQueue, 0, c.visit)
+	w.drain(queue.DefaultQueue, 0, c.visit)
 }
 
 // visit answers for a folder last, so that after a crash its children are pushed again.
-func (graphConnector) visit(w *worker, it engine.Item, d document) {
+func (graphConnector) visit(w *worker, it queue.Item, d document) {
 	for _, child := range w.children(d) {
-		pushID(w, child, engine.PushUnspecified)
+		pushID(w, child, queue.PushUnspecified)
 	}
 	indexIfChanged(w, it, d)
 }

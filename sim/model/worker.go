@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/debugger"
+	"github.com/indexq/indexq/engine/queue"
 )
 
 // worker is one thread of a connector, and all that a strategy may use of the
@@ -29,14 +29,14 @@ func (w *worker) spend(doing string, least, most time.Duration) {
 }
 
 // call makes a call, and repeats it after a fault has refused it or lost its answer.
-func (w *worker) call(c engine.Call) engine.Entry {
+func (w *worker) call(c queue.Call) queue.Entry {
 	for {
 		w.spend(c.Op.String(), 4*time.Millisecond, 16*time.Millisecond)
 		entry, answered := w.sim.serve(w, c)
 		if answered && entry.Call.Refuse == nil {
 			return entry
 		}
-		if c.Op == engine.OpPoll && !answered {
+		if c.Op == queue.OpPoll && !answered {
 			w.sim.needsUnreserve = true // nobody knows what that poll has reserved
 		}
 		if !w.sim.bug.neverWaits {
@@ -47,7 +47,7 @@ func (w *worker) call(c engine.Call) engine.Entry {
 
 // sweep returns when the service has finished it.
 func (w *worker) sweep(label string) {
-	entry := w.call(engine.Call{Op: engine.OpSweep, Queue: label})
+	entry := w.call(queue.Call{Op: queue.OpSweep, Queue: label})
 	if until := entry.Call.Facts().UnfinishedUntil; until > entry.At && !w.sim.bug.neverWaits {
 		w.doing = "wait for the sweep"
 		w.sleep(until.Sub(entry.At))
@@ -101,13 +101,13 @@ func (w *worker) version() string {
 
 func (w *worker) index(d document, label, payload string) {
 	w.indexing = d
-	index := engine.Call{
-		Op:        engine.OpIndex,
+	index := queue.Call{
+		Op:        queue.OpIndex,
 		ID:        d.id,
 		Queue:     label,
 		Version:   w.version(),
 		Payload:   payload,
-		Hashes:    engine.Hashes{Content: d.hash()},
+		Hashes:    queue.Hashes{Content: d.hash()},
 		Container: d.container(),
 	}
 	index.SetDocument(d.message())
@@ -116,7 +116,7 @@ func (w *worker) index(d document, label, payload string) {
 
 // reportError names the label, so that a sweep spares the document.
 func (w *worker) reportError(id, label string) {
-	w.call(engine.Call{Op: engine.OpPush, ID: id, Queue: label, Type: engine.PushRepositoryError})
+	w.call(queue.Call{Op: queue.OpPush, ID: id, Queue: label, Type: queue.PushRepositoryError})
 }
 
 // inParallel runs job on all the other workers, and reports whether none of them crashed.
@@ -151,17 +151,17 @@ func (w *worker) quit() {
 }
 
 // itemHandler answers for a polled item whose document could be fetched.
-type itemHandler func(*worker, engine.Item, document)
+type itemHandler func(*worker, queue.Item, document)
 
 // drain has the other workers poll a label until it is empty.
 //
 // What a crash or a lost poll has left reserved is released between rounds,
 // when no worker holds anything that unreserve could take from it.
-func (w *worker) drain(label string, statuses engine.StatusSet, handle itemHandler) {
+func (w *worker) drain(label string, statuses queue.StatusSet, handle itemHandler) {
 	s := w.sim
 	for {
 		if s.needsUnreserve {
-			w.call(engine.Call{Op: engine.OpUnreserve, Queue: label})
+			w.call(queue.Call{Op: queue.OpUnreserve, Queue: label})
 			s.needsUnreserve = false
 		}
 		if !w.inParallel(func(w *worker) { w.pollUntilEmpty(label, statuses, handle) }) {
@@ -173,9 +173,9 @@ func (w *worker) drain(label string, statuses engine.StatusSet, handle itemHandl
 	}
 }
 
-func (w *worker) pollUntilEmpty(label string, statuses engine.StatusSet, handle itemHandler) {
+func (w *worker) pollUntilEmpty(label string, statuses queue.StatusSet, handle itemHandler) {
 	for {
-		items := w.call(engine.Call{Op: engine.OpPoll, Queue: label, Statuses: statuses, Limit: 10}).Items()
+		items := w.call(queue.Call{Op: queue.OpPoll, Queue: label, Statuses: statuses, Limit: 10}).Items()
 		if len(items) == 0 {
 			return
 		}
@@ -185,7 +185,7 @@ func (w *worker) pollUntilEmpty(label string, statuses engine.StatusSet, handle 
 			case found:
 				handle(w, it, d)
 			case gone:
-				w.call(engine.Call{Op: engine.OpDelete, ID: it.ID, Version: w.version()})
+				w.call(queue.Call{Op: queue.OpDelete, ID: it.ID, Version: w.version()})
 			case unreadable:
 				w.reportError(it.ID, label)
 			}

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/queue"
 )
 
 func TestNoExpectationHoldsOfAnUnknownACL(t *testing.T) {
@@ -24,12 +25,12 @@ func TestNoExpectationHoldsOfAnUnknownACL(t *testing.T) {
 }
 
 func TestAValueThatSpellsAKeywordIsSavedAsAValue(t *testing.T) {
-	for _, c := range []engine.Call{
-		{Op: engine.OpSchema, Payload: "Remove"},
-		{Op: engine.OpSchema, Payload: "check"},
-		{Op: engine.OpGet, ID: "exact"},
-		{Op: engine.OpDelete, ID: "Exact", Version: "1"},
-		{Op: engine.OpExpire, ID: "exact"},
+	for _, c := range []queue.Call{
+		{Op: queue.OpSchema, Payload: "Remove"},
+		{Op: queue.OpSchema, Payload: "check"},
+		{Op: queue.OpGet, ID: "exact"},
+		{Op: queue.OpDelete, ID: "Exact", Version: "1"},
+		{Op: queue.OpExpire, ID: "exact"},
 	} {
 		a := newApp(t, engine.Options{})
 		try(t, NewSession(a), Format(c)+"\nexpect count=0")

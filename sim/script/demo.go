@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/sim/app"
 )
 
@@ -137,7 +138,7 @@ func writeDemo(x *execution, v *engine.View, w io.Writer) error {
 		d.beginCalls()
 	}
 	d.fail(d.writeStart(x.ctx))
-	d.fail(v.Entries(0, v.Seq, func(e engine.Entry) bool {
+	d.fail(v.Entries(0, v.Seq, func(e queue.Entry) bool {
 		d.writeCommandsBefore(e.Seq, e.At)
 		d.entry(e)
 		return d.err == nil && x.ctx.Err() == nil
@@ -158,7 +159,7 @@ func (d *demoWriter) addSample(calls app.CallRange) {
 	d.pending = slices.Insert(d.pending, earlier, command)
 }
 
-func (d *demoWriter) writeCommandsBefore(seq uint64, at engine.Time) {
+func (d *demoWriter) writeCommandsBefore(seq uint64, at queue.Time) {
 	for len(d.pending) > 0 && d.pending[0].after < seq {
 		command := d.pending[0]
 		d.pending = d.pending[1:]
@@ -192,12 +193,12 @@ func (d *demoWriter) joinRepeats(command transcribed) {
 	}
 }
 
-func (d *demoWriter) entry(e engine.Entry) {
+func (d *demoWriter) entry(e queue.Entry) {
 	if d.commandCalls[e.Seq] {
 		d.now = d.now.Add(e.Shift)
 		return
 	}
-	if e.Call.Op != engine.OpRequest {
+	if e.Call.Op != queue.OpRequest {
 		d.beginCalls()
 		d.writeEntry(e)
 	}

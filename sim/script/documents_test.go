@@ -11,6 +11,7 @@ import (
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/sim/app"
 )
@@ -100,7 +101,7 @@ func TestASavedScriptKeepsTheACLOfALargeDocument(t *testing.T) {
 	}{{"too large to send inline", "a", 200 << 10}, {"too large for a line", "", maxLine}} {
 		t.Run(c.name, func(t *testing.T) {
 			content := base64.StdEncoding.EncodeToString([]byte("needle" + strings.Repeat(" ", c.size)))
-			call := engine.Call{Op: engine.OpIndex, Source: FirstSource, ID: "a", Version: "1"}
+			call := queue.Call{Op: queue.OpIndex, Source: FirstSource, ID: "a", Version: "1"}
 			call.SetDocument(cloudsearch.ReadDocument([]byte(`{"content":{"contentFormat":"TEXT","inlineContent":"` +
 				content + `"},"acl":{"readers":{"gsuitePrincipal":{"gsuiteUserEmail":"ann@x"}}}}`)))
 			s := newDocumentStore(t)

@@ -10,10 +10,11 @@ import (
 	"github.com/indexq/indexq/engine/cloudsearch"
 	"github.com/indexq/indexq/engine/explain"
 	"github.com/indexq/indexq/engine/filter"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 )
 
-// action runs a parsed command. A *engine.Refusal from it is a result, like a refused call. Any other error means that
+// action runs a parsed command. A *queue.Refusal from it is a result, like a refused call. Any other error means that
 // the store has failed.
 type action func(*execution) error
 
@@ -54,16 +55,16 @@ func (x *execution) look(use func(*engine.View) error) error { return x.app.Engi
 // requireFiles refuses a command that reads or writes files, if it came through the control route.
 func (x *execution) requireFiles() error {
 	if x.remote {
-		return engine.Refusef(engine.PermissionDenied, "the control route cannot read or write the server's files")
+		return queue.Refusef(queue.PermissionDenied, "the control route cannot read or write the server's files")
 	}
 	return nil
 }
 
 // calling returns the action of a command that makes one call.
-func calling(c engine.Call) action { return func(x *execution) error { return x.call(c) } }
+func calling(c queue.Call) action { return func(x *execution) error { return x.call(c) } }
 
 // call makes the command's one call, in the session's data source, and reports it.
-func (x *execution) call(c engine.Call) error {
+func (x *execution) call(c queue.Call) error {
 	c.Connector = x.connector
 	if c.Op.HasSource() {
 		c.Source = x.source
@@ -80,16 +81,16 @@ func (x *execution) call(c engine.Call) error {
 	x.say(explain.Call(entry))
 	x.result.op = c.Op
 	switch c.Op {
-	case engine.OpPush, engine.OpPoll, engine.OpIndex, engine.OpFail, engine.OpGet:
+	case queue.OpPush, queue.OpPoll, queue.OpIndex, queue.OpFail, queue.OpGet:
 		x.result.setItems(entry.Items(), entry.At)
-	case engine.OpDelete, engine.OpSweep, engine.OpUnreserve, engine.OpExpire, engine.OpReset:
+	case queue.OpDelete, queue.OpSweep, queue.OpUnreserve, queue.OpExpire, queue.OpReset:
 		x.result.Count = &entry.Count
 	}
 	return nil
 }
 
 // stage makes a call as it is, and keeps track of it. Session.Run waits for the disk.
-func (x *execution) stage(c engine.Call) (engine.Entry, error) {
+func (x *execution) stage(c queue.Call) (queue.Entry, error) {
 	c.Progress = func(done, total int) { x.Progress(describeProgress(c.Op, done, total)) }
 	entry, err := x.app.Engine.StageContext(x.ctx, c)
 	if err != nil {
@@ -116,7 +117,7 @@ func (x *execution) endKeptCalls() {
 	}
 }
 
-func describeProgress(op engine.Op, done, total int) string {
+func describeProgress(op queue.Op, done, total int) string {
 	if total == 0 {
 		return fmt.Sprintf("%s: %s", op, text.Count(done, "item"))
 	}
@@ -124,10 +125,10 @@ func describeProgress(op engine.Op, done, total int) string {
 }
 
 // eachMatch visits the items of the session's data source that f selects.
-func (x *execution) eachMatch(f filter.Filter, order engine.Order, visit func(it engine.Item, now engine.Time)) error {
+func (x *execution) eachMatch(f filter.Filter, order engine.Order, visit func(it queue.Item, now queue.Time)) error {
 	scan := f.Narrow(engine.Scan{Source: x.source, Order: order})
 	return x.look(func(v *engine.View) error {
-		err := v.Each(scan, func(it engine.Item) bool {
+		err := v.Each(scan, func(it queue.Item) bool {
 			if f.Item(it, v.Now) {
 				visit(it, v.Now)
 			}
@@ -143,7 +144,7 @@ const exactKeyword = "exact"
 
 // findItem returns the item that a user means by id. The id as it is written wins over its other spellings, and an
 // existing item over a deleted one. If the data source knows no spelling, the item is blank and has this id.
-func findItem(v *engine.View, source, id string) (engine.Item, error) {
+func findItem(v *engine.View, source, id string) (queue.Item, error) {
 	best, err := v.Item(source, id)
 	if err != nil || best.Exists() {
 		return best, err
@@ -161,7 +162,7 @@ func findItem(v *engine.View, source, id string) (engine.Item, error) {
 }
 
 // lookAtItem calls use with the item of the session's data source that id means.
-func (x *execution) lookAtItem(id string, use func(*engine.View, engine.Item) error) error {
+func (x *execution) lookAtItem(id string, use func(*engine.View, queue.Item) error) error {
 	return x.look(func(v *engine.View) error {
 		it, err := findItem(v, x.source, id)
 		if err != nil {
@@ -172,13 +173,13 @@ func (x *execution) lookAtItem(id string, use func(*engine.View, engine.Item) er
 }
 
 // callingOnItem is calling for a call that needs an existing item, whose id may be given in any spelling.
-func callingOnItem(a *args, c engine.Call) action {
+func callingOnItem(a *args, c queue.Call) action {
 	if c.ID == "" || a.lastKeyword(exactKeyword) {
 		return calling(c)
 	}
 	return func(x *execution) error {
 		resolved := c
-		err := x.lookAtItem(c.ID, func(_ *engine.View, it engine.Item) error {
+		err := x.lookAtItem(c.ID, func(_ *engine.View, it queue.Item) error {
 			if it.Exists() {
 				resolved.ID = it.ID
 			}
@@ -193,11 +194,11 @@ func callingOnItem(a *args, c engine.Call) action {
 
 // callCreating makes a call that creates the item if need be. It takes the id as it is written, as the service would,
 // and warns if that makes a second item which reads the same as another.
-func (x *execution) callCreating(c engine.Call) error {
+func (x *execution) callCreating(c queue.Call) error {
 	if len(cloudsearch.Spellings(c.ID)) == 1 {
 		return x.call(c)
 	}
-	err := x.lookAtItem(c.ID, func(_ *engine.View, it engine.Item) error {
+	err := x.lookAtItem(c.ID, func(_ *engine.View, it queue.Item) error {
 		if it.Exists() && it.ID != c.ID {
 			x.warn(fmt.Sprintf("%s is another item than %s, which the data source already has",
 				text.Brief(c.ID), text.Brief(it.ID)))

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/queue"
 )
 
 func TestExpectationsCanFail(t *testing.T) {
@@ -74,7 +75,7 @@ func BenchmarkExpectEachLabel(b *testing.B) {
 			s := newTestSession(b)
 			var checks strings.Builder
 			for i := range labels {
-				c := engine.Call{Op: engine.OpPush, Source: FirstSource, ID: strconv.Itoa(i), Queue: fmt.Sprint("q", i)}
+				c := queue.Call{Op: queue.OpPush, Source: FirstSource, ID: strconv.Itoa(i), Queue: fmt.Sprint("q", i)}
 				_, err := s.app.Engine.Stage(c)
 				must(b, err)
 				fmt.Fprintf(&checks, "expect count=1 queue=%s\nexpect %s queue=%[1]s\n", c.Queue, c.ID)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 )
 
@@ -25,13 +26,13 @@ var (
 )
 
 // parseItemCall takes the id, the label and the stateOptions.
-func parseItemCall(a *args, op engine.Op) engine.Call {
-	return engine.Call{
+func parseItemCall(a *args, op queue.Op) queue.Call {
+	return queue.Call{
 		Op:      op,
 		ID:      a.required("an id"),
 		Queue:   a.option("queue"),
 		Payload: a.option("payload"),
-		Hashes: engine.Hashes{
+		Hashes: queue.Hashes{
 			Content:  a.option("hash"),
 			Metadata: a.option("metadata-hash"),
 			Data:     a.option("data-hash"),
@@ -39,7 +40,7 @@ func parseItemCall(a *args, op engine.Op) engine.Call {
 	}
 }
 
-func formatState(c engine.Call) []string {
+func formatState(c queue.Call) []string {
 	return []string{
 		formatOption("hash", c.Hashes.Content),
 		formatOption("metadata-hash", c.Hashes.Metadata),
@@ -48,13 +49,13 @@ func formatState(c engine.Call) []string {
 	}
 }
 
-func parseVersion(a *args, c *engine.Call) {
+func parseVersion(a *args, c *queue.Call) {
 	version, given := a.lookUp("version")
 	c.Version = version
 	c.AutoVersion = !given
 }
 
-func formatVersion(c engine.Call) string {
+func formatVersion(c queue.Call) string {
 	if c.Version == "" && c.AutoVersion {
 		return ""
 	}
@@ -62,20 +63,20 @@ func formatVersion(c engine.Call) string {
 }
 
 // parseError returns nil if the command gives no details of an error.
-func parseError(a *args) *engine.RepositoryError {
+func parseError(a *args) *queue.RepositoryError {
 	message, given := a.lookUp("error")
-	details := engine.RepositoryError{
+	details := queue.RepositoryError{
 		Message:    message,
 		Type:       a.option("error-type"),
 		HTTPStatus: a.number("error-status", a.option("error-status")),
 	}
-	if !given && details == (engine.RepositoryError{}) {
+	if !given && details == (queue.RepositoryError{}) {
 		return nil
 	}
 	return &details
 }
 
-func formatError(details *engine.RepositoryError) []string {
+func formatError(details *queue.RepositoryError) []string {
 	if details == nil {
 		return nil
 	}
@@ -201,7 +202,7 @@ func (draft *documentDraft) complete(v *engine.View, source string) (*cloudsearc
 	acl := *document.ACL
 	document.ACL = &acl
 	groups := map[string]bool{}
-	err := v.EachNamed(engine.NamedMember, func(key engine.NamedKey, _ string) { groups[key.Scope] = true })
+	err := v.EachNamed(queue.NamedMember, func(key queue.NamedKey, _ string) { groups[key.Scope] = true })
 	acl.Readers = markGroups(acl.Readers, groups)
 	acl.DeniedReaders = markGroups(acl.DeniedReaders, groups)
 	acl.InheritFrom = draft.parent

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/filter"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 )
 
@@ -30,7 +30,7 @@ type Command struct {
 	// Cue is set for the commands that narrate.
 	Cue *Cue
 	// Removes is the call of a sweep or a delete, without its source, for a preview.
-	Removes *engine.Call
+	Removes *queue.Call
 
 	run      action
 	traits   traits

@@ -13,6 +13,7 @@ import (
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
 	"github.com/indexq/indexq/engine/explain"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/engine/transfer"
 	"github.com/indexq/indexq/sim/app"
@@ -53,7 +54,7 @@ type recorder struct {
 	// The state that a replay of the lines so far ends in.
 	source   string
 	caller   caller
-	now      engine.Time
+	now      queue.Time
 	calls    int
 	replayed map[uint64]replayedCalls // by journal entry
 }
@@ -75,7 +76,7 @@ func (r *recorder) write(ctx context.Context, w io.Writer) error {
 		r.addToFocus(id)
 	}
 	r.fail(r.writeStart(ctx))
-	r.fail(r.view.Entries(0, r.view.Seq, func(e engine.Entry) bool {
+	r.fail(r.view.Entries(0, r.view.Seq, func(e queue.Entry) bool {
 		for _, caption := range r.focus.Captions[e.Seq] {
 			r.line("say " + text.Word(caption))
 		}
@@ -108,9 +109,9 @@ func (r *recorder) callLine(line string) {
 }
 
 // advanceTo lets the time pass that passed on a wall clock.
-func (r *recorder) advanceTo(t engine.Time) {
+func (r *recorder) advanceTo(t queue.Time) {
 	if t > r.now {
-		r.callLine(Format(engine.Call{Op: engine.OpAdvance, Duration: t.Sub(r.now)}))
+		r.callLine(Format(queue.Call{Op: queue.OpAdvance, Duration: t.Sub(r.now)}))
 		r.now = t
 	}
 }
@@ -139,15 +140,15 @@ func (r *recorder) switchTo(source string, next caller) {
 }
 
 // switchToCaller prepares the replay's session for a call.
-func (r *recorder) switchToCaller(c engine.Call) {
+func (r *recorder) switchToCaller(c queue.Call) {
 	source := r.source
-	if c.Op.HasSource() || c.Op == engine.OpRequest {
+	if c.Op.HasSource() || c.Op == queue.OpRequest {
 		source = c.Source
 	}
 	r.switchTo(source, caller{c.Connector, c.OverHTTP()})
 }
 
-func (r *recorder) inFocus(it engine.ItemKey) bool {
+func (r *recorder) inFocus(it queue.ItemKey) bool {
 	return r.focusedIDs == nil || it.Source == r.focus.Source && r.focusedIDs[it.ID]
 }
 
@@ -169,7 +170,7 @@ func (r *recorder) addToFocus(id string) {
 }
 
 // addParentsToFocus also adds the item whose ACL this one inherits, which decides who can read it.
-func (r *recorder) addParentsToFocus(it engine.Item) {
+func (r *recorder) addParentsToFocus(it queue.Item) {
 	r.addToFocus(it.Container)
 	if it.ACLParent.Source == r.focus.Source {
 		r.addToFocus(it.ACLParent.ID)
@@ -178,7 +179,7 @@ func (r *recorder) addParentsToFocus(it engine.Item) {
 }
 
 // writeEntry writes the commands that replay one call of the journal.
-func (r *recorder) writeEntry(e engine.Entry) {
+func (r *recorder) writeEntry(e queue.Entry) {
 	changes := r.changesInFocus(e)
 	if !r.keeps(e, changes) {
 		return
@@ -198,17 +199,17 @@ func (r *recorder) writeEntry(e engine.Entry) {
 
 // refusedAgainInReplay is false for a call that a fault or the server refused, and for one that may have been refused
 // for its document, which is not kept.
-func refusedAgainInReplay(e engine.Entry) bool {
+func refusedAgainInReplay(e queue.Entry) bool {
 	c := e.Call
-	forItsDocument := c.Digest != engine.Digest{} && e.Refusal.Code == engine.InvalidArgument && e.DocumentRules != 0
+	forItsDocument := c.Digest != queue.Digest{} && e.Refusal.Code == queue.InvalidArgument && e.DocumentRules != 0
 	return c.Refuse == nil && !forItsDocument && c.Op.HasSource() && validSource(c.Source) && verbFor(c.Op) != nil
 }
 
 // changesInFocus is nil where nothing needs the changes, of which a sweep may have millions.
-func (r *recorder) changesInFocus(e engine.Entry) (changes []engine.Change) {
+func (r *recorder) changesInFocus(e queue.Entry) (changes []queue.Change) {
 	op := e.Call.Op
-	if r.focusedIDs != nil || op == engine.OpPoll || op == engine.OpImport || op == engine.OpRevert {
-		r.fail(r.view.EachChange(e, func(change engine.Change) {
+	if r.focusedIDs != nil || op == queue.OpPoll || op == queue.OpImport || op == queue.OpRevert {
+		r.fail(r.view.EachChange(e, func(change queue.Change) {
 			if r.inFocus(change.After.Key()) {
 				changes = append(changes, change)
 			}
@@ -217,47 +218,47 @@ func (r *recorder) changesInFocus(e engine.Entry) (changes []engine.Change) {
 	return changes
 }
 
-func (r *recorder) keeps(e engine.Entry, changesInFocus []engine.Change) bool {
+func (r *recorder) keeps(e queue.Entry, changesInFocus []queue.Change) bool {
 	c := e.Call
-	if c.Op == engine.OpRequest {
+	if c.Op == queue.OpRequest {
 		return e.Refusal != nil && (r.focusedIDs == nil || r.focus.Misses && struckByFault(e))
 	}
-	miss := c.Op == engine.OpSweep || c.Op == engine.OpPoll && e.Count == 0 || struckByFault(e)
+	miss := c.Op == queue.OpSweep || c.Op == queue.OpPoll && e.Count == 0 || struckByFault(e)
 	return r.affectsFocus(c) || len(changesInFocus) > 0 || miss && r.focus.Misses && c.Source == r.focus.Source
 }
 
 // affectsFocus reports whether a call names an item in focus, or sets something that such an item depends on.
-func (r *recorder) affectsFocus(c engine.Call) bool {
+func (r *recorder) affectsFocus(c queue.Call) bool {
 	switch {
 	case r.focusedIDs == nil || !c.Op.HasSource():
 		return true
-	case c.Op == engine.OpSchema:
+	case c.Op == queue.OpSchema:
 		return c.Source == r.focus.Source
-	case c.Op == engine.OpCheckpoint || c.Op == engine.OpTraversal:
+	case c.Op == queue.OpCheckpoint || c.Op == queue.OpTraversal:
 		return false
 	}
-	return r.inFocus(engine.ItemKey{Source: c.Source, ID: c.ID})
+	return r.inFocus(queue.ItemKey{Source: c.Source, ID: c.ID})
 }
 
-func (r *recorder) writeCall(e engine.Entry, changes []engine.Change) {
-	if e.Call.Op != engine.OpIndex || e.Refusal != nil {
+func (r *recorder) writeCall(e queue.Entry, changes []queue.Change) {
+	if e.Call.Op != queue.OpIndex || e.Refusal != nil {
 		r.writeNextCall(e, nil)
 	}
 	switch c := e.Call; {
-	case c.Op == engine.OpRequest:
+	case c.Op == queue.OpRequest:
 		r.callLine(formatRequest(c))
 		r.line("expect refused " + e.Refusal.Code.String())
 	case e.Refusal != nil:
 		r.callLine(formatExactly(e))
 		r.line("expect refused " + e.Refusal.Code.String())
-	case c.Op == engine.OpPoll:
+	case c.Op == queue.OpPoll:
 		r.writePoll(c, changes)
-	case c.Op == engine.OpRevert && (len(c.Targets) == 0 || c.Targets[0] >= r.view.FirstSeq):
+	case c.Op == queue.OpRevert && (len(c.Targets) == 0 || c.Targets[0] >= r.view.FirstSeq):
 		r.writeRevert(c.Targets)
-	case verbFor(c.Op) == nil || c.Op == engine.OpIndex && !r.affectsFocus(c):
+	case verbFor(c.Op) == nil || c.Op == queue.OpIndex && !r.affectsFocus(c):
 		// An import, the undo of a call that is older than the script, or an index call that created a container.
 		r.writeOutcome(e, changes)
-	case c.Op == engine.OpIndex:
+	case c.Op == queue.OpIndex:
 		r.writeIndex(e)
 	default:
 		r.callLine(formatExactly(e))
@@ -265,16 +266,16 @@ func (r *recorder) writeCall(e engine.Entry, changes []engine.Change) {
 }
 
 // formatExactly keeps a call that met no item from meeting one that spells the id otherwise.
-func formatExactly(e engine.Entry) string {
+func formatExactly(e queue.Entry) string {
 	c := e.Call
-	needsItem := slices.Contains([]engine.Op{engine.OpGet, engine.OpDelete, engine.OpFail, engine.OpExpire}, c.Op)
+	needsItem := slices.Contains([]queue.Op{queue.OpGet, queue.OpDelete, queue.OpFail, queue.OpExpire}, c.Op)
 	if needsItem && len(e.Changes) == 0 && len(cloudsearch.Spellings(c.ID)) > 1 && (e.Found == nil || !e.Found.Exists()) {
 		return Format(c) + " " + exactKeyword
 	}
 	return Format(c)
 }
 
-func (r *recorder) writePoll(c engine.Call, returned []engine.Change) {
+func (r *recorder) writePoll(c queue.Call, returned []queue.Change) {
 	if r.focusedIDs != nil {
 		c.Limit = len(returned)
 	}
@@ -286,7 +287,7 @@ func (r *recorder) writePoll(c engine.Call, returned []engine.Change) {
 	r.line(expected)
 }
 
-func (r *recorder) writeIndex(e engine.Entry) {
+func (r *recorder) writeIndex(e queue.Entry) {
 	line := Format(e.Call)
 	indexed := e.Changes[0].After
 	stored := r.document(indexed)
@@ -309,16 +310,16 @@ func (r *recorder) writeIndex(e engine.Entry) {
 
 // passesIndexCommand is false for a document that was stored unchecked, by a program or an earlier release, and that
 // the index command might refuse, or make readable by all.
-func passesIndexCommand(c engine.Call, stored []byte) bool {
+func passesIndexCommand(c queue.Call, stored []byte) bool {
 	document, err := cloudsearch.Decode[cloudsearch.Document](stored)
-	if err != nil || c.Digest == (engine.Digest{}) || document.ACL == nil {
+	if err != nil || c.Digest == (queue.Digest{}) || document.ACL == nil {
 		return false
 	}
 	c.SetDocument(&document)
 	return c.Refuse == nil
 }
 
-func (r *recorder) writeOutcome(e engine.Entry, changes []engine.Change) {
+func (r *recorder) writeOutcome(e queue.Entry, changes []queue.Change) {
 	if e.SettingsBefore != nil {
 		r.writeSettings(*e.SettingsBefore, e.Settings)
 	}
@@ -367,12 +368,12 @@ func (r *recorder) writeStart(ctx context.Context) error {
 	}
 	r.now = past.Now
 	r.line("# The journal no longer has the calls that led to this state.")
-	r.writeSettings(engine.DefaultSettings(), past.Settings)
-	for _, kind := range engine.NamedKinds() {
+	r.writeSettings(queue.DefaultSettings(), past.Settings)
+	for _, kind := range queue.NamedKinds() {
 		r.fail(past.EachNamed(kind, r.writeNamed))
 	}
 	for _, source := range past.Sources() {
-		r.fail(past.Each(engine.Scan{Source: source, Order: engine.AgeOrder}, func(it engine.Item) bool {
+		r.fail(past.Each(engine.Scan{Source: source, Order: engine.AgeOrder}, func(it queue.Item) bool {
 			r.writeItem(it)
 			return r.err == nil && ctx.Err() == nil
 		}))
@@ -380,15 +381,15 @@ func (r *recorder) writeStart(ctx context.Context) error {
 	return past.EachDeleted(r.writeItem)
 }
 
-func (r *recorder) writeSettings(before, after engine.Settings) {
-	for _, s := range engine.AllSettings() {
+func (r *recorder) writeSettings(before, after queue.Settings) {
+	for _, s := range queue.AllSettings() {
 		if after[s] != before[s] {
-			r.callLine(Format(engine.Call{Op: engine.OpSet, Setting: s, Duration: after[s]}))
+			r.callLine(Format(queue.Call{Op: queue.OpSet, Setting: s, Duration: after[s]}))
 		}
 	}
 }
 
-func (r *recorder) writeNamed(key engine.NamedKey, value string) {
+func (r *recorder) writeNamed(key queue.NamedKey, value string) {
 	c := key.Call(value)
 	if verbFor(c.Op) != nil && r.affectsFocus(c) {
 		r.switchToCaller(c)
@@ -396,7 +397,7 @@ func (r *recorder) writeNamed(key engine.NamedKey, value string) {
 	}
 }
 
-func (r *recorder) writeItem(it engine.Item) {
+func (r *recorder) writeItem(it queue.Item) {
 	if !r.inFocus(it.Key()) {
 		return
 	}
@@ -417,19 +418,19 @@ func (r *recorder) writeItem(it engine.Item) {
 	r.callLine(line)
 }
 
-func (r *recorder) restoreLine(it engine.Item, document []byte) string {
+func (r *recorder) restoreLine(it queue.Item, document []byte) string {
 	var record strings.Builder
 	r.fail(transfer.WriteRecord(&record, it, document, r.now))
 	return "restore " + text.Word(strings.TrimSpace(record.String()))
 }
 
-func (r *recorder) document(it engine.Item) []byte {
+func (r *recorder) document(it queue.Item) []byte {
 	document, err := r.view.Document(it)
 	r.fail(err)
 	return document
 }
 
-func (r *recorder) omit(part string, it engine.Item) {
+func (r *recorder) omit(part string, it queue.Item) {
 	warning := fmt.Sprintf("the script leaves out the %s of %s, because a line holds at most %d MiB",
 		part, explain.ID(it.ID), maxLine>>20)
 	r.line("# " + warning)

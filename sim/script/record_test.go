@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/engine/transfer"
 	"github.com/indexq/indexq/sim/app"
@@ -107,7 +108,7 @@ func TestRecordingOfATrimmedJournal(t *testing.T) {
 	run(t, s, lines(`set reservation 1h; push a; push b; index gone version=5; delete gone; poll limit=1; advance 10m;
 		index c document="{\"metadata\":{\"title\":\"t\"}}"; checkpoint token 7; traversal-state traversal B`))
 	for range 101 {
-		_, err := a.Engine.Do(engine.Call{Op: engine.OpRequest})
+		_, err := a.Engine.Do(queue.Call{Op: queue.OpRequest})
 		must(t, err)
 	}
 	run(t, s, "poll\nindex gone version=1")
@@ -122,7 +123,7 @@ func TestRecordingOfATrimmedJournal(t *testing.T) {
 func TestRecordingOfDocumentsThatNoCommandTakes(t *testing.T) {
 	index := func(t *testing.T, document string) *app.App {
 		a := newApp(t, engine.Options{})
-		c := engine.Call{Op: engine.OpIndex, Source: FirstSource, ID: "a", Version: "1", Document: []byte(document)}
+		c := queue.Call{Op: queue.OpIndex, Source: FirstSource, ID: "a", Version: "1", Document: []byte(document)}
 		_, err := a.Engine.Do(c)
 		must(t, err)
 		return a

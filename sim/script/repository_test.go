@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/sim/app"
 	"github.com/indexq/indexq/sim/repo"
 )
@@ -129,8 +130,8 @@ func TestATraversalLongerThanTheJournalCanBeUndone(t *testing.T) {
 
 func TestATraversalRefusesWhatOthersHaveFilled(t *testing.T) {
 	overHTTP := func(t *testing.T, s *Session) {
-		_, err := s.app.Engine.Stage(engine.Call{
-			Op: engine.OpIndex, Source: FirstSource, ID: "theirs", Queue: "B", Version: "1", Wire: &engine.Wire{Method: "POST"},
+		_, err := s.app.Engine.Stage(queue.Call{
+			Op: queue.OpIndex, Source: FirstSource, ID: "theirs", Queue: "B", Version: "1", Wire: &queue.Wire{Method: "POST"},
 		})
 		must(t, err)
 	}

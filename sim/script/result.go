@@ -8,10 +8,10 @@ import (
 	"text/tabwriter"
 	"time"
 
-	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
 	"github.com/indexq/indexq/engine/doctor"
 	"github.com/indexq/indexq/engine/explain"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/sim/diff"
 )
@@ -52,13 +52,13 @@ type Result struct {
 	Touched string `json:"-"`
 	Seq     uint64 `json:"-"`
 	// Fired and FiredDocument are Rules as sets.
-	Fired         engine.Rules         `json:"-"`
-	FiredDocument engine.DocumentRules `json:"-"`
+	Fired         queue.Rules         `json:"-"`
+	FiredDocument queue.DocumentRules `json:"-"`
 
 	traits         traits
 	expectsRefusal bool
-	op             engine.Op     // of the command's one call, if that succeeded
-	refusedEntry   *engine.Entry // the command's one call, if that was refused
+	op             queue.Op     // of the command's one call, if that succeeded
+	refusedEntry   *queue.Entry // the command's one call, if that was refused
 }
 
 func newResult(c Command) Result {
@@ -88,7 +88,7 @@ func (r Result) Lines() (lines []string) {
 	return lines
 }
 
-func (r *Result) noteCall(entry engine.Entry) {
+func (r *Result) noteCall(entry queue.Entry) {
 	r.Seq = entry.Seq
 	r.Fired |= entry.Rules
 	r.FiredDocument |= entry.DocumentRules
@@ -104,25 +104,25 @@ func (r *Result) noteCall(entry engine.Entry) {
 	}
 }
 
-func (r *Result) firedRules() []engine.Rule { return append(r.Fired.List(), r.FiredDocument.List()...) }
+func (r *Result) firedRules() []queue.Rule { return append(r.Fired.List(), r.FiredDocument.List()...) }
 
 func (r *Result) listRules() {
 	r.Rules = append(r.Fired.IDs(), r.FiredDocument.IDs()...)
 	r.Evidence = explain.Grades(r.firedRules())
 }
 
-func (r *Result) setItems(items []engine.Item, now engine.Time) {
+func (r *Result) setItems(items []queue.Item, now queue.Time) {
 	r.Items = make([]Item, len(items))
 	for i, it := range items {
 		r.Items[i] = itemOf(it, now)
 	}
 }
 
-func (r *Result) refuse(refusal *engine.Refusal) {
+func (r *Result) refuse(refusal *queue.Refusal) {
 	r.OK = false
 	r.Error = refusal.Code.String()
 	r.Message = refusal.Message
-	r.Text = append(r.Text, explain.Call(*cmp.Or(r.refusedEntry, &engine.Entry{Refusal: refusal})))
+	r.Text = append(r.Text, explain.Call(*cmp.Or(r.refusedEntry, &queue.Entry{Refusal: refusal})))
 }
 
 // Item is an item in a Result.
@@ -146,7 +146,7 @@ type Item struct {
 	WaitingUntil    time.Time `json:"waitingUntil,omitzero"`
 }
 
-func itemOf(it engine.Item, now engine.Time) Item {
+func itemOf(it queue.Item, now queue.Time) Item {
 	out := Item{
 		ID:              it.ID,
 		Queue:           it.Queue,
@@ -167,10 +167,10 @@ func itemOf(it engine.Item, now engine.Time) Item {
 		out.Errors = append(out.Errors, e.Message)
 	}
 	switch it.HoldAt(now) {
-	case engine.Reserved:
+	case queue.Reserved:
 		out.Reserved = true
 		out.ReservedUntil = it.Until.UTC()
-	case engine.Backoff, engine.AcceptedHold:
+	case queue.Backoff, queue.AcceptedHold:
 		out.WaitingUntil = it.Until.UTC()
 	}
 	return out
@@ -233,7 +233,7 @@ type Call struct {
 	Count   int      `json:"count,omitempty"`
 }
 
-func callOf(e engine.Entry) Call {
+func callOf(e queue.Entry) Call {
 	wire := e.Call.Facts()
 	c := Call{
 		Seq:       e.Seq,

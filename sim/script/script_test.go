@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 )
 
@@ -20,7 +21,7 @@ var rewrite = flag.Bool("rewrite", false, "write the expected output instead of 
 func TestScripts(t *testing.T) {
 	paths, err := filepath.Glob("testdata/*.iq")
 	must(t, err)
-	unseen := engine.AllRules.IDs()
+	unseen := queue.AllRules.IDs()
 	ran := 0
 	for _, path := range paths {
 		t.Run(filepath.Base(path), func(t *testing.T) {
@@ -120,7 +121,7 @@ func TestWarnings(t *testing.T) {
 func TestACheckpointLeavesTheSchemaAlone(t *testing.T) {
 	a := newApp(t, engine.Options{})
 	const schema = `{"objectDefinitions":[{"name":"page"}]}`
-	_, err := a.Engine.Do(engine.Call{Op: engine.OpSchema, Source: FirstSource, Payload: schema})
+	_, err := a.Engine.Do(queue.Call{Op: queue.OpSchema, Source: FirstSource, Payload: schema})
 	must(t, err)
 	run(t, NewSession(a), "checkpoint schema hello")
 	must(t, a.Engine.Look(func(v *engine.View) error {
@@ -136,7 +137,7 @@ func TestALargeCallShowsProgressAndCanBeCancelled(t *testing.T) {
 	const items = 2500
 	s := newTestSession(t)
 	for i := range items {
-		_, err := s.app.Engine.Stage(engine.Call{Op: engine.OpPush, Source: FirstSource, ID: strconv.Itoa(i)})
+		_, err := s.app.Engine.Stage(queue.Call{Op: queue.OpPush, Source: FirstSource, ID: strconv.Itoa(i)})
 		must(t, err)
 	}
 	for _, command := range []string{"sweep default", "reset"} {

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/sim/app"
 )
 
@@ -51,9 +51,9 @@ func (s *Session) Run(ctx context.Context, c Command) (Result, error) {
 	err := c.run(x)
 	x.endKeptCalls()
 	if ctx.Err() != nil && errors.Is(err, ctx.Err()) {
-		err = engine.Refusef(engine.Cancelled, "the command was cancelled")
+		err = queue.Refusef(queue.Cancelled, "the command was cancelled")
 	}
-	refusal, refused := errors.AsType[*engine.Refusal](err)
+	refusal, refused := errors.AsType[*queue.Refusal](err)
 	if refused {
 		x.result.refuse(refusal)
 		err = nil

@@ -3,7 +3,7 @@ package script
 import (
 	"sync/atomic"
 
-	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/sim/app"
 )
 
@@ -56,20 +56,20 @@ func (x *execution) reverse(verbName, pastTense string, from, to *[]undoStep) er
 	x.keepsUndoHistory = true
 	x.unrepeatable = true
 	if len(*from) == 0 {
-		return engine.Refusef(engine.FailedPrecondition, "there is nothing to %s", verbName)
+		return queue.Refusef(queue.FailedPrecondition, "there is nothing to %s", verbName)
 	}
 	last := (*from)[len(*from)-1]
 	if len(last.calls) > 0 {
-		entry, err := x.stage(engine.Call{Op: engine.OpRevert, Targets: last.calls})
+		entry, err := x.stage(queue.Call{Op: queue.OpRevert, Targets: last.calls})
 		if err != nil {
 			return err
 		}
 		if refusal := entry.Refusal; refusal != nil {
 			// A step that can never be taken back must not block the older ones.
-			if refusal.Code != engine.Cancelled {
+			if refusal.Code != queue.Cancelled {
 				*from = (*from)[:len(*from)-1]
 			}
-			return engine.Refusef(refusal.Code, "cannot %s %q: %s", verbName, last.command, refusal)
+			return queue.Refusef(refusal.Code, "cannot %s %q: %s", verbName, last.command, refusal)
 		}
 	}
 	if last.before != last.after {

@@ -12,8 +12,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/filter"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 )
 
@@ -95,8 +95,8 @@ type verb struct {
 	parse func(a *args) action
 
 	// format, if set, writes a call of the kind op as this command's arguments. Saved scripts are made with it.
-	op     engine.Op
-	format func(c engine.Call) []string
+	op     queue.Op
+	format func(c queue.Call) []string
 
 	traits traits
 	// keywords and filters say what the prompt offers besides the options.
@@ -172,7 +172,7 @@ func lowerNames[T fmt.Stringer](values []T) (names []string) {
 }
 
 // Format writes a call as the command that makes it. A call that has no command comes out as a comment.
-func Format(c engine.Call) string {
+func Format(c queue.Call) string {
 	if v := verbFor(c.Op); v != nil {
 		words := slices.DeleteFunc(v.format(c), func(w string) bool { return w == "" })
 		return strings.Join(slices.Insert(words, 0, v.name), " ")
@@ -184,9 +184,9 @@ func Format(c engine.Call) string {
 }
 
 // verbFor returns the command that makes a kind of call, or nil.
-func verbFor(op engine.Op) *verb {
-	if op == engine.OpStrict {
-		op = engine.OpSet
+func verbFor(op queue.Op) *verb {
+	if op == queue.OpStrict {
+		op = queue.OpSet
 	}
 	for _, v := range verbs {
 		if v.format != nil && v.op == op {

@@ -9,8 +9,8 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 )
 
@@ -34,7 +34,7 @@ var outputVerb = &verb{
 // nextCall is what the command next-call has said of the call that follows it.
 type nextCall struct {
 	fault      string
-	refusal    *engine.Refusal
+	refusal    *queue.Refusal
 	status     int
 	dropped    bool
 	unfinished time.Duration
@@ -68,7 +68,7 @@ func parseNextCall(a *args) action {
 		unfinished: a.duration(cmp.Or(a.option("unfinished"), "0")),
 	}
 	if code := a.option("refused"); code != "" {
-		next.refusal = &engine.Refusal{Code: choose(a, "code", code, refusalCodes())}
+		next.refusal = &queue.Refusal{Code: choose(a, "code", code, refusalCodes())}
 		next.refusal.Message = cmp.Or(a.option("message"), "injected by indexq")
 	}
 	if written, given := a.lookUp("document"); given {
@@ -91,7 +91,7 @@ var requestVerb = &verb{
 		route := a.required("a route")
 		id, _ := a.optional()
 		return func(x *execution) error {
-			return x.call(engine.Call{Op: engine.OpRequest, Source: x.source, ID: id, Wire: &engine.Wire{Route: route}})
+			return x.call(queue.Call{Op: queue.OpRequest, Source: x.source, ID: id, Wire: &queue.Wire{Route: route}})
 		}
 	},
 }
@@ -100,8 +100,8 @@ var requestVerb = &verb{
 const replayedMethod = "HTTP"
 
 // arrive gives a call what the commands connector and next-call have said of it.
-func (x *execution) arrive(c *engine.Call) {
-	if !c.Op.HasSource() && c.Op != engine.OpRequest {
+func (x *execution) arrive(c *queue.Call) {
+	if !c.Op.HasSource() && c.Op != queue.OpRequest {
 		return
 	}
 	next, wire := x.next, c.Facts()
@@ -119,7 +119,7 @@ func (x *execution) arrive(c *engine.Call) {
 		wire.UnfinishedUntil = x.app.Engine.Now().Add(next.unfinished)
 	}
 	wire.Status, wire.Dropped = next.status, next.dropped
-	if wire != (engine.Wire{}) {
+	if wire != (queue.Wire{}) {
 		c.Wire = &wire
 	}
 }
@@ -138,7 +138,7 @@ func withTitleAndText(document cloudsearch.Document, other *cloudsearch.Document
 }
 
 // writeNextCall writes nothing for a call that met no fault, unless it is given a document.
-func (r *recorder) writeNextCall(e engine.Entry, document []byte) {
+func (r *recorder) writeNextCall(e queue.Entry, document []byte) {
 	wire := e.Call.Facts()
 	words := []string{formatOption("fault", wire.Fault)}
 	if wire.Injected && e.Refusal != nil {
@@ -163,13 +163,13 @@ func joinWords(words ...string) string {
 }
 
 // struckByFault reports whether next-call can say why a call was refused.
-func struckByFault(e engine.Entry) bool {
+func struckByFault(e queue.Entry) bool {
 	c := e.Call
-	hasCommand := c.Op.HasSource() && verbFor(c.Op) != nil || c.Op == engine.OpRequest && c.Facts().Route != ""
+	hasCommand := c.Op.HasSource() && verbFor(c.Op) != nil || c.Op == queue.OpRequest && c.Facts().Route != ""
 	return c.Facts().Injected && hasCommand && validSource(c.Source)
 }
 
-func formatRequest(c engine.Call) string {
+func formatRequest(c queue.Call) string {
 	if c.ID == "" {
 		return "request " + text.Word(c.Name())
 	}
@@ -178,10 +178,10 @@ func formatRequest(c engine.Call) string {
 
 // writeIndexAsText writes the title and the text where a reader sees them. It reports false, and writes nothing, if
 // the replay would not store the same document.
-func (r *recorder) writeIndexAsText(e engine.Entry, stored []byte) bool {
+func (r *recorder) writeIndexAsText(e queue.Entry, stored []byte) bool {
 	whole := cloudsearch.ReadDocument(stored)
 	title, content := cloudsearch.OrZero(whole.Metadata).Title, cloudsearch.OrZero(whole.Content).InlineContent
-	if whole.ACL == nil || e.Call.Digest == (engine.Digest{}) || len(content) == 0 || !utf8.Valid(content) {
+	if whole.ACL == nil || e.Call.Digest == (queue.Digest{}) || len(content) == 0 || !utf8.Valid(content) {
 		return false
 	}
 	rest := cloudsearch.Marshal(withTitleAndText(*whole, &cloudsearch.Document{}))

@@ -10,6 +10,7 @@ import (
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/explain"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/rest"
 	"github.com/indexq/indexq/sim/app"
 )
@@ -18,7 +19,7 @@ import (
 func whatAReaderSees(t *testing.T, a *app.App) string {
 	var seen strings.Builder
 	must(t, a.Engine.Look(func(v *engine.View) error {
-		return v.Entries(1, v.Seq, func(e engine.Entry) bool {
+		return v.Entries(1, v.Seq, func(e queue.Entry) bool {
 			wire := e.Call.Facts()
 			fmt.Fprintln(&seen, explain.Summarize(e).Who, e.Call.Name(), e.Call.ID, e.Refusal, wire.Fault, wire.Dropped,
 				wire.Injected, wire.Status, wire.UnfinishedUntil, e.Call.Digest, a.Output.After(e.Seq))

@@ -13,6 +13,7 @@ import (
 	"github.com/indexq/indexq/engine/doctor"
 	"github.com/indexq/indexq/engine/explain"
 	"github.com/indexq/indexq/engine/filter"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/sim/diff"
 )
@@ -83,7 +84,7 @@ func compareWithListing(x *execution, path string) error {
 		comparison := diff.Diff{View: v, Source: x.source, Path: path, Store: x.app.StoreDir}
 		report, err := comparison.Report(x.ctx, differencesKept)
 		if err != nil {
-			return cmp.Or[error](x.ctx.Err(), engine.Refusef(engine.InvalidArgument, "cannot compare: %v", err))
+			return cmp.Or[error](x.ctx.Err(), queue.Refusef(queue.InvalidArgument, "cannot compare: %v", err))
 		}
 		x.result.Diff = report
 		lines := report.First(diff.UsualLimit).Lines()
@@ -115,7 +116,7 @@ var callsVerb = &verb{
 
 func showCalls(x *execution, v *engine.View, f filter.Filter, last int) error {
 	x.result.Calls = []Call{}
-	err := eachCallSinceReset(x.ctx, v, func(e engine.Entry) bool {
+	err := eachCallSinceReset(x.ctx, v, func(e queue.Entry) bool {
 		if f.Call(e) {
 			x.result.Calls = append(x.result.Calls, callOf(e))
 			x.say(explain.Line(e))
@@ -131,8 +132,8 @@ func showCalls(x *execution, v *engine.View, f filter.Filter, last int) error {
 }
 
 // eachCallSinceReset visits the calls after the last reset, newest first, until visit returns false.
-func eachCallSinceReset(ctx context.Context, v *engine.View, visit func(engine.Entry) bool) error {
-	err := v.Entries(v.Seq, v.LastReset, func(e engine.Entry) bool {
+func eachCallSinceReset(ctx context.Context, v *engine.View, visit func(queue.Entry) bool) error {
+	err := v.Entries(v.Seq, v.LastReset, func(e queue.Entry) bool {
 		return e.Seq != v.LastReset && visit(e) && ctx.Err() == nil
 	})
 	return cmp.Or(err, ctx.Err())
@@ -166,7 +167,7 @@ func showComparison(x *execution, v *engine.View, from, to uint64) error {
 		return err
 	}
 	x.result.Count = new(len(changes))
-	var byKind [explain.Relabelled + 1][]engine.Change
+	var byKind [explain.Relabelled + 1][]queue.Change
 	for kind := range byKind {
 		for _, c := range changes {
 			if explain.Difference(kind).Shows(c) {
@@ -185,7 +186,7 @@ func showComparison(x *execution, v *engine.View, from, to uint64) error {
 	return nil
 }
 
-func showDifferences(x *execution, v *engine.View, kind explain.Difference, changes []engine.Change) error {
+func showDifferences(x *execution, v *engine.View, kind explain.Difference, changes []queue.Change) error {
 	const shown = 500
 	for _, c := range changes[:min(len(changes), shown)] {
 		row := fmt.Sprintf("%-10s  %s: %s", kind, text.Brief(c.After.Source), explain.Change(c))
@@ -340,11 +341,11 @@ var passVerb = &verb{
 }
 
 // releasing returns an action that lets a held request run, or answers it with a refusal.
-func releasing(outcome string, number int, refusal *engine.Refusal, holdNext bool) action {
+func releasing(outcome string, number int, refusal *queue.Refusal, holdNext bool) action {
 	return func(x *execution) error {
 		held, err := x.app.Debugger.Release(number, refusal, holdNext)
 		if err != nil {
-			return engine.Refusef(engine.NotFound, "%v", err)
+			return queue.Refusef(queue.NotFound, "%v", err)
 		}
 		x.say(outcome + ": " + Format(held.Call))
 		return nil

@@ -14,6 +14,7 @@ import (
 	"github.com/indexq/indexq/engine/access"
 	"github.com/indexq/indexq/engine/cloudsearch"
 	"github.com/indexq/indexq/engine/explain"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/search"
 	"github.com/indexq/indexq/engine/text"
 )
@@ -57,7 +58,7 @@ var searchVerb = &verb{
 }
 
 // search runs a query in the session's data source.
-func (x *execution) search(q search.Query) (results search.Results, now engine.Time, err error) {
+func (x *execution) search(q search.Query) (results search.Results, now queue.Time, err error) {
 	q.Scopes = []search.Scope{{Source: x.source}}
 	err = x.look(func(v *engine.View) (err error) {
 		now = v.Now
@@ -74,7 +75,7 @@ func showResults(x *execution, q search.Query) error {
 	}
 	x.result.Count = &results.Total
 	x.result.Items = []Item{}
-	x.result.FiredDocument |= engine.Q2
+	x.result.FiredDocument |= queue.Q2
 	x.sayf("%s finds %s.", text.Safe(q.Person), text.Count(results.Total, "item"))
 	x.sayUnknown(results.Unknown)
 	for _, hit := range results.Hits {
@@ -100,12 +101,12 @@ var accessVerb = &verb{
 		person := a.person()
 		id := a.required("an id")
 		return func(x *execution) error {
-			return x.lookAtItem(id, func(v *engine.View, it engine.Item) error { return showAccess(x, v, person, it) })
+			return x.lookAtItem(id, func(v *engine.View, it queue.Item) error { return showAccess(x, v, person, it) })
 		}
 	},
 }
 
-func showAccess(x *execution, v *engine.View, person string, it engine.Item) error {
+func showAccess(x *execution, v *engine.View, person string, it queue.Item) error {
 	decision, err := access.Check(v, person, it)
 	if err != nil {
 		return err
@@ -117,7 +118,7 @@ func showAccess(x *execution, v *engine.View, person string, it engine.Item) err
 	x.result.Touched = it.ID
 	x.say(decision.Lines()...)
 	if reason := search.Skipped(it); reason != "" && decision.Allowed() {
-		x.result.FiredDocument |= engine.M1 | engine.M8
+		x.result.FiredDocument |= queue.M1 | queue.M8
 		x.sayf("No search finds it, because %s.", reason)
 	}
 	return nil
@@ -134,7 +135,7 @@ var readableVerb = &verb{
 			items, unknown, err := x.readableBy(person)
 			x.result.Items = items
 			x.result.Count = new(len(items))
-			x.result.FiredDocument |= engine.A3 | engine.A6
+			x.result.FiredDocument |= queue.A3 | queue.A6
 			x.sayf("%s can read %s.", text.Safe(person), text.Count(len(items), "item"))
 			x.sayUnknown(unknown)
 			return err
@@ -145,7 +146,7 @@ var readableVerb = &verb{
 func (x *execution) readableBy(person string) (items []Item, unknown int, err error) {
 	items = []Item{}
 	err = x.look(func(v *engine.View) (err error) {
-		unknown, err = access.Readable(x.ctx, v, person, x.source, func(it engine.Item) {
+		unknown, err = access.Readable(x.ctx, v, person, x.source, func(it queue.Item) {
 			items = append(items, itemOf(it, v.Now))
 		})
 		return err
@@ -170,10 +171,10 @@ var memberVerb = &verb{
 		remove := a.lastKeyword(removeKeyword)
 		group := strings.TrimPrefix(a.required("a group"), cloudsearch.GroupPrefix)
 		member := strings.TrimPrefix(a.required("a member"), cloudsearch.GroupPrefix)
-		return calling(engine.Call{Op: engine.OpMember, ID: group, Payload: member, Remove: remove})
+		return calling(queue.Call{Op: queue.OpMember, ID: group, Payload: member, Remove: remove})
 	},
-	op: engine.OpMember,
-	format: func(c engine.Call) []string {
+	op: queue.OpMember,
+	format: func(c queue.Call) []string {
 		words := []string{text.Word(c.ID), text.Word(c.Payload)}
 		if c.Remove {
 			words = append(words, removeKeyword)
@@ -189,14 +190,14 @@ var identityVerb = &verb{
 		"only when it is indexed again.",
 	keywords: []string{removeKeyword},
 	parse: func(a *args) action {
-		c := engine.Call{Op: engine.OpIdentity, ID: a.required("an external id")}
+		c := queue.Call{Op: queue.OpIdentity, ID: a.required("an external id")}
 		if !a.keyword(removeKeyword) {
 			c.Payload = a.required("an address")
 		}
 		return calling(c)
 	},
-	op: engine.OpIdentity,
-	format: func(c engine.Call) []string {
+	op: queue.OpIdentity,
+	format: func(c queue.Call) []string {
 		return []string{text.Word(c.ID), text.Word(cmp.Or(c.Payload, removeKeyword))}
 	},
 }
@@ -212,13 +213,13 @@ var schemaVerb = &verb{
 	traits:   printsList,
 	keywords: []string{removeKeyword, checkKeyword},
 	parse:    parseSchema,
-	op:       engine.OpSchema,
+	op:       queue.OpSchema,
 	format:   formatSchema,
 }
 
 func parseSchema(a *args) action {
 	path, fromFile := a.lookUp("file")
-	c := engine.Call{Op: engine.OpSchema, ValidateOnly: a.lastKeyword(checkKeyword)}
+	c := queue.Call{Op: queue.OpSchema, ValidateOnly: a.lastKeyword(checkKeyword)}
 	switch {
 	case fromFile:
 		return func(x *execution) error { return putSchemaFile(x, c, path) }
@@ -235,7 +236,7 @@ func parseSchema(a *args) action {
 	return calling(c)
 }
 
-func formatSchema(c engine.Call) []string {
+func formatSchema(c queue.Call) []string {
 	schema := text.Word(c.Payload)
 	if strings.EqualFold(schema, removeKeyword) || strings.EqualFold(schema, checkKeyword) {
 		schema = strconv.Quote(schema)
@@ -249,13 +250,13 @@ func formatSchema(c engine.Call) []string {
 	return []string{schema}
 }
 
-func putSchemaFile(x *execution, c engine.Call, path string) error {
+func putSchemaFile(x *execution, c queue.Call, path string) error {
 	if err := x.requireFiles(); err != nil {
 		return err
 	}
 	schema, err := readSchemaFile(path)
 	if err != nil {
-		return engine.Refusef(engine.InvalidArgument, "%v", err)
+		return queue.Refusef(queue.InvalidArgument, "%v", err)
 	}
 	c.Payload = schema
 	x.unrepeatable = true

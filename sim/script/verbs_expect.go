@@ -14,6 +14,7 @@ import (
 	"github.com/indexq/indexq/engine/doctor"
 	"github.com/indexq/indexq/engine/explain"
 	"github.com/indexq/indexq/engine/filter"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/search"
 	"github.com/indexq/indexq/engine/text"
 )
@@ -92,7 +93,7 @@ func expectUsage() string {
 
 func expectItem(id string, present bool, f filter.Filter) expectation {
 	return func(x *execution) (instead string, err error) {
-		err = x.lookAtItem(id, func(v *engine.View, it engine.Item) (err error) {
+		err = x.lookAtItem(id, func(v *engine.View, it queue.Item) (err error) {
 			name := explain.ID(it.ID)
 			if present && !it.Exists() {
 				instead = name + " is absent"
@@ -112,7 +113,7 @@ func expectItem(id string, present bool, f filter.Filter) expectation {
 func expectCount(want int, f filter.Filter) expectation {
 	return func(x *execution) (instead string, err error) {
 		count := 0
-		err = x.eachMatch(f, engine.PollOrder, func(engine.Item, engine.Time) { count++ })
+		err = x.eachMatch(f, engine.PollOrder, func(queue.Item, queue.Time) { count++ })
 		if err != nil || count != want {
 			return fmt.Sprintf("the count is %d", count), err
 		}
@@ -132,7 +133,7 @@ func expectCount(want int, f filter.Filter) expectation {
 func describeUnknownSource(x *execution, v *engine.View) (instead string, err error) {
 	known := v.Total(x.source) > 0
 	if !known {
-		err = v.Entries(v.Seq, 0, func(e engine.Entry) bool {
+		err = v.Entries(v.Seq, 0, func(e queue.Entry) bool {
 			known = e.Call.Source == x.source || changesSource(e, x.source)
 			return !known
 		})
@@ -149,7 +150,7 @@ func needingItems(check expectation) expectation {
 		err = x.look(func(v *engine.View) (err error) {
 			hadItems := v.Total(x.source) > 0
 			if !hadItems {
-				err = eachCallSinceReset(x.ctx, v, func(e engine.Entry) bool {
+				err = eachCallSinceReset(x.ctx, v, func(e queue.Entry) bool {
 					hadItems = changesSource(e, x.source)
 					return !hadItems
 				})
@@ -166,8 +167,8 @@ func needingItems(check expectation) expectation {
 	}
 }
 
-func changesSource(e engine.Entry, source string) bool {
-	return slices.ContainsFunc(e.Changes, func(c engine.Change) bool { return c.After.Source == source })
+func changesSource(e queue.Entry, source string) bool {
+	return slices.ContainsFunc(e.Changes, func(c queue.Change) bool { return c.After.Source == source })
 }
 
 func nothingToCheck(v *engine.View, source, reason string) string {
@@ -178,14 +179,14 @@ func nothingToCheck(v *engine.View, source, reason string) string {
 	return sentence
 }
 
-func refusalCodes() (codes []engine.Code) {
-	for code := engine.InvalidArgument; code.Valid(); code++ {
+func refusalCodes() (codes []queue.Code) {
+	for code := queue.InvalidArgument; code.Valid(); code++ {
 		codes = append(codes, code)
 	}
 	return codes
 }
 
-func expectRefused(want engine.Code) expectation {
+func expectRefused(want queue.Code) expectation {
 	return func(x *execution) (string, error) {
 		switch last := x.lastCall; {
 		case last == nil:
@@ -201,7 +202,7 @@ func expectRefused(want engine.Code) expectation {
 
 func expectPolled(want []word) expectation {
 	return func(x *execution) (string, error) {
-		if x.lastCall == nil || x.lastCall.op != engine.OpPoll {
+		if x.lastCall == nil || x.lastCall.op != queue.OpPoll {
 			return "the call before was not a successful poll", nil
 		}
 		got := x.lastCall.Items
@@ -241,15 +242,15 @@ func expectNoRefusals(f filter.Filter) expectation {
 // refusalCount describes the calls that a filter selects from the journal.
 type refusalCount struct {
 	calls, refusals int
-	first           engine.Entry // of the refusals
-	relevant        bool         // one is more than a setting or a move of the clock, or the filter asks for those
-	trimmed         bool         // the journal has dropped calls since the last reset
+	first           queue.Entry // of the refusals
+	relevant        bool        // one is more than a setting or a move of the clock, or the filter asks for those
+	trimmed         bool        // the journal has dropped calls since the last reset
 }
 
 func findRefusals(x *execution, f filter.Filter) (found refusalCount, err error) {
 	err = x.look(func(v *engine.View) error {
 		found.trimmed = trimmedSinceReset(v)
-		return eachCallSinceReset(x.ctx, v, func(e engine.Entry) bool {
+		return eachCallSinceReset(x.ctx, v, func(e queue.Entry) bool {
 			if !f.Call(e) {
 				return true
 			}
@@ -340,7 +341,7 @@ func parseAccessExpectation(a *args, first word) expectation {
 
 func expectAccess(person, id string, want bool) expectation {
 	return func(x *execution) (instead string, err error) {
-		err = x.lookAtItem(id, func(v *engine.View, it engine.Item) error {
+		err = x.lookAtItem(id, func(v *engine.View, it queue.Item) error {
 			decision, err := access.Check(v, person, it)
 			if !it.Exists() && it.LastCall() == 0 {
 				// A mistyped id must not pass as one that is well protected.

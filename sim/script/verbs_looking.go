@@ -9,6 +9,7 @@ import (
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/explain"
 	"github.com/indexq/indexq/engine/filter"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/search"
 	"github.com/indexq/indexq/engine/text"
 )
@@ -19,17 +20,17 @@ var getVerb = &verb{
 	help:     "Show an item, with its document.",
 	traits:   takesID | printsItems | printsList,
 	parse:    parseGet,
-	op:       engine.OpGet,
-	format:   func(c engine.Call) []string { return []string{text.Word(c.ID)} },
+	op:       queue.OpGet,
+	format:   func(c queue.Call) []string { return []string{text.Word(c.ID)} },
 }
 
 func parseGet(a *args) action {
-	get := callingOnItem(a, engine.Call{Op: engine.OpGet, ID: a.required("an id")})
+	get := callingOnItem(a, queue.Call{Op: queue.OpGet, ID: a.required("an id")})
 	return func(x *execution) error {
 		if err := get(x); err != nil {
 			return err
 		}
-		return x.lookAtItem(x.result.Items[0].ID, func(v *engine.View, it engine.Item) error {
+		return x.lookAtItem(x.result.Items[0].ID, func(v *engine.View, it queue.Item) error {
 			document, err := v.ReadDocument(it)
 			x.result.Document = explain.DocumentFields(document)
 			return err
@@ -47,7 +48,7 @@ var listVerb = &verb{
 		f := a.filter(filter.Items)
 		return func(x *execution) error {
 			x.result.Items = []Item{}
-			err := x.eachMatch(f, engine.IDOrder, func(it engine.Item, now engine.Time) {
+			err := x.eachMatch(f, engine.IDOrder, func(it queue.Item, now queue.Time) {
 				x.result.Items = append(x.result.Items, itemOf(it, now))
 			})
 			x.say(text.Count(len(x.result.Items), "item") + ".")
@@ -65,7 +66,7 @@ var whyVerb = &verb{
 	parse: func(a *args) action {
 		id := a.required("an id")
 		return func(x *execution) error {
-			return x.lookAtItem(id, func(v *engine.View, it engine.Item) error {
+			return x.lookAtItem(id, func(v *engine.View, it queue.Item) error {
 				answer, rules, err := explain.Why(v, x.source, it.ID)
 				x.result.Message = answer
 				x.result.Fired = rules
@@ -77,7 +78,7 @@ var whyVerb = &verb{
 	},
 }
 
-func showWhyHidden(x *execution, v *engine.View, it engine.Item) error {
+func showWhyHidden(x *execution, v *engine.View, it queue.Item) error {
 	sentence, rules, err := search.WhyHidden(v, it)
 	if sentence != "" {
 		x.result.FiredDocument |= rules
@@ -94,7 +95,7 @@ var historyVerb = &verb{
 	parse: func(a *args) action {
 		id := a.required("an id")
 		return func(x *execution) error {
-			return x.lookAtItem(id, func(v *engine.View, it engine.Item) error { return showHistory(x, v, it.ID) })
+			return x.lookAtItem(id, func(v *engine.View, it queue.Item) error { return showHistory(x, v, it.ID) })
 		}
 	},
 }
@@ -124,8 +125,8 @@ var ruleVerb = &verb{
 		if !given {
 			return showLastRules
 		}
-		book := append(engine.AllRules.List(), engine.AllDocumentRules.List()...)
-		i := slices.IndexFunc(book, func(rule engine.Rule) bool { return strings.EqualFold(rule.ID, id) })
+		book := append(queue.AllRules.List(), queue.AllDocumentRules.List()...)
+		i := slices.IndexFunc(book, func(rule queue.Rule) bool { return strings.EqualFold(rule.ID, id) })
 		if i < 0 {
 			a.fail(fmt.Errorf("unknown rule %s; a rule's id is a letter and a number, such as P3", text.Brief(id)))
 		}
@@ -147,6 +148,6 @@ func showLastRules(x *execution) error {
 	return nil
 }
 
-func sayRule(x *execution, rule engine.Rule) {
+func sayRule(x *execution, rule queue.Rule) {
 	x.sayf("%s (%s): %s", rule.ID, rule.Evidence, rule.Text)
 }

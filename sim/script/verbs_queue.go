@@ -9,14 +9,15 @@ import (
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
 	"github.com/indexq/indexq/engine/explain"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 )
 
-var pushTypes = []engine.PushType{
-	engine.PushModified,
-	engine.PushNotModified,
-	engine.PushRepositoryError,
-	engine.PushRequeue,
+var pushTypes = []queue.PushType{
+	queue.PushModified,
+	queue.PushNotModified,
+	queue.PushRepositoryError,
+	queue.PushRequeue,
 }
 
 var pushVerb = &verb{
@@ -30,22 +31,22 @@ var pushVerb = &verb{
 	help:   "Tell the queue about an item. The error options give the details of a repository error.",
 	traits: takesID,
 	parse:  parsePush,
-	op:     engine.OpPush,
+	op:     queue.OpPush,
 	format: formatPush,
 }
 
 func parsePush(a *args) action {
-	c := parseItemCall(a, engine.OpPush)
+	c := parseItemCall(a, queue.OpPush)
 	c.Error = parseError(a)
 	if name := a.option("type"); name != "" {
-		c.Type = choose(a, "type", name, append(slices.Clip(pushTypes), engine.PushUnspecified))
+		c.Type = choose(a, "type", name, append(slices.Clip(pushTypes), queue.PushUnspecified))
 	}
 	return func(x *execution) error { return x.callCreating(c) }
 }
 
-func formatPush(c engine.Call) []string {
+func formatPush(c queue.Call) []string {
 	words := []string{text.Word(c.ID), formatOption("queue", c.Queue)}
-	if c.Type != engine.PushUnspecified {
+	if c.Type != queue.PushUnspecified {
 		words = append(words, formatOption("type", strings.ToLower(c.Type.String())))
 	}
 	return slices.Concat(words, formatState(c), formatError(c.Error))
@@ -56,20 +57,20 @@ var pollVerb = &verb{
 	options: []option{
 		queueOption,
 		{name: "limit", value: "N"},
-		{name: "status", value: "S,S", choices: lowerNames(engine.Statuses())},
+		{name: "status", value: "S,S", choices: lowerNames(queue.Statuses())},
 	},
 	help:   "Return and reserve the most urgent items of a label.",
 	traits: printsItems,
 	parse: func(a *args) action {
-		return calling(engine.Call{
-			Op:       engine.OpPoll,
+		return calling(queue.Call{
+			Op:       queue.OpPoll,
 			Queue:    a.option("queue"),
 			Limit:    a.number("limit", a.option("limit")),
 			Statuses: parseStatuses(a, a.option("status")),
 		})
 	},
-	op: engine.OpPoll,
-	format: func(c engine.Call) []string {
+	op: queue.OpPoll,
+	format: func(c queue.Call) []string {
 		words := []string{formatOption("queue", c.Queue), formatNumber("limit", c.Limit)}
 		if c.Statuses != 0 {
 			words = append(words, formatOption("status", strings.ToLower(c.Statuses.String())))
@@ -78,13 +79,13 @@ var pollVerb = &verb{
 	},
 }
 
-func parseStatuses(a *args, list string) (statuses engine.StatusSet) {
+func parseStatuses(a *args, list string) (statuses queue.StatusSet) {
 	all := false
 	for name := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == ',' }) {
 		if sameName(name, "code-unspecified") {
 			all = true
 		} else {
-			statuses = statuses.With(choose(a, "status", name, engine.Statuses()))
+			statuses = statuses.With(choose(a, "status", name, queue.Statuses()))
 		}
 	}
 	if all {
@@ -108,12 +109,12 @@ var indexVerb = &verb{
 		"itemType of Google's Item.",
 	traits: takesID,
 	parse:  parseIndex,
-	op:     engine.OpIndex,
+	op:     queue.OpIndex,
 	format: formatIndex,
 }
 
 func parseIndex(a *args) action {
-	c := parseItemCall(a, engine.OpIndex)
+	c := parseItemCall(a, queue.OpIndex)
 	c.Container = a.option("container")
 	parseVersion(a, &c)
 	draft := parseDocument(a)
@@ -136,17 +137,17 @@ func parseIndex(a *args) action {
 }
 
 // addDocument takes the container and the hashes from the document, unless options give them.
-func addDocument(v *engine.View, source string, c *engine.Call, draft *documentDraft) error {
+func addDocument(v *engine.View, source string, c *queue.Call, draft *documentDraft) error {
 	document, err := draft.complete(v, source)
 	if err != nil {
 		return err
 	}
 	c.SetDocument(document)
 	content, metadata, data := document.Hashes()
-	c.Hashes = cmp.Or(c.Hashes, engine.Hashes{Content: content, Metadata: metadata, Data: data})
+	c.Hashes = cmp.Or(c.Hashes, queue.Hashes{Content: content, Metadata: metadata, Data: data})
 	container, err := document.ContainerID(source)
 	if err != nil {
-		return engine.Refusef(engine.InvalidArgument, "%v", err)
+		return queue.Refusef(queue.InvalidArgument, "%v", err)
 	}
 	if c.Container != "" || container == "" {
 		return nil
@@ -170,7 +171,7 @@ func showDocumentChanges(x *execution, v *engine.View) error {
 }
 
 // formatIndex leaves the document out, as the journal does. The recorder adds it.
-func formatIndex(c engine.Call) []string {
+func formatIndex(c queue.Call) []string {
 	return slices.Concat(
 		[]string{text.Word(c.ID), formatOption("queue", c.Queue), formatVersion(c)},
 		formatState(c),
@@ -185,10 +186,10 @@ var failVerb = &verb{
 	help:     "Make the processing of an indexed item fail, as Google's may do after the index call has succeeded.",
 	traits:   takesID,
 	parse: func(a *args) action {
-		return callingOnItem(a, engine.Call{Op: engine.OpFail, ID: a.required("an id"), Error: parseError(a)})
+		return callingOnItem(a, queue.Call{Op: queue.OpFail, ID: a.required("an id"), Error: parseError(a)})
 	},
-	op:     engine.OpFail,
-	format: func(c engine.Call) []string { return append([]string{text.Word(c.ID)}, formatError(c.Error)...) },
+	op:     queue.OpFail,
+	format: func(c queue.Call) []string { return append([]string{text.Word(c.ID)}, formatError(c.Error)...) },
 }
 
 var deleteVerb = &verb{
@@ -198,20 +199,20 @@ var deleteVerb = &verb{
 	help:     "Remove an item, and the items that it contains.",
 	traits:   takesID,
 	parse: func(a *args) action {
-		c := engine.Call{Op: engine.OpDelete, ID: a.required("an id")}
+		c := queue.Call{Op: queue.OpDelete, ID: a.required("an id")}
 		parseVersion(a, &c)
 		a.command.Removes = &c
 		return callingOnItem(a, c)
 	},
-	op:     engine.OpDelete,
-	format: func(c engine.Call) []string { return []string{text.Word(c.ID), formatVersion(c)} },
+	op:     queue.OpDelete,
+	format: func(c queue.Call) []string { return []string{text.Word(c.ID), formatVersion(c)} },
 }
 
 // Removal returns the call that a command with Removes would make in a data source, with its id as it is stored.
-func (c Command) Removal(v *engine.View, source string) (engine.Call, error) {
+func (c Command) Removal(v *engine.View, source string) (queue.Call, error) {
 	call := *c.Removes
 	call.Source = source
-	if call.Op != engine.OpDelete {
+	if call.Op != queue.OpDelete {
 		return call, nil
 	}
 	it, err := findItem(v, source, call.ID)
@@ -229,21 +230,21 @@ var sweepVerb = &verb{
 		if !named {
 			label = a.required("a label")
 		}
-		c := engine.Call{Op: engine.OpSweep, Queue: label}
+		c := queue.Call{Op: queue.OpSweep, Queue: label}
 		a.command.Removes = &c
 		return calling(c)
 	},
-	op:     engine.OpSweep,
-	format: func(c engine.Call) []string { return []string{text.Word(c.Label())} },
+	op:     queue.OpSweep,
+	format: func(c queue.Call) []string { return []string{text.Word(c.Label())} },
 }
 
 var unreserveVerb = &verb{
 	name:    "unreserve",
 	options: []option{queueOption},
 	help:    "End the reservation of every item that has a label.",
-	parse:   func(a *args) action { return calling(engine.Call{Op: engine.OpUnreserve, Queue: a.option("queue")}) },
-	op:      engine.OpUnreserve,
-	format:  func(c engine.Call) []string { return []string{formatOption("queue", c.Queue)} },
+	parse:   func(a *args) action { return calling(queue.Call{Op: queue.OpUnreserve, Queue: a.option("queue")}) },
+	op:      queue.OpUnreserve,
+	format:  func(c queue.Call) []string { return []string{formatOption("queue", c.Queue)} },
 }
 
 var expireVerb = &verb{
@@ -253,10 +254,10 @@ var expireVerb = &verb{
 	traits:   takesID,
 	parse: func(a *args) action {
 		id, _ := a.optional()
-		return callingOnItem(a, engine.Call{Op: engine.OpExpire, ID: id})
+		return callingOnItem(a, queue.Call{Op: queue.OpExpire, ID: id})
 	},
-	op: engine.OpExpire,
-	format: func(c engine.Call) []string {
+	op: queue.OpExpire,
+	format: func(c queue.Call) []string {
 		if c.ID == "" {
 			return nil
 		}
@@ -269,41 +270,41 @@ var advanceVerb = &verb{
 	operands: "DURATION",
 	help:     "Move the clock forward, for example by 90s, 4h or 7d.",
 	parse: func(a *args) action {
-		c := engine.Call{Op: engine.OpAdvance, Duration: a.duration(a.required("a duration"))}
+		c := queue.Call{Op: queue.OpAdvance, Duration: a.duration(a.required("a duration"))}
 		return func(x *execution) error {
 			err := x.call(c)
 			x.app.Debugger.RunLateWrites(x.app.Engine.Now())
 			return err
 		}
 	},
-	op:     engine.OpAdvance,
-	format: func(c engine.Call) []string { return []string{text.Duration(c.Duration)} },
+	op:     queue.OpAdvance,
+	format: func(c queue.Call) []string { return []string{text.Duration(c.Duration)} },
 }
 
-var settingNames = lowerNames(engine.AllSettings())
+var settingNames = lowerNames(queue.AllSettings())
 
 var setVerb = &verb{
 	name:     "set",
 	operands: strings.Join(settingNames, "|") + " DURATION | strict on|off",
 	help: "Change a setting. Deadlines that are already set do not change. " +
 		"strict refuses documents and schemas for faults that otherwise only get a finding.",
-	keywords: append(lowerNames(engine.AllSettings()), strictKeyword),
+	keywords: append(lowerNames(queue.AllSettings()), strictKeyword),
 	parse: func(a *args) action {
 		if a.keyword(strictKeyword) {
 			on := choose(a, "value", a.required("on or off"), []string{"on", "off"}) == "on"
-			return calling(engine.StrictCall(on))
+			return calling(queue.StrictCall(on))
 		}
-		setting := choose(a, "setting", a.required("a setting"), engine.AllSettings())
-		return calling(engine.Call{Op: engine.OpSet, Setting: setting, Duration: a.duration(a.required("a duration"))})
+		setting := choose(a, "setting", a.required("a setting"), queue.AllSettings())
+		return calling(queue.Call{Op: queue.OpSet, Setting: setting, Duration: a.duration(a.required("a duration"))})
 	},
-	op:     engine.OpSet,
+	op:     queue.OpSet,
 	format: formatSet,
 }
 
 const strictKeyword = "strict"
 
-func formatSet(c engine.Call) []string {
-	if c.Op == engine.OpStrict {
+func formatSet(c queue.Call) []string {
+	if c.Op == queue.OpStrict {
 		return []string{strictKeyword, cmp.Or(c.Payload, "off")}
 	}
 	return []string{c.Setting.String(), text.Duration(c.Duration)}
@@ -361,13 +362,13 @@ var resetVerb = &verb{
 	help: "Remove the items, checkpoints and schemas of all data sources, and all faults and breakpoints. " +
 		"The findings and the list of calls start again. The clock and the settings stay.",
 	parse:  func(*args) action { return reset },
-	op:     engine.OpReset,
-	format: func(engine.Call) []string { return nil },
+	op:     queue.OpReset,
+	format: func(queue.Call) []string { return nil },
 }
 
 // reset clears what is outside the store last, since the call may be cancelled.
 func reset(x *execution) error {
-	if err := x.call(engine.Call{Op: engine.OpReset}); err != nil {
+	if err := x.call(queue.Call{Op: queue.OpReset}); err != nil {
 		return err
 	}
 	clearFaults(x)

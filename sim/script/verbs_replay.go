@@ -15,6 +15,7 @@ import (
 	"github.com/indexq/indexq/engine/cloudsearch"
 	"github.com/indexq/indexq/engine/explain"
 	"github.com/indexq/indexq/engine/outfile"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/engine/transfer"
 	"github.com/indexq/indexq/sim/traverse"
@@ -96,7 +97,7 @@ func (s *saveRequest) withoutFile() string {
 }
 
 // moveToFile writes the script of a result to the request's file.
-func (s *saveRequest) moveToFile(result *Result) *engine.Refusal {
+func (s *saveRequest) moveToFile(result *Result) *queue.Refusal {
 	saved, calls := result.Script, cmp.Or(result.Count, new(0))
 	result.Script = ""
 	if err := outfile.Create(s.path, []byte(saved)); err != nil {
@@ -109,8 +110,8 @@ func (s *saveRequest) moveToFile(result *Result) *engine.Refusal {
 	return nil
 }
 
-func cannotSave(cause error) *engine.Refusal {
-	return engine.Refusef(engine.FailedPrecondition, "cannot save: %v", cause)
+func cannotSave(cause error) *queue.Refusal {
+	return queue.Refusef(queue.FailedPrecondition, "cannot save: %v", cause)
 }
 
 // findCalledID returns an id as the calls spell it. It refuses one that no call has named, whose script would be empty.
@@ -120,7 +121,7 @@ func findCalledID(v *engine.View, source, id string) (string, error) {
 		return it.ID, err
 	}
 	var called string
-	err = v.Entries(v.Seq, 0, func(e engine.Entry) bool {
+	err = v.Entries(v.Seq, 0, func(e queue.Entry) bool {
 		if e.Call.Source == source && cloudsearch.SameID(e.Call.ID, id) {
 			called = e.Call.ID
 		}
@@ -134,13 +135,13 @@ func findCalledID(v *engine.View, source, id string) (string, error) {
 		return "", err
 	}
 	message := fmt.Sprintf("no call in data source %s concerns %s. %s", text.Brief(source), text.Brief(id), namesake)
-	return "", engine.Refusef(engine.NotFound, "%s", strings.TrimSpace(message))
+	return "", queue.Refusef(queue.NotFound, "%s", strings.TrimSpace(message))
 }
 
 // requireWriting refuses to save where the user has not asked for it.
 func (x *execution) requireWriting(path string) error {
 	if x.played {
-		return engine.Refusef(engine.PermissionDenied, "a script that is played or recorded writes no files; use indexq run")
+		return queue.Refusef(queue.PermissionDenied, "a script that is played or recorded writes no files; use indexq run")
 	}
 	if err := x.requireFiles(); err != nil {
 		return err
@@ -153,9 +154,9 @@ func (x *execution) requireWriting(path string) error {
 
 // checkScriptWrites keeps somebody else's script from making a file that another program obeys, such as a shell's
 // profile. A typed command has no line.
-func checkScriptWrites(line int, path string) *engine.Refusal {
+func checkScriptWrites(line int, path string) *queue.Refusal {
 	if line > 0 && !strings.EqualFold(filepath.Ext(path), ".iq") {
-		return engine.Refusef(engine.PermissionDenied, "a script can save only to a file whose name ends in .iq")
+		return queue.Refusef(queue.PermissionDenied, "a script can save only to a file whose name ends in .iq")
 	}
 	return nil
 }
@@ -248,37 +249,37 @@ var checkpointVerb = &verb{
 	operands: "NAME VALUE",
 	help:     "Store a value under a name in the data source. An empty value removes it.",
 	parse: func(a *args) action {
-		c := engine.Call{Op: engine.OpCheckpoint, ID: a.required("a name"), Payload: a.required("a value")}
+		c := queue.Call{Op: queue.OpCheckpoint, ID: a.required("a name"), Payload: a.required("a value")}
 		return func(x *execution) error {
 			op, err := checkpointOp(x, c)
 			if err != nil {
 				return err
 			}
-			return x.call(engine.Call{Op: op, ID: c.ID, Payload: c.Payload})
+			return x.call(queue.Call{Op: op, ID: c.ID, Payload: c.Payload})
 		}
 	},
-	op:     engine.OpCheckpoint,
+	op:     queue.OpCheckpoint,
 	format: formatNameAndValue,
 }
 
-func formatNameAndValue(c engine.Call) []string {
+func formatNameAndValue(c queue.Call) []string {
 	return []string{text.Word(c.ID), text.Word(c.Payload)}
 }
 
 // checkpointOp keeps scripts working that were written when the traversal kept its state in checkpoints. A saved
 // script sets that state in the traversal's name. A lesson removes it, where the user has stored no such checkpoint.
-func checkpointOp(x *execution, c engine.Call) (op engine.Op, err error) {
+func checkpointOp(x *execution, c queue.Call) (op queue.Op, err error) {
 	if !traverse.IsRecordName(c.ID) {
-		return engine.OpCheckpoint, nil
+		return queue.OpCheckpoint, nil
 	}
 	if x.connector == traverse.Connector {
-		return engine.OpTraversal, nil
+		return queue.OpTraversal, nil
 	}
-	op = engine.OpCheckpoint
+	op = queue.OpCheckpoint
 	err = x.look(func(v *engine.View) error {
 		stored, err := v.Checkpoint(x.source, c.ID)
 		if stored == "" && c.Payload == "" {
-			op = engine.OpTraversal
+			op = queue.OpTraversal
 		}
 		return err
 	})
@@ -291,9 +292,9 @@ var traversalStateVerb = &verb{
 	help: "Set a value that the built-in traversal keeps in the store. The one named traversal is the label to fill " +
 		"next. An empty value removes it.",
 	parse: func(a *args) action {
-		return calling(engine.Call{Op: engine.OpTraversal, ID: a.required("a name"), Payload: a.required("a value")})
+		return calling(queue.Call{Op: queue.OpTraversal, ID: a.required("a name"), Payload: a.required("a value")})
 	},
-	op:     engine.OpTraversal,
+	op:     queue.OpTraversal,
 	format: formatNameAndValue,
 }
 
@@ -304,13 +305,13 @@ var restoreVerb = &verb{
 		"was imported, or is older than the journal.",
 	parse: func(a *args) action {
 		line := a.required("an item")
-		records := func() iter.Seq2[engine.Record, error] {
+		records := func() iter.Seq2[queue.Record, error] {
 			return transfer.Import{AllowEmpty: true, Exact: true}.Records(strings.NewReader(line))
 		}
 		for _, err := range records() {
 			a.fail(err)
 		}
-		return func(x *execution) error { return x.call(engine.Call{Op: engine.OpImport, Records: records()}) }
+		return func(x *execution) error { return x.call(queue.Call{Op: queue.OpImport, Records: records()}) }
 	},
 }
 
@@ -353,6 +354,6 @@ func parseRevert(a *args) action {
 				targets = append(targets, next-min(next, uint64(ago)))
 			}
 		}
-		return x.call(engine.Call{Op: engine.OpRevert, Targets: targets})
+		return x.call(queue.Call{Op: queue.OpRevert, Targets: targets})
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/explain"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/sim/app"
 	"github.com/indexq/indexq/sim/repo"
@@ -153,11 +154,11 @@ type traversalAccount struct {
 	omitted   int // remarks on single documents
 }
 
-func (t *traversalAccount) stage(c engine.Call) (engine.Entry, error) {
+func (t *traversalAccount) stage(c queue.Call) (queue.Entry, error) {
 	entry, err := t.x.stage(c)
 	switch {
-	case err != nil || c.Op == engine.OpTraversal:
-	case c.Op == engine.OpSweep:
+	case err != nil || c.Op == queue.OpTraversal:
+	case c.Op == queue.OpSweep:
 		t.x.result.Count = &entry.Count
 	case t.firstCall == nil:
 		t.firstCall = []string{Format(entry.Call), explain.Call(entry)}
@@ -265,14 +266,14 @@ func editSample(x *execution, edit sampleEdit, id, content string) error {
 	switch {
 	case x.app.Folder != nil:
 		x.unrepeatable = true
-		return engine.Refusef(engine.FailedPrecondition,
+		return queue.Refusef(queue.FailedPrecondition,
 			"indexq only reads %s: change its files with another program", text.Brief(x.app.Folder.Path))
 	case id == "":
-		return engine.Refusef(engine.InvalidArgument, "the document's id is empty")
+		return queue.Refusef(queue.InvalidArgument, "the document's id is empty")
 	case edit.creates && exists:
-		return engine.Refusef(engine.FailedPrecondition, "the repository already has %s", text.Brief(id))
+		return queue.Refusef(queue.FailedPrecondition, "the repository already has %s", text.Brief(id))
 	case !edit.creates && !exists:
-		return engine.Refusef(engine.NotFound, "the repository has no document %s", text.Brief(id))
+		return queue.Refusef(queue.NotFound, "the repository has no document %s", text.Brief(id))
 	}
 	x.app.SetSample(edit.apply(sample, id, content))
 	x.result.Touched = id
@@ -350,7 +351,7 @@ func fillWithSample(x *execution) error {
 	x.keepsUndoHistory = true
 	err := x.look(func(v *engine.View) error {
 		if x.app.Folder != nil || len(v.Sources()) > 0 {
-			return engine.Refusef(engine.FailedPrecondition, "sample needs an empty store, and no --repo")
+			return queue.Refusef(queue.FailedPrecondition, "sample needs an empty store, and no --repo")
 		}
 		return nil
 	})

@@ -8,6 +8,7 @@ import (
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/sim/repo"
 )
@@ -72,7 +73,7 @@ func PendingChanges(ctx context.Context, e *engine.Engine, repository repo.Repos
 	}
 	stored := make([]bool, len(listing))
 	err = e.Look(func(v *engine.View) error {
-		return v.Each(engine.Scan{Source: source, Order: engine.IDOrder}, func(it engine.Item) bool {
+		return v.Each(engine.Scan{Source: source, Order: engine.IDOrder}, func(it queue.Item) bool {
 			position, listed := slices.BinarySearch(listing, it.ID)
 			if !listed { // a connector escapes its ids
 				position, listed = slices.BinarySearch(listing, cloudsearch.DisplayID(it.ID))
@@ -96,7 +97,7 @@ func PendingChanges(ctx context.Context, e *engine.Engine, repository repo.Repos
 	return changes, cmp.Or(err, ctx.Err())
 }
 
-func (c *Changes) compare(it engine.Item, id string, repository repo.Repository) {
+func (c *Changes) compare(it queue.Item, id string, repository repo.Repository) {
 	if it.Version == "" {
 		c.Added = append(c.Added, id)
 		return

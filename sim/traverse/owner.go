@@ -10,6 +10,7 @@ import (
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/explain"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/sim/repo"
 )
@@ -42,8 +43,8 @@ func (t Stepper) hasForeignWrites(v *engine.View, checked uint64) (found bool, e
 	if checked == v.Seq {
 		return false, nil
 	}
-	err = v.Entries(checked+1, v.Seq, func(e engine.Entry) bool {
-		found = foreignWriter(e.Call) != "" && (e.Call.Source == t.Source || e.Call.Op == engine.OpImport)
+	err = v.Entries(checked+1, v.Seq, func(e queue.Entry) bool {
+		found = foreignWriter(e.Call) != "" && (e.Call.Source == t.Source || e.Call.Op == queue.OpImport)
 		return !found
 	})
 	return found, err
@@ -60,7 +61,7 @@ func (t Stepper) refuseForeignItems(ctx context.Context, v *engine.View, checked
 		return err
 	}
 	var failure error
-	err = v.Each(engine.Scan{Source: t.Source, Order: engine.IDOrder}, func(it engine.Item) bool {
+	err = v.Each(engine.Scan{Source: t.Source, Order: engine.IDOrder}, func(it queue.Item) bool {
 		looksOwn := label != "" && looksTraversed(it, interrupted)
 		if looksOwn && !foreignWrites {
 			return true // saves reading the history of each file of a large folder
@@ -71,7 +72,7 @@ func (t Stepper) refuseForeignItems(ctx context.Context, v *engine.View, checked
 		}
 		failure = cmp.Or(err, ctx.Err())
 		if failure == nil && writer != "" {
-			failure = engine.Refusef(engine.FailedPrecondition,
+			failure = queue.Refusef(queue.FailedPrecondition,
 				"data source %s holds items from %s, such as %s, and a traversal could sweep them: "+
 					"switch to another source", text.Brief(t.Source), writer, explain.ID(it.ID))
 		}
@@ -81,9 +82,9 @@ func (t Stepper) refuseForeignItems(ctx context.Context, v *engine.View, checked
 }
 
 // foreignWriter names who makes a call that stores items, unless that is the user or a traversal.
-func foreignWriter(c engine.Call) string {
+func foreignWriter(c queue.Call) string {
 	switch {
-	case c.Op == engine.OpImport:
+	case c.Op == queue.OpImport:
 		return "an import or a pull"
 	case isWrite(c) && (c.Wire != nil || c.Connector != "" && c.Connector != Connector):
 		return "a connector"
@@ -91,11 +92,11 @@ func foreignWriter(c engine.Call) string {
 	return ""
 }
 
-func isWrite(c engine.Call) bool { return c.Op == engine.OpPush || c.Op == engine.OpIndex }
+func isWrite(c queue.Call) bool { return c.Op == queue.OpPush || c.Op == queue.OpIndex }
 
 // findForeignWriter follows an item's history back to its creation, or to a traversal's write. It is not known if the
 // journal ends before that.
-func findForeignWriter(v *engine.View, it engine.Item) (writer string, known bool, err error) {
+func findForeignWriter(v *engine.View, it queue.Item) (writer string, known bool, err error) {
 	for limit := 1; ; limit *= 8 { // the last call usually decides
 		events, err := v.HistoryOf(it, limit)
 		for _, event := range events {
@@ -120,20 +121,20 @@ var (
 )
 
 // looksTraversed reports whether an item is just as a traversal leaves one.
-func looksTraversed(it engine.Item, interrupted bool) bool {
+func looksTraversed(it queue.Item, interrupted bool) bool {
 	switch {
 	case it.Queue != "A" && it.Queue != "B":
 		return false
 	case !it.Indexed():
 		return interrupted || len(it.Errors) > 0
 	}
-	return it.Digest == engine.Digest{} && automaticVersion.MatchString(it.Version) &&
+	return it.Digest == queue.Digest{} && automaticVersion.MatchString(it.Version) &&
 		repositoryHash.MatchString(it.Hashes.Content)
 }
 
 // MirrorsFolder reports whether a real folder has been traversed into a data source.
 func MirrorsFolder(v *engine.View, source string) (bool, error) {
-	kind, err := v.Named(engine.NamedKey{Kind: engine.NamedTraversal, Scope: source, Name: kindRecord})
+	kind, err := v.Named(queue.NamedKey{Kind: queue.NamedTraversal, Scope: source, Name: kindRecord})
 	return kind != "", err
 }
 
@@ -147,7 +148,7 @@ func (t Stepper) claimSource(ctx context.Context, traversedBefore bool) error {
 	folder, isFolder := t.Repo.(*repo.Folder)
 	switch {
 	case !isFolder && kind != "":
-		return engine.Refusef(engine.FailedPrecondition,
+		return queue.Refusef(queue.FailedPrecondition,
 			"data source %s mirrors a folder, and traversing the sample would sweep its items: "+
 				"start with --repo, or switch to another source", text.Brief(t.Source))
 	case !isFolder:
@@ -188,13 +189,13 @@ func (t Stepper) refuseOtherOrigin(ctx context.Context, v *engine.View, folder *
 		return nil
 	}
 	if stored == sampleOrigin {
-		return engine.Refusef(engine.FailedPrecondition,
+		return queue.Refusef(queue.FailedPrecondition,
 			"data source %s mirrors the sample, and traversing a folder would sweep its items: "+
 				"switch to an unused one with the command source NAME", text.Brief(t.Source))
 	}
 	if stored == "" { // an earlier release noted no origin, so the items have to tell
 		found := 0
-		err := v.Each(engine.Scan{Source: t.Source, Order: engine.IDOrder}, func(it engine.Item) bool {
+		err := v.Each(engine.Scan{Source: t.Source, Order: engine.IDOrder}, func(it queue.Item) bool {
 			if folder.Has(it.ID) {
 				found++
 			}
@@ -204,7 +205,7 @@ func (t Stepper) refuseOtherOrigin(ctx context.Context, v *engine.View, folder *
 			return err
 		}
 	}
-	return engine.Refusef(engine.FailedPrecondition,
+	return queue.Refusef(queue.FailedPrecondition,
 		"data source %s mirrors another folder, and traversing this one would sweep its items: "+
 			"switch to an unused one with the command source NAME. If it is the same folder, or has only moved, "+
 			"say so with: traversal-state %s %s", text.Brief(t.Source), originRecord, movedOrigin)

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/queue"
 )
 
 // Progress is how far a traversal has come, as far as its calls tell. So it follows any connector, whatever its labels.
@@ -23,10 +24,10 @@ type Progress struct {
 }
 
 // After returns the progress after one more call to a data source.
-func (p Progress) After(source string, e engine.Entry) Progress {
+func (p Progress) After(source string, e queue.Entry) Progress {
 	c := e.Call
-	if c.Op == engine.OpImport {
-		inSource := func(change engine.Change) bool { return change.After.Source == source }
+	if c.Op == queue.OpImport {
+		inSource := func(change queue.Change) bool { return change.After.Source == source }
 		p.Foreign = p.Foreign || slices.ContainsFunc(e.Changes, inSource)
 	}
 	if c.Source != source {
@@ -36,19 +37,19 @@ func (p Progress) After(source string, e engine.Entry) Progress {
 		p.Foreign = foreignWriter(c) != "" || p.Foreign && c.Connector != Connector
 	}
 	switch c.Op {
-	case engine.OpPush:
+	case queue.OpPush:
 		p = p.afterPush(c)
-	case engine.OpPoll:
+	case queue.OpPoll:
 		p.Phase = Poll
-	case engine.OpIndex:
+	case queue.OpIndex:
 		if !p.pushes {
 			p = p.filling(c.Label())
 		}
 		p.Phase = Index
-	case engine.OpSweep:
+	case queue.OpSweep:
 		p.Phase, p.Old = Sweep, c.Label()
 		p.Later = p.Later || e.Count > 0
-	case engine.OpTraversal:
+	case queue.OpTraversal:
 		p = p.afterRecord(c)
 	default:
 		return p
@@ -58,15 +59,15 @@ func (p Progress) After(source string, e engine.Entry) Progress {
 }
 
 // afterPush takes a push that answers a poll for part of the polling.
-func (p Progress) afterPush(c engine.Call) Progress {
-	if c.Type != engine.PushUnspecified && c.Type != engine.PushModified && p.Filling != "" {
+func (p Progress) afterPush(c queue.Call) Progress {
+	if c.Type != queue.PushUnspecified && c.Type != queue.PushModified && p.Filling != "" {
 		return p
 	}
 	p.Phase, p.pushes = Push, true
 	return p.filling(c.Label())
 }
 
-func (p Progress) afterRecord(c engine.Call) Progress {
+func (p Progress) afterRecord(c queue.Call) Progress {
 	label, begins := strings.CutSuffix(c.Payload, underWay)
 	switch {
 	case c.ID != labelRecord:
@@ -88,18 +89,18 @@ func (p Progress) filling(label string) Progress {
 }
 
 // CallsInForce returns up to limit of the newest calls, oldest first, without those that were undone or reset.
-func CallsInForce(v *engine.View, limit int) (calls []engine.Entry, err error) {
+func CallsInForce(v *engine.View, limit int) (calls []queue.Entry, err error) {
 	if v.Seq == 0 {
 		return nil, nil
 	}
 	undone := map[uint64]bool{}
-	err = v.Entries(v.Seq, 0, func(e engine.Entry) bool {
+	err = v.Entries(v.Seq, 0, func(e queue.Entry) bool {
 		limit--
 		switch {
 		case undone[e.Seq]:
-		case e.Call.Op == engine.OpReset && e.Refusal == nil:
+		case e.Call.Op == queue.OpReset && e.Refusal == nil:
 			return false
-		case e.Call.Op == engine.OpRevert && e.Refusal == nil:
+		case e.Call.Op == queue.OpRevert && e.Refusal == nil:
 			for _, target := range e.Call.Targets {
 				undone[target] = true
 			}

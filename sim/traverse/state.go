@@ -4,7 +4,7 @@ package traverse
 import (
 	"fmt"
 
-	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/queue"
 )
 
 // Phase is what a traversal does next.
@@ -37,10 +37,10 @@ type State struct {
 	// Blocked says why this traversal must not sweep.
 	Blocked string
 
-	checked    uint64        // the newest call that checkOwnership has covered
-	singleID   string        // the document of a walkthrough
-	polled     []engine.Item // reserved, and not indexed yet
-	skipErrors bool          // a polled document was unreadable; polling ERROR again might never end
+	checked    uint64       // the newest call that checkOwnership has covered
+	singleID   string       // the document of a walkthrough
+	polled     []queue.Item // reserved, and not indexed yet
+	skipErrors bool         // a polled document was unreadable; polling ERROR again might never end
 }
 
 // Other returns the label that is not this one.
@@ -98,7 +98,7 @@ func (s State) sweepNarration() string {
 }
 
 // Leaves reports whether the traversal has finished pushing and left the item under the label that it will sweep.
-func (s State) Leaves(it engine.Item) bool {
+func (s State) Leaves(it queue.Item) bool {
 	willSweep := !s.Single && s.Phase > Push && s.Phase <= Sweep && s.Blocked == ""
 	return willSweep && it.Exists() && it.Queue == Other(s.Label)
 }
@@ -117,7 +117,7 @@ func (s State) SamePhase(other State) bool {
 // StopEarly gives up pushing, as a connector does that mistakes an error for the end of its listing.
 func (s State) StopEarly() (State, error) {
 	if s.Phase != Push || s.Single {
-		return s, engine.Refusef(engine.FailedPrecondition, "a traversal can be stopped early only while it pushes")
+		return s, queue.Refusef(queue.FailedPrecondition, "a traversal can be stopped early only while it pushes")
 	}
 	s.Phase = Poll
 	return s, nil

@@ -10,6 +10,7 @@ import (
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/explain"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/sim/repo"
 )
@@ -23,12 +24,12 @@ type Stepper struct {
 	Repo   repo.Repository
 	Source string
 	// Call makes each call, so that the caller can keep track of them.
-	Call func(engine.Call) (engine.Entry, error)
+	Call func(queue.Call) (queue.Entry, error)
 	// Listed is told how many documents a listing has found so far.
 	Listed func(int)
 }
 
-func (t Stepper) call(c engine.Call) (engine.Entry, error) {
+func (t Stepper) call(c queue.Call) (queue.Entry, error) {
 	c.Source = t.Source
 	c.Connector = Connector
 	return t.Call(c)
@@ -45,7 +46,7 @@ func (t Stepper) Step(ctx context.Context, s State) (next State, remark string, 
 		return s, "", err
 	}
 	call := t.Call
-	t.Call = func(c engine.Call) (engine.Entry, error) {
+	t.Call = func(c queue.Call) (queue.Entry, error) {
 		entry, err := call(c)
 		if entry.Seq == checked+1 {
 			checked++
@@ -105,14 +106,14 @@ func (t Stepper) start(ctx context.Context) (State, string, error) {
 		return s, remark, t.save(labelRecord, s.Label+underWay)
 	}
 	// What the interrupted traversal had polled would stay reserved for hours.
-	_, err = t.call(engine.Call{Op: engine.OpUnreserve, Queue: s.Label})
+	_, err = t.call(queue.Call{Op: queue.OpUnreserve, Queue: s.Label})
 	return s, remark + " The last traversal was interrupted, so this one uses the same label.", err
 }
 
 // Walk begins the walkthrough of one document, under the label that was filled last.
 func (t Stepper) Walk(ctx context.Context, s State, id string) (State, error) {
 	if s.Phase != Idle && !s.Single {
-		return s, engine.Refusef(engine.FailedPrecondition, "a traversal is under way: finish it first")
+		return s, queue.Refusef(queue.FailedPrecondition, "a traversal is under way: finish it first")
 	}
 	if _, err := t.checkOwnership(ctx, 0); err != nil {
 		return s, err
@@ -149,7 +150,7 @@ func (t Stepper) push(s *State) (remark string, err error) {
 	if err != nil {
 		return "", t.reportError(s, id, err)
 	}
-	entry, err := t.call(engine.Call{Op: engine.OpPush, ID: id, Queue: s.Label, Hashes: engine.Hashes{Content: hash}})
+	entry, err := t.call(queue.Call{Op: queue.OpPush, ID: id, Queue: s.Label, Hashes: queue.Hashes{Content: hash}})
 	if entry.Refusal != nil {
 		s.Refused++
 	}
@@ -159,19 +160,19 @@ func (t Stepper) push(s *State) (remark string, err error) {
 // LosePush has the next push refused, and goes on as a connector does that does not try it again.
 func (t Stepper) LosePush(s State) (next State, id string, err error) {
 	if s.Phase != Push || s.Single {
-		return s, "", engine.Refusef(engine.FailedPrecondition, "a push can be lost only while a traversal pushes")
+		return s, "", queue.Refusef(queue.FailedPrecondition, "a push can be lost only while a traversal pushes")
 	}
 	id = s.Listing[s.Pushed]
 	s.Pushed++
 	if s.Pushed == len(s.Listing) {
 		s.Phase = Poll
 	}
-	_, err = t.call(engine.Call{
-		Op:     engine.OpPush,
+	_, err = t.call(queue.Call{
+		Op:     queue.OpPush,
 		ID:     id,
 		Queue:  s.Label,
-		Refuse: engine.Refusef(engine.Unavailable, "the push was lost"),
-		Wire:   &engine.Wire{Injected: true},
+		Refuse: queue.Refusef(queue.Unavailable, "the push was lost"),
+		Wire:   &queue.Wire{Injected: true},
 	})
 	return s, id, err
 }
@@ -179,22 +180,22 @@ func (t Stepper) LosePush(s State) (next State, id string, err error) {
 // reportError names the label, so that the sweep does not remove an unreadable document.
 func (t Stepper) reportError(s *State, id string, cause error) error {
 	s.Unreadable++
-	_, err := t.call(engine.Call{
-		Op:    engine.OpPush,
+	_, err := t.call(queue.Call{
+		Op:    queue.OpPush,
 		ID:    id,
 		Queue: s.Label,
-		Type:  engine.PushRepositoryError,
-		Error: &engine.RepositoryError{Message: strings.ToValidUTF8(fmt.Sprintf("%.2000s", cause), "?")},
+		Type:  queue.PushRepositoryError,
+		Error: &queue.RepositoryError{Message: strings.ToValidUTF8(fmt.Sprintf("%.2000s", cause), "?")},
 	})
 	return err
 }
 
 func (t Stepper) poll(s *State) (remark string, err error) {
-	statuses := engine.StatusSet(0).With(engine.Modified).With(engine.NewItem)
+	statuses := queue.StatusSet(0).With(queue.Modified).With(queue.NewItem)
 	if !s.skipErrors {
-		statuses = statuses.With(engine.Error)
+		statuses = statuses.With(queue.Error)
 	}
-	entry, err := t.call(engine.Call{Op: engine.OpPoll, Queue: s.Label, Statuses: statuses})
+	entry, err := t.call(queue.Call{Op: queue.OpPoll, Queue: s.Label, Statuses: statuses})
 	if err != nil {
 		return "", err
 	}
@@ -225,7 +226,7 @@ func (s State) phaseForPolled(otherwise Phase) Phase {
 func (t Stepper) describeUnfinished(label string) (remark string, err error) {
 	err = t.Engine.Look(func(v *engine.View) error {
 		counts := v.CountsOf(t.Source, label)
-		if unfinished := counts.Total() - counts.ByStatus[engine.Accepted]; unfinished > 0 {
+		if unfinished := counts.Total() - counts.ByStatus[queue.Accepted]; unfinished > 0 {
 			remark = fmt.Sprintf("Reserved or waiting, and so left for later: %s.", text.Count(unfinished, "item"))
 		}
 		return nil
@@ -239,7 +240,7 @@ func (t Stepper) index(s *State) (remark string, err error) {
 	s.Phase = s.phaseForPolled(Poll)
 	hash, err := t.Repo.Hash(it.ID)
 	if errors.Is(err, fs.ErrNotExist) {
-		_, err = t.call(engine.Call{Op: engine.OpDelete, ID: it.ID, AutoVersion: true})
+		_, err = t.call(queue.Call{Op: queue.OpDelete, ID: it.ID, AutoVersion: true})
 		return fmt.Sprintf("Deleted %s: the traversal polled it, and the repository has no such document.%s",
 			explain.ID(it.ID), t.adviceToKeep(it)), err
 	}
@@ -248,19 +249,19 @@ func (t Stepper) index(s *State) (remark string, err error) {
 		return "", t.reportError(s, it.ID, err)
 	}
 	s.Indexed++
-	_, err = t.call(engine.Call{
-		Op:          engine.OpIndex,
+	_, err = t.call(queue.Call{
+		Op:          queue.OpIndex,
 		ID:          it.ID,
 		Queue:       s.Label,
 		AutoVersion: true,
 		Payload:     it.Payload,
-		Hashes:      engine.Hashes{Content: hash},
+		Hashes:      queue.Hashes{Content: hash},
 	})
 	return "", err
 }
 
 // adviceToKeep speaks to a user who pushed an id by hand. What a traversal has indexed has a hash.
-func (t Stepper) adviceToKeep(removed engine.Item) string {
+func (t Stepper) adviceToKeep(removed queue.Item) string {
 	if _, isSample := t.Repo.(repo.Tree); !isSample || removed.Hashes.Content != "" {
 		return ""
 	}
@@ -270,10 +271,10 @@ func (t Stepper) adviceToKeep(removed engine.Item) string {
 func (t Stepper) sweep(s *State) (remark string, err error) {
 	if s.Blocked != "" {
 		s.Phase = Idle
-		return "", engine.Refusef(engine.Unavailable,
+		return "", queue.Refusef(queue.Unavailable,
 			"nothing was swept and the labels stay, because the repository cannot be listed completely: %s", s.Blocked)
 	}
-	entry, err := t.call(engine.Call{Op: engine.OpSweep, Queue: Other(s.Label)})
+	entry, err := t.call(queue.Call{Op: queue.OpSweep, Queue: Other(s.Label)})
 	if err != nil {
 		return "", err
 	}
@@ -284,7 +285,7 @@ func (t Stepper) sweep(s *State) (remark string, err error) {
 	return t.describeSweep(entry), nil
 }
 
-func (t Stepper) describeSweep(entry engine.Entry) string {
+func (t Stepper) describeSweep(entry queue.Entry) string {
 	var gone, stillThere []string
 	var advice string
 	for _, change := range entry.Changes {
@@ -328,14 +329,14 @@ func IsRecordName(name string) bool { return name == labelRecord || name == kind
 
 func (t Stepper) load(name string) (value string, err error) {
 	err = t.Engine.Look(func(v *engine.View) error {
-		value, err = v.Named(engine.NamedKey{Kind: engine.NamedTraversal, Scope: t.Source, Name: name})
+		value, err = v.Named(queue.NamedKey{Kind: queue.NamedTraversal, Scope: t.Source, Name: name})
 		return err
 	})
 	return value, err
 }
 
 func (t Stepper) save(name, value string) error {
-	_, err := t.call(engine.Call{Op: engine.OpTraversal, ID: name, Payload: value})
+	_, err := t.call(queue.Call{Op: queue.OpTraversal, ID: name, Payload: value})
 	return err
 }
 

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/sim/app"
 	"github.com/indexq/indexq/sim/script"
@@ -49,13 +50,13 @@ type settingFlags struct {
 	Strict       bool   `help:"Refuse documents and schemas for faults that otherwise only get a finding."`
 }
 
-func (f settingFlags) values() map[engine.Setting]string {
-	return map[engine.Setting]string{
-		engine.SettingReservation:  f.Reservation,
-		engine.SettingBackoff:      f.Backoff,
-		engine.SettingBackoffMax:   f.BackoffMax,
-		engine.SettingAcceptedHold: f.AcceptedHold,
-		engine.SettingRetention:    f.Retention,
+func (f settingFlags) values() map[queue.Setting]string {
+	return map[queue.Setting]string{
+		queue.SettingReservation:  f.Reservation,
+		queue.SettingBackoff:      f.Backoff,
+		queue.SettingBackoffMax:   f.BackoffMax,
+		queue.SettingAcceptedHold: f.AcceptedHold,
+		queue.SettingRetention:    f.Retention,
 	}
 }
 
@@ -63,7 +64,7 @@ func (f settingFlags) values() map[engine.Setting]string {
 func (f settingFlags) commands() ([]script.Command, error) {
 	values := f.values()
 	var commands []script.Command
-	for _, setting := range engine.AllSettings() {
+	for _, setting := range queue.AllSettings() {
 		if values[setting] == "" {
 			continue
 		}

@@ -9,8 +9,8 @@ import (
 	"sync"
 	"syscall"
 
-	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/explain"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/rest"
 	"github.com/indexq/indexq/sim/app"
 	"github.com/indexq/indexq/sim/script"
@@ -45,11 +45,11 @@ func (c serveCommand) serve(ctx context.Context, a *app.App, listener net.Listen
 	}
 	var server *rest.Server
 	var hinted sync.Once
-	logCall := func(entry engine.Entry) {
+	logCall := func(entry queue.Entry) {
 		if !c.Quiet {
 			log.print(explain.Line(entry))
 		}
-		if entry.Call.Op != engine.OpPoll {
+		if entry.Call.Op != queue.OpPoll {
 			return
 		}
 		if hint := server.Hint(); hint != "" {

@@ -14,8 +14,8 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"github.com/charmbracelet/x/term"
 
-	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/outfile"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/sim/harness"
 	"github.com/indexq/indexq/tui/internal/workbench"
@@ -155,9 +155,9 @@ func (c testCommand) options() (harness.TestOptions, error) {
 	return options, cmp.Or(commandErr, ignoredErr, settingsErr, reversedErr, withErr, withoutErr)
 }
 
-func (c testCommand) reversed() (rules engine.Rules, err error) {
-	byID := map[string]engine.Rules{}
-	for _, guess := range engine.Guesses() {
+func (c testCommand) reversed() (rules queue.Rules, err error) {
+	byID := map[string]queue.Rules{}
+	for _, guess := range queue.Guesses() {
 		byID[guess.Rule.IDs()[0]] = guess.Rule
 	}
 	for _, word := range c.Reverse {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/explain"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/engine/transfer"
 	"github.com/indexq/indexq/sim/app"
@@ -50,8 +51,8 @@ func (c importCommand) Run(ctx context.Context) error {
 	return c.withCreated(ctx, func(ctx context.Context, a *app.App) error {
 		records := transfer.Import{AllowEmpty: c.AllowEmpty, Warn: printWarning}.Files(c.Files)
 		progress := itemProgress{out: os.Stderr, shownAt: time.Now()} // a quick import shows none
-		entry, err := a.Engine.StageContext(ctx, engine.Call{
-			Op:       engine.OpImport,
+		entry, err := a.Engine.StageContext(ctx, queue.Call{
+			Op:       queue.OpImport,
 			Records:  transfer.ReadAhead(ctx, records),
 			Progress: func(done, _ int) { progress.show(done, time.Now()) },
 		})

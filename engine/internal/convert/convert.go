@@ -4,15 +4,15 @@ package convert
 import (
 	"cmp"
 
-	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
+	"github.com/indexq/indexq/engine/queue"
 )
 
 // Queued returns an item as push and poll show it: without its document.
-func Queued(it *engine.Item) cloudsearch.Item { return withDocument(it, cloudsearch.Document{}) }
+func Queued(it *queue.Item) cloudsearch.Item { return withDocument(it, cloudsearch.Document{}) }
 
 // Whole returns an item with its stored document.
-func Whole(it *engine.Item, document []byte) cloudsearch.Item {
+func Whole(it *queue.Item, document []byte) cloudsearch.Item {
 	out := withDocument(it, *cloudsearch.ReadDocument(document))
 	if it.Container != "" {
 		out.Metadata = new(cloudsearch.OrZero(out.Metadata))
@@ -22,13 +22,13 @@ func Whole(it *engine.Item, document []byte) cloudsearch.Item {
 }
 
 // Returned returns an item as get and list show it.
-func Returned(it *engine.Item, document []byte) cloudsearch.Item {
+func Returned(it *queue.Item, document []byte) cloudsearch.Item {
 	out := Whole(it, document)
 	out.AsReturned()
 	return out
 }
 
-func withDocument(it *engine.Item, document cloudsearch.Document) cloudsearch.Item {
+func withDocument(it *queue.Item, document cloudsearch.Document) cloudsearch.Item {
 	out := cloudsearch.Item{
 		Name:     cloudsearch.ItemName(it.Source, it.ID),
 		Queue:    it.Queue,
@@ -43,7 +43,7 @@ func withDocument(it *engine.Item, document cloudsearch.Document) cloudsearch.It
 	return out
 }
 
-func statusOf(it *engine.Item) *cloudsearch.ItemStatus {
+func statusOf(it *queue.Item) *cloudsearch.ItemStatus {
 	status := &cloudsearch.ItemStatus{Code: cloudsearch.StatusCode(it.Status.String())}
 	for _, e := range it.Errors {
 		status.RepositoryErrors = append(status.RepositoryErrors, cloudsearch.RepositoryError{
@@ -64,21 +64,21 @@ func statusOf(it *engine.Item) *cloudsearch.ItemStatus {
 }
 
 // Hashes returns the hashes of a document.
-func Hashes(document *cloudsearch.Document) engine.Hashes {
+func Hashes(document *cloudsearch.Document) queue.Hashes {
 	content, metadata, data := document.Hashes()
-	return engine.Hashes{Content: content, Metadata: metadata, Data: data}
+	return queue.Hashes{Content: content, Metadata: metadata, Data: data}
 }
 
 // RepositoryError returns the engine's form of a repository error.
-func RepositoryError(e cloudsearch.RepositoryError) engine.RepositoryError {
-	return engine.RepositoryError{Type: string(e.Type), HTTPStatus: int(e.HTTPStatusCode), Message: e.ErrorMessage}
+func RepositoryError(e cloudsearch.RepositoryError) queue.RepositoryError {
+	return queue.RepositoryError{Type: string(e.Type), HTTPStatus: int(e.HTTPStatusCode), Message: e.ErrorMessage}
 }
 
 // ProcessingError returns the engine's form of a processing error.
-func ProcessingError(e cloudsearch.ProcessingError) engine.ProcessingError {
-	out := engine.ProcessingError{Code: string(e.Code), Message: e.ErrorMessage}
+func ProcessingError(e cloudsearch.ProcessingError) queue.ProcessingError {
+	out := queue.ProcessingError{Code: string(e.Code), Message: e.ErrorMessage}
 	for _, v := range e.FieldViolations {
-		out.Violations = append(out.Violations, engine.FieldViolation{Field: v.Field, Description: v.Description})
+		out.Violations = append(out.Violations, queue.FieldViolation{Field: v.Field, Description: v.Description})
 	}
 	return out
 }

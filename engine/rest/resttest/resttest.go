@@ -9,6 +9,7 @@ import (
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/debugger"
 	"github.com/indexq/indexq/engine/doctor"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/rest"
 )
 
@@ -37,7 +38,7 @@ func NewServer() *Server {
 
 // Advance moves the clock on.
 func (s *Server) Advance(d time.Duration) {
-	entry, err := s.Engine.Do(engine.Call{Op: engine.OpAdvance, Duration: d})
+	entry, err := s.Engine.Do(queue.Call{Op: queue.OpAdvance, Duration: d})
 	check(err)
 	if entry.Refusal != nil {
 		check(entry.Refusal)

@@ -12,6 +12,7 @@ import (
 	"github.com/indexq/indexq/engine/cloudsearch"
 	"github.com/indexq/indexq/engine/doctor"
 	"github.com/indexq/indexq/engine/explain"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/rest"
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/sim/script"
@@ -20,7 +21,7 @@ import (
 )
 
 // Explanation says in a few lines what a call did.
-func Explanation(e engine.Entry) pane.Explanation {
+func Explanation(e queue.Entry) pane.Explanation {
 	command := strings.TrimPrefix(script.Format(e.Call), "# ")
 	return pane.Explanation{
 		Title:    fmt.Sprintf("#%d %s: %s", e.Seq, explain.Summarize(e).Who, command),
@@ -32,7 +33,7 @@ func Explanation(e engine.Entry) pane.Explanation {
 }
 
 // Call lists what a call changed in its document, its request, its answer, the items it changed and the rules.
-func Call(v *engine.View, e engine.Entry) ([]string, error) {
+func Call(v *engine.View, e queue.Entry) ([]string, error) {
 	fields, err := documentChanges(v, e)
 	lines := slices.Concat(
 		[]string{explain.Call(e)},
@@ -53,7 +54,7 @@ func Call(v *engine.View, e engine.Entry) ([]string, error) {
 }
 
 // Request lists what a caller asked for.
-func Request(c engine.Call) []string {
+func Request(c queue.Call) []string {
 	lines := []string{
 		labelled("connector", c.Connector), labelled("source", c.Source), labelled("command", script.Format(c)),
 	}
@@ -78,7 +79,7 @@ func indented(body string) (lines []string) {
 }
 
 // Rules gives each rule's code, its evidence and its text.
-func Rules(rules []engine.Rule) (lines []string) {
+func Rules(rules []queue.Rule) (lines []string) {
 	for _, rule := range rules {
 		lines = append(lines, "", ui.Bold.Render(rule.ID)+" "+ui.Dim.Render(rule.Evidence), rule.Text)
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
 	"github.com/indexq/indexq/engine/explain"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/tui/internal/ui"
 )
@@ -33,11 +34,11 @@ func Section(heading string, paragraphs ...string) []string {
 	return append([]string{"", ui.Bold.Render(heading)}, paragraphs...)
 }
 
-func timestamp(t engine.Time) string { return t.UTC().Format(time.DateTime) }
+func timestamp(t queue.Time) string { return t.UTC().Format(time.DateTime) }
 
 // Item lists every field of an item, why a poll returns it or not, its document and its history.
 // The item must have been read from v.
-func Item(v *engine.View, it engine.Item) ([]string, error) {
+func Item(v *engine.View, it queue.Item) ([]string, error) {
 	why, _, whyErr := explain.WhyItem(v, it)
 	events, historyErr := v.HistoryOf(it, historyShown)
 	if err := cmp.Or(whyErr, historyErr); err != nil {
@@ -56,7 +57,7 @@ func Item(v *engine.View, it engine.Item) ([]string, error) {
 	), err
 }
 
-func itemFields(it engine.Item, now engine.Time) []string {
+func itemFields(it queue.Item, now queue.Time) []string {
 	lines := []string{labelled("id", cloudsearch.DisplayID(it.ID))}
 	if cloudsearch.DisplayID(it.ID) != it.ID {
 		lines = append(lines, labelled("stored as", it.ID))
@@ -113,7 +114,7 @@ func Loss(loss engine.Loss) []string {
 const fieldShown, changeShown = 2000, 300
 
 // document lists the fields that were indexed with an item, by their names in Google's JSON.
-func document(v *engine.View, it engine.Item) (lines []string, err error) {
+func document(v *engine.View, it queue.Item) (lines []string, err error) {
 	fields, err := fieldsOf(v, it)
 	for _, field := range fields {
 		lines = append(lines, ui.Dim.Render(text.Safe(field.Path)+":")+" "+values(field.Values, 0, fieldShown))
@@ -121,7 +122,7 @@ func document(v *engine.View, it engine.Item) (lines []string, err error) {
 	return lines, err
 }
 
-func fieldsOf(v *engine.View, it engine.Item) ([]cloudsearch.Field, error) {
+func fieldsOf(v *engine.View, it queue.Item) ([]cloudsearch.Field, error) {
 	d, err := v.ReadDocument(it)
 	if err != nil {
 		return nil, err
@@ -141,8 +142,8 @@ func values(all []string, from, width int) string {
 }
 
 // documentChanges says what an index call changed in the document, field by field.
-func documentChanges(v *engine.View, e engine.Entry) (lines []string, err error) {
-	if e.Call.Op != engine.OpIndex || len(e.Changes) == 0 {
+func documentChanges(v *engine.View, e queue.Entry) (lines []string, err error) {
+	if e.Call.Op != queue.OpIndex || len(e.Changes) == 0 {
 		return nil, nil
 	}
 	before, beforeErr := fieldsOf(v, e.Changes[0].Before)

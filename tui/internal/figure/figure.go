@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/sim/traverse"
 	"github.com/indexq/indexq/tui/internal/ui"
@@ -21,7 +22,7 @@ const MostItems = 48
 // Figure is all that one frame shows.
 type Figure struct {
 	Width, Height int
-	Now           engine.Time
+	Now           queue.Time
 	Motion        Motion
 	// Progress is that of the store. While the drawing is behind it, the call on show has its own.
 	Progress traverse.Progress
@@ -47,7 +48,7 @@ type Figure struct {
 type Row struct {
 	// Name is the id without its escapes.
 	Name     string
-	Item     engine.Item
+	Item     queue.Item
 	Presence Presence
 }
 
@@ -98,7 +99,7 @@ type drawing struct {
 	Figure
 	progress traverse.Progress
 	moving   bool
-	now      engine.Time
+	now      queue.Time
 	// The widths of the repository's box, of the connector's lane, and of each label's box.
 	repository, lane, label int
 	// nameWidth and statusWidth are those of an item under a label.
@@ -196,7 +197,7 @@ func (d drawing) role(label string, total int) string {
 // push again after a poll, so nothing is said of them.
 func (d drawing) leftBehind(label string) bool {
 	if !d.moving {
-		return d.Own.Leaves(engine.Item{Status: engine.Accepted, Queue: label})
+		return d.Own.Leaves(queue.Item{Status: queue.Accepted, Queue: label})
 	}
 	p := d.progress
 	willSweep := p.Caller == traverse.Connector && !d.Own.Single && d.Own.Blocked == ""
@@ -216,7 +217,7 @@ func (d drawing) drawCounts(lines []string) {
 		largest = max(largest, label.Total())
 	}
 	digits, inner := len(text.Number(largest)), d.label-ui.BoxColumns
-	for i, status := range engine.Statuses() {
+	for i, status := range queue.Statuses() {
 		for _, label := range d.Labels {
 			n := max(0, d.Motion.counts(label).ByStatus[status])
 			room := max(0, inner-d.statusWidth-digits-2)
@@ -242,8 +243,8 @@ func (d drawing) drawCounts(lines []string) {
 }
 
 // traffic is an arrow for the calls in flight that leave items with a status.
-func (d drawing) traffic(status engine.Status) string {
-	var op engine.Op
+func (d drawing) traffic(status queue.Status) string {
+	var op queue.Op
 	for _, m := range d.Motion.moves {
 		if m.start <= d.Motion.now && m.end() > d.Motion.now && m.after.status == status {
 			op = m.op
@@ -254,7 +255,7 @@ func (d drawing) traffic(status engine.Status) string {
 	}
 	shaft := []rune(strings.Repeat("•──", d.lane))
 	length := max(0, d.lane-len(op.String())-3)
-	if op == engine.OpPoll {
+	if op == queue.OpPoll {
 		return ui.Accent.Render("◂" + string(shaft[d.Motion.now%3:][:length]) + " poll ")
 	}
 	return ui.Accent.Render(" " + op.String() + " " + string(shaft[2-d.Motion.now%3:][:length]) + "▸")
@@ -283,7 +284,7 @@ func shortNames(names []string, width int) []string {
 
 // hasSixSteps chooses the figure of an A/B deletion over that of indexing one item.
 func (d drawing) hasSixSteps() bool {
-	isDefault := func(l engine.Counts) bool { return l.Queue == engine.DefaultQueue }
+	isDefault := func(l engine.Counts) bool { return l.Queue == queue.DefaultQueue }
 	return len(d.Labels) == 2 && !d.Own.Single && !slices.ContainsFunc(d.Labels, isDefault)
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/sim/traverse"
 )
 
@@ -26,15 +27,15 @@ type Motion struct {
 	now   int // in ticks
 	moves []move
 	// The clock runs from clockFrom to the store's time, and gets there at clockEnd.
-	clockFrom engine.Time
+	clockFrom queue.Time
 	clockEnd  int
 }
 
 // move is what one call did to one item. A call that met no item has one with no name.
 type move struct {
 	name          string
-	op            engine.Op
-	pushType      engine.PushType
+	op            queue.Op
+	pushType      queue.PushType
 	refusal       string // a word for it, or ""
 	before, after state
 	progress      traverse.Progress
@@ -43,15 +44,15 @@ type move struct {
 
 // state is all that the drawing shows of an item.
 type state struct {
-	status engine.Status
+	status queue.Status
 	label  string
-	hold   engine.Hold
-	until  engine.Time
+	hold   queue.Hold
+	until  queue.Time
 }
 
-func stateOf(it engine.Item) state { return state{it.Status, it.Queue, it.Hold, it.Until} }
+func stateOf(it queue.Item) state { return state{it.Status, it.Queue, it.Hold, it.Until} }
 
-func (s state) exists() bool { return s.status != engine.Absent }
+func (s state) exists() bool { return s.status != queue.Absent }
 
 func (m move) removes() bool { return m.before.exists() && !m.after.exists() }
 
@@ -73,7 +74,7 @@ func (m move) end() int {
 
 // Call is an entry of the journal, with the traversal's progress after it.
 type Call struct {
-	engine.Entry
+	queue.Entry
 	Progress traverse.Progress
 }
 
@@ -92,7 +93,7 @@ func (c Call) moves() (moves []move) {
 		one.before, one.after = stateOf(change.Before), stateOf(change.After)
 		moves = append(moves, one)
 	}
-	if len(moves) == 0 && (c.Call.Op == engine.OpPoll || c.Call.Op == engine.OpSweep) {
+	if len(moves) == 0 && (c.Call.Op == queue.OpPoll || c.Call.Op == queue.OpSweep) {
 		return []move{template}
 	}
 	return moves
@@ -141,7 +142,7 @@ func (m Motion) unfinished() (kept []move) {
 // schedule lets the calls of one phase overlap, but not two phases, nor two calls for one item.
 type schedule struct {
 	next, allDone int
-	op            engine.Op
+	op            queue.Op
 	done          map[string]int // by name
 }
 
@@ -166,7 +167,7 @@ func (s *schedule) place(moves []move) []move {
 }
 
 // WithClockFrom returns the motion with the clock running up from an earlier time, so that reservations run out.
-func (m Motion) WithClockFrom(earlier engine.Time) Motion {
+func (m Motion) WithClockFrom(earlier queue.Time) Motion {
 	m.clockFrom, m.clockEnd = earlier, m.now+clockTicks
 	return m
 }
@@ -207,11 +208,11 @@ func (m Motion) newest() (newest move, found bool) {
 	return newest, found
 }
 
-func (m Motion) time(present engine.Time) engine.Time {
+func (m Motion) time(present queue.Time) queue.Time {
 	if m.now >= m.clockEnd {
 		return present
 	}
-	return present - (present-m.clockFrom)*engine.Time(m.clockEnd-m.now)/clockTicks
+	return present - (present-m.clockFrom)*queue.Time(m.clockEnd-m.now)/clockTicks
 }
 
 // shown is an item at this frame.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/tui/internal/ui"
 )
@@ -117,9 +117,9 @@ func (r row) unnoticed() bool {
 	case Added:
 		return !r.exists() && !r.lost()
 	case Changed:
-		return r.status == engine.Accepted
+		return r.status == queue.Accepted
 	case Unreadable:
-		return r.status != engine.Error
+		return r.status != queue.Error
 	case Removed:
 		return r.exists()
 	}
@@ -134,11 +134,11 @@ func (d drawing) connector(r row) string {
 		return d.refusedArrow(r)
 	case r.moving && !r.last.removes():
 		return ui.Accent.Render(d.arrow(*r.last))
-	case r.hold == engine.Reserved && left > 0:
+	case r.hold == queue.Reserved && left > 0:
 		return ui.Accent.Render(d.longestFitting("◂ reserved "+brief(left), "◂ reserved"))
-	case r.hold == engine.Reserved:
+	case r.hold == queue.Reserved:
 		return ui.Warning.Render(" timed out")
-	case r.hold == engine.Backoff && left > 0:
+	case r.hold == queue.Backoff && left > 0:
 		return ui.Bad.Render(d.longestFitting(" backoff "+brief(left), " backoff"))
 	case r.unnoticed():
 		return presences[r.Presence].style.Render(" " + presences[r.Presence].word)
@@ -178,13 +178,13 @@ func (d drawing) refusedArrow(r row) string {
 func (d drawing) arrow(m move) string {
 	words := m.op.String()
 	switch m.op {
-	case engine.OpSweep:
+	case queue.OpSweep:
 		return ""
-	case engine.OpExpire:
+	case queue.OpExpire:
 		return " timed out"
-	case engine.OpPoll:
+	case queue.OpPoll:
 		return "◂" + strings.Repeat("─", d.lane-len(words)-3) + " " + words
-	case engine.OpPush:
+	case queue.OpPush:
 		if detailed := words + ", " + m.pushDetail(); len(detailed)+4 <= d.lane {
 			words = detailed
 		}
@@ -194,7 +194,7 @@ func (d drawing) arrow(m move) string {
 
 func (m move) pushDetail() string {
 	switch {
-	case m.pushType != engine.PushUnspecified:
+	case m.pushType != queue.PushUnspecified:
 		return strings.ToLower(m.pushType.String())
 	case !m.before.exists():
 		return "new id"
@@ -220,7 +220,7 @@ func (d drawing) drawItem(line string, r row) string {
 	case !r.exists() && r.last != nil && r.last.removes():
 		x, _ = d.labelX(r.last.before.label)
 		word := "deleted"
-		if r.last.op == engine.OpSweep {
+		if r.last.op == queue.OpSweep {
 			word = "swept"
 		}
 		return overlay(line, x, ui.Dim.Render(ui.Truncate("✗ "+word, inner)))
@@ -232,7 +232,7 @@ func (d drawing) drawItem(line string, r row) string {
 	return overlay(line, x, d.item(r))
 }
 
-func (d drawing) status(s engine.Status) string {
+func (d drawing) status(s queue.Status) string {
 	return ui.Fit(s.String()[:min(len(s.String()), d.statusWidth)], d.statusWidth)
 }
 
@@ -247,7 +247,7 @@ func (d drawing) item(r row) string {
 		return ui.Bad.Bold(true).Render(name + ui.Truncate("✗ missed", d.statusWidth+1))
 	case d.leftBehind(r.label):
 		return ui.Bad.Bold(true).Render(name + ui.Truncate("✗ left", d.statusWidth+1))
-	case r.hold == engine.Reserved && r.until > d.now:
+	case r.hold == queue.Reserved && r.until > d.now:
 		return ui.Accent.Render(name) + ui.StatusStyle(r.status).Render(d.status(r.status)) + ui.Accent.Render("*")
 	}
 	return name + ui.StatusStyle(r.status).Render(d.status(r.status))
@@ -275,11 +275,11 @@ func (d drawing) drawFlight(line string, r row) string {
 	to, _ := d.labelX(label)
 	to-- // for the bracket
 	switch op := r.last.op; {
-	case op != engine.OpPush && op != engine.OpIndex && op != engine.OpPoll:
+	case op != queue.OpPush && op != queue.OpIndex && op != queue.OpPoll:
 		return line
 	case r.last.refusal != "":
 		to = d.repository + 1
-	case op == engine.OpPoll:
+	case op == queue.OpPoll:
 		from, to = to, d.repository+1
 	}
 	carried := ui.Accent.Bold(true).Reverse(true).Render("[" + r.short + "]") // the brackets show without colour

@@ -9,6 +9,7 @@ import (
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/doctor"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/sim/app"
 	"github.com/indexq/indexq/sim/harness"
@@ -88,7 +89,7 @@ type Context struct {
 
 // Moment is what the last reading found of the store as a whole.
 type Moment struct {
-	Time           engine.Time
+	Time           queue.Time
 	ManualClock    bool
 	Oldest, Newest uint64 // calls in the journal
 	Sources        []string
@@ -119,7 +120,7 @@ type Explanation struct {
 	Lines []string
 	// Warnings follow the Lines, and say which guess of ours decided the result.
 	Warnings []string
-	Rules    []engine.Rule
+	Rules    []queue.Rule
 	Bad      bool
 	// Pinned keeps a connector's calls from taking its place.
 	Pinned bool

@@ -10,6 +10,7 @@ import (
 	"github.com/indexq/indexq/engine/access"
 	"github.com/indexq/indexq/engine/cloudsearch"
 	"github.com/indexq/indexq/engine/filter"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/tui/internal/describe"
 	"github.com/indexq/indexq/tui/internal/dialog"
@@ -29,7 +30,7 @@ type readers struct {
 }
 
 type checkedItem struct {
-	engine.Item
+	queue.Item
 	acl      *cloudsearch.ACL
 	decision access.Decision
 }
@@ -152,7 +153,7 @@ func (p *readers) read(s *pane.Snapshot, rows int) error {
 	anchor := p.items.Anchor()
 	if p.revealID != "" {
 		p.items.Select(slices.Index(p.VisibleIDs(), p.revealID))
-		anchor = &checkedItem{Item: engine.Item{ID: p.revealID}}
+		anchor = &checkedItem{Item: queue.Item{ID: p.revealID}}
 		p.revealID = ""
 	}
 	return p.items.Slide(pane.List[checkedItem]{
@@ -169,7 +170,7 @@ func (p *readers) read(s *pane.Snapshot, rows int) error {
 
 func (p *readers) scan(s *pane.Snapshot, c *access.Checker, scan engine.Scan, visit func(checkedItem) bool) error {
 	var checkErr error
-	err := s.Each(scan, func(it engine.Item) bool {
+	err := s.Each(scan, func(it queue.Item) bool {
 		if !p.filter.Item(it, s.Now) {
 			return s.Skip()
 		}
@@ -183,7 +184,7 @@ func (p *readers) scan(s *pane.Snapshot, c *access.Checker, scan engine.Scan, vi
 	return cmp.Or(err, checkErr)
 }
 
-func (p *readers) check(s *pane.Snapshot, checker *access.Checker, it engine.Item) (checkedItem, error) {
+func (p *readers) check(s *pane.Snapshot, checker *access.Checker, it queue.Item) (checkedItem, error) {
 	document, err := s.ReadDocument(it)
 	if err != nil {
 		return checkedItem{}, err

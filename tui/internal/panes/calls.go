@@ -11,6 +11,7 @@ import (
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/explain"
 	"github.com/indexq/indexq/engine/filter"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/sim/app"
 	"github.com/indexq/indexq/sim/harness"
@@ -32,7 +33,7 @@ type calls struct {
 
 // callRow is a call, or a line of output. The entry of a line has only the Seq of the call before it.
 type callRow struct {
-	engine.Entry
+	queue.Entry
 	output app.OutputLine
 }
 
@@ -42,7 +43,7 @@ func (r callRow) compare(other callRow) int {
 	return cmp.Or(cmp.Compare(r.Seq, other.Seq), cmp.Compare(r.output.Number, other.output.Number))
 }
 
-func (p *calls) selectedCall() (engine.Entry, bool) {
+func (p *calls) selectedCall() (queue.Entry, bool) {
 	row, ok := p.entries.Selected()
 	return row.Entry, ok && !row.isOutput()
 }
@@ -99,11 +100,11 @@ func (p *calls) move(by int) pane.Msg {
 }
 
 func (p *calls) Actions(c pane.Context) []pane.Action {
-	onCall := func(act func(engine.Entry) pane.Msg) func() pane.Msg {
+	onCall := func(act func(queue.Entry) pane.Msg) func() pane.Msg {
 		return onSelected("call", p.selectedCall, act)
 	}
 	return append([]pane.Action{
-		pane.On(pane.OpenKey, "open", onCall(func(e engine.Entry) pane.Msg {
+		pane.On(pane.OpenKey, "open", onCall(func(e queue.Entry) pane.Msg {
 			return c.Look(func(_ context.Context, v *engine.View) (pane.Msg, error) {
 				lines, err := describe.Call(v, e)
 				return dialog.NewPager(fmt.Sprint("Call ", e.Seq), lines), err
@@ -111,12 +112,12 @@ func (p *calls) Actions(c pane.Context) []pane.Action {
 		})).Described("show the call's request, answer, changes and rules"),
 		pane.On(freezeKey, "freeze", toggle(&p.frozen)),
 		filterAction(c, filter.Calls, &p.filter),
-		pane.On(rewindKey, "rewind", onCall(func(e engine.Entry) pane.Msg {
+		pane.On(rewindKey, "rewind", onCall(func(e queue.Entry) pane.Msg {
 			return pane.Batch{pane.Show(Queues), pane.Rewind(e.Seq), pane.RevealItem{ID: e.Call.ID}}
 		})),
 		pane.On(breakpointKey, "break", pane.Send(pane.Prompt("break op="))),
 		pane.On(faultKey, "fault", pane.Send(pane.Prompt("fault "))),
-		pane.On(pane.CopyKey, "copy", onCall(func(e engine.Entry) pane.Msg {
+		pane.On(pane.CopyKey, "copy", onCall(func(e queue.Entry) pane.Msg {
 			return pane.Copy{What: "the call", Text: script.Format(e.Call)}
 		})).Described("copy the call, as a command"),
 		wholeOutputAction(c),
@@ -151,7 +152,7 @@ func (p *calls) Read(c pane.Context) pane.Reading {
 		rows := tableRows(c.Height)
 		anchor := next.entries.Anchor()
 		if next.revealSeq != 0 {
-			anchor = &callRow{Entry: engine.Entry{Seq: next.revealSeq}}
+			anchor = &callRow{Entry: queue.Entry{Seq: next.revealSeq}}
 			next.entries.Cursor, next.revealSeq = rows/2, 0
 		}
 		if !next.frozen {
@@ -189,7 +190,7 @@ func wholeJournal(v *engine.View) span {
 func (s span) outputAfter(call uint64, output *app.Output) (rows []callRow) {
 	for _, line := range output.After(call) {
 		if line.Number > s.start.Line && line.Number <= s.end.Line && (call > s.start.Call || s.withFirstOutput) {
-			rows = append(rows, callRow{engine.Entry{Seq: call}, line})
+			rows = append(rows, callRow{queue.Entry{Seq: call}, line})
 		}
 	}
 	return rows
@@ -212,7 +213,7 @@ func journal(s *pane.Snapshot, output *app.Output, within span, f *filter.Filter
 			goesOn = goesOn && visitFrom(rows, from, backward, visit)
 			return goesOn
 		}
-		visitCall := func(e engine.Entry) bool {
+		visitCall := func(e queue.Entry) bool {
 			if f != nil && !f.Call(e) {
 				return s.Skip()
 			}
@@ -316,14 +317,14 @@ func callLines(c pane.Context, rows []callRow, cursor, width int) []string {
 }
 
 // result also shows what a fault or a breakpoint did to the call.
-func result(e engine.Entry, s explain.Summary) string {
+func result(e queue.Entry, s explain.Summary) string {
 	cell, wire := s.Result, e.Call.Facts()
 	switch {
 	case e.Refusal != nil && wire.Fault != "":
 		return ui.Bad.Render(text.Safe(wire.Fault) + ", injected")
 	case e.Refusal != nil:
 		cell = ui.Bad.Render(cell)
-	case e.Call.Op == engine.OpSweep && e.Count > 0:
+	case e.Call.Op == queue.OpSweep && e.Count > 0:
 		cell = "removed " + text.Number(e.Count)
 	}
 	if note := strings.Replace(wire.Note, "held", "was held", 1); note != "" {

@@ -8,6 +8,7 @@ import (
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
 	"github.com/indexq/indexq/engine/filter"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/tui/internal/describe"
 	"github.com/indexq/indexq/tui/internal/pane"
@@ -19,7 +20,7 @@ type queues struct {
 	label  string // "" for all
 	order  engine.Order
 	filter filter.Filter
-	items  pane.Window[engine.Item]
+	items  pane.Window[queue.Item]
 	marks  map[string]bool
 	// The next reading puts the cursor on revealID, whatever hides it, or on the first id that has jumpPrefix.
 	revealID, jumpPrefix string
@@ -111,8 +112,8 @@ func (p *queues) jump(s *pane.Snapshot) (notice pane.Msg, err error) {
 	}
 	for _, prefix := range cloudsearch.Spellings(typed) {
 		var first string
-		scan := engine.Scan{Source: s.Source, Order: engine.IDOrder, From: &engine.Item{ID: prefix}}
-		err = s.Each(scan, func(it engine.Item) bool {
+		scan := engine.Scan{Source: s.Source, Order: engine.IDOrder, From: &queue.Item{ID: prefix}}
+		err = s.Each(scan, func(it queue.Item) bool {
 			first = it.ID
 			return false
 		})
@@ -124,23 +125,23 @@ func (p *queues) jump(s *pane.Snapshot) (notice pane.Msg, err error) {
 	return pane.Tell("Jump", "No id begins with "+text.Word(typed)+". Press / to search inside ids."), nil
 }
 
-func (p *queues) shows(it engine.Item, now engine.Time) bool {
+func (p *queues) shows(it queue.Item, now queue.Time) bool {
 	return it.Exists() && cmp.Or(p.label, it.Queue) == it.Queue && p.filter.Item(it, now)
 }
 
 // reveal changes the label and drops the filter if they hide an item.
-func (p *queues) reveal(it engine.Item, now engine.Time) {
+func (p *queues) reveal(it queue.Item, now queue.Time) {
 	if p.label != "" {
 		p.label = it.Queue
 	}
 	if !p.shows(it, now) {
 		p.filter = filter.Filter{}
 	}
-	p.items.Select(slices.IndexFunc(p.items.Rows, func(row engine.Item) bool { return row.ID == it.ID }))
+	p.items.Select(slices.IndexFunc(p.items.Rows, func(row queue.Item) bool { return row.ID == it.ID }))
 }
 
 // anchor finds the item under the cursor again. If it has left the table, the cursor stays where it was.
-func (p *queues) anchor(s *pane.Snapshot) (*engine.Item, error) {
+func (p *queues) anchor(s *pane.Snapshot) (*queue.Item, error) {
 	if p.revealID != "" {
 		it, err := s.Item(s.Source, p.revealID)
 		p.revealID = ""
@@ -169,11 +170,11 @@ func (p *queues) readItems(s *pane.Snapshot, rows int) error {
 		return err
 	}
 	scan := p.filter.Narrow(engine.Scan{Source: s.Source, Queue: p.label, Order: p.order, Skipped: s.Skip})
-	return p.items.Slide(pane.List[engine.Item]{
-		Same: func(a, b engine.Item) bool { return a.ID == b.ID },
-		Scan: func(from *engine.Item, backward bool, visit func(engine.Item) bool) error {
+	return p.items.Slide(pane.List[queue.Item]{
+		Same: func(a, b queue.Item) bool { return a.ID == b.ID },
+		Scan: func(from *queue.Item, backward bool, visit func(queue.Item) bool) error {
 			scan.From, scan.Backward = from, backward
-			return s.Each(scan, func(it engine.Item) bool {
+			return s.Each(scan, func(it queue.Item) bool {
 				if !p.filter.Empty() && !p.filter.Item(it, s.Now) {
 					return s.Skip()
 				}

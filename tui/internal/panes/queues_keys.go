@@ -9,6 +9,7 @@ import (
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/filter"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/sim/script"
 	"github.com/indexq/indexq/tui/internal/describe"
@@ -41,26 +42,26 @@ func (p *queues) Actions(c pane.Context) []pane.Action {
 
 // queueActions are the keys that call the queue.
 func (p *queues) queueActions(c pane.Context) []pane.Action {
-	forEach := func(line func(engine.Item) string) func() pane.Msg {
+	forEach := func(line func(queue.Item) string) func() pane.Msg {
 		return func() pane.Msg {
-			return p.withTargets(c, func(items []engine.Item) pane.Msg { return pane.Run(mapped(items, line)) })
+			return p.withTargets(c, func(items []queue.Item) pane.Msg { return pane.Run(mapped(items, line)) })
 		}
 	}
 	byID := func(verb string) func() pane.Msg {
-		return forEach(func(it engine.Item) string { return pane.Command(verb, it.ID) })
+		return forEach(func(it queue.Item) string { return pane.Command(verb, it.ID) })
 	}
 	return []pane.Action{
 		pane.On(pushKey, "push", func() pane.Msg { return p.push(c) }),
 		pane.On(pollKey, "poll", func() pane.Msg { return pollForm(p.labelInUse()) }),
-		pane.On(indexKey, "index", forEach(func(it engine.Item) string { return script.Format(indexCall(c, it)) })),
+		pane.On(indexKey, "index", forEach(func(it queue.Item) string { return script.Format(indexCall(c, it)) })),
 		pane.On(indexWithKey, "", func() pane.Msg { return indexForm(indexCall(c, p.selectedOrNew())) }),
 		pane.On(expireKey, "expire", byID("expire")),
 		pane.On(expireAllKey, "", pane.Send(pane.Run{"expire"})),
-		pane.On(pane.WhyKey, "why", p.onItem(func(it engine.Item) pane.Msg { return explainWhy(c, c.Source, it.ID) })),
+		pane.On(pane.WhyKey, "why", p.onItem(func(it queue.Item) pane.Msg { return explainWhy(c, c.Source, it.ID) })),
 		pane.On(sweepKey, "sweep", func() pane.Msg { return pane.Run{pane.Command("sweep", p.labelInUse())} }),
 		pane.On(deleteKey, "", byID("delete")),
 		pane.On(failKey, "", byID("fail")),
-		pane.On(requeueKey, "", forEach(func(it engine.Item) string {
+		pane.On(requeueKey, "", forEach(func(it queue.Item) string {
 			return pushOptions{queue: it.Queue, pushType: "requeue"}.command(it.ID)
 		})),
 		pane.On(unreserveKey, "", func() pane.Msg { return pane.Run{"unreserve" + pane.Option("queue", p.labelInUse())} }),
@@ -70,10 +71,10 @@ func (p *queues) queueActions(c pane.Context) []pane.Action {
 // viewActions are the keys that only change what is shown.
 func (p *queues) viewActions(c pane.Context) []pane.Action {
 	return []pane.Action{
-		pane.On(pane.OpenKey, "", p.onItem(func(it engine.Item) pane.Msg { return openItem(c, c.Source, it.ID) })).
+		pane.On(pane.OpenKey, "", p.onItem(func(it queue.Item) pane.Msg { return openItem(c, c.Source, it.ID) })).
 			Described("show the item's fields, history and document"),
 		pane.On(markKey, "", p.onItem(p.toggleMark)),
-		pane.On(pane.CopyKey, "", p.onItem(func(it engine.Item) pane.Msg { return copyID(it.ID) })).
+		pane.On(pane.CopyKey, "", p.onItem(func(it queue.Item) pane.Msg { return copyID(it.ID) })).
 			Described("copy the item's id"),
 		filterAction(c, filter.Items, &p.filter),
 		pane.On(pane.ClearKey, "", p.clear).Described("clear the marks and the filter"),
@@ -87,35 +88,35 @@ func (p *queues) viewActions(c pane.Context) []pane.Action {
 	}
 }
 
-func (p *queues) onItem(act func(engine.Item) pane.Msg) func() pane.Msg {
+func (p *queues) onItem(act func(queue.Item) pane.Msg) func() pane.Msg {
 	return onSelected("item", p.items.Selected, act)
 }
 
 // VisibleIDs implements pane.IDLister.
 func (p *queues) VisibleIDs() []string {
-	return mapped(p.items.Rows, func(it engine.Item) string { return it.ID })
+	return mapped(p.items.Rows, func(it queue.Item) string { return it.ID })
 }
 
 func (p *queues) labelInUse() string {
 	it, _ := p.items.Selected()
-	return cmp.Or(p.label, it.Queue, engine.DefaultQueue)
+	return cmp.Or(p.label, it.Queue, queue.DefaultQueue)
 }
 
-func (p *queues) selectedOrNew() engine.Item {
+func (p *queues) selectedOrNew() queue.Item {
 	if it, ok := p.items.Selected(); ok {
 		return it
 	}
-	return engine.Item{ID: "doc-1", Queue: p.labelInUse()}
+	return queue.Item{ID: "doc-1", Queue: p.labelInUse()}
 }
 
 // withTargets reads the marked items, or takes the one under the cursor.
-func (p *queues) withTargets(c pane.Context, act func([]engine.Item) pane.Msg) pane.Msg {
+func (p *queues) withTargets(c pane.Context, act func([]queue.Item) pane.Msg) pane.Msg {
 	if len(p.marks) == 0 {
-		return p.onItem(func(it engine.Item) pane.Msg { return act([]engine.Item{it}) })()
+		return p.onItem(func(it queue.Item) pane.Msg { return act([]queue.Item{it}) })()
 	}
 	ids := slices.Sorted(maps.Keys(p.marks))
 	return c.Look(func(_ context.Context, v *engine.View) (_ pane.Msg, err error) {
-		items := make([]engine.Item, len(ids))
+		items := make([]queue.Item, len(ids))
 		for i := 0; i < len(ids) && err == nil; i++ {
 			items[i], err = v.Item(c.Source, ids[i])
 		}
@@ -130,10 +131,10 @@ func (p *queues) push(c pane.Context) pane.Msg {
 	if len(p.marks) == 0 {
 		return pushForm(p.selectedOrNew().ID, p.labelInUse())
 	}
-	return p.withTargets(c, func(items []engine.Item) pane.Msg { return pushMarkedForm(items, p.labelInUse()) })
+	return p.withTargets(c, func(items []queue.Item) pane.Msg { return pushMarkedForm(items, p.labelInUse()) })
 }
 
-func (p *queues) toggleMark(it engine.Item) pane.Msg {
+func (p *queues) toggleMark(it queue.Item) pane.Msg {
 	if p.marks[it.ID] {
 		delete(p.marks, it.ID)
 	} else {
@@ -169,12 +170,12 @@ func (p *queues) askJump() pane.Msg {
 }
 
 // indexCall does what a careful worker would: it reads the sample repository for the hash.
-func indexCall(c pane.Context, it engine.Item) engine.Call {
+func indexCall(c pane.Context, it queue.Item) queue.Call {
 	if hash, err := c.App.Sample().Hash(it.ID); err == nil && c.App.Folder == nil {
 		it.Hashes.Content = hash
 	}
-	return engine.Call{
-		Op:          engine.OpIndex,
+	return queue.Call{
+		Op:          queue.OpIndex,
 		ID:          it.ID,
 		Queue:       it.Queue,
 		AutoVersion: true,
@@ -187,7 +188,7 @@ func indexCall(c pane.Context, it engine.Item) engine.Call {
 // pushOptions are the options of the push command.
 type pushOptions struct {
 	queue, pushType, payload string
-	hashes                   engine.Hashes
+	hashes                   queue.Hashes
 }
 
 func (o *pushOptions) fields() []dialog.Field {
@@ -209,7 +210,7 @@ func (o pushOptions) command(id string) string {
 		pane.Option("payload", o.payload)
 }
 
-func hashFields(h *engine.Hashes) []dialog.Field {
+func hashFields(h *queue.Hashes) []dialog.Field {
 	return []dialog.Field{
 		dialog.Text("hash", &h.Content),
 		dialog.Text("metadata hash", &h.Metadata),
@@ -223,10 +224,10 @@ func pushForm(id, label string) *dialog.Form {
 	return dialog.CommandForm("Push", func() pane.Run { return pane.Run{options.command(id)} }, fields...)
 }
 
-func pushMarkedForm(items []engine.Item, label string) *dialog.Form {
+func pushMarkedForm(items []queue.Item, label string) *dialog.Form {
 	options := pushOptions{queue: label}
 	commands := func() pane.Run {
-		return mapped(items, func(it engine.Item) string { return options.command(it.ID) })
+		return mapped(items, func(it queue.Item) string { return options.command(it.ID) })
 	}
 	return dialog.CommandForm("Push "+text.Count(len(items), "marked item"), commands, options.fields()...)
 }
@@ -244,7 +245,7 @@ func pollForm(label string) *dialog.Form {
 	)
 }
 
-func indexForm(call engine.Call) *dialog.Form {
+func indexForm(call queue.Call) *dialog.Form {
 	commands := func() pane.Run {
 		call.AutoVersion = call.Version == ""
 		return pane.Run{script.Format(call)}

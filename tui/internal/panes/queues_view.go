@@ -8,6 +8,7 @@ import (
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/explain"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/tui/internal/describe"
 	"github.com/indexq/indexq/tui/internal/pane"
@@ -36,7 +37,7 @@ func (p *queues) labelsBox(c pane.Context, width, height int) []string {
 		box.TopRight = ui.Dim.Render(fmt.Sprintf("S: %d sources · ← → choose", len(c.Now.Sources)))
 	}
 	if len(c.Now.Labels) > 0 {
-		box.BottomLeft = strings.Join(mapped(engine.Statuses(), func(status engine.Status) string {
+		box.BottomLeft = strings.Join(mapped(queue.Statuses(), func(status queue.Status) string {
 			return ui.StatusStyle(status).Render(ui.StatusGlyph(status)) + " " + ui.Dim.Render(status.String())
 		}), "  ")
 	}
@@ -64,13 +65,13 @@ func (p *queues) labelRows(labels []engine.Counts, width int) []string {
 		return ui.FitRight(shortNumber(n), countWidth)
 	}
 	heading := " " + ui.Fit("label", nameWidth)
-	for _, status := range engine.Statuses() {
+	for _, status := range queue.Statuses() {
 		heading += ui.FitRight(status.String(), countWidth)
 	}
 	lines := []string{ui.Dim.Render(heading + ui.FitRight("reserved", countWidth))}
 	for i, label := range labels {
 		line := ui.Fit(names[i], nameWidth)
-		for _, status := range engine.Statuses() {
+		for _, status := range queue.Statuses() {
 			line += ui.StatusStyle(status).Render(count(label.ByStatus[status]))
 		}
 		line += count(label.Reserved) + statusBar(label, barWidth, largest)
@@ -93,7 +94,7 @@ func statusBar(label engine.Counts, width, largest int) string {
 		return ""
 	}
 	bar := "  "
-	for _, status := range engine.Statuses() {
+	for _, status := range queue.Statuses() {
 		n := label.ByStatus[status]
 		bar += ui.StatusStyle(status).Render(strings.Repeat(ui.StatusGlyph(status), max(min(n, 1), n*width/largest)))
 	}
@@ -131,7 +132,7 @@ func (p *queues) itemsBox(c pane.Context, width, height int) []string {
 }
 
 func (p *queues) itemRows(c pane.Context, width int) []string {
-	labels := mapped(p.items.Rows, func(it engine.Item) string { return text.Safe(it.Queue) })
+	labels := mapped(p.items.Rows, func(it queue.Item) string { return text.Safe(it.Queue) })
 	labelWidth := max(min(ui.Widest(labels), width/6), len("label"))
 	labels = ui.Shorten(labels, labelWidth)
 	table, ids := ui.NewTable(width, mapped(p.VisibleIDs(), describe.ID),
@@ -160,16 +161,16 @@ func (p *queues) itemRows(c pane.Context, width int) []string {
 }
 
 // pollCells says whether and when a poll returns an item. The rank's * still shows a reservation on a narrow screen.
-func (p *queues) pollCells(it engine.Item, now engine.Time) (rank, hold string) {
+func (p *queues) pollCells(it queue.Item, now queue.Time) (rank, hold string) {
 	hold = explain.Hold(it, now)
 	switch n := p.pollRanks[it.ID]; {
 	case n == 1:
 		return "1", "next"
 	case n > 1:
 		return fmt.Sprint(n), hold
-	case it.HoldAt(now) == engine.Reserved:
+	case it.HoldAt(now) == queue.Reserved:
 		return ui.Accent.Render("*"), ui.Accent.Render(hold)
-	case it.HoldAt(now) != engine.Free:
+	case it.HoldAt(now) != queue.Free:
 		return "", ui.Accent.Render(hold)
 	}
 	return "", hold

@@ -6,6 +6,7 @@ import (
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/explain"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/sim/harness"
 	"github.com/indexq/indexq/tui/internal/describe"
@@ -19,7 +20,7 @@ type runs struct {
 	// chosen is where the user has put the cursor, or nil while it follows the newest run.
 	chosen *runCursor
 	calls  []callRow // the last of the run under the cursor
-	held   []engine.Call
+	held   []queue.Call
 	diff   differences
 }
 
@@ -186,7 +187,7 @@ func (p *runs) Read(c pane.Context) pane.Reading {
 	run, _ := p.selected(c)
 	return func(s *pane.Snapshot) (pane.Apply, error) {
 		var window pane.Window[callRow]
-		var held []engine.Call
+		var held []queue.Call
 		var err error
 		if run != nil {
 			window.Move(pane.ToLast)

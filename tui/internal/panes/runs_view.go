@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/explain"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/sim/app"
 	"github.com/indexq/indexq/sim/harness"
@@ -170,7 +170,7 @@ func (p *runs) detail(c pane.Context, width, height int) []string {
 	}
 	lines := callLines(c, rows, -1, width-ui.BoxColumns)[1:]
 	for _, call := range p.held {
-		s := explain.Summarize(engine.Entry{Call: call})
+		s := explain.Summarize(queue.Entry{Call: call})
 		lines = append(lines, ui.Warning.Bold(true).Render(fmt.Sprintf(" → %s %s is held", s.Method, s.Subject)))
 	}
 	if len(lines) == 0 {

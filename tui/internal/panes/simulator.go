@@ -8,8 +8,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/doctor"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/sim/model"
 	"github.com/indexq/indexq/sim/script"
@@ -226,7 +226,7 @@ func (s *simulation) crash() pane.Msg {
 	}
 	return pane.Batch{report, s.sample(1, func(context.Context) error {
 		if !s.sim.Crash(place) {
-			return engine.Refusef(engine.FailedPrecondition, "%s is not running just now", victim.Name)
+			return queue.Refusef(queue.FailedPrecondition, "%s is not running just now", victim.Name)
 		}
 		return nil
 	})}

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/sim/model"
 	"github.com/indexq/indexq/tui/internal/pane"
@@ -86,16 +86,16 @@ func (s *simulation) chartSamples(values func(model.Snapshot) []int) []ui.Sample
 }
 
 func (s *simulation) backlogChart() ui.Chart {
-	statuses := []engine.Status{engine.Error, engine.Modified, engine.NewItem}
-	glyph := func(status engine.Status) string { return ui.StatusStyle(status).Render(ui.StatusGlyph(status)) }
-	legend := mapped(statuses, func(status engine.Status) string {
+	statuses := []queue.Status{queue.Error, queue.Modified, queue.NewItem}
+	glyph := func(status queue.Status) string { return ui.StatusStyle(status).Render(ui.StatusGlyph(status)) }
+	legend := mapped(statuses, func(status queue.Status) string {
 		return fmt.Sprint(glyph(status), status.String()[:3], " ", s.now().Backlog[status])
 	})
 	return ui.Chart{
 		Box:    ui.Box{Title: "Items to index", BottomRight: strings.Join(legend, " ")},
 		Glyphs: mapped(statuses, glyph),
 		Samples: s.chartSamples(func(one model.Snapshot) []int {
-			return mapped(statuses, func(status engine.Status) int { return one.Backlog[status] })
+			return mapped(statuses, func(status queue.Status) int { return one.Backlog[status] })
 		}),
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/sim/traverse"
 	"github.com/indexq/indexq/tui/internal/figure"
 	"github.com/indexq/indexq/tui/internal/pane"
@@ -27,7 +28,7 @@ type scene struct {
 	motion   figure.Motion
 	// seen is the newest call that progress covers, and seenAt the store's time then.
 	seen      uint64
-	seenAt    engine.Time
+	seenAt    queue.Time
 	wasHidden bool
 }
 
@@ -42,7 +43,7 @@ const (
 
 // document is an id as the repository and the queue know it.
 type document struct {
-	engine.Item
+	queue.Item
 	presence figure.Presence
 }
 
@@ -106,7 +107,7 @@ func (p *traversal) followJournal(s *pane.Snapshot, c pane.Context) error {
 		if e.Seq > shownAfter && e.Call.Source == s.Source {
 			calls = append(calls, figure.Call{Entry: e, Progress: p.progress})
 		}
-		advanced = advanced || e.Seq > shownAfter && e.Call.Op == engine.OpAdvance
+		advanced = advanced || e.Seq > shownAfter && e.Call.Op == queue.OpAdvance
 	}
 	lag := p.longestLag(c)
 	p.motion = p.motion.With(calls, lag)
@@ -118,13 +119,13 @@ func (p *traversal) followJournal(s *pane.Snapshot, c pane.Context) error {
 }
 
 // newEntries returns the calls since the last reading. After an undo, a rewind or a gap it starts afresh.
-func (p *traversal) newEntries(s *pane.Snapshot) (entries []engine.Entry, err error) {
+func (p *traversal) newEntries(s *pane.Snapshot) (entries []queue.Entry, err error) {
 	continues := p.seenAt != 0 && p.seen <= s.Seq && s.Seq-p.seen <= callsFollowed && p.seen+1 >= s.FirstSeq
 	takesBack := false
 	if continues && p.seen < s.Seq {
-		err = s.Entries(p.seen+1, s.Seq, func(e engine.Entry) bool {
+		err = s.Entries(p.seen+1, s.Seq, func(e queue.Entry) bool {
 			entries = append(entries, e)
-			takesBack = e.Call.Op == engine.OpRevert || e.Call.Op == engine.OpReset
+			takesBack = e.Call.Op == queue.OpRevert || e.Call.Op == queue.OpReset
 			return !takesBack
 		})
 	}
@@ -201,7 +202,7 @@ func (p *traversal) list(s *pane.Snapshot, c pane.Context) (pane.List[document],
 	if p.counted {
 		p.total = max(s.Total(s.Source), len(listing))
 		list.Scan = func(from *document, backward bool, visit func(document) bool) error {
-			return mergeByID(s, listing, from, backward, func(it engine.Item) bool {
+			return mergeByID(s, listing, from, backward, func(it queue.Item) bool {
 				if !p.filter.Item(it, s.Now) || isStoredEscaped(s, it) {
 					return s.Skip()
 				}
@@ -228,7 +229,7 @@ func (p *traversal) list(s *pane.Snapshot, c pane.Context) (pane.List[document],
 	return list, err
 }
 
-func isStoredEscaped(s *pane.Snapshot, listed engine.Item) bool {
+func isStoredEscaped(s *pane.Snapshot, listed queue.Item) bool {
 	if listed.Exists() {
 		return false
 	}
@@ -239,7 +240,7 @@ func isStoredEscaped(s *pane.Snapshot, listed engine.Item) bool {
 // allDocuments are those of a small data source, by name. One that has just been removed keeps its row.
 func (p *traversal) allDocuments(s *pane.Snapshot, listing []string) (all []document, err error) {
 	named := map[string]bool{}
-	add := func(it engine.Item) bool {
+	add := func(it queue.Item) bool {
 		d := document{Item: it}
 		if (it.Exists() || !named[d.name()]) && p.filter.Item(it, s.Now) {
 			all = append(all, d)
@@ -250,14 +251,14 @@ func (p *traversal) allDocuments(s *pane.Snapshot, listing []string) (all []docu
 	err = s.Each(engine.Scan{Source: s.Source, Order: engine.IDOrder}, add)
 	removed := p.motion.Removed()
 	for _, id := range slices.Concat(listing, removed[:min(len(removed), figure.MostItems)]) {
-		add(engine.Item{ID: id})
+		add(queue.Item{ID: id})
 	}
 	slices.SortStableFunc(all, func(a, b document) int { return cmp.Compare(a.name(), b.name()) })
 	return all, err
 }
 
 func (p *traversal) revealLeftBehind(s *pane.Snapshot) error {
-	return s.Each(engine.Scan{Source: s.Source, Queue: traverse.Other(p.state.Label)}, func(it engine.Item) bool {
+	return s.Each(engine.Scan{Source: s.Source, Queue: traverse.Other(p.state.Label)}, func(it queue.Item) bool {
 		if p.state.Leaves(it) {
 			p.revealID = it.ID
 		}
@@ -273,31 +274,31 @@ func (p *traversal) rowOf(id string) int {
 func (p *traversal) anchor() *document {
 	if p.revealID != "" {
 		p.documents.Select(p.rowOf(p.revealID))
-		return &document{Item: engine.Item{ID: p.revealID}}
+		return &document{Item: queue.Item{ID: p.revealID}}
 	}
 	return p.documents.Anchor()
 }
 
 // mergeByID visits the store's items, and an item with only an id for each listed id that the store lacks. Both are
 // in byte order.
-func mergeByID(s *pane.Snapshot, listing []string, from *document, backward bool, visit func(engine.Item) bool) error {
+func mergeByID(s *pane.Snapshot, listing []string, from *document, backward bool, visit func(queue.Item) bool) error {
 	scan := engine.Scan{Source: s.Source, Order: engine.IDOrder, Backward: backward}
 	if from != nil {
 		scan.From = &from.Item
 	}
 	listed := newListingCursor(listing, scan)
 	more := true
-	err := s.Each(scan, func(it engine.Item) bool {
+	err := s.Each(scan, func(it queue.Item) bool {
 		for more && listed.hasUpTo(it.ID) {
 			if id := listed.take(); id != it.ID {
-				more = visit(engine.Item{ID: id})
+				more = visit(queue.Item{ID: id})
 			}
 		}
 		more = more && visit(it)
 		return more
 	})
 	for more && len(listed.left) > 0 {
-		more = visit(engine.Item{ID: listed.take()})
+		more = visit(queue.Item{ID: listed.take()})
 	}
 	return err
 }
@@ -399,7 +400,7 @@ func (p *traversal) presenceInFolder(c pane.Context, d document) figure.Presence
 		return figure.Removed
 	case d.Version == "":
 		return figure.Added
-	case d.Status == engine.Modified, p.changes.known(c) && p.changes.Of(d.name()) == traverse.Changed:
+	case d.Status == queue.Modified, p.changes.known(c) && p.changes.Of(d.name()) == traverse.Changed:
 		return figure.Changed
 	}
 	return figure.Present

@@ -5,7 +5,7 @@ import (
 	"github.com/charmbracelet/lipgloss"
 	"github.com/muesli/termenv"
 
-	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/queue"
 )
 
 // The styles. Nothing is said by colour alone.
@@ -24,15 +24,15 @@ var (
 )
 
 // StatusStyle returns the colour of a status.
-func StatusStyle(s engine.Status) Style {
+func StatusStyle(s queue.Status) Style {
 	return [...]Style{Dim, Bad, Warning, New, Good}[s]
 }
 
 // StatusGlyph returns the shade that tells a status apart in a bar without colour.
-func StatusGlyph(s engine.Status) string { return [...]string{"", "█", "▓", "▒", "░"}[s] }
+func StatusGlyph(s queue.Status) string { return [...]string{"", "█", "▓", "▒", "░"}[s] }
 
 // Status returns the name of a status in its colour.
-func Status(s engine.Status) string { return StatusStyle(s).Render(s.String()) }
+func Status(s queue.Status) string { return StatusStyle(s).Render(s.String()) }
 
 // Style is how text looks. Unlike a lipgloss.Style it is small and comparable, so what it renders can be remembered.
 type Style struct {

@@ -12,6 +12,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/sim/app"
 	"github.com/indexq/indexq/sim/script"
 )
@@ -20,13 +21,13 @@ const smallStore, largeStore = 1000, 1_000_000
 
 func benchID(n int) string { return fmt.Sprintf("doc-%020d", uint64(n)*0x9e3779b97f4a7c15) }
 
-func benchPush(n int) engine.Call {
-	return engine.Call{
-		Op:      engine.OpPush,
+func benchPush(n int) queue.Call {
+	return queue.Call{
+		Op:      queue.OpPush,
 		Source:  script.FirstSource,
 		ID:      benchID(n),
 		Queue:   "AB"[n%2:][:1],
-		Hashes:  engine.Hashes{Content: strings.Repeat("h", 32)},
+		Hashes:  queue.Hashes{Content: strings.Repeat("h", 32)},
 		Payload: strings.Repeat("p", 100),
 	}
 }

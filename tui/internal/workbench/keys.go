@@ -7,6 +7,7 @@ import (
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/explain"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/tui/internal/describe"
 	"github.com/indexq/indexq/tui/internal/dialog"
 	"github.com/indexq/indexq/tui/internal/pane"
@@ -139,8 +140,8 @@ func (w *workspace) viewHeld() pane.Msg {
 	})
 }
 
-func forecast(v *engine.View, call engine.Call) ([]string, error) {
-	if call.Op == engine.OpSweep || call.Op == engine.OpDelete {
+func forecast(v *engine.View, call queue.Call) ([]string, error) {
+	if call.Op == queue.OpSweep || call.Op == queue.OpDelete {
 		loss, err := v.WouldRemove(call, describe.LossesShown)
 		return describe.Loss(loss), err
 	}

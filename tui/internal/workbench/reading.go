@@ -7,6 +7,7 @@ import (
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/explain"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/tui/internal/describe"
 	"github.com/indexq/indexq/tui/internal/pane"
 )
@@ -16,7 +17,7 @@ type reading struct {
 	now       pane.Moment
 	debugging debugging
 	// newest is the last call, if the panel has not explained it yet.
-	newest    engine.Entry
+	newest    queue.Entry
 	applyPane pane.Apply
 }
 

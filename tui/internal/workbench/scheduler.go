@@ -9,7 +9,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/tui/internal/pane"
 )
 
@@ -204,7 +204,7 @@ func (m *model) finish(o outcome) {
 	if o.task.workspace.closed {
 		return // its lesson or simulation has been left
 	}
-	refusal, refused := errors.AsType[*engine.Refusal](o.err)
+	refusal, refused := errors.AsType[*queue.Refusal](o.err)
 	switch {
 	case o.err == nil:
 		m.route(o.msg)

@@ -6,7 +6,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/sim/script"
 )
 
@@ -43,7 +43,7 @@ func TestAConnectorsLargeCallShowsAndCanBeCancelled(t *testing.T) {
 		must(t, err)
 	}
 	underWay, resume := make(chan struct{}, items), make(chan struct{})
-	sweep := engine.Call{Op: engine.OpSweep, Source: script.FirstSource, Queue: "A", Progress: func(int, int) {
+	sweep := queue.Call{Op: queue.OpSweep, Source: script.FirstSource, Queue: "A", Progress: func(int, int) {
 		underWay <- struct{}{}
 		<-resume
 	}}
