@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/indexq/indexq/engine/cloudsearch"
-	"github.com/indexq/indexq/engine/debugger"
 	"github.com/indexq/indexq/engine/doctor"
+	"github.com/indexq/indexq/engine/faults"
 	"github.com/indexq/indexq/engine/queue"
 )
 
@@ -111,7 +111,7 @@ var bugsInWrites = []bug{
 		mistake:         doctor.RefusedWrite,
 		strategies:      indexing,
 		ignoresRefusals: true,
-		fault:           &debugger.Fault{Kind: debugger.Fault429, Rate: 0.9},
+		fault:           &faults.Fault{Kind: faults.Status429, Rate: 0.9},
 	},
 	{
 		name:            "an error that is ignored",
@@ -119,7 +119,7 @@ var bugsInWrites = []bug{
 		strategies:      traversing,
 		sweeps:          true,
 		ignoresRefusals: true,
-		fault:           &debugger.Fault{Kind: debugger.Fault500, Select: isVictim, Times: 1},
+		fault:           &faults.Fault{Kind: faults.Status500, Select: isVictim, Times: 1},
 	},
 	{
 		name:       "a payload that grows too large",
@@ -202,7 +202,7 @@ var bugsInWrites = []bug{
 		strategies: traversing,
 		labels:     []string{"A", "B"},
 		skips:      func(_ *connector, r request) bool { return r.op == queue.OpRequest },
-		fault:      &debugger.Fault{Kind: debugger.FaultSlowSweep, For: 100 * time.Hour},
+		fault:      &faults.Fault{Kind: faults.SlowSweep, For: 100 * time.Hour},
 	},
 	{
 		name:       "a second instance",

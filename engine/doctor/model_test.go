@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/indexq/indexq/engine/cloudsearch"
-	"github.com/indexq/indexq/engine/debugger"
 	"github.com/indexq/indexq/engine/doctor"
+	"github.com/indexq/indexq/engine/faults"
 	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/rest/resttest"
 )
@@ -63,20 +63,20 @@ func newServer(t *testing.T) *resttest.Server {
 }
 
 // drawFaults returns what goes wrong in one run.
-func drawFaults(random *rand.Rand) []debugger.Fault {
+func drawFaults(random *rand.Rand) []faults.Fault {
 	seed := random.Uint64()
 	op := pick(random, queue.OpPush, queue.OpIndex, queue.OpDelete, queue.OpSweep)
-	sometimes := func(kind debugger.FaultKind, rate float64) debugger.Fault {
-		return debugger.Fault{Kind: kind, Rate: rate, Seed: seed}
+	sometimes := func(kind faults.Kind, rate float64) faults.Fault {
+		return faults.Fault{Kind: kind, Rate: rate, Seed: seed}
 	}
-	outage := debugger.Fault{Kind: debugger.Fault500, After: random.IntN(4)}
+	outage := faults.Fault{Kind: faults.Status500, After: random.IntN(4)}
 	outage.Select = func(c *queue.Call) bool { return c.Op == op }
 	return pick(random,
 		nil,
-		[]debugger.Fault{sometimes(debugger.Fault429, 0.1), sometimes(debugger.Fault500, 0.05)},
-		[]debugger.Fault{sometimes(debugger.FaultDrop, 0.1), sometimes(debugger.Fault503, 0.05)},
-		[]debugger.Fault{{Kind: debugger.FaultSlowSweep, For: 10 * time.Hour}},
-		[]debugger.Fault{outage},
+		[]faults.Fault{sometimes(faults.Status429, 0.1), sometimes(faults.Status500, 0.05)},
+		[]faults.Fault{sometimes(faults.Drop, 0.1), sometimes(faults.Status503, 0.05)},
+		[]faults.Fault{{Kind: faults.SlowSweep, For: 10 * time.Hour}},
+		[]faults.Fault{outage},
 	)
 }
 
@@ -118,7 +118,7 @@ func tryCorrect(t *testing.T, s strategy, sweeps bool, seed uint64) {
 }
 
 // runThroughFaults repeats a run that the faults have stopped.
-func runThroughFaults(t *testing.T, c *connector, faults []debugger.Fault) {
+func runThroughFaults(t *testing.T, c *connector, faults []faults.Fault) {
 	for _, fault := range faults {
 		c.server.Debugger.AddFault(fault)
 	}
@@ -143,7 +143,7 @@ type bug struct {
 	skips           func(c *connector, r request) bool
 	ignoresRefusals bool
 	// fault strikes from the third run on.
-	fault *debugger.Fault
+	fault *faults.Fault
 }
 
 // onIndex alters index calls.

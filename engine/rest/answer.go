@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/indexq/indexq/engine/cloudsearch"
-	"github.com/indexq/indexq/engine/debugger"
+	"github.com/indexq/indexq/engine/faults"
 	"github.com/indexq/indexq/engine/internal/convert"
 	"github.com/indexq/indexq/engine/queue"
 )
@@ -116,7 +116,7 @@ func Answer(e queue.Entry) (status int, body string) {
 
 // replyTo works out the answer from the journal's entry, so that the journal need not keep it.
 func replyTo(e *queue.Entry, prepared []byte) reply {
-	if debugger.FailedOperation(e) {
+	if faults.FailedByOperation(e) {
 		return reply{status: http.StatusOK, body: failedOperation(e.Seq, e.Refusal, e.Call.Wire.UnfinishedUntil == 0)}
 	}
 	if e.Refusal != nil {

@@ -6,14 +6,14 @@ import (
 	"testing"
 
 	"github.com/indexq/indexq/engine/cloudsearch"
-	"github.com/indexq/indexq/engine/debugger"
+	"github.com/indexq/indexq/engine/faults"
 	"github.com/indexq/indexq/engine/queue"
 )
 
 const sweep = "POST " + items + ":deleteQueueItems"
 
 // held waits for a hold, and returns the oldest.
-func (r *rig) held() debugger.Held {
+func (r *rig) held() faults.Held {
 	must(r.t, r.debugger.AwaitHeld(r.t.Context()))
 	return r.debugger.State().Held[0]
 }
@@ -41,7 +41,7 @@ func TestVerdicts(t *testing.T) {
 		want, left string
 	}{
 		"pass":             {func(r *rig) { r.release(0, nil, false) }, 200, done(3), ""},
-		"fail":             {func(r *rig) { r.release(1, debugger.Fault429.Refusal(), false) }, 429, "injected", "a b"},
+		"fail":             {func(r *rig) { r.release(1, faults.Status429.Refusal(), false) }, 429, "injected", "a b"},
 		"clear":            {func(r *rig) { r.debugger.ClearBreakpoints() }, 200, done(3), ""},
 		"close":            {func(r *rig) { r.debugger.Close() }, 503, "stopping", "a b"},
 		"close then clear": {func(r *rig) { r.debugger.Close(); r.debugger.ClearBreakpoints() }, 503, "stopping", "a b"},
@@ -75,7 +75,7 @@ func TestAClosedDebuggerHoldsNothing(t *testing.T) {
 	holds(t, r.debugger.AwaitHeld(t.Context()), "stopping")
 	ended, cancel := context.WithCancel(t.Context())
 	cancel()
-	equal(t, "AwaitHeld", debugger.New().AwaitHeld(ended), context.Canceled)
+	equal(t, "AwaitHeld", faults.New().AwaitHeld(ended), context.Canceled)
 }
 
 func TestHoldsAreReleasedByNumber(t *testing.T) {
@@ -105,7 +105,7 @@ func TestSteppingThroughABatch(t *testing.T) {
 	equal(t, "ids", ids(t, r.engine), "a other")
 	r.release(0, nil, true)
 	equal(t, "held after a step", r.held().Call.ID, "c")
-	r.release(0, debugger.Fault503.Refusal(), false)
+	r.release(0, faults.Status503.Refusal(), false)
 	var statuses []int
 	for _, part := range (<-answer).parts(t) {
 		statuses = append(statuses, part.status)

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/indexq/indexq/engine/debugger"
+	"github.com/indexq/indexq/engine/faults"
 	"github.com/indexq/indexq/engine/queue"
 )
 
@@ -21,7 +21,7 @@ func (r *rig) pushes(ids string) (statuses []int) {
 // addFault takes the arguments of the fault command.
 func (r *rig) addFault(line string) {
 	kind, options, _ := strings.Cut(line, " ")
-	f, err := debugger.ParseFault(kind, wordsOf(options))
+	f, err := faults.ParseFault(kind, wordsOf(options))
 	must(r.t, err)
 	r.debugger.AddFault(f)
 }
@@ -57,7 +57,7 @@ func TestFaultsChooseTheirRequests(t *testing.T) {
 
 func TestFaultsSpareWhatNamesNoSource(t *testing.T) {
 	r := newRigWith(t, Options{Run: echo})
-	r.debugger.AddFault(debugger.Fault{Kind: debugger.Fault503})
+	r.debugger.AddFault(faults.Fault{Kind: faults.Status503})
 	for _, line := range []string{"GET /healthz", "POST /token", "POST " + controlPath} {
 		equal(t, line, r.send(line, "").status, 200)
 	}
@@ -66,12 +66,12 @@ func TestFaultsSpareWhatNamesNoSource(t *testing.T) {
 func TestFaultsInABatch(t *testing.T) {
 	r := newRig(t)
 	batch := batchOf("POST "+items+"/a:push", "POST "+items+"/b:push")
-	r.debugger.AddFault(debugger.Fault{Kind: debugger.Fault503, Times: 1})
+	r.debugger.AddFault(faults.Fault{Kind: faults.Status503, Times: 1})
 	parts := r.send("POST /batch", batch, mixed).parts(t)
 	parts[0].is(t, 503, "injected")
 	parts[1].is(t, 200, fresh("b"))
 	equal(t, "note", r.journal()[0].Call.Wire.Note, "fault 503")
-	r.debugger.AddFault(debugger.Fault{Kind: debugger.FaultDrop, Times: 1})
+	r.debugger.AddFault(faults.Fault{Kind: faults.Drop, Times: 1})
 	equal(t, "status", r.send("POST /batch", batch, mixed).status, 0)
 	equal(t, "entries", len(r.journal()), 4)
 	equal(t, "ids", ids(t, r.engine), "b a")
@@ -81,7 +81,7 @@ func TestARateRepeatsWithItsSeed(t *testing.T) {
 	r := newRig(t)
 	pattern := func(seed uint64) string {
 		r.debugger.ClearFaults()
-		r.debugger.AddFault(debugger.Fault{Kind: debugger.Fault503, Rate: 0.25, Seed: seed})
+		r.debugger.AddFault(faults.Fault{Kind: faults.Status503, Rate: 0.25, Seed: seed})
 		return fmt.Sprint(r.pushes(strings.Repeat("a ", 60)))
 	}
 	first := pattern(7)
@@ -93,7 +93,7 @@ func TestARateRepeatsWithItsSeed(t *testing.T) {
 
 func TestFailedProcessing(t *testing.T) {
 	r := newRig(t)
-	r.debugger.AddFault(debugger.Fault{Kind: debugger.FaultProcessing})
+	r.debugger.AddFault(faults.Fault{Kind: faults.Processing})
 	r.run([]step{
 		{"POST " + items + "/a:index", indexBody(""), 200, done(1)},
 		{"GET " + items + "/a", ``, 200, `{"name":"datasources/s/items/a","queue":"default","version":"MQ==","acl":{},
@@ -105,7 +105,7 @@ func TestFailedProcessing(t *testing.T) {
 
 func TestSlowSweep(t *testing.T) {
 	r := newRig(t)
-	r.debugger.AddFault(debugger.Fault{Kind: debugger.FaultSlowSweep, For: time.Hour})
+	r.debugger.AddFault(faults.Fault{Kind: faults.SlowSweep, For: time.Hour})
 	r.send(sweep, "").is(t, 200, `{"name":"operations/1"}`)
 	do(t, r.engine, queue.Call{Op: queue.OpAdvance, Duration: time.Hour - 1})
 	r.send(sweep, "").is(t, 200, `{"name":"operations/3"}`)
@@ -122,8 +122,8 @@ func TestFailedOperation(t *testing.T) {
 		`"error":{"code":13,"message":"the operation failed (injected by indexq)"}}`
 	r := newRig(t)
 	do(t, r.engine, queue.Call{Op: queue.OpPush, Source: "s", ID: "a"})
-	r.debugger.AddFault(debugger.Fault{Kind: debugger.FaultFailedOperation, Times: 1})
-	r.debugger.AddFault(debugger.Fault{Kind: debugger.FaultFailedOperation, For: time.Hour})
+	r.debugger.AddFault(faults.Fault{Kind: faults.FailedOperation, Times: 1})
+	r.debugger.AddFault(faults.Fault{Kind: faults.FailedOperation, For: time.Hour})
 	r.send(sweep, "").is(t, 200, fmt.Sprintf(failed, 2))
 	equal(t, "items removed", r.last().Count, 0)
 	r.send(sweep, "").is(t, 200, `{"name":"operations/3"}`)
@@ -165,7 +165,7 @@ func TestAStaleDeleteHasProductionsWords(t *testing.T) {
 
 func TestQuota(t *testing.T) {
 	r := newRig(t)
-	r.debugger.AddFault(debugger.Fault{Kind: debugger.FaultQuota})
+	r.debugger.AddFault(faults.Fault{Kind: faults.Quota})
 	for range 2 {
 		equal(t, "statuses", fmt.Sprint(r.pushes(strings.Repeat("a ", 102))), "["+strings.Repeat("200 ", 100)+"429 429]")
 		do(t, r.engine, queue.Call{Op: queue.OpAdvance, Duration: time.Second})
@@ -173,12 +173,12 @@ func TestQuota(t *testing.T) {
 }
 
 func TestFaultsAsText(t *testing.T) {
-	equal(t, "bare", debugger.Fault{Kind: debugger.FaultDrop}.String(), "drop")
+	equal(t, "bare", faults.Fault{Kind: faults.Drop}.String(), "drop")
 	equal(
 		t,
 		"full",
-		debugger.Fault{
-			Kind:   debugger.FaultDelay,
+		faults.Fault{
+			Kind:   faults.Delay,
 			Filter: selecting(t, "op=poll"),
 			For:    time.Minute,
 			Times:  2,
@@ -195,7 +195,7 @@ func TestAnyStatus(t *testing.T) {
 	} {
 		t.Run(fmt.Sprint(status), func(t *testing.T) {
 			r := newRig(t)
-			r.debugger.AddFault(debugger.Fault{Kind: debugger.FaultStatus, Status: status})
+			r.debugger.AddFault(faults.Fault{Kind: faults.Refusal, Status: status})
 			r.send("POST "+items+"/a:push", "").is(t, status, want)
 			journalled, _ := Answer(r.last())
 			equal(t, "the status in the journal", journalled, status)
@@ -205,12 +205,12 @@ func TestAnyStatus(t *testing.T) {
 }
 
 func TestAKillEndsItsBatch(t *testing.T) {
-	for kind, want := range map[debugger.FaultKind]string{debugger.FaultKillBefore: "a", debugger.FaultKillAfter: "a b"} {
+	for kind, want := range map[faults.Kind]string{faults.KillBefore: "a", faults.KillAfter: "a b"} {
 		t.Run(kind.String(), func(t *testing.T) {
 			r := newRig(t)
 			atKill := make(chan string, 1)
 			r.debugger.OnKill(func() { atKill <- ids(t, r.engine) })
-			r.debugger.AddFault(debugger.Fault{Kind: kind, Select: func(c *queue.Call) bool { return c.ID == "b" }})
+			r.debugger.AddFault(faults.Fault{Kind: kind, Select: func(c *queue.Call) bool { return c.ID == "b" }})
 			batch := batchOf("POST "+items+"/a:push", "POST "+items+"/b:push", "POST "+items+"/c:push")
 			equal(t, "status", r.send("POST /batch", batch, mixed).status, 0)
 			equal(t, "ids at the kill", <-atKill, want)

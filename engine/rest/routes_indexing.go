@@ -7,7 +7,7 @@ import (
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
-	"github.com/indexq/indexq/engine/debugger"
+	"github.com/indexq/indexq/engine/faults"
 	"github.com/indexq/indexq/engine/internal/convert"
 	"github.com/indexq/indexq/engine/queue"
 )
@@ -173,7 +173,7 @@ func prepareOperation(s *Server, x *exchange) error {
 		x.call.Wire.UnfinishedUntil = ends // so that the harness knows what the connector waits for
 	}
 	x.answer = operationOf(seq, done)
-	if debugger.FailedOperation(&entry) {
+	if faults.FailedByOperation(&entry) {
 		x.answer = failedOperation(seq, entry.Refusal, done)
 	} else if refusal, refused := s.lateRefusals.Load(seq); refused {
 		x.answer = failedOperation(seq, refusal.(*queue.Refusal), true)

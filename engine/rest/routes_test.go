@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/indexq/indexq/engine/cloudsearch"
-	"github.com/indexq/indexq/engine/debugger"
+	"github.com/indexq/indexq/engine/faults"
 	"github.com/indexq/indexq/engine/queue"
 )
 
@@ -122,7 +122,7 @@ func TestEveryRouteCanBeNamedInAFilter(t *testing.T) {
 			defer r.debugger.ClearBreakpoints()
 			answer := r.start(t.Context(), placeholders.Replace(route.pattern), "")
 			equal(t, "the held call", r.held().Call.Name(), route.name)
-			r.release(0, debugger.Fault503.Refusal(), false)
+			r.release(0, faults.Status503.Refusal(), false)
 			(<-answer).is(t, 503, "injected")
 			equal(t, "the journalled call", r.last().Call.Name(), route.name)
 		})

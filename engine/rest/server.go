@@ -21,14 +21,14 @@ import (
 	"time"
 
 	"github.com/indexq/indexq/engine"
-	"github.com/indexq/indexq/engine/debugger"
+	"github.com/indexq/indexq/engine/faults"
 	"github.com/indexq/indexq/engine/internal/remote"
 	"github.com/indexq/indexq/engine/queue"
 )
 
 // Options add to a Server. All may be left out.
 type Options struct {
-	Debugger *debugger.Debugger
+	Debugger *faults.Debugger
 	// Run serves the control route. Its error means that the script does not parse.
 	Run func(ctx context.Context, script string) (results []json.RawMessage, err error)
 	// Log hears of each call, from the goroutine that serves it. The answer waits for it.
@@ -46,7 +46,7 @@ type Options struct {
 // Server is an http.Handler. It checks no credentials.
 type Server struct {
 	engine   *engine.Engine
-	debugger *debugger.Debugger
+	debugger *faults.Debugger
 	options  Options
 	uploads  *uploads
 	polls    pollWatcher
@@ -62,7 +62,7 @@ type Server struct {
 func NewServer(e *engine.Engine, o Options) *Server {
 	s := &Server{
 		engine:   e,
-		debugger: cmp.Or(o.Debugger, debugger.New()),
+		debugger: cmp.Or(o.Debugger, faults.New()),
 		options:  o,
 		uploads:  newUploads(),
 		maxBatch: maxBatch,
@@ -179,7 +179,7 @@ func (s *Server) carryOut(x *exchange) reply {
 	return answer
 }
 
-func (s *Server) stageWithEffect(c queue.Call, effect debugger.Effect) (queue.Entry, error) {
+func (s *Server) stageWithEffect(c queue.Call, effect faults.Effect) (queue.Entry, error) {
 	entry, err := s.stage(c)
 	if err == nil && effect.FailProcessing && entry.Refusal == nil {
 		_, err = s.stage(queue.Call{Op: queue.OpFail, Connector: "fault", Source: c.Source, ID: c.ID})
@@ -188,7 +188,7 @@ func (s *Server) stageWithEffect(c queue.Call, effect debugger.Effect) (queue.En
 }
 
 // stageLate journals the request now, as one that changes nothing, and the write when it is due.
-func (s *Server) stageLate(c queue.Call, effect debugger.Effect) (queue.Entry, error) {
+func (s *Server) stageLate(c queue.Call, effect faults.Effect) (queue.Entry, error) {
 	request, err := s.stage(queue.Call{
 		Op: queue.OpRequest, Connector: c.Connector, Source: c.Source, ID: c.ID, Wire: c.Wire,
 	})

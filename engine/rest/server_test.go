@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/indexq/indexq/engine/debugger"
+	"github.com/indexq/indexq/engine/faults"
 )
 
 func TestShutdownReleasesWhatWaits(t *testing.T) {
@@ -25,7 +25,7 @@ func TestShutdownReleasesWhatWaits(t *testing.T) {
 	}
 	r.push("a")
 	r.debugger.AddBreakpoint(selecting(t, "op=sweep"))
-	r.debugger.AddFault(debugger.Fault{Kind: debugger.FaultDelay, For: time.Hour})
+	r.debugger.AddFault(faults.Fault{Kind: faults.Delay, For: time.Hour})
 	serving, stop := context.WithCancel(t.Context())
 	served := make(chan error, 1)
 	go func() { served <- r.Serve(serving, listener) }()

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/indexq/indexq/engine"
-	"github.com/indexq/indexq/engine/debugger"
+	"github.com/indexq/indexq/engine/faults"
 	"github.com/indexq/indexq/engine/rest"
 	"github.com/indexq/indexq/engine/transfer"
 )
@@ -83,14 +83,14 @@ func TestAFullPullCopiesTheDocuments(t *testing.T) {
 
 func TestPullRetries(t *testing.T) {
 	for _, c := range []struct {
-		fault          debugger.Fault
+		fault          faults.Fault
 		count, retries int
 		err            string
 	}{
-		{debugger.Fault{Kind: debugger.Fault429, Times: 2}, 3, 2, "<nil>"},
-		{debugger.Fault{Kind: debugger.FaultStatus, Status: 409, Times: 1}, 3, 1, "<nil>"},
-		{debugger.Fault{Kind: debugger.FaultDrop, Times: 1}, 3, 1, "<nil>"},
-		{debugger.Fault{Kind: debugger.Fault503}, 0, transfer.PullAttempts - 1, "the server answered 503"},
+		{faults.Fault{Kind: faults.Status429, Times: 2}, 3, 2, "<nil>"},
+		{faults.Fault{Kind: faults.Refusal, Status: 409, Times: 1}, 3, 1, "<nil>"},
+		{faults.Fault{Kind: faults.Drop, Times: 1}, 3, 1, "<nil>"},
+		{faults.Fault{Kind: faults.Status503}, 0, transfer.PullAttempts - 1, "the server answered 503"},
 	} {
 		t.Run(c.fault.String(), func(t *testing.T) {
 			r, retries := newStore(t), 0
@@ -176,7 +176,7 @@ func TestPullNoticesACircleOfPages(t *testing.T) {
 
 func TestPullStopsWhenCancelled(t *testing.T) {
 	r := newStore(t)
-	r.Debugger.AddFault(debugger.Fault{Kind: debugger.Fault503})
+	r.Debugger.AddFault(faults.Fault{Kind: faults.Status503})
 	ctx, cancel := context.WithCancel(t.Context())
 	_, err := pulled(ctx, transfer.Pull{URL: r.URL, Progress: func(int, error) { cancel() }})
 	holds(t, err, "canceled")

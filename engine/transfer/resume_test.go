@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/indexq/indexq/engine"
-	"github.com/indexq/indexq/engine/debugger"
+	"github.com/indexq/indexq/engine/faults"
 	"github.com/indexq/indexq/engine/transfer"
 )
 
@@ -19,8 +19,8 @@ func (s store) unfinishedPulls() (warnings []string) {
 	return warnings
 }
 
-func failing(status, after int) debugger.Fault {
-	return debugger.Fault{Kind: debugger.FaultStatus, Status: status, After: after, Times: 1}
+func failing(status, after int) faults.Fault {
+	return faults.Fault{Kind: faults.Refusal, Status: status, After: after, Times: 1}
 }
 
 func TestAPullGoesOnAfterALate401(t *testing.T) {

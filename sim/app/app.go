@@ -16,8 +16,8 @@ import (
 	"time"
 
 	"github.com/indexq/indexq/engine"
-	"github.com/indexq/indexq/engine/debugger"
 	"github.com/indexq/indexq/engine/doctor"
+	"github.com/indexq/indexq/engine/faults"
 	"github.com/indexq/indexq/sim/repo"
 	"github.com/indexq/indexq/sim/traverse"
 )
@@ -25,7 +25,7 @@ import (
 // App is what the screen, the server and the scripts of one process share. It is safe for concurrent use.
 type App struct {
 	Engine   *engine.Engine
-	Debugger *debugger.Debugger
+	Debugger *faults.Debugger
 	Doctor   *doctor.Doctor
 	// Folder is the repository, or nil for the sample.
 	Folder *repo.Folder
@@ -42,7 +42,7 @@ type App struct {
 
 // New returns an App around an open engine, with the sample as its repository.
 func New(e *engine.Engine) *App {
-	a := &App{Engine: e, Debugger: debugger.New(), Doctor: doctor.New(e)}
+	a := &App{Engine: e, Debugger: faults.New(), Doctor: doctor.New(e)}
 	a.ResetMemory()
 	return a
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/indexq/indexq/engine/debugger"
+	"github.com/indexq/indexq/engine/faults"
 	"github.com/indexq/indexq/sim/repo"
 )
 
@@ -28,16 +28,16 @@ type rehearsal struct {
 // aim returns nil if the trial has no target in this round.
 func (r rehearsal) aim(t trial, seed int) fault {
 	switch t.kind {
-	case debugger.FaultLostState:
+	case faults.LostState:
 		return lostState{}
-	case debugger.FaultUpgrade:
+	case faults.Upgrade:
 		return earlierVersion{}
-	case debugger.FaultBatchOrder:
+	case faults.BatchOrder:
 		if !r.run.tally.sentBatch {
 			return nil
 		}
 		return reversedBatches{}
-	case debugger.FaultUnreadable:
+	case faults.Unreadable:
 		return r.aimAtFile(t)
 	}
 	call := r.callFor(t, seed)
@@ -52,7 +52,7 @@ func (r rehearsal) aim(t trial, seed int) fault {
 		return changeDuringRun{callTarget: target}
 	}
 	f := serviceFault{callTarget: target, faultKind: t.kind, status: t.status}
-	if t.kind == debugger.FaultSlowSweep {
+	if t.kind == faults.SlowSweep {
 		f.duration = 6 * time.Hour // so it is still unfinished in the next run
 	} else if t.late {
 		f.duration = time.Minute
@@ -61,11 +61,11 @@ func (r rehearsal) aim(t trial, seed int) fault {
 }
 
 // fits reports whether a kind of fault can happen to a kind of call.
-func fits(kind debugger.FaultKind, call callKind) bool {
+func fits(kind faults.Kind, call callKind) bool {
 	switch kind {
-	case debugger.FaultProcessing:
+	case faults.Processing:
 		return call == indexCall
-	case debugger.FaultSlowSweep:
+	case faults.SlowSweep:
 		return call == sweepCall
 	case failedOp:
 		return call == indexCall || call == deleteCall || call == sweepCall

@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"github.com/indexq/indexq/engine"
-	"github.com/indexq/indexq/engine/debugger"
+	"github.com/indexq/indexq/engine/faults"
 	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/sim/app"
 	"github.com/indexq/indexq/sim/diff"
@@ -205,7 +205,7 @@ func (b *branch) runWithFault(ctx context.Context, f fault) error {
 	if run.fault == nil {
 		return b.judgeUntilRight(ctx)
 	}
-	if f.kind() == debugger.FaultUpgrade && !run.endedWell() {
+	if f.kind() == faults.Upgrade && !run.endedWell() {
 		message := fmt.Sprintf("--from did not end well in round %d of seed %d: it %s",
 			run.round, b.seed, run.problem(b.options.TimeLimit))
 		return &CommandError{Message: message, Output: run.output}
@@ -318,6 +318,7 @@ func (b *branch) runArmed(ctx context.Context, run *playedRun, f fault) error {
 		idle:             b.options.Idle,
 		endsAtEmptyPolls: b.endsAtEmptyPolls,
 		inTest:           true,
+		oneCallAtATime:   b.calibration.oneCallAtATime,
 		onLongOutage:     b.onLongWait,
 	}
 	armed := &armedRun{ctx: ctx, branch: b, command: &spec.command, disarm: func() error { return nil }}

@@ -14,6 +14,8 @@ type calibration struct {
 	// needs is how many runs it takes to index a small, plain repository from nothing.
 	needs int
 	sends sent
+	// oneCallAtATime says that it has shown no threads for which a fault would have to wait.
+	oneCallAtATime bool
 }
 
 // calibrate runs the connector alone, before anything else, for as long as that adds to the index. It returns the
@@ -54,6 +56,7 @@ func (t *tester) calibrate(ctx context.Context) (failed *outcome, err error) {
 		}
 		indexed = len(run.index)
 		t.calibration.note(run)
+		t.calibration.oneCallAtATime = !b.server.listener.overlapped.Load()
 		differences, err := s.againstTruth(ctx, run.index, s.truths[0])
 		if err != nil || s.truths[0].known() && len(differences) == 0 && indexed > 0 {
 			return nil, err

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/indexq/indexq/engine/debugger"
 	"github.com/indexq/indexq/engine/doctor"
+	"github.com/indexq/indexq/engine/faults"
 	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/sim/diff"
@@ -161,7 +161,7 @@ func (t *truth) hazards() (hazards []repo.Hazard) {
 // checkRemovals asks that no run removes a live item, even if a later one brings it back.
 func checkRemovals(t *trace) *violation {
 	run := t.last()
-	if run.fault != nil && run.fault.kind() == debugger.FaultUpgrade {
+	if run.fault != nil && run.fault.kind() == faults.Upgrade {
 		return nil
 	}
 	v := &violation{check: RemovedWhileLive, output: run.output}

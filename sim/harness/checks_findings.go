@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/indexq/indexq/engine/cloudsearch"
-	"github.com/indexq/indexq/engine/debugger"
 	"github.com/indexq/indexq/engine/doctor"
+	"github.com/indexq/indexq/engine/faults"
 	"github.com/indexq/indexq/engine/queue"
 )
 
@@ -78,7 +78,7 @@ func (r *playedRun) explains(f doctor.Finding) bool {
 		// Users shorten their delays for a test, so only retries with none at all count.
 		const many = 10
 		return r.tally.instantRetries < many
-	case r.fault.kind() == debugger.FaultSlowSweep:
+	case r.fault.kind() == faults.SlowSweep:
 		return f.Name != doctor.UnawaitedSweep.String()
 	case f.FromFault || f.CrashCanCause:
 		return true

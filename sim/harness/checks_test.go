@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/indexq/indexq/engine/debugger"
 	"github.com/indexq/indexq/engine/doctor"
+	"github.com/indexq/indexq/engine/faults"
 	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/sim/diff"
 )
@@ -31,7 +31,7 @@ func TestChecks(t *testing.T) {
 		return &playedRun{round: round, fault: serviceFault{faultKind: refusal}, hit: hit}
 	}
 	killedRun := &playedRun{fault: serviceFault{faultKind: killBefore}, runResult: runResult{ending: killed}}
-	hung := func(kind debugger.FaultKind) *playedRun {
+	hung := func(kind faults.Kind) *playedRun {
 		return &playedRun{fault: serviceFault{faultKind: kind}, runResult: runResult{ending: outOfTime}}
 	}
 	sweeps := func(round int) *playedRun { return &playedRun{round: round, removals: []removal{{item: itemA}}} }

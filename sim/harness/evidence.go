@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/indexq/indexq/engine/debugger"
+	"github.com/indexq/indexq/engine/faults"
 	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/sim/diff"
@@ -35,7 +35,7 @@ type evidence struct {
 
 // pair is a kind of fault at a kind of call: the unit in which a verdict says what it covered.
 type pair struct {
-	fault debugger.FaultKind
+	fault faults.Kind
 	call  callKind
 }
 
@@ -46,7 +46,7 @@ func (e *evidence) noteStep(planned step, runs []*playedRun, before int, s *sess
 	switch {
 	case planned.fault == nil && before > 0 && runs[before-1].fault != nil:
 		kind := runs[before-1].fault.kind()
-		if runs[before-1].round != run.round && kind != midRun && kind != debugger.FaultUpgrade {
+		if runs[before-1].round != run.round && kind != midRun && kind != faults.Upgrade {
 			e.hazards = append(e.hazards, changeAfterFault)
 		}
 	case planned.fault == nil:

@@ -13,14 +13,14 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/indexq/indexq/engine/debugger"
+	"github.com/indexq/indexq/engine/faults"
 	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/sim/harness/internal/process"
 )
 
 // fault is something that goes wrong in one run. It is a value, so a history can be played again.
 type fault interface {
-	kind() debugger.FaultKind
+	kind() faults.Kind
 	// arm prepares a run that is about to start. The fault says through it when it has fired.
 	arm(r *armedRun) error
 	// describe tells the fault in a story. displayID gives an id as the reader knows it.
@@ -42,7 +42,7 @@ type armedRun struct {
 
 // lasts reports whether a fault goes on for the whole run, so that a connector may fairly never finish.
 func lasts(f fault) bool {
-	return f.kind() == debugger.FaultOutage || f.kind() == debugger.FaultUnreadable
+	return f.kind() == faults.Outage || f.kind() == faults.Unreadable
 }
 
 // callTarget selects calls to the service by an id or by a count, never by their order of arrival, so a connector with
@@ -71,30 +71,30 @@ func (t callTarget) describe(displayID func(string) string) string {
 // serviceFault is one that the debugger brings about.
 type serviceFault struct {
 	callTarget
-	faultKind debugger.FaultKind
+	faultKind faults.Kind
 	status    int // of a refusal
 	// duration is how long an operation stays unfinished, on the store's clock.
 	duration time.Duration
 }
 
-func (f serviceFault) kind() debugger.FaultKind { return f.faultKind }
+func (f serviceFault) kind() faults.Kind { return f.faultKind }
 
 func (f serviceFault) arm(r *armedRun) error {
-	armed := debugger.Fault{Kind: f.faultKind, Select: f.selects, After: f.before, Times: 1, Status: f.status}
+	armed := faults.Fault{Kind: f.faultKind, Select: f.selects, After: f.before, Times: 1, Status: f.status}
 	armed.For = f.duration
-	if f.faultKind == debugger.FaultOutage {
+	if f.faultKind == faults.Outage {
 		const beyondAnyRun = 365 * 24 * time.Hour
 		armed.Times, armed.For = 0, beyondAnyRun
 	}
-	faults := r.branch.app.Debugger
-	faults.AddFault(armed)
+	service := r.branch.app.Debugger
+	service.AddFault(armed)
 	r.disarm = func() error {
-		faults.ClearFaults()
+		service.ClearFaults()
 		return nil
 	}
 	// The first answer that a fault for one item spoils is held. A connector with threads that gives up there has then
 	// always come equally far.
-	holds := f.id != "" && f.faultKind != debugger.FaultKillBefore && f.faultKind != debugger.FaultKillAfter
+	holds := f.id != "" && f.faultKind != faults.KillBefore && f.faultKind != faults.KillAfter
 	r.onCall = func(e queue.Entry) func() {
 		if e.Call.Facts().Fault != "" && !r.fired.Swap(true) && holds {
 			return func() {}
@@ -107,24 +107,24 @@ func (f serviceFault) arm(r *armedRun) error {
 func (f serviceFault) describe(displayID func(string) string) string {
 	call := f.callTarget.describe(displayID)
 	switch f.faultKind {
-	case debugger.FaultStatus:
+	case faults.Refusal:
 		return fmt.Sprintf("%d for %s", f.status, call)
-	case debugger.FaultOutage:
+	case faults.Outage:
 		return "an outage (503) for " + f.describeOutage(call)
-	case debugger.FaultDrop:
+	case faults.Drop:
 		return call + " is applied and its answer dropped"
-	case debugger.FaultKillBefore:
+	case faults.KillBefore:
 		return "kill -9 just before " + call
-	case debugger.FaultKillAfter:
+	case faults.KillAfter:
 		return "kill -9 just after " + call
-	case debugger.FaultProcessing:
+	case faults.Processing:
 		return "a processing failure after " + call
-	case debugger.FaultFailedOperation:
+	case faults.FailedOperation:
 		if f.duration > 0 {
 			return call + " is not applied, and its operation later ends in an error"
 		}
 		return call + " is not applied, and its operation has an error"
-	case debugger.FaultSlowSweep:
+	case faults.SlowSweep:
 		return call + " is slow to finish"
 	}
 	return fmt.Sprintf("%s at %s", f.faultKind, call)
@@ -145,26 +145,26 @@ func (f serviceFault) describeOutage(call string) string {
 // requestFault is one that the proxy in front of the repository's server brings about.
 type requestFault struct {
 	request
-	faultKind debugger.FaultKind
+	faultKind faults.Kind
 	status    int
 	// whole makes an outage hit every later request, and not only those for the same path.
 	whole bool
 }
 
-func (f requestFault) kind() debugger.FaultKind { return f.faultKind }
+func (f requestFault) kind() faults.Kind { return f.faultKind }
 
 func (f requestFault) arm(r *armedRun) error {
 	// A connector that never gives up must get to the end of its run, so an outage ends by itself.
 	const mostRefusals, longest = 200, 6 * time.Second
 	var refusals atomic.Int32
 	var began atomic.Int64
-	spoil := map[debugger.FaultKind]spoiler{debugger.FaultRepoCut: cutBody, debugger.FaultRepoReset: resetConnection}
+	spoil := map[faults.Kind]spoiler{faults.RepoCut: cutBody, faults.RepoReset: resetConnection}
 	r.intercept = func(req request) spoiler {
 		if req == f.request {
 			began.Store(time.Now().UnixNano())
 			r.fired.Store(true)
 		}
-		inOutage := f.faultKind == debugger.FaultRepoOutage && r.fired.Load() && (f.whole || req.path == f.path) &&
+		inOutage := f.faultKind == faults.RepoOutage && r.fired.Load() && (f.whole || req.path == f.path) &&
 			refusals.Add(1) <= mostRefusals && time.Since(time.Unix(0, began.Load())) < longest
 		if inOutage && refusals.Load() > 2 {
 			r.branch.onLongWait()
@@ -182,11 +182,11 @@ func (f requestFault) arm(r *armedRun) error {
 
 func (f requestFault) describe(func(string) string) string {
 	switch {
-	case f.faultKind == debugger.FaultRepoCut:
+	case f.faultKind == faults.RepoCut:
 		return "the answer to " + f.String() + " breaks off"
-	case f.faultKind == debugger.FaultRepoReset:
+	case f.faultKind == faults.RepoReset:
 		return "the connection of " + f.String() + " is reset"
-	case f.faultKind == debugger.FaultRepoRefusal:
+	case f.faultKind == faults.RepoRefusal:
 		return fmt.Sprintf("%d for %s", f.status, f.request)
 	case f.whole:
 		return fmt.Sprintf("an outage (%d) from %s on", f.status, f.request)
@@ -200,7 +200,7 @@ type unreadable struct {
 	isFolder bool
 }
 
-func (unreadable) kind() debugger.FaultKind { return debugger.FaultUnreadable }
+func (unreadable) kind() faults.Kind { return faults.Unreadable }
 
 func (f unreadable) arm(r *armedRun) error {
 	path := filepath.Join(r.branch.repositoryDir(), filepath.FromSlash(f.path))
@@ -239,7 +239,7 @@ type changeDuringRun struct {
 	request request
 }
 
-func (changeDuringRun) kind() debugger.FaultKind { return debugger.FaultChangeDuringRun }
+func (changeDuringRun) kind() faults.Kind { return faults.ChangeDuringRun }
 
 func (f changeDuringRun) arm(r *armedRun) error {
 	var changing sync.Mutex // the run may end while the change is under way
@@ -289,7 +289,7 @@ func (f changeDuringRun) describe(displayID func(string) string) string {
 // reversedBatches runs the calls of each batch from last to first.
 type reversedBatches struct{}
 
-func (reversedBatches) kind() debugger.FaultKind { return debugger.FaultBatchOrder }
+func (reversedBatches) kind() faults.Kind { return faults.BatchOrder }
 
 func (reversedBatches) arm(r *armedRun) error {
 	onBatch := &r.branch.server.onBatch
@@ -308,7 +308,7 @@ func (reversedBatches) describe(func(string) string) string {
 // lostState empties INDEXQ_STATE before the run.
 type lostState struct{}
 
-func (lostState) kind() debugger.FaultKind { return debugger.FaultLostState }
+func (lostState) kind() faults.Kind { return faults.LostState }
 
 func (lostState) arm(r *armedRun) error {
 	r.fired.Store(true)
@@ -322,7 +322,7 @@ func (lostState) describe(func(string) string) string {
 // earlierVersion runs the command given as From in place of the connector.
 type earlierVersion struct{}
 
-func (earlierVersion) kind() debugger.FaultKind { return debugger.FaultUpgrade }
+func (earlierVersion) kind() faults.Kind { return faults.Upgrade }
 
 func (earlierVersion) arm(r *armedRun) error {
 	r.fired.Store(true)

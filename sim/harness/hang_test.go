@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/indexq/indexq/engine/debugger"
+	"github.com/indexq/indexq/engine/faults"
 	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/sim/app"
 )
@@ -84,7 +84,7 @@ func TestAConnectorThatThrowsIsNotSaidToSleep(t *testing.T) {
 }
 
 func TestNoTimeCountsWhileAPersonHoldsACall(t *testing.T) {
-	a := &app.App{Debugger: debugger.New()}
+	a := &app.App{Debugger: faults.New()}
 	r := &run{server: &server{app: a}, traffic: newTraffic(nil), started: time.Now().Add(-time.Hour)}
 	r.spec = runSpec{timeLimit: time.Minute, onProgress: func(*tally, string) {}}
 	limit := func() ending { return r.limitPassed(&r.traffic.tally, time.Now()) }

@@ -6,7 +6,7 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/indexq/indexq/engine/debugger"
+	"github.com/indexq/indexq/engine/faults"
 	"github.com/indexq/indexq/sim/repo"
 )
 
@@ -33,7 +33,7 @@ var longLifeRuns = map[int]int{0: 1, 2: 6}
 
 // trial is a fault that has no call yet. It is aimed once the round has been played without it.
 type trial struct {
-	kind debugger.FaultKind
+	kind faults.Kind
 	// round is the one that it prefers. It waits for a later one if the connector makes no such call.
 	round  int
 	role   role
@@ -107,16 +107,16 @@ const (
 const changeAfterFault = "change-after-fault"
 
 const (
-	refusal    = debugger.FaultStatus
-	outage     = debugger.FaultOutage
-	drop       = debugger.FaultDrop
-	killBefore = debugger.FaultKillBefore
-	killAfter  = debugger.FaultKillAfter
-	failedOp   = debugger.FaultFailedOperation
-	midRun     = debugger.FaultChangeDuringRun
+	refusal    = faults.Refusal
+	outage     = faults.Outage
+	drop       = faults.Drop
+	killBefore = faults.KillBefore
+	killAfter  = faults.KillAfter
+	failedOp   = faults.FailedOperation
+	midRun     = faults.ChangeDuringRun
 )
 
-var faultsOfAnyCall = []debugger.FaultKind{refusal, outage, drop, killBefore, killAfter}
+var faultsOfAnyCall = []faults.Kind{refusal, outage, drop, killBefore, killAfter}
 
 func hazards(names ...repo.Hazard) []repo.Hazard { return names }
 
@@ -125,7 +125,7 @@ var plans = []seedPlan{
 	{hazards(repo.Subfolders, repo.Shrunk, repo.Mode), []trial{
 		{kind: refusal, round: 1, role: announces, at: middle, among: alreadyIndexed, status: 429},
 		{kind: killBefore, round: 1, role: writes, at: middle},
-		{kind: debugger.FaultUnreadable, round: 2, among: keptFile},
+		{kind: faults.Unreadable, round: 2, among: keptFile},
 	}},
 	{hazards(repo.Symbols, repo.Undone, repo.SameSize, repo.FolderRemoved), []trial{
 		{kind: killAfter, round: 1, role: writes, at: last, then: changeFirst},
@@ -138,7 +138,7 @@ var plans = []seedPlan{
 		{kind: failedOp, round: 3, role: writes, at: last},
 	}},
 	{hazards(repo.FolderMoved, repo.CaseTwins, repo.Accents), []trial{
-		{kind: debugger.FaultUnreadable, round: 1, among: aFolder},
+		{kind: faults.Unreadable, round: 1, among: aFolder},
 		{kind: drop, round: 2, role: deletes},
 		{kind: refusal, round: 3, role: deletes, at: last, status: 429},
 	}},
@@ -147,9 +147,9 @@ var plans = []seedPlan{
 		{kind: outage, round: 2, role: reads, at: last},
 	}},
 	{hazards(repo.EmptyFile, repo.NotUTF8, repo.Swapped, repo.WriteOnly), []trial{
-		{kind: debugger.FaultUnreadable, round: 1, among: editedFile},
+		{kind: faults.Unreadable, round: 1, among: editedFile},
 		{kind: outage, round: 2, role: deletes, at: first},
-		{kind: debugger.FaultProcessing, round: 3, role: writes, at: middle},
+		{kind: faults.Processing, round: 3, role: writes, at: middle},
 	}},
 	{hazards(repo.SimilarNames, repo.UnicodeText, repo.IdleRound), []trial{
 		{kind: outage, round: 1, role: writes, at: every},
@@ -164,7 +164,7 @@ var plans = []seedPlan{
 	{hazards(repo.DeepPath, repo.FolderMode), []trial{
 		{kind: midRun, round: 0, role: writes, at: last},
 		{kind: drop, round: 1, role: writes, at: first},
-		{kind: debugger.FaultSlowSweep, round: 2, role: sweeps},
+		{kind: faults.SlowSweep, round: 2, role: sweeps},
 	}},
 	{hazards(repo.OneTimestamp), []trial{
 		{kind: failedOp, round: 1, role: deletes},
@@ -209,7 +209,7 @@ var plans = []seedPlan{
 		{kind: drop, round: 3, role: others},
 	}},
 	{hazards(repo.FolderMoved, repo.IdleRound), []trial{
-		{kind: debugger.FaultUnreadable, round: 1, among: wholeRepository},
+		{kind: faults.Unreadable, round: 1, among: wholeRepository},
 		{kind: killBefore, round: 2, role: others},
 	}},
 }
@@ -217,13 +217,13 @@ var plans = []seedPlan{
 // requestTrials are aimed at each kind of request to a repository's server. An outage comes first, since a connector
 // that retries hides a single refusal.
 var requestTrials = []trial{
-	{kind: debugger.FaultRepoOutage, status: 503},
-	{kind: debugger.FaultRepoCut},
-	{kind: debugger.FaultRepoRefusal, status: 429},
+	{kind: faults.RepoOutage, status: 503},
+	{kind: faults.RepoCut},
+	{kind: faults.RepoRefusal, status: 429},
 	{kind: midRun},
-	{kind: debugger.FaultRepoOutage, status: 429, role: allCalls},
-	{kind: debugger.FaultRepoReset},
-	{kind: debugger.FaultRepoRefusal, status: 500},
+	{kind: faults.RepoOutage, status: 429, role: allCalls},
+	{kind: faults.RepoReset},
+	{kind: faults.RepoRefusal, status: 500},
 }
 
 // Hazards lists the names that With and Without take: those of the repository, and the kinds of fault.
@@ -232,7 +232,7 @@ func Hazards() []string {
 	for _, h := range repo.Hazards() {
 		names = append(names, string(h))
 	}
-	kinds := []debugger.FaultKind{debugger.FaultLostState, debugger.FaultUpgrade, debugger.FaultBatchOrder}
+	kinds := []faults.Kind{faults.LostState, faults.Upgrade, faults.BatchOrder}
 	for _, plan := range append(slices.Clip(plans), seedPlan{trials: requestTrials}) {
 		for _, t := range plan.trials {
 			kinds = append(kinds, t.kind)
@@ -246,7 +246,7 @@ func Hazards() []string {
 
 // OptionalHazards lists those that a sound connector may fairly ignore, and that only With turns on.
 func OptionalHazards() []string {
-	return []string{string(repo.SameMtime), debugger.FaultLostState.String()}
+	return []string{string(repo.SameMtime), faults.LostState.String()}
 }
 
 // planOf returns what a seed tries, less the hazards that are off. Past the table, seeds go through its trials again
@@ -260,16 +260,16 @@ func planOf(seed int, isOn func(hazard string) bool) seedPlan {
 	}
 	if seed%4 == 1 {
 		plan.hazards = append(plan.hazards, repo.SameMtime)
-		plan.trials = append(plan.trials, trial{kind: debugger.FaultLostState, round: 1 + seed/4%3})
-		plan.trials = append(plan.trials, trial{kind: debugger.FaultUpgrade, round: 0})
+		plan.trials = append(plan.trials, trial{kind: faults.LostState, round: 1 + seed/4%3})
+		plan.trials = append(plan.trials, trial{kind: faults.Upgrade, round: 0})
 	}
 	for i, t := range plan.trials {
-		if t.kind == debugger.FaultUnreadable && !isOn(t.kind.String()) { // its runs go to what any repository can have
+		if t.kind == faults.Unreadable && !isOn(t.kind.String()) { // its runs go to what any repository can have
 			plan.trials[i] = trial{kind: midRun, round: t.round, role: writes, at: last}
 		}
 	}
 	if seed%4 == 2 { // this costs runs only for a connector that sends batches
-		plan.trials = append(plan.trials, trial{kind: debugger.FaultBatchOrder, round: (1 + seed/4) % DefaultRounds})
+		plan.trials = append(plan.trials, trial{kind: faults.BatchOrder, round: (1 + seed/4) % DefaultRounds})
 	}
 	plan.hazards = slices.DeleteFunc(plan.hazards, func(h repo.Hazard) bool { return !isOn(string(h)) })
 	plan.trials = slices.DeleteFunc(plan.trials, func(t trial) bool { return !isOn(t.kind.String()) })

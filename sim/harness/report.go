@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/indexq/indexq/engine/debugger"
+	"github.com/indexq/indexq/engine/faults"
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/sim/diff"
 )
@@ -94,7 +94,7 @@ func possiblePairs(calls []callKind) (pairs []pair) {
 	if len(calls) == 0 {
 		return nil
 	}
-	ofSomeCalls := []debugger.FaultKind{failedOp, debugger.FaultProcessing, debugger.FaultSlowSweep}
+	ofSomeCalls := []faults.Kind{failedOp, faults.Processing, faults.SlowSweep}
 	for _, kind := range slices.Concat(faultsOfAnyCall, ofSomeCalls) {
 		for _, call := range append(slices.Clip(calls), everyCall) {
 			if fits(kind, call) {

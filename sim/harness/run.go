@@ -32,9 +32,11 @@ type runSpec struct {
 	endsAtEmptyPolls bool
 	// inTest also ends a run that is endless, or that an outage has not made give up. The store's clock is then a manual
 	// one, which the run moves in large steps as real time passes.
-	inTest  bool
-	observe observer     // may be nil
-	onHint  func(string) // hears the server's first hint; may be nil
+	inTest bool
+	// oneCallAtATime spares a held call the wait for other threads, unless this run shows some.
+	oneCallAtATime bool
+	observe        observer     // may be nil
+	onHint         func(string) // hears the server's first hint; may be nil
 	// onLongOutage is called, again and again, while the connector waits in an outage. It may be nil.
 	onLongOutage func()
 	// onProgress, if set, says that a person watches. It hears of the run now and then, with a diagnosis if the run
@@ -87,6 +89,7 @@ func (s *server) run(ctx context.Context, w *workspace, spec runSpec) (runResult
 		}
 		amongCalls.noteCall(e.Seq)
 	}
+	r.traffic.mayHaveThreads = func() bool { return !spec.oneCallAtATime || s.listener.overlapped.Load() }
 	s.current.Store(r.traffic)
 	s.app.Debugger.OnKill(func() {
 		<-ready

@@ -6,7 +6,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/indexq/indexq/engine/debugger"
+	"github.com/indexq/indexq/engine/faults"
 	"github.com/indexq/indexq/sim/repo"
 )
 
@@ -159,9 +159,9 @@ func (e *exploration) aimTrials(round, runsBefore int) (branches [][]step) {
 
 func stepsOf(f fault, then sequel, round, lastRound int) []step {
 	switch {
-	case f.kind() == debugger.FaultUpgrade && lastRound > 1:
+	case f.kind() == faults.Upgrade && lastRound > 1:
 		return []step{{0, f}, {1, f}, {round: 2}, {round: lastRound}}[:min(lastRound+1, 4)]
-	case then == changeFirst || f.kind() == midRun || f.kind() == debugger.FaultUpgrade:
+	case then == changeFirst || f.kind() == midRun || f.kind() == faults.Upgrade:
 		return []step{{round, f}, {round: round + 1}}
 	case then == faultOnceMore:
 		return []step{{round, f}, {round, f}, {round: round}}

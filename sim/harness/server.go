@@ -3,7 +3,6 @@ package harness
 import (
 	"context"
 	"net"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -88,10 +87,11 @@ func (s *server) drain() {
 	}
 }
 
-// countingListener knows how many of its connections are open.
+// countingListener knows how many of its connections are open, and whether two have ever awaited an answer at once.
 type countingListener struct {
 	net.Listener
-	open atomic.Int64
+	open, waiting atomic.Int64
+	overlapped    atomic.Bool
 }
 
 func (l *countingListener) Accept() (net.Conn, error) {
@@ -100,15 +100,39 @@ func (l *countingListener) Accept() (net.Conn, error) {
 		return nil, err
 	}
 	l.open.Add(1)
-	return &countedConn{Conn: conn, uncount: sync.OnceFunc(func() { l.open.Add(-1) })}, nil
+	return &countedConn{Conn: conn, listener: l}, nil
 }
 
 type countedConn struct {
 	net.Conn
-	uncount func()
+	listener        *countingListener
+	waiting, closed atomic.Bool
+}
+
+func (c *countedConn) Read(p []byte) (int, error) {
+	n, err := c.Conn.Read(p)
+	if n > 0 && !c.waiting.Swap(true) && c.listener.waiting.Add(1) > 1 {
+		c.listener.overlapped.Store(true)
+	}
+	return n, err
+}
+
+func (c *countedConn) Write(p []byte) (int, error) {
+	c.stopWaiting()
+	return c.Conn.Write(p)
+}
+
+func (c *countedConn) stopWaiting() {
+	if c.waiting.Swap(false) {
+		c.listener.waiting.Add(-1)
+	}
 }
 
 func (c *countedConn) Close() error {
-	defer c.uncount()
-	return c.Conn.Close()
+	c.stopWaiting()
+	err := c.Conn.Close()
+	if !c.closed.Swap(true) {
+		c.listener.open.Add(-1)
+	}
+	return err
 }

@@ -10,8 +10,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/indexq/indexq/engine/debugger"
 	"github.com/indexq/indexq/engine/doctor"
+	"github.com/indexq/indexq/engine/faults"
 	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/sim/repo"
@@ -214,9 +214,9 @@ func (t *tester) hazardsThatAreOff() map[string]string {
 		}
 	}
 	if o.Change != "" {
-		turnOff(onlyBuiltIn, debugger.FaultUnreadable.String())
+		turnOff(onlyBuiltIn, faults.Unreadable.String())
 	} else if !t.workspace.CanHideFiles() {
-		turnOff(unsupported, debugger.FaultUnreadable.String())
+		turnOff(unsupported, faults.Unreadable.String())
 	}
 	for _, h := range OptionalHazards() {
 		if !slices.Contains(o.With, h) {
@@ -224,7 +224,7 @@ func (t *tester) hazardsThatAreOff() map[string]string {
 		}
 	}
 	if o.From == "" {
-		turnOff("needs --from", debugger.FaultUpgrade.String())
+		turnOff("needs --from", faults.Upgrade.String())
 	}
 	for _, trial := range requestTrials {
 		if o.RepoServer == "" && trial.kind != midRun {

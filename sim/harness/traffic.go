@@ -113,6 +113,8 @@ type observer func(queue.Entry) (whileHeld func())
 
 // traffic keeps the tally of a run. It is safe for concurrent use.
 type traffic struct {
+	mayHaveThreads func() bool // set for a run
+
 	mu      sync.Mutex
 	tally   tally
 	observe observer // may be nil; its calls do not overlap
@@ -149,7 +151,7 @@ func (t *traffic) add(e queue.Entry) {
 func (t *traffic) awaitIdle() {
 	const idle, longest = 150 * time.Millisecond, 2 * time.Second
 	start := time.Now()
-	for wait := idle; wait > 0 && time.Since(start) < longest; {
+	for wait := idle; wait > 0 && t.mayHaveThreads() && time.Since(start) < longest; {
 		time.Sleep(wait)
 		t.look(func(t *tally) { wait = idle - time.Since(t.lastWork) })
 	}

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/indexq/indexq/engine/debugger"
 	"github.com/indexq/indexq/engine/doctor"
+	"github.com/indexq/indexq/engine/faults"
 	"github.com/indexq/indexq/engine/queue"
 )
 
@@ -27,7 +27,7 @@ type bug struct {
 	// neverWaits makes the connector go on at once, after a refusal and after a sweep that is not finished.
 	neverWaits bool
 	// fault is one that the service must have for the mistake to show.
-	fault func(Config) debugger.Fault
+	fault func(Config) faults.Fault
 }
 
 var (

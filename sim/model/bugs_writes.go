@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/indexq/indexq/engine/debugger"
+	"github.com/indexq/indexq/engine/faults"
 	"github.com/indexq/indexq/engine/queue"
 )
 
@@ -110,13 +110,13 @@ func requeueAgainAndAgain(s *Sim, c *queue.Call) {
 }
 
 // briefUnavailability refuses index calls often enough for each worker to repeat one many times.
-func briefUnavailability(c Config) debugger.Fault {
+func briefUnavailability(c Config) faults.Fault {
 	indexes := func(c *queue.Call) bool { return c.Op == queue.OpIndex }
-	return debugger.Fault{Kind: debugger.Fault503, Select: indexes, Times: 15 * c.Workers}
+	return faults.Fault{Kind: faults.Status503, Select: indexes, Times: 15 * c.Workers}
 }
 
-func sweepOutlastingTheInterval(c Config) debugger.Fault {
-	return debugger.Fault{Kind: debugger.FaultSlowSweep, For: c.Interval + time.Hour}
+func sweepOutlastingTheInterval(c Config) faults.Fault {
+	return faults.Fault{Kind: faults.SlowSweep, For: c.Interval + time.Hour}
 }
 
 // runSecondInstance indexes another site's file under the label that is about to be swept.

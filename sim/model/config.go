@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/indexq/indexq/engine/debugger"
 	"github.com/indexq/indexq/engine/doctor"
+	"github.com/indexq/indexq/engine/faults"
 	"github.com/indexq/indexq/engine/text"
 )
 
@@ -35,18 +35,18 @@ func (s Strategy) String() string { return [...]string{"ab", "full", "list", "gr
 // Faults is a set of kinds of fault.
 type Faults uint64
 
-func (f Faults) has(kind debugger.FaultKind) bool { return f&(1<<kind) != 0 }
+func (f Faults) has(kind faults.Kind) bool { return f&(1<<kind) != 0 }
 
 // simulatedFaults lists the kinds that the simulator brings about, with the words that select them.
 var simulatedFaults = []struct {
 	word string
-	kind debugger.FaultKind
+	kind faults.Kind
 }{
-	{"crash", debugger.FaultKillBefore},
-	{"outage", debugger.FaultRepoOutage},
-	{"listing", debugger.FaultRepoCut},
-	{"lost-answer", debugger.FaultDrop},
-	{"processing", debugger.FaultProcessing},
+	{"crash", faults.KillBefore},
+	{"outage", faults.RepoOutage},
+	{"listing", faults.RepoCut},
+	{"lost-answer", faults.Drop},
+	{"processing", faults.Processing},
 }
 
 func allFaults() (all Faults) {

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/indexq/indexq/engine"
-	"github.com/indexq/indexq/engine/debugger"
+	"github.com/indexq/indexq/engine/faults"
 	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/sim/diff"
 )
@@ -18,19 +18,19 @@ const connectorName = "simulated"
 
 // setServiceFaults gives the debugger the faults of the service. The quota alone outlasts the trouble.
 func (s *Sim) setServiceFaults() {
-	faults := s.App.Debugger
-	faults.ClearFaults()
+	service := s.App.Debugger
+	service.ClearFaults()
 	if s.config.Quota > 0 {
-		faults.AddFault(debugger.Fault{Kind: debugger.FaultQuota, PerSecond: s.config.Quota})
+		service.AddFault(faults.Fault{Kind: faults.Quota, PerSecond: s.config.Quota})
 	}
 	if s.bug.fault != nil && !s.troubleOver() {
-		faults.AddFault(s.bug.fault(s.config))
+		service.AddFault(s.bug.fault(s.config))
 	}
-	if s.suffers(debugger.FaultDrop) {
-		faults.AddFault(debugger.Fault{Kind: debugger.FaultDrop, Rate: 0.003, Seed: s.config.Seed})
+	if s.suffers(faults.Drop) {
+		service.AddFault(faults.Fault{Kind: faults.Drop, Rate: 0.003, Seed: s.config.Seed})
 	}
-	if s.suffers(debugger.FaultProcessing) {
-		faults.AddFault(debugger.Fault{Kind: debugger.FaultProcessing, Rate: 0.005, Seed: s.config.Seed})
+	if s.suffers(faults.Processing) {
+		service.AddFault(faults.Fault{Kind: faults.Processing, Rate: 0.005, Seed: s.config.Seed})
 	}
 }
 
@@ -95,7 +95,7 @@ func (s *Sim) apply(c queue.Call) queue.Entry {
 func (s *Sim) failLater(id string) {
 	s.start(s.between(time.Minute, 3*time.Minute), func(*task) {
 		if s.oracle.holders[id] == nil && s.oracle.searchable[id] {
-			s.apply(queue.Call{Op: queue.OpFail, ID: id, Wire: &queue.Wire{Fault: debugger.FaultProcessing.String()}})
+			s.apply(queue.Call{Op: queue.OpFail, ID: id, Wire: &queue.Wire{Fault: faults.Processing.String()}})
 		}
 	}, nil)
 }

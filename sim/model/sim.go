@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/indexq/indexq/engine"
-	"github.com/indexq/indexq/engine/debugger"
+	"github.com/indexq/indexq/engine/faults"
 	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/sim/app"
 )
@@ -126,7 +126,7 @@ func (s *Sim) Advance(ctx context.Context, d time.Duration, calls int) error {
 			break
 		}
 		// Crashes come with work, not with time, or they would hit only sleeping workers.
-		if s.calls > before && s.happens(debugger.FaultKillBefore, 0.3/float64(s.config.Docs+200)) {
+		if s.calls > before && s.happens(faults.KillBefore, 0.3/float64(s.config.Docs+200)) {
 			s.Crash(s.random.IntN(len(s.workers)))
 		}
 		s.err = cmp.Or(s.err, ctx.Err())

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/indexq/indexq/engine"
-	"github.com/indexq/indexq/engine/debugger"
 	"github.com/indexq/indexq/engine/doctor"
+	"github.com/indexq/indexq/engine/faults"
 	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/sim/app"
 	"github.com/indexq/indexq/sim/script"
@@ -89,10 +89,10 @@ func TestTheServiceFaultsFire(t *testing.T) {
 	if err := s.Advance(t.Context(), c.Duration, 100_000); err != nil {
 		t.Fatal(err)
 	}
-	for _, kind := range []debugger.FaultKind{debugger.FaultQuota, debugger.FaultDrop, debugger.FaultProcessing} {
+	for _, kind := range []faults.Kind{faults.Quota, faults.Drop, faults.Processing} {
 		t.Run(kind.String(), func(t *testing.T) {
 			history := s.App.Debugger.History()
-			if !slices.ContainsFunc(history, func(f debugger.Fault) bool { return f.Kind == kind && f.Hits > 0 }) {
+			if !slices.ContainsFunc(history, func(f faults.Fault) bool { return f.Kind == kind && f.Hits > 0 }) {
 				t.Errorf("got the faults %+v; want a hit of this kind", history)
 			}
 		})

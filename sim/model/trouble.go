@@ -4,19 +4,19 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"github.com/indexq/indexq/engine/debugger"
+	"github.com/indexq/indexq/engine/faults"
 )
 
 // Trouble is what goes on for Config.Duration: changes in the repository, and faults.
 
 func (s *Sim) troubleOver() bool { return s.now >= s.config.Duration }
 
-func (s *Sim) suffers(kind debugger.FaultKind) bool {
+func (s *Sim) suffers(kind faults.Kind) bool {
 	return s.config.Faults.has(kind) && !s.troubleOver()
 }
 
 // happens draws whether a fault of the repository or of the connector's machine occurs now.
-func (s *Sim) happens(kind debugger.FaultKind, chance float64) bool {
+func (s *Sim) happens(kind faults.Kind, chance float64) bool {
 	return s.suffers(kind) && s.random.Float64() < chance
 }
 
@@ -31,7 +31,7 @@ func (s *Sim) startTrouble(changes, outages *rand.Rand) {
 			s.repository.change(func(d time.Duration) { s.sleep(t, d) })
 		})
 	}
-	if s.suffers(debugger.FaultRepoOutage) {
+	if s.suffers(faults.RepoOutage) {
 		s.repeatAtRandom(outages, 5*time.Hour, func(t *task) {
 			s.outageEnds = s.now + time.Minute + time.Duration(outages.Int64N(int64(9*time.Minute)))
 			s.sleep(t, 2*time.Hour)

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/indexq/indexq/engine/debugger"
+	"github.com/indexq/indexq/engine/faults"
 	"github.com/indexq/indexq/engine/queue"
 )
 
@@ -62,7 +62,7 @@ func (w *worker) list(after string) (documents []document, whole bool) {
 	if s.bug.listing != nil {
 		documents = s.bug.listing(s, documents)
 	}
-	if s.repositoryDown() || s.happens(debugger.FaultRepoCut, 0.1) {
+	if s.repositoryDown() || s.happens(faults.RepoCut, 0.1) {
 		return documents[:s.random.IntN(len(documents)+1)], false
 	}
 	return documents, true

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/indexq/indexq/engine/debugger"
+	"github.com/indexq/indexq/engine/faults"
 	"github.com/indexq/indexq/engine/text"
 )
 
@@ -65,7 +65,7 @@ func (r *Report) countLastRefusal(by int) {
 }
 
 // WarnOfUnfiredFaults names each fault that never fired, since a test that relied on it proved nothing.
-func (r *Report) WarnOfUnfiredFaults(d *debugger.Debugger) {
+func (r *Report) WarnOfUnfiredFaults(d *faults.Debugger) {
 	for _, warning := range d.UnfiredWarnings() {
 		fmt.Fprintln(r.Problems, "warning:", warning)
 	}

@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/indexq/indexq/engine"
-	"github.com/indexq/indexq/engine/debugger"
 	"github.com/indexq/indexq/engine/doctor"
 	"github.com/indexq/indexq/engine/explain"
+	"github.com/indexq/indexq/engine/faults"
 	"github.com/indexq/indexq/engine/filter"
 	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
@@ -209,13 +209,13 @@ func showDifferences(x *execution, v *engine.View, kind explain.Difference, chan
 	return nil
 }
 
-var faultNames = lowerNames(slices.DeleteFunc(debugger.FaultKinds(), func(kind debugger.FaultKind) bool {
-	return kind == debugger.FaultStatus // it is written as its number
+var faultNames = lowerNames(slices.DeleteFunc(faults.Kinds(), func(kind faults.Kind) bool {
+	return kind == faults.Refusal // it is written as its number
 }))
 
 var faultVerb = &verb{
 	name:     "fault",
-	operands: strings.Join(faultNames, "|") + "|STATUS " + debugger.FaultOptions + " | clear",
+	operands: strings.Join(faultNames, "|") + "|STATUS " + faults.Options + " | clear",
 	help: "Make the HTTP requests that match fail: all of them, N of them, or a seeded share such as rate=0.1. " +
 		"With no arguments, list the faults and how often each has fired.",
 	traits:   allowedInPast | notInDemos,
@@ -235,7 +235,7 @@ func parseFault(a *args) action {
 		}
 	}
 	kind := a.take(max(0, slices.IndexFunc(a.words, func(w word) bool { return w.key == "" }))).whole()
-	fault, err := debugger.ParseFault(kind, filterWords(a.takeRest()))
+	fault, err := faults.ParseFault(kind, filterWords(a.takeRest()))
 	a.fail(err)
 	return func(x *execution) error {
 		x.app.Debugger.AddFault(fault)
@@ -352,7 +352,7 @@ func releasing(outcome string, number int, refusal *queue.Refusal, holdNext bool
 	}
 }
 
-var rejectionKinds = []debugger.FaultKind{debugger.Fault429, debugger.Fault500, debugger.Fault503}
+var rejectionKinds = []faults.Kind{faults.Status429, faults.Status500, faults.Status503}
 
 var rejectVerb = &verb{
 	name:     "reject",

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/indexq/indexq/engine"
-	"github.com/indexq/indexq/engine/debugger"
 	"github.com/indexq/indexq/engine/doctor"
+	"github.com/indexq/indexq/engine/faults"
 	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/rest"
 )
@@ -20,7 +20,7 @@ type Server struct {
 	URL    string
 	Engine *engine.Engine
 	// Debugger injects faults.
-	Debugger *debugger.Debugger
+	Debugger *faults.Debugger
 
 	doctor *doctor.Doctor
 	http   *httptest.Server
@@ -30,7 +30,7 @@ type Server struct {
 func NewServer() *Server {
 	e, err := engine.Open(engine.Options{})
 	check(err)
-	s := &Server{Engine: e, Debugger: debugger.New(), doctor: doctor.New(e)}
+	s := &Server{Engine: e, Debugger: faults.New(), doctor: doctor.New(e)}
 	s.http = httptest.NewServer(rest.NewServer(e, rest.Options{Debugger: s.Debugger}))
 	s.URL = s.http.URL
 	return s

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/indexq/indexq/engine"
-	"github.com/indexq/indexq/engine/debugger"
+	"github.com/indexq/indexq/engine/faults"
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/sim/app"
 	"github.com/indexq/indexq/sim/script"
@@ -48,7 +48,7 @@ type workspace struct {
 
 // debugging is what the last reading found of the debugger and the server.
 type debugging struct {
-	debugger.State
+	faults.State
 	version  uint64
 	printed  uint64 // lines of output
 	forecast string // for the oldest held request

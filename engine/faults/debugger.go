@@ -1,10 +1,10 @@
-// Package debugger holds calls at breakpoints and spoils them with faults. The
+// Package faults lists what can go wrong for a connector. Its Debugger holds calls at breakpoints and spoils them. The
 // server, the simulator and the test harness all use it. It knows calls and the
 // store's clock, and nothing of HTTP but status numbers.
 //
 // Whoever serves a call asks [Debugger.Intercept] or [Debugger.Decide] first,
 // stages the call, and then tells [Debugger.Finish].
-package debugger
+package faults
 
 import (
 	"context"

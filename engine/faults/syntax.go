@@ -1,4 +1,4 @@
-package debugger
+package faults
 
 import (
 	"errors"
@@ -11,12 +11,12 @@ import (
 	"github.com/indexq/indexq/engine/text"
 )
 
-// FaultOptions is the syntax of what follows a fault's kind.
-const FaultOptions = "[FILTER] [for=DURATION] [after=N] [times=N] [rate=R] [seed=N]"
+// Options is the syntax of what follows a fault's kind.
+const Options = "[FILTER] [for=DURATION] [after=N] [times=N] [rate=R] [seed=N]"
 
 // name is the word that ParseFault takes as the kind.
 func (f Fault) name() string {
-	if f.Kind == FaultStatus && f.Status != 0 {
+	if f.Kind == Refusal && f.Status != 0 {
 		return strconv.Itoa(f.Status)
 	}
 	return f.Kind.String()
@@ -43,7 +43,7 @@ func (f Fault) String() string {
 	return strings.Join(words, " ")
 }
 
-// ParseFault reads the arguments of the fault command: a kind or an HTTP status, then FaultOptions.
+// ParseFault reads the arguments of the fault command: a kind or an HTTP status, then Options.
 func ParseFault(kindName string, words []filter.Word) (Fault, error) {
 	f, err := parseKind(kindName)
 	if err != nil {
@@ -74,7 +74,7 @@ func ParseFault(kindName string, words []filter.Word) (Fault, error) {
 }
 
 func parseKind(name string) (Fault, error) {
-	named := slices.DeleteFunc(FaultKinds(), func(k FaultKind) bool { return k == FaultStatus })
+	named := slices.DeleteFunc(Kinds(), func(k Kind) bool { return k == Refusal })
 	k, err := text.Choose("fault", name, named)
 	status, notNumber := strconv.Atoi(name)
 	switch {
@@ -83,7 +83,7 @@ func parseKind(name string) (Fault, error) {
 	case status < 400 || status > 599:
 		return Fault{}, fmt.Errorf("a fault's HTTP status must be from 400 to 599, not %d", status)
 	}
-	return Fault{Kind: FaultStatus, Status: status}, nil
+	return Fault{Kind: Refusal, Status: status}, nil
 }
 
 func forError() error {
@@ -94,7 +94,7 @@ func forError() error {
 		}
 	}
 	return fmt.Errorf("the faults %s need for=DURATION, %s may have it, and no other fault takes it",
-		strings.Join(names, ", "), FaultFailedOperation)
+		strings.Join(names, ", "), FailedOperation)
 }
 
 var options = map[string]func(f *Fault, value string) error{

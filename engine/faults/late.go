@@ -1,4 +1,4 @@
-package debugger
+package faults
 
 import (
 	"cmp"
@@ -11,7 +11,7 @@ import (
 
 const endOfTime = queue.Time(math.MaxInt64)
 
-// lateWrites holds the writes that FaultLateWrite has put off, the earliest first.
+// lateWrites holds the writes that LateWrite has put off, the earliest first.
 type lateWrites struct {
 	mu      sync.Mutex // held while they run, so that no later call overtakes one that is due
 	waiting []lateWrite

@@ -1,4 +1,4 @@
-package debugger
+package faults
 
 import (
 	"fmt"
@@ -16,7 +16,7 @@ import (
 
 // Fault spoils the calls that its filter selects.
 type Fault struct {
-	Kind   FaultKind
+	Kind   Kind
 	Filter filter.Filter
 	// Select, if set, chooses the calls in place of Filter. It must not use the debugger.
 	Select func(*queue.Call) bool
@@ -27,8 +27,8 @@ type Fault struct {
 	Seed  uint64  // of that share
 	For   time.Duration
 
-	Status    int // of FaultStatus and FaultOutage; 0 is 503
-	PerSecond int // of FaultQuota; 0 is production's 100
+	Status    int // of Refusal and Outage; 0 is 503
+	PerSecond int // of Quota; 0 is production's 100
 
 	// Hits is how many calls it has spoiled. The debugger counts it.
 	Hits int
@@ -173,7 +173,7 @@ func (d *Debugger) applyFaults(c *queue.Call, now queue.Time) Effect {
 
 // Finish carries out the part of an effect that follows its call.
 func (d *Debugger) Finish(entry *queue.Entry, effect Effect) {
-	if effect.UnfinishedFor > 0 && (entry.Refusal == nil || FailedOperation(entry)) {
+	if effect.UnfinishedFor > 0 && (entry.Refusal == nil || FailedByOperation(entry)) {
 		d.keepUnfinished(entry.Seq, entry.At, entry.Call.Facts().UnfinishedUntil)
 	}
 	if effect.KillAfter {
@@ -181,7 +181,7 @@ func (d *Debugger) Finish(entry *queue.Entry, effect Effect) {
 	}
 }
 
-// OnKill sets what FaultKillBefore and FaultKillAfter run, or nothing for nil.
+// OnKill sets what KillBefore and KillAfter run, or nothing for nil.
 // It runs on the goroutine that serves the call, which waits for it.
 func (d *Debugger) OnKill(kill func()) {
 	d.mu.Lock()
@@ -198,9 +198,9 @@ func (d *Debugger) killCaller() {
 	}
 }
 
-// FailedOperation reports whether a call was refused by way of its operation, and not of its answer.
-func FailedOperation(e *queue.Entry) bool {
-	return e.Refusal != nil && e.Call.Facts().Fault == FaultFailedOperation.String()
+// FailedByOperation reports whether a call was refused by way of its operation, and not of its answer.
+func FailedByOperation(e *queue.Entry) bool {
+	return e.Refusal != nil && e.Call.Facts().Fault == FailedOperation.String()
 }
 
 // OperationEnds returns when the operation of the call numbered seq finishes.

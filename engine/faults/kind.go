@@ -1,4 +1,4 @@
-package debugger
+package faults
 
 import (
 	"cmp"
@@ -11,66 +11,66 @@ import (
 	"github.com/indexq/indexq/engine/queue"
 )
 
-// FaultKind is a thing that goes wrong for a connector. This is the one list of them: the fault command, the simulator
+// Kind is a thing that goes wrong for a connector. This is the one list of them: the fault command, the simulator
 // and indexq test all choose from it. No store holds these numbers.
-type FaultKind uint8
+type Kind uint8
 
-// The kinds. The debugger brings about those up to FaultKillAfter. The others happen outside the service, so the
+// The kinds. The debugger brings about those up to KillAfter. The others happen outside the service, so the
 // simulator and the harness bring them about.
 const (
-	Fault429 FaultKind = iota
-	Fault500
-	Fault503
-	FaultDelay           // the call waits Fault.For in real time
-	FaultDrop            // the call runs, and its connection closes without an answer
-	FaultProcessing      // an index call succeeds, and the item then goes to ERROR
-	FaultSlowSweep       // a sweep's operation stays unfinished for Fault.For on the store's clock
-	FaultQuota           // only Fault.PerSecond calls pass in a second of the store's clock
-	FaultStatus          // the call is refused with Fault.Status
-	FaultOutage          // calls are refused from the first that is selected until Fault.For has passed
-	FaultFailedOperation // a write is not applied, and its operation ends in an error, after Fault.For if set
-	FaultLateWrite       // an ASYNCHRONOUS write is answered at once, and applied after Fault.For on the store's clock
-	FaultKillBefore      // the caller dies, and the call does not run
-	FaultKillAfter       // the call runs, and the caller dies before the answer
+	Status429 Kind = iota
+	Status500
+	Status503
+	Delay           // the call waits Fault.For in real time
+	Drop            // the call runs, and its connection closes without an answer
+	Processing      // an index call succeeds, and the item then goes to ERROR
+	SlowSweep       // a sweep's operation stays unfinished for Fault.For on the store's clock
+	Quota           // only Fault.PerSecond calls pass in a second of the store's clock
+	Refusal         // the call is refused with Fault.Status
+	Outage          // calls are refused from the first that is selected until Fault.For has passed
+	FailedOperation // a write is not applied, and its operation ends in an error, after Fault.For if set
+	LateWrite       // an ASYNCHRONOUS write is answered at once, and applied after Fault.For on the store's clock
+	KillBefore      // the caller dies, and the call does not run
+	KillAfter       // the call runs, and the caller dies before the answer
 
-	FaultUnreadable      // a file or a folder cannot be read
-	FaultRepoRefusal     // the repository refuses one request
-	FaultRepoOutage      // the repository refuses requests for a while
-	FaultRepoCut         // an answer of the repository breaks off
-	FaultRepoReset       // the repository resets a connection
-	FaultChangeDuringRun // the repository changes while a call is held
-	FaultLostState       // the connector's checkpoints are gone
-	FaultUpgrade         // an earlier version of the connector has filled the index
-	FaultBatchOrder      // the calls of each batch run from last to first
+	Unreadable      // a file or a folder cannot be read
+	RepoRefusal     // the repository refuses one request
+	RepoOutage      // the repository refuses requests for a while
+	RepoCut         // an answer of the repository breaks off
+	RepoReset       // the repository resets a connection
+	ChangeDuringRun // the repository changes while a call is held
+	LostState       // the connector's checkpoints are gone
+	Upgrade         // an earlier version of the connector has filled the index
+	BatchOrder      // the calls of each batch run from last to first
 )
 
 const productionQuota = 100
 
 var kinds = [...]kind{
-	Fault429: fixedStatus(http.StatusTooManyRequests),
-	Fault500: fixedStatus(http.StatusInternalServerError),
-	Fault503: fixedStatus(http.StatusServiceUnavailable),
-	FaultDelay: {
+	Status429: fixedStatus(http.StatusTooManyRequests),
+	Status500: fixedStatus(http.StatusInternalServerError),
+	Status503: fixedStatus(http.StatusServiceUnavailable),
+	Delay: {
 		name:     "delay",
 		duration: required,
 		affect:   func(f Fault, e *Effect) { e.Delay += f.For },
 	},
-	FaultDrop: {
+	Drop: {
 		name:   "drop",
 		affect: func(_ Fault, e *Effect) { e.Drop = true },
 	},
-	FaultProcessing: {
+	Processing: {
 		name:   "processing",
 		only:   []queue.Op{queue.OpIndex},
 		affect: func(_ Fault, e *Effect) { e.FailProcessing = true },
 	},
-	FaultSlowSweep: {
+	SlowSweep: {
 		name:     "slow-sweep",
 		only:     []queue.Op{queue.OpSweep},
 		duration: required,
 		affect:   func(f Fault, e *Effect) { e.UnfinishedFor = f.For },
 	},
-	FaultQuota: {
+	Quota: {
 		name: "quota",
 		due: func(f *activeFault, now queue.Time) bool {
 			if second := now - now%queue.Time(time.Second); second != f.window.start {
@@ -84,8 +84,8 @@ var kinds = [...]kind{
 			return queue.Refusef(queue.ResourceExhausted, "over the quota of %d indexing calls a second", limit)
 		},
 	},
-	FaultStatus: {name: "refusal", refusal: chosenStatus},
-	FaultOutage: {
+	Refusal: {name: "refusal", refusal: chosenStatus},
+	Outage: {
 		name:     "outage",
 		duration: required,
 		due: func(f *activeFault, now queue.Time) bool {
@@ -97,7 +97,7 @@ var kinds = [...]kind{
 		},
 		refusal: chosenStatus,
 	},
-	FaultFailedOperation: {
+	FailedOperation: {
 		name:     "failed-operation",
 		only:     []queue.Op{queue.OpIndex, queue.OpDelete, queue.OpSweep, queue.OpUnreserve},
 		duration: optional,
@@ -106,7 +106,7 @@ var kinds = [...]kind{
 		},
 		affect: func(f Fault, e *Effect) { e.UnfinishedFor = f.For },
 	},
-	FaultLateWrite: {
+	LateWrite: {
 		name:             "late-write",
 		onlyAsynchronous: true,
 		duration:         required,
@@ -115,7 +115,7 @@ var kinds = [...]kind{
 			e.UnfinishedFor = f.For
 		},
 	},
-	FaultKillBefore: {
+	KillBefore: {
 		name: "kill-before",
 		refusal: func(Fault) *queue.Refusal {
 			return queue.Refusef(queue.Cancelled, "the connector was killed just before this call (injected by indexq)")
@@ -125,7 +125,7 @@ var kinds = [...]kind{
 			e.Drop = true
 		},
 	},
-	FaultKillAfter: {
+	KillAfter: {
 		name: "kill-after",
 		affect: func(_ Fault, e *Effect) {
 			e.KillAfter = true
@@ -133,15 +133,15 @@ var kinds = [...]kind{
 		},
 	},
 
-	FaultUnreadable:      {name: "unreadable"},
-	FaultRepoRefusal:     {name: "repo-refusal"},
-	FaultRepoOutage:      {name: "repo-outage"},
-	FaultRepoCut:         {name: "repo-cut"},
-	FaultRepoReset:       {name: "repo-reset"},
-	FaultChangeDuringRun: {name: "change-during-run"},
-	FaultLostState:       {name: "lost-state"},
-	FaultUpgrade:         {name: "upgrade"},
-	FaultBatchOrder:      {name: "batch-order"},
+	Unreadable:      {name: "unreadable"},
+	RepoRefusal:     {name: "repo-refusal"},
+	RepoOutage:      {name: "repo-outage"},
+	RepoCut:         {name: "repo-cut"},
+	RepoReset:       {name: "repo-reset"},
+	ChangeDuringRun: {name: "change-during-run"},
+	LostState:       {name: "lost-state"},
+	Upgrade:         {name: "upgrade"},
+	BatchOrder:      {name: "batch-order"},
 }
 
 type need uint8
@@ -152,7 +152,7 @@ const (
 	required
 )
 
-// kind defines a FaultKind.
+// kind defines a Kind.
 type kind struct {
 	name     string
 	only     []queue.Op // the calls that it applies to, or nil for all
@@ -184,19 +184,19 @@ type Effect struct {
 	KillBefore, KillAfter bool
 }
 
-// FaultKinds lists the kinds that the debugger brings about.
-func FaultKinds() []FaultKind {
-	all := make([]FaultKind, FaultKillAfter+1)
+// Kinds lists the kinds that the debugger brings about.
+func Kinds() []Kind {
+	all := make([]Kind, KillAfter+1)
 	for i := range all {
-		all[i] = FaultKind(i)
+		all[i] = Kind(i)
 	}
 	return all
 }
 
-func (k FaultKind) String() string { return kinds[k].name }
+func (k Kind) String() string { return kinds[k].name }
 
 // Refusal returns the answer of a kind that refuses calls, and nil for the others.
-func (k FaultKind) Refusal() *queue.Refusal { return Fault{Kind: k}.Refusal() }
+func (k Kind) Refusal() *queue.Refusal { return Fault{Kind: k}.Refusal() }
 
 func chosenStatus(f Fault) *queue.Refusal {
 	return statusRefusal(cmp.Or(f.Status, http.StatusServiceUnavailable))

@@ -1,4 +1,4 @@
-package debugger
+package faults
 
 import (
 	"fmt"
@@ -108,8 +108,8 @@ func TestUnfiredFaults(t *testing.T) {
 	d := withFaults(t, "429 id=a times=1", "503 id=cleared")
 	refusedIDs(d, []string{"a"})
 	d.ClearFaults()
-	d.AddFault(Fault{Kind: FaultSlowSweep, For: time.Hour})
-	d.AddFault(Fault{Kind: FaultDrop, Times: 3})
+	d.AddFault(Fault{Kind: SlowSweep, For: time.Hour})
+	d.AddFault(Fault{Kind: Drop, Times: 3})
 	refusedIDs(d, []string{"a"})
 	if got, want := fmt.Sprint(d.Unfired()), "[503 id=cleared slow-sweep for=1h]"; got != want {
 		t.Errorf("unfired: got %s, want %s", got, want)
