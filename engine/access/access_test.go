@@ -165,26 +165,27 @@ func TestHasReader(t *testing.T) {
 	}
 }
 
-func TestCompare(t *testing.T) {
-	snapshotOf := func(t *testing.T, steps string) (s *Snapshot) {
-		must(t, storeWith(t, steps).Look(func(v *engine.View) (err error) {
-			s, err = TakeSnapshot(t.Context(), v)
+func TestReaders(t *testing.T) {
+	for _, c := range []struct{ name, steps, want string }{
+		{"its own", "a +ann@x +group:g@x", "[ann@x group:g@x]"},
+		{"one is denied", "a +ann@x +bob@x -ann@x", "[bob@x]"},
+		{"inherited", "p +ann@x; a +bob@x CHILD_OVERRIDE=p", "[bob@x ann@x]"},
+		{"both must permit", "p +ann@x; a +ann@x +bob@x BOTH_PERMIT=p", "[ann@x ann@x]"},
+		{"parent gone", "a +ann@x CHILD_OVERRIDE=p", "[]"},
+	} {
+		must(t, storeWith(t, c.steps).Look(func(v *engine.View) error {
+			checker, err := NewChecker(v)
+			must(t, err)
+			it, err := v.Item(source, "a")
+			must(t, err)
+			document, err := v.ReadDocument(it)
+			must(t, err)
+			readers, err := checker.Readers(it, document)
+			if fmt.Sprint(readers) != c.want {
+				t.Errorf("%s: got %v, want %s", c.name, readers, c.want)
+			}
 			return err
 		}))
-		return s
-	}
-	for _, c := range []struct{ name, before, after, want string }{
-		{"same readers, written otherwise", "a +ann@x +everyone", "a +everyone", "[]"},
-		{"swapped", "a +ann@x", "a +bob@x", "[a: bob@x gained access; ann@x lost access]"},
-		{"group", "member g@x ann@x; a +group:g@x", "member g@x ann@x; a", "[a: ann@x, group:g@x lost access]"},
-		{"denial lifted", "a +everyone -ann@x", "a +everyone", "[a: ann@x gained access]"},
-		{"parent gone", "p +ann@x; a CHILD_OVERRIDE=p", "a CHILD_OVERRIDE=p", "[a: ann@x lost access p: ann@x lost access]"},
-	} {
-		t.Run(c.name, func(t *testing.T) {
-			if got := fmt.Sprint(Compare(snapshotOf(t, c.before), snapshotOf(t, c.after))); got != c.want {
-				t.Errorf("got %s, want %s", got, c.want)
-			}
-		})
 	}
 }
 

@@ -53,17 +53,6 @@ func (d directory) subjectOf(principal string) subject {
 	return s
 }
 
-// peopleIn lists the known members of a group, at any depth, that are not groups themselves.
-func (d directory) peopleIn(principal string) []string {
-	var people []string
-	for member := range reachable(d.membersOf, nameOf(principal)) {
-		if d.membersOf[member] == nil && !cloudsearch.IsExternalGroup(member) {
-			people = append(people, member)
-		}
-	}
-	return people
-}
-
 // reachable follows edges from start, through any cycle.
 func reachable(edges map[string][]string, start string) map[string]bool {
 	reached := map[string]bool{}

@@ -189,15 +189,6 @@ type OperationResponse struct {
 	Type string `json:"@type"`
 }
 
-// NewOperation returns an operation that is still running, or one that is done and has its response (rule Q6).
-func NewOperation(name string, done bool) Operation {
-	operation := Operation{Name: name, Done: done}
-	if done {
-		operation.Response = &OperationResponse{Type: "type.googleapis.com/google.protobuf.Empty"}
-	}
-	return operation
-}
-
 // IndexStatsResponse answers a request for the statistics of one data source, or of all.
 type IndexStatsResponse struct {
 	Stats                   []IndexStats `json:"stats,omitempty"`

@@ -37,7 +37,11 @@ func TestPolledItemsEqualTheirMessages(t *testing.T) {
 
 func TestOperationsEqualTheirMessages(t *testing.T) {
 	for _, done := range []bool{false, true} {
-		want := cloudsearch.Marshal(cloudsearch.NewOperation("operations/212", done))
+		operation := cloudsearch.Operation{Name: "operations/212", Done: done}
+		if done {
+			operation.Response = &cloudsearch.OperationResponse{Type: "type.googleapis.com/google.protobuf.Empty"}
+		}
+		want := cloudsearch.Marshal(operation)
 		equal(t, fmt.Sprint("done=", done), string(operationOf(212, done)), string(want))
 	}
 }

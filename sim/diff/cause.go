@@ -29,13 +29,7 @@ func NewCauses(ctx context.Context, v *engine.View, source string) (*Causes, err
 	return &Causes{view: v, source: source, log: log}, err
 }
 
-// Of says why the index differs, and returns the calls that show it, oldest first. The calls are never nil.
-func (c *Causes) Of(d Difference) (why string, calls []uint64, err error) {
-	item, err := c.ItemFor(d)
-	return item.Why, item.Calls, err
-}
-
-// ItemFor is Of, with the id under which the store knows the item.
+// ItemFor says why the index differs, with the calls that show it, oldest first.
 func (c *Causes) ItemFor(d Difference) (Item, error) {
 	it, err := c.stored(d)
 	if err != nil {

@@ -123,10 +123,3 @@ func Compare(ctx context.Context, index, truth Listing, options Options, report 
 	err := c.run(ctx, index, truth)
 	return c.summary, err
 }
-
-// Differences is Compare for listings whose differences fit in memory.
-func Differences(ctx context.Context, index, truth Listing, options Options) ([]Difference, error) {
-	var differences []Difference
-	_, err := Compare(ctx, index, truth, options, func(d Difference) { differences = append(differences, d) })
-	return differences, err
-}

@@ -90,7 +90,7 @@ func TestCompare(t *testing.T) {
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
-			differences, err := Differences(t.Context(), Of(test.index), Of(test.truth), test.options)
+			differences, err := differencesOf(t.Context(), Of(test.index), Of(test.truth), test.options)
 			if got := describe(differences); got != test.want || err != nil {
 				t.Errorf("got %q, %v; want %q", got, err, test.want)
 			}
@@ -107,7 +107,7 @@ func numbered(first, last int) Listing {
 }
 
 func TestCompareListingsThatDoNotFitOneChunk(t *testing.T) {
-	differences, err := Differences(t.Context(), numbered(1, 30_000), numbered(2, 30_001), Options{})
+	differences, err := differencesOf(t.Context(), numbered(1, 30_000), numbered(2, 30_001), Options{})
 	if got, want := describe(differences), "extra 1; missing 30001"; got != want || err != nil {
 		t.Errorf("got %q, %v; want %q", got, err, want)
 	}
@@ -130,7 +130,7 @@ func TestCompareFails(t *testing.T) {
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
-			_, err := Differences(test.ctx, Of(nil), test.truth, Options{})
+			_, err := differencesOf(test.ctx, Of(nil), test.truth, Options{})
 			if err == nil || !strings.Contains(err.Error(), test.want) {
 				t.Errorf("got %v; want an error with %q", err, test.want)
 			}
@@ -145,4 +145,10 @@ func TestReadersThatTheTruthGivesAreCovered(t *testing.T) {
 	if got != want || err != nil {
 		t.Errorf("got %q, %v; want %q", got, err, want)
 	}
+}
+
+func differencesOf(ctx context.Context, index, truth Listing, options Options) ([]Difference, error) {
+	var differences []Difference
+	_, err := Compare(ctx, index, truth, options, func(d Difference) { differences = append(differences, d) })
+	return differences, err
 }

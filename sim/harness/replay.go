@@ -166,7 +166,11 @@ func (s *seedTest) tell(state SeedState) {
 	for _, h := range plan.hazards {
 		hazards = append(hazards, string(h))
 	}
-	s.onSeed(SeedStatus{Seed: s.seed, State: state, Hazards: append(hazards, sortedSet(faults)...)})
+	hazards = append(hazards, sortedSet(faults)...)
+	if state == SeedPassed { // a planned fault may have found no call
+		hazards = slices.DeleteFunc(hazards, func(h string) bool { return !slices.Contains(s.seen.hazards, h) })
+	}
+	s.onSeed(SeedStatus{Seed: s.seed, State: state, Hazards: hazards})
 }
 
 // replayThenTest gives the verdict first, and only then plays a story that still fails once more, to hold it.
@@ -301,6 +305,9 @@ func (w *storyWatcher) beginRun(run *playedRun, f fault, spec *runSpec) {
 	shown := Run{Title: fmt.Sprint("round ", run.round)}
 	for _, line := range soFar.story()[len(b.runs)] {
 		line = strings.TrimSuffix(strings.TrimPrefix(line, shown.Title+": "), andRuns)
+		if strings.HasPrefix(line, "round ") { // one in which the connector did not run
+			line = "earlier, in " + line
+		}
 		shown.Before = append(shown.Before, text.Safe(line))
 	}
 	if f != nil {

@@ -27,7 +27,7 @@ type failure struct {
 }
 
 var errNotReplayable = errors.New("this failure cannot be shrunk to a script: it depends on something that a " +
-	"script does not replay, such as the pace of retries or a sweep that takes time")
+	"script does not replay, such as the pace of retries")
 
 // Shrink repeats a run that is not OK up to its failure, and returns a short
 // script with the same failure, whose last expect does not hold.

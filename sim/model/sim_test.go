@@ -144,7 +144,7 @@ func TestFindingsShrinkToShortScripts(t *testing.T) {
 		t.Run(bug.String(), func(t *testing.T) {
 			c := smallConfig(AB, 2, bug)
 			report := mustRun(t, c)
-			if !bugs[bug].neverWaits {
+			if bug != doctor.NoBackoff {
 				checkShrinks(t, c, report)
 			} else if _, err := Shrink(t.Context(), c, report); !errors.Is(err, errNotReplayable) {
 				t.Errorf("got %v; want the error that a script cannot replay waiting", err)

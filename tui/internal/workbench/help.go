@@ -54,18 +54,20 @@ func (g KeyGroup) section() dialog.Section {
 }
 
 // firstKeys are the few with which to begin on a pane: the first of its footer, and the ways to learn more.
-func firstKeys(front string, ofPane []pane.Action) KeyGroup {
-	const most = 5
-	first := slices.DeleteFunc(ofPane, func(a pane.Action) bool { return a.Hint == "" })
+func firstKeys(front string, inForce []pane.Action) KeyGroup {
+	const most = 7
+	first := slices.DeleteFunc(inForce, func(a pane.Action) bool { return a.Hint == "" })
 	first = first[:min(len(first), most)]
-	for _, key := range []key.Binding{undoKey, storyKey, lessonsKey, nextTabKey} {
-		first = append(first, pane.On(key, "", nil))
+	for _, key := range []key.Binding{undoKey, storyKey, lessonsKey, nextTabKey, quitKey} {
+		if !slices.ContainsFunc(first, func(a pane.Action) bool { return a.Key.Help() == key.Help() }) {
+			first = append(first, pane.On(key, "", nil))
+		}
 	}
 	return KeyGroup{"To begin with, on " + front, first}
 }
 
 // helpPager begins with a few keys of the pane in front, and then has the rest of them.
-func helpPager(front string, ofPane []pane.Action) *dialog.Pager {
+func helpPager(front string, inForce []pane.Action) *dialog.Pager {
 	var sections []dialog.Section
 	for _, group := range KeyGroups() {
 		section := group.section()
@@ -75,7 +77,7 @@ func helpPager(front string, ofPane []pane.Action) *dialog.Pager {
 			sections = append(sections, section)
 		}
 	}
-	sections = slices.Insert(sections, 0, firstKeys(front, ofPane).section())
+	sections = slices.Insert(sections, 0, firstKeys(front, inForce).section())
 	commands := dialog.Section{Heading: "Commands, after :"}
 	for _, verb := range script.Verbs() {
 		usage := "  " + ui.Bold.Render(verb.Name) + " " + verb.Arguments

@@ -124,9 +124,9 @@ func heldActions(w *workspace) []pane.Action {
 		return func() pane.Msg { return pane.Run{fmt.Sprintf(format, w.debugging.Held[0].Number)} }
 	}
 	return []pane.Action{
-		pane.On(passKey, "pass", onOldest("pass %d")),
-		pane.On(rejectKey, "fail", onOldest("reject %d")),
-		pane.On(passOneKey, "to next", onOldest("pass %d step")),
+		pane.On(passKey, "let run", onOldest("pass %d")),
+		pane.On(rejectKey, "refuse", onOldest("reject %d")),
+		pane.On(passOneKey, "step", onOldest("pass %d step")),
 		pane.On(viewHeldKey, "view", w.viewHeld),
 	}
 }

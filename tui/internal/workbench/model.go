@@ -201,7 +201,7 @@ func (m *model) routeProgramRequest(msg pane.Msg) {
 	case showLessons:
 		m.route(m.course.menu(m.options))
 	case showHelp:
-		m.route(helpPager(m.current.tab().Title, m.current.tab().Actions(m.paneContext())))
+		m.route(helpPager(m.current.tab().Title, m.actions()))
 	case suspend:
 		m.work.emit(tea.Suspend)
 	case askToQuit:
