@@ -12,8 +12,8 @@ import (
 )
 
 // The answers to push, poll and index are most of what the server writes, so they are put together without
-// reflection. With encoding/json, BenchmarkCycleCost takes about 7% more processor time in batches of 100, and the
-// target of 1.2 times Redis has only 4% to spare. The tests hold the answers equal to the messages of cloudsearch.
+// reflection. With encoding/json, BenchmarkCycleCost takes about 7% more processor time in batches of 100.
+// The tests hold the answers equal to the messages of cloudsearch.
 
 // usualItemSize is a guess that spares most answers a second buffer.
 const usualItemSize = 320

@@ -1,6 +1,7 @@
 package transfer
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -85,12 +86,14 @@ type bookmark struct {
 	Full  bool   `json:"full"`
 	Token string `json:"pageToken"`
 	Items int    `json:"items"` // stored so far
+	// After is the last call before the pull began.
+	After uint64 `json:"after"`
 }
 
 // Into stores each page as it comes, and returns how many items the pull has stored. After a failure, a Pull with the
 // same URL, Source and Full goes on where this one stopped. A data source with no items is ErrEmpty.
 func (p Pull) Into(ctx context.Context, e *engine.Engine) (items int, err error) {
-	start := bookmark{URL: remote.BaseURL(p.URL), Full: p.Full}
+	start := bookmark{URL: remote.BaseURL(p.URL), Full: p.Full, After: e.Seq()}
 	resumed, err := p.startingPoint(e, start)
 	if err != nil {
 		return 0, err
@@ -103,7 +106,44 @@ func (p Pull) Into(ctx context.Context, e *engine.Engine) (items int, err error)
 	if err == nil && reached.Items == 0 {
 		return 0, fmt.Errorf("data source %s: %w", text.Brief(p.source()), ErrEmpty)
 	}
+	if err == nil {
+		err = p.removeUnlisted(e, reached.After)
+	}
 	return reached.Items, err
+}
+
+// removeUnlisted removes what an earlier pull or import stored, and the service no longer lists. Other items are the
+// user's own work, and stay.
+func (p Pull) removeUnlisted(e *engine.Engine, after uint64) error {
+	var removals []queue.Record
+	others := 0
+	err := e.Look(func(v *engine.View) (err error) {
+		isImport := map[uint64]bool{}
+		scanErr := v.Each(engine.Scan{Source: p.source(), Order: engine.AgeOrder}, func(it queue.Item) bool {
+			call := it.LastCall()
+			if _, known := isImport[call]; !known && call <= after {
+				var entry queue.Entry
+				entry, _, err = v.Entry(call)
+				isImport[call] = entry.Call.Op == queue.OpImport
+			}
+			if isImport[call] {
+				removals = append(removals, queue.Record{Item: queue.Item{Source: it.Source, ID: it.ID}})
+			} else if call <= after {
+				others++
+			}
+			return err == nil
+		})
+		return cmp.Or(err, scanErr)
+	})
+	if others > 0 {
+		p.warn("the store keeps " + text.Count(others, "item") + " that the service did not list, " +
+			"and that no pull or import is known to have stored")
+	}
+	if err != nil || len(removals) == 0 {
+		return err
+	}
+	p.warn("removing " + text.Count(len(removals), "item") + " that the service no longer lists")
+	return storeAll(e, removals)
 }
 
 func isBadPageToken(err error) bool {
@@ -133,8 +173,8 @@ func (p Pull) startingPoint(e *engine.Engine, start bookmark) (bookmark, error) 
 		return saved, nil
 	}
 	if held > 0 {
-		p.warn("the store already holds " + text.Count(held, "item") + " of this data source. " +
-			"A pull removes none, so any that the service has deleted since will stay")
+		p.warn("the store already holds " + text.Count(held, "item") + " of this data source, " +
+			"which this pull brings up to date")
 	}
 	return start, nil
 }

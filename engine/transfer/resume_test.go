@@ -4,10 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/faults"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/transfer"
 )
 
@@ -86,4 +89,22 @@ func TestAPullGoesPastEmptyPagesAndUnknownFields(t *testing.T) {
 	equal(t, "items", count, 1)
 	holds(t, said, `colour, "itemType=HOLOGRAM"`)
 	holds(t, snapshot.export(), "HOLOGRAM")
+}
+
+func TestASecondPullRemovesWhatTheServiceHasDeleted(t *testing.T) {
+	service, snapshot := newStore(t), newStore(t)
+	service.push("kept", "deleted")
+	pull := transfer.Pull{URL: service.URL, Source: "s"}
+	_, err := pull.Into(t.Context(), snapshot.Engine)
+	must(t, err)
+	snapshot.push("mine")
+	service.do(queue.Call{Op: queue.OpDelete, Source: "s", ID: "deleted", AutoVersion: true})
+	_, err = pull.Into(t.Context(), snapshot.Engine)
+	must(t, err)
+	var ids []string
+	for _, it := range snapshot.items() {
+		ids = append(ids, it.ID)
+	}
+	slices.Sort(ids)
+	equal(t, "the items", strings.Join(ids, " "), "kept mine")
 }
