@@ -16,7 +16,7 @@ func polls(e *engine.Engine, answer bool) (first, typical float64) {
 	var times []time.Duration
 	for range pollsMeasured {
 		var items []queue.Item
-		times = append(times, timed(func() { items = accepted(e.Stage(poll("A", 100))).Items() }))
+		times = append(times, timed(func() { items = accepted(e.Stage(poll("A"))).Items() }))
 		if len(items) != 100 {
 			panic("a short poll")
 		}
@@ -35,7 +35,7 @@ func BenchmarkPoll(b *testing.B) {
 	veryFirst, start := polls(e, false)
 	b.ReportMetric(start, "start-µs")
 	for reserved := measured; reserved < 900_000; reserved += 100 {
-		accepted(e.Stage(poll("A", 100)))
+		accepted(e.Stage(poll("A")))
 	}
 	_, reserved := polls(e, false)
 	b.ReportMetric(reserved/start, "reserved-ratio")
@@ -44,7 +44,7 @@ func BenchmarkPoll(b *testing.B) {
 	b.ReportMetric(expired/start, "expired-ratio")
 	b.ReportMetric(first/veryFirst, "first-expired-to-first-ratio")
 	for left := million - measured; left > measured; left -= 100 {
-		for _, it := range accepted(e.Stage(poll("A", 100))).Items() {
+		for _, it := range accepted(e.Stage(poll("A"))).Items() {
 			accepted(e.Stage(index(it)))
 		}
 	}

@@ -60,9 +60,9 @@ func push(n int, label string) queue.Call {
 	}
 }
 
-func poll(label string, limit int) queue.Call {
+func poll(label string) queue.Call {
 	needWork := queue.StatusSet(0).With(queue.Modified).With(queue.NewItem)
-	return queue.Call{Op: queue.OpPoll, Source: source, Queue: label, Limit: limit, Statuses: needWork}
+	return queue.Call{Op: queue.OpPoll, Source: source, Queue: label, Limit: 100, Statuses: needWork}
 }
 
 func index(it queue.Item) queue.Call {
@@ -93,7 +93,7 @@ func fill(e *engine.Engine, n int, label string) {
 
 func drain(e *engine.Engine, label string) {
 	for {
-		items := accepted(e.Stage(poll(label, 100))).Items()
+		items := accepted(e.Stage(poll(label))).Items()
 		for _, it := range items {
 			accepted(e.Stage(index(it)))
 		}
