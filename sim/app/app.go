@@ -8,6 +8,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -175,4 +177,42 @@ func (a *App) SetTraversal(source string, state traverse.State) {
 	next.traversals = maps.Clone(next.traversals)
 	next.traversals[source] = state
 	a.memory.Store(&next)
+}
+
+// CopyConnectorState keeps modes, times and links, any of which may be a checkpoint. It leaves out sockets.
+func CopyConnectorState(dir string, from fs.FS) error {
+	return fs.WalkDir(from, ".", func(path string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		target := filepath.Join(dir, filepath.FromSlash(path))
+		switch {
+		case entry.IsDir():
+			return os.MkdirAll(target, 0o700)
+		case entry.Type() == fs.ModeSymlink:
+			link, err := fs.ReadLink(from, path)
+			return cmp.Or(err, os.Symlink(link, target))
+		case !entry.Type().IsRegular():
+			return nil
+		}
+		return copyFile(target, from, path)
+	})
+}
+
+func copyFile(target string, from fs.FS, path string) error {
+	original, err := from.Open(path)
+	if err != nil {
+		return err
+	}
+	defer original.Close()
+	info, err := original.Stat()
+	if err != nil {
+		return err
+	}
+	file, err := os.OpenFile(target, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode())
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(file, original)
+	return cmp.Or(err, file.Close(), os.Chtimes(target, time.Time{}, info.ModTime()))
 }

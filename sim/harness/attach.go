@@ -15,7 +15,7 @@ import (
 //
 // Its methods are safe for concurrent use, and only Close waits.
 type Connector struct {
-	options AttachOptions
+	options Options
 	own     *ownStore
 	changed chan struct{}
 
@@ -32,13 +32,6 @@ type Connector struct {
 	cancelJob context.CancelFunc
 	jobEnded  chan struct{}
 	stores    []func() error // close the stores of the stories
-}
-
-// AttachOptions say how a connector is run and tested. Only Test.Command is required.
-type AttachOptions struct {
-	Test TestOptions
-	// Watch names files and folders. Whenever one changes, the connector does again what it did last.
-	Watch []string
 }
 
 // Mode says what a Connector is used for.
@@ -66,12 +59,12 @@ type Status struct {
 }
 
 // Attach serves a store on a listener, which it takes over. It does not start the command. Close the Connector.
-func Attach(a *app.App, listener net.Listener, o AttachOptions) (*Connector, error) {
+func Attach(a *app.App, listener net.Listener, o Options) (*Connector, error) {
 	watched, err := newWatcher(o.Watch)
-	if err := cmp.Or(err, o.Test.validate()); err != nil {
+	if err := cmp.Or(err, o.validate()); err != nil {
 		return nil, errors.Join(err, listener.Close())
 	}
-	own, err := newOwnStore(a, listener, o.Test)
+	own, err := newOwnStore(a, listener, o)
 	if err != nil {
 		return nil, err
 	}
@@ -187,8 +180,8 @@ func (c *Connector) Again() {
 // Test starts the test. The options' choice of one seed holds only for the first.
 func (c *Connector) Test() {
 	c.start(UnderTest, func(ctx context.Context) error {
-		if c.tester != nil && c.options.Test.FirstSeed != 0 {
-			c.options.Test.FirstSeed, c.options.Test.Seeds = 0, 0
+		if c.tester != nil && c.options.FirstSeed != 0 {
+			c.options.FirstSeed, c.options.Seeds = 0, 0
 		}
 		c.update(func(s *Status) { s.Test = TestStatus{} })
 		if err := c.leaveStory(); err != nil {

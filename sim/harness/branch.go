@@ -5,12 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -105,7 +103,7 @@ func (b *branch) save() (savedBranch, error) {
 		calls:     slices.Clip(b.calls),
 		state:     b.newFolderName(),
 	}
-	return saved, copyFolder(saved.state, b.keptState())
+	return saved, app.CopyConnectorState(saved.state, os.DirFS(b.keptState()))
 }
 
 // resume makes the saved calls again. On a manual clock they give the same store, journal and findings.
@@ -120,31 +118,7 @@ func (s *session) resume(ctx context.Context, saved savedBranch) (*branch, error
 			return nil, err
 		}
 	}
-	return b, copyFolder(b.keptState(), saved.state)
-}
-
-// copyFolder keeps modes, times and links, any of which may be a checkpoint. It leaves out sockets and the like.
-func copyFolder(to, from string) error {
-	return filepath.WalkDir(from, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil {
-			return err
-		}
-		target := to + strings.TrimPrefix(path, from)
-		info, err := entry.Info()
-		switch {
-		case err != nil:
-			return err
-		case entry.IsDir():
-			return os.MkdirAll(target, 0o700)
-		case entry.Type() == fs.ModeSymlink:
-			link, err := os.Readlink(path)
-			return cmp.Or(err, os.Symlink(link, target))
-		case !entry.Type().IsRegular():
-			return nil
-		}
-		content, err := os.ReadFile(path)
-		return cmp.Or(err, os.WriteFile(target, content, info.Mode()), os.Chtimes(target, time.Time{}, info.ModTime()))
-	})
+	return b, app.CopyConnectorState(b.keptState(), os.DirFS(saved.state))
 }
 
 func (b *branch) trace() trace {

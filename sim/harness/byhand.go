@@ -35,7 +35,7 @@ type ownStore struct {
 }
 
 // newOwnStore takes over the listener. Of the options it uses those that say how to start the connector.
-func newOwnStore(a *app.App, listener net.Listener, o TestOptions) (*ownStore, error) {
+func newOwnStore(a *app.App, listener net.Listener, o Options) (*ownStore, error) {
 	w, err := newWorkspace(o.KeepCredentials)
 	if err != nil {
 		return nil, errors.Join(err, listener.Close())
@@ -83,11 +83,11 @@ func (c *Connector) runByHand(ctx context.Context) error {
 	list := runList{app: own.app, runs: slices.Clone(c.Status().Runs)}
 	list.publish = func(runs []Run) { c.update(func(s *Status) { s.Runs = runs }) }
 	run := Run{Title: fmt.Sprint("run ", len(list.runs)+1), Before: own.repository.changesSinceLastAsked()}
-	spec := runSpec{idle: c.options.Test.Idle}
+	spec := runSpec{idle: c.options.Idle}
 	list.begin(run, &spec)
 	result, err := own.run(ctx, spec)
 	run = list.runs[len(list.runs)-1]
-	run.end(own.app, result, c.options.Test.SDK, err)
+	run.end(own.app, result, c.options.SDK, err)
 	if err := own.repository.compare(ctx, &run); err != nil {
 		run.NotCompared = text.Safe(err.Error())
 	}

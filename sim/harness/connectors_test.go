@@ -21,7 +21,7 @@ func skipIfShort(t *testing.T, connector string) {
 	}
 }
 
-func onSeeds(o TestOptions, firstSeed, seeds int) TestOptions {
+func onSeeds(o Options, firstSeed, seeds int) Options {
 	o.FirstSeed, o.Seeds = firstSeed, seeds
 	if *allSeeds > 0 {
 		o.FirstSeed, o.Seeds = 1, *allSeeds

@@ -18,7 +18,7 @@ import (
 )
 
 // environmentOf returns the variables that a connector sees.
-func environmentOf(t *testing.T, o ExecOptions) map[string]string {
+func environmentOf(t *testing.T, o Options) map[string]string {
 	var output strings.Builder
 	o.Command, o.Output = []string{"env"}, &output
 	runExec(t, t.Context(), "", o)
@@ -39,7 +39,7 @@ func TestAConnectorGetsNoRealCredentialsUnlessAsked(t *testing.T) {
 	for _, name := range append(others, secrets...) {
 		t.Setenv(name, "real")
 	}
-	guarded, kept := environmentOf(t, ExecOptions{}), environmentOf(t, ExecOptions{KeepCredentials: true})
+	guarded, kept := environmentOf(t, Options{}), environmentOf(t, Options{KeepCredentials: true})
 	for _, name := range secrets {
 		if guarded[name] == "real" || kept[name] != "real" {
 			t.Errorf("%s is %q by default, and %q when kept", name, guarded[name], kept[name])
@@ -60,7 +60,7 @@ func TestAConnectorGetsNoRealCredentialsUnlessAsked(t *testing.T) {
 
 func TestNoProxyCannotExemptGoogle(t *testing.T) {
 	t.Setenv("no_proxy", "wiki.corp,* .googleapis.com, *.GoogleAPIs.com:443,com,apis.com,*google*,::1,10.0.0.0/8")
-	env := environmentOf(t, ExecOptions{})
+	env := environmentOf(t, Options{})
 	const want = "wiki.corp,::1,10.0.0.0/8,localhost,127.0.0.1"
 	if env["no_proxy"] != want || env["NO_PROXY"] != want {
 		t.Errorf("got %q and %q, want %q", env["no_proxy"], env["NO_PROXY"], want)
@@ -72,7 +72,7 @@ func TestTheConnectorsStateIsPrivate(t *testing.T) {
 	state := app.ConnectorState(store)
 	must(t, app.With(t.Context(), engine.Options{Dir: store}, "", func(ctx context.Context, a *app.App) error {
 		must(t, os.Mkdir(state, 0o755))
-		_, err := Exec(ctx, a, ExecOptions{Command: []string{"true"}})
+		_, err := Exec(ctx, a, Options{Command: []string{"true"}})
 		return err
 	}))
 	info, err := os.Stat(state)
@@ -94,7 +94,7 @@ func TestAClientThatObeysTheProxyVariablesNeedsNoEndpoint(t *testing.T) {
 	t.Setenv("NO_PROXY", "*")
 	var output strings.Builder
 	client := []string{os.Args[0], "-test.run=^" + t.Name() + "$"}
-	o := ExecOptions{Command: client, Output: &output, TimeLimit: time.Minute}
+	o := Options{Command: client, Output: &output, TimeLimit: time.Minute}
 	report := runExec(t, t.Context(), "", o)
 	if report.Exit != 0 || report.CallsByKind["push"] != 1 {
 		t.Errorf("want one push, got:\n%s\n%s", printed(report), &output)

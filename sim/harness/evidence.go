@@ -116,7 +116,7 @@ func sortedSet[T cmp.Ordered](values []T) []T {
 }
 
 // whyUntested says why seeds that all passed have judged nothing, or is "".
-func (e *evidence) whyUntested(o TestOptions) string {
+func (e *evidence) whyUntested(o Options) string {
 	isFault := func(hazard string) bool {
 		return hazard != longLife && !slices.Contains(repo.Hazards(), repo.Hazard(hazard))
 	}

@@ -4,12 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
-	"os"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/indexq/indexq/engine/doctor"
 	"github.com/indexq/indexq/engine/queue"
@@ -18,22 +15,6 @@ import (
 	"github.com/indexq/indexq/sim/app"
 	"github.com/indexq/indexq/sim/harness/internal/process"
 )
-
-// ExecOptions say what Exec runs. Only Command is required.
-type ExecOptions struct {
-	Command []string
-	// SDK appends to Command the -D options that point Google's Connector SDK at the server.
-	SDK bool
-	// KeepCredentials leaves the user's Google credentials to a connector whose repository is at Google.
-	KeepCredentials bool
-	// Idle is for a connector that never exits. If set, a run is over once its calls have changed nothing for so long.
-	Idle time.Duration
-	// TimeLimit ends a run that takes longer. Zero means no limit.
-	TimeLimit time.Duration
-	Stdin     *os.File
-	// Output gets what the command prints, and hints for a command that cannot finish.
-	Output io.Writer
-}
 
 // ExecReport is the verdict on one run.
 type ExecReport struct {
@@ -57,7 +38,7 @@ type ExecReport struct {
 // INDEXQ_REPO is the App's repository, and INDEXQ_STATE is kept beside a store on disk.
 //
 // An error means that there is no verdict: the command could not be started, or the store failed.
-func Exec(ctx context.Context, a *app.App, o ExecOptions) (report ExecReport, err error) {
+func Exec(ctx context.Context, a *app.App, o Options) (report ExecReport, err error) {
 	refused := lastRefusals{}
 	result, err := runOnce(ctx, a, o, refused.observe)
 	if err != nil {
@@ -91,13 +72,12 @@ func Exec(ctx context.Context, a *app.App, o ExecOptions) (report ExecReport, er
 	return report, err
 }
 
-func runOnce(ctx context.Context, a *app.App, o ExecOptions, observe observer) (result runResult, err error) {
+func runOnce(ctx context.Context, a *app.App, o Options, observe observer) (result runResult, err error) {
 	listener, _, err := rest.Listen(anyLocalPort)
 	if err != nil {
 		return result, err
 	}
-	start := TestOptions{Command: o.Command, SDK: o.SDK, KeepCredentials: o.KeepCredentials, Idle: o.Idle}
-	own, err := newOwnStore(a, listener, start)
+	own, err := newOwnStore(a, listener, o)
 	if err != nil {
 		return result, err
 	}
@@ -114,7 +94,7 @@ func runOnce(ctx context.Context, a *app.App, o ExecOptions, observe observer) (
 	return own.run(ctx, spec)
 }
 
-func execProblems(result runResult, o ExecOptions) []string {
+func execProblems(result runResult, o Options) []string {
 	problems := []string{}
 	switch {
 	case result.ending == interrupted:

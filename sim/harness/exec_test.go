@@ -23,7 +23,7 @@ func (f writerFunc) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-func runExec(t *testing.T, ctx context.Context, setUp string, o ExecOptions) (report ExecReport) {
+func runExec(t *testing.T, ctx context.Context, setUp string, o Options) (report ExecReport) {
 	commands := parse(t, setUp)
 	store := engine.Options{Wall: time.Now}
 	must(t, app.With(ctx, store, "internal/process", func(ctx context.Context, a *app.App) (err error) {
@@ -59,7 +59,7 @@ func TestExec(t *testing.T) {
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
-			o := ExecOptions{Command: inShell(test.line), TimeLimit: time.Minute}
+			o := Options{Command: inShell(test.line), TimeLimit: time.Minute}
 			report := runExec(t, t.Context(), test.setUp, o)
 			got := printed(report)
 			if report.OK != test.wantOK || report.Exit != test.wantExit || !strings.Contains(got, test.want) {
@@ -77,7 +77,7 @@ func TestASlowSweepOutlastsTheProcess(t *testing.T) {
 	run := func(setUp, line string) (report ExecReport) {
 		must(t, app.With(t.Context(), options, "", func(ctx context.Context, a *app.App) (err error) {
 			must(t, script.NewSession(a).Prepare(ctx, parse(t, setUp)))
-			report, err = Exec(ctx, a, ExecOptions{Command: inShell(line), TimeLimit: time.Minute})
+			report, err = Exec(ctx, a, Options{Command: inShell(line), TimeLimit: time.Minute})
 			return err
 		}))
 		return report
@@ -99,7 +99,7 @@ func TestAConnectorThatPollsForEverGetsAHint(t *testing.T) {
 			interrupt()
 		}
 	})
-	report := runExec(t, ctx, "", ExecOptions{Command: inShell(`"$0" workers`), Output: output, TimeLimit: time.Minute})
+	report := runExec(t, ctx, "", Options{Command: inShell(`"$0" workers`), Output: output, TimeLimit: time.Minute})
 	got := printed(report)
 	if report.OK || !strings.Contains(got, "interrupted") || !strings.Contains(got, "accepted-hold") {
 		t.Errorf("want an interruption that names accepted-hold, got:\n%s", got)
@@ -107,7 +107,7 @@ func TestAConnectorThatPollsForEverGetsAHint(t *testing.T) {
 }
 
 func TestAConnectorThatNeverExitsIsStoppedWhenIdle(t *testing.T) {
-	o := ExecOptions{Command: inShell(`"$0" ab; exec sleep 600`), Idle: 200 * time.Millisecond, TimeLimit: time.Minute}
+	o := Options{Command: inShell(`"$0" ab; exec sleep 600`), Idle: 200 * time.Millisecond, TimeLimit: time.Minute}
 	report := runExec(t, t.Context(), "", o)
 	if report.Exit != 0 || len(report.Problems) > 0 || report.Calls == 0 {
 		t.Errorf("want a run that made calls and ended well, got:\n%s", printed(report))
@@ -119,13 +119,13 @@ func TestTheSampleIsTheRepositoryUnlessThereIsAFolder(t *testing.T) {
 	must(t, app.With(t.Context(), engine.Options{}, "", func(ctx context.Context, a *app.App) error {
 		must(t, script.NewSession(a).Prepare(ctx, parse(t, "repo add new/plan.md text=launch\nrepo delete wiki/intro.md")))
 		const line = `cd "$INDEXQ_REPO" && cat new/plan.md && test ! -e wiki/intro.md`
-		report, err := Exec(ctx, a, ExecOptions{Command: inShell(line), Output: &output})
+		report, err := Exec(ctx, a, Options{Command: inShell(line), Output: &output})
 		if report.Exit != 0 || output.String() != "launch" {
 			t.Errorf("the command exited with %d and printed %q", report.Exit, &output)
 		}
 		must(t, err)
 		must(t, script.NewSession(a).Prepare(ctx, parse(t, "repo add ../outside")))
-		if _, err := Exec(ctx, a, ExecOptions{Command: inShell(line)}); err == nil {
+		if _, err := Exec(ctx, a, Options{Command: inShell(line)}); err == nil {
 			t.Error("a document was written outside INDEXQ_REPO")
 		}
 		return nil

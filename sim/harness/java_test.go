@@ -22,7 +22,7 @@ func fakeJava(t *testing.T, script string) string {
 
 func TestJavaGetsAHomeThatTrustsTheProxy(t *testing.T) {
 	java := fakeJava(t, `cd "${1#-Djava.home=}/lib" && test -s modules -a -s security/cacerts`)
-	report := runExec(t, t.Context(), "", ExecOptions{Command: []string{java}, SDK: true})
+	report := runExec(t, t.Context(), "", Options{Command: []string{java}, SDK: true})
 	if text := printed(report); report.Exit != 0 || !strings.Contains(text, "no call") || strings.Contains(text, "--sdk") {
 		t.Errorf("want status 0, and no advice to give --sdk, got:\n%s", text)
 	}

@@ -51,9 +51,9 @@ func parse(t testing.TB, source string) []script.Command {
 
 // optionsFor returns the options that test a strategy of the test connector with its options. Some words are
 // for the test itself: own-repository or drafts gives it a Change, listed a List, and served a RepoServer.
-func optionsFor(t testing.TB, connector string) TestOptions {
+func optionsFor(t testing.TB, connector string) Options {
 	words := strings.Fields(connector)
-	o := TestOptions{Command: append([]string{testConnector}, words...), RecordDir: t.TempDir()}
+	o := Options{Command: append([]string{testConnector}, words...), RecordDir: t.TempDir()}
 	if !slices.Contains(words, "crawl-time") {
 		o.awaitNextSecond = noWait
 	}
@@ -78,7 +78,7 @@ func optionsFor(t testing.TB, connector string) TestOptions {
 
 func noWait(context.Context, time.Time) error { return nil }
 
-func runTest(t testing.TB, o TestOptions) TestReport {
+func runTest(t testing.TB, o Options) TestReport {
 	t.Helper()
 	report, err := Test(t.Context(), o)
 	must(t, err)

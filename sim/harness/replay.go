@@ -102,7 +102,7 @@ type story struct {
 
 // test plays the seeds, and then shows their failure. A story that has passed stays until then.
 func (c *Connector) test(ctx context.Context) error {
-	o := c.options.Test
+	o := c.options
 	o.Progress = func(p Progress) { c.update(func(s *Status) { s.Test.Progress, s.Test.Hang = p, "" }) }
 	t, err := newTester(o)
 	if err != nil {

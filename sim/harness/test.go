@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"os"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -18,15 +20,15 @@ import (
 	"github.com/indexq/indexq/sim/script"
 )
 
-// The defaults of TestOptions.
+// The defaults of Options.
 const (
 	DefaultSeeds     = 20
 	DefaultRounds    = 4
 	DefaultTimeLimit = time.Minute
 )
 
-// TestOptions say what Test runs. Only Command is required.
-type TestOptions struct {
+// Options say how a connector is run and tested. Only Command is required.
+type Options struct {
 	Command []string
 	// SDK appends to Command the -D options that point Google's Connector SDK at the server.
 	SDK bool
@@ -34,6 +36,12 @@ type TestOptions struct {
 	KeepCredentials bool
 	// Idle is for a connector that never exits. If set, a run is over once its calls have changed nothing for so long.
 	Idle time.Duration
+	// Stdin and Output are for Exec. Output gets what the command prints, and hints for a command that cannot finish.
+	Stdin  *os.File
+	Output io.Writer
+	// Watch is for Attach. Whenever one of these files or folders changes, the connector does again what it did last.
+	Watch []string
+
 	// Seeds is how many seeds run, from FirstSeed on, or from 1.
 	Seeds, FirstSeed int
 	Rounds           int
@@ -51,7 +59,7 @@ type TestOptions struct {
 	With, Without []string
 	// Lag is how many runs the connector may take to follow a change, beyond those that it needs from nothing.
 	Lag int
-	// TimeLimit is for each run of the connector, of Change and of List.
+	// TimeLimit is for each run of the connector, of Change and of List. Exec has none by default.
 	TimeLimit time.Duration
 	// Jobs is how many seeds run side by side. The default suits the machine.
 	Jobs int
@@ -106,7 +114,7 @@ func (p Progress) String() string {
 	return seeds + "; " + runs + " so far"
 }
 
-func (o TestOptions) withDefaults() TestOptions {
+func (o Options) withDefaults() Options {
 	o.Seeds = cmp.Or(o.Seeds, DefaultSeeds)
 	o.FirstSeed = cmp.Or(o.FirstSeed, 1)
 	o.Program = cmp.Or(o.Program, "indexq")
@@ -123,7 +131,7 @@ func (o TestOptions) withDefaults() TestOptions {
 //
 // An error means that there is no verdict: ctx ended, nothing could be judged, a command could not be started, or one
 // other than the connector failed, which is a *CommandError.
-func Test(ctx context.Context, o TestOptions) (report TestReport, err error) {
+func Test(ctx context.Context, o Options) (report TestReport, err error) {
 	t, err := newTester(o)
 	if err != nil {
 		return report, err
@@ -132,7 +140,7 @@ func Test(ctx context.Context, o TestOptions) (report TestReport, err error) {
 	return t.test(ctx)
 }
 
-func (o TestOptions) validate() error {
+func (o Options) validate() error {
 	if min(o.Seeds, o.FirstSeed, o.Rounds, o.Jobs, o.Lag) < 0 || o.TimeLimit < 0 {
 		return errors.New("the seeds, the rounds, the jobs, the lag and the time limit may not be negative")
 	}
@@ -143,7 +151,7 @@ func (o TestOptions) validate() error {
 }
 
 // newTester makes a workspace, which the caller closes.
-func newTester(o TestOptions) (*tester, error) {
+func newTester(o Options) (*tester, error) {
 	if err := o.validate(); err != nil {
 		return nil, err
 	}
@@ -173,7 +181,7 @@ func (t *tester) test(ctx context.Context) (report TestReport, err error) {
 
 // tester is what the seeds of one test share.
 type tester struct {
-	options     TestOptions
+	options     Options
 	workspace   *workspace
 	meter       *meter
 	paced       bool // every history is

@@ -44,7 +44,7 @@ func TestUnsettledRuns(t *testing.T) {
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
-			report := runTest(t, TestOptions{
+			report := runTest(t, Options{
 				Command:   inShell(test.line),
 				Rounds:    2,
 				Jobs:      1,
@@ -108,19 +108,19 @@ func TestHavingJudgedNothingIsNoPass(t *testing.T) {
 	elsewhere := inShell(`INDEXQ_REPO=internal/process "$0" compare`)
 	tests := []struct {
 		name    string
-		options TestOptions
+		options Options
 		want    string
 	}{
-		{"nothing is indexed", TestOptions{Command: inShell(`INDEXQ_REPO="$INDEXQ_STATE" "$0" compare`)}, "FAILED: missing"},
-		{"another repository is read", TestOptions{Command: elsewhere}, "FAILED: missing"},
-		{"and its text is ignored", TestOptions{Command: elsewhere, IgnoredFields: []string{"content"}}, "FAILED: untested"},
-		{"the user's repository is empty", TestOptions{Command: inShell(`"$0" compare`), Change: "true"},
+		{"nothing is indexed", Options{Command: inShell(`INDEXQ_REPO="$INDEXQ_STATE" "$0" compare`)}, "FAILED: missing"},
+		{"another repository is read", Options{Command: elsewhere}, "FAILED: missing"},
+		{"and its text is ignored", Options{Command: elsewhere, IgnoredFields: []string{"content"}}, "FAILED: untested"},
+		{"the user's repository is empty", Options{Command: inShell(`"$0" compare`), Change: "true"},
 			"no verdict: the connector indexed nothing"},
-		{"the user's repository stays as it is", TestOptions{Command: elsewhere, Change: "true"},
+		{"the user's repository stays as it is", Options{Command: elsewhere, Change: "true"},
 			"no verdict: no round changed the index"},
-		{"every fault is off", TestOptions{Command: inShell(`"$0" compare`), Without: Hazards()},
+		{"every fault is off", Options{Command: inShell(`"$0" compare`), Without: Hazards()},
 			"no verdict: no fault fired"},
-		{"there is one round", TestOptions{Command: elsewhere, Rounds: 1}, "at least 2 rounds"},
+		{"there is one round", Options{Command: elsewhere, Rounds: 1}, "at least 2 rounds"},
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
@@ -139,7 +139,7 @@ func TestHavingJudgedNothingIsNoPass(t *testing.T) {
 }
 
 func TestAConnectorThatNeverCallsIsRunOnce(t *testing.T) {
-	report := runTest(t, TestOptions{Command: inShell("true"), RecordDir: t.TempDir()})
+	report := runTest(t, Options{Command: inShell("true"), RecordDir: t.TempDir()})
 	if report.OK || report.Runs != 1 {
 		t.Errorf("got %d runs and:\n%s", report.Runs, printed(report))
 	}
@@ -148,7 +148,7 @@ func TestAConnectorThatNeverCallsIsRunOnce(t *testing.T) {
 func TestAFailureThatDoesNotComeBackIsFlaky(t *testing.T) {
 	once := filepath.Join(t.TempDir(), "once")
 	must(t, os.WriteFile(once, nil, 0o600))
-	o := TestOptions{Seeds: 1, RecordDir: t.TempDir(), awaitNextSecond: noWait}
+	o := Options{Seeds: 1, RecordDir: t.TempDir(), awaitNextSecond: noWait}
 	o.Command = inShell("ONCE_FILE=" + shellWord(once) + ` "$0" ab lose-once`)
 	report := runTest(t, o)
 	if report.OK || report.Failures[0].Check != Flaky || !strings.Contains(printed(report), "removed 1 item") {
@@ -170,17 +170,17 @@ func TestHazardsThatTheUserTurnsOn(t *testing.T) {
 	from := func(connector string) string { return shellWord(testConnector) + " " + connector }
 	tests := []struct {
 		name, connector string
-		change          func(*TestOptions)
+		change          func(*Options)
 		want            string
 	}{
-		{"an edit that keeps its time", "manifest newer-only", func(o *TestOptions) { o.With = []string{"same-mtime"} },
+		{"an edit that keeps its time", "manifest newer-only", func(o *Options) { o.With = []string{"same-mtime"} },
 			"keeps its size and its time"},
-		{"lost state", "manifest", func(o *TestOptions) { o.With = []string{"lost-state"} }, "INDEXQ_STATE is emptied"},
-		{"no state to lose", "compare", func(o *TestOptions) { o.With = []string{"lost-state"} }, "PASSED"},
-		{"an upgrade", "compare", func(o *TestOptions) { o.From = from("compare opaque-ids") }, "PASSED"},
-		{"an upgrade that forgets the old items", "ab", func(o *TestOptions) { o.From = from("compare opaque-ids") },
+		{"lost state", "manifest", func(o *Options) { o.With = []string{"lost-state"} }, "INDEXQ_STATE is emptied"},
+		{"no state to lose", "compare", func(o *Options) { o.With = []string{"lost-state"} }, "PASSED"},
+		{"an upgrade", "compare", func(o *Options) { o.From = from("compare opaque-ids") }, "PASSED"},
+		{"an upgrade that forgets the old items", "ab", func(o *Options) { o.From = from("compare opaque-ids") },
 			"the earlier version (--from) makes this run"},
-		{"a lag", "compare every-third-run", func(o *TestOptions) { o.Lag = 2 }, "PASSED"},
+		{"a lag", "compare every-third-run", func(o *Options) { o.Lag = 2 }, "PASSED"},
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
@@ -304,7 +304,7 @@ func TestAConnectorThatCountsInWholeSeconds(t *testing.T) {
 			seconds, err := os.Create(filepath.Join(t.TempDir(), "seconds"))
 			must(t, err)
 			defer seconds.Close()
-			o := TestOptions{Seeds: 1, Rounds: 2, RecordDir: t.TempDir()}
+			o := Options{Seeds: 1, Rounds: 2, RecordDir: t.TempDir()}
 			o.Command = inShell("SECONDS_FILE=" + shellWord(seconds.Name()) + ` "$0" ` + test.connector)
 			o.awaitNextSecond = func(context.Context, time.Time) error {
 				_, err := seconds.WriteString(".")

@@ -90,7 +90,7 @@ func (c execCommand) Run(ctx context.Context) error {
 	if err := cmp.Or(commandErr, ignoredErr); err != nil {
 		return err
 	}
-	options := harness.ExecOptions{
+	options := harness.Options{
 		Command:         command,
 		SDK:             c.SDK,
 		KeepCredentials: c.KeepCredentials,

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"archive/zip"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,7 +11,6 @@ import (
 	"os/signal"
 	"path/filepath"
 	"syscall"
-	"time"
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/rest"
@@ -131,20 +129,6 @@ func (c copyCommand) write(ctx context.Context) error {
 	})
 }
 
-// keepTimes gives copied files their own times again, since a time may be a checkpoint.
-func keepTimes(dir string, originals fs.FS) error {
-	return fs.WalkDir(originals, ".", func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || !entry.Type().IsRegular() {
-			return err
-		}
-		info, err := entry.Info()
-		if err != nil {
-			return err
-		}
-		return os.Chtimes(filepath.Join(dir, filepath.FromSlash(path)), time.Time{}, info.ModTime())
-	})
-}
-
 // addConnectorState empties the copy if it fails, since a store without the state would mislead the next exec.
 func (c copyCommand) addConnectorState(state fs.FS) error {
 	files, err := fs.ReadDir(state, ".")
@@ -152,7 +136,7 @@ func (c copyCommand) addConnectorState(state fs.FS) error {
 		return nil
 	}
 	to := app.ConnectorState(string(c.To))
-	err = cmp.Or(os.Mkdir(to, 0o700), os.CopyFS(to, state), keepTimes(to, state))
+	err = app.CopyConnectorState(to, state)
 	if err == nil {
 		return nil
 	}

@@ -82,14 +82,14 @@ func (c testCommand) Run(ctx context.Context) error {
 }
 
 // runOnScreen returns the verdict as it stood when the user quit.
-func (c testCommand) runOnScreen(ctx context.Context, o harness.TestOptions) (harness.TestReport, error) {
+func (c testCommand) runOnScreen(ctx context.Context, o harness.Options) (harness.TestReport, error) {
 	if err := canStart(o.Command); err != nil {
 		return harness.TestReport{}, err
 	}
 	var last harness.Status
 	err := liveFlags{setUpFlags: setUpFlags{Settings: c.Settings}}.openWorkbench(ctx, workbench.Options{
 		Listen:    anyLocalPort,
-		Connector: &harness.AttachOptions{Test: o, Watch: c.Watch},
+		Connector: &o,
 		Test:      true,
 		OnExit:    func(s harness.Status) { last = s },
 		Seed:      1,
@@ -115,18 +115,19 @@ func (c testCommand) writeJUnit(report harness.TestReport, noVerdict error) erro
 	return outfile.XML.Write(c.JUnit, content)
 }
 
-func (c testCommand) options() (harness.TestOptions, error) {
+func (c testCommand) options() (harness.Options, error) {
 	command, commandErr := c.command()
 	ignored, ignoredErr := c.ignored()
 	settings, settingsErr := c.commands()
 	reversed, reversedErr := c.reversed()
 	with, withErr := chooseEach("optional hazard", c.With, harness.OptionalHazards())
 	without, withoutErr := chooseEach("hazard", c.Without, harness.Hazards())
-	options := harness.TestOptions{
+	options := harness.Options{
 		Command:         command,
 		SDK:             c.SDK,
 		KeepCredentials: c.KeepCredentials,
 		Idle:            time.Duration(c.Idle),
+		Watch:           c.Watch,
 		Seeds:           int(c.Seeds),
 		FirstSeed:       int(c.Seed),
 		Rounds:          int(c.Rounds),
@@ -208,7 +209,7 @@ func programName() string {
 }
 
 // runTest shows progress, a failure as soon as it is known, and the output of a command of the user that fails.
-func runTest(ctx context.Context, options harness.TestOptions) (harness.TestReport, error) {
+func runTest(ctx context.Context, options harness.Options) (harness.TestReport, error) {
 	ctx, stop := untilSignal(ctx)
 	defer stop()
 	const startOfLine = "\r" + ansi.EraseEntireLine

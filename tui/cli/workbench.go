@@ -55,8 +55,7 @@ func (c workbenchCommand) Run(ctx context.Context) (err error) {
 		}
 		c.Repo = orInheritedRepository(c.Repo)
 		options.Listen = cmp.Or(c.Listen, anyLocalPort)
-		options.Connector = &harness.AttachOptions{Watch: c.Watch}
-		options.Connector.Test, err = c.testOptions(command)
+		options.Connector, err = c.testOptions(command)
 		if err != nil {
 			return err
 		}
@@ -77,9 +76,10 @@ func (c workbenchCommand) Run(ctx context.Context) (err error) {
 const anyLocalPort = "127.0.0.1:0"
 
 // testOptions passes the settings on to the test, but not --init, whose faults and breakpoints are for runs by hand.
-func (c workbenchCommand) testOptions(command []string) (harness.TestOptions, error) {
+func (c workbenchCommand) testOptions(command []string) (*harness.Options, error) {
 	settings, err := c.Settings.commands()
-	return harness.TestOptions{
+	return &harness.Options{
+		Watch:           c.Watch,
 		Command:         command,
 		SDK:             c.SDK,
 		KeepCredentials: c.KeepCredentials,

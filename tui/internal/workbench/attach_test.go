@@ -19,7 +19,7 @@ import (
 )
 
 // attach serves the API beside the screen. stop also checks that no temporary folder is left.
-func attach(t testing.TB, o harness.AttachOptions) (d driver, stop func()) {
+func attach(t testing.TB, o harness.Options) (d driver, stop func()) {
 	temporary := t.TempDir()
 	t.Setenv("TMPDIR", temporary)
 	d = start(t, Options{})
@@ -36,7 +36,7 @@ func attach(t testing.TB, o harness.AttachOptions) (d driver, stop func()) {
 
 // attached has a shell command as the connector.
 func attached(t testing.TB, command string) (d driver, stop func()) {
-	return attach(t, harness.AttachOptions{Test: harness.TestOptions{Command: []string{"sh", "-c", command}}})
+	return attach(t, harness.Options{Command: []string{"sh", "-c", command}})
 }
 
 // until yields to other goroutines until a condition holds. The test's time limit ends it otherwise.
@@ -83,11 +83,11 @@ func buildFoldersync(t testing.TB) string {
 }
 
 // editable returns options whose connector is a shell script, and a way to save that.
-func editable(t testing.TB, source string) (o harness.AttachOptions, save func(string)) {
+func editable(t testing.TB, source string) (o harness.Options, save func(string)) {
 	path := filepath.Join(t.TempDir(), "connector.sh")
 	save = func(source string) { must(t, os.WriteFile(path, []byte(source+"\n"), 0o644)) }
 	save(source)
-	o.Test = harness.TestOptions{Command: []string{"sh", path}, FirstSeed: 1, Seeds: 1}
+	o = harness.Options{Command: []string{"sh", path}, FirstSeed: 1, Seeds: 1}
 	return o, save
 }
 
@@ -126,7 +126,7 @@ func TestAFailedConnectorShowsOnItsTab(t *testing.T) {
 }
 
 func TestAConnectorThatCannotStartIsShownAsThat(t *testing.T) {
-	d, stop := attach(t, harness.AttachOptions{Test: harness.TestOptions{Command: []string{"./not-there"}}})
+	d, stop := attach(t, harness.Options{Command: []string{"./not-there"}})
 	defer stop()
 	d.keys("C")
 	d.awaitRest()
@@ -232,7 +232,7 @@ func TestAFailureIsHeldEditedAndPassed(t *testing.T) {
 func TestHarmWithNoCallShowsBothDocuments(t *testing.T) {
 	connector := buildFoldersync(t)
 	o, _ := editable(t, `test -e "$INDEXQ_STATE/next-label" || exec `+connector)
-	o.Test.Without = []string{"subfolders"}
+	o.Without = []string{"subfolders"}
 	d, stop := attach(t, o)
 	defer stop()
 	d.keys("<ctrl+t>")
@@ -243,7 +243,7 @@ func TestHarmWithNoCallShowsBothDocuments(t *testing.T) {
 
 func TestASaveRunsTheConnectorAgain(t *testing.T) {
 	o, save := editable(t, "echo first")
-	o.Watch = []string{filepath.Dir(o.Test.Command[1])}
+	o.Watch = []string{filepath.Dir(o.Command[1])}
 	d, stop := attach(t, o)
 	defer stop()
 	save("echo the second version")
@@ -294,7 +294,7 @@ func timeVerdict(b *testing.B, connector, startUp string) {
 }
 
 func timeKeysBesideSeeds(b *testing.B, connector string) {
-	d, stop := attach(b, harness.AttachOptions{Test: harness.TestOptions{Command: []string{connector, "-fixed"}}})
+	d, stop := attach(b, harness.Options{Command: []string{connector, "-fixed"}})
 	defer stop()
 	d.resize(140, 40)
 	d.keys("<ctrl+t>")

@@ -24,7 +24,7 @@ type Options struct {
 	// Listen is an address at which to serve the API meanwhile.
 	Listen string
 	// Connector, if set, is a command that keys run against that API, and test. It needs Listen.
-	Connector *harness.AttachOptions
+	Connector *harness.Options
 	// Test starts its test at once. OnExit, if set, hears how that stood when the user quit.
 	Test   bool
 	OnExit func(harness.Status)
