@@ -29,6 +29,15 @@ func TestControlRouteTouchesNoFile(t *testing.T) {
 	}
 }
 
+func TestControlRouteSeesTheSample(t *testing.T) {
+	a := newApp(t, engine.Options{})
+	must(t, FillWithSample(t.Context(), a))
+	run(t, NewSession(a), "expect eng/design.md queue=B")
+	results, err := runForControlRoute(t.Context(), a, "get eng/design.md")
+	must(t, err)
+	wantContains(t, string(results[0]), `"id":"eng/design.md"`)
+}
+
 func TestRunRemote(t *testing.T) {
 	a, path := newApp(t, engine.Options{}), filepath.Join(t.TempDir(), "saved.iq")
 	server := httptest.NewServer(NewServer(a, rest.Options{}))

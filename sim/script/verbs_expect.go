@@ -102,7 +102,7 @@ func expectItem(id string, present bool, f filter.Filter) expectation {
 			} else if misses := f.Misses(it, v.Now); len(misses) > 0 {
 				instead = name + " has " + strings.Join(misses, " ")
 			} else if it.LastCall() == 0 {
-				instead, err = describeUnknownSource(x, v)
+				instead, err = describeUnknownSource(x, v, false)
 			}
 			return err
 		})
@@ -117,11 +117,8 @@ func expectCount(want int, f filter.Filter) expectation {
 		if err != nil || count != want {
 			return fmt.Sprintf("the count is %d", count), err
 		}
-		if f.String() == "" {
-			return "", nil // count=0 is the way to say that a data source is empty or unused
-		}
 		err = x.look(func(v *engine.View) (err error) {
-			instead, err = describeUnknownSource(x, v)
+			instead, err = describeUnknownSource(x, v, f.Empty())
 			return err
 		})
 		return instead, err
@@ -129,8 +126,8 @@ func expectCount(want int, f filter.Filter) expectation {
 }
 
 // describeUnknownSource is "" if the data source has an item, or has ever had a call. Otherwise its name, or that of
-// the store, is probably mistyped.
-func describeUnknownSource(x *execution, v *engine.View) (instead string, err error) {
+// the store, is probably mistyped. With storeMayBeNew, it is also "" if no other data source is in use.
+func describeUnknownSource(x *execution, v *engine.View, storeMayBeNew bool) (instead string, err error) {
 	known := v.Total(x.source) > 0
 	if !known {
 		err = v.Entries(v.Seq, 0, func(e queue.Entry) bool {
@@ -140,6 +137,14 @@ func describeUnknownSource(x *execution, v *engine.View) (instead string, err er
 	}
 	if known || err != nil {
 		return "", err
+	}
+	verdict, err := x.app.Doctor.Verdict() // it also knows the calls that the journal has dropped
+	used := verdict.Examined.Sources
+	switch {
+	case err != nil || slices.Contains(used, x.source) || len(used) == 0 && storeMayBeNew:
+		return "", err
+	case len(used) > 0 && len(v.Sources()) == 0:
+		return "there is nothing to check. " + verdict.For(x.source).WrongSource, nil
 	}
 	return nothingToCheck(v, x.source, "has no items, and the journal has no call to it"), nil
 }
