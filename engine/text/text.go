@@ -4,7 +4,6 @@ package text
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"io"
 	"strconv"
@@ -12,6 +11,9 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 	"github.com/hbollon/go-edlib"
 )
 
@@ -90,23 +92,23 @@ func Count(n int, noun string) string {
 	return Number(n) + " " + noun + "s"
 }
 
-// WriteJSON writes v on one line. It also escapes the control characters that
+// WriteJSON writes v on one line, with a nil slice or map as an empty one. It also escapes the control characters that
 // JSON allows and terminals obey.
 func WriteJSON[T any](w io.Writer, v T) error {
-	var line, safe bytes.Buffer
-	encoder := json.NewEncoder(&line)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(v); err != nil {
+	line, err := json.Marshal(v, jsonv1.DefaultOptionsV1(), jsontext.EscapeForHTML(false),
+		json.FormatNilSliceAsNull(false), json.FormatNilMapAsNull(false))
+	if err != nil {
 		return err
 	}
-	for _, r := range line.String() {
-		if r != '\n' && unicode.IsControl(r) {
+	var safe bytes.Buffer
+	for _, r := range string(line) {
+		if unicode.IsControl(r) {
 			fmt.Fprintf(&safe, `\u%04x`, r)
 		} else {
 			safe.WriteRune(r)
 		}
 	}
-	_, err := safe.WriteTo(w)
+	_, err = fmt.Fprintln(w, &safe)
 	return err
 }
 
