@@ -44,15 +44,9 @@ func (d *Doctor) Ignore(m Mistake, ignore bool) {
 	}
 }
 
-// Ignored names the mistakes that are hidden.
-func (d *Doctor) Ignored() (names []string) {
-	for _, m := range d.ignoredMistakes() {
-		names = append(names, m.String())
-	}
-	return names
-}
 
-func (d *Doctor) ignoredMistakes() []Mistake {
+// Ignored lists the mistakes that are hidden.
+func (d *Doctor) Ignored() []Mistake {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	return slices.Sorted(maps.Keys(d.ignored))
@@ -67,7 +61,7 @@ func (d *Doctor) Findings() ([]Finding, error) {
 // Verdict judges the calls so far, in all data sources. It may read every item, but calls go on meanwhile.
 func (d *Doctor) Verdict() (Verdict, error) {
 	verdict, err := d.examiner.verdict()
-	verdict = verdict.Without(d.ignoredMistakes()...)
+	verdict = verdict.Without(d.Ignored()...)
 	verdict.OK = verdict.OK && err == nil
 	return verdict, err
 }

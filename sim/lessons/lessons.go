@@ -34,7 +34,7 @@ func (l Lesson) String() string { return l.Name }
 func newLesson(name string, commands []script.Command) Lesson {
 	l := Lesson{Name: name, Title: text.Safe(name), Commands: commands}
 	for _, c := range commands {
-		if isCue(c, script.Title) {
+		if c.IsCue(script.Title) {
 			l.Title = c.Cue.Text
 		}
 	}
@@ -44,7 +44,7 @@ func newLesson(name string, commands []script.Command) Lesson {
 // Captions lists all that the lesson says and asks.
 func (l Lesson) Captions() (captions []string) {
 	for _, c := range l.Commands {
-		if isCue(c, script.Caption, script.Say, script.Ask) {
+		if c.IsCue(script.Caption, script.Say, script.Ask) {
 			captions = append(captions, c.Cue.Text)
 		}
 	}

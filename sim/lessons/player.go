@@ -72,7 +72,7 @@ func NewPlayer(l Lesson, s *script.Session) *Player {
 }
 
 // countsAsProgress is false for the lines of a picture, which are all shown at once.
-func countsAsProgress(c script.Command) bool { return !isCue(c, script.Picture) }
+func countsAsProgress(c script.Command) bool { return !c.IsCue(script.Picture) }
 
 // NoGuess steps past a question without answering it.
 const NoGuess = -1
@@ -105,9 +105,9 @@ func (p *Player) preview() Preview {
 	caption, isNew := p.beat.Caption, false
 	for _, c := range p.left {
 		switch {
-		case isCue(c, script.Caption) && !isNew:
+		case c.IsCue(script.Caption) && !isNew:
 			caption, isNew = c.Cue.Text, c.Cue.Text != ""
-		case c.Silent(), isCue(c, script.Title, script.Show, script.Together, script.Speed):
+		case c.Silent(), c.IsCue(script.Title, script.Show, script.Together, script.Speed):
 		case c.Cue == nil:
 			return Preview{Caption: caption, Command: c.Text}
 		default:
@@ -133,9 +133,9 @@ func (p *Player) beginStep() {
 }
 
 func (p *Player) belongsToStep(c script.Command) bool {
-	startsAction := c.Cue == nil && !c.Silent() || isCue(c, script.Together)
+	startsAction := c.Cue == nil && !c.Silent() || c.IsCue(script.Together)
 	switch {
-	case p.hasCaption && isCue(c, script.Caption, script.Say, script.Ask):
+	case p.hasCaption && c.IsCue(script.Caption, script.Say, script.Ask):
 		return false
 	case p.OpensStill && p.beat.Number == 1 && startsAction:
 		return false

@@ -66,7 +66,7 @@ func (e *QuizError) playable() bool { return e.Right > 0 && e.Right < e.Choices 
 // CheckQuiz plays the questions of a script in a new store, and returns those that are broken. Its error is for a
 // question that cannot be played. It writes no file, and does nothing for a script with no questions.
 func CheckQuiz(ctx context.Context, commands []script.Command) (broken []*QuizError, err error) {
-	if !slices.ContainsFunc(commands, func(c script.Command) bool { return isCue(c, script.Ask, script.Choice) }) {
+	if !slices.ContainsFunc(commands, func(c script.Command) bool { return c.IsCue(script.Ask, script.Choice) }) {
 		return nil, nil
 	}
 	if err := checkOrder(commands); err != nil {
@@ -88,24 +88,20 @@ func CheckQuiz(ctx context.Context, commands []script.Command) (broken []*QuizEr
 	return broken, err
 }
 
-func isCue(c script.Command, kinds ...script.CueKind) bool {
-	return c.Cue != nil && slices.Contains(kinds, c.Cue.Kind)
-}
-
 // checkOrder wants each question followed by its choices, and those by a command.
 func checkOrder(commands []script.Command) error {
 	steps := slices.DeleteFunc(slices.Clone(commands), func(c script.Command) bool {
-		return c.Silent() || isCue(c, script.Show, script.Together, script.Pause, script.Speed)
+		return c.Silent() || c.IsCue(script.Show, script.Together, script.Pause, script.Speed)
 	})
 	end := script.Command{Cue: &script.Cue{Kind: script.Title}}
 	var previous script.Command
 	choices := 0
 	for _, c := range append(steps, end) {
-		isChoice := isCue(c, script.Choice)
+		isChoice := c.IsCue(script.Choice)
 		switch {
-		case isCue(previous, script.Ask) && !isChoice:
+		case previous.IsCue(script.Ask) && !isChoice:
 			return fmt.Errorf("line %d: the question has no choices", previous.Line)
-		case isChoice && !isCue(previous, script.Ask, script.Say, script.Choice):
+		case isChoice && !previous.IsCue(script.Ask, script.Say, script.Choice):
 			return fmt.Errorf("line %d: the choice has no question; put an ask before it", c.Line)
 		case isChoice && choices == mostChoices:
 			return fmt.Errorf("line %d: a question can have at most %d choices", c.Line, mostChoices)

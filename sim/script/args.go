@@ -13,7 +13,7 @@ import (
 
 // args hands out the words of a command, and keeps the first mistake. A word that nothing takes is a mistake too.
 type args struct {
-	verb    *verb
+	verb    *Verb
 	command *Command // being parsed
 	words   []word   // not yet taken
 	err     error
@@ -21,6 +21,8 @@ type args struct {
 
 // fail notes a mistake. It ignores nil.
 func (a *args) fail(err error) { a.err = cmp.Or(a.err, err) }
+
+func (a *args) failf(format string, values ...any) { a.fail(fmt.Errorf(format, values...)) }
 
 func (a *args) take(i int) word {
 	w := a.words[i]
@@ -39,8 +41,24 @@ func (a *args) takeRest() []word {
 	return rest
 }
 
-// optional takes the next word that is no option of this command. Only the first word may look like an option.
-func (a *args) optional() (value string, given bool) {
+// values takes all the words that are left, each as a plain value.
+func (a *args) values() (values []string) {
+	for _, w := range a.takeRest() {
+		values = append(values, w.whole())
+	}
+	return values
+}
+
+// prose takes the rest of the line as one text, so that a sentence needs no quotes.
+func (a *args) prose() string {
+	if len(a.words) == 1 {
+		return a.take(0).whole()
+	}
+	return joinWritten(a.takeRest())
+}
+
+// operand takes the next word that is no option of this command. Only the first word may look like an option.
+func (a *args) operand() (value string, given bool) {
 	i := slices.IndexFunc(a.words, func(w word) bool { return !a.verb.hasOption(w) })
 	if i < 0 || i > 0 && a.words[i].key != "" {
 		return "", false
@@ -48,11 +66,17 @@ func (a *args) optional() (value string, given bool) {
 	return a.take(i).whole(), true
 }
 
-// required is optional for a word that must be there. What completes "push needs", as in "an id".
+// optional is operand where an empty value is the same as none.
+func (a *args) optional() string {
+	value, _ := a.operand()
+	return value
+}
+
+// required is operand for a word that must be there. What completes "push needs", as in "an id".
 func (a *args) required(what string) string {
-	value, given := a.optional()
+	value, given := a.operand()
 	if !given {
-		a.fail(fmt.Errorf("%s needs %s; usage: %s", a.verb.name, what, a.verb.usage()))
+		a.failf("%s needs %s; usage: %s", a.verb.Name, what, a.verb.usage)
 	}
 	return value
 }
@@ -78,14 +102,14 @@ func (a *args) lastKeyword(name string) bool {
 
 // lookUp takes the option name=value.
 func (a *args) lookUp(name string) (value string, given bool) {
-	named := func(w word) bool { return w.hasKey(name) }
+	named := func(w word) bool { return w.name == name }
 	i := slices.IndexFunc(a.words, named)
 	if i < 0 {
 		return "", false
 	}
 	value = a.take(i).value
 	if slices.ContainsFunc(a.words, named) {
-		a.fail(fmt.Errorf("%s= is given twice", name))
+		a.failf("%s= is given twice", name)
 	}
 	return value, true
 }
@@ -100,7 +124,7 @@ func (a *args) option(name string) string {
 func (a *args) number(what, value string) int {
 	n, err := strconv.Atoi(cmp.Or(value, "0"))
 	if err != nil {
-		a.fail(fmt.Errorf("%s must be a whole number, not %s", what, text.Brief(value)))
+		a.failf("%s must be a whole number, not %s", what, text.Brief(value))
 	}
 	return n
 }
@@ -109,10 +133,12 @@ func (a *args) number(what, value string) int {
 func (a *args) natural(what, value string) int {
 	n := a.number(what, value)
 	if n < 0 {
-		a.fail(fmt.Errorf("%s may not be negative", what))
+		a.failf("%s may not be negative", what)
 	}
 	return max(n, 0)
 }
+
+func (a *args) naturalOption(name string) int { return a.natural(name, a.option(name)) }
 
 func (a *args) duration(value string) time.Duration {
 	d, err := text.ParseDuration(value)
@@ -139,11 +165,11 @@ func (a *args) finish() error {
 		return a.err
 	}
 	extra := a.words[0]
-	if extra.key != "" && len(a.verb.options) > 0 {
-		if _, err := text.Choose("option", extra.key, a.verb.optionNames()); err != nil {
+	if options := a.verb.optionNames(); extra.key != "" && len(options) > 0 {
+		if _, err := text.Choose("option", extra.key, options); err != nil {
 			return err
 		}
 	}
 	return fmt.Errorf("unexpected argument %q; a value with spaces needs double quotes; usage: %s",
-		text.Shorten(extra.whole()), a.verb.usage())
+		text.Shorten(extra.whole()), a.verb.usage)
 }

@@ -1,10 +1,7 @@
 package script
 
 import (
-	"bufio"
-	"cmp"
 	"errors"
-	"io"
 	"slices"
 	"sort"
 	"time"
@@ -29,17 +26,17 @@ type transcribed struct {
 	dropped bool
 }
 
-func (c transcribed) showsPane() bool { return c.cue != nil && c.cue.Kind == Show }
+func (c transcribed) showsPane() bool { return c.verb == "show" }
 
-func (c transcribed) undoes() bool { return c.changed && c.verb == undoVerb.name }
+func (c transcribed) undoes() bool { return c.changed && c.verb == "undo" }
 
-func (c transcribed) redoes() bool { return c.changed && c.verb == redoVerb.name }
+func (c transcribed) redoes() bool { return c.changed && c.verb == "redo" }
 
 // dropDetours leaves out what an audience need not see: a wrong key, an act that was taken back at once, and a pane
 // that was only passed through. Narration in between shows that an act was meant, and keeps it.
 func dropDetours(commands []transcribed) {
 	for i, c := range commands {
-		expected := i+1 < len(commands) && commands[i+1].verb == expectVerb.name
+		expected := i+1 < len(commands) && commands[i+1].verb == "expect"
 		commands[i].dropped = c.mistaken && !expected
 	}
 	dropReversed(commands, transcribed.undoes, transcribed.redoes)
@@ -59,7 +56,7 @@ func dropPassedPanes(commands []transcribed) {
 	for i := range commands {
 		c := &commands[i]
 		switch {
-		case c.cue != nil && c.cue.Kind == Simulate:
+		case c.verb == "simulate":
 			front = "" // it brings its own pane
 		case !c.showsPane():
 		case c.cue.Text == front || leavesAtOnce(commands[i:]):
@@ -116,15 +113,15 @@ type demoWriter struct {
 	repeated string
 }
 
-func writeDemo(x *execution, v *engine.View, w io.Writer) error {
-	d := &demoWriter{recorder: newRecorder(v, Focus{}), commandCalls: map[uint64]bool{}}
+func recordDemo(x *execution, v *engine.View) (string, error) {
+	d := &demoWriter{recorder: newRecorder(x.ctx, v, Focus{}), commandCalls: map[uint64]bool{}}
 	d.pending = slices.Clone(x.transcript)
 	dropDetours(d.pending)
 	if sample := x.app.SampleCalls(); sample.First > 0 {
 		d.addSample(sample)
 	}
 	if len(d.pending) == maxCommands || len(d.pending) > 0 && d.pending[0].after+1 < v.FirstSeq {
-		return errors.New("this session is too long for a demo; save writes the calls that the journal still holds")
+		return "", errors.New("this session is too long for a demo; save writes the calls that the journal still holds")
 	}
 	for _, command := range d.pending {
 		for _, seq := range command.calls {
@@ -132,21 +129,15 @@ func writeDemo(x *execution, v *engine.View, w io.Writer) error {
 		}
 	}
 	d.pending = slices.DeleteFunc(d.pending, func(c transcribed) bool { return c.dropped })
-	d.out = bufio.NewWriter(w)
 	d.line("# A demo saved by indexq. Add say, caption and pause lines, and render it with indexq record.")
 	if v.FirstSeq > 1 {
 		d.beginCalls()
 	}
-	d.fail(d.writeStart(x.ctx))
-	d.fail(v.Entries(0, v.Seq, func(e queue.Entry) bool {
-		d.writeCommandsBefore(e.Seq, e.At)
-		d.entry(e)
-		return d.err == nil && x.ctx.Err() == nil
-	}))
+	d.writeJournal(d.writeEntry)
 	d.writeCommandsBefore(v.Seq+1, d.now)
 	d.endCalls()
 	x.warn(d.warnings...)
-	return cmp.Or(d.err, x.ctx.Err(), d.out.Flush())
+	return d.out.String(), d.err
 }
 
 // addSample puts the command sample in the place of the calls that filled the store with it.
@@ -193,14 +184,15 @@ func (d *demoWriter) joinRepeats(command transcribed) {
 	}
 }
 
-func (d *demoWriter) entry(e queue.Entry) {
+func (d *demoWriter) writeEntry(e queue.Entry) {
+	d.writeCommandsBefore(e.Seq, e.At)
 	if d.commandCalls[e.Seq] {
 		d.now = d.now.Add(e.Shift)
 		return
 	}
 	if e.Call.Op != queue.OpRequest {
 		d.beginCalls()
-		d.writeEntry(e)
+		d.recorder.writeEntry(e)
 	}
 }
 

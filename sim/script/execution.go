@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
@@ -14,9 +13,37 @@ import (
 	"github.com/indexq/indexq/engine/text"
 )
 
-// action runs a parsed command. A *queue.Refusal from it is a result, like a refused call. Any other error means that
-// the store has failed.
+// action runs a parsed command. A *queue.Refusal from it is a result, like a refused call, and so is a failedCheck.
+// Any other error means that the store has failed.
 type action func(*execution) error
+
+// failedCheck says what is the case instead of what a command checks. The script goes on, and exits with status 1.
+type failedCheck string
+
+func (f failedCheck) Error() string { return string(f) }
+
+func failedf(format string, values ...any) error { return failedCheck(fmt.Sprintf(format, values...)) }
+
+// always is the parse of a command that takes no arguments.
+func always(run action) func(*args) action { return func(*args) action { return run } }
+
+// looking returns an action that reads the store.
+func looking(read func(*execution, *engine.View) error) action {
+	return func(x *execution) error {
+		return x.look(func(v *engine.View) error { return read(x, v) })
+	}
+}
+
+// lookingAt is looking for the item of the session's data source that id means.
+func lookingAt(id string, read func(*execution, *engine.View, queue.Item) error) action {
+	return looking(func(x *execution, v *engine.View) error {
+		it, err := findItem(v, x.source, id)
+		if err != nil {
+			return err
+		}
+		return read(x, v, it)
+	})
+}
 
 // execution is one run of a command.
 type execution struct {
@@ -42,14 +69,6 @@ func (x *execution) warn(warnings ...string) {
 	x.result.Warnings = append(x.result.Warnings, warnings...)
 }
 
-// failCheck reports that what the command checks does not hold. The script goes on, and exits with status 1.
-func (x *execution) failCheck(instead string) {
-	x.result.OK = false
-	x.result.Error = expectFailed
-	x.result.Message = instead
-	x.result.Text = slices.Insert(x.result.Text, 0, "FAILED: "+instead)
-}
-
 func (x *execution) look(use func(*engine.View) error) error { return x.app.Engine.Look(use) }
 
 // requireFiles refuses a command that reads or writes files, if it came through the control route.
@@ -65,24 +84,25 @@ func calling(c queue.Call) action { return func(x *execution) error { return x.c
 
 // call makes the command's one call, in the session's data source, and reports it.
 func (x *execution) call(c queue.Call) error {
-	c.Connector = x.connector
-	if c.Op.HasSource() {
-		c.Source = x.source
+	c.Connector = x.caller.name
+	if c.Op.HasSource() || c.Op == queue.OpRequest {
+		x.arrive(&c)
 	}
-	x.arrive(&c)
 	entry, err := x.stage(c)
 	if err != nil {
 		return err
 	}
+	x.result.entry = &entry
 	if entry.Refusal != nil {
-		x.result.refusedEntry = &entry
 		return entry.Refusal
 	}
 	x.say(explain.Call(entry))
-	x.result.op = c.Op
 	switch c.Op {
 	case queue.OpPush, queue.OpPoll, queue.OpIndex, queue.OpFail, queue.OpGet:
-		x.result.setItems(entry.Items(), entry.At)
+		x.result.Items = []Item{}
+		for _, it := range entry.Items() {
+			x.result.addItem(it, entry.At)
+		}
 	case queue.OpDelete, queue.OpSweep, queue.OpUnreserve, queue.OpExpire, queue.OpReset:
 		x.result.Count = &entry.Count
 	}
@@ -91,7 +111,13 @@ func (x *execution) call(c queue.Call) error {
 
 // stage makes a call as it is, and keeps track of it. Session.Run waits for the disk.
 func (x *execution) stage(c queue.Call) (queue.Entry, error) {
-	c.Progress = func(done, total int) { x.Progress(describeProgress(c.Op, done, total)) }
+	c.Progress = func(done, total int) {
+		if total == 0 {
+			x.Progress(fmt.Sprintf("%s: %s", c.Op, text.Count(done, "item")))
+		} else {
+			x.Progress(fmt.Sprintf("%s: %s of %s", c.Op, text.Number(done), text.Count(total, "item")))
+		}
+	}
 	entry, err := x.app.Engine.StageContext(x.ctx, c)
 	if err != nil {
 		return entry, err
@@ -111,31 +137,21 @@ func (x *execution) stage(c queue.Call) (queue.Entry, error) {
 // it grows. A smaller command leaves the last large one in place.
 const manyCalls = 100
 
-func (x *execution) endKeptCalls() {
-	if len(x.calls) >= manyCalls {
-		x.app.Engine.EndKeptCalls()
-	}
-}
-
-func describeProgress(op queue.Op, done, total int) string {
-	if total == 0 {
-		return fmt.Sprintf("%s: %s", op, text.Count(done, "item"))
-	}
-	return fmt.Sprintf("%s: %s of %s", op, text.Number(done), text.Count(total, "item"))
-}
-
 // eachMatch visits the items of the session's data source that f selects.
-func (x *execution) eachMatch(f filter.Filter, order engine.Order, visit func(it queue.Item, now queue.Time)) error {
-	scan := f.Narrow(engine.Scan{Source: x.source, Order: order})
-	return x.look(func(v *engine.View) error {
-		err := v.Each(scan, func(it queue.Item) bool {
-			if f.Item(it, v.Now) {
-				visit(it, v.Now)
-			}
-			return x.ctx.Err() == nil
-		})
-		return cmp.Or(err, x.ctx.Err())
+func (x *execution) eachMatch(v *engine.View, f filter.Filter, order engine.Order, visit func(queue.Item)) error {
+	err := v.Each(f.Narrow(engine.Scan{Source: x.source, Order: order}), func(it queue.Item) bool {
+		if f.Item(it, v.Now) {
+			visit(it)
+		}
+		return x.ctx.Err() == nil
 	})
+	return cmp.Or(err, x.ctx.Err())
+}
+
+// eachCallAfter visits the calls after a given one, newest first, until visit returns false.
+func (x *execution) eachCallAfter(v *engine.View, after uint64, visit func(queue.Entry) bool) error {
+	err := v.Entries(v.Seq, after, func(e queue.Entry) bool { return e.Seq != after && visit(e) && x.ctx.Err() == nil })
+	return cmp.Or(err, x.ctx.Err())
 }
 
 // exactKeyword ends a command whose id must not be matched in another spelling. Saved scripts use it for a call that
@@ -161,15 +177,19 @@ func findItem(v *engine.View, source, id string) (queue.Item, error) {
 	return best, nil
 }
 
-// lookAtItem calls use with the item of the session's data source that id means.
-func (x *execution) lookAtItem(id string, use func(*engine.View, queue.Item) error) error {
-	return x.look(func(v *engine.View) error {
-		it, err := findItem(v, x.source, id)
-		if err != nil {
+// storedID returns an id as the data source spells it. One that no item has stays as it is.
+func (x *execution) storedID(id string) (stored string, err error) {
+	stored = id
+	if len(cloudsearch.Spellings(id)) > 1 {
+		err = x.look(func(v *engine.View) error {
+			it, err := findItem(v, x.source, id)
+			if it.Exists() {
+				stored = it.ID
+			}
 			return err
-		}
-		return use(v, it)
-	})
+		})
+	}
+	return stored, err
 }
 
 // callingOnItem is calling for a call that needs an existing item, whose id may be given in any spelling.
@@ -177,15 +197,9 @@ func callingOnItem(a *args, c queue.Call) action {
 	if c.ID == "" || a.lastKeyword(exactKeyword) {
 		return calling(c)
 	}
-	return func(x *execution) error {
+	return func(x *execution) (err error) {
 		resolved := c
-		err := x.lookAtItem(c.ID, func(_ *engine.View, it queue.Item) error {
-			if it.Exists() {
-				resolved.ID = it.ID
-			}
-			return nil
-		})
-		if err != nil {
+		if resolved.ID, err = x.storedID(c.ID); err != nil {
 			return err
 		}
 		return x.call(resolved)
@@ -195,18 +209,13 @@ func callingOnItem(a *args, c queue.Call) action {
 // callCreating makes a call that creates the item if need be. It takes the id as it is written, as the service would,
 // and warns if that makes a second item which reads the same as another.
 func (x *execution) callCreating(c queue.Call) error {
-	if len(cloudsearch.Spellings(c.ID)) == 1 {
-		return x.call(c)
-	}
-	err := x.lookAtItem(c.ID, func(_ *engine.View, it queue.Item) error {
-		if it.Exists() && it.ID != c.ID {
-			x.warn(fmt.Sprintf("%s is another item than %s, which the data source already has",
-				text.Brief(c.ID), text.Brief(it.ID)))
-		}
-		return nil
-	})
+	stored, err := x.storedID(c.ID)
 	if err != nil {
 		return err
+	}
+	if stored != c.ID {
+		x.warn(fmt.Sprintf("%s is another item than %s, which the data source already has",
+			text.Brief(c.ID), text.Brief(stored)))
 	}
 	return x.call(c)
 }

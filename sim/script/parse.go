@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -35,8 +36,6 @@ type Command struct {
 	run      action
 	traits   traits
 	warnings []string
-	// expectsRefusal marks "expect refused", which covers the refusal before it.
-	expectsRefusal bool
 	// saving is set for a save to a file.
 	saving *saveRequest
 }
@@ -48,9 +47,11 @@ func (c Command) Silent() bool { return c.traits.has(silent) }
 func (c Command) AllowedInPast() bool { return c.traits.has(allowedInPast) }
 
 // UsesRepository reports whether the command reads or changes the repository.
-func (c Command) UsesRepository() bool {
-	v, err := findVerb(c.Verb)
-	return err == nil && v.group == traverseVerb.group
+func (c Command) UsesRepository() bool { return c.traits.has(usesRepository) }
+
+// IsCue reports whether the command is narration of one of these kinds.
+func (c Command) IsCue(kinds ...CueKind) bool {
+	return c.Cue != nil && slices.Contains(kinds, c.Cue.Kind)
 }
 
 // ParseFile reads the script at a path, where - is standard input.
@@ -109,11 +110,12 @@ func ParseLine(line string) (Command, error) {
 	if err != nil {
 		return Command{}, err
 	}
-	written := []string{v.name}
-	for _, w := range words[1:] {
-		written = append(written, w.String())
+	command := Command{
+		Verb:     v.Name,
+		Text:     joinWords(v.Name, joinWritten(words[1:])),
+		traits:   v.traits,
+		warnings: quoteWarnings(words),
 	}
-	command := Command{Verb: v.name, Text: strings.Join(written, " "), traits: v.traits, warnings: quoteWarnings(words)}
 	a := &args{verb: v, words: words[1:], command: &command}
 	command.run = v.parse(a)
 	err = a.finish()
@@ -135,6 +137,7 @@ func ParseSearch(subject filter.Subject, line string) (filter.Filter, error) {
 // word is a value, with a key if it was written key=value.
 type word struct {
 	key, value string
+	name       string // the key as a usage writes it
 	quoted     bool
 }
 
@@ -150,20 +153,25 @@ func (w word) is(keyword string) bool {
 	return w.key == "" && !w.quoted && strings.EqualFold(w.value, keyword)
 }
 
-func (w word) hasKey(name string) bool {
-	return sameName(w.key, name) || name == queueOption.name && sameName(w.key, queueAlias)
-}
-
-// sameName ignores letter case, and takes _ for -.
-func sameName(written, name string) bool {
-	return strings.EqualFold(strings.ReplaceAll(written, "_", "-"), name)
-}
-
-func (w word) String() string {
-	if w.quoted || text.Safe(w.value) != w.value {
-		w.value = strconv.Quote(w.value)
+// normalName ignores letter case, and takes _ for - and label for queue.
+func normalName(written string) string {
+	name := strings.ReplaceAll(strings.ToLower(written), "_", "-")
+	if name == "label" {
+		return "queue"
 	}
-	return w.whole()
+	return name
+}
+
+// joinWritten writes words in a form that is safe to print, and parses the same.
+func joinWritten(words []word) string {
+	written := make([]string, len(words))
+	for i, w := range words {
+		if w.quoted || text.Safe(w.value) != w.value {
+			w.value = strconv.Quote(w.value)
+		}
+		written[i] = w.whole()
+	}
+	return strings.Join(written, " ")
 }
 
 // quoteWarnings points out the values that look quoted to a reader, and are not.
@@ -190,6 +198,7 @@ func split(line string) (words []word, err error) {
 		key := keyPrefix.FindString(line)
 		line = line[len(key):]
 		w := word{key: strings.TrimSuffix(key, "="), quoted: strings.HasPrefix(line, `"`)}
+		w.name = normalName(w.key)
 		if w.quoted {
 			w.value, line, err = cutQuoted(line)
 		} else {

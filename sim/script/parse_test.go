@@ -143,7 +143,7 @@ func FuzzRun(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, source string) {
 		commands, _ := Parse(strings.NewReader(source))
-		commands = slices.DeleteFunc(commands, func(c Command) bool { return c.Verb == heldVerb.name }) // it may wait
+		commands = slices.DeleteFunc(commands, func(c Command) bool { return c.Verb == "held" }) // it may wait
 		s := newTestSession(t)
 		s.remote = true // so it touches no file
 		must(t, s.RunAll(t.Context(), commands, func(r Result) error {

@@ -1,14 +1,15 @@
 package script
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
@@ -35,15 +36,17 @@ type Focus struct {
 // Record writes the journal as a script that brings a new store to the same state, and returns how many calls that
 // makes.
 func Record(ctx context.Context, w io.Writer, v *engine.View, focus Focus) (calls int, err error) {
-	r := newRecorder(v, focus)
-	err = r.write(ctx, w)
+	r := newRecorder(ctx, v, focus)
+	if err = r.writeCalls(); err == nil {
+		_, err = io.WriteString(w, r.out.String())
+	}
 	return r.calls, err
 }
 
 // recorder writes a script. It keeps its first error.
 type recorder struct {
-	out      *bufio.Writer
-	size     int
+	ctx      context.Context
+	out      strings.Builder
 	view     *engine.View
 	err      error
 	warnings []string
@@ -62,12 +65,11 @@ type recorder struct {
 // replayedCalls are the calls of a replay that stand for one journal entry. They count from 0, and end is excluded.
 type replayedCalls struct{ first, end int }
 
-func newRecorder(v *engine.View, focus Focus) *recorder {
-	return &recorder{view: v, focus: focus, source: FirstSource, replayed: map[uint64]replayedCalls{}}
+func newRecorder(ctx context.Context, v *engine.View, focus Focus) *recorder {
+	return &recorder{ctx: ctx, view: v, focus: focus, source: FirstSource, replayed: map[uint64]replayedCalls{}}
 }
 
-func (r *recorder) write(ctx context.Context, w io.Writer) error {
-	r.out = bufio.NewWriter(w)
+func (r *recorder) writeCalls() error {
 	r.line("# Recorded by indexq. Replay it with indexq run, or step through it with indexq open.")
 	if len(r.focus.IDs) > 0 {
 		r.focusedIDs = map[string]bool{}
@@ -75,37 +77,55 @@ func (r *recorder) write(ctx context.Context, w io.Writer) error {
 	for _, id := range r.focus.IDs {
 		r.addToFocus(id)
 	}
-	r.fail(r.writeStart(ctx))
-	r.fail(r.view.Entries(0, r.view.Seq, func(e queue.Entry) bool {
+	r.writeJournal(func(e queue.Entry) {
 		for _, caption := range r.focus.Captions[e.Seq] {
-			r.line("say " + text.Word(caption))
+			r.line("say", text.Word(caption))
 		}
 		r.writeOutput(e.Seq - 1)
 		r.writeEntry(e)
-		return r.err == nil && ctx.Err() == nil
-	}))
+	})
 	r.writeOutput(r.view.Seq)
 	r.advanceTo(r.view.Now)
-	return cmp.Or(r.err, ctx.Err(), r.out.Flush())
+	return r.err
+}
+
+// writeJournal restores what was there before the journal's oldest call, and then visits each call.
+func (r *recorder) writeJournal(write func(queue.Entry)) {
+	r.now = r.view.Now
+	if r.view.FirstSeq > 1 {
+		r.fail(r.writeStart())
+	}
+	r.fail(r.view.Entries(0, r.view.Seq, func(e queue.Entry) bool {
+		if e.Seq == 1 {
+			r.now = e.At
+		}
+		write(e)
+		return r.goesOn()
+	}))
+}
+
+func (r *recorder) goesOn() bool {
+	r.fail(r.ctx.Err())
+	return r.err == nil
 }
 
 // fail ignores nil.
 func (r *recorder) fail(err error) { r.err = cmp.Or(r.err, err) }
 
-func (r *recorder) line(line string) {
+func (r *recorder) line(words ...string) {
 	// A call takes three commands at most: a change of connector or source, itself, and an expect.
 	const mostCalls = maxCommands / 3
-	r.size += len(line) + 1
-	if r.size > maxBytes || len(line) >= maxLine || r.calls > mostCalls {
+	line := joinWords(words...)
+	r.out.WriteString(line + "\n")
+	if r.out.Len() > maxBytes || len(line) >= maxLine || r.calls > mostCalls {
 		r.fail(errors.New("the script would be over the limits of a script; save the calls of one item instead"))
 	}
-	fmt.Fprintln(r.out, line)
 }
 
 // callLine writes a command that makes one call.
-func (r *recorder) callLine(line string) {
+func (r *recorder) callLine(words ...string) {
 	r.calls++
-	r.line(line)
+	r.line(words...)
 }
 
 // advanceTo lets the time pass that passed on a wall clock.
@@ -116,25 +136,12 @@ func (r *recorder) advanceTo(t queue.Time) {
 	}
 }
 
-// caller is what the command connector sets.
-type caller struct {
-	name     string
-	overHTTP bool
-}
-
 func (r *recorder) switchTo(source string, next caller) {
 	if source != r.source {
-		r.line("source " + text.Word(source))
+		r.line("source", text.Word(source))
 	}
 	if next != r.caller {
-		line := "connector"
-		if next.name != "" {
-			line += " " + text.Word(next.name)
-		}
-		if next.overHTTP {
-			line += " over=http"
-		}
-		r.line(line)
+		r.line("connector", onlyIf(next.name != "", text.Word(next.name)), onlyIf(next.overHTTP, "over=http"))
 	}
 	r.source, r.caller = source, next
 }
@@ -160,7 +167,7 @@ func (r *recorder) addToFocus(id string) {
 	r.focusedIDs[id] = true
 	it, err := r.view.Item(r.focus.Source, id)
 	r.fail(err)
-	events, err := r.view.History(r.focus.Source, id, maxCommands)
+	events, err := r.view.HistoryOf(it, maxCommands)
 	r.fail(err)
 	r.addParentsToFocus(it)
 	for _, event := range events {
@@ -202,7 +209,7 @@ func (r *recorder) writeEntry(e queue.Entry) {
 func refusedAgainInReplay(e queue.Entry) bool {
 	c := e.Call
 	forItsDocument := c.Digest != queue.Digest{} && e.Refusal.Code == queue.InvalidArgument && e.DocumentRules != 0
-	return c.Refuse == nil && !forItsDocument && c.Op.HasSource() && validSource(c.Source) && verbFor(c.Op) != nil
+	return c.Refuse == nil && !forItsDocument && c.Op.HasSource() && validSource(c.Source) && hasCommand(c.Op)
 }
 
 // changesInFocus is nil where nothing needs the changes, of which a sweep may have millions.
@@ -245,17 +252,14 @@ func (r *recorder) writeCall(e queue.Entry, changes []queue.Change) {
 		r.writeNextCall(e, nil)
 	}
 	switch c := e.Call; {
-	case c.Op == queue.OpRequest:
-		r.callLine(formatRequest(c))
-		r.line("expect refused " + e.Refusal.Code.String())
 	case e.Refusal != nil:
 		r.callLine(formatExactly(e))
-		r.line("expect refused " + e.Refusal.Code.String())
+		r.line("expect refused", e.Refusal.Code.String())
 	case c.Op == queue.OpPoll:
 		r.writePoll(c, changes)
 	case c.Op == queue.OpRevert && (len(c.Targets) == 0 || c.Targets[0] >= r.view.FirstSeq):
 		r.writeRevert(c.Targets)
-	case verbFor(c.Op) == nil || c.Op == queue.OpIndex && !r.affectsFocus(c):
+	case !hasCommand(c.Op) || c.Op == queue.OpIndex && !r.affectsFocus(c):
 		// An import, the undo of a call that is older than the script, or an index call that created a container.
 		r.writeOutcome(e, changes)
 	case c.Op == queue.OpIndex:
@@ -265,14 +269,15 @@ func (r *recorder) writeCall(e queue.Entry, changes []queue.Change) {
 	}
 }
 
-// formatExactly keeps a call that met no item from meeting one that spells the id otherwise.
+// formatExactly is Format for a replay. It keeps a call that met no item from meeting one that spells the id otherwise.
 func formatExactly(e queue.Entry) string {
 	c := e.Call
-	needsItem := slices.Contains([]queue.Op{queue.OpGet, queue.OpDelete, queue.OpFail, queue.OpExpire}, c.Op)
-	if needsItem && len(e.Changes) == 0 && len(cloudsearch.Spellings(c.ID)) > 1 && (e.Found == nil || !e.Found.Exists()) {
-		return Format(c) + " " + exactKeyword
+	if c.Op == queue.OpRequest {
+		return joinWords("request", text.Word(c.Name()), onlyIf(c.ID != "", text.Word(c.ID)))
 	}
-	return Format(c)
+	needsItem := slices.Contains([]queue.Op{queue.OpGet, queue.OpDelete, queue.OpFail, queue.OpExpire}, c.Op)
+	metNone := len(e.Changes) == 0 && (e.Found == nil || !e.Found.Exists())
+	return joinWords(Format(c), onlyIf(needsItem && metNone && len(cloudsearch.Spellings(c.ID)) > 1, exactKeyword))
 }
 
 func (r *recorder) writePoll(c queue.Call, returned []queue.Change) {
@@ -319,6 +324,74 @@ func passesIndexCommand(c queue.Call, stored []byte) bool {
 	return c.Refuse == nil
 }
 
+// writeNextCall writes nothing for a call that met no fault, unless it is given a document.
+func (r *recorder) writeNextCall(e queue.Entry, document []byte) {
+	wire := e.Call.Facts()
+	var refusal string
+	if wire.Injected && e.Refusal != nil {
+		refusal = joinWords("refused="+e.Refusal.Code.String(), formatOption("message", e.Refusal.Message))
+	}
+	options := joinWords(
+		formatOption("fault", wire.Fault),
+		refusal,
+		formatNumber("status", wire.Status),
+		onlyIf(wire.UnfinishedUntil > e.At, "unfinished="+text.Duration(max(0, wire.UnfinishedUntil.Sub(e.At)))),
+		formatOption("document", string(document)),
+		onlyIf(wire.Dropped, "dropped"),
+	)
+	if options != "" {
+		r.line("next-call", options)
+	}
+}
+
+// struckByFault reports whether next-call can say why a call was refused.
+func struckByFault(e queue.Entry) bool {
+	c := e.Call
+	replayable := c.Op.HasSource() && hasCommand(c.Op) || c.Op == queue.OpRequest && c.Facts().Route != ""
+	return c.Facts().Injected && replayable && validSource(c.Source)
+}
+
+// writeIndexAsText writes the title and the text where a reader sees them. It reports false, and writes nothing, if
+// the replay would not store the same document.
+func (r *recorder) writeIndexAsText(e queue.Entry, stored []byte) bool {
+	whole := cloudsearch.ReadDocument(stored)
+	title, content := cloudsearch.OrZero(whole.Metadata).Title, cloudsearch.OrZero(whole.Content).InlineContent
+	if whole.ACL == nil || e.Call.Digest == (queue.Digest{}) || len(content) == 0 || !utf8.Valid(content) {
+		return false
+	}
+	rest := cloudsearch.Marshal(withTitleAndText(*whole, &cloudsearch.Document{}))
+	decoded, err := cloudsearch.Decode[cloudsearch.Document](rest)
+	replayed := e.Call
+	replayed.SetDocument(withTitleAndText(decoded, whole))
+	line := joinWords(Format(e.Call), formatOption("title", title), formatOption("text", string(content)))
+	fits := max(len(line), len(strconv.Quote(string(rest)))) < maxLine-1000
+	if err != nil || replayed.Refuse != nil || string(replayed.Document) != string(stored) || !fits {
+		return false
+	}
+	r.writeNextCall(e, rest)
+	r.callLine(line)
+	return true
+}
+
+// writeOutput writes the last of the lines that follow a call.
+func (r *recorder) writeOutput(after uint64) {
+	const most = 40
+	if r.focus.Output == nil {
+		return
+	}
+	lines := r.focus.Output.After(after)
+	if len(lines) > most {
+		leftOut := lines[len(lines)-most].Number - lines[0].Number
+		r.line("output", text.Word(fmt.Sprintf("(%s left out)", text.Count(int(leftOut), "line"))))
+		lines = lines[len(lines)-most:]
+	}
+	for _, line := range lines {
+		if r.out.Len() < maxBytes/2 { // output must not cost the calls their room
+			r.line("output", text.Word(line.Text))
+		}
+	}
+}
+
 func (r *recorder) writeOutcome(e queue.Entry, changes []queue.Change) {
 	if e.SettingsBefore != nil {
 		r.writeSettings(*e.SettingsBefore, e.Settings)
@@ -346,23 +419,13 @@ func (r *recorder) writeRevert(targets []uint64) {
 		}
 	}
 	if len(ranges) > 0 {
-		r.callLine("revert " + strings.Join(lowerNames(ranges), " "))
+		r.callLine("revert", strings.Join(lowerNames(ranges), " "))
 	}
 }
 
-// This file writes state that the script has no calls for: what is older than the journal, or was imported.
-
-// writeStart restores what was there before the journal's oldest call.
-func (r *recorder) writeStart(ctx context.Context) error {
-	if r.view.FirstSeq == 1 {
-		first, found, err := r.view.Entry(1)
-		r.now = r.view.Now
-		if found {
-			r.now = first.At
-		}
-		return err
-	}
-	past, err := r.view.Rewind(ctx, r.view.FirstSeq-1)
+// writeStart writes the state that is older than the journal.
+func (r *recorder) writeStart() error {
+	past, err := r.view.Rewind(r.ctx, r.view.FirstSeq-1)
 	if err != nil {
 		return err
 	}
@@ -375,7 +438,7 @@ func (r *recorder) writeStart(ctx context.Context) error {
 	for _, source := range past.Sources() {
 		r.fail(past.Each(engine.Scan{Source: source, Order: engine.AgeOrder}, func(it queue.Item) bool {
 			r.writeItem(it)
-			return r.err == nil && ctx.Err() == nil
+			return r.goesOn()
 		}))
 	}
 	return past.EachDeleted(r.writeItem)
@@ -391,7 +454,7 @@ func (r *recorder) writeSettings(before, after queue.Settings) {
 
 func (r *recorder) writeNamed(key queue.NamedKey, value string) {
 	c := key.Call(value)
-	if verbFor(c.Op) != nil && r.affectsFocus(c) {
+	if hasCommand(c.Op) && r.affectsFocus(c) {
 		r.switchToCaller(c)
 		r.callLine(Format(c))
 	}

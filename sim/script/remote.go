@@ -74,15 +74,10 @@ func remoteResult(c Command, answer json.RawMessage) (Result, error) {
 	if err := json.Unmarshal(answer, &result); err != nil {
 		return Result{}, err
 	}
-	result.Command = c.Text
-	result.Line = c.Line
-	if c.saving != nil && result.OK {
-		if refusal := checkScriptWrites(c.Line, c.saving.path); refusal != nil {
-			result.Script, result.Count = "", nil
-			result.refuse(refusal)
-		} else if refusal := c.saving.moveToFile(&result); refusal != nil {
-			result.refuse(refusal)
-		}
+	result.Command, result.Line = c.Text, c.Line
+	if c.saving == nil || !result.OK {
+		return result, nil
 	}
-	return result, nil
+	err := result.settle(c.saving.moveToFile(&result))
+	return result, err
 }

@@ -30,7 +30,7 @@ func (r *Report) Add(result Result) error {
 	for _, warning := range result.Warnings {
 		fmt.Fprintf(r.Problems, "line %d: warning: %s\n", result.Line, text.Safe(warning))
 	}
-	if result.Failed() || !result.OK && result.traits.has(writesFile|readsFile) {
+	if result.Failed() || !result.OK && result.traits.has(usesFile) {
 		fmt.Fprintf(r.Problems, "line %d: %s: %s\n", result.Line, text.Safe(result.Command), text.Safe(result.Message))
 	}
 	if r.JSON {
@@ -51,7 +51,7 @@ func (r *Report) count(result Result) {
 	case !result.OK:
 		r.lastRefusal = &result
 		r.countLastRefusal(1)
-	case result.expectsRefusal && r.lastRefusal != nil:
+	case result.traits.has(expectsRefusal) && r.lastRefusal != nil:
 		r.countLastRefusal(-1)
 		r.lastRefusal = nil
 	}
@@ -59,7 +59,7 @@ func (r *Report) count(result Result) {
 
 func (r *Report) countLastRefusal(by int) {
 	r.uncovered += by
-	if r.lastRefusal.traits.has(writesFile | readsFile) {
+	if r.lastRefusal.traits.has(usesFile) {
 		r.fileErrors += by
 	}
 }

@@ -2,6 +2,7 @@ package script
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -55,14 +56,12 @@ type Result struct {
 	Fired         queue.Rules         `json:"-"`
 	FiredDocument queue.DocumentRules `json:"-"`
 
-	traits         traits
-	expectsRefusal bool
-	op             queue.Op     // of the command's one call, if that succeeded
-	refusedEntry   *queue.Entry // the command's one call, if that was refused
+	traits traits
+	entry  *queue.Entry // of a command that makes one call; blank for any other
 }
 
 func newResult(c Command) Result {
-	return Result{OK: true, Command: c.Text, Line: c.Line, traits: c.traits, expectsRefusal: c.expectsRefusal}
+	return Result{OK: true, Command: c.Text, Line: c.Line, traits: c.traits, entry: &queue.Entry{}}
 }
 
 // Failed reports whether the command was an expectation that does not hold.
@@ -106,23 +105,19 @@ func (r *Result) noteCall(entry queue.Entry) {
 
 func (r *Result) firedRules() []queue.Rule { return append(r.Fired.List(), r.FiredDocument.List()...) }
 
-func (r *Result) listRules() {
-	r.Rules = append(r.Fired.IDs(), r.FiredDocument.IDs()...)
-	r.Evidence = explain.Grades(r.firedRules())
-}
-
-func (r *Result) setItems(items []queue.Item, now queue.Time) {
-	r.Items = make([]Item, len(items))
-	for i, it := range items {
-		r.Items[i] = itemOf(it, now)
+// settle makes an action's refusal or failed check the result, and returns any other error.
+func (r *Result) settle(err error) error {
+	if instead, failed := errors.AsType[failedCheck](err); failed {
+		r.OK, r.Error, r.Message = false, expectFailed, string(instead)
+		r.Text = slices.Insert(r.Text, 0, "FAILED: "+r.Message)
+		return nil
 	}
-}
-
-func (r *Result) refuse(refusal *queue.Refusal) {
-	r.OK = false
-	r.Error = refusal.Code.String()
-	r.Message = refusal.Message
-	r.Text = append(r.Text, explain.Call(*cmp.Or(r.refusedEntry, &queue.Entry{Refusal: refusal})))
+	if refusal, refused := errors.AsType[*queue.Refusal](err); refused {
+		r.OK, r.Error, r.Message = false, refusal.Code.String(), refusal.Message
+		r.Text = append(r.Text, explain.Call(queue.Entry{Call: r.entry.Call, Refusal: refusal}))
+		return nil
+	}
+	return err
 }
 
 // Item is an item in a Result.
@@ -146,7 +141,7 @@ type Item struct {
 	WaitingUntil    time.Time `json:"waitingUntil,omitzero"`
 }
 
-func itemOf(it queue.Item, now queue.Time) Item {
+func (r *Result) addItem(it queue.Item, now queue.Time) {
 	out := Item{
 		ID:              it.ID,
 		Queue:           it.Queue,
@@ -173,7 +168,7 @@ func itemOf(it queue.Item, now queue.Time) Item {
 	case queue.Backoff, queue.AcceptedHold:
 		out.WaitingUntil = it.Until.UTC()
 	}
-	return out
+	r.Items = append(r.Items, out)
 }
 
 // itemRows writes items as an indented table.
@@ -192,25 +187,17 @@ func itemRows(items []Item) (rows []string) {
 }
 
 func (it Item) details() string {
-	var details []string
-	for _, field := range []struct{ name, value string }{
-		{"version", it.Version},
-		{"hash", it.Hash},
-		{"metadata-hash", it.MetadataHash},
-		{"data-hash", it.DataHash},
-		{"payload", it.Payload},
-		{"container", cloudsearch.DisplayID(it.Container)},
-	} {
-		if field.value != "" {
-			details = append(details, field.name+"="+text.Brief(field.value))
-		}
-	}
-	if it.Reserved {
-		details = append(details, "reserved until "+it.ReservedUntil.Format(time.DateTime))
-	} else if !it.WaitingUntil.IsZero() {
-		details = append(details, "waiting until "+it.WaitingUntil.Format(time.DateTime))
-	}
-	return strings.Join(details, " ")
+	brief := func(name, value string) string { return onlyIf(value != "", name+"="+text.Brief(value)) }
+	return joinWords(
+		brief("version", it.Version),
+		brief("hash", it.Hash),
+		brief("metadata-hash", it.MetadataHash),
+		brief("data-hash", it.DataHash),
+		brief("payload", it.Payload),
+		brief("container", cloudsearch.DisplayID(it.Container)),
+		onlyIf(it.Reserved, "reserved until "+it.ReservedUntil.Format(time.DateTime)),
+		onlyIf(!it.WaitingUntil.IsZero(), "waiting until "+it.WaitingUntil.Format(time.DateTime)),
+	)
 }
 
 // Call is a journal entry in a Result.

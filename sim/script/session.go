@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/indexq/indexq/engine/explain"
 	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/sim/app"
 )
@@ -21,15 +22,15 @@ type Session struct {
 	// Progress hears, in a few words, how a long command is getting on.
 	Progress func(string)
 
-	played            bool // the command under way may not write files
-	remote            bool // it may not touch files
-	source, connector string
-	overHTTP          bool // the calls count as requests
-	next              nextCall
-	lastCall          *Result // of the last command that made a call or was refused
-	undo              undoHistory
-	transcript        []transcribed
-	demoPath          string // the file that save-demo wrote last
+	played     bool // the command under way may not write files
+	remote     bool // it may not touch files
+	source     string
+	caller     caller
+	next       nextCall
+	lastCall   Result // of the last command that made a call or was refused
+	undo       undoHistory
+	transcript []transcribed
+	demoPath   string // the file that save-demo wrote last
 	// unsaved says that no saved script has the last change to the store, or the last narration or edit of the sample.
 	unsaved struct{ calls, notes atomic.Bool }
 }
@@ -47,40 +48,59 @@ func (s *Session) Run(ctx context.Context, c Command) (Result, error) {
 	x := &execution{Session: s, ctx: ctx, result: newResult(c)}
 	x.result.Warnings = slices.Clone(c.warnings)
 	before := s.app.Memory()
-	entry := transcribed{command: c.Text, after: s.app.Engine.Seq(), source: s.source, connector: s.connector}
+	seqBefore := s.app.Engine.Seq()
 	err := c.run(x)
-	x.endKeptCalls()
+	if len(x.calls) >= manyCalls {
+		s.app.Engine.EndKeptCalls()
+	}
 	if ctx.Err() != nil && errors.Is(err, ctx.Err()) {
 		err = queue.Refusef(queue.Cancelled, "the command was cancelled")
 	}
-	refusal, refused := errors.AsType[*queue.Refusal](err)
-	if refused {
-		x.result.refuse(refusal)
-		err = nil
-	}
-	x.result.listRules()
+	err = x.result.settle(err)
+	x.result.Rules = append(x.result.Fired.IDs(), x.result.FiredDocument.IDs()...)
+	x.result.Evidence = explain.Grades(x.result.firedRules())
 	if len(x.calls) > 0 {
 		err = cmp.Or(err, s.app.Engine.Sync())
 	}
-	if len(x.calls) > 0 || refused {
-		s.lastCall = &x.result
-	}
-	s.noteUnsaved(c, x)
-	// A command that was cut short would do more if it were run again.
-	repeatable := !x.unrepeatable && !c.traits.has(notInDemos) && ctx.Err() == nil
-	if !x.keepsUndoHistory {
-		s.undo.add(undoStep{command: c.Text, calls: x.changes, before: before, after: s.app.Memory(), inDemos: repeatable})
-	}
-	if repeatable && len(s.transcript) < maxCommands {
-		entry.calls, entry.cue, entry.verb = x.calls, c.Cue, c.Verb
-		entry.end = s.app.Engine.Seq()
-		entry.changed = len(x.changes) > 0 || before != s.app.Memory()
-		entry.mistaken = refused && len(x.calls) == 0 && !entry.changed
-		entry.undoable = entry.changed && !x.keepsUndoHistory && !s.UndoIsOff()
-		entry.onlyLooks = (c.AllowedInPast() || c.Verb == whyVerb.name) && len(x.calls) == 0
-		s.transcript = append(s.transcript, entry)
-	}
+	x.remember(c, before, seqBefore)
 	return x.result, err
+}
+
+// remember notes a command that has run, for the expectations, undo and save-demo.
+func (x *execution) remember(c Command, before *app.Memory, seqBefore uint64) {
+	refused := !x.result.OK && !x.result.Failed()
+	if len(x.calls) > 0 || refused {
+		x.lastCall = x.result
+	}
+	if len(x.changes) > 0 {
+		x.unsaved.calls.Store(true)
+	}
+	if c.Cue != nil && !c.IsCue(Show, Simulate) || c.Verb == "repo" && x.result.OK {
+		x.unsaved.notes.Store(true)
+	}
+	// A command that was cut short would do more if it were run again.
+	repeatable := !x.unrepeatable && !c.traits.has(notInDemos) && x.ctx.Err() == nil
+	step := undoStep{command: c.Text, calls: x.changes, before: before, after: x.app.Memory(), inDemos: repeatable}
+	if !x.keepsUndoHistory {
+		x.undo.add(step)
+	}
+	if !repeatable || len(x.transcript) == maxCommands {
+		return
+	}
+	x.transcript = append(x.transcript, transcribed{
+		command:   c.Text,
+		verb:      c.Verb,
+		cue:       c.Cue,
+		source:    x.source,
+		connector: x.caller.name,
+		after:     seqBefore,
+		end:       x.app.Engine.Seq(),
+		calls:     x.calls,
+		changed:   step.changed(),
+		undoable:  step.changed() && !x.keepsUndoHistory && !x.UndoIsOff(),
+		onlyLooks: (c.AllowedInPast() || c.Verb == "why") && len(x.calls) == 0,
+		mistaken:  refused && len(x.calls) == 0 && !step.changed(),
+	})
 }
 
 // Play is Run for a script that is only being shown, and so may write no file.
@@ -88,16 +108,6 @@ func (s *Session) Play(ctx context.Context, c Command) (Result, error) {
 	s.played = true
 	defer func() { s.played = false }()
 	return s.Run(ctx, c)
-}
-
-func (s *Session) noteUnsaved(c Command, x *execution) {
-	if len(x.changes) > 0 {
-		s.unsaved.calls.Store(true)
-	}
-	narrates := c.Cue != nil && c.Cue.Kind != Show && c.Cue.Kind != Simulate
-	if narrates || c.Verb == repoVerb.name && x.result.OK {
-		s.unsaved.notes.Store(true)
-	}
 }
 
 // HasUnsavedWork reports whether the session's end would lose what the user did. It may be called while a command runs.
@@ -125,12 +135,13 @@ func (s *Session) RunAll(ctx context.Context, commands []Command, each func(Resu
 // RunAsOne runs commands so that one undo takes them all back.
 func (s *Session) RunAsOne(ctx context.Context, commands []Command) (results []Result, err error) {
 	if len(commands) > 1 {
-		s.undo.beginGroup(fmt.Sprintf("%s and %d more", commands[0].Text, len(commands)-1), s.app.Memory())
+		name := fmt.Sprintf("%s and %d more", commands[0].Text, len(commands)-1)
+		s.undo.group = &undoStep{command: name, before: s.app.Memory(), after: s.app.Memory()}
 		defer s.undo.endGroup()
 		// A script could not undo them as one, so a demo holds their calls instead.
 		commands = slices.Clone(commands)
 		for i := range commands {
-			if commands[i].Verb != repoVerb.name {
+			if commands[i].Verb != "repo" {
 				commands[i].traits |= notInDemos
 			}
 		}
@@ -150,7 +161,7 @@ func (s *Session) Prepare(ctx context.Context, commands []Command) error {
 		if err != nil {
 			return err
 		}
-		covered := !result.Failed() && i+1 < len(commands) && commands[i+1].expectsRefusal
+		covered := !result.Failed() && i+1 < len(commands) && commands[i+1].traits.has(expectsRefusal)
 		if !result.OK && !covered {
 			return fmt.Errorf("%s: %s", c.Text, result.Message)
 		}

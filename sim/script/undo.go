@@ -18,6 +18,8 @@ type undoStep struct {
 	inDemos bool
 }
 
+func (s undoStep) changed() bool { return len(s.calls) > 0 || s.before != s.after }
+
 // undoHistory holds what undo and redo can take back, the newest last.
 type undoHistory struct {
 	done, undone []undoStep
@@ -29,7 +31,7 @@ type undoHistory struct {
 func (s *Session) UndoIsOff() bool { return s.undo.off.Load() }
 
 func (h *undoHistory) add(step undoStep) {
-	if h.off.Load() || len(step.calls) == 0 && step.before == step.after {
+	if h.off.Load() || !step.changed() {
 		return
 	}
 	if h.group != nil {
@@ -39,10 +41,6 @@ func (h *undoHistory) add(step undoStep) {
 	}
 	h.done = append(h.done[max(0, len(h.done)-undoDepth+1):], step)
 	h.undone = nil
-}
-
-func (h *undoHistory) beginGroup(name string, now *app.Memory) {
-	h.group = &undoStep{command: name, before: now, after: now}
 }
 
 func (h *undoHistory) endGroup() {

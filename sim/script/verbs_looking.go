@@ -2,11 +2,11 @@ package script
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/cloudsearch"
 	"github.com/indexq/indexq/engine/explain"
 	"github.com/indexq/indexq/engine/filter"
 	"github.com/indexq/indexq/engine/queue"
@@ -14,140 +14,104 @@ import (
 	"github.com/indexq/indexq/engine/text"
 )
 
-var getVerb = &verb{
-	name:     "get",
-	operands: "ID",
-	help:     "Show an item, with its document.",
-	traits:   takesID | printsItems | printsList,
-	parse:    parseGet,
-	op:       queue.OpGet,
-	format:   func(c queue.Call) []string { return []string{text.Word(c.ID)} },
-}
-
-func parseGet(a *args) action {
-	get := callingOnItem(a, queue.Call{Op: queue.OpGet, ID: a.required("an id")})
-	return func(x *execution) error {
-		if err := get(x); err != nil {
+var lookingVerbs = []*Verb{{
+	usage:  "get ID",
+	Help:   "Show an item, with its document.",
+	traits: takesID | printsItems | printsList,
+	parse: func(a *args) action {
+		get := callingOnItem(a, queue.Call{Op: queue.OpGet, ID: a.required("an id")})
+		return func(x *execution) error {
+			err := get(x)
+			if err == nil {
+				x.result.Document = explain.DocumentFields(cloudsearch.ReadDocument(x.result.entry.Document))
+			}
 			return err
 		}
-		return x.lookAtItem(x.result.Items[0].ID, func(v *engine.View, it queue.Item) error {
-			document, err := v.ReadDocument(it)
-			x.result.Document = explain.DocumentFields(document)
-			return err
-		})
-	}
-}
-
-var listVerb = &verb{
-	name:     "list",
-	operands: "[FILTER]",
-	help:     "Show the items of the data source, sorted by id.",
-	traits:   printsItems | printsList,
-	filters:  filter.Items,
+	},
+}, {
+	usage:   "list [FILTER]",
+	Help:    "Show the items of the data source, sorted by id.",
+	traits:  printsItems | printsList,
+	filters: filter.Items,
 	parse: func(a *args) action {
 		f := a.filter(filter.Items)
-		return func(x *execution) error {
+		return looking(func(x *execution, v *engine.View) error {
 			x.result.Items = []Item{}
-			err := x.eachMatch(f, engine.IDOrder, func(it queue.Item, now queue.Time) {
-				x.result.Items = append(x.result.Items, itemOf(it, now))
-			})
+			err := x.eachMatch(v, f, engine.IDOrder, func(it queue.Item) { x.result.addItem(it, v.Now) })
 			x.say(text.Count(len(x.result.Items), "item") + ".")
 			return err
-		}
+		})
 	},
-}
-
-var whyVerb = &verb{
-	name:     "why",
-	operands: "ID",
-	help: "Say whether a poll would return an item now. If not, say why not, and when it will. " +
+}, {
+	usage: "why ID",
+	Help: "Say whether a poll would return an item now. If not, say why not, and when it will. " +
 		"Also say if something hides it from every search.",
 	traits: takesID,
+	parse:  func(a *args) action { return lookingAt(a.required("an id"), showWhy) },
+}, {
+	usage:  "history ID",
+	Help:   "Show the last 100 calls that changed an item, also after it is deleted.",
+	traits: takesID | printsList,
+	parse:  func(a *args) action { return lookingAt(a.required("an id"), showHistory) },
+}, {
+	usage:  "rule [ID]",
+	Help:   "Show a rule, such as P3, and what it rests on. Without ID, show the rules that applied to the last call.",
+	traits: printsList | allowedInPast,
 	parse: func(a *args) action {
-		id := a.required("an id")
-		return func(x *execution) error {
-			return x.lookAtItem(id, func(v *engine.View, it queue.Item) error {
-				answer, rules, err := explain.Why(v, x.source, it.ID)
-				x.result.Message = answer
-				x.result.Fired = rules
-				x.result.Touched = it.ID
-				x.say(answer)
-				return cmp.Or(err, showWhyHidden(x, v, it))
-			})
+		if len(a.words) == 0 {
+			return func(x *execution) error { return showRules(x, x.lastCall.firedRules()) }
 		}
+		id := a.required("an id")
+		book := append(queue.AllRules.List(), queue.AllDocumentRules.List()...)
+		rules := slices.DeleteFunc(book, func(rule queue.Rule) bool { return !strings.EqualFold(rule.ID, id) })
+		if len(rules) == 0 {
+			a.failf("unknown rule %s; a rule's id is a letter and a number, such as P3", text.Brief(id))
+		}
+		return func(x *execution) error { return showRules(x, rules) }
 	},
-}
+}, {
+	usage: expectUsage,
+	Help: "Check an item, a number of items, the last call, that no call was refused, the doctor's verdict, " +
+		"or who can read and find what. reads and finds want exactly those ids, in any order. " +
+		"If the check fails, the script goes on, and exits with status 1.",
+	traits:  takesID | silent,
+	filters: filter.Items,
+	parse:   parseExpectation,
+}}
 
-func showWhyHidden(x *execution, v *engine.View, it queue.Item) error {
-	sentence, rules, err := search.WhyHidden(v, it)
-	if sentence != "" {
-		x.result.FiredDocument |= rules
-		x.say(sentence)
+func showWhy(x *execution, v *engine.View, it queue.Item) error {
+	answer, rules, err := explain.WhyItem(v, it)
+	hidden, documentRules, hiddenErr := search.WhyHidden(v, it)
+	x.result.Message, x.result.Fired, x.result.Touched = answer, rules, it.ID
+	x.say(answer)
+	if hidden != "" {
+		x.result.FiredDocument = documentRules
+		x.say(hidden)
 	}
-	return err
+	return cmp.Or(err, hiddenErr)
 }
 
-var historyVerb = &verb{
-	name:     "history",
-	operands: "ID",
-	help:     "Show the last 100 calls that changed an item, also after it is deleted.",
-	traits:   takesID | printsList,
-	parse: func(a *args) action {
-		id := a.required("an id")
-		return func(x *execution) error {
-			return x.lookAtItem(id, func(v *engine.View, it queue.Item) error { return showHistory(x, v, it.ID) })
-		}
-	},
-}
-
-func showHistory(x *execution, v *engine.View, id string) error {
+func showHistory(x *execution, v *engine.View, it queue.Item) error {
 	const eventsShown = 100
-	events, err := v.History(x.source, id, eventsShown)
+	events, err := v.HistoryOf(it, eventsShown)
 	x.result.Calls = []Call{}
-	x.result.Touched = id
+	x.result.Touched = it.ID
 	for _, event := range slices.Backward(events) {
 		x.result.Calls = append(x.result.Calls, callOf(event.Entry))
 		x.say(explain.Event(event))
 	}
 	if len(events) == 0 {
-		x.sayf("The journal has no call that changed %s.", explain.ID(id))
+		x.sayf("The journal has no call that changed %s.", explain.ID(it.ID))
 	}
 	return err
 }
 
-var ruleVerb = &verb{
-	name:     "rule",
-	operands: "[ID]",
-	help:     "Show a rule, such as P3, and what it rests on. Without ID, show the rules that applied to the last call.",
-	traits:   printsList | allowedInPast,
-	parse: func(a *args) action {
-		id, given := a.optional()
-		if !given {
-			return showLastRules
-		}
-		book := append(queue.AllRules.List(), queue.AllDocumentRules.List()...)
-		i := slices.IndexFunc(book, func(rule queue.Rule) bool { return strings.EqualFold(rule.ID, id) })
-		if i < 0 {
-			a.fail(fmt.Errorf("unknown rule %s; a rule's id is a letter and a number, such as P3", text.Brief(id)))
-		}
-		return func(x *execution) error {
-			sayRule(x, book[i])
-			return nil
-		}
-	},
-}
-
-func showLastRules(x *execution) error {
-	if x.lastCall == nil || len(x.lastCall.Rules) == 0 {
+func showRules(x *execution, rules []queue.Rule) error {
+	if len(rules) == 0 {
 		x.say("No rule applied to the last call.")
-		return nil
 	}
-	for _, rule := range x.lastCall.firedRules() {
-		sayRule(x, rule)
+	for _, rule := range rules {
+		x.sayf("%s (%s): %s", rule.ID, rule.Evidence, rule.Text)
 	}
 	return nil
-}
-
-func sayRule(x *execution, rule queue.Rule) {
-	x.sayf("%s (%s): %s", rule.ID, rule.Evidence, rule.Text)
 }

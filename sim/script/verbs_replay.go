@@ -2,233 +2,50 @@ package script
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"iter"
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
-	"github.com/indexq/indexq/engine/explain"
-	"github.com/indexq/indexq/engine/outfile"
 	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/engine/transfer"
 	"github.com/indexq/indexq/sim/traverse"
 )
 
-var saveVerb = &verb{
-	name:     "save",
-	operands: "FILE [ID]",
-	help: "Write the calls so far to a new file, as a script that replays them. With ID, write only the calls that " +
+var replayVerbs = []*Verb{{
+	usage: "save FILE [ID]",
+	Help: "Write the calls so far to a new file, as a script that replays them. With ID, write only the calls that " +
 		"concern that item. With - as FILE, the script is part of the result.",
-	traits: takesID | allowedInPast | writesFile | notInDemos,
+	traits: takesID | allowedInPast | usesFile | notInDemos,
 	parse: func(a *args) action {
 		request := &saveRequest{path: a.required("a file")}
-		if id, given := a.optional(); given {
-			request.ids = []string{id}
+		if id, given := a.operand(); given {
+			request.id = &id
 		}
 		if request.path == noFile {
-			return request.saveToResult
+			return looking(request.saveToResult)
 		}
 		a.command.saving = request
-		return request.saveToFile
+		return looking(request.saveToFile)
 	},
-}
-
-const noFile = "-"
-
-type saveRequest struct {
-	path string
-	ids  []string // one at most
-}
-
-func (s *saveRequest) saveToFile(x *execution) error {
-	if err := x.requireWriting(s.path); err != nil {
-		return err
-	}
-	if err := s.saveToResult(x); err != nil {
-		return err
-	}
-	if refusal := s.moveToFile(&x.result); refusal != nil {
-		return refusal
-	}
-	if len(s.ids) == 0 {
-		x.unsaved.calls.Store(false)
-	}
-	return nil
-}
-
-func (s *saveRequest) saveToResult(x *execution) error {
-	return x.look(func(v *engine.View) error {
-		focus := Focus{Source: x.source}
-		if len(s.ids) == 0 {
-			focus.Output = &x.app.Output
-		}
-		for _, id := range s.ids {
-			stored, err := findCalledID(v, x.source, id)
-			if err != nil {
-				return err
-			}
-			focus.IDs = append(focus.IDs, stored)
-		}
-		return recordInResult(x, newRecorder(v, focus))
-	})
-}
-
-func recordInResult(x *execution, r *recorder) error {
-	var saved strings.Builder
-	if err := r.write(x.ctx, &saved); err != nil {
-		return cmp.Or[error](x.ctx.Err(), cannotSave(err))
-	}
-	x.result.Script = saved.String()
-	x.result.Count = new(r.calls)
-	x.warn(r.warnings...)
-	return nil
-}
-
-// withoutFile returns the command that leaves the same script in its result.
-func (s *saveRequest) withoutFile() string {
-	return strings.Join(append([]string{"save", noFile}, prefixedWords("", s.ids)...), " ")
-}
-
-// moveToFile writes the script of a result to the request's file.
-func (s *saveRequest) moveToFile(result *Result) *queue.Refusal {
-	saved, calls := result.Script, cmp.Or(result.Count, new(0))
-	result.Script = ""
-	if err := outfile.Create(s.path, []byte(saved)); err != nil {
-		result.Count = nil
-		return cannotSave(err)
-	}
-	result.Text = append(result.Text, fmt.Sprintf(
-		"Saved %s. Replay them with: indexq run %s, or step through them with: indexq open %[2]s",
-		text.Count(*calls, "call"), text.Word(s.path)))
-	return nil
-}
-
-func cannotSave(cause error) *queue.Refusal {
-	return queue.Refusef(queue.FailedPrecondition, "cannot save: %v", cause)
-}
-
-// findCalledID returns an id as the calls spell it. It refuses one that no call has named, whose script would be empty.
-func findCalledID(v *engine.View, source, id string) (string, error) {
-	it, err := findItem(v, source, id)
-	if err != nil || it.LastCall() != 0 {
-		return it.ID, err
-	}
-	var called string
-	err = v.Entries(v.Seq, 0, func(e queue.Entry) bool {
-		if e.Call.Source == source && cloudsearch.SameID(e.Call.ID, id) {
-			called = e.Call.ID
-		}
-		return called == ""
-	})
-	if err != nil || called != "" {
-		return called, err
-	}
-	namesake, err := explain.Namesake(v, source, id)
-	if err != nil {
-		return "", err
-	}
-	message := fmt.Sprintf("no call in data source %s concerns %s. %s", text.Brief(source), text.Brief(id), namesake)
-	return "", queue.Refusef(queue.NotFound, "%s", strings.TrimSpace(message))
-}
-
-// requireWriting refuses to save where the user has not asked for it.
-func (x *execution) requireWriting(path string) error {
-	if x.played {
-		return queue.Refusef(queue.PermissionDenied, "a script that is played or recorded writes no files; use indexq run")
-	}
-	if err := x.requireFiles(); err != nil {
-		return err
-	}
-	if refusal := checkScriptWrites(x.result.Line, path); refusal != nil {
-		return refusal
-	}
-	return nil
-}
-
-// checkScriptWrites keeps somebody else's script from making a file that another program obeys, such as a shell's
-// profile. A typed command has no line.
-func checkScriptWrites(line int, path string) *queue.Refusal {
-	if line > 0 && !strings.EqualFold(filepath.Ext(path), ".iq") {
-		return queue.Refusef(queue.PermissionDenied, "a script can save only to a file whose name ends in .iq")
-	}
-	return nil
-}
-
-var saveDemoVerb = &verb{
-	name:     "save-demo",
-	operands: "FILE",
-	help: "Write what you have done so far as a script for indexq record or indexq open --play. It holds your " +
+}, {
+	usage: "save-demo FILE",
+	Help: "Write what you have done so far as a script for indexq record or indexq open --play. It holds your " +
 		"commands, captions and panes, and the calls of any connector, but not what you undid at once. " +
 		"FILE must be new, or the one that you saved last.",
-	traits: allowedInPast | writesFile | notInDemos,
+	traits: allowedInPast | usesFile | notInDemos,
 	parse: func(a *args) action {
 		path := a.required("a file")
-		return func(x *execution) error { return saveDemo(x, path) }
+		return looking(func(x *execution, v *engine.View) error { return saveDemo(x, v, path) })
 	},
-}
-
-func saveDemo(x *execution, path string) error {
-	if err := x.requireWriting(path); err != nil {
-		return err
-	}
-	var saved strings.Builder
-	err := x.look(func(v *engine.View) error { return writeDemo(x, v, &saved) })
-	if err == nil {
-		path, err = x.writeDemoFile(path, []byte(saved.String()))
-	}
-	if err != nil {
-		return cmp.Or[error](x.ctx.Err(), cannotSave(err))
-	}
-	x.demoPath = path
-	x.unsaved.calls.Store(false)
-	x.unsaved.notes.Store(false)
-	x.sayf("Saved. Play it with: indexq open --play %s, or render it with: indexq record %[1]s -o demo.gif --present",
-		text.Word(path))
-	return nil
-}
-
-// writeDemoFile replaces only this session's own demo. If that has been edited since, it takes the next free name.
-func (s *Session) writeDemoFile(path string, content []byte) (pathUsed string, err error) {
-	if path == s.demoPath {
-		err = outfile.Script.Write(path, content)
-		if !errors.Is(err, outfile.ErrForeign) {
-			return path, err
-		}
-		path = freePath(path)
-	}
-	if err := outfile.Create(path, nil); err != nil {
-		return path, err
-	}
-	return path, outfile.Script.Write(path, content)
-}
-
-// DemoPath proposes a file for save-demo.
-func (s *Session) DemoPath() string { return cmp.Or(s.demoPath, freePath("demo.iq")) }
-
-// freePath returns the first of a.iq, a-2.iq and so on that does not exist.
-func freePath(path string) string {
-	extension := filepath.Ext(path)
-	free := path
-	for n := 2; ; n++ {
-		if _, err := os.Lstat(free); err != nil {
-			return free
-		}
-		free = fmt.Sprintf("%s-%d%s", strings.TrimSuffix(path, extension), n, extension)
-	}
-}
-
-var connectorVerb = &verb{
-	name:     "connector",
-	operands: "[NAME]",
-	options:  []option{{name: "over", choices: []string{"http"}}},
-	help: "Make the calls that follow in a connector's name and, with over=http, as if they were its requests. " +
+}, {
+	usage: "connector [NAME] [over=http]",
+	Help: "Make the calls that follow in a connector's name and, with over=http, as if they were its requests. " +
 		"With neither, make them in your own name again.",
 	traits: silent | notInDemos,
 	parse: func(a *args) action {
@@ -236,72 +53,58 @@ var connectorVerb = &verb{
 		if overHTTP {
 			choose(a, "way of calling", over, []string{"http"})
 		}
-		name, _ := a.optional()
+		next := caller{name: a.optional(), overHTTP: overHTTP}
 		return func(x *execution) error {
-			x.connector, x.overHTTP = name, overHTTP
+			x.caller = next
 			return nil
 		}
 	},
-}
-
-var checkpointVerb = &verb{
-	name:     "checkpoint",
-	operands: "NAME VALUE",
-	help:     "Store a value under a name in the data source. An empty value removes it.",
+}, {
+	usage: "next-call [dropped] [fault=NAME] [refused=CODE] [message=TEXT] [status=N] [unfinished=DURATION] " +
+		"[document=JSON]",
+	Help: "Say what befell the next call: a fault struck it, it was refused and not run, its answer was dropped, or " +
+		"its operation stayed unfinished. For an index, document= holds all fields but its title= and text=.",
+	traits: silent | notInDemos,
+	parse:  parseNextCall,
+}, {
+	usage: "request ROUTE [ID]",
+	Help: "Note a request that changes no item, such as list or upload. " +
+		"A saved script uses this for one that a fault struck.",
+	traits: notInDemos,
 	parse: func(a *args) action {
-		c := queue.Call{Op: queue.OpCheckpoint, ID: a.required("a name"), Payload: a.required("a value")}
+		return calling(queue.Call{Op: queue.OpRequest, Wire: &queue.Wire{Route: a.required("a route")}, ID: a.optional()})
+	},
+}, {
+	usage:  "output TEXT",
+	Help:   "Show a line among the calls, as one that the connector printed.",
+	traits: silent | notInDemos,
+	parse: func(a *args) action {
+		line := text.Safe(a.prose())
 		return func(x *execution) error {
-			op, err := checkpointOp(x, c)
-			if err != nil {
-				return err
-			}
-			return x.call(queue.Call{Op: op, ID: c.ID, Payload: c.Payload})
+			x.app.Output.Add(x.app.Engine.Seq(), 0, line)
+			return nil
 		}
 	},
-	op:     queue.OpCheckpoint,
-	format: formatNameAndValue,
-}
-
-func formatNameAndValue(c queue.Call) []string {
-	return []string{text.Word(c.ID), text.Word(c.Payload)}
-}
-
-// checkpointOp keeps scripts working that were written when the traversal kept its state in checkpoints. A saved
-// script sets that state in the traversal's name. A lesson removes it, where the user has stored no such checkpoint.
-func checkpointOp(x *execution, c queue.Call) (op queue.Op, err error) {
-	if !traverse.IsRecordName(c.ID) {
-		return queue.OpCheckpoint, nil
-	}
-	if x.connector == traverse.Connector {
-		return queue.OpTraversal, nil
-	}
-	op = queue.OpCheckpoint
-	err = x.look(func(v *engine.View) error {
-		stored, err := v.Checkpoint(x.source, c.ID)
-		if stored == "" && c.Payload == "" {
-			op = queue.OpTraversal
+}, {
+	usage: "checkpoint NAME VALUE",
+	Help:  "Store a value under a name in the data source. An empty value removes it.",
+	parse: func(a *args) action {
+		c := queue.Call{Op: queue.OpCheckpoint, ID: a.required("a name"), Payload: a.required("a value")}
+		if !traverse.IsRecordName(c.ID) {
+			return calling(c)
 		}
-		return err
-	})
-	return op, err
-}
-
-var traversalStateVerb = &verb{
-	name:     "traversal-state",
-	operands: "NAME VALUE",
-	help: "Set a value that the built-in traversal keeps in the store. The one named traversal is the label to fill " +
+		return looking(func(x *execution, v *engine.View) error { return setCheckpointOrTraversal(x, v, c) })
+	},
+}, {
+	usage: "traversal-state NAME VALUE",
+	Help: "Set a value that the built-in traversal keeps in the store. The one named traversal is the label to fill " +
 		"next. An empty value removes it.",
 	parse: func(a *args) action {
 		return calling(queue.Call{Op: queue.OpTraversal, ID: a.required("a name"), Payload: a.required("a value")})
 	},
-	op:     queue.OpTraversal,
-	format: formatNameAndValue,
-}
-
-var restoreVerb = &verb{
-	name:     "restore",
-	operands: "JSON",
-	help: "Put one item into the store, given as a line of indexq export. A saved script uses this for an item that " +
+}, {
+	usage: "restore JSON",
+	Help: "Put one item into the store, given as a line of indexq export. A saved script uses this for an item that " +
 		"was imported, or is older than the journal.",
 	parse: func(a *args) action {
 		line := a.required("an item")
@@ -313,14 +116,75 @@ var restoreVerb = &verb{
 		}
 		return func(x *execution) error { return x.call(queue.Call{Op: queue.OpImport, Records: records()}) }
 	},
-}
-
-var revertVerb = &verb{
-	name:     "revert",
-	operands: "N...",
-	help: "Take back earlier calls, counted backward: 1 is the last call, and 1-3 are the last three. " +
+}, {
+	usage: "revert N...",
+	Help: "Take back earlier calls, counted backward: 1 is the last call, and 1-3 are the last three. " +
 		"A saved script uses this in place of undo.",
 	parse: parseRevert,
+}}
+
+// caller is what the command connector sets.
+type caller struct {
+	name     string
+	overHTTP bool
+}
+
+// nextCall is what the command next-call has said of the call that follows it.
+type nextCall struct {
+	wire       queue.Wire
+	refusal    *queue.Refusal
+	unfinished time.Duration
+	document   *cloudsearch.Document
+}
+
+func parseNextCall(a *args) action {
+	next := nextCall{
+		wire:       queue.Wire{Fault: a.option("fault"), Status: a.naturalOption("status")},
+		unfinished: a.duration(cmp.Or(a.option("unfinished"), "0")),
+		document:   parseWholeDocument(a),
+	}
+	if code := a.option("refused"); code != "" {
+		next.refusal = &queue.Refusal{Code: choose(a, "code", code, refusalCodes())}
+		next.refusal.Message = cmp.Or(a.option("message"), "injected by indexq")
+		next.wire.Injected = true
+	}
+	next.wire.Note = onlyIf(next.wire.Fault != "", "fault "+next.wire.Fault)
+	next.wire.Dropped = a.keyword("dropped")
+	return func(x *execution) error {
+		x.next = next
+		return nil
+	}
+}
+
+// arrive gives a call to a data source what the commands source, connector and next-call have said of it.
+func (x *execution) arrive(c *queue.Call) {
+	next, wire := x.next, x.next.wire
+	x.next = nextCall{}
+	c.Source = x.source
+	c.Refuse = cmp.Or(next.refusal, c.Refuse)
+	wire.Route = c.Facts().Route
+	if x.caller.overHTTP {
+		wire.Method = "HTTP" // a script keeps neither the method nor the URL
+	}
+	if next.unfinished > 0 {
+		wire.UnfinishedUntil = x.app.Engine.Now().Add(next.unfinished)
+	}
+	if wire != (queue.Wire{}) {
+		c.Wire = &wire
+	}
+}
+
+// setCheckpointOrTraversal keeps scripts working that were saved when the traversal kept its state in checkpoints. A
+// saved script sets that state in the traversal's name. A lesson removes it, where no such checkpoint is stored.
+func setCheckpointOrTraversal(x *execution, v *engine.View, c queue.Call) error {
+	stored, err := v.Checkpoint(x.source, c.ID)
+	if err != nil {
+		return err
+	}
+	if x.caller.name == traverse.Connector || stored == "" && c.Payload == "" {
+		c.Op = queue.OpTraversal
+	}
+	return x.call(c)
 }
 
 // callsAgo is a range of calls, counted backward from 1. Both ends are included.
@@ -336,11 +200,11 @@ func (c callsAgo) String() string {
 func parseRevert(a *args) action {
 	var ranges []callsAgo
 	var previous callsAgo
-	for written := a.required("a number"); written != ""; written, _ = a.optional() {
+	for written := a.required("a number"); written != ""; written = a.optional() {
 		newest, oldest, _ := strings.Cut(written, "-")
 		next := callsAgo{newest: a.natural("N", newest), oldest: a.natural("N", cmp.Or(oldest, newest))}
 		if next.newest <= previous.oldest || next.oldest < next.newest || next.oldest > maxCommands {
-			a.fail(fmt.Errorf("revert takes rising numbers from 1 to %d, as in: revert 1-3 5", maxCommands))
+			a.failf("revert takes rising numbers from 1 to %d, as in: revert 1-3 5", maxCommands)
 		}
 		ranges = append(ranges, next)
 		previous = next

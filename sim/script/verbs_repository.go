@@ -16,96 +16,104 @@ import (
 	"github.com/indexq/indexq/sim/traverse"
 )
 
-var traverseVerb = &verb{
-	name: "traverse",
-	help: "Run one whole A/B traversal of the repository, or finish the one under way.",
-	parse: func(*args) action {
-		return stepping(func(_, now traverse.State) bool { return now.Phase != traverse.Idle })
-	},
-}
-
-var stepVerb = &verb{
-	name:     "step",
-	operands: "[phase|stop|lose]",
-	help: "Make the traversal's next call. With phase, make all the calls of its current phase. " +
+var repositoryVerbs = []*Verb{{
+	usage:  "traverse",
+	Help:   "Run one whole A/B traversal of the repository, or finish the one under way.",
+	traits: usesRepository,
+	parse:  always(stepping(func(_, now traverse.State) bool { return now.Phase != traverse.Idle })),
+}, {
+	usage: "step [phase|stop|lose]",
+	Help: "Make the traversal's next call. With phase, make all the calls of its current phase. " +
 		"With stop, skip the remaining pushes, as a connector does whose listing breaks off unnoticed. " +
 		"With lose, the next push is refused, and not tried again.",
-	keywords: []string{"phase", "stop", "lose"},
+	traits: usesRepository,
 	parse: func(a *args) action {
-		extent, given := a.optional()
-		if !given {
+		if len(a.words) == 0 {
 			return stepping(func(_, _ traverse.State) bool { return false })
 		}
-		switch choose(a, "step", extent, a.verb.keywords) {
+		switch choose(a, "step", a.optional(), []string{"phase", "stop", "lose"}) {
 		case "phase":
-			return stepping(inFirstPhase)
+			return stepping(traverse.State.SamePhase)
 		case "lose":
 			return traversing(losePush)
 		}
 		return traversing(stopPushing)
 	},
-}
-
-// inFirstPhase counts the listing as part of the pushes.
-func inFirstPhase(first, now traverse.State) bool {
-	if first.Phase == traverse.Idle {
-		return now.Phase == traverse.Push
-	}
-	return first.SamePhase(now)
-}
-
-func stopPushing(x *execution, _ traverse.Stepper, s traverse.State) (traverse.State, error) {
-	next, err := s.StopEarly()
-	if err == nil {
-		x.sayf("Stopped with %s not pushed. The traversal goes on as if it had seen everything.",
-			text.Count(len(s.Listing)-s.Pushed, "document"))
-	}
-	return next, err
-}
-
-func losePush(x *execution, t traverse.Stepper, s traverse.State) (traverse.State, error) {
-	next, id, err := t.LosePush(s)
-	if err == nil {
-		x.result.Touched = id
-		x.sayf("The push of %s is lost, so nothing moves it to %s.", explain.ID(id), s.Label)
-	}
-	return next, err
-}
-
-var walkVerb = &verb{
-	name:     "walk",
-	operands: "ID",
-	help:     "Begin a walkthrough of one document: push, poll, fetch and index. Use step to go through it.",
-	traits:   takesID,
+}, {
+	usage:  "walk ID",
+	Help:   "Begin a walkthrough of one document: push, poll, fetch and index. Use step to go through it.",
+	traits: usesRepository | takesID,
 	parse: func(a *args) action {
 		id := a.required("an id")
-		return traversing(func(x *execution, t traverse.Stepper, s traverse.State) (traverse.State, error) {
+		return traversing(func(x *execution, t *traverse.Stepper) error {
 			x.result.Touched = id
-			next, err := t.Walk(x.ctx, s, id)
+			err := t.Walk(x.ctx, id)
 			if err == nil {
 				x.sayf("The walkthrough of %s begins.", explain.ID(id))
 			}
-			return next, err
+			return err
 		})
 	},
+}, {
+	usage:  "repo " + strings.Join(sampleEdits, "|") + " ID [text=TEXT]",
+	Help:   "Change a document of the sample repository. A locked document cannot be read.",
+	traits: usesRepository | takesID,
+	parse: func(a *args) action {
+		edit := choose(a, "change", a.required("a change"), sampleEdits)
+		id := a.required("an id")
+		content := a.option("text")
+		return func(x *execution) error {
+			return x.app.UpdateMemory(func() error { return editSample(x, edit, id, content) })
+		}
+	},
+}, {
+	usage:  "changes",
+	Help:   "Show which documents of the repository were added, changed or removed since they were indexed.",
+	traits: usesRepository | printsList,
+	parse:  always(showChanges),
+}, {
+	usage: "sample",
+	Help: "Fill an empty store as the workbench does at its start: with the sample repository, half-way through its " +
+		"second traversal.",
+	traits: usesRepository | silent,
+	parse:  always(looking(fillWithSample)),
+}}
+
+func stopPushing(x *execution, t *traverse.Stepper) error {
+	err := t.StopEarly()
+	if err == nil {
+		x.sayf("Stopped with %s not pushed. The traversal goes on as if it had seen everything.",
+			text.Count(len(t.Listing)-t.Pushed, "document"))
+	}
+	return err
+}
+
+func losePush(x *execution, t *traverse.Stepper) error {
+	id, err := t.LosePush()
+	if err == nil {
+		x.result.Touched = id
+		x.sayf("The push of %s is lost, so nothing moves it to %s.", explain.ID(id), t.Label)
+	}
+	return err
 }
 
 // traversing returns the action of a command that moves the traversal of the session's data source on.
-func traversing(move func(*execution, traverse.Stepper, traverse.State) (traverse.State, error)) action {
+func traversing(move func(*execution, *traverse.Stepper) error) action {
 	return func(x *execution) error {
 		if err := x.useRepository(); err != nil {
 			return err
 		}
 		return x.app.UpdateMemory(func() error {
-			stepper := traverse.Stepper{
+			t := &traverse.Stepper{
+				State:  x.app.Traversal(x.source),
 				Engine: x.app.Engine,
 				Repo:   x.app.Repository(),
 				Source: x.source,
 				Call:   x.stage,
 				Listed: func(found int) { x.Progress("listing: " + text.Count(found, "file")) },
 			}
-			next, err := move(x, stepper, x.app.Traversal(x.source))
-			x.app.SetTraversal(x.source, next)
+			err := move(x, t)
+			x.app.SetTraversal(x.source, t.State)
 			return err
 		})
 	}
@@ -122,23 +130,23 @@ func (x *execution) useRepository() error {
 
 // stepping returns an action that makes one step of the traversal, and more while goOn says so.
 func stepping(goOn func(first, now traverse.State) bool) action {
-	return traversing(func(x *execution, stepper traverse.Stepper, first traverse.State) (traverse.State, error) {
+	return traversing(func(x *execution, t *traverse.Stepper) error {
 		const stepsBetweenUpdates = 50
 		account := traversalAccount{x: x}
-		stepper.Call = account.stage
-		state := first
+		t.Call = account.stage
+		first := t.State
 		for {
-			next, remark, err := stepper.Step(x.ctx, state)
-			account.noteStep(state.Phase, remark)
-			state = next
+			phase := t.Phase
+			remark, err := t.Step(x.ctx)
+			account.noteStep(phase, remark)
 			err = cmp.Or(err, x.ctx.Err())
-			if err != nil || !goOn(first, state) {
-				account.tell(state)
-				return state, err
+			if err != nil || !goOn(first, t.State) {
+				account.tell(t.State)
+				return err
 			}
 			if account.steps%stepsBetweenUpdates == 0 {
-				x.Progress(tally(state))
-				x.app.SetTraversal(x.source, state)
+				x.Progress(tally(t.State))
+				x.app.SetTraversal(x.source, t.State)
 			}
 		}
 	})
@@ -211,58 +219,12 @@ func tally(s traverse.State) string {
 	return sentence
 }
 
-// sampleEdit is a way to change a document of the sample repository.
-type sampleEdit struct {
-	name string
-	// done completes "the document is … the repository".
-	done    string
-	creates bool
-	apply   func(sample repo.Tree, id, content string) repo.Tree
-}
+var sampleEdits = []string{"add", "edit", "delete", "lock", "unlock"}
 
-func (e sampleEdit) String() string { return e.name }
-
-var sampleEdits = []sampleEdit{
-	{name: "add", done: "added to", creates: true, apply: writeDocument},
-	{name: "edit", done: "edited in", apply: writeDocument},
-	{name: "delete", done: "deleted from", apply: func(s repo.Tree, id, _ string) repo.Tree { return s.Without(id) }},
-	{name: "lock", done: "locked in", apply: setUnreadable(true)},
-	{name: "unlock", done: "unlocked in", apply: setUnreadable(false)},
-}
-
-// writeDocument makes up a new text if content is empty.
-func writeDocument(sample repo.Tree, id, content string) repo.Tree {
-	document := sample[id]
-	document.Text = cmp.Or(content, cmp.Or(document.Text, id)+"+")
-	return sample.With(id, document)
-}
-
-func setUnreadable(unreadable bool) func(sample repo.Tree, id, content string) repo.Tree {
-	return func(sample repo.Tree, id, _ string) repo.Tree {
-		return sample.With(id, repo.Document{Text: sample[id].Text, Unreadable: unreadable})
-	}
-}
-
-var repoVerb = &verb{
-	name:     "repo",
-	operands: strings.Join(lowerNames(sampleEdits), "|") + " ID",
-	options:  []option{{name: "text", value: "TEXT"}},
-	help:     "Change a document of the sample repository. A locked document cannot be read.",
-	traits:   takesID,
-	keywords: lowerNames(sampleEdits),
-	parse: func(a *args) action {
-		edit := choose(a, "change", a.required("a change"), sampleEdits)
-		id := a.required("an id")
-		content := a.option("text")
-		return func(x *execution) error {
-			return x.app.UpdateMemory(func() error { return editSample(x, edit, id, content) })
-		}
-	},
-}
-
-func editSample(x *execution, edit sampleEdit, id, content string) error {
+// editSample makes up a new text for an added or edited document if content is empty.
+func editSample(x *execution, edit, id, content string) error {
 	sample := x.app.Sample()
-	_, exists := sample[id]
+	document, exists := sample[id]
 	switch {
 	case x.app.Folder != nil:
 		x.unrepeatable = true
@@ -270,22 +232,22 @@ func editSample(x *execution, edit sampleEdit, id, content string) error {
 			"indexq only reads %s: change its files with another program", text.Brief(x.app.Folder.Path))
 	case id == "":
 		return queue.Refusef(queue.InvalidArgument, "the document's id is empty")
-	case edit.creates && exists:
+	case edit == "add" && exists:
 		return queue.Refusef(queue.FailedPrecondition, "the repository already has %s", text.Brief(id))
-	case !edit.creates && !exists:
+	case edit != "add" && !exists:
 		return queue.Refusef(queue.NotFound, "the repository has no document %s", text.Brief(id))
+	case edit == "delete":
+		x.app.SetSample(sample.Without(id))
+	case edit == "lock" || edit == "unlock":
+		x.app.SetSample(sample.With(id, repo.Document{Text: document.Text, Unreadable: edit == "lock"}))
+	default:
+		document.Text = cmp.Or(content, cmp.Or(document.Text, id)+"+")
+		x.app.SetSample(sample.With(id, document))
 	}
-	x.app.SetSample(edit.apply(sample, id, content))
+	done := cmp.Or(map[string]string{"add": "added to", "delete": "deleted from"}[edit], edit+"ed in")
 	x.result.Touched = id
-	x.sayf("%s is %s the repository. The queue learns of that only from the next traversal.", text.Brief(id), edit.done)
+	x.sayf("%s is %s the repository. The queue learns of that only from the next traversal.", text.Brief(id), done)
 	return nil
-}
-
-var changesVerb = &verb{
-	name:   "changes",
-	help:   "Show which documents of the repository were added, changed or removed since they were indexed.",
-	traits: printsList,
-	parse:  func(*args) action { return showChanges },
 }
 
 func showChanges(x *execution) error {
@@ -302,14 +264,6 @@ func showChanges(x *execution) error {
 		x.sayf("%-7s  %s", changes.Of(id), text.Word(id))
 	}
 	return nil
-}
-
-var sampleVerb = &verb{
-	name: "sample",
-	help: "Fill an empty store as the workbench does at its start: with the sample repository, half-way through its " +
-		"second traversal.",
-	traits: silent,
-	parse:  func(*args) action { return fillWithSample },
 }
 
 const sampleScript = `
@@ -346,17 +300,11 @@ func FillWithSample(ctx context.Context, a *app.App) error {
 	return err
 }
 
-func fillWithSample(x *execution) error {
+func fillWithSample(x *execution, v *engine.View) error {
 	x.unrepeatable = true // a demo finds the sample's calls through the App
 	x.keepsUndoHistory = true
-	err := x.look(func(v *engine.View) error {
-		if x.app.Folder != nil || len(v.Sources()) > 0 {
-			return queue.Refusef(queue.FailedPrecondition, "sample needs an empty store, and no --repo")
-		}
-		return nil
-	})
-	if err != nil {
-		return err
+	if x.app.Folder != nil || len(v.Sources()) > 0 {
+		return queue.Refusef(queue.FailedPrecondition, "sample needs an empty store, and no --repo")
 	}
 	x.app.ResetMemory()
 	x.undo = undoHistory{}

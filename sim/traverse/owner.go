@@ -20,38 +20,28 @@ import (
 // store that an earlier release wrote.
 
 // checkOwnership refuses a data source that something else has filled. The calls up to checked need no second look.
-// It returns the newest call that it has covered.
-func (t Stepper) checkOwnership(ctx context.Context, checked uint64) (uint64, error) {
+func (t *Stepper) checkOwnership(ctx context.Context, checked uint64) error {
 	if checked > 0 && checked == t.Engine.Seq() {
-		return checked, nil
-	}
-	covered := checked
-	err := t.Engine.Look(func(v *engine.View) error {
-		if v.Total(t.Source) > 0 {
-			if err := t.refuseForeignItems(ctx, v, checked); err != nil {
-				return err
-			}
-		}
-		covered = v.Seq
 		return nil
-	})
-	return covered, err
-}
-
-// hasForeignWrites reports whether a call in the journal after checked may have stored foreign items in the source.
-func (t Stepper) hasForeignWrites(v *engine.View, checked uint64) (found bool, err error) {
-	if checked == v.Seq {
-		return false, nil
 	}
-	err = v.Entries(checked+1, v.Seq, func(e queue.Entry) bool {
-		found = foreignWriter(e.Call) != "" && (e.Call.Source == t.Source || e.Call.Op == queue.OpImport)
-		return !found
+	return t.Engine.Look(func(v *engine.View) error {
+		err := t.refuseForeignItems(ctx, v, checked)
+		if err == nil {
+			t.checked = v.Seq
+		}
+		return err
 	})
-	return found, err
 }
 
-func (t Stepper) refuseForeignItems(ctx context.Context, v *engine.View, checked uint64) error {
-	foreignWrites, err := t.hasForeignWrites(v, checked)
+func (t *Stepper) refuseForeignItems(ctx context.Context, v *engine.View, checked uint64) error {
+	if v.Total(t.Source) == 0 || checked == v.Seq {
+		return nil
+	}
+	foreignWrites := false // some call after checked may have stored foreign items in the data source
+	err := v.Entries(checked+1, v.Seq, func(e queue.Entry) bool {
+		foreignWrites = foreignWriter(e.Call) != "" && (e.Call.Source == t.Source || e.Call.Op == queue.OpImport)
+		return !foreignWrites
+	})
 	journalIsWhole := checked+1 >= v.FirstSeq
 	if err != nil || journalIsWhole && !foreignWrites {
 		return err
@@ -139,7 +129,7 @@ func MirrorsFolder(v *engine.View, source string) (bool, error) {
 }
 
 // claimSource keeps one repository from sweeping what a traversal of another has put into the data source.
-func (t Stepper) claimSource(ctx context.Context, traversedBefore bool) error {
+func (t *Stepper) claimSource(ctx context.Context, traversedBefore bool) error {
 	kind, kindErr := t.load(kindRecord)
 	stored, originErr := t.load(originRecord)
 	if err := cmp.Or(kindErr, originErr); err != nil {
@@ -184,7 +174,7 @@ func originOf(folder *repo.Folder) (string, error) {
 	return fmt.Sprintf("%.8x", sha256.Sum256([]byte(path))), nil
 }
 
-func (t Stepper) refuseOtherOrigin(ctx context.Context, v *engine.View, folder *repo.Folder, stored string) error {
+func (t *Stepper) refuseOtherOrigin(ctx context.Context, v *engine.View, folder *repo.Folder, stored string) error {
 	if v.Total(t.Source) == 0 || stored == movedOrigin {
 		return nil
 	}

@@ -37,7 +37,7 @@ type State struct {
 	// Blocked says why this traversal must not sweep.
 	Blocked string
 
-	checked    uint64       // the newest call that checkOwnership has covered
+	checked    uint64       // the newest call that checkOwnership has covered, or that the traversal made itself
 	singleID   string       // the document of a walkthrough
 	polled     []queue.Item // reserved, and not indexed yet
 	skipErrors bool         // a polled document was unreadable; polling ERROR again might never end
@@ -53,48 +53,36 @@ func Other(label string) string {
 
 // Narration says what the next step does, and why.
 func (s State) Narration() string {
-	switch s.Phase {
-	case Idle:
+	oldLabel := Other(s.Label)
+	switch {
+	case s.Phase == Idle:
 		return "Next, a traversal lists the repository. Change a document first to see how the traversal finds it."
-	case Push:
-		return s.pushNarration()
-	case Poll:
-		return fmt.Sprintf("A poll of %s reserves the items that need work: ERROR first, then MODIFIED, then NEW_ITEM.",
-			s.Label)
-	case Fetch:
-		return "The connector reads the polled document from the repository. The queue is not involved."
-	case Index:
-		return "Indexing a polled item stores its hash, makes it ACCEPTED and searchable, and ends its reservation."
-	case Sweep:
-		return s.sweepNarration()
-	}
-	return fmt.Sprintf("The connector saves its checkpoint, so that the next traversal fills %s and sweeps %s.",
-		Other(s.Label), s.Label)
-}
-
-func (s State) pushNarration() string {
-	if s.Single {
+	case s.Phase == Push && s.Single:
 		return "The push carries the document's hash. An unknown id becomes a NEW_ITEM, and a different hash MODIFIED."
-	}
-	if s.First {
+	case s.Phase == Push && s.First:
 		return fmt.Sprintf("The first traversal pushes every document under %s, with its hash. Each becomes a NEW_ITEM.",
 			s.Label)
-	}
-	return fmt.Sprintf("Each document found is pushed under %s and so leaves %s. "+
-		"Its hash decides: new, unchanged or MODIFIED.", s.Label, Other(s.Label))
-}
-
-func (s State) sweepNarration() string {
-	oldLabel := Other(s.Label)
-	if s.Blocked != "" {
+	case s.Phase == Push:
+		return fmt.Sprintf("Each document found is pushed under %s and so leaves %s. "+
+			"Its hash decides: new, unchanged or MODIFIED.", s.Label, oldLabel)
+	case s.Phase == Poll:
+		return fmt.Sprintf("A poll of %s reserves the items that need work: ERROR first, then MODIFIED, then NEW_ITEM.",
+			s.Label)
+	case s.Phase == Fetch:
+		return "The connector reads the polled document from the repository. The queue is not involved."
+	case s.Phase == Index:
+		return "Indexing a polled item stores its hash, makes it ACCEPTED and searchable, and ends its reservation."
+	case s.Phase == Sweep && s.Blocked != "":
 		return "The listing is incomplete, so the sweep is skipped: it would remove documents that still exist."
-	}
-	if s.First {
+	case s.Phase == Sweep && s.First:
 		return fmt.Sprintf("The connector sweeps %s, as it will after every traversal that fills %s. "+
 			"No traversal has used %[1]s yet.", oldLabel, s.Label)
+	case s.Phase == Sweep:
+		return fmt.Sprintf("What is still under %s was not found by this traversal. The sweep removes it from the index.",
+			oldLabel)
 	}
-	return fmt.Sprintf("What is still under %s was not found by this traversal. The sweep removes it from the index.",
-		oldLabel)
+	return fmt.Sprintf("The connector saves its checkpoint, so that the next traversal fills %s and sweeps %s.",
+		oldLabel, s.Label)
 }
 
 // Leaves reports whether the traversal has finished pushing and left the item under the label that it will sweep.
@@ -103,22 +91,17 @@ func (s State) Leaves(it queue.Item) bool {
 	return willSweep && it.Exists() && it.Queue == Other(s.Label)
 }
 
-// SamePhase reports whether two states lie in one step of the guide's figure.
-func (s State) SamePhase(other State) bool {
+// SamePhase reports whether a later state lies in the same step of the guide's figure. The listing belongs to the
+// pushes.
+func (s State) SamePhase(later State) bool {
+	if s.Phase == Idle {
+		return later.Phase == Push
+	}
 	group := func(s State) Phase {
 		if s.Phase == Index && !s.Single {
 			return Poll
 		}
 		return s.Phase
 	}
-	return group(s) == group(other)
-}
-
-// StopEarly gives up pushing, as a connector does that mistakes an error for the end of its listing.
-func (s State) StopEarly() (State, error) {
-	if s.Phase != Push || s.Single {
-		return s, queue.Refusef(queue.FailedPrecondition, "a traversal can be stopped early only while it pushes")
-	}
-	s.Phase = Poll
-	return s, nil
+	return group(s) == group(later)
 }

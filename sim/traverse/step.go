@@ -18,8 +18,9 @@ import (
 // Connector is the name in which a traversal makes its calls.
 const Connector = "traversal"
 
-// Stepper moves a State on.
+// Stepper moves its State on.
 type Stepper struct {
+	State
 	Engine *engine.Engine
 	Repo   repo.Repository
 	Source string
@@ -29,183 +30,177 @@ type Stepper struct {
 	Listed func(int)
 }
 
-func (t Stepper) call(c queue.Call) (queue.Entry, error) {
-	c.Source = t.Source
-	c.Connector = Connector
-	return t.Call(c)
+func (t *Stepper) call(c queue.Call) (queue.Entry, error) {
+	c.Source, c.Connector = t.Source, Connector
+	entry, err := t.Call(c)
+	if entry.Seq == t.checked+1 {
+		t.checked++
+	}
+	return entry, err
 }
 
 // Step makes the next call. It returns a remark where the call alone does not explain what happened.
-func (t Stepper) Step(ctx context.Context, s State) (next State, remark string, err error) {
-	if s.Phase == Idle {
-		s.checked = 0
-	}
-	// A connector may write between two steps.
-	checked, err := t.checkOwnership(ctx, s.checked)
-	if err != nil {
-		return s, "", err
-	}
-	call := t.Call
-	t.Call = func(c queue.Call) (queue.Entry, error) {
-		entry, err := call(c)
-		if entry.Seq == checked+1 {
-			checked++
-		}
-		return entry, err
-	}
-	next, remark, err = t.step(ctx, s)
-	next.checked = checked
-	return next, remark, err
-}
-
-func (t Stepper) step(ctx context.Context, s State) (next State, remark string, err error) {
-	switch s.Phase {
-	case Idle:
+func (t *Stepper) Step(ctx context.Context) (remark string, err error) {
+	if t.Phase == Idle {
 		return t.start(ctx)
-	case Push:
-		remark, err = t.push(&s)
-	case Poll:
-		remark, err = t.poll(&s)
-	case Fetch:
-		s.Phase = Index
-		remark = fmt.Sprintf("Fetched %s from the repository.", explain.ID(s.polled[0].ID))
-	case Index:
-		remark, err = t.index(&s)
-	case Sweep:
-		remark, err = t.sweep(&s)
-	case Swap:
-		s.Phase = Idle
-		err = t.save(labelRecord, Other(s.Label))
-		remark = fmt.Sprintf("The labels have swapped: the next traversal fills %s and sweeps %s.", Other(s.Label), s.Label)
 	}
-	return s, remark, err
+	if err := t.checkOwnership(ctx, t.checked); err != nil { // a connector may write between two steps
+		return "", err
+	}
+	switch t.Phase {
+	case Push:
+		return t.push()
+	case Poll:
+		return t.poll()
+	case Fetch:
+		t.Phase = Index
+		return fmt.Sprintf("Fetched %s from the repository.", explain.ID(t.polled[0].ID)), nil
+	case Index:
+		return t.index()
+	case Sweep:
+		return t.sweep()
+	}
+	t.Phase = Idle
+	remark = fmt.Sprintf("The labels have swapped: the next traversal fills %s and sweeps %s.", Other(t.Label), t.Label)
+	return remark, t.save(labelRecord, Other(t.Label))
 }
 
-func (t Stepper) start(ctx context.Context) (State, string, error) {
-	label, interrupted, err := t.loadLabel()
-	if err == nil {
-		err = t.claimSource(ctx, label != "")
+// begin takes the data source for a traversal or a walkthrough. It returns what loadLabel does.
+func (t *Stepper) begin(ctx context.Context) (label string, interrupted bool, err error) {
+	label, interrupted, err = t.loadLabel()
+	if err := cmp.Or(err, t.checkOwnership(ctx, 0)); err != nil {
+		return "", false, err
 	}
+	return label, interrupted, t.claimSource(ctx, label != "")
+}
+
+func (t *Stepper) start(ctx context.Context) (remark string, err error) {
+	label, interrupted, err := t.begin(ctx)
 	if err != nil {
-		return State{}, "", err
+		return "", err
 	}
-	s := State{Phase: Push, Label: cmp.Or(label, "A"), First: label == ""}
-	s.Listing, err = t.Repo.List(ctx, t.Listed)
+	listing, err := t.Repo.List(ctx, t.Listed)
 	if ctx.Err() != nil {
-		return State{}, "", ctx.Err()
+		return "", ctx.Err()
 	}
-	remark := fmt.Sprintf("Listed %s. This traversal fills %s.", text.Count(len(s.Listing), "document"), s.Label)
+	t.State = State{Phase: Push, Label: cmp.Or(label, "A"), First: label == "", Listing: listing, checked: t.checked}
+	remark = fmt.Sprintf("Listed %s. This traversal fills %s.", text.Count(len(listing), "document"), t.Label)
 	if err != nil {
-		s.Blocked = text.Safe(err.Error())
-		remark += " It will not sweep, because the listing is incomplete: " + s.Blocked + "."
+		t.Blocked = text.Safe(err.Error())
+		remark += " It will not sweep, because the listing is incomplete: " + t.Blocked + "."
 	}
-	if len(s.Listing) == 0 {
-		s.Phase = Poll
+	if len(listing) == 0 {
+		t.Phase = Poll
 	}
 	if !interrupted {
-		return s, remark, t.save(labelRecord, s.Label+underWay)
+		return remark, t.save(labelRecord, t.Label+underWay)
 	}
 	// What the interrupted traversal had polled would stay reserved for hours.
-	_, err = t.call(queue.Call{Op: queue.OpUnreserve, Queue: s.Label})
-	return s, remark + " The last traversal was interrupted, so this one uses the same label.", err
+	_, err = t.call(queue.Call{Op: queue.OpUnreserve, Queue: t.Label})
+	return remark + " The last traversal was interrupted, so this one uses the same label.", err
 }
 
 // Walk begins the walkthrough of one document, under the label that was filled last.
-func (t Stepper) Walk(ctx context.Context, s State, id string) (State, error) {
-	if s.Phase != Idle && !s.Single {
-		return s, queue.Refusef(queue.FailedPrecondition, "a traversal is under way: finish it first")
+func (t *Stepper) Walk(ctx context.Context, id string) error {
+	if t.Phase != Idle && !t.Single {
+		return queue.Refusef(queue.FailedPrecondition, "a traversal is under way: finish it first")
 	}
-	if _, err := t.checkOwnership(ctx, 0); err != nil {
-		return s, err
-	}
-	label, interrupted, err := t.loadLabel()
-	if err == nil {
-		err = t.claimSource(ctx, label != "")
-	}
+	label, interrupted, err := t.begin(ctx)
 	if _, isSample := t.Repo.(repo.Tree); isSample && err == nil && label == "" {
 		err = t.save(originRecord, sampleOrigin) // no label will tell that the sample has been here
 	}
 	if err != nil {
-		return s, err
+		return err
 	}
 	if !interrupted {
 		label = Other(label)
 	}
-	return State{Phase: Push, Label: label, Single: true, singleID: id, Listing: s.Listing}, nil
+	t.State = State{Phase: Push, Label: label, Single: true, singleID: id, Listing: t.Listing}
+	return nil
 }
 
-func (t Stepper) push(s *State) (remark string, err error) {
-	id := s.singleID
-	if !s.Single {
-		id = s.Listing[s.Pushed]
-	}
+// nextToPush returns the next id, and counts it as pushed.
+func (s *State) nextToPush() string {
 	s.Pushed++
 	if s.Single || s.Pushed == len(s.Listing) {
 		s.Phase = Poll
 	}
+	if s.Single {
+		return s.singleID
+	}
+	return s.Listing[s.Pushed-1]
+}
+
+func (t *Stepper) push() (remark string, err error) {
+	id := t.nextToPush()
 	hash, err := t.Repo.Hash(id)
 	if errors.Is(err, fs.ErrNotExist) {
 		return fmt.Sprintf("%s is not in the repository any more, so it is not pushed.", explain.ID(id)), nil
 	}
 	if err != nil {
-		return "", t.reportError(s, id, err)
+		return "", t.reportError(id, err)
 	}
-	entry, err := t.call(queue.Call{Op: queue.OpPush, ID: id, Queue: s.Label, Hashes: queue.Hashes{Content: hash}})
+	entry, err := t.call(queue.Call{Op: queue.OpPush, ID: id, Queue: t.Label, Hashes: queue.Hashes{Content: hash}})
 	if entry.Refusal != nil {
-		s.Refused++
+		t.Refused++
 	}
 	return "", err
 }
 
 // LosePush has the next push refused, and goes on as a connector does that does not try it again.
-func (t Stepper) LosePush(s State) (next State, id string, err error) {
-	if s.Phase != Push || s.Single {
-		return s, "", queue.Refusef(queue.FailedPrecondition, "a push can be lost only while a traversal pushes")
+func (t *Stepper) LosePush() (id string, err error) {
+	if t.Phase != Push || t.Single {
+		return "", queue.Refusef(queue.FailedPrecondition, "a push can be lost only while a traversal pushes")
 	}
-	id = s.Listing[s.Pushed]
-	s.Pushed++
-	if s.Pushed == len(s.Listing) {
-		s.Phase = Poll
-	}
+	id = t.nextToPush()
 	_, err = t.call(queue.Call{
 		Op:     queue.OpPush,
 		ID:     id,
-		Queue:  s.Label,
+		Queue:  t.Label,
 		Refuse: queue.Refusef(queue.Unavailable, "the push was lost"),
 		Wire:   &queue.Wire{Injected: true},
 	})
-	return s, id, err
+	return id, err
+}
+
+// StopEarly gives up pushing, as a connector does that mistakes an error for the end of its listing.
+func (t *Stepper) StopEarly() error {
+	if t.Phase != Push || t.Single {
+		return queue.Refusef(queue.FailedPrecondition, "a traversal can be stopped early only while it pushes")
+	}
+	t.Phase = Poll
+	return nil
 }
 
 // reportError names the label, so that the sweep does not remove an unreadable document.
-func (t Stepper) reportError(s *State, id string, cause error) error {
-	s.Unreadable++
+func (t *Stepper) reportError(id string, cause error) error {
+	t.Unreadable++
 	_, err := t.call(queue.Call{
 		Op:    queue.OpPush,
 		ID:    id,
-		Queue: s.Label,
+		Queue: t.Label,
 		Type:  queue.PushRepositoryError,
 		Error: &queue.RepositoryError{Message: strings.ToValidUTF8(fmt.Sprintf("%.2000s", cause), "?")},
 	})
 	return err
 }
 
-func (t Stepper) poll(s *State) (remark string, err error) {
+func (t *Stepper) poll() (remark string, err error) {
 	statuses := queue.StatusSet(0).With(queue.Modified).With(queue.NewItem)
-	if !s.skipErrors {
+	if !t.skipErrors {
 		statuses = statuses.With(queue.Error)
 	}
-	entry, err := t.call(queue.Call{Op: queue.OpPoll, Queue: s.Label, Statuses: statuses})
+	entry, err := t.call(queue.Call{Op: queue.OpPoll, Queue: t.Label, Statuses: statuses})
 	if err != nil {
 		return "", err
 	}
-	s.polled = entry.Items()
-	s.Phase = s.phaseForPolled(Sweep)
-	switch s.Phase {
+	t.polled = entry.Items()
+	t.Phase = t.phaseForPolled(Sweep)
+	switch t.Phase {
 	case Idle:
 		return "There is nothing to index. Edit the document and walk it again.", nil
 	case Sweep:
-		return t.describeUnfinished(s.Label)
+		return t.describeUnfinished()
 	}
 	return "", nil
 }
@@ -223,9 +218,9 @@ func (s State) phaseForPolled(otherwise Phase) Phase {
 	return otherwise
 }
 
-func (t Stepper) describeUnfinished(label string) (remark string, err error) {
+func (t *Stepper) describeUnfinished() (remark string, err error) {
 	err = t.Engine.Look(func(v *engine.View) error {
-		counts := v.CountsOf(t.Source, label)
+		counts := v.CountsOf(t.Source, t.Label)
 		if unfinished := counts.Total() - counts.ByStatus[queue.Accepted]; unfinished > 0 {
 			remark = fmt.Sprintf("Reserved or waiting, and so left for later: %s.", text.Count(unfinished, "item"))
 		}
@@ -234,10 +229,10 @@ func (t Stepper) describeUnfinished(label string) (remark string, err error) {
 	return remark, err
 }
 
-func (t Stepper) index(s *State) (remark string, err error) {
-	it := s.polled[0]
-	s.polled = s.polled[1:]
-	s.Phase = s.phaseForPolled(Poll)
+func (t *Stepper) index() (remark string, err error) {
+	it := t.polled[0]
+	t.polled = t.polled[1:]
+	t.Phase = t.phaseForPolled(Poll)
 	hash, err := t.Repo.Hash(it.ID)
 	if errors.Is(err, fs.ErrNotExist) {
 		_, err = t.call(queue.Call{Op: queue.OpDelete, ID: it.ID, AutoVersion: true})
@@ -245,14 +240,14 @@ func (t Stepper) index(s *State) (remark string, err error) {
 			explain.ID(it.ID), t.adviceToKeep(it)), err
 	}
 	if err != nil {
-		s.skipErrors = true
-		return "", t.reportError(s, it.ID, err)
+		t.skipErrors = true
+		return "", t.reportError(it.ID, err)
 	}
-	s.Indexed++
+	t.Indexed++
 	_, err = t.call(queue.Call{
 		Op:          queue.OpIndex,
 		ID:          it.ID,
-		Queue:       s.Label,
+		Queue:       t.Label,
 		AutoVersion: true,
 		Payload:     it.Payload,
 		Hashes:      queue.Hashes{Content: hash},
@@ -261,31 +256,31 @@ func (t Stepper) index(s *State) (remark string, err error) {
 }
 
 // adviceToKeep speaks to a user who pushed an id by hand. What a traversal has indexed has a hash.
-func (t Stepper) adviceToKeep(removed queue.Item) string {
+func (t *Stepper) adviceToKeep(removed queue.Item) string {
 	if _, isSample := t.Repo.(repo.Tree); !isSample || removed.Hashes.Content != "" {
 		return ""
 	}
 	return fmt.Sprintf(" To keep an id that you push by hand, add its document too: repo add %s", text.Brief(removed.ID))
 }
 
-func (t Stepper) sweep(s *State) (remark string, err error) {
-	if s.Blocked != "" {
-		s.Phase = Idle
+func (t *Stepper) sweep() (remark string, err error) {
+	if t.Blocked != "" {
+		t.Phase = Idle
 		return "", queue.Refusef(queue.Unavailable,
-			"nothing was swept and the labels stay, because the repository cannot be listed completely: %s", s.Blocked)
+			"nothing was swept and the labels stay, because the repository cannot be listed completely: %s", t.Blocked)
 	}
-	entry, err := t.call(queue.Call{Op: queue.OpSweep, Queue: Other(s.Label)})
+	entry, err := t.call(queue.Call{Op: queue.OpSweep, Queue: Other(t.Label)})
 	if err != nil {
 		return "", err
 	}
 	if entry.Refusal != nil {
 		return "", entry.Refusal // the labels must not swap before a sweep has run
 	}
-	s.Phase = Swap
+	t.Phase = Swap
 	return t.describeSweep(entry), nil
 }
 
-func (t Stepper) describeSweep(entry queue.Entry) string {
+func (t *Stepper) describeSweep(entry queue.Entry) string {
 	var gone, stillThere []string
 	var advice string
 	for _, change := range entry.Changes {
@@ -327,7 +322,7 @@ const (
 // IsRecordName reports whether a traversal keeps a value under this name.
 func IsRecordName(name string) bool { return name == labelRecord || name == kindRecord }
 
-func (t Stepper) load(name string) (value string, err error) {
+func (t *Stepper) load(name string) (value string, err error) {
 	err = t.Engine.Look(func(v *engine.View) error {
 		value, err = v.Named(queue.NamedKey{Kind: queue.NamedTraversal, Scope: t.Source, Name: name})
 		return err
@@ -335,13 +330,13 @@ func (t Stepper) load(name string) (value string, err error) {
 	return value, err
 }
 
-func (t Stepper) save(name, value string) error {
+func (t *Stepper) save(name, value string) error {
 	_, err := t.call(queue.Call{Op: queue.OpTraversal, ID: name, Payload: value})
 	return err
 }
 
 // loadLabel returns the label to fill next, or "" before the first traversal.
-func (t Stepper) loadLabel() (label string, interrupted bool, err error) {
+func (t *Stepper) loadLabel() (label string, interrupted bool, err error) {
 	saved, err := t.load(labelRecord)
 	label, interrupted = strings.CutSuffix(saved, underWay)
 	return label, interrupted, err

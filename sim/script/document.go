@@ -2,106 +2,17 @@ package script
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
 	"github.com/indexq/indexq/engine/queue"
-	"github.com/indexq/indexq/engine/text"
 )
-
-// The options that several commands about one item share.
-var (
-	versionOption = option{name: "version", value: "V"}
-	stateOptions  = []option{
-		{name: "hash", value: "H"},
-		{name: "metadata-hash", value: "H"},
-		{name: "data-hash", value: "H"},
-		{name: "payload", value: "TEXT"},
-	}
-	errorOption = option{name: "error", value: "TEXT"}
-)
-
-// parseItemCall takes the id, the label and the stateOptions.
-func parseItemCall(a *args, op queue.Op) queue.Call {
-	return queue.Call{
-		Op:      op,
-		ID:      a.required("an id"),
-		Queue:   a.option("queue"),
-		Payload: a.option("payload"),
-		Hashes: queue.Hashes{
-			Content:  a.option("hash"),
-			Metadata: a.option("metadata-hash"),
-			Data:     a.option("data-hash"),
-		},
-	}
-}
-
-func formatState(c queue.Call) []string {
-	return []string{
-		formatOption("hash", c.Hashes.Content),
-		formatOption("metadata-hash", c.Hashes.Metadata),
-		formatOption("data-hash", c.Hashes.Data),
-		formatOption("payload", c.Payload),
-	}
-}
-
-func parseVersion(a *args, c *queue.Call) {
-	version, given := a.lookUp("version")
-	c.Version = version
-	c.AutoVersion = !given
-}
-
-func formatVersion(c queue.Call) string {
-	if c.Version == "" && c.AutoVersion {
-		return ""
-	}
-	return "version=" + text.Word(c.Version)
-}
-
-// parseError returns nil if the command gives no details of an error.
-func parseError(a *args) *queue.RepositoryError {
-	message, given := a.lookUp("error")
-	details := queue.RepositoryError{
-		Message:    message,
-		Type:       a.option("error-type"),
-		HTTPStatus: a.number("error-status", a.option("error-status")),
-	}
-	if !given && details == (queue.RepositoryError{}) {
-		return nil
-	}
-	return &details
-}
-
-func formatError(details *queue.RepositoryError) []string {
-	if details == nil {
-		return nil
-	}
-	return []string{
-		"error=" + text.Word(details.Message),
-		formatOption("error-type", details.Type),
-		formatNumber("error-status", details.HTTPStatus),
-	}
-}
 
 var (
 	inheritanceTypes = []string{"child_override", "parent_override", "both_permit"}
 	itemTypes        = []string{"content_item", "container_item", "virtual_container_item"}
-
-	documentOptions = []option{
-		{name: "title", value: "TEXT"},
-		{name: "text", value: "TEXT"},
-		{name: "url", value: "URL"},
-		{name: "readers", value: "WHO,..."},
-		{name: "denied", value: "WHO,..."},
-		{name: "inherit", value: "ID"},
-		{name: "inheritance", choices: inheritanceTypes},
-		{name: "item-type", choices: itemTypes},
-		{name: "document", value: "JSON"},
-	}
 )
 
 // documentDraft is the document that a command describes. It is completed when the command runs, because the name of
@@ -113,30 +24,28 @@ type documentDraft struct {
 	parent string
 }
 
-// parseDocument returns nil if the command has none of the documentOptions.
+// parseDocument returns nil if the command has none of the options that describe a document.
 func parseDocument(a *args) *documentDraft {
-	given := 0
-	for _, o := range documentOptions {
-		if slices.ContainsFunc(a.words, func(w word) bool { return w.hasKey(o.name) }) {
-			given++
-		}
+	draft := parseDocumentFields(a)
+	whole := parseWholeDocument(a)
+	if whole == nil {
+		return draft
 	}
-	written, asJSON := a.lookUp("document")
-	switch {
-	case given == 0:
-		return nil
-	case !asJSON:
-		return parseDocumentFields(a)
-	case given > 1:
-		a.fail(errors.New("document= gives the whole document, and cannot be combined with title=, readers= and the like"))
+	if draft != nil {
+		a.failf("document= gives the whole document, and cannot be combined with title=, readers= and the like")
 	}
-	return &documentDraft{document: *parseWholeDocument(a, written), asJSON: true}
+	return &documentDraft{document: *whole, asJSON: true}
 }
 
-func parseWholeDocument(a *args, written string) *cloudsearch.Document {
+// parseWholeDocument takes document=, and returns nil without it.
+func parseWholeDocument(a *args) *cloudsearch.Document {
+	written, given := a.lookUp("document")
+	if !given {
+		return nil
+	}
 	document, err := cloudsearch.Decode[cloudsearch.Document]([]byte(written))
 	if err != nil {
-		a.fail(fmt.Errorf("document= is not valid: %w", err))
+		a.failf("document= is not valid: %w", err)
 	}
 	if document.ACL == nil { // as without readers=
 		document.ACL = &cloudsearch.ACL{Readers: []cloudsearch.Principal{cloudsearch.Everyone()}}
@@ -145,6 +54,7 @@ func parseWholeDocument(a *args, written string) *cloudsearch.Document {
 }
 
 func parseDocumentFields(a *args) *documentDraft {
+	wordsBefore := len(a.words)
 	draft := &documentDraft{parent: a.option("inherit")}
 	d := &draft.document
 	d.ACL = parseACL(a, draft.parent != "")
@@ -155,11 +65,14 @@ func parseDocumentFields(a *args) *documentDraft {
 		fullName := strings.TrimSuffix(strings.ToLower(itemType), "_item") + "_item"
 		d.ItemType = cloudsearch.ItemType(strings.ToUpper(choose(a, "item type", fullName, itemTypes)))
 	}
-	// Decoding applies the limits of single fields. Text is exempt, as if it had been uploaded.
-	if _, err := cloudsearch.Decode[cloudsearch.Document](cloudsearch.Marshal(d)); err != nil {
-		a.fail(err)
+	content := a.option("text")
+	if len(a.words) == wordsBefore {
+		return nil
 	}
-	if content := a.option("text"); content != "" {
+	// Decoding applies the limits of single fields. Text is exempt, as if it had been uploaded.
+	_, err := cloudsearch.Decode[cloudsearch.Document](cloudsearch.Marshal(d))
+	a.fail(err)
+	if content != "" {
 		d.Content = &cloudsearch.Content{InlineContent: []byte(content), ContentFormat: cloudsearch.FormatText}
 	}
 	return draft
@@ -175,7 +88,7 @@ func parseACL(a *args, inherits bool) *cloudsearch.ACL {
 		chosen := choose(a, "type of inheritance", cmp.Or(inheritance, inheritanceTypes[0]), inheritanceTypes)
 		acl.InheritanceType = cloudsearch.InheritanceType(strings.ToUpper(chosen))
 	case inheritance != "":
-		a.fail(errors.New("inheritance= needs inherit=, the id of the item to inherit from"))
+		a.failf("inheritance= needs inherit=, the id of the item to inherit from")
 	case !hasReaders:
 		acl.Readers = []cloudsearch.Principal{cloudsearch.Everyone()}
 	}
@@ -191,6 +104,27 @@ func parsePrincipals(a *args, list string) (principals []cloudsearch.Principal) 
 		}
 	}
 	return principals
+}
+
+// addTo gives a call the document, and the container and the hashes that it names, unless the call has its own.
+func (draft *documentDraft) addTo(c *queue.Call, v *engine.View, source string) error {
+	document, err := draft.complete(v, source)
+	if err != nil {
+		return err
+	}
+	c.SetDocument(document)
+	content, metadata, data := document.Hashes()
+	c.Hashes = cmp.Or(c.Hashes, queue.Hashes{Content: content, Metadata: metadata, Data: data})
+	container, err := document.ContainerID(source)
+	if err != nil {
+		return queue.Refusef(queue.InvalidArgument, "%v", err)
+	}
+	if c.Container != "" || container == "" {
+		return nil
+	}
+	found, err := findItem(v, source, container)
+	c.Container = found.ID
+	return err
 }
 
 // complete returns the document for one run of the command. The draft stays as it is.
@@ -223,4 +157,17 @@ func markGroups(principals []cloudsearch.Principal, groups map[string]bool) []cl
 		}
 	}
 	return marked
+}
+
+// withTitleAndText returns a copy of a document, with the title and the text of another.
+func withTitleAndText(document cloudsearch.Document, other *cloudsearch.Document) *cloudsearch.Document {
+	if title := cloudsearch.OrZero(other.Metadata).Title; title != "" || document.Metadata != nil {
+		document.Metadata = new(cloudsearch.OrZero(document.Metadata))
+		document.Metadata.Title = title
+	}
+	if content := cloudsearch.OrZero(other.Content).InlineContent; len(content) > 0 || document.Content != nil {
+		document.Content = new(cloudsearch.OrZero(document.Content))
+		document.Content.InlineContent = content
+	}
+	return &document
 }
