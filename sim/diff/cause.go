@@ -20,13 +20,22 @@ type Causes struct {
 
 	view   *engine.View
 	source string
-	log    callLog
+	// One pass over the journal fills these, since the history of each item would decode a large sweep again for every
+	// item that it removed. refusals holds, by display id, the latest write that was refused and not made good.
+	changes  map[uint64]loggedChange
+	refusals map[string]loggedRefusal
 }
 
 // NewCauses reads the journal. The result is valid for as long as the view is.
 func NewCauses(ctx context.Context, v *engine.View, source string) (*Causes, error) {
-	log, err := readCallLog(ctx, v, source)
-	return &Causes{view: v, source: source, log: log}, err
+	c := &Causes{view: v, source: source, changes: map[uint64]loggedChange{}, refusals: map[string]loggedRefusal{}}
+	err := v.Entries(v.LastReset, v.Seq, func(e queue.Entry) bool {
+		if e.Call.Source == source || !e.Call.Op.HasSource() {
+			c.note(e)
+		}
+		return ctx.Err() == nil
+	})
+	return c, cmp.Or(err, ctx.Err())
 }
 
 // ItemFor says why the index differs, with the calls that show it, oldest first.
@@ -35,9 +44,9 @@ func (c *Causes) ItemFor(d Difference) (Item, error) {
 	if err != nil {
 		return Item{}, err
 	}
-	e := explanation{Causes: c, item: it, calls: []uint64{}}
-	e.last, e.lastKnown = c.log.changes[it.LastCall()]
-	e.refusal, e.refused = c.log.refusals[cloudsearch.DisplayID(cmp.Or(it.ID, d.ID))]
+	e := explanation{Causes: c, item: it}
+	e.last, e.lastKnown = c.changes[it.LastCall()]
+	e.refusal, e.refused = c.refusals[cloudsearch.DisplayID(cmp.Or(it.ID, d.ID))]
 	switch {
 	case d.Kind == Extra:
 		e.explainExtra(d)
@@ -212,14 +221,6 @@ func (e *explanation) addSimilar(d Difference) {
 
 func briefID(id string) string { return text.Brief(cloudsearch.DisplayID(id)) }
 
-// callLog is what the causes need of one data source's calls. One pass over the journal makes it, since the history
-// of each item would decode a large sweep again for every item that it removed.
-type callLog struct {
-	changes map[uint64]loggedChange
-	// refusals holds, by display id, the latest write that was refused and not made good.
-	refusals map[string]loggedRefusal
-}
-
 type loggedChange struct {
 	op       queue.Op
 	pushType queue.PushType
@@ -233,35 +234,21 @@ type loggedRefusal struct {
 	message string
 }
 
-func readCallLog(ctx context.Context, v *engine.View, source string) (callLog, error) {
-	log := callLog{changes: map[uint64]loggedChange{}, refusals: map[string]loggedRefusal{}}
-	err := v.Entries(v.LastReset, v.Seq, func(e queue.Entry) bool {
-		if e.Call.Source == source || !e.Call.Op.HasSource() {
-			log.add(e)
-		}
-		return ctx.Err() == nil
-	})
-	if err == nil {
-		err = ctx.Err()
-	}
-	return log, err
-}
-
-func (l callLog) add(e queue.Entry) {
-	c := &e.Call
+func (c *Causes) note(e queue.Entry) {
+	call := &e.Call
 	if e.Refusal == nil {
-		l.changes[e.Seq] = loggedChange{op: c.Op, pushType: c.Type, id: c.ID, label: c.Label()}
+		c.changes[e.Seq] = loggedChange{op: call.Op, pushType: call.Type, id: call.ID, label: call.Label()}
 	}
-	if c.Op != queue.OpPush && c.Op != queue.OpIndex && c.Op != queue.OpDelete {
+	if call.Op != queue.OpPush && call.Op != queue.OpIndex && call.Op != queue.OpDelete {
 		return
 	}
-	id := cloudsearch.DisplayID(c.ID)
-	earlier, refusedBefore := l.refusals[id]
+	id := cloudsearch.DisplayID(call.ID)
+	earlier, refusedBefore := c.refusals[id]
 	switch {
-	case e.Refusal == nil && (c.Op == earlier.op || c.Op != queue.OpPush):
-		delete(l.refusals, id)
+	case e.Refusal == nil && (call.Op == earlier.op || call.Op != queue.OpPush):
+		delete(c.refusals, id)
 	case e.Refusal == nil:
-	case !refusedBefore || c.Op != queue.OpPush || earlier.op == queue.OpPush:
-		l.refusals[id] = loggedRefusal{seq: e.Seq, op: c.Op, message: strings.TrimSuffix(e.Refusal.Message, ".")}
+	case !refusedBefore || call.Op != queue.OpPush || earlier.op == queue.OpPush:
+		c.refusals[id] = loggedRefusal{seq: e.Seq, op: call.Op, message: strings.TrimSuffix(e.Refusal.Message, ".")}
 	}
 }

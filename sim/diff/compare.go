@@ -103,8 +103,7 @@ type Options struct {
 
 // Summary counts what a comparison examined and found.
 type Summary struct {
-	Listed  int // distinct ids in the truth
-	Indexed int // items that had been indexed
+	Counts
 	Matched int // ids on both sides
 	// Containers counts the indexed containers that the truth lacks, and that were not called Extra.
 	Containers int
@@ -112,8 +111,6 @@ type Summary struct {
 	Compared map[string]int
 	Coverage Coverage
 	Repeated Repeats
-
-	Missing, Extra, Stale int
 }
 
 // Compare reports each difference between an index and the truth, in an order that only the ids decide. An id

@@ -19,18 +19,9 @@ type comparison struct {
 	summary      Summary
 }
 
-// run reads the truth to its end before it reads the index.
 func (c *comparison) run(ctx context.Context, index, truth Listing) error {
 	c.summary.Compared = map[string]int{}
-	sorted := newSorter(ctx)
-	defer sorted.close()
-	if err := addListing(sorted, truthSide, truth); err != nil {
-		return err
-	}
-	if err := addListing(sorted, indexSide, index); err != nil {
-		return err
-	}
-	return eachGroup(sorted, c.compareGroup)
+	return eachGroup(ctx, index, truth, c.compareGroup)
 }
 
 // compareGroup pairs the entries that share a groupKey. Nearly always there is one on each side.
@@ -137,21 +128,15 @@ type Coverage struct {
 func (c *Coverage) note(listed Entry) {
 	c.items++
 	for i, part := range parts {
-		if givesPart(listed, part.path) {
-			c.given[i]++
+		for name := range listed.Fields {
+			// An export gives readers as an ACL. The content's format says nothing of the content.
+			isACL := part.path == ReadersField && strings.HasPrefix(name, "acl.")
+			if name == part.path || isACL || part.path != TextField && strings.HasPrefix(name, part.path+".") {
+				c.given[i]++
+				break
+			}
 		}
 	}
-}
-
-func givesPart(listed Entry, path string) bool {
-	for name := range listed.Fields {
-		// An export gives readers as an ACL. The content's format says nothing of the content.
-		isACL := path == ReadersField && strings.HasPrefix(name, "acl.")
-		if name == path || isACL || path != TextField && strings.HasPrefix(name, path+".") {
-			return true
-		}
-	}
-	return false
 }
 
 // Add counts the items of another comparison too.

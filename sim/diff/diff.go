@@ -7,7 +7,6 @@ import (
 	"maps"
 	"os"
 	"slices"
-	"strconv"
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
@@ -30,29 +29,14 @@ type Diff struct {
 	IDColumn string
 }
 
-// Report returns the verdict, with up to limit items of each kind.
-func (d Diff) Report(ctx context.Context, limit int) (*Report, error) {
-	run, err := d.compare(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer run.differences.close()
-	r := &Report{Overview: run.overview, Missing: []Item{}, Extra: []Item{}, Stale: []Item{}}
-	lists := [...]*[]Item{Missing: &r.Missing, Extra: &r.Extra, Stale: &r.Stale}
-	err = run.eachItem(ctx, limit, func(kind Kind, item Item) error {
-		*lists[kind] = append(*lists[kind], item)
-		return nil
-	})
-	return r, err
-}
-
-// diffRun is a Diff whose differences wait in a sorter, so that there may be any number of them.
+// diffRun is a Diff under way.
 type diffRun struct {
 	Diff
-	index       *IndexReader
-	comparison  comparison
-	differences *sorter
-	overview    Overview
+	index      IndexReader
+	comparison comparison
+	// differences holds, for each kind, at least the first limit by id.
+	differences [Stale + 1][]Difference
+	limit       int
 	err         error // the first while the differences were reported
 
 	givesDocuments bool            // the listing has fields other than hashes
@@ -61,9 +45,8 @@ type diffRun struct {
 	failed         int             // indexed items in ERROR
 }
 
-// compare returns a run whose differences must be closed.
-func (d Diff) compare(ctx context.Context) (*diffRun, error) {
-	var err error
+// Report returns the verdict, with up to limit items of each kind.
+func (d Diff) Report(ctx context.Context, limit int) (_ *Report, err error) {
 	d.Source, err = chooseSource(d.View, d.Source)
 	if err != nil {
 		return nil, err
@@ -77,16 +60,14 @@ func (d Diff) compare(ctx context.Context) (*diffRun, error) {
 		return nil, err
 	}
 	defer listing.close()
-	run := &diffRun{Diff: d, differences: newSorter(ctx), exportSources: map[string]bool{}, containers: map[string]bool{}}
-	run.index = &IndexReader{View: d.View}
-	run.comparison.report = func(d Difference) { run.err = cmp.Or(run.err, run.keep(d)) }
+	run := &diffRun{Diff: d, limit: limit, exportSources: map[string]bool{}, containers: map[string]bool{}}
+	run.index.View, run.comparison.report = d.View, run.keep
 	err = run.comparison.run(ctx, itemsOf(d.View, d.Source, run.describeItem), run.watch(listing.Entries))
 	if err := cmp.Or(err, run.err); err != nil {
-		run.differences.close()
 		return nil, fmt.Errorf("%s: %w", listing.name, err)
 	}
-	run.overview = run.summarize(listing, unfinishedPulls)
-	return run, nil
+	report := &Report{Overview: run.summarize(listing, unfinishedPulls)}
+	return report, run.addItems(ctx, report)
 }
 
 // chooseSource falls back on the calls when no data source has items, as after a sweep of everything.
@@ -150,61 +131,50 @@ func (r *diffRun) describeItem(it queue.Item) (entry Entry, err error) {
 	return entry, err
 }
 
-// keep stores a difference as a row of: kind, id, stored id, similar id, and then three columns for each field.
-func (r *diffRun) keep(d Difference) error {
+func (r *diffRun) keep(d Difference) {
 	if d.Kind == Extra && r.containers[d.StoredID] {
 		// A connector need not give its containers a type.
 		it, err := r.View.Item(r.Source, d.StoredID)
-		if err != nil || it.ItemType == queue.ItemUnspecified && !it.Digest.HasContent {
+		r.err = cmp.Or(r.err, err)
+		if it.ItemType == queue.ItemUnspecified && !it.Digest.HasContent {
 			r.comparison.summary.Extra--
 			r.comparison.summary.Containers++
-			return err
+			return
 		}
 	}
 	if d.Kind == Extra {
 		d.ID = cloudsearch.DisplayID(d.ID)
 	}
-	row := []string{strconv.Itoa(int(d.Kind)), d.ID, d.StoredID, d.SimilarID}
-	for _, field := range d.Fields {
-		row = append(row, field.Name, field.Got, field.Want)
+	kept := append(r.differences[d.Kind], d)
+	if len(kept)/2 > r.limit {
+		kept = r.firstByID(kept)
 	}
-	return r.differences.add(row...)
+	r.differences[d.Kind] = kept
 }
 
-func differenceOfRow(row []string) Difference {
-	kind, _ := strconv.Atoi(row[0]) // keep wrote it
-	d := Difference{Kind: Kind(kind), ID: row[1], StoredID: row[2], SimilarID: row[3]}
-	for field := range slices.Chunk(row[4:], 3) {
-		d.Fields = append(d.Fields, FieldDifference{Name: field[0], Got: field[1], Want: field[2]})
-	}
-	return d
+func (r *diffRun) firstByID(differences []Difference) []Difference {
+	slices.SortFunc(differences, func(a, b Difference) int {
+		return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(a.StoredID, b.StoredID))
+	})
+	return differences[:min(len(differences), r.limit)]
 }
 
-// eachItem visits up to limit differences of each kind with their causes, by kind and then by id.
-func (r *diffRun) eachItem(ctx context.Context, limit int, visit func(Kind, Item) error) error {
-	if r.overview.Counts.differences() == 0 {
+// addItems gives the report its differences, with their causes.
+func (r *diffRun) addItems(ctx context.Context, report *Report) error {
+	if report.Counts.differences() == 0 {
 		return nil
 	}
 	causes, err := NewCauses(ctx, r.View, r.Source)
 	if err != nil {
 		return err
 	}
-	var visited [Stale + 1]int
-	for row, err := range r.differences.rows() {
-		if err != nil {
-			return err
-		}
-		d := differenceOfRow(row)
-		if visited[d.Kind] >= limit {
-			continue
-		}
-		visited[d.Kind]++
-		item, err := causes.ItemFor(d)
-		if err == nil {
-			err = visit(d.Kind, item)
-		}
-		if err != nil {
-			return err
+	for kind, items := range [...]*[]Item{Missing: &report.Missing, Extra: &report.Extra, Stale: &report.Stale} {
+		for _, d := range r.firstByID(r.differences[kind]) {
+			item, err := causes.ItemFor(d)
+			if err := cmp.Or(err, ctx.Err()); err != nil {
+				return err
+			}
+			*items = append(*items, item)
 		}
 	}
 	return nil

@@ -47,14 +47,16 @@ func OfTree(tree repo.Tree) Listing {
 }
 
 // Removed returns the items that a call took away, as they were before it.
-func Removed(v *engine.View, e queue.Entry) (items []queue.Item, err error) {
-	if e.Refusal != nil || e.Call.Op != queue.OpSweep && e.Call.Op != queue.OpDelete {
+func Removed(store *engine.Engine, e queue.Entry) (items []queue.Item, err error) {
+	if e.Refusal != nil || e.Total == 0 || e.Call.Op != queue.OpSweep && e.Call.Op != queue.OpDelete {
 		return nil, nil
 	}
-	err = v.EachChange(e, func(c queue.Change) {
-		if !c.After.Exists() {
-			items = append(items, c.Before)
-		}
+	err = store.Look(func(v *engine.View) error {
+		return v.EachChange(e, func(c queue.Change) {
+			if !c.After.Exists() {
+				items = append(items, c.Before)
+			}
+		})
 	})
 	return items, err
 }

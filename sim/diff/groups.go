@@ -1,12 +1,20 @@
 package diff
 
 import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
 	"slices"
 	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/lanrat/extsort"
 )
 
-// Both listings go through one sort, as rows with these columns. Entries that could be the same item therefore come
-// out next to each other, the least escaped first.
+// Both listings go through one sort on disk, as rows with these columns. Entries that could be the same item therefore
+// come out next to each other, the least escaped first.
 const (
 	keyColumn = iota
 	sideColumn
@@ -30,8 +38,61 @@ const (
 	stateMask     = containerFlag - 1
 )
 
-func addListing(sorted *sorter, side string, listing Listing) error {
-	var row []string
+// A row is joined with zero bytes, which sort first. These keep them out of the columns without changing the order.
+var (
+	escapeColumn   = strings.NewReplacer("\x00", "\x01\x01", "\x01", "\x01\x02")
+	unescapeColumn = strings.NewReplacer("\x01\x01", "\x00", "\x01\x02", "\x01")
+)
+
+func rowOf(entry Entry, side string) string {
+	flags := int(entry.State)
+	if entry.Container {
+		flags |= containerFlag
+	}
+	if entry.mayBePadded {
+		flags |= paddedFlag
+	}
+	columns := []string{
+		groupKey(entry.ID), side, fmt.Sprintf("%08d", len(entry.ID)), entry.ID,
+		strconv.Itoa(flags), strconv.Itoa(entry.Line), entry.source,
+	}
+	for name, value := range entry.Fields {
+		if name != ReadersField { // which an ACL's limits bound, and which is needed whole to say who gained access
+			value = shorten(value)
+		}
+		columns = append(columns, name, value)
+	}
+	for i, column := range columns {
+		columns[i] = escapeColumn.Replace(column)
+	}
+	return strings.Join(columns, "\x00")
+}
+
+func entryOfRow(row string) (entry Entry, key, side string) {
+	columns := strings.Split(row, "\x00")
+	if strings.Contains(row, "\x01") {
+		for i, column := range columns {
+			columns[i] = unescapeColumn.Replace(column)
+		}
+	}
+	flags, _ := strconv.Atoi(columns[flagsColumn]) // rowOf wrote both numbers
+	line, _ := strconv.Atoi(columns[lineColumn])
+	entry = Entry{
+		ID:          columns[idColumn],
+		State:       State(flags & stateMask),
+		Container:   flags&containerFlag != 0,
+		Fields:      map[string]string{},
+		Line:        line,
+		mayBePadded: flags&paddedFlag != 0,
+		source:      columns[sourceColumn],
+	}
+	for pair := range slices.Chunk(columns[firstFieldColumn:], 2) {
+		entry.Fields[pair[0]] = pair[1]
+	}
+	return entry, columns[keyColumn], columns[sideColumn]
+}
+
+func sendRows(ctx context.Context, rows chan<- string, listing Listing, side string) error {
 	for entry, err := range listing {
 		if err != nil {
 			return err
@@ -39,75 +100,66 @@ func addListing(sorted *sorter, side string, listing Listing) error {
 		if side == truthSide && entry.State == NeverIndexed {
 			continue
 		}
-		flags := int(entry.State)
-		if entry.Container {
-			flags |= containerFlag
-		}
-		if entry.mayBePadded {
-			flags |= paddedFlag
-		}
-		row = append(row[:0], groupKey(entry.ID), side, sortableNumber(len(entry.ID)), entry.ID,
-			strconv.Itoa(flags), strconv.Itoa(entry.Line), entry.source)
-		for name, value := range entry.Fields {
-			if name != ReadersField { // which an ACL's limits bound, and which is needed whole to say who gained access
-				value = shorten(value)
-			}
-			row = append(row, name, value)
-		}
-		if err := sorted.add(row...); err != nil {
-			return err
+		select {
+		case rows <- rowOf(entry, side):
+		case <-ctx.Done():
+			return ctx.Err()
 		}
 	}
 	return nil
 }
 
-// sortableNumber writes n so that the order of the texts is the order of the numbers.
-func sortableNumber(n int) string {
-	digits := strconv.Itoa(n)
-	return strconv.Itoa(len(digits)) + digits
-}
-
-func entryOfRow(row []string) Entry {
-	flags, _ := strconv.Atoi(row[flagsColumn]) // addListing wrote both numbers
-	line, _ := strconv.Atoi(row[lineColumn])
-	entry := Entry{
-		ID:          row[idColumn],
-		State:       State(flags & stateMask),
-		Container:   flags&containerFlag != 0,
-		Line:        line,
-		mayBePadded: flags&paddedFlag != 0,
-		source:      row[sourceColumn],
-	}
-	if fields := row[firstFieldColumn:]; len(fields) > 0 {
-		entry.Fields = make(map[string]string, len(fields)/2)
-		for pair := range slices.Chunk(fields, 2) {
-			entry.Fields[pair[0]] = pair[1]
+// eachGroup visits the entries that share a key, in bounded memory. It reads the truth to its end before it reads the
+// index. The slices are valid until visit returns.
+func eachGroup(ctx context.Context, index, truth Listing, visit func(index, truth []Entry) error) error {
+	config := extsort.DefaultConfig()
+	config.ChunkSize, config.TempFilesDir = 25_000, os.TempDir()
+	rows := make(chan string, 1000)
+	sorter, sorted, sortErr := extsort.Strings(rows, config)
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	var sending sync.WaitGroup
+	sending.Go(func() {
+		defer close(rows)
+		err := sendRows(ctx, rows, truth, truthSide)
+		if err == nil {
+			err = sendRows(ctx, rows, index, indexSide)
 		}
-	}
-	return entry
-}
-
-// eachGroup visits the entries that share a key. The slices are valid until visit returns.
-func eachGroup(sorted *sorter, visit func(index, truth []Entry) error) error {
-	var key string
-	var index, truth []Entry
-	for row, err := range sorted.rows() {
 		if err != nil {
-			return err
+			cancel(err)
 		}
-		if row[keyColumn] != key {
+	})
+	sorter.Sort(ctx)
+	if err := visitGroups(sorted, visit); err != nil {
+		cancel(err)
+	}
+	for range sorted { // until the temporary file is gone
+	}
+	failure := <-sortErr
+	err := cmp.Or(context.Cause(ctx), failure)
+	cancel(nil)
+	sending.Wait()
+	return err
+}
+
+func visitGroups(sorted <-chan string, visit func(index, truth []Entry) error) error {
+	var groupKey string
+	var index, truth []Entry
+	for row := range sorted {
+		entry, key, side := entryOfRow(row)
+		if key != groupKey {
 			if err := visit(index, truth); err != nil {
 				return err
 			}
-			key, index, truth = row[keyColumn], index[:0], truth[:0]
+			groupKey, index, truth = key, index[:0], truth[:0]
 		}
-		if row[sideColumn] == indexSide {
-			index = append(index, entryOfRow(row))
+		if side == indexSide {
+			index = append(index, entry)
 		} else {
-			truth = append(truth, entryOfRow(row))
+			truth = append(truth, entry)
 		}
 		if len(truth) > maxRepeats {
-			return tooManyRepeats(row[idColumn])
+			return tooManyRepeats(entry.ID)
 		}
 	}
 	return visit(index, truth)

@@ -35,10 +35,10 @@ type Overview struct {
 	Notes []string `json:"notes"`
 }
 
-// Counts are the totals of a Diff, however few items its Report lists.
+// Counts are the totals of a comparison, however few items a Report lists.
 type Counts struct {
-	Listed  int `json:"listed"`
-	Indexed int `json:"indexed"`
+	Listed  int `json:"listed"`  // distinct ids in the truth
+	Indexed int `json:"indexed"` // items that had been indexed
 	Missing int `json:"missing"`
 	Extra   int `json:"extra"`
 	Stale   int `json:"stale"`
@@ -58,14 +58,13 @@ type Item struct {
 
 func (r *diffRun) summarize(listing input, warnings []string) Overview {
 	s := r.comparison.summary
-	counts := Counts{Listed: s.Listed, Indexed: s.Indexed, Missing: s.Missing, Extra: s.Extra, Stale: s.Stale}
 	return Overview{
-		OK:       counts.Listed > 0 && counts.differences() == 0 && s.Repeated.Count == 0,
+		OK:       s.Listed > 0 && s.differences() == 0 && s.Repeated.Count == 0,
 		Source:   r.Source,
 		Listing:  listing.name,
 		Format:   listing.Format,
 		Export:   len(r.exportSources) > 0,
-		Counts:   counts,
+		Counts:   s.Counts,
 		Repeated: s.Repeated,
 		Compared: s.Compared,
 		Notes:    slices.Concat(r.notesOnInputs(warnings), r.notesOnLimits(listing)),

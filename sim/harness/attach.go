@@ -61,11 +61,13 @@ type Status struct {
 // Attach serves a store on a listener, which it takes over. It does not start the command. Close the Connector.
 func Attach(a *app.App, listener net.Listener, o Options) (*Connector, error) {
 	watched, err := newWatcher(o.Watch)
-	if err := cmp.Or(err, o.validate()); err != nil {
-		return nil, errors.Join(err, listener.Close())
+	var own *ownStore
+	err = cmp.Or(err, o.validate())
+	if err == nil {
+		own, err = newOwnStore(a, listener, o)
 	}
-	own, err := newOwnStore(a, listener, o)
 	if err != nil {
+		_ = listener.Close() // it may be closed already
 		return nil, err
 	}
 	c := &Connector{options: o, own: own, changed: make(chan struct{}, 1), jobEnded: make(chan struct{})}
@@ -108,7 +110,7 @@ func (c *Connector) Status() Status {
 func (c *Connector) Changed() <-chan struct{} { return c.changed }
 
 // Hint says how the user's own store could help a connector that cannot finish, or is "".
-func (c *Connector) Hint() string { return c.own.server.rest.Hint() }
+func (c *Connector) Hint() string { return c.own.rest.Hint() }
 
 // Watched returns the paths whose changes run the connector again.
 func (c *Connector) Watched() []string { return c.options.Watch }

@@ -24,9 +24,8 @@ import (
 // branch is one history under way: a store that is being served, the connector's state, and the trace so far.
 type branch struct {
 	*session
-	app        *app.App
-	server     *server
-	connection connection
+	app    *app.App
+	server *server
 	// watcher is set if a person watches. It then also closes the store, which may stay on screen.
 	watcher *storyWatcher
 	folder  string // holds its state while another branch runs
@@ -53,16 +52,12 @@ func (s *session) newBranch(ctx context.Context) (*branch, error) {
 		return nil, err
 	}
 	b := &branch{session: s, app: app.New(e), folder: s.newFolderName(), indexedIn: map[queue.ItemKey]int{}}
-	b.server, err = s.workspace.serve(b.app)
+	b.server, err = s.workspace.serve(b.app, nil, s.options, b.folder, s.stateDir())
 	if err != nil {
 		return nil, errors.Join(err, e.Close())
 	}
 	s.branches = append(s.branches, b)
 	b.server.onEntry = b.keepCall
-	b.connection, err = s.workspace.connect(b.folder, b.server.url, s.stateDir(), s.options.Idle == 0)
-	if err != nil {
-		return nil, err
-	}
 	return b, cmp.Or(os.Rename(s.stateDir(), b.keptState()), script.NewSession(b.app).Prepare(ctx, s.options.SetUp))
 }
 
@@ -121,16 +116,18 @@ func (s *session) resume(ctx context.Context, saved savedBranch) (*branch, error
 	return b, app.CopyConnectorState(b.keptState(), os.DirFS(saved.state))
 }
 
-func (b *branch) trace() trace {
-	return trace{
-		runs:      b.runs,
-		truths:    b.truths,
-		needs:     b.calibration.needs,
-		lag:       b.options.Lag,
-		timeLimit: b.options.TimeLimit,
-		usesSDK:   b.options.SDK,
-		displayID: b.displayID,
+func (b *branch) trace() *trace {
+	return &trace{runs: b.runs, truths: b.truths, needs: b.calibration.needs, options: b.options, displayID: b.displayID}
+}
+
+// playToEnd plays the remaining steps, up to the first violation.
+func (b *branch) playToEnd(ctx context.Context) (*outcome, error) {
+	for len(b.remaining) > 0 && b.violation == nil {
+		if err := b.playStep(ctx); err != nil {
+			return nil, err
+		}
 	}
+	return b.outcome(ctx)
 }
 
 // playStep plays the next of the remaining steps, and judges it. After the last it asks the doctor too.
@@ -164,7 +161,7 @@ func (b *branch) playStep(ctx context.Context) error {
 	verdict, err := b.app.Doctor.Verdict()
 	t := b.trace()
 	t.findings = verdict.Without(b.options.IgnoredFindings...).Findings
-	b.violation = checkFindings(&t)
+	b.violation = checkFindings(t)
 	return err
 }
 
@@ -180,12 +177,11 @@ func (b *branch) runWithFault(ctx context.Context, f fault) error {
 		return b.judgeUntilRight(ctx)
 	}
 	if f.kind() == faults.Upgrade && !run.endedWell() {
-		message := fmt.Sprintf("--from did not end well in round %d of seed %d: it %s",
-			run.round, b.seed, run.problem(b.options.TimeLimit))
+		message := fmt.Sprintf("--from did not end well %s: it %s", b.when(), run.problem(b.options.TimeLimit))
 		return &CommandError{Message: message, Output: run.output}
 	}
 	err = b.buildReference(ctx) // the repository may have changed during the run
-	b.violation = judge(new(b.trace()))
+	b.violation = judge(b.trace())
 	return cmp.Or(err, b.showDifferences(ctx))
 }
 
@@ -223,7 +219,7 @@ func (b *branch) judgeUntilRight(ctx context.Context) error {
 		if err := b.showDifferences(ctx); err != nil {
 			return err
 		}
-		b.violation = judge(new(b.trace()))
+		b.violation = judge(b.trace())
 		if b.violation != nil || len(run.differences) == 0 {
 			return nil
 		}
@@ -284,10 +280,7 @@ func (b *branch) run(ctx context.Context, f fault) (*playedRun, error) {
 
 func (b *branch) runArmed(ctx context.Context, run *playedRun, f fault) error {
 	spec := runSpec{
-		command: process.Command{
-			Args: b.connection.arguments(b.options.Command, b.options.SDK),
-			Env:  slices.Concat(b.connection.env, b.roundEnv(b.round)),
-		},
+		command:          b.server.command,
 		timeLimit:        b.options.TimeLimit,
 		idle:             b.options.Idle,
 		endsAtEmptyPolls: b.endsAtEmptyPolls,
@@ -295,7 +288,8 @@ func (b *branch) runArmed(ctx context.Context, run *playedRun, f fault) error {
 		oneCallAtATime:   b.calibration.oneCallAtATime,
 		onLongOutage:     b.onLongWait,
 	}
-	armed := &armedRun{ctx: ctx, branch: b, command: &spec.command, disarm: func() error { return nil }}
+	spec.command.Env = slices.Concat(spec.command.Env, b.roundEnv())
+	armed := &armedRun{ctx: ctx, branch: b, spec: &spec, disarm: func() error { return nil }}
 	if f != nil {
 		if err := f.arm(armed); err != nil {
 			return err
@@ -319,7 +313,7 @@ func (b *branch) runArmed(ctx context.Context, run *playedRun, f fault) error {
 		spec.onProgress = func(_ *tally, diagnosis string) { b.onHang(diagnosis) }
 	}
 	var err error
-	run.runResult, err = b.server.run(ctx, b.workspace, spec)
+	run.runResult, err = b.server.run(ctx, spec)
 	err = cmp.Or(err, noteErr, armed.disarm())
 	if armed.fired.Load() {
 		run.fault = f
@@ -342,36 +336,28 @@ func (b *branch) noteCall(run *playedRun, e queue.Entry) error {
 			run.hit[queue.ItemKey{Source: e.Call.Source, ID: e.Call.ID}] = true
 		}
 	}
-	if e.Refusal != nil || e.Total == 0 {
-		return nil
-	}
-	if e.Call.Op == queue.OpIndex {
+	if e.Refusal == nil && e.Total > 0 && e.Call.Op == queue.OpIndex {
 		b.indexedIn[e.Changes[0].After.Key()] = run.round
 	}
-	if e.Call.Op != queue.OpDelete && e.Call.Op != queue.OpSweep {
-		return nil
-	}
-	return b.app.Engine.Look(func(v *engine.View) error {
-		removed, err := diff.Removed(v, e)
-		for _, it := range removed {
-			if it.Indexed() {
-				run.removals = append(run.removals,
-					removal{it.Key(), b.indexedIn[it.Key()], e.Seq, e.Call.Op == queue.OpDelete, describeCall(&e)})
-			}
+	removed, err := diff.Removed(b.app.Engine, e)
+	for _, it := range removed {
+		if it.Indexed() {
+			run.removals = append(run.removals,
+				removal{it.Key(), b.indexedIn[it.Key()], e.Seq, e.Call.Op == queue.OpDelete, describeCall(&e)})
 		}
-		return err
-	})
+	}
+	return err
 }
 
 // outcome must be taken before the branch is closed, since causes and records come from its store.
-func (b *branch) outcome(ctx context.Context, h history) (*outcome, error) {
-	h.steps = b.played
-	o := &outcome{history: h, trace: b.trace(), violation: b.violation}
+func (b *branch) outcome(ctx context.Context) (*outcome, error) {
+	o := &outcome{history: b.history, trace: b.trace(), violation: b.violation}
+	o.history.steps = b.played
 	if o.violation == nil {
 		return o, nil
 	}
 	return o, b.app.Engine.Look(func(view *engine.View) error {
-		o.record = o.recordOf(ctx, view, &b.app.Output)
+		o.record, o.recordErr = o.recordOf(ctx, view, &b.app.Output)
 		return o.addCauses(ctx, view)
 	})
 }

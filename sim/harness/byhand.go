@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net"
 	"os"
 	"path/filepath"
@@ -26,47 +27,42 @@ import (
 
 // ownStore is the user's own store, served for single runs: one by Exec, or as many as a person starts.
 type ownStore struct {
-	app        *app.App
-	workspace  *workspace
-	server     *server
+	*server
 	stateDir   string
 	repository *ownRepository
-	command    process.Command
 }
 
-// newOwnStore takes over the listener. Of the options it uses those that say how to start the connector.
+// newOwnStore serves on the listener, or on a free port if that is nil.
 func newOwnStore(a *app.App, listener net.Listener, o Options) (*ownStore, error) {
 	w, err := newWorkspace(o.KeepCredentials)
 	if err != nil {
-		return nil, errors.Join(err, listener.Close())
+		return nil, err
 	}
-	s := &ownStore{app: a, workspace: w, server: w.serveOn(a, listener)}
 	// A store that remembers the last run needs a connector that remembers it too.
-	s.stateDir, err = filepath.Abs(cmp.Or(app.ConnectorState(a.StoreDir), filepath.Join(w.Dir, "state")))
-	var c connection
+	stateDir, stateErr := filepath.Abs(cmp.Or(app.ConnectorState(a.StoreDir), filepath.Join(w.Dir, "state")))
+	repository, repositoryErr := newOwnRepository(a, filepath.Join(w.Dir, "repo"))
+	s := &ownStore{stateDir: stateDir, repository: repository}
+	err = cmp.Or(stateErr, repositoryErr)
 	if err == nil {
-		c, err = w.connect(w.Dir, s.server.url, s.stateDir, o.Idle == 0)
-	}
-	if err == nil {
-		s.repository, err = newOwnRepository(a, filepath.Join(w.Dir, "repo"))
+		s.server, err = w.serve(a, listener, o, w.Dir, stateDir)
 	}
 	if err != nil {
-		return nil, errors.Join(err, s.close())
+		return nil, errors.Join(err, w.Close())
 	}
-	s.command = process.Command{Args: c.arguments(o.Command, o.SDK), Env: append(c.env, "INDEXQ_REPO="+s.repository.dir)}
+	s.command.Env = append(s.command.Env, "INDEXQ_REPO="+repository.dir)
+	s.command.Stdin, s.command.Output = o.Stdin, o.Output
+	s.command.ObeyModes = a.Folder == nil // for a document of the sample that is locked
 	return s, nil
 }
 
 func (s *ownStore) close() error { return errors.Join(s.server.close(), s.workspace.Close()) }
 
-// run fills in the command of spec, but for its input and output.
 func (s *ownStore) run(ctx context.Context, spec runSpec) (runResult, error) {
 	if err := s.repository.write(); err != nil {
 		return runResult{}, err
 	}
-	spec.command.Args, spec.command.Env = s.command.Args, s.command.Env
-	spec.command.ObeyModes = s.app.Folder == nil // for a document of the sample that is locked
-	return s.server.run(ctx, s.workspace, spec)
+	spec.command = s.command
+	return s.server.run(ctx, spec)
 }
 
 // reset leaves the repository as it is.
@@ -163,15 +159,13 @@ func writeDocument(root *os.Root, name string, d repo.Document) error {
 	return root.Chmod(name, 0)
 }
 
-func changedDocuments(before, after repo.Tree) (ids []string) {
-	for _, pair := range [][2]repo.Tree{{before, after}, {after, before}} {
-		for id, d := range pair[0] {
-			if other, exists := pair[1][id]; !exists || other != d {
-				ids = append(ids, id)
-			}
-		}
-	}
-	return sortedSet(ids)
+func changedDocuments(before, after repo.Tree) []string {
+	ids := sortedSet(slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after)))
+	return slices.DeleteFunc(ids, func(id string) bool {
+		was, existed := before[id]
+		is, exists := after[id]
+		return existed == exists && was == is
+	})
 }
 
 // changesSinceLastAsked tells what has happened to the sample. A folder's changes are not known.
@@ -186,13 +180,10 @@ func (r *ownRepository) changesSinceLastAsked() []string {
 	}
 	changed := changedDocuments(before, now)
 	var sentences []string
-	for _, id := range changed[:min(len(changed), shownItems)] {
+	for _, id := range changed {
 		sentences = append(sentences, text.Brief(id)+" is "+changeTo(id, before, now))
 	}
-	if more := len(changed) - len(sentences); more > 0 {
-		sentences = append(sentences, "the repository has "+text.Count(more, "other change"))
-	}
-	return []string{cmp.Or(strings.Join(sentences, ", "), "nothing changes")}
+	return []string{listChanges(sentences, len(changed))}
 }
 
 func changeTo(id string, before, after repo.Tree) string {

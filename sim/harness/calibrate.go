@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/indexq/indexq/sim/diff"
-	"github.com/indexq/indexq/sim/repo"
 )
 
 // calibration is what the first run shows of a connector.
@@ -21,48 +20,57 @@ type calibration struct {
 // calibrate runs the connector alone, before anything else, for as long as that adds to the index. It returns the
 // outcome if the connector fails there already.
 func (t *tester) calibrate(ctx context.Context) (failed *outcome, err error) {
-	const mostRuns = 5
-	h := history{seed: t.options.FirstSeed}
-	if t.options.Change == "" {
-		h.changes, _ = repo.Draw(h.seed, 1, nil)
-	}
 	t.calibration = calibration{needs: 1, sends: sent{text: !slices.Contains(t.options.IgnoredFields, diff.TextField)}}
-	s, err := t.newSession(ctx, h, t.paced, func() {})
+	err = t.inFirstRound(ctx, func(b *branch) error {
+		if err := b.calibrate(ctx); err != nil || b.violation == nil {
+			return err
+		}
+		failed, err = b.outcome(ctx)
+		return err
+	})
+	return failed, err
+}
+
+// inFirstRound gives use a new branch on a small, plain repository.
+func (t *tester) inFirstRound(ctx context.Context, use func(*branch) error) error {
+	h, _ := t.drawHistory(t.options.FirstSeed, 1, nil)
+	b, err := t.begin(ctx, h, t.paced)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	defer func() { err = errors.Join(err, s.close()) }()
-	b, err := s.newBranch(ctx)
-	if err != nil {
-		return nil, err
+	b.played = []step{{}}
+	err = b.changeRepository(ctx)
+	if err == nil {
+		err = use(b)
 	}
-	s.current, b.played = b, []step{{}}
-	if err := s.changeRepository(ctx); err != nil {
-		return nil, err
-	}
+	return errors.Join(err, b.session.close())
+}
+
+func (b *branch) calibrate(ctx context.Context) error {
+	const mostRuns = 5
 	for indexed := 0; len(b.runs) < mostRuns; {
 		run, err := b.run(ctx, nil)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		if b.violation = checkEnding(new(b.trace())); b.violation != nil {
-			return b.outcome(ctx, h)
-		}
-		if t.isListing(run) {
-			return nil, errListing
-		}
-		if len(run.index) == indexed && (indexed > 0 || run.tally.progressed == 0) {
-			break
+		b.violation = checkEnding(b.trace())
+		switch {
+		case b.violation != nil:
+			return nil
+		case b.isListing(run):
+			return errListing
+		case len(run.index) == indexed && (indexed > 0 || run.tally.progressed == 0):
+			return nil
 		}
 		indexed = len(run.index)
-		t.calibration.note(run)
-		t.calibration.oneCallAtATime = !b.server.listener.overlapped.Load()
-		differences, err := s.againstTruth(ctx, run.index, s.truths[0])
-		if err != nil || s.truths[0].known() && len(differences) == 0 && indexed > 0 {
-			return nil, err
+		b.calibration.note(run)
+		b.calibration.oneCallAtATime = !b.server.listener.overlapped.Load()
+		differences, err := b.againstTruth(ctx, run.index, b.truths[0])
+		if err != nil || b.truths[0].known() && len(differences) == 0 && indexed > 0 {
+			return err
 		}
 	}
-	return nil, nil
+	return nil
 }
 
 func (c *calibration) note(run *playedRun) {

@@ -12,7 +12,6 @@ import (
 	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/sim/diff"
-	"github.com/indexq/indexq/sim/repo"
 )
 
 // Check is something that a test asks of a connector.
@@ -91,15 +90,14 @@ const shownItems = 3
 func (v *violation) addItem(t *trace, key queue.ItemKey, item *indexedItem) {
 	v.items = append(v.items, key)
 	v.names = append(v.names, t.displayID(key.ID))
-	if files := t.truths[len(t.truths)-1].files; files != nil {
+	if files := t.now().files; files != nil {
 		v.files = append(v.files, files.filesOf(item)...)
 	}
 }
 
 // countAndList sorts the names, and returns how many there are and the first few.
 func (v *violation) countAndList(noun string) (count, list string) {
-	slices.Sort(v.names)
-	v.names = slices.Compact(v.names)
+	v.names = sortedSet(v.names)
 	return text.Count(len(v.names), noun), text.List(v.names, len(v.names))
 }
 
@@ -115,7 +113,7 @@ func checkEnding(t *trace) *violation {
 	}
 	v := judgeEnding(t, reference, fmt.Sprintf("a run from nothing on the repository of round %d", run.round))
 	if v != nil && reference.endedWell() {
-		v.message = strings.Replace(v.message, noCallAdvice(t.usesSDK),
+		v.message = strings.Replace(v.message, noCallAdvice(t.options.SDK),
 			"It may keep its checkpoints outside INDEXQ_STATE.", 1)
 	}
 	return v
@@ -127,35 +125,22 @@ func judgeEnding(t *trace, run *playedRun, when string) *violation {
 	switch {
 	case run.fault != nil && hung && !lasts(run.fault):
 		v.message = fmt.Sprintf("In %s, after a fault that was over at once, the connector %s",
-			when, run.problem(t.timeLimit))
+			when, run.problem(t.options.TimeLimit))
 	case run.fault != nil:
 		return nil
 	case !run.endedWell():
-		v.message = fmt.Sprintf("In %s, with no fault, the connector %s", when, run.problem(t.timeLimit))
+		v.message = fmt.Sprintf("In %s, with no fault, the connector %s", when, run.problem(t.options.TimeLimit))
 	case run.fromNothing && !run.tally.reachedAPI():
 		v.message = fmt.Sprintf("In %s, the connector made no call, although the store was empty. %s", when,
-			noCallAdvice(t.usesSDK))
+			noCallAdvice(t.options.SDK))
 	default:
 		return nil
 	}
-	v.final = v.final || run.fromNothing && !run.tally.reachedAPI() && run.round == 0 && len(t.truths[0].hazards()) == 0
+	v.final = v.final || run.fromNothing && !run.tally.reachedAPI() && run.round == 0 && len(t.hazards()) == 0
 	if run.ending == exited {
 		v.details = run.tally.describeLastRefusal()
 	}
 	return v
-}
-
-// hazards returns those of the round's changes.
-func (t *truth) hazards() (hazards []repo.Hazard) {
-	if t.files == nil {
-		return nil
-	}
-	for _, c := range t.files.changes {
-		if c.Hazard != "" {
-			hazards = append(hazards, c.Hazard)
-		}
-	}
-	return hazards
 }
 
 // checkRemovals asks that no run removes a live item, even if a later one brings it back.
@@ -203,7 +188,7 @@ func (t *trace) isReplacement(r removal) bool {
 	if !r.byItsID || before == nil || run.index[r.item] == nil && run.firstHit < r.call {
 		return false
 	}
-	now := t.truths[len(t.truths)-1]
+	now := t.now()
 	if now.files == nil {
 		return before != now.reference[r.item]
 	}
@@ -259,7 +244,7 @@ func (t *trace) runsAllowed(d difference) int {
 	if d.Kind == diff.Extra {
 		allowed = max(allowed, forDeletion)
 	}
-	return allowed + t.lag
+	return allowed + t.options.Lag
 }
 
 // checkReference asks that a run from nothing agrees with the truth, also where the index does.
@@ -275,13 +260,13 @@ func checkReference(t *trace) *violation {
 	return v
 }
 
-// violationOf tells the differences of one kind and one witness, which it moves to the front.
+// violationOf tells the differences of one kind and one baseline, which it moves to the front.
 func (t *trace) violationOf(differences []difference, x index, subject string) *violation {
 	slices.SortStableFunc(differences, func(a, b difference) int {
 		return cmp.Or(cmp.Compare(a.against, b.against), cmp.Compare(a.Kind, b.Kind))
 	})
 	first := differences[0]
-	v := &violation{check: map[diff.Kind]Check{diff.Missing: Missing, diff.Extra: Extra, diff.Stale: Stale}[first.Kind]}
+	v := &violation{check: [...]Check{diff.Missing: Missing, diff.Extra: Extra, diff.Stale: Stale}[first.Kind]}
 	fields := map[string]bool{}
 	reference := t.truths[t.last().round].reference
 	for _, d := range differences {

@@ -36,7 +36,7 @@ const readBits = 0o444
 
 func (t *trace) judgeMode(c appliedChange, earlier index, now *truth) *violation {
 	leak := func(key queue.ItemKey, readers []string, consequence string) *violation {
-		v := &violation{check: Leak, access: []AccessChange{{t.displayID(key.ID), readers, []string{}}}}
+		v := &violation{check: Leak, access: []AccessChange{{t.displayID(key.ID), readers, nil}}}
 		v.addItem(t, key, now.reference[key])
 		v.message = fmt.Sprintf("The mode of %s went from %o to %o, which lets nobody new read it, and yet %s.",
 			c.ID, c.modeBefore, c.Document.Mode, consequence)

@@ -40,9 +40,8 @@ func checkFindings(t *trace) *violation {
 	if len(names) == 0 {
 		return nil
 	}
-	slices.Sort(names)
 	v.countAndList("item")
-	v.message = "The doctor found " + strings.Join(slices.Compact(names), ", ") + "."
+	v.message = "The doctor found " + strings.Join(sortedSet(names), ", ") + "."
 	v.details = doctor.Lines(v.findings)
 	return v
 }
@@ -50,7 +49,7 @@ func checkFindings(t *trace) *violation {
 // mayBeHidden reports whether the truth allows that nobody can read the items of a finding.
 func (t *trace) mayBeHidden(f doctor.Finding) bool {
 	const othersMayRead = 0o004
-	now := t.truths[len(t.truths)-1]
+	now := t.now()
 	isHidden := func(id string) bool {
 		if now.listing != nil && now.listing.hidden[cloudsearch.DisplayID(id)] {
 			return true

@@ -20,7 +20,7 @@ const (
 	reservationPatienceAfterFault = time.Second
 )
 
-// waiting describes a connector that asks and changes nothing.
+// waiting describes a connector that asks and changes nothing. Its length is 0 for one that does not wait.
 type waiting struct {
 	length         time.Duration
 	afterFault     bool
@@ -28,59 +28,57 @@ type waiting struct {
 	sweepsFinishAt []queue.Time
 }
 
-func (t *tally) waiting(now time.Time) (waiting, bool) {
-	w := waiting{
-		length:         now.Sub(t.lastProgress),
-		afterFault:     t.struck,
-		progressed:     t.progressed,
-		sweepsFinishAt: t.sweepsFinishAt,
+func (t *tally) waiting(now time.Time) waiting {
+	if t.idleCalls < waitingCalls || now.Sub(t.lastProgress) < waitingTime {
+		return waiting{}
 	}
-	return w, t.idleCalls >= waitingCalls && w.length >= waitingTime
+	return waiting{now.Sub(t.lastProgress), t.metFault, t.progressed, t.sweepsFinishAt}
 }
 
-// timeSkipper moves the clock for a connector that waits.
-type timeSkipper struct {
-	server *server
-
+// clockMover is what a run keeps in order to move the store's clock.
+type clockMover struct {
+	// followed is how much real time the clock has been moved by.
+	followed time.Duration
 	// The deadlines in the store, as they were when tally.progressed was scannedAt-1.
-	scannedAt    int
-	backoffs     []queue.Time
-	reservations []queue.Time
+	scannedAt              int
+	backoffs, reservations []queue.Time
 }
 
-func (s *timeSkipper) skip(w waiting) error {
-	if s.scannedAt != w.progressed+1 {
-		s.scannedAt = w.progressed + 1
-		if err := s.server.app.Engine.Look(s.scan); err != nil {
+func (r *run) moveClock(w waiting) error {
+	const step = 10 * time.Second // which keeps a record free of many small ones
+	c, store := &r.clock, r.server.app.Engine
+	if r.spec.inTest && time.Since(r.started) >= c.followed+step {
+		c.followed += step
+		return r.server.advance(step)
+	}
+	if w.length == 0 {
+		return nil
+	}
+	if c.scannedAt != w.progressed+1 {
+		c.scannedAt = w.progressed + 1
+		if err := store.Look(c.scan); err != nil {
 			return err
 		}
 	}
-	now := s.server.app.Engine.Now()
-	deadline := nextDeadline(now, w, s.backoffs, s.reservations)
-	if deadline == 0 {
-		return nil
+	now := store.Now()
+	if deadline := nextDeadline(now, w, c.backoffs, c.reservations); deadline != 0 {
+		return r.server.advance(deadline.Sub(now))
 	}
-	return s.server.advance(deadline.Sub(now))
+	return nil
 }
 
 // scan leaves out the holds of accepted items: a connector that polls until it gets nothing relies on them to end.
-func (s *timeSkipper) scan(v *engine.View) error {
-	s.backoffs, s.reservations = nil, nil
-	for _, source := range v.Sources() {
-		err := v.Each(engine.Scan{Source: source}, func(it queue.Item) bool {
-			switch it.HoldAt(v.Now) {
-			case queue.Backoff:
-				s.backoffs = append(s.backoffs, it.Until)
-			case queue.Reserved:
-				s.reservations = append(s.reservations, it.Until)
-			}
-			return true
-		})
-		if err != nil {
-			return err
+func (c *clockMover) scan(v *engine.View) error {
+	c.backoffs, c.reservations = nil, nil
+	return eachItem(v, func(it queue.Item) error {
+		switch it.HoldAt(v.Now) {
+		case queue.Backoff:
+			c.backoffs = append(c.backoffs, it.Until)
+		case queue.Reserved:
+			c.reservations = append(c.reservations, it.Until)
 		}
-	}
-	return nil
+		return nil
+	})
 }
 
 // nextDeadline returns where the clock should jump to, or 0.
@@ -110,7 +108,7 @@ func (s *server) advance(d time.Duration) error {
 	if entry.Refusal != nil {
 		return entry.Refusal
 	}
-	if err == nil && s.onEntry != nil {
+	if err == nil {
 		s.onEntry(entry)
 	}
 	return err

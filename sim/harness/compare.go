@@ -35,24 +35,31 @@ type itemState struct {
 	failed    bool
 }
 
-func (c itemCache) snapshot(e *engine.Engine) (taken index, err error) {
-	taken = index{}
-	err = e.Look(func(v *engine.View) (err error) {
-		reader := diff.IndexReader{View: v}
-		for _, source := range v.Sources() {
-			scanErr := v.Each(engine.Scan{Source: source, Order: engine.AgeOrder}, func(it queue.Item) bool {
-				if it.Indexed() {
-					taken[it.Key()], err = c.get(&reader, it)
-				}
-				return err == nil
-			})
-			if err := cmp.Or(err, scanErr); err != nil {
-				return err
-			}
+// eachItem visits the items of all data sources.
+func eachItem(v *engine.View, visit func(queue.Item) error) (err error) {
+	for _, source := range v.Sources() {
+		scanErr := v.Each(engine.Scan{Source: source, Order: engine.AgeOrder}, func(it queue.Item) bool {
+			err = visit(it)
+			return err == nil
+		})
+		if err := cmp.Or(err, scanErr); err != nil {
+			return err
 		}
-		return nil
+	}
+	return nil
+}
+
+func (c itemCache) snapshot(e *engine.Engine) (index, error) {
+	taken := index{}
+	return taken, e.Look(func(v *engine.View) error {
+		reader := diff.IndexReader{View: v}
+		return eachItem(v, func(it queue.Item) (err error) {
+			if it.Indexed() {
+				taken[it.Key()], err = c.get(&reader, it)
+			}
+			return err
+		})
 	})
-	return taken, err
 }
 
 func (c itemCache) get(reader *diff.IndexReader, it queue.Item) (*indexedItem, error) {
@@ -76,27 +83,22 @@ func (c itemCache) get(reader *diff.IndexReader, it queue.Item) (*indexedItem, e
 	return item, err
 }
 
-func sortedKeys(indexes ...index) []queue.ItemKey {
-	var keys []queue.ItemKey
-	for _, x := range indexes {
-		keys = slices.AppendSeq(keys, maps.Keys(x))
-	}
-	slices.SortFunc(keys, func(a, b queue.ItemKey) int {
+func sortedKeys(x index) []queue.ItemKey {
+	return slices.SortedFunc(maps.Keys(x), func(a, b queue.ItemKey) int {
 		return cmp.Or(cmp.Compare(a.Source, b.Source), cmp.Compare(a.ID, b.ID))
 	})
-	return slices.Compact(keys)
 }
 
-// witness is what an index is compared with.
-type witness uint8
+// baseline is what an index is compared with.
+type baseline uint8
 
 const (
-	theFiles witness = iota
+	theFiles baseline = iota
 	theListing
 	theReference
 )
 
-func (w witness) String() string {
+func (w baseline) String() string {
 	return [...]string{"the repository", "the listing", "a run from nothing"}[w]
 }
 
@@ -104,7 +106,7 @@ func (w witness) String() string {
 type difference struct {
 	diff.Difference
 	source  string
-	against witness
+	against baseline
 	// why and file are set for a difference from the files. file is the Number of the one concerned, or 0.
 	why  string
 	file int
@@ -165,7 +167,7 @@ func (s *session) againstTruth(ctx context.Context, x index, t *truth) (differen
 			differences = append(differences, difference{Difference: d, source: source, against: theListing})
 		})
 	if err != nil && ctx.Err() == nil {
-		err = &CommandError{Message: fmt.Sprintf("--list in round %d of seed %d: %v", s.round, s.seed, err)}
+		err = &CommandError{Message: fmt.Sprintf("--list %s: %v", s.when(), err)}
 	}
 	return differences, err
 }

@@ -85,7 +85,7 @@ func checkWholeTest(t *testing.T, report TestReport) {
 		}
 	}
 	for _, p := range report.NotCovered {
-		if slices.Contains([]callKind{pushCall, pollCall, indexCall, sweepCall, everyCall}, callKind(p.Call)) {
+		if slices.Contains([]callKind{pushCall, pollCall, indexCall, sweepCall, everyCall}, p.Call) {
 			t.Errorf("no seed tried %v", p)
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/indexq/indexq/engine/faults"
 	"github.com/indexq/indexq/engine/queue"
@@ -16,27 +15,26 @@ import (
 	"github.com/indexq/indexq/sim/repo"
 )
 
-// evidence is what a seed's histories have shown, and what they could not.
+// evidence is what the histories of some seeds have shown, and what they could not.
 type evidence struct {
-	hazards      []string
-	kinds        []callKind
-	covered      []pair
-	rules        queue.Rules
-	indexed      int  // the most items in a reference
-	indexChanged bool // between two rounds
-	removed      bool // a round removed an item
-	cutShort     []pair
-	unfired      []string
-	listed       diff.Coverage
-	unread       map[string]bool
-	repeated     diff.Repeats // of the listing with the most
-	duration     time.Duration
+	hazards           map[string]bool
+	kinds             map[callKind]bool
+	covered, cutShort map[Pair]bool
+	unfired           []string
+	rules             queue.Rules
+	indexed           bool // a reference held an item
+	indexChanged      bool // between two rounds
+	removed           bool // a round removed an item
+	listed            diff.Coverage
+	unread            map[string]bool
+	repeated          diff.Repeats // of the listing with the most
 }
 
-// pair is a kind of fault at a kind of call: the unit in which a verdict says what it covered.
-type pair struct {
-	fault faults.Kind
-	call  callKind
+func newEvidence() evidence {
+	return evidence{
+		hazards: map[string]bool{}, kinds: map[callKind]bool{},
+		covered: map[Pair]bool{}, cutShort: map[Pair]bool{}, unread: map[string]bool{},
+	}
 }
 
 // noteStep takes a branch's runs, of which so many came before the step.
@@ -47,19 +45,22 @@ func (e *evidence) noteStep(planned step, runs []*playedRun, before int, s *sess
 	case planned.fault == nil && before > 0 && runs[before-1].fault != nil:
 		kind := runs[before-1].fault.kind()
 		if runs[before-1].round != run.round && kind != midRun && kind != faults.Upgrade {
-			e.hazards = append(e.hazards, changeAfterFault)
+			e.hazards[changeAfterFault] = true
 		}
 	case planned.fault == nil:
-		e.kinds = append(e.kinds, run.kindsOfCall()...)
+		for key := range run.tally.byKey {
+			e.kinds[key.kind] = true
+		}
 	case run.fault == nil:
-		e.unfired = append(e.unfired, fmt.Sprintf("seed %d, %s", s.seed, planned.describe(s.displayID)))
+		e.unfired = append(e.unfired, fmt.Sprintf("seed %d, %s", s.history.seed, planned.describe(s.displayID)))
 	default:
-		e.hazards = append(e.hazards, run.fault.kind().String())
+		e.hazards[run.fault.kind().String()] = true
 	}
 	if f, ok := run.fault.(serviceFault); ok {
-		e.covered = append(e.covered, pair{f.faultKind, f.call})
+		pair := Pair{f.faultKind.String(), f.call}
+		e.covered[pair] = true
 		if run.ending != exited && run.ending != killed {
-			e.cutShort = append(e.cutShort, pair{f.faultKind, f.call})
+			e.cutShort[pair] = true
 		}
 	}
 }
@@ -67,7 +68,7 @@ func (e *evidence) noteStep(planned step, runs []*playedRun, before int, s *sess
 func (e *evidence) noteTruths(ctx context.Context, truths []*truth) error {
 	withoutStamps := func(queue.ItemKey, string) exemption { return stampsExempt }
 	for round, t := range truths {
-		e.indexed = max(e.indexed, len(t.reference))
+		e.indexed = e.indexed || len(t.reference) > 0
 		if t.listing != nil {
 			e.add(evidence{listed: t.listing.summary.Coverage, repeated: t.listing.summary.Repeated, unread: t.listing.unread})
 		}
@@ -92,18 +93,16 @@ func (e *evidence) noteTruths(ctx context.Context, truths []*truth) error {
 }
 
 func (e *evidence) add(other evidence) {
-	e.hazards = append(e.hazards, other.hazards...)
-	e.kinds = append(e.kinds, other.kinds...)
-	e.covered = append(e.covered, other.covered...)
+	maps.Copy(e.hazards, other.hazards)
+	maps.Copy(e.kinds, other.kinds)
+	maps.Copy(e.covered, other.covered)
+	maps.Copy(e.cutShort, other.cutShort)
 	e.unfired = append(e.unfired, other.unfired...)
-	e.cutShort = append(e.cutShort, other.cutShort...)
-	e.indexed = max(e.indexed, other.indexed)
+	e.rules |= other.rules
+	e.indexed = e.indexed || other.indexed
 	e.indexChanged = e.indexChanged || other.indexChanged
 	e.removed = e.removed || other.removed
 	e.listed.Add(other.listed)
-	if e.unread == nil {
-		e.unread = map[string]bool{}
-	}
 	maps.Copy(e.unread, other.unread)
 	if other.repeated.Count > e.repeated.Count {
 		e.repeated = other.repeated
@@ -121,26 +120,25 @@ func (e *evidence) whyUntested(o Options) string {
 		return hazard != longLife && !slices.Contains(repo.Hazards(), repo.Hazard(hazard))
 	}
 	switch {
-	case e.indexed == 0:
+	case !e.indexed:
 		return "the connector indexed nothing, so no document was compared"
 	case !e.indexChanged && o.Change == "":
 		return "no round changed the index. If the connector does not read INDEXQ_REPO, change its repository with --change"
 	case !e.indexChanged:
 		return "no round changed the index. Check that --change changes the repository that the connector reads"
-	case !slices.ContainsFunc(e.hazards, isFault):
+	case !slices.ContainsFunc(slices.Collect(maps.Keys(e.hazards)), isFault):
 		return "no fault fired"
 	}
 	return ""
 }
 
 func (e *evidence) notSeen() (sentences []string) {
-	sentences = []string{}
 	if !e.removed {
 		sentences = append(sentences, "Deletions: no round removed an item.")
 	}
 	var stopped []string
-	for _, p := range e.cutShort {
-		stopped = append(stopped, fmt.Sprintf("%s at %s", p.fault, p.call))
+	for p := range e.cutShort {
+		stopped = append(stopped, fmt.Sprintf("%s at %s", p.Fault, p.Call))
 	}
 	if len(stopped) > 0 {
 		sentences = append(sentences, "What the connector does once it gives up. It was still retrying, and was "+
@@ -158,11 +156,7 @@ func (t *tester) notCompared(e evidence) (sentences []string) {
 		sentences = append(sentences, "These differ between two runs from nothing, and were not compared: "+
 			text.Safe(strings.Join(unstable, ", "))+".")
 	}
-	ignored := slices.Clone(o.IgnoredFields)
-	for _, m := range o.IgnoredFindings {
-		ignored = append(ignored, m.String())
-	}
-	if len(ignored) > 0 {
+	if ignored := slices.Concat(o.IgnoredFields, namesOf(o.IgnoredFindings)); len(ignored) > 0 {
 		sentences = append(sentences, "Ignored as asked: "+text.Safe(strings.Join(ignored, ", "))+".")
 	}
 	if len(e.unread) > 0 {

@@ -1,19 +1,18 @@
 package harness
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/indexq/indexq/engine/doctor"
 	"github.com/indexq/indexq/engine/queue"
-	"github.com/indexq/indexq/engine/rest"
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/sim/app"
-	"github.com/indexq/indexq/sim/harness/internal/process"
 )
 
 // ExecReport is the verdict on one run.
@@ -25,7 +24,7 @@ type ExecReport struct {
 	Calls       int              `json:"calls"`
 	Refused     int              `json:"refused"`
 	Findings    []doctor.Finding `json:"findings"`
-	CallsByKind map[string]int   `json:"callsByKind"`
+	CallsByKind map[callKind]int `json:"callsByKind"`
 	// Problems says what was wrong with the run itself.
 	Problems []string `json:"problems"`
 	// UnfiredFaults lists the faults that were set and hit no call. Each is also a problem.
@@ -39,8 +38,15 @@ type ExecReport struct {
 //
 // An error means that there is no verdict: the command could not be started, or the store failed.
 func Exec(ctx context.Context, a *app.App, o Options) (report ExecReport, err error) {
+	own, err := newOwnStore(a, nil, o)
+	if err != nil {
+		return report, err
+	}
 	refused := lastRefusals{}
-	result, err := runOnce(ctx, a, o, refused.observe)
+	spec := runSpec{timeLimit: o.TimeLimit, idle: o.Idle, observe: refused.observe}
+	spec.onHint = func(hint string) { fmt.Fprintln(cmp.Or(o.Output, io.Discard), "indexq: hint:", hint) }
+	result, err := own.run(ctx, spec)
+	err = errors.Join(err, own.close())
 	if err != nil {
 		return report, err
 	}
@@ -50,9 +56,9 @@ func Exec(ctx context.Context, a *app.App, o Options) (report ExecReport, err er
 		Calls:         result.tally.calls,
 		Refused:       result.tally.refused,
 		Findings:      verdict.Findings,
-		CallsByKind:   map[string]int{},
+		CallsByKind:   result.tally.byKind,
 		Problems:      execProblems(result, o),
-		UnfiredFaults: []string{},
+		UnfiredFaults: namesOf(a.Debugger.Unfired()),
 		Verdict:       verdict,
 	}
 	// A connector that was stopped had no chance to finish.
@@ -63,39 +69,10 @@ func Exec(ctx context.Context, a *app.App, o Options) (report ExecReport, err er
 		report.Problems = append(report.Problems, warning+".")
 	}
 	report.OK = verdict.OK && len(report.Problems) == 0
-	for kind, calls := range result.tally.byKind {
-		report.CallsByKind[string(kind)] = calls
-	}
-	for _, f := range a.Debugger.Unfired() {
-		report.UnfiredFaults = append(report.UnfiredFaults, f.String())
-	}
 	return report, err
 }
 
-func runOnce(ctx context.Context, a *app.App, o Options, observe observer) (result runResult, err error) {
-	listener, _, err := rest.Listen(anyLocalPort)
-	if err != nil {
-		return result, err
-	}
-	own, err := newOwnStore(a, listener, o)
-	if err != nil {
-		return result, err
-	}
-	defer func() { err = errors.Join(err, own.close()) }()
-	spec := runSpec{
-		command:   process.Command{Stdin: o.Stdin, Output: o.Output},
-		timeLimit: o.TimeLimit,
-		idle:      o.Idle,
-		observe:   observe,
-	}
-	if o.Output != nil {
-		spec.onHint = func(hint string) { fmt.Fprintln(o.Output, "indexq: hint:", hint) }
-	}
-	return own.run(ctx, spec)
-}
-
-func execProblems(result runResult, o Options) []string {
-	problems := []string{}
+func execProblems(result runResult, o Options) (problems []string) {
 	switch {
 	case result.ending == interrupted:
 		return append(problems, "The command was interrupted. "+result.diagnosis)
@@ -153,13 +130,9 @@ func (r ExecReport) Lines() []string {
 	}
 	headline += fmt.Sprintf(": exit status %d, %s, %s refused",
 		r.Exit, text.Count(r.Calls, "call"), text.Number(r.Refused))
-	var kinds []string
-	for _, kind := range slices.Sorted(maps.Keys(r.CallsByKind)) {
-		kinds = append(kinds, text.Number(r.CallsByKind[kind])+" "+kind)
-	}
 	lines := []string{headline}
-	if len(kinds) > 0 {
-		lines = append(lines, "Calls: "+strings.Join(kinds, ", "))
+	if r.Calls > 0 {
+		lines = append(lines, "Calls: "+describeCounts(r.CallsByKind))
 	}
 	lines = append(lines, r.Problems...)
 	return append(lines, r.Verdict.Lines()...)

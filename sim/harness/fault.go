@@ -29,13 +29,13 @@ type fault interface {
 
 // armedRun is what a fault may do to a run.
 type armedRun struct {
-	ctx     context.Context
-	branch  *branch
-	command *process.Command
+	ctx    context.Context
+	branch *branch
+	spec   *runSpec
 	// onCall hears of each call to the service, and intercept of each request to the repository. Both may stay nil.
 	onCall    observer
-	intercept func(request) spoiler
-	// disarm, which may stay nil, is called after the run.
+	intercept func(request) failingHandler
+	// disarm is called after the run.
 	disarm func() error
 	fired  atomic.Bool
 }
@@ -92,7 +92,7 @@ func (f serviceFault) arm(r *armedRun) error {
 		service.ClearFaults()
 		return nil
 	}
-	// The first answer that a fault for one item spoils is held. A connector with threads that gives up there has then
+	// The first answer that a fault for one item hits is held. A connector with threads that gives up there has then
 	// always come equally far.
 	holds := f.id != "" && f.faultKind != faults.KillBefore && f.faultKind != faults.KillAfter
 	r.onCall = func(e queue.Entry) func() {
@@ -158,8 +158,8 @@ func (f requestFault) arm(r *armedRun) error {
 	const mostRefusals, longest = 200, 6 * time.Second
 	var refusals atomic.Int32
 	var began atomic.Int64
-	spoil := map[faults.Kind]spoiler{faults.RepoCut: cutBody, faults.RepoReset: resetConnection}
-	r.intercept = func(req request) spoiler {
+	fail := map[faults.Kind]failingHandler{faults.RepoCut: cutBody, faults.RepoReset: resetConnection}
+	r.intercept = func(req request) failingHandler {
 		if req == f.request {
 			began.Store(time.Now().UnixNano())
 			r.fired.Store(true)
@@ -175,7 +175,7 @@ func (f requestFault) arm(r *armedRun) error {
 		case f.status != 0:
 			return refuseWith(f.status)
 		}
-		return spoil[f.faultKind]
+		return fail[f.faultKind]
 	}
 	return nil
 }
@@ -217,7 +217,7 @@ func (f unreadable) arm(r *armedRun) error {
 		return err
 	}
 	r.fired.Store(true)
-	r.command.ObeyModes = true
+	r.spec.command.ObeyModes = true
 	r.disarm = func() error { return os.Chmod(path, info.Mode()) }
 	return os.Chmod(path, 0)
 }
@@ -270,7 +270,7 @@ func (f changeDuringRun) arm(r *armedRun) error {
 		}
 		return nil
 	}
-	r.intercept = func(req request) spoiler {
+	r.intercept = func(req request) failingHandler {
 		if req == f.request {
 			change()
 		}
@@ -292,11 +292,9 @@ type reversedBatches struct{}
 func (reversedBatches) kind() faults.Kind { return faults.BatchOrder }
 
 func (reversedBatches) arm(r *armedRun) error {
-	onBatch := &r.branch.server.onBatch
-	onBatch.Store(new(func() { r.fired.Store(true) }))
-	r.disarm = func() error {
-		onBatch.Store(nil)
-		return nil
+	r.spec.reversesBatch = func() bool {
+		r.fired.Store(true)
+		return true
 	}
 	return nil
 }
@@ -328,14 +326,14 @@ func (earlierVersion) arm(r *armedRun) error {
 	r.fired.Store(true)
 	options := r.branch.options
 	line := options.From
-	for _, argument := range r.branch.connection.arguments(nil, options.SDK) {
+	for _, argument := range r.spec.command.Args[len(options.Command):] {
 		if runtime.GOOS == "windows" { // where no path holds a quote, and cmd knows no other kind
 			line += ` "` + argument + `"`
 		} else {
 			line += " " + shellWord(argument)
 		}
 	}
-	r.command.Args = process.Shell(line)
+	r.spec.command.Args = process.Shell(line)
 	return nil
 }
 

@@ -22,11 +22,7 @@ type GuessResult struct {
 }
 
 // tryGuesses runs the seeds again for each guess that their calls have met, with that guess reversed.
-func (t *tester) tryGuesses(ctx context.Context, passed []*seedTest) ([]GuessResult, error) {
-	var fired queue.Rules
-	for _, s := range passed {
-		fired |= s.seen.rules
-	}
+func (t *tester) tryGuesses(ctx context.Context, fired queue.Rules) ([]GuessResult, error) {
 	var results []GuessResult
 	for _, guess := range queue.Guesses() {
 		result := GuessResult{Rule: guess.Rule.IDs()[0], Other: guess.Other, Tried: fired.Has(guess.After)}
@@ -51,16 +47,13 @@ func (t *tester) tryGuess(ctx context.Context, guess queue.Guess, result *GuessR
 	if last := seeds[len(seeds)-1]; last.failed != nil {
 		v := last.failed.violation
 		result.Depends = true
-		result.Message = fmt.Sprintf("%s, on seed %d: %s", v.check, last.seed, v.message)
-		result.Repeat = reversed.repeatCommand(last.seed)
+		result.Message = fmt.Sprintf("%s, on seed %d: %s", v.check, last.number, v.message)
+		result.Repeat = reversed.repeatCommand(last.number)
 	}
 	return nil
 }
 
 func guessLines(results []GuessResult) []string {
-	if len(results) == 0 {
-		return nil
-	}
 	var depends, independent, unmet []string
 	for _, r := range results {
 		switch {
@@ -75,7 +68,7 @@ func guessLines(results []GuessResult) []string {
 	}
 	return slices.Concat(
 		section("The connector depends on these guesses of indexq. Check them against Google's service:", depends),
-		section("It passes with each of these guesses reversed:", oneLine(independent)),
-		section("None of its calls meets these guesses:", oneLine(unmet)),
+		section("It passes with each of these guesses reversed:", inRows("", independent)),
+		section("None of its calls meets these guesses:", inRows("", unmet)),
 	)
 }

@@ -32,11 +32,10 @@ func TestAHangIsDiagnosed(t *testing.T) {
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
-			calls := newTraffic(nil)
+			tally := newTally(time.Now())
 			for range test.times {
-				calls.add(test.call)
+				tally.add(test.call, time.Now())
 			}
-			tally := calls.end()
 			got := diagnose(&tally, tally.lastCall.Add(test.silence), symptoms{})
 			if !strings.Contains(got, test.want) {
 				t.Errorf("got %q, want %q", got, test.want)
@@ -71,9 +70,8 @@ func TestWhenARunIsGivenUp(t *testing.T) {
 }
 
 func TestAConnectorThatThrowsIsNotSaidToSleep(t *testing.T) {
-	calls := newTraffic(nil)
-	calls.add(queue.Entry{Call: queue.Call{Op: queue.OpPoll, Wire: &queue.Wire{Method: "POST"}}})
-	tally := calls.end()
+	tally := newTally(time.Now())
+	tally.add(queue.Entry{Call: queue.Call{Op: queue.OpPoll, Wire: &queue.Wire{Method: "POST"}}}, time.Now())
 	cases := map[time.Duration]string{time.Second: "failing and trying again", -time.Second: "sleeping"}
 	for printedAfter, want := range cases {
 		s := symptoms{output: []string{"KeyError: 'items'"}, printedAt: tally.lastCall.Add(printedAfter)}
@@ -85,9 +83,9 @@ func TestAConnectorThatThrowsIsNotSaidToSleep(t *testing.T) {
 
 func TestNoTimeCountsWhileAPersonHoldsACall(t *testing.T) {
 	a := &app.App{Debugger: faults.New()}
-	r := &run{server: &server{app: a}, traffic: newTraffic(nil), started: time.Now().Add(-time.Hour)}
+	r := &run{server: &server{app: a}, tally: newTally(time.Now()), started: time.Now().Add(-time.Hour)}
 	r.spec = runSpec{timeLimit: time.Minute, onProgress: func(*tally, string) {}}
-	limit := func() ending { return r.limitPassed(&r.traffic.tally, time.Now()) }
+	limit := func() ending { return r.limitPassed(&r.tally, time.Now()) }
 	if r.reportProgress(time.Hour) || limit() != outOfTime {
 		t.Fatal("an hour with nothing held did not pass the limit")
 	}

@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -39,10 +40,9 @@ type trace struct {
 	runs []*playedRun
 	// truths has one for each round up to the present one.
 	truths []*truth
-	// needs is how many runs the connector takes to index a repository from nothing, and lag how many more it may take.
-	needs, lag int
-	timeLimit  time.Duration
-	usesSDK    bool
+	// needs is how many runs the connector takes to index a repository from nothing.
+	needs   int
+	options Options
 	// findings are the doctor's. They are taken after the last step.
 	findings []doctor.Finding
 	// displayID gives an id as its author knows it, and the same in every test.
@@ -61,7 +61,7 @@ type playedRun struct {
 
 	firstCall          uint64
 	startedAt, endedAt time.Time
-	// hit holds the items whose calls the fault spoiled, and firstHit the first such call.
+	// hit holds the items whose calls the fault hit, and firstHit the first such call.
 	hit      map[queue.ItemKey]bool
 	firstHit uint64
 	removals []removal
@@ -97,6 +97,8 @@ type truth struct {
 // known reports whether anything but the connector itself says what the index should hold.
 func (t *truth) known() bool { return t.files != nil || t.listing != nil }
 
+func (t *trace) now() *truth { return t.truths[len(t.truths)-1] }
+
 func (t *trace) last() *playedRun { return t.runs[len(t.runs)-1] }
 
 // beforeLast returns the index as the last run found it.
@@ -107,13 +109,37 @@ func (t *trace) beforeLast() index {
 	return t.runs[len(t.runs)-2].index
 }
 
+// hazards returns those that the built-in folder had in the rounds that were played.
+func (t *trace) hazards() (hazards []repo.Hazard) {
+	for _, c := range t.changes() {
+		if c.Hazard != "" {
+			hazards = append(hazards, c.Hazard)
+		}
+	}
+	return sortedSet(hazards)
+}
+
+// roundChange is a change with its place in a history.
+type roundChange struct {
+	round int
+	repo.Change
+}
+
+// changes returns those that did something to the built-in folder.
+func (t *trace) changes() (changes []roundChange) {
+	for round, truth := range t.truths {
+		for _, c := range cmp.Or(truth.files, &fileTruth{}).changes {
+			changes = append(changes, roundChange{round, c.Change})
+		}
+	}
+	return changes
+}
+
 // touched reports whether the run's fault can have harmed an item. One that ends a run, or that is not tied to items,
 // can have harmed any.
 func (r *playedRun) touched(item queue.ItemKey) bool {
 	return r.fault != nil && (!r.endedWell() || len(r.hit) == 0 || item.ID == "" || r.hit[item])
 }
-
-func (r *playedRun) endedWell() bool { return r.ending == exited && r.exit.Status == 0 }
 
 // problem says how a run did not end well.
 func (r *playedRun) problem(timeLimit time.Duration) string {

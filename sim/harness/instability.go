@@ -60,7 +60,7 @@ func (u *instability) isUnexamined(differences []difference, displayID func(stri
 }
 
 // examineInstability builds a second reference, and exempts what differs from the first.
-func (s *session) examineInstability(ctx context.Context, occasion []difference) error {
+func (s *session) examineInstability(ctx context.Context, differences []difference) error {
 	first := s.truths[s.round]
 	// A time in whole seconds would be the same in two runs within one second.
 	s.onLongWait()
@@ -80,7 +80,7 @@ func (s *session) examineInstability(ctx context.Context, occasion []difference)
 	u := s.instability
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	for _, d := range occasion {
+	for _, d := range differences {
 		for _, f := range d.Fields {
 			u.examined[itemField{s.displayID(d.ID), f.Name}] = true
 		}

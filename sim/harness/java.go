@@ -102,10 +102,12 @@ func (t *tester) archiveClasses(ctx context.Context) error {
 	}
 	archive := filepath.Join(t.workspace.Dir, "classes.jsa")
 	java.archiveOption = "-XX:ArchiveClassesAtExit=" + archive
-	run, err := t.runOnceFromNothing(ctx)
-	java.archiveOption = ""
-	if _, missing := os.Stat(archive); err == nil && missing == nil && run.endedWell() {
-		java.archiveOption = "-XX:SharedArchiveFile=" + archive
-	}
-	return err
+	return t.inFirstRound(ctx, func(b *branch) error {
+		run, err := b.run(ctx, nil)
+		java.archiveOption = ""
+		if _, missing := os.Stat(archive); err == nil && missing == nil && run.endedWell() {
+			java.archiveOption = "-XX:SharedArchiveFile=" + archive
+		}
+		return err
+	})
 }

@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"net/http"
 	"reflect"
@@ -18,7 +19,23 @@ import (
 // seedPlan is what one seed tries.
 type seedPlan struct {
 	hazards []repo.Hazard
-	trials  []trial
+	faults  []plannedFault
+}
+
+// names lists the hazards, and then the kinds of fault.
+func (plan *seedPlan) names() []string {
+	var faults []string
+	for _, t := range plan.faults {
+		faults = append(faults, t.kind.String())
+	}
+	return append(namesOf(plan.hazards), sortedSet(faults)...)
+}
+
+func namesOf[T any](values []T) (names []string) {
+	for _, value := range values {
+		names = append(names, fmt.Sprint(value))
+	}
+	return names
 }
 
 // longLife names the hazard in which the connector runs again and again with nothing to do, so that one seed writes an
@@ -31,8 +48,8 @@ const (
 // longLifeRuns holds the further runs in each round.
 var longLifeRuns = map[int]int{0: 1, 2: 6}
 
-// trial is a fault that has no call yet. It is aimed once the round has been played without it.
-type trial struct {
+// plannedFault is a fault that has no call yet. It gets one once the round has been played without it.
+type plannedFault struct {
 	kind faults.Kind
 	// round is the one that it prefers. It waits for a later one if the connector makes no such call.
 	round  int
@@ -41,7 +58,7 @@ type trial struct {
 	among  selection
 	status int  // of a refusal
 	late   bool // a failed operation is unfinished at first
-	then   sequel
+	then   afterFault
 }
 
 // role is what a call is for. Each lists the kinds of call that can play it, the best first.
@@ -94,12 +111,12 @@ const (
 	wholeRepository
 )
 
-// sequel says what follows the run with the fault.
-type sequel uint8
+// afterFault says what follows the run with the fault.
+type afterFault uint8
 
 const (
-	recovery    sequel = iota
-	changeFirst        // the next round's changes, and then the recovery
+	recovery    afterFault = iota
+	changeFirst            // the next round's changes, and then the recovery
 	faultOnceMore
 )
 
@@ -120,103 +137,103 @@ var faultsOfAnyCall = []faults.Kind{refusal, outage, drop, killBefore, killAfter
 
 func hazards(names ...repo.Hazard) []repo.Hazard { return names }
 
-// plans costs 7 runs for each seed, less one with an idle round, and 2 for each trial. It must stay within 250.
+// plans costs 7 runs for each seed, less one with an idle round, and 2 for each fault. It must stay within 250.
 var plans = []seedPlan{
-	{hazards(repo.Subfolders, repo.Shrunk, repo.Mode), []trial{
+	{hazards(repo.Subfolders, repo.Shrunk, repo.Mode), []plannedFault{
 		{kind: refusal, round: 1, role: announces, at: middle, among: alreadyIndexed, status: 429},
 		{kind: killBefore, round: 1, role: writes, at: middle},
 		{kind: faults.Unreadable, round: 2, among: keptFile},
 	}},
-	{hazards(repo.Symbols, repo.Undone, repo.SameSize, repo.FolderRemoved), []trial{
+	{hazards(repo.Symbols, repo.Undone, repo.SameSize, repo.FolderRemoved), []plannedFault{
 		{kind: killAfter, round: 1, role: writes, at: last, then: changeFirst},
 		{kind: refusal, round: 2, role: writes, at: first, among: alreadyIndexed, status: 429},
 		{kind: outage, round: 3, role: announces, at: last, among: alreadyIndexed},
 	}},
-	{hazards(repo.Large, repo.Emptied, repo.Restored), []trial{
+	{hazards(repo.Large, repo.Emptied, repo.Restored), []plannedFault{
 		{kind: outage, round: 1, role: writes, at: middle, among: alreadyIndexed},
 		{kind: killBefore, round: 2, role: announces, at: middle, then: changeFirst},
 		{kind: failedOp, round: 3, role: writes, at: last},
 	}},
-	{hazards(repo.FolderMoved, repo.CaseTwins, repo.Accents), []trial{
+	{hazards(repo.FolderMoved, repo.CaseTwins, repo.Accents), []plannedFault{
 		{kind: faults.Unreadable, round: 1, among: aFolder},
 		{kind: drop, round: 2, role: deletes},
 		{kind: refusal, round: 3, role: deletes, at: last, status: 429},
 	}},
-	{hazards(repo.Many), []trial{
+	{hazards(repo.Many), []plannedFault{
 		{kind: killBefore, round: 1, role: announces, at: last, then: changeFirst},
 		{kind: outage, round: 2, role: reads, at: last},
 	}},
-	{hazards(repo.EmptyFile, repo.NotUTF8, repo.Swapped, repo.WriteOnly), []trial{
+	{hazards(repo.EmptyFile, repo.NotUTF8, repo.Swapped, repo.WriteOnly), []plannedFault{
 		{kind: faults.Unreadable, round: 1, among: editedFile},
 		{kind: outage, round: 2, role: deletes, at: first},
 		{kind: faults.Processing, round: 3, role: writes, at: middle},
 	}},
-	{hazards(repo.SimilarNames, repo.UnicodeText, repo.IdleRound), []trial{
+	{hazards(repo.SimilarNames, repo.UnicodeText, repo.IdleRound), []plannedFault{
 		{kind: outage, round: 1, role: writes, at: every},
 		{kind: killAfter, round: 1, role: deletes, at: first},
 		{kind: refusal, round: 3, role: writes, at: last, status: 500},
 	}},
-	{hazards(repo.SameContent, repo.UpperCase, repo.OnlyDeletions), []trial{
+	{hazards(repo.SameContent, repo.UpperCase, repo.OnlyDeletions), []plannedFault{
 		{kind: killBefore, round: 0, role: writes, at: middle},
 		{kind: killAfter, round: 1, role: announces, at: middle, then: changeFirst},
 		{kind: killBefore, round: 2, role: deletes, at: last},
 	}},
-	{hazards(repo.DeepPath, repo.FolderMode), []trial{
+	{hazards(repo.DeepPath, repo.FolderMode), []plannedFault{
 		{kind: midRun, round: 0, role: writes, at: last},
 		{kind: drop, round: 1, role: writes, at: first},
 		{kind: faults.SlowSweep, round: 2, role: sweeps},
 	}},
-	{hazards(repo.OneTimestamp), []trial{
+	{hazards(repo.OneTimestamp), []plannedFault{
 		{kind: failedOp, round: 1, role: deletes},
 		{kind: killBefore, round: 3, role: writes, at: middle, among: newItem},
 	}},
-	{hazards(repo.Large, repo.Mode), []trial{
+	{hazards(repo.Large, repo.Mode), []plannedFault{
 		{kind: refusal, round: 0, role: others, at: last, status: 503},
 		{kind: refusal, round: 2, role: announces, at: first, among: alreadyIndexed, status: 503},
 		{kind: midRun, round: 2, role: announces, at: middle},
 	}},
-	{hazards(repo.Undone, repo.Links), []trial{
+	{hazards(repo.Undone, repo.Links), []plannedFault{
 		{kind: outage, round: 0, role: writes, at: last},
 		{kind: drop, round: 1, role: writes, among: editedNext, then: changeFirst},
 		{kind: killAfter, round: 2, role: reads},
 	}},
-	{hazards(repo.Shrunk, repo.Subfolders, repo.FutureTime), []trial{
+	{hazards(repo.Shrunk, repo.Subfolders, repo.FutureTime), []plannedFault{
 		{kind: outage, round: 1, role: sweeps, at: every, then: changeFirst},
 		{kind: drop, round: 2, role: reads},
 	}},
-	{hazards(repo.Restored), []trial{
+	{hazards(repo.Restored), []plannedFault{
 		{kind: killAfter, round: 1, role: sweeps, at: last, then: changeFirst},
 		{kind: failedOp, round: 2, role: writes, at: first, among: alreadyIndexed, late: true},
 	}},
-	{hazards(repo.FolderRemoved, repo.IdleRound), []trial{
+	{hazards(repo.FolderRemoved, repo.IdleRound), []plannedFault{
 		{kind: refusal, round: 1, role: sweeps, status: 502},
 		{kind: outage, round: 2, role: allCalls, at: every},
 	}},
-	{hazards(repo.SameSize), []trial{
+	{hazards(repo.SameSize), []plannedFault{
 		{kind: outage, round: 1, role: writes, among: deletedNext, then: changeFirst},
 		{kind: drop, round: 2, role: announces, at: last},
 	}},
-	{hazards(repo.Symbols), []trial{
+	{hazards(repo.Symbols), []plannedFault{
 		{kind: killBefore, round: 1, role: sweeps, then: changeFirst},
 		{kind: refusal, round: 2, role: reads, status: 500},
 	}},
-	{hazards(repo.Swapped, repo.IdleRound, repo.Large), []trial{
+	{hazards(repo.Swapped, repo.IdleRound, repo.Large), []plannedFault{
 		{kind: killBefore, round: 1, role: reads, at: last},
 		{kind: outage, round: 0, role: others, at: every},
 	}},
-	{hazards(repo.Emptied, repo.IdleRound), []trial{
+	{hazards(repo.Emptied, repo.IdleRound), []plannedFault{
 		{kind: outage, round: 1, role: announces, at: every},
 		{kind: drop, round: 3, role: others},
 	}},
-	{hazards(repo.FolderMoved, repo.IdleRound), []trial{
+	{hazards(repo.FolderMoved, repo.IdleRound), []plannedFault{
 		{kind: faults.Unreadable, round: 1, among: wholeRepository},
 		{kind: killBefore, round: 2, role: others},
 	}},
 }
 
-// requestTrials are aimed at each kind of request to a repository's server. An outage comes first, since a connector
+// requestFaults are tried on each kind of request to a repository's server. An outage comes first, since a connector
 // that retries hides a single refusal.
-var requestTrials = []trial{
+var requestFaults = []plannedFault{
 	{kind: faults.RepoOutage, status: 503},
 	{kind: faults.RepoCut},
 	{kind: faults.RepoRefusal, status: 429},
@@ -228,20 +245,13 @@ var requestTrials = []trial{
 
 // Hazards lists the names that With and Without take: those of the repository, and the kinds of fault.
 func Hazards() []string {
-	var names []string
-	for _, h := range repo.Hazards() {
-		names = append(names, string(h))
-	}
 	kinds := []faults.Kind{faults.LostState, faults.Upgrade, faults.BatchOrder}
-	for _, plan := range append(slices.Clip(plans), seedPlan{trials: requestTrials}) {
-		for _, t := range plan.trials {
+	for _, plan := range append(slices.Clip(plans), seedPlan{faults: requestFaults}) {
+		for _, t := range plan.faults {
 			kinds = append(kinds, t.kind)
 		}
 	}
-	for _, kind := range sortedSet(kinds) {
-		names = append(names, kind.String())
-	}
-	return append(names, changeAfterFault, longLife)
+	return slices.Concat(namesOf(repo.Hazards()), namesOf(sortedSet(kinds)), []string{changeAfterFault, longLife})
 }
 
 // OptionalHazards lists those that a sound connector may fairly ignore, and that only With turns on.
@@ -249,48 +259,48 @@ func OptionalHazards() []string {
 	return []string{string(repo.SameMtime), faults.LostState.String()}
 }
 
-// planOf returns what a seed tries, less the hazards that are off. Past the table, seeds go through its trials again
+// planOf returns what a seed tries, less the hazards that are off. Past the table, seeds go through its faults again
 // with other targets, and draw their hazards.
 func planOf(seed int, isOn func(hazard string) bool) seedPlan {
 	lap := (seed - 1) / len(plans)
 	row := plans[(seed-1)%len(plans)]
-	plan := seedPlan{slices.Clone(row.hazards), slices.Clone(row.trials)}
+	plan := seedPlan{slices.Clone(row.hazards), slices.Clone(row.faults)}
 	if lap > 0 {
 		plan.vary(seed, lap)
 	}
 	if seed%4 == 1 {
 		plan.hazards = append(plan.hazards, repo.SameMtime)
-		plan.trials = append(plan.trials, trial{kind: faults.LostState, round: 1 + seed/4%3})
-		plan.trials = append(plan.trials, trial{kind: faults.Upgrade, round: 0})
+		plan.faults = append(plan.faults, plannedFault{kind: faults.LostState, round: 1 + seed/4%3})
+		plan.faults = append(plan.faults, plannedFault{kind: faults.Upgrade, round: 0})
 	}
-	for i, t := range plan.trials {
+	for i, t := range plan.faults {
 		if t.kind == faults.Unreadable && !isOn(t.kind.String()) { // its runs go to what any repository can have
-			plan.trials[i] = trial{kind: midRun, round: t.round, role: writes, at: last}
+			plan.faults[i] = plannedFault{kind: midRun, round: t.round, role: writes, at: last}
 		}
 	}
 	if seed%4 == 2 { // this costs runs only for a connector that sends batches
-		plan.trials = append(plan.trials, trial{kind: faults.BatchOrder, round: (1 + seed/4) % DefaultRounds})
+		plan.faults = append(plan.faults, plannedFault{kind: faults.BatchOrder, round: (1 + seed/4) % DefaultRounds})
 	}
 	plan.hazards = slices.DeleteFunc(plan.hazards, func(h repo.Hazard) bool { return !isOn(string(h)) })
-	plan.trials = slices.DeleteFunc(plan.trials, func(t trial) bool { return !isOn(t.kind.String()) })
-	for i, t := range plan.trials {
+	plan.faults = slices.DeleteFunc(plan.faults, func(t plannedFault) bool { return !isOn(t.kind.String()) })
+	for i, t := range plan.faults {
 		if t.then == changeFirst && !isOn(changeAfterFault) {
-			plan.trials[i].then = recovery
+			plan.faults[i].then = recovery
 		}
 	}
 	return plan
 }
 
-// vary gives the plan other hazards and targets, and one more trial for the calls that the table has few for.
+// vary gives the plan other hazards and targets, and one more fault for the calls that the table has few for.
 func (plan *seedPlan) vary(seed, lap int) {
 	plan.hazards = repo.Hazards()
 	random := rand.New(rand.NewPCG(uint64(seed), 1))
 	random.Shuffle(len(plan.hazards), reflect.Swapper(plan.hazards))
 	plan.hazards = plan.hazards[:3]
 	kind := faultsOfAnyCall[seed%len(faultsOfAnyCall)]
-	plan.trials = append(plan.trials, trial{kind: kind, role: others, status: http.StatusServiceUnavailable})
-	for i := range plan.trials {
-		t := &plan.trials[i]
+	plan.faults = append(plan.faults, plannedFault{kind: kind, role: others, status: http.StatusServiceUnavailable})
+	for i := range plan.faults {
+		t := &plan.faults[i]
 		t.round = random.IntN(DefaultRounds)
 		if t.then == recovery && t.kind != midRun && random.IntN(4) == 0 {
 			t.then = faultOnceMore

@@ -5,12 +5,13 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 )
 
-// rehearsalOf makes up a round in which a connector makes these kinds of call, for three items where a call names one.
-func rehearsalOf(kinds []callKind) rehearsal {
+// roundWith makes up a round in which a connector makes these kinds of call, for three items where a call names one.
+func roundWith(kinds []callKind) faultFreeRound {
 	run := &playedRun{}
-	run.tally = newTraffic(nil).tally
+	run.tally = newTally(time.Now())
 	for _, kind := range kinds {
 		for n := range 3 {
 			key := callKey{kind: kind}
@@ -21,7 +22,7 @@ func rehearsalOf(kinds []callKind) rehearsal {
 			run.tally.byKind[kind]++
 		}
 	}
-	return rehearsal{run: run, lastChance: true, displayID: func(id string) string { return id }}
+	return faultFreeRound{run: run, lastChance: true, displayID: func(id string) string { return id }}
 }
 
 func TestTheSeedsCoverEveryPair(t *testing.T) {
@@ -43,12 +44,12 @@ func TestTheSeedsCoverEveryPair(t *testing.T) {
 		t.Run(test.name, func(t *testing.T) {
 			left := possiblePairs(test.kinds)
 			for seed := 1; seed <= test.seeds; seed++ {
-				for _, trial := range planOf(seed, func(string) bool { return true }).trials {
-					f, isService := rehearsalOf(test.kinds).aim(trial, seed).(serviceFault)
+				for _, planned := range planOf(seed, func(string) bool { return true }).faults {
+					f, isService := roundWith(test.kinds).faultFor(planned, seed).(serviceFault)
 					if isService && f.call != everyCall && !slices.Contains(test.kinds, f.call) {
 						t.Errorf("seed %d aims at %s, which the connector does not call", seed, f.call)
 					}
-					left = slices.DeleteFunc(left, func(p pair) bool { return p == pair{f.faultKind, f.call} })
+					left = slices.DeleteFunc(left, func(p Pair) bool { return p == Pair{f.faultKind.String(), f.call} })
 				}
 			}
 			if len(left) > 0 {
@@ -59,21 +60,21 @@ func TestTheSeedsCoverEveryPair(t *testing.T) {
 }
 
 func TestTheDefaultSeedsVaryTheirTargets(t *testing.T) {
-	var trials []trial
+	var planned []plannedFault
 	for _, plan := range plans {
-		trials = append(trials, plan.trials...)
+		planned = append(planned, plan.faults...)
 	}
-	wanted := map[string]func(trial) bool{
-		"a kill in the very first run":    func(t trial) bool { return t.round == 0 && t.kind == killBefore },
-		"an outage in the very first run": func(t trial) bool { return t.round == 0 && t.kind == outage },
-		"the first write":                 func(t trial) bool { return t.role == writes && t.at == first },
-		"a write in the middle":           func(t trial) bool { return t.role == writes && t.at == middle },
-		"the last write":                  func(t trial) bool { return t.role == writes && t.at == last },
-		"an item that is edited next":     func(t trial) bool { return t.among == editedNext && t.then == changeFirst },
-		"an item that is deleted next":    func(t trial) bool { return t.among == deletedNext && t.then == changeFirst },
+	wanted := map[string]func(plannedFault) bool{
+		"a kill in the very first run":    func(t plannedFault) bool { return t.round == 0 && t.kind == killBefore },
+		"an outage in the very first run": func(t plannedFault) bool { return t.round == 0 && t.kind == outage },
+		"the first write":                 func(t plannedFault) bool { return t.role == writes && t.at == first },
+		"a write in the middle":           func(t plannedFault) bool { return t.role == writes && t.at == middle },
+		"the last write":                  func(t plannedFault) bool { return t.role == writes && t.at == last },
+		"an item that is edited next":     func(t plannedFault) bool { return t.among == editedNext && t.then == changeFirst },
+		"an item that is deleted next":    func(t plannedFault) bool { return t.among == deletedNext && t.then == changeFirst },
 	}
 	for name, is := range wanted {
-		if !slices.ContainsFunc(trials, is) {
+		if !slices.ContainsFunc(planned, is) {
 			t.Errorf("no default seed aims at %s", name)
 		}
 	}

@@ -153,26 +153,6 @@ func (c *Connector) noteSeed(seed SeedStatus) {
 	})
 }
 
-// tell lets whoever watches the test know how far a seed has come.
-func (s *seedTest) tell(state SeedState) {
-	if s.onSeed == nil {
-		return
-	}
-	plan := planOf(s.seed, s.isOn)
-	var faults, hazards []string
-	for _, t := range plan.trials {
-		faults = append(faults, t.kind.String())
-	}
-	for _, h := range plan.hazards {
-		hazards = append(hazards, string(h))
-	}
-	hazards = append(hazards, sortedSet(faults)...)
-	if state == SeedPassed { // a planned fault may have found no call
-		hazards = slices.DeleteFunc(hazards, func(h string) bool { return !slices.Contains(s.seen.hazards, h) })
-	}
-	s.onSeed(SeedStatus{Seed: s.seed, State: state, Hazards: hazards})
-}
-
 // replayThenTest gives the verdict first, and only then plays a story that still fails once more, to hold it.
 func (c *Connector) replayThenTest(ctx context.Context) error {
 	c.update(func(s *Status) { s.Test = TestStatus{} })
@@ -188,7 +168,7 @@ func (c *Connector) replayThenTest(ctx context.Context) error {
 	}
 	report := TestReport{Seeds: 1, FirstSeed: st.history.seed, Rounds: c.tester.options.Rounds}
 	report.Failures = []Failure{c.tester.failureOf(st.failure, true)}
-	report.cases = []seedCase{{seed: st.history.seed}}
+	report.seeds = []*seedResult{{number: st.history.seed}}
 	c.update(func(s *Status) { s.Test.Report = &report })
 	if st.failure.violation.check == RemovedWhileLive {
 		_, err = c.play(ctx, Showing)
@@ -220,7 +200,7 @@ func (c *Connector) play(ctx context.Context, purpose StoryVerdict) (StoryVerdic
 	if err != nil {
 		return Stopped, err
 	}
-	result, err := b.playToEnd(ctx, st.history)
+	result, err := b.playToEnd(ctx)
 	verdict := Passed
 	switch {
 	case err != nil:
@@ -252,17 +232,13 @@ func (c *Connector) newStoryBranch(ctx context.Context, purpose StoryVerdict) (*
 	if err := c.endStory(); err != nil {
 		return nil, err
 	}
-	s, err := c.tester.newSession(ctx, st.history, c.tester.paced, func() {})
+	b, err := c.tester.begin(ctx, st.history, c.tester.paced)
 	if err != nil {
 		return nil, err
 	}
-	b, err := s.newBranch(ctx)
-	if err != nil {
-		return nil, errors.Join(err, s.close())
-	}
 	st.branch = b
-	b.app.Folder = &repo.Folder{Path: s.repositoryDir()}
-	for _, mistake := range s.options.IgnoredFindings {
+	b.app.Folder = &repo.Folder{Path: b.repositoryDir()}
+	for _, mistake := range b.options.IgnoredFindings {
 		b.app.Doctor.Ignore(mistake, true)
 	}
 	if last != nil {
@@ -443,7 +419,7 @@ func (w *storyWatcher) documents(d difference, indexed *indexedItem, t *truth) (
 	case want != nil:
 		return want, got
 	case d.Kind == diff.Extra:
-		return notInRepository, indexedLines(indexed)
+		return []string{"(not there)"}, indexedLines(indexed)
 	case d.against == theFiles:
 		if i := slices.IndexFunc(t.files.files, func(f trueFile) bool { return f.number == d.file }); i >= 0 {
 			// A file that cannot be read shows as one with no text.

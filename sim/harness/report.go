@@ -2,11 +2,14 @@ package harness
 
 import (
 	"cmp"
+	"encoding/xml"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/jstemmer/go-junit-report/v2/junit"
 
 	"github.com/indexq/indexq/engine/faults"
 	"github.com/indexq/indexq/engine/text"
@@ -38,50 +41,34 @@ type TestReport struct {
 	Runs     int           `json:"-"`
 	Duration time.Duration `json:"-"`
 
-	cases []seedCase
+	seeds []*seedResult
 }
 
-// Pair is a kind of fault at a kind of call.
+// Pair is a kind of fault at a kind of call: the unit in which a verdict says what it covered.
 type Pair struct {
-	Fault string `json:"fault"`
-	Call  string `json:"call"`
+	Fault string   `json:"fault"`
+	Call  callKind `json:"call"`
 }
 
-// seedCase is a seed as JUnit wants it.
-type seedCase struct {
-	seed     int
-	duration time.Duration
-}
-
-func (t *tester) summarize(seeds []*seedTest) (TestReport, evidence) {
-	report := TestReport{
-		Seeds:      len(seeds),
-		Failures:   []Failure{},
-		FirstSeed:  t.options.FirstSeed,
-		Rounds:     t.options.Rounds,
-		Hazards:    []string{},
-		NotMet:     map[string]string{},
-		Covered:    []Pair{},
-		NotCovered: []Pair{},
-	}
-	var all evidence
+func (t *tester) summarize(seeds []*seedResult) (TestReport, evidence) {
+	report := TestReport{Seeds: len(seeds), FirstSeed: t.options.FirstSeed, Rounds: t.options.Rounds, seeds: seeds}
+	all := newEvidence()
 	for _, s := range seeds {
 		all.add(s.seen)
-		report.cases = append(report.cases, seedCase{s.seed, s.seen.duration})
 	}
+	report.NotMet = map[string]string{}
 	for _, h := range Hazards() {
-		if slices.Contains(all.hazards, h) {
+		if all.hazards[h] {
 			report.Hazards = append(report.Hazards, h)
 		} else {
 			report.NotMet[h] = cmp.Or(t.off[h], "no seed had the rounds or the calls for it")
 		}
 	}
-	for _, p := range possiblePairs(sortedSet(all.kinds)) {
-		exported := Pair{Fault: p.fault.String(), Call: string(p.call)}
-		if slices.Contains(all.covered, p) {
-			report.Covered = append(report.Covered, exported)
-		} else if t.isOn(exported.Fault) {
-			report.NotCovered = append(report.NotCovered, exported)
+	for _, p := range possiblePairs(slices.Sorted(maps.Keys(all.kinds))) {
+		if all.covered[p] {
+			report.Covered = append(report.Covered, p)
+		} else if t.isOn(p.Fault) {
+			report.NotCovered = append(report.NotCovered, p)
 		}
 	}
 	report.NotSeen = slices.Concat(all.notSeen(), t.notCompared(all))
@@ -90,7 +77,7 @@ func (t *tester) summarize(seeds []*seedTest) (TestReport, evidence) {
 }
 
 // possiblePairs returns every pair that fits a connector that makes these kinds of call.
-func possiblePairs(calls []callKind) (pairs []pair) {
+func possiblePairs(calls []callKind) (pairs []Pair) {
 	if len(calls) == 0 {
 		return nil
 	}
@@ -98,20 +85,11 @@ func possiblePairs(calls []callKind) (pairs []pair) {
 	for _, kind := range slices.Concat(faultsOfAnyCall, ofSomeCalls) {
 		for _, call := range append(slices.Clip(calls), everyCall) {
 			if fits(kind, call) {
-				pairs = append(pairs, pair{kind, call})
+				pairs = append(pairs, Pair{kind.String(), call})
 			}
 		}
 	}
 	return pairs
-}
-
-func (t *tester) untested(reason string) Failure {
-	none := []string{}
-	return Failure{
-		Seed: t.options.FirstSeed, Check: Untested, Message: "Nothing could be judged: " + reason + ".",
-		Items: none, Schedule: none, Hazards: none, Story: none, Details: none, Output: none,
-		Repeat: t.repeatCommand(t.options.FirstSeed),
-	}
 }
 
 // Lines writes the report for a reader.
@@ -171,18 +149,11 @@ func section(heading string, lines []string) []string {
 	return indented
 }
 
-func oneLine(words []string) []string {
-	if len(words) == 0 {
-		return nil
-	}
-	return []string{strings.Join(words, ", ")}
-}
-
 // pairLines gives each kind of fault one line. The pairs of one kind are next to each other.
 func pairLines(pairs []Pair) (lines []string) {
 	for i, p := range pairs {
 		if i > 0 && pairs[i-1].Fault == p.Fault {
-			lines[len(lines)-1] += ", " + p.Call
+			lines[len(lines)-1] += ", " + string(p.Call)
 		} else {
 			lines = append(lines, fmt.Sprintf("%-17s %s", p.Fault, p.Call))
 		}
@@ -218,4 +189,26 @@ func (f Failure) lines() []string {
 		lines = append(lines, "Step through it: "+shellWord(f.program)+" open "+shellWord(f.Record))
 	}
 	return lines
+}
+
+// JUnit returns the report as JUnit XML, with a test case for each seed. If there is no verdict, pass the reason.
+func (r TestReport) JUnit(noVerdict error) ([]byte, error) {
+	seconds := func(d time.Duration) string { return fmt.Sprintf("%.3f", d.Seconds()) }
+	suite := junit.Testsuite{Name: "indexq test", Time: seconds(r.Duration)}
+	if noVerdict != nil {
+		result := &junit.Result{Type: "no verdict", Message: text.Safe(noVerdict.Error())}
+		suite.AddTestcase(junit.Testcase{Classname: "indexq", Name: "test", Time: suite.Time, Error: result})
+		r.seeds = nil
+	}
+	for i, s := range r.seeds {
+		c := junit.Testcase{Classname: "indexq", Name: fmt.Sprint("seed ", s.number), Time: seconds(s.duration)}
+		if r.OK {
+			suite.SystemOut = &junit.Output{Data: strings.Join(r.Lines(), "\n")}
+		} else if f := r.Failures[0]; i == len(r.seeds)-1 {
+			c.Failure = &junit.Result{Type: f.Check.String(), Message: f.Message, Data: strings.Join(r.Lines(), "\n")}
+		}
+		suite.AddTestcase(c)
+	}
+	encoded, err := xml.MarshalIndent(junit.Testsuites{Suites: []junit.Testsuite{suite}}, "", "  ")
+	return fmt.Appendf(nil, "%s%s\n", xml.Header, encoded), err
 }

@@ -31,15 +31,15 @@ type repoServer struct {
 	// url is the proxy's, for the connector. directURL has no faults, and is for the user's other commands.
 	url, directURL string
 	process        *process.Process
-	output         tail
+	output         output
 	proxy          *http.Server
 	transport      *http.Transport
 
 	mu       sync.Mutex
 	requests []request // of the run under way
 	seen     map[request]int
-	// intercept may be nil. It may wait, and says how a request is to be spoiled.
-	intercept func(request) spoiler
+	// intercept may be nil. It may wait, and says how a request is to fail.
+	intercept func(request) failingHandler
 }
 
 // request is one request to the repository. The query is left out, since it may hold a time or a token.
@@ -56,8 +56,8 @@ func (r request) String() string {
 	return fmt.Sprintf("request number %d for %s %s to the repository", r.before+1, r.method, text.Safe(r.path))
 }
 
-// spoiler answers a request in place of the repository, which forward reaches. Nil lets the request pass.
-type spoiler func(w http.ResponseWriter, r *http.Request, forward httputil.ReverseProxy)
+// failingHandler answers a request in place of the repository, which forward reaches. Nil lets the request pass.
+type failingHandler func(w http.ResponseWriter, r *http.Request, forward httputil.ReverseProxy)
 
 // lastPort lies below the ports that systems hand out by themselves, so no listener of ours takes one between its
 // choice and the start of the user's server.
@@ -76,25 +76,25 @@ func freePort() (int, error) {
 }
 
 // startRepoServer returns once the server takes connections.
-func startRepoServer(ctx context.Context, sh shell, line string) (*repoServer, error) {
+func startRepoServer(ctx context.Context, session *session) (*repoServer, error) {
 	port, err := freePort()
 	if err != nil {
 		return nil, err
 	}
 	target := &url.URL{Scheme: "http", Host: fmt.Sprint("127.0.0.1:", port)}
 	s := &repoServer{directURL: target.String(), transport: &http.Transport{DisableCompression: true}}
-	s.process, err = sh.supervisor.Start(process.Command{
-		Args:   process.Shell(line),
-		Env:    append(sh.env(0), fmt.Sprint("INDEXQ_REPO_PORT=", port)),
+	s.process, err = session.workspace.Supervisor.Start(process.Command{
+		Args:   process.Shell(session.options.RepoServer),
+		Env:    append(session.commandEnv(), fmt.Sprint("INDEXQ_REPO_PORT=", port)),
 		Output: &s.output,
 	})
 	if err != nil {
 		return nil, fmt.Errorf("--repo-server: %w", err)
 	}
 	var listener net.Listener
-	err = s.awaitPort(ctx, target.Host, sh.timeLimit)
+	err = s.awaitPort(ctx, target.Host, session.options.TimeLimit)
 	if err == nil {
-		listener, err = net.Listen("tcp", "127.0.0.1:0")
+		listener, err = net.Listen("tcp", anyLocalPort)
 	}
 	if err != nil {
 		s.process.Kill()
@@ -154,8 +154,8 @@ func (s *repoServer) handler(target *url.URL) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		req, intercept := s.note(r)
 		if intercept != nil {
-			if spoil := intercept(req); spoil != nil {
-				spoil(w, r, forward)
+			if fail := intercept(req); fail != nil {
+				fail(w, r, forward)
 				return
 			}
 		}
@@ -163,7 +163,7 @@ func (s *repoServer) handler(target *url.URL) http.HandlerFunc {
 	}
 }
 
-func (s *repoServer) note(r *http.Request) (request, func(request) spoiler) {
+func (s *repoServer) note(r *http.Request) (request, func(request) failingHandler) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	first := request{method: r.Method, path: r.URL.EscapedPath()}
@@ -177,7 +177,7 @@ func (s *repoServer) note(r *http.Request) (request, func(request) spoiler) {
 }
 
 // beginRun takes a function that may be nil.
-func (s *repoServer) beginRun(intercept func(request) spoiler) {
+func (s *repoServer) beginRun(intercept func(request) failingHandler) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.requests, s.seen, s.intercept = nil, map[request]int{}, intercept
@@ -190,7 +190,7 @@ func (s *repoServer) endRun() []request {
 	return s.requests
 }
 
-func refuseWith(status int) spoiler {
+func refuseWith(status int) failingHandler {
 	return func(w http.ResponseWriter, _ *http.Request, _ httputil.ReverseProxy) {
 		w.Header().Set("Content-Type", "application/json")
 		w.WriteHeader(status)

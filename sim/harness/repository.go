@@ -3,6 +3,7 @@ package harness
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -15,10 +16,8 @@ import (
 
 // repository is what the connector reads. It only ever goes forward, since the user's may live in a database.
 type repository interface {
-	// change makes the changes of a round, which follows the last one.
-	change(ctx context.Context, round int) error
-	// truth says what the index should hold now. Its reference is left to the caller.
-	truth(ctx context.Context, round int) (*truth, error)
+	// change makes the changes of the next round, and says what the index should then hold, but for the reference.
+	change(ctx context.Context, round int) (*truth, error)
 }
 
 // builtInFolder is the repository that indexq writes itself.
@@ -28,7 +27,7 @@ type builtInFolder struct {
 	files   *fileTruth
 }
 
-func (f *builtInFolder) change(_ context.Context, round int) error {
+func (f *builtInFolder) change(_ context.Context, round int) (*truth, error) {
 	var applied []appliedChange
 	for i, c := range f.changes[round] {
 		now := time.Now()
@@ -38,37 +37,27 @@ func (f *builtInFolder) change(_ context.Context, round int) error {
 		before := f.writer.Tree[c.ID]
 		numbers, err := f.writer.Apply(c, now)
 		if err != nil {
-			return fmt.Errorf("cannot change INDEXQ_REPO, which the connector must only read: %w", err)
+			return nil, fmt.Errorf("cannot change INDEXQ_REPO, which the connector must only read: %w", err)
 		}
 		if len(numbers) > 0 {
 			applied = append(applied, appliedChange{c, numbers, before.Mode})
 		}
 	}
 	f.files = f.files.next(f.writer.Tree, applied)
-	return nil
-}
-
-func (f *builtInFolder) truth(context.Context, int) (*truth, error) {
 	return &truth{files: f.files}, nil
 }
 
 // changedByCommand is the user's repository, which the command given as Change makes.
-type changedByCommand struct {
-	shell shell
-	line  string
-}
+type changedByCommand struct{ session *session }
 
-func (c changedByCommand) change(ctx context.Context, round int) error {
-	return c.shell.run(ctx, "--change", c.line, round, nil)
+func (c changedByCommand) change(ctx context.Context, _ int) (*truth, error) {
+	return &truth{}, c.session.runCommand(ctx, "--change", c.session.options.Change, nil)
 }
-
-func (changedByCommand) truth(context.Context, int) (*truth, error) { return &truth{}, nil }
 
 // listedByCommand adds to a repository's truth what the command given as List prints.
 type listedByCommand struct {
 	repository
-	shell          shell
-	line, idColumn string
+	session *session
 }
 
 // listing is what that command printed.
@@ -88,28 +77,25 @@ const (
 	maxListedIDs    = 500_000
 )
 
-func (l listedByCommand) truth(ctx context.Context, round int) (*truth, error) {
-	t, err := l.repository.truth(ctx, round)
+func (l listedByCommand) change(ctx context.Context, round int) (*truth, error) {
+	t, err := l.repository.change(ctx, round)
 	if err != nil {
 		return nil, err
 	}
-	printed := newBoundedBuffer(maxListingBytes)
-	if err := l.shell.run(ctx, "--list", l.line, round, printed); err != nil {
+	s, printed := l.session, &printedListing{}
+	if err := s.runCommand(ctx, "--list", s.options.List, printed); err != nil {
 		return nil, err
 	}
-	t.listing = &listing{ids: map[string]bool{}, hidden: map[string]bool{}}
-	options := diff.ListingOptions{IDColumn: l.idColumn, MaxEntries: maxListedIDs}
+	options := diff.ListingOptions{IDColumn: s.options.IDColumn, MaxEntries: maxListedIDs}
 	file, err := diff.ReadListing(bytes.NewReader(printed.content), options)
+	t.listing = &listing{ids: map[string]bool{}, hidden: map[string]bool{}, unread: file.Unread}
 	if err == nil {
 		t.listing.entries, err = diff.Collect(file.Entries)
 	}
 	if err != nil {
-		return nil, &CommandError{
-			Message: fmt.Sprintf("--list did not print a listing in round %d of seed %d: %v", round, l.shell.seed, err),
-			Output:  lastLines(printed.content, outputLines),
-		}
+		message := fmt.Sprintf("--list did not print a listing %s: %v", s.when(), err)
+		return nil, &CommandError{Message: message, Output: lastLines(printed.content)}
 	}
-	t.listing.unread = file.Unread
 	for _, entry := range t.listing.entries {
 		t.listing.ids[entry.ID] = true
 		t.listing.ids[cloudsearch.DisplayID(entry.ID)] = true
@@ -129,75 +115,52 @@ type CommandError struct {
 
 func (e *CommandError) Error() string { return e.Message }
 
-// shell runs the user's shell commands for one history.
-type shell struct {
-	supervisor *process.Supervisor
-	seed       int
-	timeLimit  time.Duration
-	env        func(round int) []string
-}
-
-// run runs a line to its end. stdout may be nil.
-func (s shell) run(ctx context.Context, flag, line string, round int, stdout *boundedBuffer) error {
-	var output tail
-	var overflow <-chan struct{}
-	command := process.Command{Args: process.Shell(line), Env: s.env(round), Output: &output}
+// runCommand runs one of the user's shell commands to its end. stdout may be nil.
+func (s *session) runCommand(ctx context.Context, flag, line string, stdout *printedListing) error {
+	timeLimit := errors.New("passed the time limit of " + text.Duration(s.options.TimeLimit))
+	limited, passLimit := context.WithCancelCause(ctx)
+	defer passLimit(nil)
+	defer time.AfterFunc(s.options.TimeLimit, func() { passLimit(timeLimit) }).Stop()
+	var output output
+	command := process.Command{Args: process.Shell(line), Env: s.commandEnv(), Output: &output}
 	if stdout != nil {
-		command.Stdout, overflow = stdout, stdout.overflow
+		command.Stdout, stdout.passLimit = stdout, passLimit
 	}
-	p, err := s.supervisor.Start(command)
+	p, err := s.workspace.Supervisor.Start(command)
 	if err != nil {
 		return fmt.Errorf("%s: %w", flag, err)
 	}
-	var problem string
 	select {
 	case <-p.Done():
-		if p.Wait().Status != 0 {
-			problem = p.Wait().String()
-		}
-	case <-overflow:
-	case <-time.After(s.timeLimit):
-		problem = "passed the time limit of " + text.Duration(s.timeLimit)
-	case <-ctx.Done():
+	case <-limited.Done():
+	}
+	if ctx.Err() != nil {
 		p.Stop()
 		return ctx.Err()
 	}
-	p.Kill()
-	var printed []string
-	switch {
-	case stdout != nil && stdout.overflowed:
-		problem = fmt.Sprintf("printed more than the limit of %d MiB", stdout.limit>>20)
-	case problem == "":
+	exit := p.Kill()
+	problem, printed := exit.String(), output.lines(outputLines)
+	if limited.Err() != nil {
+		problem = context.Cause(limited).Error()
+	} else if exit.Status == 0 {
 		return nil
-	case stdout != nil:
-		printed = lastLines(stdout.content, outputLines)
 	}
-	return &CommandError{
-		Message: fmt.Sprintf("%s %s in round %d of seed %d", flag, problem, round, s.seed),
-		Output:  append(printed, output.lines(outputLines)...),
+	if stdout != nil && len(stdout.content) <= maxListingBytes {
+		printed = append(lastLines(stdout.content), printed...)
 	}
+	return &CommandError{Message: fmt.Sprintf("%s %s %s", flag, problem, s.when()), Output: printed}
 }
 
-// boundedBuffer keeps what a command prints, up to a limit.
-type boundedBuffer struct {
-	content    []byte
-	limit      int
-	overflowed bool
-	overflow   chan struct{} // closed at the limit
+// printedListing keeps what a command prints, up to just over the limit.
+type printedListing struct {
+	content   []byte
+	passLimit context.CancelCauseFunc
 }
 
-func newBoundedBuffer(limit int) *boundedBuffer {
-	return &boundedBuffer{limit: limit, overflow: make(chan struct{})}
-}
-
-func (b *boundedBuffer) Write(p []byte) (int, error) {
-	switch {
-	case b.overflowed:
-	case len(b.content)+len(p) > b.limit:
-		b.overflowed = true
-		close(b.overflow)
-	default:
-		b.content = append(b.content, p...)
+func (l *printedListing) Write(p []byte) (int, error) {
+	l.content = append(l.content, p[:min(len(p), maxListingBytes+1-len(l.content))]...)
+	if len(l.content) > maxListingBytes {
+		l.passLimit(fmt.Errorf("printed more than the limit of %d MiB", maxListingBytes>>20))
 	}
 	return len(p), nil
 }

@@ -1,8 +1,10 @@
 package harness
 
 import (
+	"cmp"
 	"context"
 	"io"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -37,6 +39,8 @@ type runSpec struct {
 	oneCallAtATime bool
 	observe        observer     // may be nil
 	onHint         func(string) // hears the server's first hint; may be nil
+	// reversesBatch, if set, is asked whether a batch of several calls runs from last to first.
+	reversesBatch func() bool
 	// onLongOutage is called, again and again, while the connector waits in an outage. It may be nil.
 	onLongOutage func()
 	// onProgress, if set, says that a person watches. It hears of the run now and then, with a diagnosis if the run
@@ -53,58 +57,56 @@ type runResult struct {
 	diagnosis string   // why it did not end, if it did not
 }
 
-const outputLines = 20
+func (r runResult) endedWell() bool { return r.ending == exited && r.exit.Status == 0 }
+
+// howItEnded completes a sentence about the connector.
+func (r runResult) howItEnded() string {
+	return map[ending]string{
+		exited:      r.exit.String(),
+		killed:      "was killed by the fault",
+		interrupted: "was stopped",
+		outOfTime:   "passed its time limit, and was killed",
+		endless:     "did not end, and was killed",
+		outlasted:   "was still retrying, and was killed",
+	}[r.ending]
+}
+
+// observer hears of each call of a run, one at a time. If it returns a function, the answer is held until the
+// connector's other threads are idle and that function has run.
+type observer func(queue.Entry) (whileHeld func())
 
 // run is a connector at work.
 type run struct {
 	spec    runSpec
 	server  *server
-	process *process.Process
-	traffic *traffic
-	skipper timeSkipper
+	process *process.Process // nil if it could not be started
+	ready   chan struct{}    // closed once process is set
 	started time.Time
 	killed  atomic.Bool
 	hint    string
-	output  tail
-	// followed is how much real time the clock has been moved by.
-	followed time.Duration
+	output  output
+	clock   clockMover
+
+	mu    sync.Mutex // guards the rest
+	tally tally
+	ended bool
 }
 
 // run runs a connector to its end. An error means that it could not be started, or that the store failed.
-func (s *server) run(ctx context.Context, w *workspace, spec runSpec) (runResult, error) {
-	r := &run{spec: spec, server: s, traffic: newTraffic(spec.observe), skipper: timeSkipper{server: s}}
-	amongCalls := &outputAmongCalls{app: s.app}
-	amongCalls.noteCall(s.app.Engine.Seq())
-	command := spec.command
-	command.Output = io.MultiWriter(&r.output, amongCalls)
-	if spec.command.Output != nil {
-		command.Output = io.MultiWriter(command.Output, spec.command.Output)
-	}
-	ready := make(chan struct{})
-	// What the connector printed before a call is in the pipe by now, and what it prints in reply is not.
-	r.traffic.beforeAnswer = func(e queue.Entry) {
-		<-ready
-		if r.process != nil {
-			r.process.Flush()
-		}
-		amongCalls.noteCall(e.Seq)
-	}
-	r.traffic.mayHaveThreads = func() bool { return !spec.oneCallAtATime || s.listener.overlapped.Load() }
-	s.current.Store(r.traffic)
-	s.app.Debugger.OnKill(func() {
-		<-ready
-		r.killAtFault()
-	})
+func (s *server) run(ctx context.Context, spec runSpec) (result runResult, err error) {
+	r := &run{spec: spec, server: s, ready: make(chan struct{}), started: time.Now(), tally: newTally(time.Now())}
+	r.output.amongCalls, r.output.lastCall = &s.app.Output, s.app.Engine.Seq()
+	spec.command.Output = io.MultiWriter(&r.output, cmp.Or(spec.command.Output, io.Discard))
+	s.current.Store(r)
+	defer s.current.Store(nil)
+	s.app.Debugger.OnKill(r.killAtFault)
 	defer s.app.Debugger.OnKill(nil)
-	var err error
-	r.started = time.Now()
-	r.process, err = w.Start(command)
-	close(ready)
+	r.process, err = s.workspace.Start(spec.command)
+	close(r.ready)
 	if err != nil {
-		return runResult{}, err
+		return result, err
 	}
 
-	var result runResult
 	result.ending, err = r.watch(ctx)
 	stoppedAt := time.Now()
 	if result.ending == interrupted || result.ending == idled {
@@ -114,15 +116,57 @@ func (s *server) run(ctx context.Context, w *workspace, spec runSpec) (runResult
 	if result.ending == idled {
 		result.ending, result.exit = exited, process.Exit{}
 	}
-	amongCalls.endLine()
+	r.output.endLine()
 	s.drain()
-	result.tally = r.traffic.end()
+	r.look(func(t *tally) { result.tally, r.ended = *t, true })
 	result.output = r.output.lines(outputLines)
 	r.noteHint()
 	if result.ending != exited && result.ending != killed {
 		result.diagnosis = r.diagnose(&result.tally, stoppedAt)
 	}
 	return result, err
+}
+
+// look lets use read and change the tally, which it must not keep.
+func (r *run) look(use func(*tally)) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if !r.ended {
+		use(&r.tally)
+	}
+}
+
+// beforeAnswer runs on the goroutine that serves a call.
+func (r *run) beforeAnswer(e queue.Entry) {
+	<-r.ready
+	if r.process != nil {
+		r.process.Flush() // what the connector printed before the call is in the pipe by now
+	}
+	r.output.noteCall(e.Seq)
+	var whileHeld func()
+	r.look(func(t *tally) {
+		t.add(e, time.Now())
+		if r.spec.observe != nil {
+			whileHeld = r.spec.observe(e)
+		}
+	})
+	if whileHeld != nil {
+		r.awaitIdle()
+		whileHeld()
+	}
+}
+
+// awaitIdle returns once a connector that may have threads has done no work for a moment.
+func (r *run) awaitIdle() {
+	const idle, longest = 150 * time.Millisecond, 2 * time.Second
+	if r.spec.oneCallAtATime && !r.server.listener.overlapped.Load() {
+		return
+	}
+	for start, wait := time.Now(), idle; wait > 0 && time.Since(start) < longest; {
+		time.Sleep(wait)
+		wait = 0
+		r.look(func(t *tally) { wait = idle - time.Since(t.lastWork) })
+	}
 }
 
 // watch returns when the connector has ended, or should be ended.
@@ -146,11 +190,10 @@ func (r *run) watch(ctx context.Context) (ending, error) {
 		}
 		var limit ending
 		var w waiting
-		var isWaiting, inLongOutage bool
-		r.traffic.look(func(t *tally) {
+		var inLongOutage bool
+		r.look(func(t *tally) {
 			now := time.Now()
-			limit = r.limitPassed(t, now)
-			w, isWaiting = t.waiting(now)
+			limit, w = r.limitPassed(t, now), t.waiting(now)
 			inLongOutage = t.mostInjected > 1 && now.Sub(t.firstInjected) > time.Second
 		})
 		if inLongOutage && r.spec.onLongOutage != nil {
@@ -159,7 +202,7 @@ func (r *run) watch(ctx context.Context) (ending, error) {
 		if limit != exited {
 			return limit, nil
 		}
-		if err := r.moveClock(w, isWaiting); err != nil {
+		if err := r.moveClock(w); err != nil {
 			return interrupted, err
 		}
 	}
@@ -168,13 +211,13 @@ func (r *run) watch(ctx context.Context) (ending, error) {
 // reportProgress also reports whether a call is held. The time since the last look then does not count.
 func (r *run) reportProgress(sinceLastLook time.Duration) (held bool) {
 	held = len(r.server.app.Debugger.State().Held) > 0
-	r.traffic.look(func(t *tally) {
+	r.look(func(t *tally) {
 		if held {
 			r.started = r.started.Add(sinceLastLook)
 			t.postpone(sinceLastLook)
 		}
 		diagnosis := ""
-		if now := time.Now(); !held && seemsToHang(t, now) {
+		if now := time.Now(); !held && now.Sub(t.lastProgress) >= silence {
 			diagnosis = r.diagnose(t, now)
 		}
 		r.spec.onProgress(t, diagnosis)
@@ -185,18 +228,6 @@ func (r *run) reportProgress(sinceLastLook time.Duration) (held bool) {
 func (r *run) diagnose(t *tally, now time.Time) string {
 	lines, printedAt := r.output.lines(outputLines), r.output.lastWrite()
 	return diagnose(t, now, symptoms{r.hint, len(r.server.app.Debugger.State().Held), lines, printedAt})
-}
-
-func (r *run) moveClock(w waiting, isWaiting bool) error {
-	const step = 10 * time.Second // which keeps a record free of many small ones
-	if r.spec.inTest && time.Since(r.started) >= r.followed+step {
-		r.followed += step
-		return r.server.advance(step)
-	}
-	if isWaiting {
-		return r.skipper.skip(w)
-	}
-	return nil
 }
 
 func (r *run) noteHint() {
@@ -241,10 +272,11 @@ func (r *run) limitPassed(t *tally, now time.Time) ending {
 // killAtFault holds the call that a fault has hit, and kills the connector once its other threads have stopped working.
 // A kill at once would cut them off at a different point each time.
 func (r *run) killAtFault() {
+	<-r.ready
 	if r.process == nil {
 		return
 	}
-	r.traffic.awaitIdle()
+	r.awaitIdle()
 	r.killed.Store(true)
 	r.process.Kill()
 }

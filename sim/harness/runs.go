@@ -3,10 +3,8 @@ package harness
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/queue"
@@ -66,26 +64,14 @@ const differencesShown = 100
 // note takes over the calls so far.
 func (r *Run) note(t *tally) {
 	r.Calls, r.Refused, r.Indexed, r.Removed = t.calls, t.refused, t.indexed, t.removed
-	var kinds []string
-	for _, kind := range slices.Sorted(maps.Keys(t.byKind)) {
-		kinds = append(kinds, text.Number(t.byKind[kind])+" "+text.Safe(string(kind)))
-	}
-	r.CallsByKind = strings.Join(kinds, ", ")
+	r.CallsByKind = describeCounts(t.byKind)
 }
 
 // end takes over the result. err says that the command could not be started.
 func (r *Run) end(a *app.App, result runResult, usesSDK bool, err error) {
 	r.note(&result.tally)
 	r.End, r.Ended, r.Diagnosis = positionOf(a), true, result.diagnosis
-	r.EndedWell = err == nil && result.ending == exited && result.exit.Status == 0
-	r.Ending = map[ending]string{
-		exited:      result.exit.String(),
-		killed:      "was killed by the fault",
-		interrupted: "was stopped",
-		outOfTime:   "passed its time limit, and was killed",
-		endless:     "did not end, and was killed",
-		outlasted:   "was still retrying, and was killed",
-	}[result.ending]
+	r.Ending, r.EndedWell = result.howItEnded(), err == nil && result.endedWell()
 	switch {
 	case err != nil:
 		r.Ending, r.Diagnosis = "could not run", text.Safe(err.Error())+"."
@@ -124,9 +110,6 @@ func (l *runList) changeLast(change func(*Run)) {
 	l.publish(slices.Clone(l.runs))
 }
 
-// seemsToHang reports whether a person who watches a run is owed an explanation.
-func seemsToHang(t *tally, now time.Time) bool { return now.Sub(t.lastProgress) >= silence }
-
 // documentLines shows the start and the end of a text, where edits are most often.
 func documentLines(content string) (lines []string) {
 	const half = 2000
@@ -143,16 +126,10 @@ func documentLines(content string) (lines []string) {
 	return lines
 }
 
-// The sides of a Difference that has a document on only one.
-var (
-	notIndexed      = []string{"(not indexed)"}
-	notInRepository = []string{"(not there)"}
-)
-
 // indexedLines returns the text of an item, which may be nil.
 func indexedLines(item *indexedItem) []string {
 	if item == nil {
-		return notIndexed
+		return []string{"(not indexed)"}
 	}
 	return documentLines(item.Fields[diff.TextField])
 }

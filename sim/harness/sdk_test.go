@@ -17,7 +17,7 @@ func TestPropertiesFile(t *testing.T) {
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
-			if got := string(propertiesFile([]property{{"key", test.value}})); got != test.want {
+			if got := string(propertiesFile([]string{"key=" + test.value})); got != test.want {
 				t.Errorf("got %q, want %q", got, test.want)
 			}
 		})
@@ -43,7 +43,7 @@ func TestARunThatHoldsItemsIsNotYetIdle(t *testing.T) {
 	after := func(seconds int) time.Time { return start.Add(time.Duration(seconds) * time.Second) }
 	free := queue.Item{Status: queue.NewItem}
 	held := queue.Item{Status: queue.NewItem, Hold: queue.Reserved, Until: 1}
-	run := &newTraffic(nil).tally
+	run := newTally(start)
 	call := func(seconds int, op queue.Op, changes ...queue.Change) {
 		e := queue.Entry{Call: queue.Call{Op: op}, Changes: changes, Total: len(changes)}
 		run.count(e, after(seconds))

@@ -4,69 +4,150 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"runtime"
 	"slices"
+	"sync"
+	"time"
 
 	"github.com/indexq/indexq/engine/faults"
 	"github.com/indexq/indexq/sim/repo"
 )
 
-// seedTest is one seed at work. It plays its rounds with no fault, and in each round tries faults on branches that go
-// on from the state before that round. A connector that needs a second to start makes runs the cost of a test, and so a
-// fault costs two: its own and the recovery.
-type seedTest struct {
-	*tester
-	seed       int
-	onLongWait func() // lets another seed start
-
-	seen   evidence
-	failed *outcome // of the first history that failed
+// seedResult is what came of one seed.
+type seedResult struct {
+	number   int
+	seen     evidence
+	failed   *outcome // of the first history that failed
+	err      error
+	duration time.Duration
 }
 
-// exploration is a seed under way.
+// runSeeds runs seeds side by side, and returns them in order, up to the first that fails. A failure cancels only the
+// seeds after it, so the result does not depend on which seed is quickest.
+func (t *tester) runSeeds(ctx context.Context) (passed []*seedResult, err error) {
+	working, underWay := jobLimits(t.options.Jobs)
+	var started []*seedResult
+	var running sync.WaitGroup
+	for n := range t.options.Seeds {
+		leave, rest := underWay.take(), working.take()
+		if ctx.Err() != nil {
+			break
+		}
+		result, own := &seedResult{number: t.options.FirstSeed + n}, ctx
+		started = append(started, result)
+		var cancelLater context.CancelFunc
+		ctx, cancelLater = context.WithCancel(ctx)
+		defer cancelLater()
+		running.Go(func() {
+			defer leave()
+			defer rest()
+			if !t.runSeed(own, result, rest) {
+				cancelLater()
+			}
+		})
+	}
+	running.Wait()
+	for _, s := range started { // a failure also counts after a seed that was interrupted
+		switch {
+		case s.failed != nil:
+			return append(passed, s), nil
+		case s.err == nil:
+			passed = append(passed, s)
+		case !errors.Is(s.err, context.Canceled):
+			return nil, s.err
+		}
+	}
+	if len(passed) < t.options.Seeds {
+		return nil, ctx.Err()
+	}
+	return passed, nil
+}
+
+// jobLimits returns the limits on the seeds that work, and on all that are under way. Unless the user has set a number,
+// a seed that sleeps through the retries of an outage makes room for another.
+func jobLimits(jobs int) (working, underWay semaphore) {
+	if jobs > 0 {
+		return make(semaphore, jobs), make(semaphore, jobs)
+	}
+	jobs = max(4, 2*runtime.GOMAXPROCS(0))
+	return make(semaphore, jobs), make(semaphore, 4*jobs)
+}
+
+type semaphore chan struct{}
+
+// take waits for a place. The function that gives it back may be called more than once.
+func (s semaphore) take() (giveBack func()) {
+	s <- struct{}{}
+	return sync.OnceFunc(func() { <-s })
+}
+
+// exploration is a seed under way. It plays its rounds with no fault, and in each round tries faults on branches that
+// go on from the state before that round. A connector that needs a second to start makes runs the cost of a test, and
+// so a fault costs two: its own and the recovery.
 type exploration struct {
-	*seedTest
-	session *session
-	history history // without steps
+	*seedResult
+	*session
 	main    *branch
-	pending []trial   // not aimed yet
-	waiting []*branch // for a later round
+	pending []plannedFault // which have no target yet
+	waiting []*branch      // for a later round
 }
 
-func (t *tester) newSeed(seed int) *seedTest { return &seedTest{tester: t, seed: seed} }
+// runSeed reports whether the seed has passed. onLongWait lets another seed start.
+func (t *tester) runSeed(ctx context.Context, result *seedResult, onLongWait func()) bool {
+	plan, started := planOf(result.number, t.isOn), time.Now()
+	status := SeedStatus{Seed: result.number, State: SeedRunning, Hazards: plan.names()}
+	t.onSeed(status)
+	result.err = t.explore(ctx, plan, result, onLongWait)
+	result.duration = time.Since(started)
+	switch {
+	case result.failed != nil:
+		status.State = SeedFailed
+	case result.err != nil:
+		status.State = SeedStopped
+	default:
+		status.State = SeedPassed
+		// A planned fault may have found no call.
+		status.Hazards = slices.DeleteFunc(plan.names(), func(h string) bool { return !result.seen.hazards[h] })
+		defer t.meter.update(func(p *Progress) { p.SeedsPassed++ })
+	}
+	t.onSeed(status)
+	return status.State == SeedPassed
+}
 
-func (s *seedTest) run(ctx context.Context) (err error) {
-	plan := planOf(s.seed, s.isOn)
-	e := &exploration{seedTest: s, history: history{seed: s.seed}, pending: plan.trials}
-	if s.options.Change == "" {
-		var met []repo.Hazard
-		e.history.changes, met = repo.Draw(s.seed, s.options.Rounds, plan.hazards)
-		for _, h := range met {
-			s.seen.hazards = append(s.seen.hazards, string(h))
-		}
+// drawHistory returns a history with no steps, and the hazards that fit into it.
+func (t *tester) drawHistory(seed, rounds int, hazards []repo.Hazard) (h history, met []repo.Hazard) {
+	h.seed = seed
+	if t.options.Change == "" {
+		h.changes, met = repo.Draw(seed, rounds, hazards)
 	}
-	e.session, err = s.newSession(ctx, e.history, s.paced, s.onLongWait)
-	if err != nil {
-		return err
+	return h, met
+}
+
+func (t *tester) explore(ctx context.Context, plan seedPlan, result *seedResult, onLongWait func()) error {
+	rounds := t.options.Rounds
+	h, met := t.drawHistory(result.number, rounds, plan.hazards)
+	result.seen = newEvidence()
+	for _, hazard := range met {
+		result.seen.hazards[string(hazard)] = true
 	}
-	defer func() { err = errors.Join(err, e.session.close()) }()
-	e.main, err = e.session.newBranch(ctx)
-	if err != nil {
-		return err
-	}
-	livesLong := s.seed%len(plans) == longLifeSeed && s.options.Rounds >= DefaultRounds && s.isOn(longLife)
-	if livesLong {
-		s.seen.hazards = append(s.seen.hazards, longLife)
-	}
-	for round := range s.options.Rounds {
-		e.main.remaining = append(e.main.remaining, step{round: round})
+	livesLong := h.seed%len(plans) == longLifeSeed && rounds >= DefaultRounds && t.isOn(longLife)
+	for round := range rounds {
+		h.steps = append(h.steps, step{round: round})
 		if livesLong {
-			e.main.remaining = append(e.main.remaining, slices.Repeat([]step{{round: round}}, longLifeRuns[round])...)
+			h.steps = append(h.steps, slices.Repeat([]step{{round: round}}, longLifeRuns[round])...)
+			result.seen.hazards[longLife] = true
 		}
 	}
-	for round := 0; round < s.options.Rounds && err == nil && s.failed == nil; round++ {
+	main, err := t.begin(ctx, h, t.paced)
+	if err != nil {
+		return err
+	}
+	main.onLongWait = onLongWait
+	e := &exploration{seedResult: result, session: main.session, main: main, pending: plan.faults}
+	for round := 0; round < rounds && err == nil && e.failed == nil; round++ {
 		err = e.playRound(ctx, round)
 	}
-	return cmp.Or(err, s.seen.noteTruths(ctx, e.session.truths))
+	return errors.Join(cmp.Or(err, e.seen.noteTruths(ctx, e.truths)), e.close())
 }
 
 func (e *exploration) playRound(ctx context.Context, round int) error {
@@ -81,11 +162,11 @@ func (e *exploration) playRound(ctx context.Context, round int) error {
 			return err
 		}
 	}
-	for _, steps := range e.aimTrials(round, len(saved.runs)) {
-		if e.session.round != round { // a change during a run has ended the round
+	for _, steps := range e.faultedSteps(round, len(saved.runs)) {
+		if e.round != round { // a change during a run has ended the round
 			break
 		}
-		b, err := e.session.resume(ctx, saved)
+		b, err := e.resume(ctx, saved)
 		if err != nil {
 			return err
 		}
@@ -108,7 +189,7 @@ func (e *exploration) playBranch(ctx context.Context, b *branch, round int) (err
 	}
 	switch {
 	case b.violation != nil:
-		e.failed, err = b.outcome(ctx, e.history)
+		e.failed, err = b.outcome(ctx)
 	case b == e.main:
 	case len(b.remaining) > 0:
 		e.waiting = append(e.waiting, b)
@@ -118,18 +199,18 @@ func (e *exploration) playBranch(ctx context.Context, b *branch, round int) (err
 	return err
 }
 
-// aimTrials returns the steps of the branches that begin in this round. The main branch had so many runs before it.
-func (e *exploration) aimTrials(round, runsBefore int) (branches [][]step) {
+// faultedSteps returns the steps of the branches that begin in this round. The main branch had so many runs before it.
+func (e *exploration) faultedSteps(round, runsBefore int) (branches [][]step) {
 	lastRound := e.options.Rounds - 1
-	r := rehearsal{run: e.main.runs[runsBefore], files: e.session.truths[round].files, usesSDK: e.options.SDK}
-	r.displayID = e.session.displayID
+	r := faultFreeRound{run: e.main.runs[runsBefore], files: e.truths[round].files, usesSDK: e.options.SDK}
+	r.displayID = e.displayID
 	if runsBefore > 0 {
 		r.before = e.main.runs[runsBefore-1].index
 	}
 	if r.files != nil && round < lastRound {
 		r.next = e.history.changes[round+1]
 	}
-	e.pending = slices.DeleteFunc(e.pending, func(t trial) bool {
+	e.pending = slices.DeleteFunc(e.pending, func(t plannedFault) bool {
 		finalRound := lastRound
 		if t.then == changeFirst || t.kind == midRun {
 			finalRound--
@@ -138,26 +219,26 @@ func (e *exploration) aimTrials(round, runsBefore int) (branches [][]step) {
 			return false
 		}
 		r.lastChance = round == finalRound
-		f := r.aim(t, e.seed)
+		f := r.faultFor(t, e.number)
 		if f != nil {
 			branches = append(branches, stepsOf(f, t.then, round, lastRound))
 		}
 		return f != nil
 	})
-	for i := range requestTrialsPerRound {
+	for i := range requestFaultsPerRound {
 		// Round 1 comes first in the count, since a fault tells more after a round that went well.
-		f := r.aimAtRequest(((e.seed-1)*lastRound+(round+lastRound-1)%lastRound)*requestTrialsPerRound + i)
+		f := r.requestFault(((e.number-1)*lastRound+(round+lastRound-1)%lastRound)*requestFaultsPerRound + i)
 		if f != nil && e.isOn(f.kind().String()) && round < lastRound {
 			branches = append(branches, stepsOf(f, recovery, round, lastRound))
 		}
 	}
 	// A change during a run ends the round, so it comes last.
-	endsRound := func(steps []step) int { return map[bool]int{true: 1}[steps[0].fault.kind() == midRun] }
-	slices.SortStableFunc(branches, func(a, b []step) int { return endsRound(a) - endsRound(b) })
-	return branches
+	endsRound := func(steps []step) bool { return steps[0].fault.kind() == midRun }
+	early := slices.DeleteFunc(slices.Clone(branches), endsRound)
+	return append(early, slices.DeleteFunc(branches, func(steps []step) bool { return !endsRound(steps) })...)
 }
 
-func stepsOf(f fault, then sequel, round, lastRound int) []step {
+func stepsOf(f fault, then afterFault, round, lastRound int) []step {
 	switch {
 	case f.kind() == faults.Upgrade && lastRound > 1:
 		return []step{{0, f}, {1, f}, {round: 2}, {round: lastRound}}[:min(lastRound+1, 4)]

@@ -1,81 +1,108 @@
 package harness
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"net"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
 	"sync/atomic"
 	"time"
 
 	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/rest"
 	"github.com/indexq/indexq/sim/app"
+	"github.com/indexq/indexq/sim/harness/internal/process"
 	"github.com/indexq/indexq/sim/script"
 )
 
-// server serves one store on a free port of loopback, to one run of a connector at a time.
+// server serves one store on loopback, to one run of a connector at a time.
 type server struct {
-	app      *app.App
-	rest     *rest.Server
-	url      string
-	listener *countingListener
-	current  atomic.Pointer[traffic] // of the run that is under way, or of the last one
-	// onEntry, if set before the first run, hears of every call to the store. Its calls may overlap.
+	workspace *workspace
+	app       *app.App
+	rest      *rest.Server
+	listener  *countingListener
+	// command is the connector, with the arguments and variables that lead it here.
+	command process.Command
+	current atomic.Pointer[run] // nil between runs
+	// onEntry hears of every call to the store. Its calls may overlap.
 	onEntry func(queue.Entry)
-	// onBatch, if set, hears of each batch of several calls, whose order is then reversed.
-	onBatch atomic.Pointer[func()]
-	stop    context.CancelFunc
-	stopped chan error
+	close   func() error
 }
 
-func (w *workspace) serve(a *app.App) (*server, error) {
-	listener, _, err := rest.Listen(anyLocalPort)
-	if err != nil {
-		return nil, err
+// serve takes over the listener, or picks a free port if that is nil. The connector's key and settings go to dir.
+func (w *workspace) serve(a *app.App, listener net.Listener, o Options, dir, stateDir string) (s *server, err error) {
+	if listener == nil {
+		listener, _, err = rest.Listen(anyLocalPort)
+		if err != nil {
+			return nil, err
+		}
 	}
-	return w.serveOn(a, listener), nil
+	s = &server{workspace: w, app: a, listener: &countingListener{Listener: listener}, onEntry: func(queue.Entry) {}}
+	if err := s.prepareCommand(o, dir, stateDir); err != nil {
+		return nil, errors.Join(err, listener.Close())
+	}
+	s.rest = script.NewServer(a,
+		rest.Options{Proxy: w.credentials, Tunnel: w.tunnel, Log: s.log, ReverseBatch: s.reverseBatch})
+	ctx, stop := context.WithCancel(context.Background())
+	stopped := make(chan error, 1)
+	go func() { stopped <- s.rest.Serve(ctx, s.listener) }()
+	s.close = func() error {
+		stop()
+		return <-stopped
+	}
+	return s, nil
 }
 
 const anyLocalPort = "127.0.0.1:0"
 
-func (w *workspace) serveOn(a *app.App, listener net.Listener) *server {
-	s := &server{
-		app:      a,
-		url:      "http://" + listener.Addr().String(),
-		listener: &countingListener{Listener: listener},
-		stopped:  make(chan error, 1),
+func (s *server) prepareCommand(o Options, dir, stateDir string) error {
+	w, address := s.workspace, &url.URL{Scheme: "http", Host: s.listener.Addr().String()}
+	key, config := filepath.Join(dir, "key.json"), filepath.Join(dir, "connector-config.properties")
+	s.command.Env = append(throughProxy(address, w.trust),
+		"INDEXQ_URL="+address.String(),
+		"INDEXQ_SOURCE="+script.FirstSource,
+		"INDEXQ_KEY="+key,
+		"INDEXQ_STATE="+stateDir,
+		"INDEXQ_SDK_CONFIG="+config,
+		"INDEXQ_CA_CERTS="+w.trust.PEM,
+	)
+	if !o.KeepCredentials {
+		s.command.Env = append(s.command.Env, withoutCredentials(key, filepath.Join(dir, "gcloud"))...)
 	}
-	s.current.Store(newTraffic(nil))
-	s.rest = script.NewServer(a, rest.Options{
-		Proxy:        w.credentials,
-		Tunnel:       w.tunnel,
-		Log:          s.log,
-		ReverseBatch: s.reverseBatch,
-	})
-	var ctx context.Context
-	ctx, s.stop = context.WithCancel(context.Background())
-	go func() { s.stopped <- s.rest.Serve(ctx, s.listener) }()
-	return s
+	s.command.Args = slices.Clone(o.Command)
+	properties := sdkProperties(address, key, stateDir, o.Idle == 0)
+	if o.SDK { // as arguments they override the connector's own configuration, its real key among it
+		for _, property := range properties {
+			s.command.Args = append(s.command.Args, "-D"+property)
+		}
+	}
+	return cmp.Or(
+		os.MkdirAll(dir, 0o700),
+		os.MkdirAll(stateDir, 0o700),
+		os.Chmod(stateDir, 0o700), // an earlier release left it open to all
+		w.credentials.WriteKey(key, address.String()),
+		os.WriteFile(config, propertiesFile(properties), 0o600),
+	)
 }
 
 func (s *server) log(e queue.Entry) {
-	if s.onEntry != nil {
-		s.onEntry(e)
+	s.onEntry(e)
+	if r := s.current.Load(); r != nil {
+		r.beforeAnswer(e)
 	}
-	s.current.Load().add(e)
 }
 
 func (s *server) reverseBatch() bool {
-	s.current.Load().look(func(t *tally) { t.sentBatch = true })
-	onBatch := s.onBatch.Load()
-	if onBatch != nil {
-		(*onBatch)()
+	r := s.current.Load()
+	if r == nil {
+		return false
 	}
-	return onBatch != nil
-}
-
-func (s *server) close() error {
-	s.stop()
-	return <-s.stopped
+	r.look(func(t *tally) { t.sentBatch = true })
+	return r.spec.reversesBatch != nil && r.spec.reversesBatch()
 }
 
 // drain waits until the calls of a connector that has ended have been carried out, so that none falls into the next

@@ -150,21 +150,8 @@ func (s *shrinker) dropSteps(ctx context.Context) error {
 	return err
 }
 
-// roundChange is a change with its place in a history.
-type roundChange struct {
-	round int
-	repo.Change
-}
-
 // droppable returns the changes of the rounds that were played, less the bystanders.
-func (o *outcome) droppable() (changes []roundChange) {
-	for round, t := range o.trace.truths {
-		for _, c := range t.files.changes {
-			changes = append(changes, roundChange{round, c.Change})
-		}
-	}
-	return changes[repo.Bystanders:]
-}
+func (o *outcome) droppable() []roundChange { return o.trace.changes()[repo.Bystanders:] }
 
 // withChanges returns the history with only these of its droppable changes.
 func (h history) withChanges(changes []roundChange) history {
@@ -177,14 +164,6 @@ func (h history) withChanges(changes []roundChange) history {
 	return h
 }
 
-// hazards returns those that the repository had in the rounds that were played.
-func (o *outcome) hazards() (hazards []repo.Hazard) {
-	for _, t := range o.trace.truths {
-		hazards = append(hazards, t.hazards()...)
-	}
-	return sortedSet(hazards)
-}
-
 func (s *shrinker) dropHazards(ctx context.Context) error {
 	h, all := s.best.history, s.best.droppable()
 	with := func(hazards []repo.Hazard) (bool, error) {
@@ -192,7 +171,7 @@ func (s *shrinker) dropHazards(ctx context.Context) error {
 			return c.Hazard != "" && !slices.Contains(hazards, c.Hazard)
 		})))
 	}
-	hazards := s.best.hazards()
+	hazards := s.best.trace.hazards()
 	if len(hazards) > 1 {
 		if failed, err := with(nil); failed || err != nil {
 			return err

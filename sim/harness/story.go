@@ -2,6 +2,7 @@ package harness
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -58,12 +59,10 @@ func (t *tester) failureOf(o *outcome, shortened bool) Failure {
 	f := Failure{
 		Seed:      o.history.seed,
 		Check:     v.check,
-		Items:     append([]string{}, v.names...),
-		Schedule:  []string{},
-		Hazards:   []string{},
+		Items:     v.names,
 		Message:   v.message,
 		Story:     slices.Concat(o.story()...),
-		Details:   append([]string{}, v.details...),
+		Details:   slices.Clip(v.details),
 		Findings:  v.findings,
 		Access:    v.access,
 		Output:    v.output,
@@ -75,10 +74,8 @@ func (t *tester) failureOf(o *outcome, shortened bool) Failure {
 	for _, st := range o.history.faults() {
 		f.Schedule = append(f.Schedule, st.describe(o.trace.displayID))
 	}
-	for _, h := range o.hazards() {
-		if shortened {
-			f.Hazards = append(f.Hazards, string(h))
-		}
+	if shortened {
+		f.Hazards = namesOf(o.trace.hazards())
 	}
 	if f.Output == nil {
 		f.Output = o.lastOutput()
@@ -112,8 +109,7 @@ func (o *outcome) addCauses(ctx context.Context, view *engine.View) error {
 }
 
 // lastOutput prefers the last run with a fault, where the harm began, to those after it, which rarely say anything.
-func (o *outcome) lastOutput() []string {
-	last := []string{}
+func (o *outcome) lastOutput() (last []string) {
 	for _, run := range slices.Backward(o.trace.runs) {
 		if len(run.output) > 0 && run.fault != nil {
 			return run.output
@@ -155,23 +151,11 @@ func (o *outcome) story() [][]string {
 				nextRound++
 			}
 		}
-		if end := endOf(run); end != "" {
-			say(run.round, "the connector %s", end)
+		if !run.endedWell() && run.ending != killed {
+			say(run.round, "the connector %s", run.howItEnded())
 		}
 	}
 	return chapters
-}
-
-func endOf(run *playedRun) string {
-	switch {
-	case run.ending == outlasted:
-		return "was still retrying, and was killed"
-	case run.ending == outOfTime || run.ending == endless:
-		return "did not end, and was killed"
-	case run.ending == exited && run.exit.Status != 0:
-		return run.exit.String()
-	}
-	return ""
 }
 
 // changesOf tells all changes of a round if they are few, and else those of the files concerned.
@@ -184,21 +168,25 @@ func (o *outcome) changesOf(round int) string {
 		return "the repository changes"
 	case round == 0:
 		return describeFirstFiles(files)
-	case len(files.changes) == 0:
-		return "nothing changes"
 	}
 	changes := files.changes
 	if len(changes) > shownItems {
 		changes = files.changesTo(o.violation.files)
 	}
 	var sentences []string
-	for _, c := range changes[:min(len(changes), shownItems)] {
+	for _, c := range changes {
 		sentences = append(sentences, c.String())
 	}
-	if more := len(files.changes) - len(sentences); more > 0 {
+	return listChanges(sentences, len(files.changes))
+}
+
+// listChanges joins the first few sentences, and says how many more changes the total has.
+func listChanges(sentences []string, total int) string {
+	sentences = sentences[:min(len(sentences), shownItems)]
+	if more := total - len(sentences); more > 0 {
 		sentences = append(sentences, "the repository has "+text.Count(more, "other change"))
 	}
-	return strings.Join(sentences, ", ")
+	return cmp.Or(strings.Join(sentences, ", "), "nothing changes")
 }
 
 func describeFirstFiles(files *fileTruth) string {
@@ -213,13 +201,7 @@ func describeFirstFiles(files *fileTruth) string {
 	return sentence + ", among them " + strings.Join(paths, " and ")
 }
 
-// record is a script that replays the calls behind a violation, with the story as its captions.
-type record struct {
-	script []byte
-	err    error
-}
-
-func (o *outcome) recordOf(ctx context.Context, view *engine.View, output *app.Output) record {
+func (o *outcome) recordOf(ctx context.Context, view *engine.View, output *app.Output) ([]byte, error) {
 	v := o.violation
 	focus := script.Focus{Misses: true, Captions: map[uint64][]string{}, Output: output}
 	// A finding may rest on any call. For the other checks, a few items tell a long story in far fewer steps.
@@ -244,19 +226,19 @@ func (o *outcome) recordOf(ctx context.Context, view *engine.View, output *app.O
 	if v.check == Finding { // some rest on real time, which a replay does not have
 		fmt.Fprintln(&out, "show doctor\nsay", text.Word(strings.Join(v.details, " ")))
 	}
-	return record{out.Bytes(), err}
+	return out.Bytes(), err
 }
 
 // saveRecord replaces the record of an earlier test with the same seed and check, unless somebody has edited it.
 func (t *tester) saveRecord(o *outcome) (path string, err error) {
-	if o.record.err != nil || t.savesNoRecord {
-		return "", o.record.err
+	if o.recordErr != nil || t.savesNoRecord {
+		return "", o.recordErr
 	}
 	path = filepath.Join(t.options.RecordDir, fmt.Sprintf("indexq-seed-%d-%s.iq", o.history.seed, o.violation.check))
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return "", err
 	}
-	return outfile.Script.WriteFree(path, o.record.script)
+	return outfile.Script.WriteFree(path, o.record)
 }
 
 func (t *tester) repeatCommand(seed int, flags ...string) string {

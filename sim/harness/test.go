@@ -159,7 +159,7 @@ func newTester(o Options) (*tester, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &tester{options: o.withDefaults(), workspace: w, meter: &meter{report: o.Progress}}
+	t := &tester{options: o.withDefaults(), workspace: w, meter: &meter{report: o.Progress}, onSeed: func(SeedStatus) {}}
 	t.instability = &instability{exempt: map[itemField]exemption{}, examined: map[itemField]bool{}}
 	t.off = t.hazardsThatAreOff()
 	return t, nil
@@ -234,9 +234,9 @@ func (t *tester) hazardsThatAreOff() map[string]string {
 	if o.From == "" {
 		turnOff("needs --from", faults.Upgrade.String())
 	}
-	for _, trial := range requestTrials {
-		if o.RepoServer == "" && trial.kind != midRun {
-			turnOff("needs --repo-server", trial.kind.String())
+	for _, planned := range requestFaults {
+		if o.RepoServer == "" && planned.kind != midRun {
+			turnOff("needs --repo-server", planned.kind.String())
 		}
 	}
 	return off
@@ -244,7 +244,7 @@ func (t *tester) hazardsThatAreOff() map[string]string {
 
 func (t *tester) judge(ctx context.Context) (report TestReport, err error) {
 	t.meter.update(func(p *Progress) { *p = Progress{Seeds: t.options.Seeds, Runs: p.Runs, Paced: t.paced} })
-	seeds := []*seedTest{t.newSeed(t.options.FirstSeed)}
+	seeds := []*seedResult{{number: t.options.FirstSeed}}
 	seeds[0].failed, err = t.calibrateAndAdapt(ctx)
 	if err == nil && seeds[0].failed == nil {
 		seeds, err = t.runSeeds(ctx)
@@ -265,12 +265,13 @@ func (t *tester) judge(ctx context.Context) (report TestReport, err error) {
 		if t.options.Change != "" || all.indexChanged {
 			return TestReport{}, errors.New("there is no verdict: " + reason)
 		}
-		report.Failures = []Failure{t.untested(reason)}
+		seed, message := t.options.FirstSeed, "Nothing could be judged: "+reason+"."
+		report.Failures = []Failure{{Seed: seed, Check: Untested, Message: message, Repeat: t.repeatCommand(seed)}}
 		return report, nil
 	}
 	report.OK = true
 	if t.options.Guesses {
-		report.Guesses, err = t.tryGuesses(ctx, seeds)
+		report.Guesses, err = t.tryGuesses(ctx, all.rules)
 	}
 	return report, err
 }

@@ -2,15 +2,18 @@ package harness
 
 import (
 	"bufio"
-	"encoding/binary"
+	"context"
 	"errors"
 	"fmt"
 	"io"
+	"log"
 	"net"
 	"net/http"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/armon/go-socks5"
 
 	"github.com/indexq/indexq/engine/rest"
 	"github.com/indexq/indexq/sim/harness/internal/process"
@@ -28,7 +31,12 @@ func isUploader(command []string) bool {
 
 // startUploader serves SOCKS for as long as the command runs.
 func (w *workspace) startUploader(c process.Command) (*process.Process, error) {
-	listener, _, err := rest.Listen("127.0.0.1:0")
+	proxy := toProxy(strings.TrimPrefix(valuesOf(c.Env)["INDEXQ_URL"], "http://"))
+	socks, err := socks5.New(&socks5.Config{Resolver: proxy, Dial: proxy.dial, Logger: log.New(io.Discard, "", 0)})
+	if err != nil {
+		return nil, err
+	}
+	listener, _, err := rest.Listen(anyLocalPort)
 	if err != nil {
 		return nil, err
 	}
@@ -38,7 +46,7 @@ func (w *workspace) startUploader(c process.Command) (*process.Process, error) {
 	if err != nil {
 		return nil, errors.Join(err, listener.Close())
 	}
-	go serveSOCKS(listener, strings.TrimPrefix(valuesOf(c.Env)["INDEXQ_URL"], "http://"))
+	go socks.Serve(listener) //nolint:errcheck // it ends when the listener is closed
 	go func() {
 		p.Wait()
 		_ = listener.Close()
@@ -46,68 +54,29 @@ func (w *workspace) startUploader(c process.Command) (*process.Process, error) {
 	return p, nil
 }
 
-func serveSOCKS(listener net.Listener, proxy string) {
-	for {
-		client, err := listener.Accept()
-		if err != nil {
-			return
-		}
-		go func() {
-			defer client.Close()
-			_ = bridge(client, proxy) // the client reports a connection that fails
-		}()
-	}
+// toProxy leads connections to the proxy at this address.
+type toProxy string
+
+// Resolve looks nothing up, since dial ignores the host.
+func (toProxy) Resolve(ctx context.Context, _ string) (context.Context, net.IP, error) {
+	return ctx, nil, nil
 }
 
-// bridge takes any HTTPS connection to be for Google, since the client may name its host only by an address. The proxy
+// dial takes any HTTPS connection to be for Google, since the client may name its host only by an address. The proxy
 // has one certificate for all its hosts, which no other host's client accepts.
-func bridge(client net.Conn, proxy string) error {
-	const httpsPort, succeeded = 443, "\x05\x00\x00\x01\x00\x00\x00\x00\x00\x00"
-	port, err := readSOCKSRequest(client)
-	if err != nil || port != httpsPort {
-		return err
+func (proxy toProxy) dial(_ context.Context, network, address string) (net.Conn, error) {
+	if !strings.HasSuffix(address, ":443") {
+		return nil, errors.New("only HTTPS is served")
 	}
-	server, err := net.Dial("tcp", proxy)
+	conn, err := net.Dial(network, string(proxy))
 	if err != nil {
-		return err
+		return nil, err
 	}
-	defer server.Close()
-	fmt.Fprintf(server, "CONNECT %s:443 HTTP/1.1\r\nHost: %[1]s:443\r\n\r\n", rest.ProxiedHosts[0])
-	fromServer := bufio.NewReader(server)
-	answer, err := http.ReadResponse(fromServer, nil) //nolint:bodyclose // the body is the tunnel
+	fmt.Fprintf(conn, "CONNECT %s:443 HTTP/1.1\r\nHost: %[1]s:443\r\n\r\n", rest.ProxiedHosts[0])
+	// The reader cannot take too much: in TLS the client speaks first.
+	answer, err := http.ReadResponse(bufio.NewReader(conn), nil) //nolint:bodyclose // the body is the tunnel
 	if err != nil || answer.StatusCode != http.StatusOK {
-		return err
+		return nil, errors.Join(errors.New("the proxy refused"), err, conn.Close())
 	}
-	go func() {
-		_, _ = io.Copy(server, client)
-		_ = server.Close()
-	}()
-	_, err = io.Copy(client, io.MultiReader(strings.NewReader(succeeded), fromServer))
-	return err
-}
-
-// readSOCKSRequest follows RFC 1928 up to the end of the request, with no authentication.
-func readSOCKSRequest(client net.Conn) (port uint16, err error) {
-	const noAuthentication, byIPv4, byIPv6 = "\x05\x00", 1, 4
-	read := func(n byte) []byte {
-		field := make([]byte, n)
-		if err == nil {
-			_, err = io.ReadFull(client, field)
-		}
-		return field
-	}
-	methods := read(2)[1]
-	read(methods)
-	_, _ = io.WriteString(client, noAuthentication) // the next read meets the error again
-	switch addressType := read(4)[3]; addressType {
-	case byIPv4:
-		read(net.IPv4len)
-	case byIPv6:
-		read(net.IPv6len)
-	default:
-		nameLength := read(1)[0]
-		read(nameLength)
-	}
-	port = binary.BigEndian.Uint16(read(2))
-	return port, err
+	return conn, nil
 }

@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"time"
 
-	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/faults"
 	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/sim/diff"
@@ -76,17 +75,12 @@ func (s *Sim) apply(c queue.Call) queue.Entry {
 	c.Source = Source
 	c.Connector = cmp.Or(c.Connector, connectorName)
 	entry, err := s.engine.Stage(c)
-	s.err = cmp.Or(s.err, err)
+	removed, readErr := diff.Removed(s.engine, entry)
+	s.err = cmp.Or(s.err, err, readErr)
 	s.calls++
 	s.trace(entry)
-	if err == nil && entry.Refusal == nil && (c.Op == queue.OpSweep || c.Op == queue.OpDelete) {
-		s.err = cmp.Or(s.err, s.engine.Look(func(v *engine.View) error {
-			removed, err := diff.Removed(v, entry)
-			for _, it := range removed {
-				s.oracle.removed(it.ID, entry)
-			}
-			return err
-		}))
+	for _, it := range removed {
+		s.oracle.removed(it.ID, entry)
 	}
 	return entry
 }

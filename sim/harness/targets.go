@@ -11,22 +11,22 @@ import (
 	"github.com/indexq/indexq/sim/repo"
 )
 
-// rehearsal is a round that has been played with no fault. Faults are aimed at what the connector did in it.
-type rehearsal struct {
+// faultFreeRound is a round that has been played with no fault. Faults get their targets from its calls.
+type faultFreeRound struct {
 	run    *playedRun
 	before index // as the run found it
 	// files is nil for the user's repository. next holds the changes of the next round.
 	files     *fileTruth
 	next      []repo.Change
 	displayID func(string) string
-	// lastChance says that a trial can wait for no later round, and takes whichever call there is.
+	// lastChance says that a fault can wait for no later round, and takes whichever call there is.
 	lastChance bool
 	// usesSDK spares indexed items a failed operation. The SDK does not show operations to a connector.
 	usesSDK bool
 }
 
-// aim returns nil if the trial has no target in this round.
-func (r rehearsal) aim(t trial, seed int) fault {
+// faultFor returns nil if the fault has no target in this round.
+func (r faultFreeRound) faultFor(t plannedFault, seed int) fault {
 	switch t.kind {
 	case faults.LostState:
 		return lostState{}
@@ -38,7 +38,7 @@ func (r rehearsal) aim(t trial, seed int) fault {
 		}
 		return reversedBatches{}
 	case faults.Unreadable:
-		return r.aimAtFile(t)
+		return r.fileFault(t)
 	}
 	call := r.callFor(t, seed)
 	if call == "" {
@@ -73,9 +73,15 @@ func fits(kind faults.Kind, call callKind) bool {
 	return call != everyCall || kind == outage
 }
 
-// callFor returns "" if the trial should wait for a later round, or fits no call.
-func (r rehearsal) callFor(t trial, seed int) callKind {
-	made := slices.DeleteFunc(r.run.kindsOfCall(), func(call callKind) bool { return !fits(t.kind, call) })
+// callFor returns "" if the fault should wait for a later round, or fits no call.
+func (r faultFreeRound) callFor(t plannedFault, seed int) callKind {
+	var made []callKind
+	for key := range r.run.tally.byKey {
+		if fits(t.kind, key.kind) {
+			made = append(made, key.kind)
+		}
+	}
+	made = sortedSet(made)
 	var wanted []callKind
 	switch {
 	case t.role == allCalls && len(made) > 0:
@@ -105,15 +111,7 @@ func (r rehearsal) callFor(t trial, seed int) callKind {
 	return made[seed%len(made)]
 }
 
-func (r *playedRun) kindsOfCall() []callKind {
-	var kinds []callKind
-	for key := range r.tally.byKey {
-		kinds = append(kinds, key.kind)
-	}
-	return sortedSet(kinds)
-}
-
-func (r rehearsal) targetAmong(call callKind, t trial) callTarget {
+func (r faultFreeRound) targetAmong(call callKind, t plannedFault) callTarget {
 	var ids []string
 	for key := range r.run.tally.byKey {
 		if key.kind == call && key.id != "" {
@@ -151,7 +149,7 @@ func (x index) byID() map[string]*indexedItem {
 	return items
 }
 
-func (r rehearsal) isAmong(s selection, before, after *indexedItem) bool {
+func (r faultFreeRound) isAmong(s selection, before, after *indexedItem) bool {
 	switch {
 	case s == alreadyIndexed:
 		return before != nil && after != nil && !after.Container
@@ -167,7 +165,7 @@ func (r rehearsal) isAmong(s selection, before, after *indexedItem) bool {
 	})
 }
 
-func (r rehearsal) aimAtFile(t trial) fault {
+func (r faultFreeRound) fileFault(t plannedFault) fault {
 	if r.files == nil || r.before == nil {
 		return nil
 	}
@@ -191,11 +189,11 @@ func (r rehearsal) aimAtFile(t trial) fault {
 	return unreadable{path: choose(middle, paths)}
 }
 
-// requestTrialsPerRound is how many faults of the repository's server each round but the last has.
-const requestTrialsPerRound = 2
+// requestFaultsPerRound is how many faults of the repository's server each round but the last has.
+const requestFaultsPerRound = 2
 
-// aimAtRequest returns the nth of all the ways to spoil the rehearsal's requests to the repository, or nil.
-func (r rehearsal) aimAtRequest(n int) fault {
+// requestFault returns the nth of all the ways to fail the round's requests to the repository, or nil.
+func (r faultFreeRound) requestFault(n int) fault {
 	var targets []request
 	for _, at := range []position{middle, last, first} {
 		for _, kind := range groupRequests(r.run.requests) {
@@ -207,7 +205,7 @@ func (r rehearsal) aimAtRequest(n int) fault {
 	if len(targets) == 0 {
 		return nil
 	}
-	t, req := requestTrials[n%len(requestTrials)], targets[n/len(requestTrials)%len(targets)]
+	t, req := requestFaults[n%len(requestFaults)], targets[n/len(requestFaults)%len(targets)]
 	if t.kind == midRun {
 		return changeDuringRun{request: req}
 	}

@@ -3,11 +3,12 @@ package harness
 import (
 	"maps"
 	"slices"
-	"sync"
+	"strings"
 	"time"
 
 	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/rest"
+	"github.com/indexq/indexq/engine/text"
 )
 
 // callKey names the calls of one kind for one id, or for none.
@@ -20,20 +21,16 @@ type callKey struct {
 type callKind string
 
 // The kinds of call that the planning of faults knows by name.
-var (
-	pushCall   = callKind(queue.OpPush.String())
-	pollCall   = callKind(queue.OpPoll.String())
-	indexCall  = callKind(queue.OpIndex.String())
-	deleteCall = callKind(queue.OpDelete.String())
-	sweepCall  = callKind(queue.OpSweep.String())
-	getCall    = callKind(queue.OpGet.String())
-)
-
 const (
-	tokenCall     callKind = rest.RouteToken
-	operationCall callKind = rest.RouteOperation
-	listCall      callKind = "list"
-	uploadCall    callKind = "upload"
+	pushCall   callKind = "push"
+	pollCall   callKind = "poll"
+	indexCall  callKind = "index"
+	deleteCall callKind = "delete"
+	sweepCall  callKind = "sweep"
+	getCall    callKind = "get"
+	tokenCall  callKind = rest.RouteToken
+	listCall   callKind = "list"
+	uploadCall callKind = "upload"
 	// everyCall stands for all kinds of call, in an outage of the whole service.
 	everyCall callKind = "all calls"
 )
@@ -72,7 +69,7 @@ type tally struct {
 	firstInjected  time.Time
 	mostInjected   int // for one callKey
 	instantRetries int // refused calls that came back with hardly a pause
-	struck         bool
+	metFault       bool
 	sweepsFinishAt []queue.Time
 }
 
@@ -100,76 +97,24 @@ func (t *tally) isIdle(now time.Time, idle time.Duration) bool {
 // hasOnlyEmptyPollsLeft reports whether a connector that polls every second has listed its items and answered them all.
 func (t *tally) hasOnlyEmptyPollsLeft(now time.Time) bool {
 	polls := 2
-	if t.struck {
+	if t.metFault {
 		polls += 2 // a retry may be due
 	}
 	return t.byKind[pushCall] > 0 && t.unanswered <= 0 && t.emptyPolls >= polls &&
 		now.Sub(t.lastOther) >= time.Duration(polls-1)*time.Second
 }
 
-// observer hears of each call. If it returns a function, the answer is held until the connector's other threads are
-// idle and that function has run.
-type observer func(queue.Entry) (whileHeld func())
-
-// traffic keeps the tally of a run. It is safe for concurrent use.
-type traffic struct {
-	mayHaveThreads func() bool // set for a run
-
-	mu      sync.Mutex
-	tally   tally
-	observe observer // may be nil; its calls do not overlap
-	// beforeAnswer, if set before the first call, hears of each. Its calls may overlap.
-	beforeAnswer func(queue.Entry)
+func newTally(now time.Time) tally {
+	byKind, byKey := map[callKind]int{}, map[callKey]callStats{}
+	return tally{byKind: byKind, byKey: byKey, lastCall: now, lastWork: now, lastProgress: now}
 }
 
-func newTraffic(observe observer) *traffic {
-	now := time.Now()
-	return &traffic{
-		observe: observe,
-		tally: tally{
-			byKind:       map[callKind]int{},
-			byKey:        map[callKey]callStats{},
-			lastCall:     now,
-			lastWork:     now,
-			lastProgress: now,
-		},
-	}
-}
-
-// add runs on the goroutine that serves the call, before its answer is sent.
-func (t *traffic) add(e queue.Entry) {
-	if t.beforeAnswer != nil {
-		t.beforeAnswer(e)
-	}
-	if whileHeld := t.note(e); whileHeld != nil {
-		t.awaitIdle()
-		whileHeld()
-	}
-}
-
-// awaitIdle returns once the connector has done no work for a moment.
-func (t *traffic) awaitIdle() {
-	const idle, longest = 150 * time.Millisecond, 2 * time.Second
-	start := time.Now()
-	for wait := idle; wait > 0 && t.mayHaveThreads() && time.Since(start) < longest; {
-		time.Sleep(wait)
-		t.look(func(t *tally) { wait = idle - time.Since(t.lastWork) })
-	}
-}
-
-func (t *traffic) note(e queue.Entry) (whileHeld func()) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.tally.rules |= e.Rules
+func (t *tally) add(e queue.Entry, now time.Time) {
+	t.rules |= e.Rules
 	if e.Call.OverHTTP() && keyOf(&e.Call).kind != tokenCall {
-		now := time.Now()
-		t.tally.count(e, now)
-		t.tally.noteActivity(e, now)
+		t.count(e, now)
+		t.noteActivity(e, now)
 	}
-	if t.observe == nil {
-		return nil
-	}
-	return t.observe(e)
 }
 
 func (t *tally) count(e queue.Entry, now time.Time) {
@@ -180,7 +125,7 @@ func (t *tally) count(e queue.Entry, now time.Time) {
 	t.calls++
 	t.byKind[key.kind]++
 	t.last, t.lastCall = &e, now
-	t.struck = t.struck || wire.Fault != ""
+	t.metFault = t.metFault || wire.Fault != ""
 	if e.Refusal != nil {
 		t.refused++
 		t.lastRefused = &e
@@ -241,19 +186,11 @@ func isProgress(c queue.Change) bool {
 	return c.Before.Status != c.After.Status || c.Before.Until != c.After.Until || c.Before.Version != c.After.Version
 }
 
-// look lets use read the tally, which it must not keep.
-func (t *traffic) look(use func(*tally)) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	use(&t.tally)
-}
-
-// end stops observing, and returns a copy of the tally.
-func (t *traffic) end() tally {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.observe = nil
-	final := t.tally
-	final.byKind, final.byKey = maps.Clone(final.byKind), maps.Clone(final.byKey)
-	return final
+// describeCounts returns text such as "2 poll, 14 push".
+func describeCounts(byKind map[callKind]int) string {
+	var kinds []string
+	for _, kind := range slices.Sorted(maps.Keys(byKind)) {
+		kinds = append(kinds, text.Number(byKind[kind])+" "+text.Safe(string(kind)))
+	}
+	return strings.Join(kinds, ", ")
 }

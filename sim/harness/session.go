@@ -19,7 +19,7 @@ import (
 // ids and documents.
 type session struct {
 	*tester
-	seed       int
+	history    history // its steps are those of the first branch
 	paced      bool
 	onLongWait func() // lets another seed start
 
@@ -34,25 +34,29 @@ type session struct {
 	lastRunEnd time.Time
 }
 
-// newSession leaves the repository empty. Close the session after use.
-func (t *tester) newSession(ctx context.Context, h history, paced bool, onLongWait func()) (*session, error) {
-	s := &session{tester: t, seed: h.seed, paced: paced, onLongWait: onLongWait, round: -1, items: itemCache{}}
-	if err := os.MkdirAll(s.repositoryDir(), 0o755); err != nil {
-		return nil, err
-	}
-	sh := shell{t.workspace.Supervisor, h.seed, t.options.TimeLimit, s.commandEnv}
-	s.repository = changedByCommand{sh, t.options.Change}
+// begin starts a session with an empty repository, and returns a branch that has the history's steps before it. Close
+// the session after use.
+func (t *tester) begin(ctx context.Context, h history, paced bool) (b *branch, err error) {
+	s := &session{tester: t, history: h, paced: paced, onLongWait: func() {}, round: -1, items: itemCache{}}
+	s.repository = changedByCommand{s}
 	if t.options.Change == "" {
 		s.repository = &builtInFolder{writer: repo.NewWriter(s.repositoryDir()), changes: h.changes}
 	}
 	if t.options.List != "" {
-		s.repository = listedByCommand{s.repository, sh, t.options.List, t.options.IDColumn}
+		s.repository = listedByCommand{s.repository, s}
 	}
-	var err error
-	if t.options.RepoServer != "" {
-		s.repoServer, err = startRepoServer(ctx, sh, t.options.RepoServer)
+	err = os.MkdirAll(s.repositoryDir(), 0o755)
+	if err == nil && t.options.RepoServer != "" {
+		s.repoServer, err = startRepoServer(ctx, s)
 	}
-	return s, err
+	if err == nil {
+		b, err = s.newBranch(ctx)
+	}
+	if err != nil {
+		return nil, errors.Join(err, s.close())
+	}
+	b.remaining, s.current = h.steps, b
+	return b, nil
 }
 
 func (s *session) close() (err error) {
@@ -65,7 +69,9 @@ func (s *session) close() (err error) {
 	return errors.Join(err, process.RemoveAll(s.dir()))
 }
 
-func (s *session) dir() string           { return filepath.Join(s.workspace.Dir, fmt.Sprint("seed-", s.seed)) }
+func (s *session) dir() string {
+	return filepath.Join(s.workspace.Dir, fmt.Sprint("seed-", s.history.seed))
+}
 func (s *session) repositoryDir() string { return filepath.Join(s.dir(), "repo") }
 func (s *session) stateDir() string      { return filepath.Join(s.dir(), "state") }
 
@@ -75,24 +81,28 @@ func (s *session) newFolderName() string {
 }
 
 // roundEnv holds the variables that the connector and the user's other commands share.
-func (s *session) roundEnv(round int) []string {
+func (s *session) roundEnv() []string {
 	return []string{
 		"INDEXQ_REPO=" + s.repositoryDir(),
-		fmt.Sprint("INDEXQ_SEED=", s.seed),
-		fmt.Sprint("INDEXQ_ROUND=", round),
+		fmt.Sprint("INDEXQ_SEED=", s.history.seed),
+		fmt.Sprint("INDEXQ_ROUND=", max(s.round, 0)),
 	}
 }
 
 // commandEnv holds the variables of the user's commands other than the connector.
-func (s *session) commandEnv(round int) []string {
-	env := s.roundEnv(round)
+func (s *session) commandEnv() []string {
+	env := s.roundEnv()
 	if s.current != nil {
-		env = append(env, s.current.connection.env...)
+		env = append(env, s.current.server.command.Env...)
 	}
 	if s.repoServer != nil {
 		env = append(env, "INDEXQ_REPO_URL="+s.repoServer.directURL)
 	}
 	return env
+}
+
+func (s *session) when() string {
+	return fmt.Sprintf("in round %d of seed %d", s.round, s.history.seed)
 }
 
 func (s *session) displayID(id string) string {
@@ -105,10 +115,7 @@ func (s *session) changeRepository(ctx context.Context) error {
 		return err
 	}
 	s.round++
-	if err := s.repository.change(ctx, s.round); err != nil {
-		return err
-	}
-	t, err := s.repository.truth(ctx, s.round)
+	t, err := s.repository.change(ctx, s.round)
 	if err != nil {
 		return err
 	}
@@ -153,43 +160,26 @@ func (s *session) pace(ctx context.Context, after time.Time) error {
 // awaitNextSecond returns in a later second of real time, even by the coarse clock that gives files their times.
 func awaitNextSecond(ctx context.Context, after time.Time) error {
 	const coarseTick = 15 * time.Millisecond
-	select {
-	case <-time.After(time.Until(after.Truncate(time.Second).Add(time.Second + coarseTick))):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
+	pause(ctx, time.Until(after.Truncate(time.Second).Add(time.Second+coarseTick)))
+	return ctx.Err()
 }
 
 // outcome is what came of a history.
 type outcome struct {
 	history   history // as far as it was played, with the faults that fired
-	trace     trace
+	trace     *trace
 	violation *violation // nil if all was well
-	record    record     // of the violation
+	// record is a script that replays the calls behind the violation, with the story as its captions.
+	record    []byte
+	recordErr error
 }
 
 // play plays a whole history from nothing, up to its first violation.
 func (t *tester) play(ctx context.Context, h history, paced bool) (result *outcome, err error) {
-	s, err := t.newSession(ctx, h, paced, func() {})
+	b, err := t.begin(ctx, h, paced)
 	if err != nil {
 		return nil, err
 	}
-	defer func() { err = errors.Join(err, s.close()) }()
-	b, err := s.newBranch(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return b.playToEnd(ctx, h)
-}
-
-// playToEnd plays a history on a new branch, up to its first violation.
-func (b *branch) playToEnd(ctx context.Context, h history) (*outcome, error) {
-	b.remaining = h.steps
-	for len(b.remaining) > 0 && b.violation == nil {
-		if err := b.playStep(ctx); err != nil {
-			return nil, err
-		}
-	}
-	return b.outcome(ctx, h)
+	result, err = b.playToEnd(ctx)
+	return result, errors.Join(err, b.session.close())
 }
