@@ -67,7 +67,7 @@ func keysPage(p *page) {
 	for _, group := range workbench.KeyGroups() {
 		p.table(group.Name, "Key", "Does")
 		for _, action := range group.Actions {
-			p.row(action.Key.Help().Key, action.Help)
+			p.row(action.Label(), action.Help)
 		}
 	}
 }

@@ -16,14 +16,13 @@ import (
 	"github.com/indexq/indexq/engine/rest"
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/sim/script"
-	"github.com/indexq/indexq/tui/internal/pane"
 	"github.com/indexq/indexq/tui/internal/ui"
 )
 
-// Explanation says in a few lines what a call did.
-func Explanation(e queue.Entry) pane.Explanation {
+// CallInBrief says in a few lines what a call did.
+func CallInBrief(e queue.Entry) Explanation {
 	command := strings.TrimPrefix(script.Format(e.Call), "# ")
-	return pane.Explanation{
+	return Explanation{
 		Title:    fmt.Sprintf("#%d %s: %s", e.Seq, explain.Summarize(e).Who, command),
 		Lines:    []string{explain.Call(e)},
 		Warnings: explain.Guesses(e),
@@ -46,10 +45,7 @@ func Call(v *engine.View, e queue.Entry) ([]string, error) {
 		status, body := rest.Answer(e)
 		lines = append(lines, Section(fmt.Sprint("Answer ", status), indented(body)...)...)
 	}
-	changes := make([]string, len(e.Changes))
-	for i, change := range e.Changes {
-		changes[i] = explain.Change(change)
-	}
+	changes := ui.Map(e.Changes, explain.Change)
 	return slices.Concat(lines, Section(text.Count(e.Total, "change"), changes...), Rules(e.RuleList())), err
 }
 
@@ -94,17 +90,11 @@ func Finding(f doctor.Finding) []string {
 			lines = append(lines, ui.Bold.Render(heading+":")+" "+sentence)
 		}
 	}
-	var ids, calls []string
-	for _, id := range f.Items {
-		ids = append(ids, cloudsearch.DisplayID(id))
-	}
-	for _, seq := range f.Calls {
-		calls = append(calls, fmt.Sprint(seq))
-	}
+	calls := ui.Map(f.Calls, func(seq uint64) string { return fmt.Sprint(seq) })
 	add("Harm", f.Harm)
 	add("Fix", f.Fix)
 	add("Innocent reading", f.Innocent)
-	add("Items", text.List(ids, f.ItemCount))
+	add("Items", text.List(ui.Map(f.Items, cloudsearch.DisplayID), f.ItemCount))
 	add("Calls", text.List(calls, len(calls)))
 	return lines
 }

@@ -1,4 +1,3 @@
-// Package describe writes items and calls out in full, as paragraphs that are safe to print.
 package describe
 
 import (
@@ -44,16 +43,15 @@ func Item(v *engine.View, it queue.Item) ([]string, error) {
 	if err := cmp.Or(whyErr, historyErr); err != nil {
 		return nil, err
 	}
-	history := make([]string, len(events))
-	for i, event := range events {
-		history[i] = explain.Event(event)
-	}
-	fields, err := document(v, it)
+	fields, err := fieldsOf(v, it)
+	document := ui.Map(fields, func(field cloudsearch.Field) string {
+		return ui.Dim.Render(text.Safe(field.Path)+":") + " " + values(field.Values, 0, fieldShown)
+	})
 	return slices.Concat(
 		itemFields(it, v.Now),
 		Section("Would a poll return it?", why),
-		Section("Document", fields...),
-		Section("History, newest first", history...),
+		Section("Document", document...),
+		Section("History, newest first", ui.Map(events, explain.Event)...),
 	), err
 }
 
@@ -95,33 +93,26 @@ const LossesShown = 200
 // Loss lists what a sweep or a delete would remove.
 func Loss(loss engine.Loss) []string {
 	const labelWidth = 12
-	labels := make([]string, len(loss.Sample))
-	for i, it := range loss.Sample {
-		labels[i] = text.Safe(it.Queue)
-	}
-	labels = ui.Shorten(labels, labelWidth)
+	labels := ui.Shorten(ui.Map(loss.Sample, func(it queue.Item) string { return text.Safe(it.Queue) }), labelWidth)
 	lines := []string{explain.Loss(loss), ""}
 	for i, it := range loss.Sample {
 		lines = append(lines, ui.Fit(ui.Status(it.Status), 10)+ui.Fit(labels[i], labelWidth+2)+ID(it.ID))
 	}
-	if more := loss.Count - len(loss.Sample); more > 0 {
-		lines = append(lines, "and "+text.Number(more)+" more")
+	return AndMore(lines, loss.Count-len(loss.Sample))
+}
+
+// AndMore ends a list that leaves some entries out.
+func AndMore(lines []string, more int) []string {
+	if more <= 0 {
+		return lines
 	}
-	return lines
+	return append(lines, "and "+text.Number(more)+" more")
 }
 
 // How much of one field is shown, in cells: in a document, and on each side of a change.
 const fieldShown, changeShown = 2000, 300
 
-// document lists the fields that were indexed with an item, by their names in Google's JSON.
-func document(v *engine.View, it queue.Item) (lines []string, err error) {
-	fields, err := fieldsOf(v, it)
-	for _, field := range fields {
-		lines = append(lines, ui.Dim.Render(text.Safe(field.Path)+":")+" "+values(field.Values, 0, fieldShown))
-	}
-	return lines, err
-}
-
+// fieldsOf returns the fields that were indexed with an item, by their names in Google's JSON.
 func fieldsOf(v *engine.View, it queue.Item) ([]cloudsearch.Field, error) {
 	d, err := v.ReadDocument(it)
 	if err != nil {

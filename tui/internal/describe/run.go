@@ -9,7 +9,6 @@ import (
 
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/sim/harness"
-	"github.com/indexq/indexq/tui/internal/pane"
 	"github.com/indexq/indexq/tui/internal/ui"
 )
 
@@ -22,15 +21,8 @@ func RunInBrief(r harness.Run) string {
 	case !r.Ended && r.Diagnosis != "":
 		parts = append(parts, "seems to hang")
 	}
-	calls := text.Count(r.Calls, "call")
-	for _, count := range []struct {
-		n    int
-		word string
-	}{{r.Refused, "refused"}, {r.Indexed, "indexed"}, {r.Removed, "removed"}} {
-		if count.n > 0 {
-			calls += ", " + text.Number(count.n) + " " + count.word
-		}
-	}
+	calls := text.Count(r.Calls, "call") + anyOf(r.Refused, "refused") + anyOf(r.Indexed, "indexed") +
+		anyOf(r.Removed, "removed")
 	parts = append(parts, calls)
 	switch {
 	case r.DifferenceCount > 0:
@@ -39,6 +31,13 @@ func RunInBrief(r harness.Run) string {
 		parts = append(parts, "no difference")
 	}
 	return strings.Join(parts, "; ")
+}
+
+func anyOf(count int, word string) string {
+	if count == 0 {
+		return ""
+	}
+	return ", " + text.Number(count) + " " + word
 }
 
 // Run tells all of a run but its changes.
@@ -75,19 +74,19 @@ func runSentences(r harness.Run) []string {
 }
 
 // RunByHand explains a run on the user's own store, or for nil what to do first.
-func RunByHand(r *harness.Run, onSample bool) pane.Explanation {
+func RunByHand(r *harness.Run, onSample bool) Explanation {
 	repository := "INDEXQ_REPO is your folder."
 	if onSample {
 		repository = "INDEXQ_REPO holds the sample. Press 2 to add, edit, delete or lock its files."
 	}
 	if r == nil {
-		return pane.Tell("Runs", repository, "On the Calls pane, B sets a breakpoint and * a fault.")
+		return Tell("Runs", repository, "On the Calls pane, B sets a breakpoint and * a fault.")
 	}
 	lines := runSentences(*r)
 	if r.EndedWell && onSample {
 		lines = append(lines, repository)
 	}
-	return pane.Explanation{Title: r.Title, Lines: lines, Bad: r.Ended && !r.EndedWell}
+	return Explanation{Title: r.Title, Lines: lines, Bad: r.Ended && !r.EndedWell}
 }
 
 // TestHeadline says in a few words how a test stands.
@@ -103,7 +102,7 @@ func TestHeadline(s harness.Status) string {
 }
 
 // Test says how a test and the story of its failure stand, and what to do next.
-func Test(s harness.Status, watched []string) pane.Explanation {
+func Test(s harness.Status, watched []string) Explanation {
 	next := "Edit the connector, and press C to play this story again."
 	if len(watched) > 0 {
 		next = "Edit the connector. This story plays again when " + text.Safe(strings.Join(watched, " or ")) + " changes."
@@ -120,15 +119,15 @@ func Test(s harness.Status, watched []string) pane.Explanation {
 		return story(s, next)
 	case report != nil:
 		f := report.Failures[0]
-		return pane.Explanation{Title: "FAILED: " + f.Check.String(), Lines: []string{f.Message}, Bad: true}
+		return failure("FAILED: "+f.Check.String(), f.Message)
 	case s.Busy:
-		return pane.Tell("Testing", "The test is starting.")
+		return Tell("Testing", "The test is starting.")
 	}
-	return pane.Tell("No verdict", "The test was stopped. Press C to start it again.")
+	return Tell("No verdict", "The test was stopped. Press C to start it again.")
 }
 
-func noVerdict(problem error) pane.Explanation {
-	explanation := pane.Problem("No verdict", problem)
+func noVerdict(problem error) Explanation {
+	explanation := Problem("No verdict", problem)
 	explanation.Lines = append(explanation.Lines, "Put that right, and press C.")
 	if failed, ok := errors.AsType[*harness.CommandError](problem); ok {
 		explanation.Lines = append(explanation.Lines, failed.Output...)
@@ -136,9 +135,9 @@ func noVerdict(problem error) pane.Explanation {
 	return explanation
 }
 
-func testUnderWay(s harness.Status) pane.Explanation {
+func testUnderWay(s harness.Status) Explanation {
 	if s.Test.Failure != "" {
-		return pane.Tell("Shortening a failure", s.Test.Failure, "It opens once its story is as short as can be.")
+		return Tell("Shortening a failure", s.Test.Failure, "It opens once its story is as short as can be.")
 	}
 	title := fmt.Sprintf("Testing: %d of %d passed", s.Test.SeedsPassed, s.Test.Seeds)
 	first := "Each seed changes the repository and tries faults. The first failure opens here."
@@ -150,50 +149,49 @@ func testUnderWay(s harness.Status) pane.Explanation {
 		first = "The story's fault met no call, so it proves nothing. The seeds now run with the edited connector."
 	}
 	if s.Test.Hang != "" {
-		return pane.Tell(title, "A run seems to hang, and is killed at its time limit. "+s.Test.Hang)
+		return Tell(title, "A run seems to hang, and is killed at its time limit. "+s.Test.Hang)
 	}
 	if !s.Test.Running {
-		return pane.Tell("Story PASSED", first)
+		return Tell("Story PASSED", first)
 	}
-	return pane.Tell(title, first, s.Test.String()+".")
+	return Tell(title, first, s.Test.String()+".")
 }
 
-func testPassed(report *harness.TestReport) pane.Explanation {
+func testPassed(report *harness.TestReport) Explanation {
 	more := "Press # for the hazards that it met, and for what it could not see."
 	if report.Seeds == 1 {
 		more = fmt.Sprintf("That was only seed %d. Press ctrl+t to run all seeds.", report.FirstSeed)
 	}
-	return pane.Tell("PASSED: "+text.Count(report.Seeds, "seed"), report.Lines()[0]+".", more)
+	return Tell("PASSED: "+text.Count(report.Seeds, "seed"), report.Lines()[0]+".", more)
 }
 
-func story(s harness.Status, next string) pane.Explanation {
+func story(s harness.Status, next string) Explanation {
 	story := s.Story
 	failed := "FAILED: " + story.Check.String()
 	if story.Again {
 		failed = "FAILED again: " + story.Check.String()
 	}
-	var diagnosis []string
-	if n := len(story.Runs); n > 0 && !story.Runs[n-1].Ended && story.Runs[n-1].Diagnosis != "" {
-		diagnosis = []string{story.Runs[n-1].Diagnosis}
-	}
 	switch story.Verdict {
 	case harness.Showing:
 		if story.Harm != "" {
-			return pane.Explanation{Title: failed, Lines: []string{"Held before the harm. " + story.Harm, next}, Bad: true}
+			return failure(failed, "Held before the harm. "+story.Harm, next)
 		}
-		return pane.Explanation{Title: failed, Lines: []string{story.Message, "Its story is playing."}, Bad: true}
+		return failure(failed, story.Message, "Its story is playing.")
 	case harness.Trying:
-		return pane.Tell("Playing the story again", append([]string{"The connector runs as it is now."}, diagnosis...)...)
+		lines := []string{"The connector runs as it is now."}
+		if n := len(story.Runs); n > 0 && !story.Runs[n-1].Ended && story.Runs[n-1].Diagnosis != "" {
+			lines = append(lines, story.Runs[n-1].Diagnosis)
+		}
+		return Tell("Playing the story again", lines...)
 	case harness.Failed:
 		lines := slices.Concat([]string{story.Message}, story.Details, hazardAdvice(s.Test.Report), []string{next})
-		return pane.Explanation{Title: failed, Lines: lines, Bad: true}
+		return failure(failed, lines...)
 	case harness.NotRepeated:
-		lines := []string{"It did not come this time, so it may be a race, unless you stepped in. " + story.Message, next}
-		return pane.Explanation{Title: failed, Lines: lines, Bad: true}
+		return failure(failed, "It did not come this time, so it may be a race, unless you stepped in. "+story.Message, next)
 	case harness.Passed:
-		return pane.Tell("No verdict yet", "This story has PASSED, but the seeds have not all run. Press ctrl+t for them.")
+		return Tell("No verdict yet", "This story has PASSED, but the seeds have not all run. Press ctrl+t for them.")
 	}
-	return pane.Tell("No verdict", "The story was not played to a verdict. Press C to play it again.")
+	return Tell("No verdict", "The story was not played to a verdict. Press C to play it again.")
 }
 
 // hazardAdvice is for a connector that skips some files on purpose.

@@ -11,22 +11,27 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"github.com/indexq/indexq/engine/text"
-	"github.com/indexq/indexq/tui/internal/pane"
+	"github.com/indexq/indexq/tui/internal/keys"
 	"github.com/indexq/indexq/tui/internal/ui"
 )
 
-// sized keeps the size that a dialog was given.
-type sized struct{ size pane.DialogSize }
+// Dialog lies over the bottom of the screen, and takes all keys until it is done.
+type Dialog interface {
+	Press(tea.KeyMsg, Size) (done bool)
+	// View returns a box, and then the screen's last line.
+	View(Size) []string
+}
 
-// Resize implements pane.Dialog.
-func (s *sized) Resize(size pane.DialogSize) { s.size = size }
+// Size is the room for a dialog's box.
+type Size struct{ Width, MinHeight, MaxHeight int }
 
-func (s *sized) contentWidth() int { return s.size.Width - ui.BoxColumns }
+func (s Size) columns() int { return s.Width - ui.BoxColumns }
+func (s Size) rows() int    { return s.MaxHeight - ui.BoxLines }
 
-// draw makes the box as high as its lines need and its size allows.
-func (s *sized) draw(box ui.Box, lines []string, lastLine string) []string {
-	height := min(max(len(lines)+ui.BoxLines, s.size.MinHeight), s.size.MaxHeight)
-	return append(box.Draw(lines, s.size.Width, height), lastLine)
+// draw makes the box as high as its lines need and the size allows.
+func (s Size) draw(box ui.Box, lines []string, hints ...string) []string {
+	height := min(max(len(lines)+ui.BoxLines, s.MinHeight), s.MaxHeight)
+	return append(box.Draw(lines, s.Width, height), ui.Hints(s.Width, hints...))
 }
 
 // input is one line to type in.
@@ -57,11 +62,6 @@ func (in *input) press(key tea.KeyMsg) error {
 	return nil
 }
 
-func (in *input) set(line string) {
-	in.SetValue(line)
-	in.CursorEnd()
-}
-
 // view also escapes what textinput lets through, such as a change of writing direction.
 func (in input) view(width int) string {
 	if safe := text.Safe(in.Value()); safe != in.Value() {
@@ -72,11 +72,16 @@ func (in input) view(width int) string {
 	return ui.Fit(strings.TrimRight(in.View(), " "), width)
 }
 
-func problemLines(problem error, width int) []string {
+// lastLine is the input at the bottom of the screen, after a sign.
+func (in input) lastLine(sign string, size Size) string {
+	return " " + ui.Accent.Render(sign) + in.view(size.Width-2)
+}
+
+func problemLines(problem error, size Size) []string {
 	if problem == nil {
 		return nil
 	}
-	return ui.Paint(ui.Bad.Render, ui.Wrap(width, text.Safe(problem.Error())))
+	return ui.Bad.Wrap(size.columns(), text.Safe(problem.Error()))
 }
 
 // Confirm asks before something is removed. Only y confirms, and y does nothing anywhere else.
@@ -85,83 +90,66 @@ type Confirm struct {
 	Paragraphs []string
 	// YesHint says what y does, and Yes does it.
 	YesHint string
-	Yes     pane.Msg
+	Yes     func()
 
-	sized
 	scroller Scroller
 }
 
-// Resize implements pane.Dialog.
-func (c *Confirm) Resize(size pane.DialogSize) {
-	c.size = size
-	c.scroller.Set(c.Paragraphs, size.Width, size.MaxHeight)
-}
-
-// Press implements pane.Dialog.
-func (c *Confirm) Press(pressed tea.KeyMsg) (msg pane.Msg, done bool) {
+// Press implements Dialog.
+func (c *Confirm) Press(pressed tea.KeyMsg, size Size) (done bool) {
 	switch pressed.String() {
 	case "y":
-		return c.Yes, true
+		c.Yes()
+		return true
 	case "esc", "q", "n":
-		return nil, true
+		return true
 	}
-	scroll(&c.scroller, pressed)
-	return nil, false
+	c.scroller.Set(c.Paragraphs, size.Width, size.MaxHeight)
+	c.scroller.press(pressed)
+	return false
 }
 
-// View implements pane.Dialog.
-func (c *Confirm) View() []string {
+// View implements Dialog.
+func (c *Confirm) View(size Size) []string {
+	c.scroller.Set(c.Paragraphs, size.Width, size.MaxHeight)
 	box := ui.Box{Title: c.Title, BottomRight: c.scroller.Position()}
-	return c.draw(box, c.scroller.Lines(), ui.Hints(c.size.Width, ui.Hint("y", c.YesHint), ui.Hint("esc", "keep")))
-}
-
-// Entry is one line of a Menu, and what choosing it does.
-type Entry struct {
-	Text string
-	Msg  pane.Msg
+	return size.draw(box, c.scroller.Lines(), ui.Hint("y", c.YesHint), ui.Hint("esc", "keep"))
 }
 
 // Menu offers a few entries.
 type Menu struct {
 	Title, Note string
-	Entries     []Entry
-	Cursor      int
 	// First is the number of the first entry. A digit chooses the entry with that number.
 	First int
-
-	sized
+	ui.Rows[entry]
 }
 
-// Press implements pane.Dialog.
-func (m *Menu) Press(pressed tea.KeyMsg) (msg pane.Msg, done bool) {
+type entry struct {
+	line   string
+	choose func()
+}
+
+// Add adds an entry, and what choosing it does.
+func (m *Menu) Add(name string, choose func()) {
+	m.All = append(m.All, entry{fmt.Sprintf("%2d  %s", m.First+len(m.All), text.Safe(name)), choose})
+}
+
+// Press implements Dialog.
+func (m *Menu) Press(pressed tea.KeyMsg, size Size) (done bool) {
 	name := pressed.String()
-	if number, err := strconv.Atoi(name); err == nil && number >= m.First && number-m.First < len(m.Entries) {
-		return m.Entries[number-m.First].Msg, true
+	if number, err := strconv.Atoi(name); err == nil && m.Select(number-m.First, len(m.All)) || name == "enter" {
+		m.All[m.Cursor].choose()
+		return true
 	}
-	if action, ok := pane.Find(pane.Navigation(m.rows(), m.move), pressed); ok {
-		return action.Do(), false
+	if action, ok := keys.Find(keys.Moves(size.rows(), m.Move), pressed); ok {
+		action.Do()
 	}
-	if name == "enter" {
-		return m.Entries[m.Cursor].Msg, true
-	}
-	return nil, name == "esc" || name == "q"
+	return name == "esc" || name == "q"
 }
 
-func (m *Menu) rows() int { return m.size.MaxHeight - ui.BoxLines }
-
-func (m *Menu) move(by int) pane.Msg {
-	m.Cursor = pane.Clamp(m.Cursor+by, len(m.Entries))
-	return nil
-}
-
-// View implements pane.Dialog.
-func (m *Menu) View() []string {
-	var lines []string
-	first, end := ui.Around(m.Cursor, len(m.Entries), m.rows())
-	for i := first; i < end; i++ {
-		line := fmt.Sprintf("%2d  %s", m.First+i, text.Safe(m.Entries[i].Text))
-		lines = append(lines, ui.Row(i == m.Cursor, line, m.contentWidth()))
-	}
-	hints := ui.Hints(m.size.Width, ui.Hint("enter", "choose"), ui.Hint("↓ ↑", "move"), ui.Hint("esc", "close"))
-	return m.draw(ui.Box{Title: m.Title, BottomRight: m.Note}, lines, hints)
+// View implements Dialog.
+func (m *Menu) View(size Size) []string {
+	lines := m.Visible(size.rows()).Lines(size.columns(), func(e entry) string { return e.line })
+	return size.draw(ui.Box{Title: m.Title, BottomRight: m.Note}, lines,
+		ui.Hint("enter", "choose"), ui.Hint("↓ ↑", "move"), ui.Hint("esc", "close"))
 }

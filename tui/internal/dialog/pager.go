@@ -5,17 +5,15 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/charmbracelet/bubbles/key"
-	"github.com/charmbracelet/bubbles/viewport"
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/indexq/indexq/engine/text"
-	"github.com/indexq/indexq/tui/internal/pane"
+	"github.com/indexq/indexq/tui/internal/keys"
 	"github.com/indexq/indexq/tui/internal/ui"
 )
 
-// Section is some paragraphs of a Pager. A search keeps the heading of those that it finds.
+// Section is some paragraphs of a Pager, which are safe to print. A search keeps the heading of those that it finds.
 type Section struct {
 	Heading    string
 	Paragraphs []string
@@ -23,136 +21,113 @@ type Section struct {
 
 // Pager shows text over the whole pane, and can search it.
 type Pager struct {
-	sized
 	title     string
 	sections  []Section
+	copy      func(what, text string)
+	found     []string
 	scroller  Scroller
 	search    input
 	searching bool
 }
 
-// NewPager takes paragraphs that are safe to print.
-func NewPager(title string, paragraphs []string) *Pager {
-	return NewSectionPager(title, Section{Paragraphs: paragraphs})
+// NewPager takes the function that puts text on the clipboard.
+func NewPager(title string, copyText func(what, text string), sections ...Section) *Pager {
+	p := &Pager{title: title, sections: sections, copy: copyText, search: newInput("")}
+	p.find()
+	return p
 }
 
-// NewSectionPager is NewPager for text with headings.
-func NewSectionPager(title string, sections ...Section) *Pager {
-	return &Pager{title: title, sections: sections, search: newInput("")}
-}
-
-// Resize implements pane.Dialog.
-func (p *Pager) Resize(size pane.DialogSize) {
-	p.size = size
-	p.scroller.Set(p.matches(), size.Width, size.MaxHeight)
-}
-
-func (p *Pager) matches() (paragraphs []string) {
+func (p *Pager) find() {
 	sought := strings.ToLower(p.search.Value())
+	p.found = nil
 	for _, section := range p.sections {
-		var found []string
-		for _, paragraph := range section.Paragraphs {
-			if sought == "" || strings.Contains(strings.ToLower(ansi.Strip(paragraph)), sought) {
-				found = append(found, paragraph)
-			}
-		}
+		found := slices.DeleteFunc(slices.Clone(section.Paragraphs), func(paragraph string) bool {
+			return sought != "" && !strings.Contains(strings.ToLower(ansi.Strip(paragraph)), sought)
+		})
 		if len(found) > 0 && section.Heading != "" {
-			found = append(append([]string{ui.Bold.Render(section.Heading)}, found...), "")
+			found = slices.Concat([]string{ui.Bold.Render(section.Heading)}, found, []string{""})
 		}
-		paragraphs = append(paragraphs, found...)
+		p.found = append(p.found, found...)
 	}
-	if len(paragraphs) == 0 && sought != "" {
-		return []string{"No line matches. Press esc to clear the search."}
+	if len(p.found) == 0 && sought != "" {
+		p.found = []string{"No line matches. Press esc to clear the search."}
 	}
-	return paragraphs
 }
 
-// Press implements pane.Dialog.
-func (p *Pager) Press(pressed tea.KeyMsg) (msg pane.Msg, done bool) {
-	name := pressed.String()
-	switch {
+// Press implements Dialog.
+func (p *Pager) Press(pressed tea.KeyMsg, size Size) (done bool) {
+	switch name := pressed.String(); {
 	case name == "esc" && (p.searching || p.search.Value() != ""):
-		p.searching = false
-		p.search.set("")
+		p.searching, p.search = false, newInput("")
+		p.find()
 	case name == "enter" && p.searching:
 		p.searching = false
 	case p.searching:
 		_ = p.search.press(pressed) // a paste of several lines is left out
-		p.scroller.Move(pane.ToFirst)
-	case key.Matches(pressed, pane.FilterKey):
+		p.find()
+		p.scroller.Move(keys.ToFirst)
+	case name == keys.Filter.Names:
 		p.searching = true
-	case key.Matches(pressed, pane.CopyKey):
-		return pane.Copy{What: "the text", Text: ansi.Strip(strings.Join(p.matches(), "\n"))}, true
+	case name == keys.Copy.Names:
+		p.copy("the text", ansi.Strip(strings.Join(p.found, "\n")))
+		return true
 	case name == "esc" || name == "q" || name == "enter" || name == "?":
-		return nil, true
+		return true
 	default:
-		scroll(&p.scroller, pressed)
-		return nil, false
+		p.scroller.Set(p.found, size.Width, size.MaxHeight)
+		p.scroller.press(pressed)
 	}
-	p.Resize(p.size)
-	return nil, false
+	return false
 }
 
-// scroll lets space turn the page, as in other pagers.
-func scroll(s *Scroller, pressed tea.KeyMsg) {
-	if pressed.String() == " " {
-		pressed = tea.KeyMsg{Type: tea.KeyPgDown}
-	}
-	if action, ok := pane.Find(s.Actions(), pressed); ok {
-		action.Do()
-	}
-}
-
-// View implements pane.Dialog.
-func (p *Pager) View() []string {
-	box := ui.Box{Title: ui.ShortenOne(p.title, p.size.Width*2/3), BottomRight: p.scroller.Position()}
-	lastLine := ui.Hints(p.size.Width,
+// View implements Dialog.
+func (p *Pager) View(size Size) []string {
+	p.scroller.Set(p.found, size.Width, size.MaxHeight)
+	box := ui.Box{Title: ui.ShortenOne(p.title, size.Width*2/3), BottomRight: p.scroller.Position()}
+	lastLine := ui.Hints(size.Width,
 		ui.Hint("↓ ↑ space", "scroll"), ui.Hint("c", "copy"), ui.Hint("/", "search"), ui.Hint("esc", "close"))
 	if p.searching {
-		lastLine = " " + ui.Accent.Render("/") + p.search.view(p.size.Width-2)
+		lastLine = p.search.lastLine("/", size)
 	} else if sought := p.search.Value(); sought != "" {
 		box.TopRight = ui.Warning.Render("/" + text.Safe(sought))
 	}
-	return append(box.Draw(p.scroller.Lines(), p.size.Width, p.size.MaxHeight), lastLine)
+	return append(box.Draw(p.scroller.Lines(), size.Width, size.MaxHeight), lastLine)
 }
 
 // Scroller shows wrapped text that may be longer than its box. Panes use it too.
 type Scroller struct {
-	viewport   viewport.Model
-	paragraphs []string
-	lines      []string
+	paragraphs, lines []string
+	width, rows, top  int
 }
 
 // Set gives the text, and the size of the box around it. It wraps the text again only if it has to.
 func (s *Scroller) Set(paragraphs []string, width, height int) {
-	s.viewport.Height = height - ui.BoxLines
-	width -= ui.BoxColumns
-	if width != s.viewport.Width || !slices.Equal(paragraphs, s.paragraphs) {
-		s.viewport.Width = width
-		s.paragraphs = paragraphs
-		s.lines = ui.Wrap(width, paragraphs...)
-		s.viewport.SetContent(strings.Join(s.lines, "\n"))
+	if width != s.width || !slices.Equal(paragraphs, s.paragraphs) {
+		s.lines = ui.Wrap(width-ui.BoxColumns, paragraphs...)
 	}
+	s.paragraphs, s.width, s.rows = paragraphs, width, height-ui.BoxLines
 	s.Move(0)
 }
 
 // Move scrolls by a number of lines.
-func (s *Scroller) Move(by int) pane.Msg {
-	s.viewport.SetYOffset(s.viewport.YOffset + by)
-	return nil
+func (s *Scroller) Move(by int) { s.top = max(0, min(s.top+by, len(s.lines)-s.rows)) }
+
+// press lets space turn the page, as in other pagers.
+func (s *Scroller) press(pressed tea.KeyMsg) {
+	if action, ok := keys.Find(keys.Moves(s.rows, s.Move), pressed); ok {
+		action.Do()
+	} else if pressed.String() == " " {
+		s.Move(s.rows)
+	}
 }
 
-// Actions returns the keys that scroll.
-func (s *Scroller) Actions() []pane.Action { return pane.Navigation(s.viewport.Height, s.Move) }
-
 // Lines returns the lines from the first that is in view.
-func (s *Scroller) Lines() []string { return s.lines[s.viewport.YOffset:] }
+func (s *Scroller) Lines() []string { return s.lines[s.top:] }
 
 // Position says which lines are in view, or is empty if all are.
 func (s *Scroller) Position() string {
-	top, height := s.viewport.YOffset, s.viewport.Height
-	if len(s.lines) <= height {
+	if len(s.lines) <= s.rows {
 		return ""
 	}
-	return fmt.Sprintf("lines %d-%d of %d", top+1, top+height, len(s.lines))
+	return fmt.Sprintf("lines %d-%d of %d", s.top+1, s.top+s.rows, len(s.lines))
 }

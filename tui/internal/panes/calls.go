@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/indexq/indexq/engine"
@@ -17,14 +16,14 @@ import (
 	"github.com/indexq/indexq/sim/harness"
 	"github.com/indexq/indexq/sim/script"
 	"github.com/indexq/indexq/tui/internal/describe"
-	"github.com/indexq/indexq/tui/internal/dialog"
-	"github.com/indexq/indexq/tui/internal/pane"
+	"github.com/indexq/indexq/tui/internal/keys"
 	"github.com/indexq/indexq/tui/internal/ui"
 )
 
 // calls shows the journal, newest last, with what a connector has printed among the calls.
 type calls struct {
-	entries   pane.Window[callRow]
+	base
+	entries   window[callRow]
 	filter    filter.Filter
 	frozen    bool // otherwise the cursor follows the newest call
 	revealSeq uint64
@@ -43,97 +42,79 @@ func (r callRow) compare(other callRow) int {
 	return cmp.Or(cmp.Compare(r.Seq, other.Seq), cmp.Compare(r.output.Number, other.output.Number))
 }
 
+func (r callRow) same(other callRow) bool { return r.compare(other) == 0 }
+
 func (p *calls) selectedCall() (queue.Entry, bool) {
 	row, ok := p.entries.Selected()
 	return row.Entry, ok && !row.isOutput()
 }
 
-var (
-	wholeOutputKey = pane.Key("show the connector's output alone, to scroll and search it", "|")
-	freezeKey      = pane.Key("freeze the list, or follow new calls again", "z")
-	rewindKey      = pane.Key("show the queues as they were after the call", "@")
-	breakpointKey  = pane.Key("set a breakpoint", "B")
-	faultKey       = pane.Key("inject a fault", "*")
-)
-
 // goToCall shows a call of the journal.
-func goToCall(c pane.Context, seq uint64) pane.Msg {
-	if seq < c.Now.Oldest {
-		return pane.Tell("Too old", fmt.Sprintf("The journal no longer holds call %d.", seq))
+func (w *Workspace) goToCall(seq uint64) {
+	if seq < w.Now.Oldest {
+		w.Tell("Too old", fmt.Sprintf("The journal no longer holds call %d.", seq))
+		return
 	}
-	return pane.Batch{pane.RevealCall{Seq: seq}, pane.Show(Calls)}
+	w.calls = calls{base: base{w}, frozen: true, revealSeq: seq}
+	w.Show(Calls)
 }
 
-func (p *calls) Explain(pane.Context) pane.Explanation {
-	if row, ok := p.entries.Selected(); ok && p.frozen {
-		explanation := pane.Explanation{Title: "Output", Lines: []string{row.output.Text}}
-		if !row.isOutput() {
-			explanation = describe.Explanation(row.Entry)
-		}
-		explanation.Pinned = true
-		return explanation
+func (p *calls) explanation() describe.Explanation {
+	switch row, ok := p.entries.Selected(); {
+	case !ok || !p.frozen:
+		return describe.Tell("Calls", "Every call to the queue is listed here, newest last. Press ↑ to go through them, "+
+			"enter to open one, and B to hold a connector's requests at a breakpoint.")
+	case row.isOutput():
+		return describe.Tell("Output", row.output.Text).Pin()
+	default:
+		return describe.CallInBrief(row.Entry).Pin()
 	}
-	return pane.Tell("Calls", "Every call to the queue is listed here, newest last. Press ↑ to go through them, "+
-		"enter to open one, and B to hold a connector's requests at a breakpoint.")
 }
 
-func (p *calls) Update(c pane.Context, event pane.Event) pane.Msg {
-	switch event := event.(type) {
-	case pane.RevealCall:
-		*p = calls{frozen: true, revealSeq: event.Seq}
-	case pane.RunStarted:
-		p.frozen = false
-	case pane.ReadingAbandoned:
-		p.filter = filter.Filter{}
-	case pane.Click:
-		if event.X < c.Width-previewWidth(c) && p.entries.Select(event.Y-firstRow) {
-			return p.move(0)
-		}
+func (p *calls) click(x, y int) {
+	if x < p.Width-p.previewWidth() && p.entries.Select(y-firstRow) {
+		p.move(0)
 	}
-	return nil
 }
 
-func (p *calls) move(by int) pane.Msg {
-	p.frozen = by != pane.ToLast
+func (p *calls) move(by int) {
+	p.frozen = by != keys.ToLast
 	p.entries.Move(by)
-	return pane.ClearExplanation{}
+	p.Panel.Clear()
 }
 
-func (p *calls) Actions(c pane.Context) []pane.Action {
-	onCall := func(act func(queue.Entry) pane.Msg) func() pane.Msg {
-		return onSelected("call", p.selectedCall, act)
-	}
-	return append([]pane.Action{
-		pane.On(pane.OpenKey, "open", onCall(func(e queue.Entry) pane.Msg {
-			return c.Look(func(_ context.Context, v *engine.View) (pane.Msg, error) {
-				lines, err := describe.Call(v, e)
-				return dialog.NewPager(fmt.Sprint("Call ", e.Seq), lines), err
-			})
+func (p *calls) actions() []keys.Action {
+	onCall := func(act func(queue.Entry)) func() { return onSelected(p.Workspace, "call", p.selectedCall, act) }
+	return append([]keys.Action{
+		keys.Open.On("open", onCall(func(e queue.Entry) {
+			read := func(_ context.Context, v *engine.View) ([]string, error) { return describe.Call(v, e) }
+			p.PageFromStore(fmt.Sprint("Call ", e.Seq), p.RewoundTo, read)
 		})).Described("show the call's request, answer, changes and rules"),
-		pane.On(freezeKey, "freeze", toggle(&p.frozen)),
-		filterAction(c, filter.Calls, &p.filter),
-		pane.On(rewindKey, "rewind", onCall(func(e queue.Entry) pane.Msg {
-			return pane.Batch{pane.Show(Queues), pane.Rewind(e.Seq), pane.RevealItem{ID: e.Call.ID}}
+		keys.On("z", "freeze", "freeze the list, or follow new calls again", toggle(&p.frozen)),
+		p.filterAction(filter.Calls, &p.filter),
+		keys.On("@", "rewind", "show the queues as they were after the call", onCall(func(e queue.Entry) {
+			p.Show(Queues)
+			p.rewind(e.Seq)
+			p.revealItem(e.Call.ID)
 		})),
-		pane.On(breakpointKey, "break", pane.Send(pane.Prompt("break op="))),
-		pane.On(faultKey, "fault", pane.Send(pane.Prompt("fault "))),
-		pane.On(pane.CopyKey, "copy", onCall(func(e queue.Entry) pane.Msg {
-			return pane.Copy{What: "the call", Text: script.Format(e.Call)}
-		})).Described("copy the call, as a command"),
-		wholeOutputAction(c),
+		keys.On("B", "break", "set a breakpoint", p.Prompter("break op=")),
+		keys.On("*", "fault", "inject a fault", p.Prompter("fault ")),
+		keys.Copy.On("copy", onCall(func(e queue.Entry) { p.Copy("the call", script.Format(e.Call)) })).
+			Described("copy the call, as a command"),
+		p.wholeOutputAction(),
 		clearFilterAction(&p.filter),
-	}, pane.Navigation(len(p.entries.Rows), p.move)...)
+	}, keys.Moves(len(p.entries.All), p.move)...)
 }
 
-func wholeOutputAction(c pane.Context) pane.Action {
-	action := pane.On(wholeOutputKey, "", func() pane.Msg {
-		lines := mapped(c.App.Output.All(), outputText)
-		if len(lines) == 0 {
-			return pane.Tell("No output", "No connector has printed anything here.")
+func (w *Workspace) wholeOutputAction() keys.Action {
+	action := keys.On("|", "", "show the connector's output alone, to scroll and search it", func() {
+		if lines := w.App.Output.All(); len(lines) > 0 {
+			w.Page("Output", ui.Map(lines, outputText))
+		} else {
+			w.Tell("No output", "No connector has printed anything here.")
 		}
-		return dialog.NewPager("Output", lines)
 	})
-	if c.Connector != nil {
+	if w.Connector != nil {
 		action.Hint = "output"
 	}
 	return action
@@ -146,28 +127,24 @@ func outputText(line app.OutputLine) string {
 	return ui.Warning.Render("(flood: "+text.Count(int(line.LeftOut), "line")+" left out)") + " " + line.Text
 }
 
-func (p *calls) Read(c pane.Context) pane.Reading {
-	next := *p
-	return func(s *pane.Snapshot) (pane.Apply, error) {
-		rows := tableRows(c.Height)
-		anchor := next.entries.Anchor()
-		if next.revealSeq != 0 {
-			anchor = &callRow{Entry: queue.Entry{Seq: next.revealSeq}}
-			next.entries.Cursor, next.revealSeq = rows/2, 0
-		}
-		if !next.frozen {
-			next.entries.Move(pane.ToLast)
-		}
-		err := next.entries.Slide(journal(s, &c.App.Output, wholeJournal(s.View), &next.filter), anchor, rows)
-		next.preview = nil
-		if entry, ok := next.selectedCall(); ok && previewWidth(c) > 0 && err == nil {
-			next.preview, err = describe.Call(s.View, entry)
-		}
-		return func() pane.Msg {
-			*p = next
-			return nil
-		}, err
+func (p *calls) keep(read *Workspace) {
+	p.entries, p.preview, p.revealSeq = read.calls.entries, read.calls.preview, 0
+}
+
+func (p *calls) read(s *snapshot) error {
+	rows, anchor := tableRows(p.Height), p.entries.anchor()
+	if p.revealSeq != 0 {
+		anchor, p.entries.Cursor = &callRow{Entry: queue.Entry{Seq: p.revealSeq}}, rows/2
 	}
+	if !p.frozen {
+		p.entries.Move(keys.ToLast)
+	}
+	err := p.entries.slide(wholeJournal(s.View).scanner(s, &p.App.Output, p.filter), callRow.same, anchor, rows)
+	p.preview = nil
+	if entry, ok := p.selectedCall(); ok && p.previewWidth() > 0 && err == nil {
+		p.preview, err = describe.Call(s.View, entry)
+	}
+	return err
 }
 
 // span holds the calls and the lines of output after start, up to end.
@@ -187,21 +164,22 @@ func wholeJournal(v *engine.View) span {
 }
 
 // outputAfter returns the span's lines between a call and the next.
-func (s span) outputAfter(call uint64, output *app.Output) (rows []callRow) {
+func (within span) outputAfter(call uint64, output *app.Output) (rows []callRow) {
 	for _, line := range output.After(call) {
-		if line.Number > s.start.Line && line.Number <= s.end.Line && (call > s.start.Call || s.withFirstOutput) {
+		inSpan := line.Number > within.start.Line && line.Number <= within.end.Line
+		if inSpan && (call > within.start.Call || within.withFirstOutput) {
 			rows = append(rows, callRow{queue.Entry{Seq: call}, line})
 		}
 	}
 	return rows
 }
 
-// journal lists the rows of a span. A filter, which may be nil, selects calls and hides the output.
-func journal(s *pane.Snapshot, output *app.Output, within span, f *filter.Filter) pane.List[callRow] {
-	if f != nil && !f.Empty() {
+// scanner lists the rows of the span. A filter selects calls, and hides the output.
+func (within span) scanner(s *snapshot, output *app.Output, f filter.Filter) scanner[callRow] {
+	if !f.Empty() {
 		output = &app.Output{}
 	}
-	scan := func(from *callRow, backward bool, visit func(callRow) bool) (err error) {
+	return func(from *callRow, backward bool, visit func(callRow) bool) (err error) {
 		first, last := within.start.Call+1, within.end.Call
 		if from != nil && backward {
 			last = min(last, from.Seq)
@@ -210,12 +188,12 @@ func journal(s *pane.Snapshot, output *app.Output, within span, f *filter.Filter
 		}
 		goesOn := true
 		visitAll := func(rows []callRow) bool {
-			goesOn = goesOn && visitFrom(rows, from, backward, visit)
+			goesOn = goesOn && scanSorted(rows, callRow.compare, from, backward, visit)
 			return goesOn
 		}
 		visitCall := func(e queue.Entry) bool {
-			if f != nil && !f.Call(e) {
-				return s.Skip()
+			if !f.Call(e) {
+				return s.skip()
 			}
 			return visitAll(append([]callRow{{Entry: e}}, within.outputAfter(e.Seq, output)...))
 		}
@@ -231,104 +209,72 @@ func journal(s *pane.Snapshot, output *app.Output, within span, f *filter.Filter
 		}
 		return err
 	}
-	return pane.List[callRow]{Same: func(a, b callRow) bool { return a.compare(b) == 0 }, Scan: scan}
 }
 
-// visitFrom visits the rows that a scan from a row reaches, and reports whether to go on. It may reorder them.
-func visitFrom(rows []callRow, from *callRow, backward bool, visit func(callRow) bool) bool {
-	direction := 1
-	if backward {
-		direction = -1
-		slices.Reverse(rows)
-	}
-	for _, row := range rows {
-		if (from == nil || direction*row.compare(*from) >= 0) && !visit(row) {
-			return false
-		}
-	}
-	return true
-}
-
-func (p *calls) View(c pane.Context) []string {
-	side := previewWidth(c)
-	list := p.listBox(c, c.Width-side, c.Height)
-	if side == 0 {
-		return list
-	}
+func (p *calls) view() []string {
 	title := "Call"
 	if entry, ok := p.selectedCall(); ok {
 		title = fmt.Sprint("Call ", entry.Seq)
 	}
-	return ui.Beside(list, preview(title, p.preview, side, c.Height))
+	return p.withPreview(p.listBox(p.Width-p.previewWidth()), title, p.preview)
 }
 
-func (p *calls) listBox(c pane.Context, width, height int) []string {
+func (p *calls) listBox(width int) []string {
 	box := ui.Box{Title: "Calls", TopRight: ui.Good.Render("following")}
 	if p.frozen {
 		box.TopRight = ui.Warning.Render("frozen")
 	}
-	if !p.filter.Empty() {
-		box.Title += " /" + p.filter.String()
-	}
+	empty := "No calls yet. Start with --listen to let a connector call the queue."
 	switch {
-	case len(p.entries.Rows) > 0:
-		return box.Draw(callLines(c, p.entries.Rows, p.entries.Cursor, width-ui.BoxColumns), width, height)
 	case !p.filter.Empty():
-		return box.DrawText(width, height, "", " No call matches. Press esc to clear the filter.")
-	case c.Connector != nil:
-		return box.DrawText(width, height, "", " No calls yet. Press C to run the connector.")
-	case c.URL != "":
-		return box.DrawText(width, height, "", " No calls yet. A connector can reach the queue at "+c.URL+".")
+		box.Title, empty = "Calls /"+p.filter.String(), noMatch("call")
+	case p.Connector != nil:
+		empty = "No calls yet. Press C to run the connector."
+	case p.URL != "":
+		empty = "No calls yet. A connector can reach the queue at " + p.URL + "."
 	}
-	return box.DrawText(width, height, "", " No calls yet. Start with --listen to let a connector call the queue.")
+	if len(p.entries.All) == 0 {
+		return box.Notice(width, p.Height, empty)
+	}
+	return box.Draw(p.callTable(p.entries.Rows, width-ui.BoxColumns), width, p.Height)
 }
 
-// callLines returns a heading, and a line for each row.
-func callLines(c pane.Context, rows []callRow, cursor, width int) []string {
-	summaries := make([]explain.Summary, len(rows))
-	for i, row := range rows {
-		if !row.isOutput() {
-			summaries[i] = explain.Summarize(row.Entry)
-		}
-	}
-	callers := mapped(summaries, func(s explain.Summary) string { return s.Who })
-	callerWidth := max(min(ui.Widest(callers), width/6), len("caller"))
-	callers = ui.Shorten(callers, callerWidth)
-	table, subjects := ui.NewTable(width, mapped(summaries, func(s explain.Summary) string { return s.Subject }),
-		ui.Column{Title: "#", Width: len(fmt.Sprint(c.Now.Newest)), Right: true},
+// callTable returns a heading, and a line for each row.
+func (w *Workspace) callTable(rows ui.Rows[callRow], width int) []string {
+	digits := len(fmt.Sprint(w.Now.Newest))
+	lines := rows.Table(width, callRow.cells,
+		ui.Column{Title: "#", Width: digits, Right: true},
 		ui.Column{Title: "time", Width: 8, DropOrder: 1},
-		ui.Column{Title: "caller", Width: callerWidth, DropOrder: 2},
+		ui.Column{Title: "caller", Width: width / 6, Names: true, DropOrder: 2},
 		ui.Column{Title: "call", Width: 10},
 		ui.Column{Title: "item or label"},
 		ui.Column{Title: "result", Width: 21},
 	)
-	lines := []string{table.Heading()}
-	indent := strings.Repeat(" ", len(fmt.Sprint(c.Now.Newest))+1) + ui.Dim.Render("» ")
-	for i, row := range rows {
-		e, s := row.Entry, summaries[i]
+	for i, row := range rows.All {
 		if row.isOutput() {
-			lines = append(lines, ui.Row(i == cursor, indent+outputText(row.output), width))
-			continue
+			line := strings.Repeat(" ", digits+1) + ui.Dim.Render("» ") + outputText(row.output)
+			lines[1+i] = ui.Row(i == rows.Cursor, line, width)
 		}
-		lines = append(lines,
-			table.Row(i == cursor, fmt.Sprint(e.Seq), explain.Clock(e.At), callers[i], s.Method, subjects[i], result(e, s)))
 	}
 	return lines
 }
 
-// result also shows what a fault or a breakpoint did to the call.
-func result(e queue.Entry, s explain.Summary) string {
-	cell, wire := s.Result, e.Call.Facts()
+// cells also shows what a fault or a breakpoint did to the call.
+func (r callRow) cells() []string {
+	if r.isOutput() {
+		return make([]string, 6)
+	}
+	s, wire := explain.Summarize(r.Entry), r.Call.Facts()
 	switch {
-	case e.Refusal != nil && wire.Fault != "":
-		return ui.Bad.Render(text.Safe(wire.Fault) + ", injected")
-	case e.Refusal != nil:
-		cell = ui.Bad.Render(cell)
-	case e.Call.Op == queue.OpSweep && e.Count > 0:
-		cell = "removed " + text.Number(e.Count)
+	case r.Refusal != nil && wire.Fault != "":
+		s.Result, wire.Note = ui.Bad.Render(text.Safe(wire.Fault)+", injected"), ""
+	case r.Refusal != nil:
+		s.Result = ui.Bad.Render(s.Result)
+	case r.Call.Op == queue.OpSweep && r.Count > 0:
+		s.Result = "removed " + text.Number(r.Count)
 	}
 	if note := strings.Replace(wire.Note, "held", "was held", 1); note != "" {
-		cell += " " + ui.Warning.Render("("+text.Safe(note)+")")
+		s.Result += " " + ui.Warning.Render("("+text.Safe(note)+")")
 	}
-	return cell
+	return []string{fmt.Sprint(r.Seq), explain.Clock(r.At), s.Who, s.Method, s.Subject, s.Result}
 }

@@ -6,159 +6,117 @@ import (
 
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/sim/diff"
+	"github.com/indexq/indexq/sim/script"
 	"github.com/indexq/indexq/tui/internal/describe"
-	"github.com/indexq/indexq/tui/internal/dialog"
-	"github.com/indexq/indexq/tui/internal/pane"
+	"github.com/indexq/indexq/tui/internal/keys"
 	"github.com/indexq/indexq/tui/internal/ui"
 )
 
-// differences is the part of the Runs pane that shows the report of the last diff command.
+// differences lies over the Runs pane, from when a diff command has run until esc.
 type differences struct {
-	last pane.DiffReported // without a Report until there is one
-	rows pane.Rows[difference]
+	base
+	report  *diff.Report // nil unless it is shown
+	command string
+	asOf    uint64 // the newest call that the command saw
+	rows    ui.Rows[difference]
 	// renewing says that the command is being run again for a new run, and not by the user.
 	renewing bool
 }
-
-func (p *differences) isShown() bool { return p.last.Report != nil }
 
 type difference struct {
 	kind diff.Kind
 	diff.Item
 }
 
-func (p *differences) Explain(pane.Context) pane.Explanation {
-	row, ok := p.rows.Selected()
-	if !ok {
-		return pane.NoExplanation
+func (p *differences) take(result script.Result, asOf uint64) {
+	if !p.renewing {
+		p.Show(Runs)
+		p.Panel.Clear()
 	}
-	explanation := pane.Tell(row.kind.String()+": "+row.ID, row.Why)
-	explanation.Pinned = true
-	return explanation
-}
-
-func (p *differences) Update(c pane.Context, event pane.Event) pane.Msg {
-	switch event := event.(type) {
-	case pane.DiffReported:
-		report, renewed := event.Report, p.renewing
-		*p = differences{last: event}
-		p.add(diff.Missing, report.Missing)
-		p.add(diff.Extra, report.Extra)
-		p.add(diff.Stale, report.Stale)
-		if !renewed {
-			return pane.Batch{pane.Show(Runs), pane.ClearExplanation{}}
-		}
-	case pane.RunEnded:
-		if p.renewing = p.isShown() && c.RewoundTo == nil; p.renewing {
-			return pane.Run{p.last.Command}
-		}
-	case pane.Click:
-		if len(p.rows.All) > 0 {
-			above := len(p.overviewBox(c))
-			p.rows.Click(event.Y-above-firstRow, tableRows(c.Height-above))
+	*p = differences{base: p.base, report: result.Diff, command: result.Command, asOf: asOf}
+	add := func(kind diff.Kind, items []diff.Item) {
+		for _, item := range items {
+			p.rows.All = append(p.rows.All, difference{kind, item})
 		}
 	}
-	return nil
+	add(diff.Missing, p.report.Missing)
+	add(diff.Extra, p.report.Extra)
+	add(diff.Stale, p.report.Stale)
 }
 
-func (p *differences) add(kind diff.Kind, items []diff.Item) {
-	for _, item := range items {
-		p.rows.All = append(p.rows.All, difference{kind: kind, Item: item})
-	}
-}
-
-func (p *differences) Actions(c pane.Context) []pane.Action {
-	ask := func() pane.Msg { return pane.Prompt(p.command(c)) }
-	open := ask
+func (p *differences) explanation() describe.Explanation {
 	if row, ok := p.rows.Selected(); ok {
-		open = func() pane.Msg {
-			cause := row.kind.String() + ": " + text.Safe(row.Why)
-			return openItem(c, p.last.Report.Source, cmp.Or(row.StoredID, row.ID), cause)
-		}
+		return describe.Tell(row.kind.String()+": "+row.ID, row.Why).Pin()
 	}
-	leave := pane.On(pane.ClearKey, "", func() pane.Msg {
-		*p = differences{}
-		return pane.ClearExplanation{}
+	return noExplanation
+}
+
+func (p *differences) click(_, y int) {
+	above := len(p.overviewBox())
+	p.rows.Select(y-above-firstRow, tableRows(p.Height-above))
+}
+
+func (p *differences) actions() []keys.Action {
+	open := p.Prompter(p.command)
+	if row, ok := p.rows.Selected(); ok {
+		cause := row.kind.String() + ": " + text.Safe(row.Why)
+		open = func() { p.openItem(p.report.Source, cmp.Or(row.StoredID, row.ID), cause) }
+	}
+	leave := keys.Clear.On("", func() {
+		*p = differences{base: p.base}
+		p.Panel.Clear()
 	})
-	if c.Connector != nil {
+	if p.Connector != nil {
 		leave.Hint = "runs"
 	}
-	return append([]pane.Action{
+	copyID := onSelected(p.Workspace, "difference", p.rows.Selected, func(d difference) { p.copyID(d.ID) })
+	return append([]keys.Action{
 		leave,
-		pane.On(pane.RunKey, "compare", ask).Described("compare the data source with a listing of the repository"),
-		pane.On(pane.OpenKey, "history", open).Described("show the item's history, fields and document"),
-		pane.On(wholeReportKey, "whole report", func() pane.Msg {
-			return dialog.NewPager("Diff", mapped(p.last.Report.Lines(), text.Safe))
-		}),
-		pane.On(pane.CopyKey, "copy", onSelected("difference", p.rows.Selected, func(d difference) pane.Msg {
-			return copyID(d.ID)
-		})).Described("copy the item's id"),
-	}, pane.Navigation(max(1, c.Height/2), p.rows.Move)...)
+		keys.Ask.On("compare", p.Prompter(p.command)).Described("compare the data source with a listing of the repository"),
+		keys.Open.On("history", open).Described("show the item's history, fields and document"),
+		keys.Report.On("whole report", func() { p.Page("Diff", ui.Map(p.report.Lines(), text.Safe)) }),
+		keys.Copy.On("copy", copyID).Described("copy the item's id"),
+	}, p.explainedMoves(max(1, p.Height/2), p.rows.Move)...)
 }
 
-var wholeReportKey = pane.Key("show the whole report, to scroll, search or copy it", "#")
-
-// command is what the prompt offers.
-func (p *differences) command(c pane.Context) string {
-	switch {
-	case p.last.Report != nil:
-		return p.last.Command
-	case c.App.Folder != nil:
-		return pane.Command("diff", c.App.Folder.Path)
-	}
-	return "diff "
-}
-
-func (p *differences) View(c pane.Context) []string {
-	if p.last.Report == nil {
-		return ui.Box{Title: "Diff"}.DrawText(c.Width, c.Height, "",
-			" Press . to compare the index with a listing of your repository: a folder, or a file with one id a "+
-				"line, CSV or JSON Lines. Each item that is missing, extra or stale is listed with its cause.")
-	}
-	overview := p.overviewBox(c)
+func (p *differences) view() []string {
+	overview := p.overviewBox()
 	if len(p.rows.All) == 0 {
 		return overview
 	}
-	return append(overview, p.rowsBox(c.Width, c.Height-len(overview))...)
+	total := p.report.Counts.Missing + p.report.Counts.Extra + p.report.Counts.Stale
+	box, height := ui.Box{Title: text.Count(total, "difference")}, p.Height-len(overview)
+	if len(p.rows.All) < total {
+		box.TopRight = text.Number(len(p.rows.All)) + " listed; indexq diff --json lists all"
+	}
+	cells := func(d difference) []string {
+		return []string{ui.Bad.Render(d.kind.String()), describe.ID(d.ID), text.Safe(d.Why)}
+	}
+	lines := p.rows.Visible(tableRows(height)).Table(p.Width-ui.BoxColumns, cells,
+		ui.Column{Title: "verdict", Width: 7},
+		ui.Column{Title: "id"},
+		ui.Column{Title: "cause", Width: p.Width * 2 / 5, DropOrder: 1},
+	)
+	return append(overview, box.Draw(lines, p.Width, height)...)
 }
 
 // overviewBox says what was compared, and what could not be. With no differences it takes the whole pane.
-func (p *differences) overviewBox(c pane.Context) []string {
-	report, width, style := p.last.Report, c.Width-ui.BoxColumns, ui.Bad
-	if report.OK {
+func (p *differences) overviewBox() []string {
+	width, height, style := p.Width-ui.BoxColumns, p.Height, ui.Bad
+	if p.report.OK {
 		style = ui.Good
 	}
 	lines := slices.Concat(
-		ui.Paint(style.Render, ui.Wrap(width, text.Safe(report.Headline()))),
-		ui.Wrap(width, text.Safe(report.Examined())),
-		ui.Wrap(width, mapped(report.Notes, text.Safe)...),
+		style.Wrap(width, text.Safe(p.report.Headline())),
+		ui.Wrap(width, text.Safe(p.report.Examined())),
+		ui.Wrap(width, ui.Map(p.report.Notes, text.Safe)...),
 	)
-	height := c.Height
 	if len(p.rows.All) > 0 {
-		height = max(3, min(len(lines)+ui.BoxLines, c.Height*2/5))
+		height = max(3, min(len(lines)+ui.BoxLines, p.Height*2/5))
 	}
-	box := ui.Box{Title: p.last.Command, BottomRight: outdatedNote(c, p.last.AsOf)}
+	box := ui.Box{Title: p.command, BottomRight: p.outdatedNote(p.asOf)}
 	if len(lines) > height-ui.BoxLines {
 		box.TopRight = "# shows all"
 	}
-	return box.Draw(lines, c.Width, height)
-}
-
-func (p *differences) rowsBox(width, height int) []string {
-	rows, cursor := p.rows.Visible(tableRows(height))
-	table, ids := ui.NewTable(width-ui.BoxColumns, mapped(rows, func(d difference) string { return describe.ID(d.ID) }),
-		ui.Column{Title: "verdict", Width: 7},
-		ui.Column{Title: "id"},
-		ui.Column{Title: "cause", Width: width * 2 / 5, DropOrder: 1},
-	)
-	lines := []string{table.Heading()}
-	for i, row := range rows {
-		lines = append(lines, table.Row(i == cursor, ui.Bad.Render(row.kind.String()), ids[i], text.Safe(row.Why)))
-	}
-	counts := p.last.Report.Counts
-	box := ui.Box{Title: text.Count(counts.Missing+counts.Extra+counts.Stale, "difference")}
-	if len(p.rows.All) < counts.Missing+counts.Extra+counts.Stale {
-		box.TopRight = text.Number(len(p.rows.All)) + " listed; indexq diff --json lists all"
-	}
-	return box.Draw(lines, width, height)
+	return box.Draw(lines, p.Width, height)
 }

@@ -2,198 +2,139 @@ package panes
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/indexq/indexq/engine"
-	"github.com/indexq/indexq/engine/cloudsearch"
+	"github.com/indexq/indexq/engine/explain"
 	"github.com/indexq/indexq/engine/filter"
 	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/tui/internal/describe"
-	"github.com/indexq/indexq/tui/internal/pane"
+	"github.com/indexq/indexq/tui/internal/keys"
 	"github.com/indexq/indexq/tui/internal/ui"
 )
 
 // queues shows the labels, and the items of one label or of all.
 type queues struct {
-	label  string // "" for all
-	order  engine.Order
-	filter filter.Filter
-	items  pane.Window[queue.Item]
-	marks  map[string]bool
-	// The next reading puts the cursor on revealID, whatever hides it, or on the first id that has jumpPrefix.
-	revealID, jumpPrefix string
+	itemList
+	label string // "" for all
+	order engine.Order
+	marks []string // ids
 
 	pollRanks map[string]int // each item's place in the next poll of its label, from 1
 	preview   []string
 }
 
-func newQueues() *queues { return &queues{marks: map[string]bool{}} }
-
-func (p *queues) Explain(c pane.Context) pane.Explanation {
-	if len(c.Now.Labels) == 0 {
-		return pane.Tell("Queues", "This data source has no items yet. Press p to push one.")
+func (p *queues) explanation() describe.Explanation {
+	if len(p.Now.Labels) == 0 {
+		return describe.Tell("Queues", "This data source has no items yet. Press p to push one.")
 	}
-	return pane.Tell("Queues",
+	return describe.Tell("Queues",
 		"This is a connector's indexing queue. Press p to push an item, o to poll, i to index the item under the "+
 			"cursor, and u to undo.")
 }
 
-func (p *queues) Update(c pane.Context, event pane.Event) pane.Msg {
-	switch event := event.(type) {
-	case pane.RevealItem:
-		p.revealID = event.ID
-	case pane.SourceChanged:
-		*p = queues{marks: map[string]bool{}, order: p.order}
-	case pane.ReadingAbandoned:
-		p.filter = filter.Filter{}
-	case pane.Click:
-		p.click(c, event)
-	}
-	return nil
+func (p *queues) labels() ui.Rows[engine.Counts] {
+	return ui.Rows[engine.Counts]{All: p.Now.Labels, Cursor: slices.Index(p.Now.LabelNames(), p.label)}
 }
 
-func (p *queues) click(c pane.Context, at pane.Click) {
-	labelsHeight := labelsBoxHeight(len(c.Now.Labels), c.Height)
-	first, end := p.visibleLabels(c.Now.Labels, labelsHeight)
-	row := first + at.Y - firstRow
-	switch {
-	case at.X >= c.Width-previewWidth(c):
-	case row < first || row >= end:
-		p.items.Select(at.Y - labelsHeight - firstRow)
-	case c.Now.Labels[row].Queue == p.label:
+func (p *queues) labelsHeight() int {
+	return ui.BoxLines + 1 + min(max(len(p.Now.Labels), 1), max(1, p.Height/3-2))
+}
+
+func (p *queues) click(x, y int) {
+	switch labels := p.labels(); {
+	case x >= p.Width-p.previewWidth():
+	case !labels.Select(y-firstRow, tableRows(p.labelsHeight())):
+		p.items.Select(y - p.labelsHeight() - firstRow)
+	case labels.All[labels.Cursor].Queue == p.label:
 		p.showLabel("")
 	default:
-		p.showLabel(c.Now.Labels[row].Queue)
+		p.showLabel(labels.All[labels.Cursor].Queue)
 	}
 }
 
 func (p *queues) showLabel(label string) {
 	p.label = label
-	p.items.Move(pane.ToFirst)
+	p.items.Move(keys.ToFirst)
 }
 
-func labelsBoxHeight(labels, height int) int {
-	return ui.BoxLines + 1 + min(max(labels, 1), max(1, height/3-2))
+func (p *queues) keep(read *Workspace) {
+	found := read.queues
+	found.base, found.revealID = p.base, ""
+	*p = found
 }
 
-func (p *queues) Read(c pane.Context) pane.Reading {
-	next := *p
-	return func(s *pane.Snapshot) (pane.Apply, error) {
-		labels := s.Counts(s.Source)
-		if !slices.ContainsFunc(labels, func(l engine.Counts) bool { return l.Queue == next.label }) {
-			next.label = ""
-		}
-		notice, err := next.jump(s)
-		if err == nil {
-			err = next.readItems(s, tableRows(c.Height-labelsBoxHeight(len(labels), c.Height)))
-		}
-		if err == nil {
-			err = next.readPollRanks(s)
-		}
-		next.preview = nil
-		if it, ok := next.items.Selected(); ok && previewWidth(c) > 0 && err == nil {
-			next.preview, err = describe.Item(s.View, it)
-		}
-		return func() pane.Msg {
-			*p = next
-			return notice
-		}, err
+func (p *queues) read(s *snapshot) error {
+	if p.labels().Cursor < 0 {
+		p.label = ""
 	}
-}
-
-// jump turns jumpPrefix, in any of its spellings, into revealID.
-func (p *queues) jump(s *pane.Snapshot) (notice pane.Msg, err error) {
-	typed := p.jumpPrefix
-	p.jumpPrefix = ""
-	if typed == "" {
-		return nil, nil
+	anchor, err := p.anchor(s)
+	if err != nil {
+		return err
 	}
-	for _, prefix := range cloudsearch.Spellings(typed) {
-		var first string
-		scan := engine.Scan{Source: s.Source, Order: engine.IDOrder, From: &queue.Item{ID: prefix}}
-		err = s.Each(scan, func(it queue.Item) bool {
-			first = it.ID
-			return false
+	narrowed := p.filter.Narrow(engine.Scan{Source: p.Source, Queue: p.label, Order: p.order, Skipped: s.skip})
+	scan := func(from *queue.Item, backward bool, visit func(queue.Item) bool) error {
+		narrowed.From, narrowed.Backward = from, backward
+		return s.Each(narrowed, func(it queue.Item) bool {
+			if !p.filter.Empty() && !p.filter.Item(it, s.Now) {
+				return s.skip()
+			}
+			return visit(it)
 		})
-		if err != nil || strings.HasPrefix(first, prefix) {
-			p.revealID = first
-			return nil, err
-		}
 	}
-	return pane.Tell("Jump", "No id begins with "+text.Word(typed)+". Press / to search inside ids."), nil
+	err = cmp.Or(p.items.slide(scan, sameID, anchor, tableRows(p.Height-p.labelsHeight())), p.readPollRanks(s))
+	p.preview = nil
+	if it, ok := p.items.Selected(); ok && p.previewWidth() > 0 && err == nil {
+		p.preview, err = describe.Item(s.View, it)
+	}
+	return err
 }
 
-func (p *queues) shows(it queue.Item, now queue.Time) bool {
-	return it.Exists() && cmp.Or(p.label, it.Queue) == it.Queue && p.filter.Item(it, now)
+func (p *queues) shows(it queue.Item) bool {
+	return it.Exists() && cmp.Or(p.label, it.Queue) == it.Queue && p.filter.Item(it, p.Now.Time)
 }
 
-// reveal changes the label and drops the filter if they hide an item.
-func (p *queues) reveal(it queue.Item, now queue.Time) {
-	if p.label != "" {
-		p.label = it.Queue
-	}
-	if !p.shows(it, now) {
-		p.filter = filter.Filter{}
-	}
-	p.items.Select(slices.IndexFunc(p.items.Rows, func(row queue.Item) bool { return row.ID == it.ID }))
-}
-
-// anchor finds the item under the cursor again. If it has left the table, the cursor stays where it was.
-func (p *queues) anchor(s *pane.Snapshot) (*queue.Item, error) {
+// anchor finds the item under the cursor again. If it has left the table, the cursor stays where it was. For an item
+// to reveal, it changes the label and drops the filter if they hide it.
+func (p *queues) anchor(s *snapshot) (*queue.Item, error) {
 	if p.revealID != "" {
-		it, err := s.Item(s.Source, p.revealID)
-		p.revealID = ""
-		if err != nil {
-			return nil, err
-		}
-		if it.Exists() {
-			p.reveal(it, s.Now)
-			return &it, nil
+		it, err := s.Item(p.Source, p.revealID)
+		if err != nil || it.Exists() {
+			p.reveal(it)
+			return &it, err
 		}
 	}
 	was, ok := p.items.Selected()
 	if !ok {
 		return nil, nil
 	}
-	it, err := s.Item(s.Source, was.ID)
-	if !p.shows(it, s.Now) {
+	it, err := s.Item(p.Source, was.ID)
+	if !p.shows(it) {
 		it = was
 	}
 	return &it, err
 }
 
-func (p *queues) readItems(s *pane.Snapshot, rows int) error {
-	anchor, err := p.anchor(s)
-	if err != nil {
-		return err
+func (p *queues) reveal(it queue.Item) {
+	if p.label != "" {
+		p.label = it.Queue
 	}
-	scan := p.filter.Narrow(engine.Scan{Source: s.Source, Queue: p.label, Order: p.order, Skipped: s.Skip})
-	return p.items.Slide(pane.List[queue.Item]{
-		Same: func(a, b queue.Item) bool { return a.ID == b.ID },
-		Scan: func(from *queue.Item, backward bool, visit func(queue.Item) bool) error {
-			scan.From, scan.Backward = from, backward
-			return s.Each(scan, func(it queue.Item) bool {
-				if !p.filter.Empty() && !p.filter.Item(it, s.Now) {
-					return s.Skip()
-				}
-				return visit(it)
-			})
-		},
-	}, anchor, rows)
+	if !p.shows(it) {
+		p.filter = filter.Filter{}
+	}
+	p.items.Select(slices.Index(p.visibleIDs(), it.ID))
 }
 
-func (p *queues) readPollRanks(s *pane.Snapshot) error {
+func (p *queues) readPollRanks(s *snapshot) error {
 	const pollLimit = 20
 	p.pollRanks = map[string]int{}
-	peeked := map[string]bool{}
-	for _, it := range p.items.Rows {
-		if peeked[it.Queue] {
-			continue
-		}
-		peeked[it.Queue] = true
-		ids, err := s.Peek(s.Source, it.Queue, 0, pollLimit)
+	labels := ui.Map(p.items.All, func(it queue.Item) string { return it.Queue })
+	slices.Sort(labels)
+	for _, label := range slices.Compact(labels) {
+		ids, err := s.Peek(p.Source, label, 0, pollLimit)
 		if err != nil {
 			return err
 		}
@@ -202,4 +143,143 @@ func (p *queues) readPollRanks(s *pane.Snapshot) error {
 		}
 	}
 	return nil
+}
+
+func (p *queues) view() []string {
+	width := p.Width - p.previewWidth()
+	tables := append(p.labelsBox(width), p.itemsBox(width, p.Height-p.labelsHeight())...)
+	it, _ := p.items.Selected()
+	return p.withPreview(tables, cmp.Or(describe.ID(it.ID), "Item"), p.preview)
+}
+
+func (p *queues) labelsBox(width int) []string {
+	box := ui.Box{Title: "Labels of " + text.Safe(p.Source), TopRight: ui.Dim.Render("← → choose")}
+	if len(p.Now.Sources) > 1 {
+		box.TopRight = ui.Dim.Render(fmt.Sprintf("S: %d sources · ← → choose", len(p.Now.Sources)))
+	}
+	if len(p.Now.Labels) > 0 {
+		box.BottomLeft = strings.Join(ui.Map(queue.Statuses(), func(status queue.Status) string {
+			return statusGlyph(status) + " " + ui.Dim.Render(status.String())
+		}), "  ")
+	}
+	labels := p.labels().Visible(tableRows(p.labelsHeight()))
+	if hidden := len(p.Now.Labels) - len(labels.All); hidden > 0 {
+		box.BottomRight = ui.Dim.Render("+" + text.Count(hidden, "label"))
+	}
+	return box.Draw(labelLines(labels, width-ui.BoxColumns), width, p.labelsHeight())
+}
+
+func statusGlyph(status queue.Status) string {
+	return ui.StatusStyle(status).Render(ui.StatusGlyph(status))
+}
+
+const countWidth = 9
+
+// labelLines ends each line with a bar, which for the largest label takes all the room.
+func labelLines(labels ui.Rows[engine.Counts], width int) []string {
+	const countsWidth = 5 * countWidth
+	names := ui.Map(labels.All, func(l engine.Counts) string { return text.Safe(l.Queue) })
+	nameWidth := min(max(ui.Widest(names), len("label")), width-1-countsWidth)
+	names = ui.Shorten(names, nameWidth)
+	largest := 1
+	for _, label := range labels.All {
+		largest = max(largest, label.Total())
+	}
+	barWidth := min(width-nameWidth-countsWidth-6, 3*largest)
+	heading := " " + ui.Fit("label", nameWidth)
+	for _, status := range queue.Statuses() {
+		heading += ui.FitRight(status.String(), countWidth)
+	}
+	lines := []string{ui.Dim.Render(heading + ui.FitRight("reserved", countWidth))}
+	for i, label := range labels.All {
+		counts, bar := "", "  "
+		for _, status := range queue.Statuses() {
+			n, style := label.ByStatus[status], ui.StatusStyle(status)
+			counts += style.Render(countCell(n))
+			bar += style.Render(strings.Repeat(ui.StatusGlyph(status), max(min(n, 1), n*barWidth/largest)))
+		}
+		line := ui.Fit(names[i], nameWidth) + counts + countCell(label.Reserved)
+		if barWidth > 0 {
+			line += bar
+		}
+		lines = append(lines, ui.Row(i == labels.Cursor, line, width))
+	}
+	return lines
+}
+
+// countCell leaves out the commas where they would not fit.
+func countCell(n int) string {
+	switch {
+	case n == 0:
+		return ui.FitRight("·", countWidth)
+	case n >= 1_000_000:
+		return ui.FitRight(fmt.Sprint(n), countWidth)
+	}
+	return ui.FitRight(text.Number(n), countWidth)
+}
+
+func (p *queues) itemsBox(width, height int) []string {
+	total := 0
+	for _, label := range p.Now.Labels {
+		if cmp.Or(p.label, label.Queue) == label.Queue {
+			total += label.Total()
+		}
+	}
+	label := ui.ShortenOne(cmp.Or(text.Safe(p.label), "all labels"), width/3)
+	box := ui.Box{Title: fmt.Sprintf("Items of %s, in %s", label, p.order), TopRight: text.Number(total)}
+	empty := "No items. Press p to push one, or 2 to traverse the repository."
+	if !p.filter.Empty() {
+		// Counting the matches would take a scan, unless all are in view.
+		matches := " among "
+		if len(p.items.All) < tableRows(height) {
+			matches = fmt.Sprintf(": %d of ", len(p.items.All))
+		}
+		box.TopRight, empty = ui.Warning.Render("/"+p.filter.String())+matches+box.TopRight, noMatch("item")
+	}
+	if len(p.marks) > 0 {
+		box.BottomRight = fmt.Sprint(len(p.marks), " marked")
+	}
+	if len(p.items.All) == 0 {
+		return box.Notice(width, height, empty)
+	}
+	box.BottomLeft = ui.Dim.Render("# place in its label's next poll  * reserved  ● just changed")
+	return box.Draw(p.items.Table(width-ui.BoxColumns, p.cells,
+		ui.Column{Title: "#", Width: 4, Right: true},
+		ui.Column{Title: "id", Style: p.idStyle},
+		ui.Column{Title: "label", Width: (width - ui.BoxColumns) / 6, Names: true, DropOrder: 3},
+		ui.Column{Title: "status", Width: 8},
+		ui.Column{Title: "age", Width: 7, DropOrder: 1},
+		ui.Column{Title: "poll", Width: 21, DropOrder: 2},
+	), width, height)
+}
+
+func (p *queues) idStyle(row int) ui.Style {
+	if p.items.All[row].LastCall() > p.highlightAfter {
+		return ui.Warning.Bold(true)
+	}
+	return ui.Plain
+}
+
+// cells says whether and when a poll returns an item. The rank's * still shows a reservation on a narrow screen.
+func (p *queues) cells(it queue.Item) []string {
+	now := p.Now.Time
+	mark, changed, rank, hold := " ", " ", "", explain.Hold(it, now)
+	if slices.Contains(p.marks, it.ID) {
+		mark = ui.Warning.Render("✓")
+	}
+	if it.LastCall() > p.highlightAfter {
+		changed = ui.Warning.Render("●")
+	}
+	switch n := p.pollRanks[it.ID]; {
+	case n == 1:
+		rank, hold = "1", "next"
+	case n > 1:
+		rank = fmt.Sprint(n)
+	case it.HoldAt(now) == queue.Reserved:
+		rank, hold = ui.Accent.Render("*"), ui.Accent.Render(hold)
+	case it.HoldAt(now) != queue.Free:
+		hold = ui.Accent.Render(hold)
+	}
+	flags := mark + changed + ui.FitRight(rank, 2)
+	return []string{flags, describe.ID(it.ID), text.Safe(it.Queue), ui.Status(it.Status), text.Rough(now.Sub(it.Since)), hold}
 }

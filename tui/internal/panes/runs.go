@@ -6,36 +6,33 @@ import (
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/explain"
-	"github.com/indexq/indexq/engine/queue"
+	"github.com/indexq/indexq/engine/filter"
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/sim/harness"
 	"github.com/indexq/indexq/tui/internal/describe"
-	"github.com/indexq/indexq/tui/internal/dialog"
-	"github.com/indexq/indexq/tui/internal/pane"
+	"github.com/indexq/indexq/tui/internal/keys"
+	"github.com/indexq/indexq/tui/internal/ui"
 )
 
-// runs shows what a connector has done: its runs by hand, the seeds of its test, or the story of a failure. The report
-// of a diff command lies over that until esc.
+// runs shows what a connector has done: its runs by hand, the seeds of its test, or the story of a failure.
 type runs struct {
+	base
 	// chosen is where the user has put the cursor, or nil while it follows the newest run.
-	chosen *runCursor
-	calls  []callRow // the last of the run under the cursor
-	held   []queue.Call
-	diff   differences
+	chosen    *runCursor
+	lastCalls window[callRow] // of the run under the cursor
 }
 
 // runCursor is on a run, or on one of its differences. Those count from 1.
 type runCursor struct{ run, difference int }
 
-// Available implements pane.Optional.
-func (p *runs) Available(c pane.Context) bool { return c.Connector != nil || p.diff.isShown() }
+// RunStarted lets the panes follow a new run of the connector.
+func (w *Workspace) RunStarted() { w.runs.chosen, w.calls.frozen = nil, false }
 
-// Badge implements pane.Badged.
-func (p *runs) Badge(c pane.Context) string {
-	if all := runsOnScreen(c); !c.InStory && len(all) > 0 && hasTrouble(all[len(all)-1]) {
-		return "(!)"
+// RunEnded renews the diff, if one is shown.
+func (w *Workspace) RunEnded() {
+	if w.diff.renewing = w.diff.report != nil && w.RewoundTo == nil; w.diff.renewing {
+		w.Run(w.diff.command)
 	}
-	return ""
 }
 
 // hasTrouble allows a run with a fault to end in any way.
@@ -43,182 +40,145 @@ func hasTrouble(r harness.Run) bool {
 	return r.Fault == "" && r.Ended && !r.EndedWell || r.Diagnosis != ""
 }
 
-// runsOnScreen returns those of the store that the panes show.
-func runsOnScreen(c pane.Context) []harness.Run {
-	switch s := c.Status; {
-	case c.InStory && s.Story != nil:
-		return s.Story.Runs
-	case s.Mode == harness.ByHand:
-		return s.Runs
+// all returns the runs on this store.
+func (p *runs) all() []harness.Run {
+	switch {
+	case p.InStory:
+		return p.Status.Story.Runs
+	case p.Connector != nil && p.Status.Mode == harness.ByHand:
+		return p.Status.Runs
 	}
 	return nil
 }
 
-func (p *runs) showsDiff(c pane.Context) bool { return c.Connector == nil || p.diff.isShown() }
-
 // cursor goes by itself to the harm that no call did, where there is one.
-func (p *runs) cursor(c pane.Context) runCursor {
-	all := runsOnScreen(c)
+func (p *runs) cursor() runCursor {
+	all := p.all()
 	if at := p.chosen; at != nil && at.run < len(all) {
 		return runCursor{at.run, min(at.difference, len(all[at.run].Differences))}
 	}
 	at := runCursor{run: max(0, len(all)-1)}
-	if story := c.Status.Story; c.InStory && story.Verdict == harness.Failed && len(all) > 0 {
-		inTheIndex := slices.Contains([]harness.Check{harness.Missing, harness.Stale, harness.Extra}, story.Check)
-		if inTheIndex && len(all[at.run].Differences) > 0 {
-			at.difference = 1
+	if story := p.Status.Story; p.InStory && story.Verdict == harness.Failed && len(all) > 0 {
+		if slices.Contains([]harness.Check{harness.Missing, harness.Stale, harness.Extra}, story.Check) {
+			at.difference = min(1, len(all[at.run].Differences))
 		}
 	}
 	return at
 }
 
 // selected returns nil for what the cursor is not on.
-func (p *runs) selected(c pane.Context) (*harness.Run, *harness.Difference) {
-	all, at := runsOnScreen(c), p.cursor(c)
-	switch {
+func (p *runs) selected() (*harness.Run, *harness.Difference) {
+	switch all, at := p.all(), p.cursor(); {
 	case len(all) == 0:
 		return nil, nil
 	case at.difference == 0:
 		return &all[at.run], nil
+	default:
+		return &all[at.run], &all[at.run].Differences[at.difference-1]
 	}
-	return &all[at.run], &all[at.run].Differences[at.difference-1]
 }
 
 // move goes down through a run's differences, which only the run under the cursor lists.
-func (p *runs) move(c pane.Context, by int) pane.Msg {
-	all, at := runsOnScreen(c), p.cursor(c)
-	if len(all) == 0 {
-		return nil
-	}
+func (p *runs) move(by int) {
+	all, at := p.all(), p.cursor()
 	switch to := at.difference + by; {
+	case len(all) == 0:
+		return
 	case to >= 0 && to <= len(all[at.run].Differences):
 		at.difference = to
 	case by != 1 || at.run < len(all)-1:
-		at = runCursor{run: pane.Clamp(at.run+by, len(all))}
+		at = runCursor{run: ui.Clamp(at.run+by, len(all))}
 	}
 	p.chosen = &at
-	return pane.ClearExplanation{}
+	p.Panel.Clear()
 }
 
-func (p *runs) Update(c pane.Context, event pane.Event) pane.Msg {
-	switch event := event.(type) {
-	case pane.RunStarted:
-		p.chosen = nil
-	case pane.Click:
-		if !p.showsDiff(c) {
-			p.click(c, event)
-			return pane.ClearExplanation{}
-		}
-	}
-	return p.diff.Update(c, event)
+func (p *runs) actions() []keys.Action {
+	return append([]keys.Action{
+		keys.Open.On("inspect", p.open).Described("go to the run's calls, or show the history of the item that differs"),
+		keys.Report.On("report", p.report),
+		p.wholeOutputAction(),
+		keys.Ask.On("compare", func() {
+			if p.App.Folder != nil {
+				p.Prompt(Line("diff", p.App.Folder.Path))
+			} else {
+				p.Prompt("diff ")
+			}
+		}).Described("compare the data source with a listing of the repository, now and after each run"),
+	}, keys.Moves(max(1, p.Height/4), p.move)...)
 }
 
-func (p *runs) Actions(c pane.Context) []pane.Action {
-	if p.diff.isShown() {
-		return p.diff.Actions(c)
-	}
-	return append([]pane.Action{
-		pane.On(pane.OpenKey, "inspect", func() pane.Msg { return p.open(c) }).
-			Described("go to the run's calls, or show the history of the item that differs"),
-		pane.On(wholeReportKey, "report", func() pane.Msg { return p.report(c) }),
-		wholeOutputAction(c),
-		pane.On(pane.RunKey, "compare", func() pane.Msg { return pane.Prompt(p.diff.command(c)) }).
-			Described("compare the data source with a listing of the repository, now and after each run"),
-	}, pane.Navigation(max(1, c.Height/4), func(by int) pane.Msg { return p.move(c, by) })...)
-}
-
-func (p *runs) open(c pane.Context) pane.Msg {
-	switch run, d := p.selected(c); {
+func (p *runs) open() {
+	switch run, d := p.selected(); {
 	case run == nil:
-		return pane.Tell("No run", "That key acts on the run under the cursor, and there is none.")
+		p.tellNone("run")
 	case d != nil && d.Item.ID != "":
-		return openItem(c, d.Item.Source, d.Item.ID, slices.Concat([]string{d.Kind.String() + ": " + d.Why}, sides(d))...)
+		p.openItem(d.Item.Source, d.Item.ID, bothSides(d)...)
 	case d != nil:
-		return dialog.NewPager(d.Name, slices.Concat([]string{d.Kind.String() + ": " + d.Why}, sides(d)))
+		p.Page(d.Name, bothSides(d))
 	case run.Calls > 0:
-		return goToCall(c, run.Start.Call+1)
+		p.goToCall(run.Start.Call + 1)
+	default:
+		p.Show(Calls)
 	}
-	return pane.Show(Calls)
 }
 
-func sides(d *harness.Difference) []string {
-	return slices.Concat(describe.Section("In the repository", d.Want...), describe.Section("In the index", d.Got...))
+func bothSides(d *harness.Difference) []string {
+	return slices.Concat([]string{d.Kind.String() + ": " + d.Why},
+		describe.Section("In the repository", d.Want...), describe.Section("In the index", d.Got...))
 }
 
 // report shows all that is known of the run under the cursor, and the report of the test.
-func (p *runs) report(c pane.Context) pane.Msg {
+func (p *runs) report() {
 	var ofTest []string
-	if report := c.Status.Test.Report; report != nil && c.Status.Mode == harness.UnderTest {
-		ofTest = append(mapped(report.Lines(), text.Safe), "")
+	if report := p.Status.Test.Report; report != nil && p.Connector != nil && p.Status.Mode == harness.UnderTest {
+		ofTest = append(ui.Map(report.Lines(), text.Safe), "")
 	}
-	run, _ := p.selected(c)
-	if run == nil && ofTest == nil {
-		return pane.Tell("No report", "There is a report once a run has started, or a test has ended.")
+	switch run, _ := p.selected(); {
+	case run != nil:
+		p.PageFromStore("Report", nil, func(ctx context.Context, v *engine.View) ([]string, error) {
+			const shown = 1000
+			changes, err := v.Compare(ctx, run.Start.Call, spanOf(*run, v).end.Call)
+			changed := describe.AndMore(ui.Map(changes[:min(len(changes), shown)], explain.Change), len(changes)-shown)
+			heading := "It changed " + text.Count(len(changes), "item")
+			return slices.Concat(ofTest, describe.Run(*run), describe.Section(heading, changed...)), err
+		})
+	case ofTest != nil:
+		p.Page("Report", ofTest)
+	default:
+		p.Tell("No report", "There is a report once a run has started, or a test has ended.")
 	}
-	if run == nil {
-		return dialog.NewPager("Report", ofTest)
-	}
-	c.RewoundTo = nil
-	return c.Look(func(ctx context.Context, v *engine.View) (pane.Msg, error) {
-		changes, err := v.Compare(ctx, run.Start.Call, spanOf(*run, v).end.Call)
-		const shown = 1000
-		changed := mapped(changes[:min(len(changes), shown)], explain.Change)
-		if more := len(changes) - shown; more > 0 {
-			changed = append(changed, "and "+text.Number(more)+" more")
-		}
-		return dialog.NewPager("Report", slices.Concat(ofTest, describe.Run(*run),
-			describe.Section("It changed "+text.Count(len(changes), "item"), changed...))), err
-	})
 }
 
 func spanOf(run harness.Run, v *engine.View) span {
-	all := wholeJournal(v)
-	s := span{start: run.Start, end: all.end, withFirstOutput: true}
+	s := span{start: run.Start, end: wholeJournal(v).end, withFirstOutput: true}
 	if run.Ended {
-		s.end = harness.Position{Call: min(run.End.Call, all.end.Call), Line: run.End.Line}
+		s.end = harness.Position{Call: min(run.End.Call, s.end.Call), Line: run.End.Line}
 	}
 	return s
 }
 
-// callsRead is how far back in a run the pane looks for refusals and output to show.
-const callsRead = 100
+func (p *runs) keep(read *Workspace) { p.lastCalls = read.runs.lastCalls }
 
-func (p *runs) Read(c pane.Context) pane.Reading {
-	run, _ := p.selected(c)
-	return func(s *pane.Snapshot) (pane.Apply, error) {
-		var window pane.Window[callRow]
-		var held []queue.Call
-		var err error
-		if run != nil {
-			window.Move(pane.ToLast)
-			err = window.Slide(journal(s, &c.App.Output, spanOf(*run, s.View), nil), nil, callsRead)
-		}
-		if run != nil && !run.Ended && c.RewoundTo == nil {
-			for _, h := range c.App.Debugger.State().Held {
-				held = append(held, h.Call)
-			}
-		}
-		return func() pane.Msg {
-			p.calls, p.held = window.Rows, held
-			return nil
-		}, err
+func (p *runs) read(s *snapshot) error {
+	const callsRead = 100 // how far back in a run the pane looks for refusals and output to show
+	p.lastCalls = window[callRow]{moveBy: keys.ToLast}
+	run, _ := p.selected()
+	if run == nil {
+		return nil
 	}
+	return p.lastCalls.slide(spanOf(*run, s.View).scanner(s, &p.App.Output, filter.Filter{}), callRow.same, nil, callsRead)
 }
 
-func (p *runs) Explain(c pane.Context) pane.Explanation {
-	if p.showsDiff(c) {
-		return p.diff.Explain(c)
-	}
-	run, d := p.selected(c)
-	var explanation pane.Explanation
-	switch {
-	case d != nil && (p.chosen != nil || !c.InStory):
-		explanation = pane.Explanation{Title: d.Kind.String() + ": " + d.Name, Lines: []string{d.Why}}
-	case c.Status.Mode == harness.UnderTest || c.Status.Problem != nil:
-		explanation = describe.Test(c.Status, c.Connector.Watched())
+func (p *runs) explanation() describe.Explanation {
+	switch run, d := p.selected(); {
+	case p.Connector == nil:
+		return noExplanation
+	case d != nil && (p.chosen != nil || !p.InStory):
+		return describe.Tell(d.Kind.String()+": "+d.Name, d.Why).Pin()
+	case p.Status.Mode == harness.UnderTest || p.Status.Problem != nil:
+		return describe.Test(p.Status, p.Connector.Watched()).Pin()
 	default:
-		explanation = describe.RunByHand(run, c.App.Folder == nil)
+		return describe.RunByHand(run, p.App.Folder == nil).Pin()
 	}
-	explanation.Pinned = true
-	return explanation
 }

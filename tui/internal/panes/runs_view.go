@@ -11,38 +11,39 @@ import (
 	"github.com/indexq/indexq/sim/app"
 	"github.com/indexq/indexq/sim/harness"
 	"github.com/indexq/indexq/tui/internal/describe"
-	"github.com/indexq/indexq/tui/internal/pane"
 	"github.com/indexq/indexq/tui/internal/ui"
 )
 
 // besideFromWidth is the width from which a run's calls stand beside the list of runs, and not below it.
 const besideFromWidth = 110
 
-func (p *runs) View(c pane.Context) []string {
+func (p *runs) view() []string {
 	switch {
-	case p.showsDiff(c):
-		return p.diff.View(c)
-	case c.Status.Mode == harness.UnderTest && !c.InStory:
-		return seedsBox(c.Status.Test, c.Width, c.Height)
-	case len(runsOnScreen(c)) == 0 && c.InStory:
-		return ui.Box{Title: "Story"}.DrawText(c.Width, c.Height, "", " The repository is being built.")
-	case len(runsOnScreen(c)) == 0:
-		return ui.Box{Title: "Runs"}.DrawText(c.Width, c.Height, "",
-			" Press C to run your connector once, or ctrl+t to test it against changes and faults.")
+	case p.Connector == nil:
+		return ui.Box{Title: "Diff"}.Notice(p.Width, p.Height,
+			"Press . to compare the index with a listing of your repository: a folder, or a file with one id a "+
+				"line, CSV or JSON Lines. Each item that is missing, extra or stale is listed with its cause.")
+	case p.Status.Mode == harness.UnderTest && !p.InStory:
+		return seedsBox(p.Status.Test, p.Width, p.Height)
+	case len(p.all()) == 0 && p.InStory:
+		return ui.Box{Title: "Story"}.Notice(p.Width, p.Height, "The repository is being built.")
+	case len(p.all()) == 0:
+		return ui.Box{Title: "Runs"}.Notice(p.Width, p.Height,
+			"Press C to run your connector once, or ctrl+t to test it against changes and faults.")
 	}
-	list := p.list(c)
+	list := p.list()
 	box := ui.Box{Title: "Runs"}
-	if c.InStory {
-		box = ui.Box{Title: fmt.Sprint("Story of seed ", c.Status.Story.Seed), TopRight: describe.TestHeadline(c.Status)}
+	if p.InStory {
+		box = ui.Box{Title: fmt.Sprint("Story of seed ", p.Status.Story.Seed), TopRight: describe.TestHeadline(p.Status)}
 	}
 	if list.hidden > 0 {
 		box.BottomRight = ui.Dim.Render("↑ ↓ for " + text.Count(list.hidden, "more line"))
 	}
-	drawn := box.Draw(mapped(list.lines, func(l listLine) string { return l.text }), list.width, list.height)
-	if list.width < c.Width {
-		return ui.Beside(drawn, p.detail(c, c.Width-list.width, c.Height))
+	drawn := box.Draw(ui.Map(list.lines, func(l listLine) string { return l.text }), list.width, list.height)
+	if list.width < p.Width {
+		return ui.Beside(drawn, p.detail(p.Width-list.width, p.Height))
 	}
-	return append(drawn, p.detail(c, c.Width, c.Height-list.height)...)
+	return append(drawn, p.detail(p.Width, p.Height-list.height)...)
 }
 
 // runList is the box that lists the runs, with the lines that fit into it.
@@ -57,18 +58,18 @@ type listLine struct {
 	at   runCursor
 }
 
-func (p *runs) list(c pane.Context) runList {
-	list := runList{width: c.Width, height: c.Height}
-	if c.Width >= besideFromWidth {
-		list.width = c.Width * 45 / 100
+func (p *runs) list() runList {
+	list := runList{width: p.Width, height: p.Height}
+	if p.Width >= besideFromWidth {
+		list.width = p.Width * 45 / 100
 	}
-	all, at := runsOnScreen(c), p.cursor(c)
-	first, end := ui.Around(at.run, len(all), c.Height)
-	for i := first; i < end; i++ {
-		list.lines = append(list.lines, runLines(all[i], i, at, list.width-ui.BoxColumns)...)
+	all, at := p.all(), p.cursor()
+	shown := ui.Rows[harness.Run]{All: all, Cursor: at.run}.Visible(p.Height)
+	for i, run := range shown.All {
+		list.lines = append(list.lines, runLines(run, at.run-shown.Cursor+i, at, list.width-ui.BoxColumns)...)
 	}
-	if list.width == c.Width {
-		list.height = max(3, min(len(list.lines)+ui.BoxLines, c.Height*3/5))
+	if list.width == p.Width {
+		list.height = max(3, min(len(list.lines)+ui.BoxLines, p.Height*3/5))
 	}
 	// As much as fits of the run under the cursor is shown, and the cursor's own line in any case.
 	room := list.height - ui.BoxLines
@@ -83,13 +84,14 @@ func (p *runs) list(c pane.Context) runList {
 	return list
 }
 
-func (p *runs) click(c pane.Context, at pane.Click) {
-	if len(runsOnScreen(c)) == 0 {
+func (p *runs) click(x, y int) {
+	if len(p.all()) == 0 {
 		return
 	}
-	if list := p.list(c); at.X < list.width && at.Y >= 1 && at.Y <= len(list.lines) {
-		p.chosen = &list.lines[at.Y-1].at
+	if list := p.list(); x < list.width && y >= 1 && y <= len(list.lines) {
+		p.chosen = &list.lines[y-1].at
 	}
+	p.Panel.Clear()
 }
 
 // runLines lists the differences only of the run under the cursor.
@@ -139,12 +141,12 @@ func runMark(run harness.Run) string {
 }
 
 // detail shows the seeds that go on after a story has passed, the two sides of a difference, or the calls of a run.
-func (p *runs) detail(c pane.Context, width, height int) []string {
-	run, d := p.selected(c)
-	storyIsOver := c.InStory && (c.Status.Test.Running || c.Status.Test.Report != nil && c.Status.Test.Report.OK)
+func (p *runs) detail(width, height int) []string {
+	run, d := p.selected()
+	storyIsOver := p.InStory && (p.Status.Test.Running || p.Status.Test.Report != nil && p.Status.Test.Report.OK)
 	switch {
 	case storyIsOver && p.chosen == nil:
-		return seedsBox(c.Status.Test, width, height)
+		return seedsBox(p.Status.Test, width, height)
 	case d != nil && d.Want != nil:
 		want, got := fromFirstDifference(d.Want, d.Got)
 		return ui.Beside(
@@ -153,37 +155,37 @@ func (p *runs) detail(c pane.Context, width, height int) []string {
 		)
 	}
 	box := ui.Box{Title: "Calls and output of " + run.Title, TopRight: ui.Good.Render("running")}
+	held, lastLine := p.Now.Held, p.App.Output.Printed()
+	if run.Ended {
+		lastLine = run.End.Line
+	}
+	if run.Ended || p.RewoundTo != nil {
+		held = nil
+	}
 	switch {
 	case run.EndedWell:
 		box.TopRight = run.Ending
 	case run.Ended:
 		box.TopRight = ui.Bad.Render(run.Ending)
-	case len(p.held) > 0:
+	case len(held) > 0:
 		box.TopRight = ui.Warning.Render("held")
 	}
-	rows := mostTelling(p.calls, max(1, height-ui.BoxLines-len(p.held)))
-	if len(rows) < len(p.calls) {
+	rows := mostTelling(p.lastCalls.All, max(1, height-ui.BoxLines-len(held)))
+	if len(rows) < len(p.lastCalls.All) {
 		box.BottomRight = ui.Dim.Render("enter shows all")
 	}
-	if printed := linesPrinted(*run, c); printed > app.OutputHead+app.OutputTail {
+	if printed := int(lastLine - run.Start.Line); printed > app.OutputHead+app.OutputTail {
 		box.BottomLeft = ui.Warning.Render(text.Count(printed, "line") + " of output")
 	}
-	lines := callLines(c, rows, -1, width-ui.BoxColumns)[1:]
-	for _, call := range p.held {
-		s := explain.Summarize(queue.Entry{Call: call})
+	lines := p.callTable(ui.Rows[callRow]{All: rows, Cursor: -1}, width-ui.BoxColumns)[1:]
+	for _, request := range held {
+		s := explain.Summarize(queue.Entry{Call: request.Call})
 		lines = append(lines, ui.Warning.Bold(true).Render(fmt.Sprintf(" → %s %s is held", s.Method, s.Subject)))
 	}
 	if len(lines) == 0 {
 		return box.DrawText(width, height, " No call and no output.")
 	}
 	return box.Draw(lines, width, height)
-}
-
-func linesPrinted(run harness.Run, c pane.Context) int {
-	if run.Ended {
-		return int(run.End.Line - run.Start.Line)
-	}
-	return int(c.App.Output.Printed() - run.Start.Line)
 }
 
 // mostTelling keeps so many rows, in their order: the last, then those that a fault struck, then output and refusals,
@@ -194,7 +196,7 @@ func mostTelling(rows []callRow, n int) []callRow {
 	}
 	weight := func(r callRow) int {
 		switch {
-		case r.compare(rows[len(rows)-1]) == 0:
+		case r.same(rows[len(rows)-1]):
 			return 3
 		case r.Call.Facts().Fault != "":
 			return 2
@@ -224,7 +226,7 @@ func fromFirstDifference(a, b []string) (_, _ []string) {
 func seedsBox(test harness.TestStatus, width, height int) []string {
 	box := ui.Box{Title: "Seeds and their hazards", TopRight: text.Count(test.Runs, "run")}
 	if len(test.Started) == 0 && test.Running {
-		return box.DrawText(width, height, "", " The connector first runs alone, on a small and plain repository.")
+		return box.Notice(width, height, "The connector first runs alone, on a small and plain repository.")
 	}
 	states := map[harness.SeedState]string{
 		harness.SeedRunning: ui.Warning.Render("● running"),
@@ -233,7 +235,7 @@ func seedsBox(test harness.TestStatus, width, height int) []string {
 		harness.SeedStopped: ui.Dim.Render("· stopped"),
 	}
 	seeds := test.Started[max(0, len(test.Started)-(height-ui.BoxLines)):]
-	return box.Draw(mapped(seeds, func(seed harness.SeedStatus) string {
+	return box.Draw(ui.Map(seeds, func(seed harness.SeedStatus) string {
 		return fmt.Sprintf("%3d %s  %s", seed.Seed, states[seed.State], strings.Join(seed.Hazards, ", "))
 	}), width, height)
 }

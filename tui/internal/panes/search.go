@@ -10,98 +10,96 @@ import (
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/tui/internal/describe"
 	"github.com/indexq/indexq/tui/internal/dialog"
-	"github.com/indexq/indexq/tui/internal/pane"
+	"github.com/indexq/indexq/tui/internal/jobs"
+	"github.com/indexq/indexq/tui/internal/keys"
 	"github.com/indexq/indexq/tui/internal/ui"
 )
 
-// searchResults shows what one search found. A search reads every document, so it runs only when the user asks.
+// searchResults lies over the Access pane, from when a search has run until esc. A search reads every document, so
+// it runs only when the user asks.
 type searchResults struct {
-	query   search.Query
-	shown   bool
-	asOf    uint64 // the newest call that the search saw
-	total   int
-	unknown int // items whose ACL the store lacks
-	hits    pane.Rows[search.Hit]
+	base
+	shown bool
+	query search.Query
+	asOf  uint64 // the newest call that the search saw
+	found search.Results
+	hits  ui.Rows[search.Hit]
 }
 
-const hitsKept = 500
-
-func (p *searchResults) explain() pane.Explanation {
+func (p *searchResults) explanation() describe.Explanation {
 	hit, ok := p.hits.Selected()
 	if !ok {
-		return pane.Tell("Search", "A search finds only the documents that the person can read. Its ranking and its "+
+		return describe.Tell("Search", "A search finds only the documents that the person can read. Its ranking and its "+
 			"analysis of language are indexq's own, not Google's.")
 	}
-	explanation := pane.Tell(describe.ID(hit.Item.ID), "In the data source "+hit.Item.Source+". "+hit.URL,
-		strings.Join(strings.Fields(hit.Snippet.Snippet), " "))
-	explanation.Pinned = true
-	return explanation
+	return describe.Tell(describe.ID(hit.Item.ID), "In the data source "+hit.Item.Source+". "+hit.URL,
+		strings.Join(strings.Fields(hit.Snippet.Snippet), " ")).Pin()
 }
 
-func (p *searchResults) actions(c pane.Context) []pane.Action {
-	open := onSelected("result", p.hits.Selected, func(hit search.Hit) pane.Msg {
-		return openItem(c, hit.Item.Source, hit.Item.ID)
+func (p *searchResults) visibleIDs() []string { return p.readers.visibleIDs() }
+
+func (p *searchResults) click(_, y int) { p.hits.Select(y-firstRow, tableRows(p.Height)) }
+
+func (p *searchResults) actions() []keys.Action {
+	onHit := func(act func(search.Hit)) func() { return onSelected(p.Workspace, "result", p.hits.Selected, act) }
+	return append([]keys.Action{
+		p.action(),
+		keys.Clear.On("list", toggle(&p.shown)),
+		keys.Open.On("open", onHit(func(hit search.Hit) { p.openItem(hit.Item.Source, hit.Item.ID) })),
+		keys.Copy.On("copy", onHit(func(hit search.Hit) { p.copyID(hit.Item.ID) })).Described("copy the item's id"),
+	}, p.explainedMoves(tableRows(p.Height), p.hits.Move)...)
+}
+
+func (p *searchResults) action() keys.Action {
+	const hitsKept = 500
+	query := search.Query{Text: p.query.Text, Person: p.readers.person, Limit: hitsKept}
+	return keys.Ask.On("search", func() {
+		p.Dialog = &dialog.Form{
+			Title:  "Search",
+			Fields: []dialog.Field{dialog.Text("words", &query.Text), dialog.Text("as the person", &query.Person)},
+			Submit: func() error { return p.run(query) },
+		}
+	}).Described("search as a person; esc returns to the list")
+}
+
+func (p *searchResults) run(query search.Query) error {
+	if err := p.readers.setPerson(query.Person); err != nil {
+		return err
+	}
+	p.look(jobs.Long, p.RewoundTo, func(ctx context.Context, v *engine.View) (func(), error) {
+		found, err := search.Run(ctx, v, query)
+		asOf := v.Seq
+		return func() {
+			p.shown, p.query, p.asOf, p.found = true, query, asOf, found
+			p.hits = ui.Rows[search.Hit]{All: found.Hits}
+			p.Panel.Clear()
+		}, err
 	})
-	return append([]pane.Action{
-		pane.On(pane.ClearKey, "list", toggle(&p.shown)),
-		pane.On(pane.OpenKey, "open", open),
-		pane.On(pane.CopyKey, "copy", onSelected("result", p.hits.Selected, func(hit search.Hit) pane.Msg {
-			return copyID(hit.Item.ID)
-		})).Described("copy the item's id"),
-	}, pane.Navigation(tableRows(c.Height), p.hits.Move)...)
+	return nil
 }
 
-func (p *searchResults) form(c pane.Context, person string) *dialog.Form {
-	query := p.query
-	query.Person = person
-	return dialog.NewForm("Search", func() (pane.Msg, error) { return p.run(c, query), checkPerson(query.Person) },
-		dialog.Text("words", &query.Text),
-		dialog.Text("as the person", &query.Person),
-	)
-}
-
-func (p *searchResults) run(c pane.Context, query search.Query) pane.LongJob {
-	query.Limit = hitsKept
-	return pane.LongJob(c.Look(func(ctx context.Context, v *engine.View) (pane.Msg, error) {
-		results, err := search.Run(ctx, v, query)
-		found := searchResults{query: query, shown: true, asOf: v.Seq, total: results.Total, unknown: results.Unknown}
-		found.hits.All = results.Hits
-		return pane.Apply(func() pane.Msg {
-			*p = found
-			return pane.Batch{pane.ClearExplanation{}, pane.PersonChosen(query.Person)}
-		}), err
-	}))
-}
-
-func (p *searchResults) view(c pane.Context) []string {
+func (p *searchResults) view() []string {
 	box := ui.Box{
 		Title:       text.Word(p.query.Text) + " as " + text.Safe(p.query.Person),
-		TopRight:    text.Count(p.total, "result"),
-		BottomRight: outdatedNote(c, p.asOf),
+		TopRight:    text.Count(p.found.Total, "result"),
+		BottomRight: p.outdatedNote(p.asOf),
 	}
-	if p.total > len(p.hits.All) {
+	if p.found.Total > len(p.hits.All) {
 		box.TopRight = "the first " + text.Number(len(p.hits.All)) + " of " + box.TopRight
 	}
-	if p.unknown > 0 {
-		box.TopRight += ", " + text.Count(p.unknown, "item") + " with unknown access"
+	empty := "No document that this person can read has all of these words. Press esc for what the person can read, " +
+		"or . to search again."
+	if unknown := p.found.Unknown; unknown > 0 {
+		box.TopRight += ", " + text.Count(unknown, "item") + " with unknown access"
+		empty = "Nothing was found, but " + access.DescribeUnknown(unknown) + "."
 	}
-	if p.total == 0 && p.unknown > 0 {
-		return box.DrawText(c.Width, c.Height, "", " Nothing was found, but "+access.DescribeUnknown(p.unknown)+".")
+	if p.found.Total == 0 {
+		return box.Notice(p.Width, p.Height, empty)
 	}
-	if p.total == 0 {
-		return box.DrawText(c.Width, c.Height, "",
-			" No document that this person can read has all of these words. Press esc for what the person "+
-				"can read, or . to search again.")
-	}
-	hits, cursor := p.hits.Visible(tableRows(c.Height))
-	width := c.Width - ui.BoxColumns
-	table, ids := ui.NewTable(width, mapped(hits, func(hit search.Hit) string { return describe.ID(hit.Item.ID) }),
+	width := p.Width - ui.BoxColumns
+	cells := func(hit search.Hit) []string { return []string{describe.ID(hit.Item.ID), text.Safe(hit.Title)} }
+	return box.Draw(p.hits.Visible(tableRows(p.Height)).Table(width, cells,
 		ui.Column{Title: "id"},
 		ui.Column{Title: "title", Width: width / 2},
-	)
-	lines := []string{table.Heading()}
-	for i, hit := range hits {
-		lines = append(lines, table.Row(i == cursor, ids[i], text.Safe(hit.Title)))
-	}
-	return box.Draw(lines, c.Width, c.Height)
+	), p.Width, p.Height)
 }

@@ -5,7 +5,7 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"slices"
+	"strings"
 	"time"
 
 	"github.com/indexq/indexq/engine/doctor"
@@ -13,31 +13,32 @@ import (
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/sim/model"
 	"github.com/indexq/indexq/sim/script"
+	"github.com/indexq/indexq/tui/internal/describe"
 	"github.com/indexq/indexq/tui/internal/dialog"
-	"github.com/indexq/indexq/tui/internal/pane"
+	"github.com/indexq/indexq/tui/internal/figure"
+	"github.com/indexq/indexq/tui/internal/jobs"
+	"github.com/indexq/indexq/tui/internal/keys"
+	"github.com/indexq/indexq/tui/internal/ui"
 )
 
-// simulator sets a simulation up and plays it. The other panes show its store meanwhile.
+// simulator sets a simulation up. In the workspace of that simulation, it plays it.
 type simulator struct {
-	config *model.Config // of the last simulation, if any
-	speed  int           // an index of simulatorSpeeds
-	run    *simulation   // nil unless one is on screen
-	// scenario is the one under the cursor, while no simulation is on screen.
-	scenario int
-}
-
-type simulation struct {
+	base
+	*choices
 	sim     *model.Sim // for jobs only
 	playing bool
-	worker  int
+	worker  int              // under the cursor
 	samples []model.Snapshot // for the charts; the last is the present
 }
 
-func (s *simulation) now() model.Snapshot { return s.samples[len(s.samples)-1] }
+// choices outlast a simulation.
+type choices struct {
+	config   *model.Config // of the last simulation, if any
+	speed    int           // an index of simulatorSpeeds
+	scenario int           // under the cursor
+}
 
-const usualSimulatorSpeed = 2
-
-func newSimulator() *simulator { return &simulator{speed: usualSimulatorSpeed} }
+func (p *simulator) latest() model.Snapshot { return p.samples[len(p.samples)-1] }
 
 // stride is one step of a simulation: some samples for the charts. Each ends after so many calls or so much time, so
 // that work is slow enough to see and sleep is short.
@@ -45,6 +46,8 @@ type stride struct {
 	samples, calls int
 	time           time.Duration
 }
+
+const usualSimulatorSpeed = 2
 
 var (
 	simulatorSpeeds = []stride{
@@ -57,179 +60,189 @@ var (
 	oneHour = stride{samples: 1, calls: math.MaxInt32, time: time.Hour}
 )
 
-var crashKey = pane.Key("crash the worker under the cursor", "K")
+// scenario is a simulation that is ready to play.
+type scenario struct {
+	key, title, watchFor string
+	docs                 int
+	bug                  doctor.Mistake
+}
 
-// Playing implements pane.Player.
-func (p *simulator) Playing() bool { return p.run != nil && p.run.playing }
+var scenarios = []scenario{
+	{
+		key: "f5", title: "A correct connector lives through crashes and outages", docs: 200,
+		watchFor: "Work piles up at each traversal and each outage, and the index always catches up.",
+	},
+	{
+		key: "f6", title: "A listing breaks off, and the sweep takes live documents", docs: 200, bug: doctor.MassSweep,
+		watchFor: "The stale documents jump when a traversal sweeps what it never reached.",
+	},
+	{
+		key: "f7", title: "Hashes never match, so every traversal indexes everything", docs: 200, bug: doctor.HashChurn,
+		watchFor: "Every traversal makes a wall of MODIFIED items, although few documents have changed.",
+	},
+	{
+		key: "f8", title: "A repository so small that the Traversal pane draws all of it", docs: 8,
+		watchFor: "Switch to the Traversal pane while it plays, to see each item change its label.",
+	},
+}
 
-func (p *simulator) Explain(pane.Context) pane.Explanation {
+func (p *simulator) explanation() describe.Explanation {
 	switch {
-	case p.run == nil:
-		return pane.Tell("Simulator", scenarios[p.scenario].watchFor,
+	case !p.Simulated:
+		return describe.Tell("Simulator", scenarios[p.scenario].watchFor,
 			"Press A to play it, or enter to set up a run of your own.")
-	case !p.run.now().Done:
-		return pane.Tell("Simulation", "Press A to play or pause, or n for one step. The other panes now show the "+
+	case !p.latest().Done:
+		return describe.Tell("Simulation", "Press A to play or pause, or n for one step. The other panes now show the "+
 			"simulation's store: Traversal draws it. X returns to your own.")
 	}
 	outcome := "The check passed: no item was held twice, no live document was deleted, and the index equals the " +
 		"repository."
-	violations := p.run.now().Violations
+	violations := p.latest().Violations
 	if len(violations) > 0 {
 		outcome = "The check failed: " + violations[0].Message + "."
 	}
-	next := "Press 4 for the doctor's findings, enter for another run, or X to leave."
-	explanation := pane.Tell("Finished", outcome, next)
-	explanation.Bad = len(violations) > 0
-	explanation.Pinned = true
-	return explanation
+	e := describe.Tell("Finished", outcome, "Press 4 for the doctor's findings, enter for another run, or X to leave.")
+	e.Bad = len(violations) > 0
+	return e.Pin()
 }
 
-func (p *simulator) Update(c pane.Context, event pane.Event) pane.Msg {
-	switch event := event.(type) {
-	case pane.Tick:
-		if p.Playing() {
-			return p.run.step(simulatorSpeeds[p.speed])
-		}
-	case pane.Simulate:
-		return p.playScripted(event)
-	case pane.StoreClosed:
-		p.run = nil
-	case pane.Click:
-		if p.run != nil {
-			p.run.click(c, event)
-		}
+func (p *simulator) actions() []keys.Action {
+	// Until there is a simulation, its keys set one up.
+	play, step, hour, crash := func() { p.playScenario(p.scenario) }, p.form, p.form, p.form
+	moves := p.explainedMoves(1, func(by int) { p.scenario = ui.Clamp(p.scenario+by, len(scenarios)) })
+	if p.Simulated {
+		play, step, hour, crash = toggle(&p.playing), p.stepper(simulatorSpeeds[p.speed]), p.stepper(oneHour), p.crash
+		moves = keys.Moves(1, func(by int) { p.worker = ui.Clamp(p.worker+by, len(p.latest().Workers)) })
 	}
-	return nil
+	actions := []keys.Action{
+		keys.Open.On("set up", p.form).Described("set up a new simulation"),
+		keys.Play.On("play", play),
+		keys.Step.On("step", step).Described("take one step, which is a single call at the lowest speed"),
+		keys.LongStep.On("hour", hour).Described("run for an hour"),
+		keys.On("K", "crash", "crash the worker under the cursor", crash),
+		keys.Faster.On("faster", adjust(&p.speed, 1, len(simulatorSpeeds))),
+		keys.Slower.On("", adjust(&p.speed, -1, len(simulatorSpeeds))),
+	}
+	for i, s := range scenarios {
+		meaning := "play a scenario: " + strings.ToLower(s.title[:1]) + s.title[1:]
+		actions = append(actions, keys.On(s.key, "", meaning, func() { p.playScenario(i) }))
+	}
+	return append(actions, moves...)
 }
 
-func (p *simulator) Actions(c pane.Context) []pane.Action {
-	setUp := func() pane.Msg { return p.form(c) }
-	whileRunning := func(act func() pane.Msg) func() pane.Msg {
-		if p.run == nil {
-			return setUp
-		}
-		return act
-	}
-	step := func(by stride) func() pane.Msg {
-		return whileRunning(func() pane.Msg { return pane.Batch{pane.ClearExplanation{}, p.run.step(by)} })
-	}
-	play := func() pane.Msg {
-		if p.run == nil {
-			return p.playScenario(c, p.scenario)
-		}
-		return toggle(&p.run.playing)()
-	}
-	return slices.Concat([]pane.Action{
-		pane.On(pane.OpenKey, "set up", setUp).Described("set up a new simulation"),
-		pane.On(pane.PlayKey, "play", play),
-		pane.On(pane.StepKey, "step", step(simulatorSpeeds[p.speed])).
-			Described("take one step, which is a single call at the lowest speed"),
-		pane.On(pane.LongStepKey, "hour", step(oneHour)).Described("run for an hour"),
-		pane.On(crashKey, "crash", whileRunning(func() pane.Msg { return p.run.crash() })),
-		pane.On(pane.FasterKey, "faster", adjust(&p.speed, 1, len(simulatorSpeeds))),
-		pane.On(pane.SlowerKey, "", adjust(&p.speed, -1, len(simulatorSpeeds))),
-	}, p.scenarioActions(c), pane.Navigation(1, func(by int) pane.Msg {
-		if p.run == nil {
-			p.scenario = pane.Clamp(p.scenario+by, len(scenarios))
-			return pane.ClearExplanation{}
-		}
-		p.run.worker = pane.Clamp(p.run.worker+by, len(p.run.now().Workers))
-		return nil
-	}))
-}
-
-func defaultConfig(c pane.Context) model.Config {
+func (p *simulator) defaultConfig() model.Config {
 	config := model.DefaultConfig()
-	config.Seed = c.Seed
+	config.Seed = p.Seed
 	return config
 }
 
-func (p *simulator) form(c pane.Context) *dialog.Form {
-	config := defaultConfig(c)
-	if p.config != nil {
-		config = *p.config
+func (p *simulator) playScenario(index int) {
+	config := p.defaultConfig()
+	config.Docs, config.Bug = scenarios[index].docs, scenarios[index].bug
+	p.scenario, p.speed = index, usualSimulatorSpeed
+	if config.Docs < figure.MostItems {
+		p.speed = 0 // one call at a time
 	}
-	bugs := append([]dialog.Option[doctor.Mistake]{{Name: "none"}}, dialog.Options(model.Bugs()...)...)
-	return dialog.NewForm("New simulation", func() (pane.Msg, error) { return p.start(config, false), config.Check() },
-		dialog.Choice("strategy", &config.Strategy, dialog.Options(model.Strategies()...)),
-		dialog.Choice("bug", &config.Bug, bugs),
-		dialog.Choice("faults", &config.Faults, dialog.Options(model.FaultChoices()...)),
+	p.begin(config, true)
+}
+
+func (p *simulator) form() {
+	config := *cmp.Or(p.config, new(p.defaultConfig()))
+	submit := func() error {
+		err := config.Check()
+		if err == nil {
+			p.begin(config, false)
+		}
+		return err
+	}
+	p.Dialog = &dialog.Form{Title: "New simulation", Submit: submit, Fields: []dialog.Field{
+		dialog.Choice("strategy", &config.Strategy, "", model.Strategies()...),
+		dialog.Choice("bug", &config.Bug, "none", append([]doctor.Mistake{""}, model.Bugs()...)...),
+		dialog.Choice("faults", &config.Faults, "", model.FaultChoices()...),
 		dialog.Number("documents", &config.Docs),
 		dialog.Number("% changed/hour", &config.Churn),
 		dialog.Number("workers", &config.Workers),
 		dialog.Number("seed", &config.Seed),
-	)
+	}}
 }
 
-func (p *simulator) start(config model.Config, playing bool) pane.Job {
-	return func(context.Context) (pane.Msg, error) {
+// begin puts a simulation on screen, in place of any other.
+func (p *simulator) begin(config model.Config, playing bool) {
+	p.Start(jobs.Short, func(context.Context) (func(), error) {
 		s, err := model.New(config)
 		if err != nil {
 			return nil, err
 		}
-		now, err := s.Snapshot()
+		first, err := s.Snapshot()
 		s.ShowRepository()
-		return pane.Batch{
-			pane.EnterSimulation{App: s.App, Close: s.Close, Owner: p, Command: simulateCommand(config)},
-			pane.Apply(func() pane.Msg {
-				p.config = &config
-				p.run = &simulation{sim: s, playing: playing, samples: []model.Snapshot{now}}
-				return nil
-			}),
+		return func() {
+			p.config = &config
+			w := p.NewWorkspace(s.App)
+			w.Simulated, w.InLesson, w.Presenting, w.Front, w.Close = true, p.InLesson, p.Presenting, Sim, s.Close
+			w.simulator = simulator{base: base{w}, choices: p.choices, sim: s, playing: playing, samples: []model.Snapshot{first}}
+			p.LeaveSimulation()
+			p.Enter(w)
+			// The command has no options for the churn and the workers.
+			p.noteForDemo(fmt.Sprintf("simulate strategy=%s faults=%s docs=%d seed=%d%s",
+				config.Strategy, config.Faults, config.Docs, config.Seed, option("bug", config.Bug.String())))
 		}, err
+	})
+}
+
+func (p *simulator) stepper(by stride) func() {
+	return func() {
+		p.Panel.Clear()
+		p.step(by)
 	}
 }
 
-func (s *simulation) step(by stride) pane.Msg {
-	if s.now().Done {
-		s.playing = false
-		return nil
+func (p *simulator) step(by stride) {
+	if p.latest().Done {
+		p.playing = false
+		return
 	}
-	return s.sample(by.samples, func(ctx context.Context) error { return s.sim.Advance(ctx, by.time, by.calls) })
+	p.sample(by.samples, func(ctx context.Context) error { return p.sim.Advance(ctx, by.time, by.calls) })
 }
 
 // sample acts on the simulation some times, and takes a sample after each.
-func (s *simulation) sample(times int, act func(context.Context) error) pane.Job {
+func (p *simulator) sample(times int, act func(context.Context) error) {
 	const samplesKept = 2000
-	return func(ctx context.Context) (pane.Msg, error) {
-		before := s.sim.App.Engine.Seq()
+	p.Start(jobs.Short, func(ctx context.Context) (func(), error) {
+		before := p.App.Engine.Seq()
 		var taken []model.Snapshot
 		for done := false; len(taken) < times && !done; {
 			// A step that was cut short would spoil the run's repeatability.
 			if err := act(context.WithoutCancel(ctx)); err != nil {
 				return nil, err
 			}
-			now, err := s.sim.Snapshot()
+			now, err := p.sim.Snapshot()
 			if err != nil {
 				return nil, err
 			}
 			taken, done = append(taken, now), now.Done
 		}
-		s.sim.ShowRepository()
-		return pane.Apply(func() pane.Msg {
-			s.samples = append(s.samples[max(0, len(s.samples)-samplesKept):], taken...)
-			s.playing = s.playing && !s.now().Done
-			return pane.Highlight(before)
-		}), nil
-	}
+		p.sim.ShowRepository()
+		return func() {
+			p.samples = append(p.samples[max(0, len(p.samples)-samplesKept):], taken...)
+			p.playing, p.highlightAfter = p.playing && !p.latest().Done, before
+		}, nil
+	})
 }
 
-func (s *simulation) crash() pane.Msg {
-	place := s.worker
-	victim := s.now().Workers[place]
-	report := pane.Tell("Crash", fmt.Sprintf(
-		"%s is dead. The %s that it held stay reserved until the traverser calls unreserve.",
-		victim.Name, text.Count(len(victim.Holds), "item")))
+func (p *simulator) crash() {
+	place, victim := p.worker, p.latest().Workers[p.worker]
+	report := fmt.Sprintf("%s is dead. The %s that it held stay reserved until the traverser calls unreserve.",
+		victim.Name, text.Count(len(victim.Holds), "item"))
 	if place == 0 {
-		report = pane.Tell("Crash",
-			"The traverser is dead, and its workers with it. In a minute the connector restarts from its checkpoint.")
+		report = "The traverser is dead, and its workers with it. In a minute the connector restarts from its checkpoint."
 	}
-	return pane.Batch{report, s.sample(1, func(context.Context) error {
-		if !s.sim.Crash(place) {
+	p.Tell("Crash", report)
+	p.sample(1, func(context.Context) error {
+		if !p.sim.Crash(place) {
 			return queue.Refusef(queue.FailedPrecondition, "%s is not running just now", victim.Name)
 		}
 		return nil
-	})}
+	})
 }
 
 // SimulationConfig returns the run that a simulate command asks for.
@@ -250,28 +263,16 @@ func SimulationConfig(options script.Simulation) (config model.Config, err error
 	return config, cmp.Or(strategyErr, bugErr, faultsErr, config.Check())
 }
 
-// simulateCommand repeats a run in a saved demo. The command has no options for the churn and the workers.
-func simulateCommand(config model.Config) string {
-	command := fmt.Sprintf("simulate strategy=%s faults=%s docs=%d seed=%d",
-		config.Strategy, config.Faults, config.Docs, config.Seed)
-	if config.Bug != "" {
-		command += pane.Option("bug", config.Bug.String())
-	}
-	return command
-}
-
-// playScripted plays a run from its start, fast enough for a demo.
-func (p *simulator) playScripted(event pane.Simulate) pane.Msg {
-	config, err := SimulationConfig(event.Options)
+// Simulate plays a simulation to its end, fast enough for a demo that plays at a speed.
+func (w *Workspace) Simulate(options script.Simulation, speed float64) {
+	config, err := SimulationConfig(options)
 	if err != nil {
-		return pane.Problem("simulate", err)
+		w.Explain(describe.Problem("simulate", err))
+		return
 	}
-	p.speed = len(simulatorSpeeds) - 2
-	if event.Speed >= 2 {
-		p.speed++
+	w.simulator.speed = len(simulatorSpeeds) - 2
+	if speed >= 2 {
+		w.simulator.speed++
 	}
-	return p.start(config, true)
+	w.simulator.begin(config, true)
 }
-
-// Available implements pane.Optional. Whoever has attached a connector has no use for a model of one.
-func (p *simulator) Available(c pane.Context) bool { return c.Connector == nil }

@@ -1,19 +1,25 @@
 package panes
 
 import (
+	"fmt"
 	"slices"
 
+	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/filter"
+	"github.com/indexq/indexq/engine/queue"
+	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/sim/traverse"
+	"github.com/indexq/indexq/tui/internal/describe"
 	"github.com/indexq/indexq/tui/internal/dialog"
 	"github.com/indexq/indexq/tui/internal/figure"
-	"github.com/indexq/indexq/tui/internal/pane"
+	"github.com/indexq/indexq/tui/internal/keys"
+	"github.com/indexq/indexq/tui/internal/ui"
 )
 
 // traversal draws the repository, the connector and the labels. It follows whoever makes the calls.
 type traversal struct {
+	itemList
 	scene
-	filter  filter.Filter
 	changes folderChanges
 	// steered says that the user has moved the cursor, which then no longer follows a connector.
 	steered bool
@@ -24,180 +30,189 @@ type traversal struct {
 // traversalSpeeds are in calls a second.
 var traversalSpeeds = []int{1, 2, 5, 10, 100, 2000}
 
-func newTraversal() *traversal { return &traversal{speed: 1} }
+const usualTraversalSpeed = 1
 
-// Moving implements pane.Animated.
-func (p *traversal) Moving() bool { return p.motion.Moving() }
-
-var (
-	traverseKey       = pane.Key("finish the traversal, or run a whole one; it sweeps what it did not find", "t")
-	addDocumentKey    = pane.Key("add a document to the sample repository", "a")
-	modifyDocumentKey = pane.Key("modify the document in the sample repository", "m")
-	removeDocumentKey = pane.Key("remove the document from the sample repository", "D")
-	lockDocumentKey   = pane.Key("make the document unreadable, or readable again", "!")
-	stopEarlyKey      = pane.Key("stop pushing early and sweep anyway, as a faulty connector does", "%")
-	losePushKey       = pane.Key("lose the next push, as a connector does that does not retry", "^")
-	walkKey           = pane.Key("walk through push, poll, fetch and index for this one document", "O")
-)
-
-func (p *traversal) Explain(c pane.Context) pane.Explanation {
+func (p *traversal) explanation() describe.Explanation {
 	switch {
-	case c.Connector != nil && c.App.Folder == nil:
-		return pane.Tell("Traversal", "Your connector finds these files in INDEXQ_REPO. Press a, m or D to add, edit or "+
-			"delete one, and ! to make it unreadable. Then press C to run the connector.")
-	case p.watching(c):
-		return pane.Tell("Traversal", "These are the connector's calls: it fills one label, and sweeps the other "+
+	case p.Connector != nil && p.App.Folder == nil:
+		return describe.Tell("Traversal", "Your connector finds these files in INDEXQ_REPO. Press a, m or D to add, edit "+
+			"or delete one, and ! to make it unreadable. Then press C to run the connector.")
+	case p.watching():
+		return describe.Tell("Traversal", "These are the connector's calls: it fills one label, and sweeps the other "+
 			"with deleteQueueItems. Press enter for a document's history, or w to ask why a poll does not return it.")
 	case p.state.Single && p.state.Phase != traverse.Idle:
-		return pane.Tell("One document", p.state.Narration(), "Press n for the next step.")
+		return describe.Tell("One document", p.state.Narration(), "Press n for the next step.")
 	case p.state.Phase != traverse.Idle:
-		return pane.Tell("Traversal", "A traversal pushes every document under one label, and sweeps the other.",
+		return describe.Tell("Traversal", "A traversal pushes every document under one label, and sweeps the other.",
 			p.state.Narration(), "Press n for the next call, or t to finish.")
-	case c.App.Folder != nil:
-		return pane.Tell("Traversal", "Press t to traverse the folder, or n to go call by call. Then add, edit or "+
+	case p.App.Folder != nil:
+		return describe.Tell("Traversal", "Press t to traverse the folder, or n to go call by call. Then add, edit or "+
 			"delete a file in another window: its row says so before the next traversal finds it.")
 	}
-	return pane.Tell("Traversal", "A traversal pushes every document under one label, and then sweeps the other. "+
+	return describe.Tell("Traversal", "A traversal pushes every document under one label, and then sweeps the other. "+
 		"Press n for its next call or t to finish it. Press a, m or D to change the repository.")
 }
 
 // watching reports whether the items are a connector's, which the built-in traversal leaves alone.
-func (p *traversal) watching(c pane.Context) bool {
-	return c.Simulated || p.progress.Foreign || c.Connector != nil && p.state.Label == ""
+func (p *traversal) watching() bool {
+	return p.Simulated || p.progress.Foreign || p.Connector != nil && p.state.Label == ""
 }
 
-// animate shows the next frame. What happens behind another pane is not shown later.
-func (p *traversal) animate(c pane.Context) pane.Msg {
-	if !c.InFront {
-		p.motion, p.wasHidden = figure.Motion{}, true
-		return nil
+func (p *traversal) click(_, y int) { p.steered = p.items.Select(y-p.figure().FirstRow()) || p.steered }
+
+// tick shows the next frame. What happens behind another pane is not shown later.
+func (p *traversal) tick() {
+	if p.playing && p.Work.Ticks%max(1, TicksPerSecond/traversalSpeeds[p.speed]) == 0 {
+		p.playOn()
 	}
+	if p.Front != Traversal {
+		p.motion, p.wasHidden = figure.Motion{}, true
+		return
+	}
+	p.compareFolder()
 	p.motion.Tick()
 	newest := p.motion.Newest()
-	follows := p.watching(c) && !p.steered && !p.counted && p.motion.Moving()
+	follows := p.watching() && !p.steered && !p.counted && p.motion.Moving()
 	if follows && newest != "" && p.rowOf(newest) < 0 {
-		p.revealID = newest
-		return pane.Refresh{}
+		p.revealID, p.Work.Outdated = newest, true
 	}
-	return nil
 }
 
-func (p *traversal) Update(c pane.Context, event pane.Event) pane.Msg {
-	switch event := event.(type) {
-	case pane.Tick:
-		return pane.Batch{p.animate(c), p.play(c, event), p.changes.tick(c, event.Count)}
-	case pane.RevealItem:
-		p.revealID = event.ID
-	case pane.CommandFailed:
-		p.playing = false
-	case pane.SourceChanged:
-		*p = traversal{speed: p.speed, changes: p.changes}
-	case pane.ReadingAbandoned:
-		p.filter = filter.Filter{}
-	case pane.Click:
-		p.steered = p.documents.Select(event.Y-p.figure(c).FirstRow()) || p.steered
-	}
-	return nil
-}
-
-// play stops where a traversal ends, whichever pane is in front.
-func (p *traversal) play(c pane.Context, tick pane.Tick) pane.Msg {
-	perSecond := traversalSpeeds[p.speed]
-	if !p.playing || tick.Count%max(1, pane.TicksPerSecond/perSecond) != 0 {
-		return nil
-	}
-	state := c.App.Traversal(c.Source)
+// playOn stops where a traversal ends.
+func (p *traversal) playOn() {
+	state, perTick := p.App.Traversal(p.Source), traversalSpeeds[p.speed]/TicksPerSecond
 	lastStep := state.Phase == traverse.Swap || state.Single && state.Phase == traverse.Index
 	p.playing = !lastStep
 	switch {
 	case state.Phase == traverse.Push:
-		pushes := min(perSecond/pane.TicksPerSecond, len(state.Listing)-state.Pushed)
-		return slices.Repeat(pane.Run{"step"}, max(1, pushes))
-	case state.Phase == traverse.Index && perSecond > pane.TicksPerSecond:
-		return pane.Run{"step phase"}
+		p.Run(slices.Repeat([]string{"step"}, max(1, min(perTick, len(state.Listing)-state.Pushed)))...)
+	case state.Phase == traverse.Index && perTick > 1:
+		p.Run("step phase")
+	default:
+		p.Run("step")
 	}
-	return pane.Run{"step"}
 }
 
-func (p *traversal) Actions(c pane.Context) []pane.Action {
-	var traversing []pane.Action
-	if !c.Simulated {
-		traversing = p.traversingActions(c)
+func (p *traversal) actions() (actions []keys.Action) {
+	onlyLooks := p.watching() || p.repository == unseenRepository
+	if !p.Simulated {
+		actions = p.traversingActions(onlyLooks)
 	}
-	open := pane.On(pane.OpenKey, "", p.onDocument(func(d document) pane.Msg { return openItem(c, c.Source, d.ID) }))
-	why := pane.On(pane.WhyKey, "", p.onDocument(func(d document) pane.Msg { return explainWhy(c, c.Source, d.ID) }))
-	if p.watching(c) || p.repository == unseenRepository {
-		open.Hint, why.Hint = "history", "why"
-		for i, action := range traversing {
-			editsSample := slices.Contains([]string{"remove", "modify", "add"}, action.Hint)
-			if !editsSample || p.repository != treeRepository {
-				traversing[i].Hint = ""
-			}
-		}
-	}
-	looking := []pane.Action{
-		open.Described("show the item's fields, history and document"),
-		why,
-		pane.On(pane.CopyKey, "", p.onDocument(func(d document) pane.Msg { return copyID(d.ID) })).
-			Described("copy the document's id"),
-		filterAction(c, filter.Items, &p.filter),
+	return slices.Concat(actions, []keys.Action{
+		keys.Open.On(hintIf(onlyLooks, "history"), p.onDocument(func(d queue.Item) { p.openItem(p.Source, d.ID) })).
+			Described("show the item's fields, history and document"),
+		keys.Why.On(hintIf(onlyLooks, "why"), p.onDocument(func(d queue.Item) { p.explainWhy(p.Source, d.ID) })),
+		keys.Copy.On("", p.onDocument(func(d queue.Item) { p.copyID(d.ID) })).Described("copy the document's id"),
+		p.filterAction(filter.Items, &p.filter),
 		clearFilterAction(&p.filter),
-	}
-	return slices.Concat(traversing, looking, pane.Navigation(len(p.documents.Rows), func(by int) pane.Msg {
+	}, keys.Moves(len(p.items.All), func(by int) {
 		p.steered = true
-		return p.documents.Move(by)
+		p.items.Move(by)
 	}))
 }
 
-func (p *traversal) onDocument(act func(document) pane.Msg) func() pane.Msg {
-	return onSelected("document", p.documents.Selected, act)
+func (p *traversal) onDocument(act func(queue.Item)) func() {
+	return onSelected(p.Workspace, "document", p.items.Selected, act)
 }
 
 // traversingActions drive the built-in traversal, and change the sample.
-func (p *traversal) traversingActions(c pane.Context) []pane.Action {
-	byID := func(verb string) func() pane.Msg {
-		return p.onDocument(func(d document) pane.Msg { return pane.Run{pane.Command(verb, p.repositoryID(c, d))} })
+func (p *traversal) traversingActions(onlyLooks bool) []keys.Action {
+	byID := func(verb string) func() {
+		return p.onDocument(func(d queue.Item) { p.Run(Line(verb, p.repositoryID(d))) })
 	}
-	sampleOnly := func(hint string) string {
-		if c.App != nil && c.App.Folder != nil {
-			return ""
-		}
+	toggleLock := byID("repo lock")
+	if p.items.Cursor < len(p.rows) && p.rows[p.items.Cursor].Presence == figure.Unreadable {
+		toggleLock = byID("repo unlock")
+	}
+	own, sample := !onlyLooks, p.repository == treeRepository
+	return []keys.Action{
+		keys.Step.On(hintIf(own, "next call"), p.Runner("step")).Described("make the traversal's next call"),
+		keys.LongStep.On(hintIf(own, "phase"), p.Runner("step phase")).Described("finish the phase"),
+		keys.On("t", hintIf(own, "finish"), "finish the traversal, or run a whole one; it sweeps what it did not find",
+			p.Runner("traverse")),
+		keys.Play.On(hintIf(own, "play"), toggle(&p.playing)),
+		keys.On("D", hintIf(sample, "remove"), "remove the document from the sample repository", byID("repo delete")),
+		keys.On("m", hintIf(sample, "modify"), "modify the document in the sample repository", byID("repo edit")),
+		keys.On("a", hintIf(sample, "add"), "add a document to the sample repository", func() {
+			id := "wiki/news.md"
+			p.Form("Add a document", func() []string { return []string{Line("repo add", id)} }, dialog.Text("id", &id))
+		}),
+		keys.On("!", "", "make the document unreadable, or readable again", toggleLock),
+		keys.On("^", hintIf(own, "lose push"), "lose the next push, as a connector does that does not retry",
+			p.Runner("step lose")),
+		keys.On("%", hintIf(own, "stop early"), "stop pushing early and sweep anyway, as a faulty connector does",
+			p.Runner("step stop")),
+		keys.On("O", hintIf(own, "walk one"), "walk through push, poll, fetch and index for this one document", byID("walk")),
+		keys.Back.On(hintIf(own, "back"), p.Runner("undo")).Described("undo the last step"),
+		keys.Faster.On("", adjust(&p.speed, 1, len(traversalSpeeds))),
+		keys.Slower.On("", adjust(&p.speed, -1, len(traversalSpeeds))),
+	}
+}
+
+func hintIf(shown bool, hint string) string {
+	if shown {
 		return hint
 	}
-	return []pane.Action{
-		pane.On(pane.StepKey, "next call", pane.Send(pane.Run{"step"})).Described("make the traversal's next call"),
-		pane.On(pane.LongStepKey, "phase", pane.Send(pane.Run{"step phase"})).Described("finish the phase"),
-		pane.On(traverseKey, "finish", pane.Send(pane.Run{"traverse"})),
-		pane.On(pane.PlayKey, "play", toggle(&p.playing)),
-		pane.On(removeDocumentKey, sampleOnly("remove"), byID("repo delete")),
-		pane.On(modifyDocumentKey, sampleOnly("modify"), byID("repo edit")),
-		pane.On(addDocumentKey, sampleOnly("add"), addDocumentForm),
-		pane.On(lockDocumentKey, "", p.onDocument(func(d document) pane.Msg {
-			return toggleLock(p.repositoryID(c, d), d.presence == figure.Unreadable)
-		})),
-		pane.On(losePushKey, "lose push", pane.Send(pane.Run{"step lose"})),
-		pane.On(stopEarlyKey, "stop early", pane.Send(pane.Run{"step stop"})),
-		pane.On(walkKey, "walk one", byID("walk")),
-		pane.On(pane.BackKey, "back", pane.Send(pane.Run{"undo"})).Described("undo the last step"),
-		pane.On(pane.FasterKey, "", adjust(&p.speed, 1, len(traversalSpeeds))),
-		pane.On(pane.SlowerKey, "", adjust(&p.speed, -1, len(traversalSpeeds))),
+	return ""
+}
+
+func (p *traversal) view() []string { return p.figure().Draw() }
+
+func (p *traversal) figure() figure.Figure {
+	f := figure.Figure{
+		Width:      p.Width,
+		Height:     p.Height,
+		Now:        p.Now.Time,
+		Motion:     p.motion,
+		Progress:   p.progress,
+		Own:        p.state,
+		Labels:     p.labels,
+		Rows:       p.rows,
+		Cursor:     p.items.Cursor,
+		Repository: "documents",
+		Counted:    p.counted,
+		Total:      p.total,
+		Footnote:   p.footnote(),
+		Empty:      "The queue is empty.",
 	}
-}
-
-// VisibleIDs implements pane.IDLister.
-func (p *traversal) VisibleIDs() []string {
-	return mapped(p.documents.Rows, func(d document) string { return d.ID })
-}
-
-func addDocumentForm() pane.Msg {
-	id := "wiki/news.md"
-	commands := func() pane.Run { return pane.Run{pane.Command("repo add", id)} }
-	return dialog.CommandForm("Add a document", commands, dialog.Text("id", &id))
-}
-
-func toggleLock(id string, locked bool) pane.Msg {
-	if locked {
-		return pane.Run{pane.Command("repo unlock", id)}
+	if len(f.Labels) == 0 {
+		f.Labels = []engine.Counts{{}} // no call has named one yet
 	}
-	return pane.Run{pane.Command("repo lock", id)}
+	if p.Presenting {
+		f.Cursor = -1
+	}
+	if p.repository == folderRepository {
+		f.Repository = text.Safe(p.App.Folder.Path)
+	} else if p.repository == unseenRepository && p.watching() {
+		f.Repository = "ids seen"
+	}
+	if hidden := p.total - len(p.items.All); hidden > 0 && p.filter.Empty() && !p.counted {
+		f.Below = ui.Dim.Render("+" + text.Number(hidden) + " more")
+	} else if p.state.Phase == traverse.Push && !p.state.Single {
+		f.Below = ui.Dim.Render(text.Number(p.state.Pushed) + " of " + text.Number(len(p.state.Listing)) + " pushed")
+	}
+	if p.playing {
+		f.Status = ui.Good.Render(fmt.Sprintf("playing, %d/s", traversalSpeeds[p.speed]))
+	} else if p.state.Label != "" && !p.Presenting {
+		f.Status = ui.Dim.Render(fmt.Sprintf("paused, %d/s", traversalSpeeds[p.speed]))
+	}
+	if !p.filter.Empty() {
+		f.Empty = noMatch("document")
+	}
+	return f
+}
+
+func (p *traversal) footnote() string {
+	const narrationFromHeight = 20
+	switch next := "Next: " + p.state.Narration(); {
+	case !p.filter.Empty():
+		return ui.Warning.Render("/" + p.filter.String())
+	case p.repository == folderRepository && p.knowsChanges():
+		return "On disk: " + p.changes.Summary()
+	case p.repository == folderRepository:
+		return "On disk: " + ui.Dim.Render("not compared yet")
+	case p.state.Phase != traverse.Idle && !p.Presenting && p.Height >= narrationFromHeight && ui.Width(next) < p.Width:
+		return ui.Dim.Render(next)
+	}
+	return ""
 }

@@ -11,15 +11,15 @@ import (
 	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/sim/traverse"
 	"github.com/indexq/indexq/tui/internal/figure"
-	"github.com/indexq/indexq/tui/internal/pane"
+	"github.com/indexq/indexq/tui/internal/jobs"
+	"github.com/indexq/indexq/tui/internal/ui"
 )
 
 // scene is what a reading finds for the Traversal pane.
 type scene struct {
-	documents  pane.Window[document]
-	revealID   string
-	total      int  // documents, on screen or not
-	counted    bool // there are too many to draw them all
+	rows       []figure.Row // one for each of the items
+	total      int          // documents, on screen or not
+	counted    bool         // there are too many to draw them all
 	repository repositoryKind
 	labels     []engine.Counts
 
@@ -41,77 +41,96 @@ const (
 	folderRepository
 )
 
-// document is an id as the repository and the queue know it.
-type document struct {
-	queue.Item
-	presence figure.Presence
+func displayID(it queue.Item) string { return cloudsearch.DisplayID(it.ID) }
+
+func compareNames(a, b queue.Item) int { return cmp.Compare(displayID(a), displayID(b)) }
+
+func (p *traversal) keep(read *Workspace) {
+	read.traversal.motion.CatchUp(p.motion)
+	p.scene, p.items, p.revealID = read.traversal.scene, read.traversal.items, ""
 }
 
-func (d document) name() string { return cloudsearch.DisplayID(d.ID) }
-
-func (p *traversal) Read(c pane.Context) pane.Reading {
-	next := *p
-	return func(s *pane.Snapshot) (pane.Apply, error) {
-		err := next.read(s, c)
-		return func() pane.Msg {
-			next.motion.CatchUp(p.motion)
-			next.revealID = ""
-			p.scene = next.scene
-			return nil
-		}, err
-	}
-}
-
-func (p *traversal) read(s *pane.Snapshot, c pane.Context) error {
+func (p *traversal) read(s *snapshot) error {
 	before := p.state.Phase
-	p.state = c.App.Traversal(s.Source)
-	p.counted = s.Total(s.Source) > figure.MostItems
-	if err := cmp.Or(p.followJournal(s, c), p.findRepository(s, c)); err != nil {
+	p.state = p.App.Traversal(p.Source)
+	p.counted = s.Total(p.Source) > figure.MostItems
+	if err := cmp.Or(p.followJournal(s), p.findRepository(s)); err != nil {
 		return err
 	}
-	builtIn := p.repository != unseenRepository && !p.watching(c)
-	p.labels = chooseLabels(slices.Clone(s.Counts(s.Source)), p.progress, builtIn)
+	p.labels = p.chooseLabels()
 	// What is left behind comes into view once the pushes end, and again before the sweep.
 	if p.state.Phase != before && (before <= traverse.Push || p.state.Phase == traverse.Sweep) {
 		if err := p.revealLeftBehind(s); err != nil {
 			return err
 		}
 	}
-	list, err := p.list(s, c)
-	if err == nil {
-		err = p.documents.Slide(list, p.anchor(), p.figure(c).RoomForRows())
+	scan, err := p.scanner(s)
+	if err != nil {
+		return err
 	}
-	for i := 0; i < len(p.documents.Rows) && err == nil; i++ {
-		err = p.complete(s, c, &p.documents.Rows[i])
+	anchor := p.items.anchor()
+	if p.revealID != "" {
+		p.items.Select(p.rowOf(p.revealID))
+		anchor = &queue.Item{ID: p.revealID}
+	}
+	sameName := func(a, b queue.Item) bool { return compareNames(a, b) == 0 }
+	err = p.items.slide(scan, sameName, anchor, p.figure().RoomForRows())
+	p.rows = make([]figure.Row, len(p.items.All))
+	for i := 0; i < len(p.rows) && err == nil; i++ {
+		it := &p.items.All[i]
+		err = p.complete(s, it)
+		p.rows[i] = figure.Row{Name: displayID(*it), Item: *it, Presence: p.presence(*it)}
 	}
 	return err
+}
+
+// chooseLabels returns the traversal's two labels or else the fullest, in byte order, so that neither changes its side.
+func (p *traversal) chooseLabels() []engine.Counts {
+	named := []engine.Counts{{Queue: p.progress.Filling}, {Queue: p.progress.Old}}
+	if p.repository != unseenRepository && !p.watching() {
+		named = []engine.Counts{{Queue: "A"}, {Queue: "B"}}
+	}
+	fuller := func(a, b engine.Counts) int { return b.Total() - a.Total() }
+	var names []string
+	for _, label := range append(named, slices.SortedStableFunc(slices.Values(p.Now.Labels), fuller)...) {
+		if label.Queue != "" && len(names) < 2 && !slices.Contains(names, label.Queue) {
+			names = append(names, label.Queue)
+		}
+	}
+	slices.Sort(names)
+	return ui.Map(names, func(name string) engine.Counts {
+		if i := slices.Index(p.Now.LabelNames(), name); i >= 0 {
+			return p.Now.Labels[i]
+		}
+		return engine.Counts{Queue: name}
+	})
 }
 
 // callsFollowed is how far back the journal is read, to learn the labels and the phase.
 const callsFollowed = 300
 
 // followJournal brings the progress up to date, and sets the new calls in motion.
-func (p *traversal) followJournal(s *pane.Snapshot, c pane.Context) error {
+func (p *traversal) followJournal(s *snapshot) error {
 	shownAfter, lastTime := p.seen, p.seenAt
 	switch {
-	case c.RewoundTo != nil:
+	case p.RewoundTo != nil:
 		p.motion, shownAfter = figure.Motion{}, max(s.Seq, 1)-1
 	case p.wasHidden || p.seenAt == 0:
-		shownAfter = max(p.seen, c.HighlightAfter)
+		shownAfter = max(p.seen, p.highlightAfter)
 	}
 	entries, err := p.newEntries(s)
 	var calls []figure.Call
 	advanced := false
 	for _, e := range entries {
-		p.progress = p.progress.After(s.Source, e)
-		if e.Seq > shownAfter && e.Call.Source == s.Source {
+		p.progress = p.progress.After(p.Source, e)
+		if e.Seq > shownAfter && e.Call.Source == p.Source {
 			calls = append(calls, figure.Call{Entry: e, Progress: p.progress})
 		}
 		advanced = advanced || e.Seq > shownAfter && e.Call.Op == queue.OpAdvance
 	}
-	lag := p.longestLag(c)
+	lag := p.longestLag()
 	p.motion = p.motion.With(calls, lag)
-	if advanced && lag > 0 && lastTime != 0 && !c.Simulated && !p.motion.Moving() {
+	if advanced && lag > 0 && lastTime != 0 && !p.Simulated && !p.motion.Moving() {
 		p.motion = p.motion.WithClockFrom(lastTime)
 	}
 	p.seen, p.seenAt, p.wasHidden = s.Seq, s.Now, false
@@ -119,7 +138,7 @@ func (p *traversal) followJournal(s *pane.Snapshot, c pane.Context) error {
 }
 
 // newEntries returns the calls since the last reading. After an undo, a rewind or a gap it starts afresh.
-func (p *traversal) newEntries(s *pane.Snapshot) (entries []queue.Entry, err error) {
+func (p *traversal) newEntries(s *snapshot) (entries []queue.Entry, err error) {
 	continues := p.seenAt != 0 && p.seen <= s.Seq && s.Seq-p.seen <= callsFollowed && p.seen+1 >= s.FirstSeq
 	takesBack := false
 	if continues && p.seen < s.Seq {
@@ -137,32 +156,32 @@ func (p *traversal) newEntries(s *pane.Snapshot) (entries []queue.Entry, err err
 		p.progress = traverse.Progress{}
 	}
 	// Calls that are out of reach may have made another label the old one.
-	if labels := s.Counts(s.Source); s.Seq > callsFollowed && len(labels) > 1 {
+	if s.Seq > callsFollowed && len(p.Now.Labels) > 1 {
 		p.progress.Later = true
 	}
 	return traverse.CallsInForce(s.View, callsFollowed)
 }
 
 // longestLag is how many ticks the drawing may be behind the store.
-func (p *traversal) longestLag(c pane.Context) int {
+func (p *traversal) longestLag() int {
 	switch {
-	case !c.Motion || c.RewoundTo != nil:
+	case !p.MotionOn || p.RewoundTo != nil:
 		return 0
-	case p.counted || c.Simulated || p.playing:
-		return pane.TicksPerSecond
+	case p.counted || p.Simulated || p.playing:
+		return TicksPerSecond
 	}
-	return 5 * pane.TicksPerSecond
+	return 5 * TicksPerSecond
 }
 
 // findRepository puts the sample only beside items that came from it. An attached connector is given it.
-func (p *traversal) findRepository(s *pane.Snapshot, c pane.Context) error {
-	mirrorsFolder, err := traverse.MirrorsFolder(s.View, s.Source)
+func (p *traversal) findRepository(s *snapshot) error {
+	mirrorsFolder, err := traverse.MirrorsFolder(s.View, p.Source)
 	switch {
-	case c.App.Folder != nil:
+	case p.App.Folder != nil:
 		p.repository = folderRepository
-	case len(c.App.Sample()) > 0 && (c.Simulated || c.Connector != nil || !p.watching(c) && !mirrorsFolder):
+	case len(p.App.Sample()) > 0 && (p.Simulated || p.Connector != nil || !p.watching() && !mirrorsFolder):
 		p.repository = treeRepository
-	case c.Connector != nil && mayComeFromSample(s, c):
+	case p.Connector != nil && p.mayComeFromSample(s):
 		p.repository = treeRepository
 	default:
 		p.repository = unseenRepository
@@ -171,94 +190,82 @@ func (p *traversal) findRepository(s *pane.Snapshot, c pane.Context) error {
 }
 
 // mayComeFromSample is false for an attached connector that is offered the sample, and reads a repository of its own.
-func mayComeFromSample(s *pane.Snapshot, c pane.Context) bool {
-	for id := range c.App.Sample() {
-		plain, _ := s.Item(s.Source, id) // the scan reports a store that fails
-		if plain.LastCall() != 0 || isStoredEscaped(s, plain) {
+func (p *traversal) mayComeFromSample(s *snapshot) bool {
+	for id := range p.App.Sample() {
+		plain, _ := s.Item(p.Source, id) // the scan reports a store that fails
+		if plain.LastCall() != 0 || p.isStoredEscaped(s, plain) {
 			return true
 		}
 	}
-	return s.Total(s.Source) == 0
+	return s.Total(p.Source) == 0
 }
 
 // listing has at least those ids of the repository that the store lacks.
-func (p *traversal) listing(c pane.Context) []string {
+func (p *traversal) listing() []string {
 	switch {
 	case p.repository == treeRepository:
-		return slices.Sorted(maps.Keys(c.App.Sample()))
+		return slices.Sorted(maps.Keys(p.App.Sample()))
 	case p.repository == unseenRepository:
 		return nil
-	case p.changes.known(c):
+	case p.knowsChanges():
 		return p.changes.Added
 	}
 	return p.state.Listing
 }
 
-// list has each document once, whichever way its id is escaped.
-func (p *traversal) list(s *pane.Snapshot, c pane.Context) (pane.List[document], error) {
-	listing := p.listing(c)
+// scanner has each document once, whichever way its id is escaped.
+func (p *traversal) scanner(s *snapshot) (scanner[queue.Item], error) {
+	listing := p.listing()
 	p.counted = p.counted || len(listing) > figure.MostItems
-	list := pane.List[document]{Same: func(a, b document) bool { return a.name() == b.name() }}
 	if p.counted {
-		p.total = max(s.Total(s.Source), len(listing))
-		list.Scan = func(from *document, backward bool, visit func(document) bool) error {
-			return mergeByID(s, listing, from, backward, func(it queue.Item) bool {
-				if !p.filter.Item(it, s.Now) || isStoredEscaped(s, it) {
-					return s.Skip()
+		p.total = max(s.Total(p.Source), len(listing))
+		return func(from *queue.Item, backward bool, visit func(queue.Item) bool) error {
+			byID := engine.Scan{Source: p.Source, Order: engine.IDOrder, From: from, Backward: backward}
+			return mergeByID(s, byID, listing, func(it queue.Item) bool {
+				if !p.filter.Item(it, s.Now) || p.isStoredEscaped(s, it) {
+					return s.skip()
 				}
-				return visit(document{Item: it})
+				return visit(it)
 			})
-		}
-		return list, nil
+		}, nil
 	}
 	all, err := p.allDocuments(s, listing)
 	p.total = len(all)
-	list.Scan = func(from *document, backward bool, visit func(document) bool) error {
-		order, direction := slices.All(all), 1
-		if backward {
-			order, direction = slices.Backward(all), -1
-		}
-		for _, d := range order {
-			reached := from == nil || direction*cmp.Compare(d.name(), from.name()) >= 0
-			if reached && !visit(d) {
-				break
-			}
-		}
+	return func(from *queue.Item, backward bool, visit func(queue.Item) bool) error {
+		scanSorted(all, compareNames, from, backward, visit)
 		return nil
-	}
-	return list, err
+	}, err
 }
 
-func isStoredEscaped(s *pane.Snapshot, listed queue.Item) bool {
+func (p *traversal) isStoredEscaped(s *snapshot, listed queue.Item) bool {
 	if listed.Exists() {
 		return false
 	}
-	escaped, _ := s.Item(s.Source, cloudsearch.WireID(listed.ID)) // the scan reports a store that fails
+	escaped, _ := s.Item(p.Source, cloudsearch.WireID(listed.ID)) // the scan reports a store that fails
 	return escaped.Exists()
 }
 
 // allDocuments are those of a small data source, by name. One that has just been removed keeps its row.
-func (p *traversal) allDocuments(s *pane.Snapshot, listing []string) (all []document, err error) {
+func (p *traversal) allDocuments(s *snapshot, listing []string) (all []queue.Item, err error) {
 	named := map[string]bool{}
 	add := func(it queue.Item) bool {
-		d := document{Item: it}
-		if (it.Exists() || !named[d.name()]) && p.filter.Item(it, s.Now) {
-			all = append(all, d)
+		if (it.Exists() || !named[displayID(it)]) && p.filter.Item(it, s.Now) {
+			all = append(all, it)
 		}
-		named[d.name()] = true
+		named[displayID(it)] = true
 		return true
 	}
-	err = s.Each(engine.Scan{Source: s.Source, Order: engine.IDOrder}, add)
+	err = s.Each(engine.Scan{Source: p.Source, Order: engine.IDOrder}, add)
 	removed := p.motion.Removed()
 	for _, id := range slices.Concat(listing, removed[:min(len(removed), figure.MostItems)]) {
 		add(queue.Item{ID: id})
 	}
-	slices.SortStableFunc(all, func(a, b document) int { return cmp.Compare(a.name(), b.name()) })
+	slices.SortStableFunc(all, compareNames)
 	return all, err
 }
 
-func (p *traversal) revealLeftBehind(s *pane.Snapshot) error {
-	return s.Each(engine.Scan{Source: s.Source, Queue: traverse.Other(p.state.Label)}, func(it queue.Item) bool {
+func (p *traversal) revealLeftBehind(s *snapshot) error {
+	return s.Each(engine.Scan{Source: p.Source, Queue: traverse.Other(p.state.Label)}, func(it queue.Item) bool {
 		if p.state.Leaves(it) {
 			p.revealID = it.ID
 		}
@@ -268,139 +275,84 @@ func (p *traversal) revealLeftBehind(s *pane.Snapshot) error {
 
 // rowOf returns the row on screen that has an id, or -1.
 func (p *traversal) rowOf(id string) int {
-	return slices.IndexFunc(p.documents.Rows, func(d document) bool { return cloudsearch.SameID(d.ID, id) })
-}
-
-func (p *traversal) anchor() *document {
-	if p.revealID != "" {
-		p.documents.Select(p.rowOf(p.revealID))
-		return &document{Item: queue.Item{ID: p.revealID}}
-	}
-	return p.documents.Anchor()
+	return slices.IndexFunc(p.items.All, func(d queue.Item) bool { return cloudsearch.SameID(d.ID, id) })
 }
 
 // mergeByID visits the store's items, and an item with only an id for each listed id that the store lacks. Both are
 // in byte order.
-func mergeByID(s *pane.Snapshot, listing []string, from *document, backward bool, visit func(queue.Item) bool) error {
-	scan := engine.Scan{Source: s.Source, Order: engine.IDOrder, Backward: backward}
-	if from != nil {
-		scan.From = &from.Item
+func mergeByID(s *snapshot, scan engine.Scan, listing []string, visit func(queue.Item) bool) error {
+	next, step := 0, 1 // in the listing
+	if scan.Backward {
+		next, step = len(listing)-1, -1
 	}
-	listed := newListingCursor(listing, scan)
+	if scan.From != nil {
+		var found bool
+		if next, found = slices.BinarySearch(listing, scan.From.ID); scan.Backward && !found {
+			next--
+		}
+	}
 	more := true
+	hasListed := func() bool { return more && next >= 0 && next < len(listing) }
 	err := s.Each(scan, func(it queue.Item) bool {
-		for more && listed.hasUpTo(it.ID) {
-			if id := listed.take(); id != it.ID {
-				more = visit(queue.Item{ID: id})
-			}
+		for ; hasListed() && step*cmp.Compare(listing[next], it.ID) <= 0; next += step {
+			more = listing[next] == it.ID || visit(queue.Item{ID: listing[next]})
 		}
 		more = more && visit(it)
 		return more
 	})
-	for more && len(listed.left) > 0 {
-		more = visit(queue.Item{ID: listed.take()})
+	for ; hasListed(); next += step {
+		more = visit(queue.Item{ID: listing[next]})
 	}
 	return err
 }
 
-// listingCursor goes through a listing in step with a scan.
-type listingCursor struct {
-	left     []string
-	backward bool
-}
-
-func newListingCursor(listing []string, scan engine.Scan) listingCursor {
-	if scan.From != nil {
-		at, found := slices.BinarySearch(listing, scan.From.ID)
-		switch {
-		case !scan.Backward:
-			listing = listing[at:]
-		case found:
-			listing = listing[:at+1]
-		default:
-			listing = listing[:at]
-		}
-	}
-	return listingCursor{left: listing, backward: scan.Backward}
-}
-
-// hasUpTo reports whether the next id is this one, or comes before it in the scan.
-func (c *listingCursor) hasUpTo(id string) bool {
-	if len(c.left) == 0 {
-		return false
-	}
-	if c.backward {
-		return c.left[len(c.left)-1] >= id
-	}
-	return c.left[0] <= id
-}
-
-func (c *listingCursor) take() (id string) {
-	if c.backward {
-		id, c.left = c.left[len(c.left)-1], c.left[:len(c.left)-1]
-	} else {
-		id, c.left = c.left[0], c.left[1:]
-	}
-	return id
-}
-
-// complete adds what the repository knows, and what the store retains of a removed item.
-func (p *traversal) complete(s *pane.Snapshot, c pane.Context, d *document) error {
+// complete adds what the store retains of a removed item.
+func (p *traversal) complete(s *snapshot, d *queue.Item) error {
 	for _, id := range []string{d.ID, cloudsearch.WireID(d.ID)} {
 		if d.LastCall() != 0 {
 			break
 		}
-		stored, err := s.Item(s.Source, id)
+		stored, err := s.Item(p.Source, id)
 		if err != nil {
 			return err
 		}
 		if stored.LastCall() != 0 {
-			d.Item = stored
+			*d = stored
 		}
-	}
-	switch p.repository {
-	case treeRepository:
-		d.presence = p.presenceInTree(c, *d)
-	case folderRepository:
-		d.presence = p.presenceInFolder(c, *d)
-	}
-	if d.presence == figure.Added && !p.progress.Later && p.progress.Phase < traverse.Sweep {
-		d.presence = figure.Present // to the first traversal everything is new
 	}
 	return nil
 }
 
 // repositoryID undoes a connector's escapes.
-func (p *traversal) repositoryID(c pane.Context, d document) string {
-	if _, asStored := c.App.Sample()[d.ID]; asStored || !p.watching(c) {
+func (p *traversal) repositoryID(d queue.Item) string {
+	if _, asStored := p.App.Sample()[d.ID]; asStored || !p.watching() {
 		return d.ID
 	}
-	return d.name()
+	return displayID(d)
 }
 
-func (p *traversal) presenceInTree(c pane.Context, d document) figure.Presence {
-	content, exists := c.App.Sample()[p.repositoryID(c, d)]
-	hash, _ := c.App.Sample().Hash(d.ID) // a document that is missing or locked has none
+func (p *traversal) presence(d queue.Item) figure.Presence {
+	var exists, unreadable, changed bool
+	switch p.repository {
+	case unseenRepository:
+		return figure.Unknown
+	case treeRepository:
+		content, found := p.App.Sample()[p.repositoryID(d)]
+		hash, _ := p.App.Sample().Hash(d.ID) // a document that is missing or locked has none
+		exists, unreadable = found, content.Unreadable
+		changed = hash != d.Hashes.Content && !p.watching() // a connector has hashes of its own
+	case folderRepository:
+		exists = p.App.Folder.Has(d.ID) || p.App.Folder.Has(displayID(d))
+		changed = d.Status == queue.Modified || p.knowsChanges() && p.changes.Of(displayID(d)) == traverse.Changed
+	}
 	switch {
 	case !exists:
 		return figure.Removed
-	case content.Unreadable:
+	case unreadable:
 		return figure.Unreadable
-	case d.Version == "":
+	case d.Version == "" && (p.progress.Later || p.progress.Phase >= traverse.Sweep): // to the first, all is new
 		return figure.Added
-	case hash != d.Hashes.Content && !p.watching(c): // a connector has hashes of its own
-		return figure.Changed
-	}
-	return figure.Present
-}
-
-func (p *traversal) presenceInFolder(c pane.Context, d document) figure.Presence {
-	switch {
-	case !c.App.Folder.Has(d.ID) && !c.App.Folder.Has(d.name()):
-		return figure.Removed
-	case d.Version == "":
-		return figure.Added
-	case d.Status == queue.Modified, p.changes.known(c) && p.changes.Of(d.name()) == traverse.Changed:
+	case d.Version != "" && changed:
 		return figure.Changed
 	}
 	return figure.Present
@@ -413,30 +365,30 @@ type folderChanges struct {
 	source  string // "" until the folder has been compared
 	running bool
 	asOf    uint64 // the newest call when the last comparison began
-	// Counted in ticks. The comparison rests for longer than it took, so that a large folder costs little.
-	ticks, restUntil int
+	// restUntil is a tick. The comparison rests for longer than it took, so that a large folder costs little.
+	restUntil int
 }
 
-func (f *folderChanges) known(c pane.Context) bool { return f.source == c.Source && c.RewoundTo == nil }
+func (p *traversal) knowsChanges() bool { return p.changes.source == p.Source && p.RewoundTo == nil }
 
-// tick starts a comparison every second, or sooner once the store has changed.
-func (f *folderChanges) tick(c pane.Context, ticks int) pane.Msg {
-	f.ticks = ticks
-	due := f.restUntil
-	if f.asOf == c.Now.Newest && f.known(c) {
-		due += pane.TicksPerSecond
+// compareFolder starts a comparison every second, or sooner once the store has changed.
+func (p *traversal) compareFolder() {
+	const restFactor = 3
+	source, asOf, startedAt, due := p.Source, p.Now.Newest, p.Work.Ticks, p.changes.restUntil
+	if p.changes.asOf == asOf && p.knowsChanges() {
+		due += TicksPerSecond
 	}
-	if c.App.Folder == nil || !c.InFront || f.running || ticks < due {
-		return nil
+	if p.App.Folder == nil || p.changes.running || startedAt < due {
+		return
 	}
-	f.running = true
-	return pane.BackgroundJob(func(ctx context.Context) (pane.Msg, error) {
-		changes, err := c.App.PendingChanges(ctx, c.Source)
-		return pane.Apply(func() pane.Msg {
-			const restFactor = 3
-			f.Changes, f.source, f.asOf, f.running = changes, c.Source, c.Now.Newest, false
-			f.restUntil = f.ticks + restFactor*(f.ticks-ticks)
-			return pane.Refresh{}
-		}), err
+	p.changes.running = true
+	a := p.App
+	p.Start(jobs.Background, func(ctx context.Context) (func(), error) {
+		changes, err := a.PendingChanges(ctx, source)
+		return func() {
+			restUntil := p.Work.Ticks + restFactor*(p.Work.Ticks-startedAt)
+			p.changes = folderChanges{Changes: changes, source: source, asOf: asOf, restUntil: restUntil}
+			p.Work.Outdated = true
+		}, err
 	})
 }

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/charmbracelet/bubbles/key"
 	"github.com/charmbracelet/x/ansi"
 )
 
@@ -47,13 +46,9 @@ func Wrap(width int, paragraphs ...string) (lines []string) {
 	return lines
 }
 
-// Paint gives each line a style of its own, so that none carries over into a border.
-func Paint(render func(string) string, lines []string) []string {
-	painted := make([]string, len(lines))
-	for i, line := range lines {
-		painted[i] = render(line)
-	}
-	return painted
+// Wrap gives each line the style anew, so that none carries over into a border.
+func (s Style) Wrap(width int, paragraphs ...string) []string {
+	return Map(Wrap(width, paragraphs...), s.Render)
 }
 
 // Widest returns the width of the widest text.
@@ -64,27 +59,17 @@ func Widest(texts []string) (width int) {
 	return width
 }
 
-// Hint is a key for Hints that is only shown, and matched elsewhere.
-func Hint(keys, does string) key.Binding {
-	return key.NewBinding(key.WithKeys(keys), key.WithHelp(keys, does))
-}
+// Hint writes a key for Hints.
+func Hint(key, does string) string { return Accent.Bold(true).Render(key) + " " + does }
 
 // Hints is the line of keys at the bottom. Where room is short the last two stay, since they lead to all the rest.
-func Hints(width int, keys ...key.Binding) string {
-	const gap, alwaysShown = "  ", 2
-	needed := 1 - len(gap)
-	widthOf := func(k key.Binding) int { return Width(k.Help().Key+" "+k.Help().Desc) + len(gap) }
-	for _, k := range keys {
-		needed += widthOf(k)
+func Hints(width int, hints ...string) string {
+	const alwaysShown = 2
+	for {
+		line := " " + strings.Join(hints, "  ")
+		if Width(line) <= width || len(hints) <= alwaysShown {
+			return Fit(line, width)
+		}
+		hints = slices.Delete(hints, len(hints)-alwaysShown-1, len(hints)-alwaysShown)
 	}
-	for needed > width && len(keys) > alwaysShown {
-		dropped := len(keys) - alwaysShown - 1
-		needed -= widthOf(keys[dropped])
-		keys = slices.Concat(keys[:dropped], keys[dropped+1:])
-	}
-	hints := make([]string, len(keys))
-	for i, k := range keys {
-		hints[i] = Accent.Bold(true).Render(k.Help().Key) + " " + k.Help().Desc
-	}
-	return Fit(" "+strings.Join(hints, gap), width)
 }

@@ -51,11 +51,11 @@ func (d driver) awaitStatus(holds func(harness.Status) bool) {
 	d.t.Helper()
 	for {
 		must(d.t, d.send(connectorChanged{}))
-		if holds(d.model.attached.status) {
+		if holds(d.model.Status) {
 			return
 		}
 		select {
-		case <-d.model.attached.connector.Changed():
+		case <-d.model.Own.Connector.Changed():
 		case <-time.After(2 * time.Minute):
 			d.t.Fatalf("the connector has stopped changing:\n%s", d.screen())
 		}
@@ -67,8 +67,8 @@ func (d driver) awaitRest() { d.awaitStatus(func(s harness.Status) bool { return
 func (d driver) awaitHarm() {
 	d.awaitStatus(func(s harness.Status) bool { return !s.Busy || s.Story != nil && s.Story.Harm != "" })
 	d.sees("Story of seed")
-	if d.model.attached.status.Busy {
-		must(d.t, d.model.current.app.Debugger.AwaitHeld(d.t.Context()))
+	if d.model.Status.Busy {
+		must(d.t, d.model.Current.App.Debugger.AwaitHeld(d.t.Context()))
 	}
 	d.wait(1)
 }
@@ -96,7 +96,7 @@ func TestAnAttachedConnectorRunsAndStops(t *testing.T) {
 	d.sees("Press C to run", "C run")
 	d.keys("C")
 	until(func() bool { return d.app.Output.Printed() >= 2 })
-	d.play(step{ticks: 1, sees: see("running", "url is "+d.model.endpoint.url, "C stop")})
+	d.play(step{ticks: 1, sees: see("running", "url is "+d.model.Own.URL, "C stop")})
 	pid, err := strconv.Atoi(d.app.Output.All()[0].Text)
 	must(t, err)
 	d.keys("C")
@@ -150,8 +150,8 @@ func TestAConnectorThatPollsForEverGetsAHint(t *testing.T) {
 	d, stop := attached(t, "true")
 	defer stop()
 	d.script("index a")
-	items := d.model.endpoint.url + "/v1/indexing/datasources/demo/items"
-	for polls := 0; d.model.endpoint.hint() == "" && polls < 1000; polls++ {
+	items := d.model.Own.URL + "/v1/indexing/datasources/demo/items"
+	for polls := 0; d.model.Own.ServerHint() == "" && polls < 1000; polls++ {
 		post(items+":poll", "{}")
 		post(items+"/a:push", `{"item":{"type":"NOT_MODIFIED"}}`)
 	}
@@ -272,14 +272,14 @@ func timeVerdict(b *testing.B, connector, startUp string) {
 	save(fmt.Sprintf("sleep %s; exec %s", startUp, connector))
 	var verdicts, runs []time.Duration
 	for range 7 {
-		start, before := time.Now(), d.model.attached.status.Test.Report
+		start, before := time.Now(), d.model.Status.Test.Report
 		d.keys("C")
 		d.awaitStatus(func(s harness.Status) bool { return s.Test.Report != nil && s.Test.Report != before })
 		d.Screen()
 		verdicts = append(verdicts, time.Since(start))
 		d.awaitHarm()
 	}
-	story := len(d.model.attached.status.Story.Runs)
+	story := len(d.model.Status.Story.Runs)
 	d.keys("X")
 	d.awaitRest()
 	for range 7 {
@@ -299,7 +299,7 @@ func timeKeysBesideSeeds(b *testing.B, connector string) {
 	d.resize(140, 40)
 	d.keys("<ctrl+t>")
 	var times []time.Duration
-	for keys := strings.Split("3 7 j 1 7 k", " "); d.model.attached.status.Busy; {
+	for keys := strings.Split("3 7 j 1 7 k", " "); d.model.Status.Busy; {
 		<-time.After(10 * time.Millisecond) // a fast typist, who leaves the seeds the machine
 		times = append(times, d.timeKeys(keys[len(times)%len(keys)]))
 	}

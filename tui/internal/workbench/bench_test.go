@@ -50,7 +50,7 @@ func firstFrame(b *testing.B, dir string) driver {
 	a := app.New(e)
 	m, err := newModel(b.Context(), a, Options{})
 	must(b, err)
-	m.current.doctor.running = true
+	m.Current.Diagnosis.Running = true
 	d := driver{Headless: &Headless{model: m}, app: a, t: b}
 	must(b, d.send(tea.WindowSizeMsg{Width: 140, Height: 40}))
 	d.sees("Labels of")

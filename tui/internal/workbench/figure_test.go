@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/indexq/indexq/sim/lessons"
-	"github.com/indexq/indexq/tui/internal/pane"
+	"github.com/indexq/indexq/tui/internal/panes"
 )
 
 func (d driver) matches(patterns ...string) {
@@ -41,7 +41,7 @@ func TestTheDrawingFollowsAConnector(t *testing.T) {
 				{"sweep odd", `(?s)✗ swept.*\[5 deleteQueueItems`},
 			} {
 				d.script("connector sync\n" + strings.ReplaceAll(c.calls, ";", "\n"))
-				d.wait(2 * pane.TicksPerSecond)
+				d.wait(2 * panes.TicksPerSecond)
 				d.matches(c.step)
 				d.doesNotSee("eng/design.md", "changed  ")
 				if rows := regexp.MustCompile(`(?m)^│ [ ▸]docs`).FindAllString(d.screen(), -1); len(rows) != 1 {

@@ -19,11 +19,11 @@ func TestAKeyHasOneMeaning(t *testing.T) {
 	meanings := map[string]string{}
 	for _, group := range KeyGroups() {
 		for _, action := range group.Actions {
-			if action.Key.Help() == lessonStepKey.Help() {
+			if action.Names == "space n" {
 				continue // it acts on the lesson's own store
 			}
-			for _, name := range action.Key.Keys() {
-				meaning := action.Key.Help().Desc
+			for _, name := range strings.Fields(action.Names) {
+				meaning := action.Meaning
 				if other, seen := meanings[name]; seen && other != meaning {
 					t.Errorf("%s: %q means %q, and elsewhere %q", group.Name, name, meaning, other)
 				}
@@ -38,15 +38,15 @@ func TestAKeyHasOneMeaning(t *testing.T) {
 
 func TestTheKeysOfOnePaneChangeNothingOnAnother(t *testing.T) {
 	const queueKeys, traversalKeys = "poiIeExdfrU", "tamD!%O"
-	for i, tab := range panes.New() {
-		t.Run(tab.Title, func(t *testing.T) {
-			foreign := map[string]string{panes.Queues: traversalKeys, panes.Traversal: queueKeys}[tab.Title]
+	for tab := range panes.Tabs {
+		t.Run(tab.String(), func(t *testing.T) {
+			foreign := map[panes.Tab]string{panes.Queues: traversalKeys, panes.Traversal: queueKeys}[tab]
 			if foreign == "" {
 				foreign = queueKeys + traversalKeys
 			}
 			d := start(t, Options{Sample: true})
 			seq, memory := d.app.Engine.Seq(), d.app.Memory()
-			d.keys(tabDigits[i : i+1])
+			d.keys(digit(tab))
 			for _, pressed := range foreign {
 				d.keys(string(pressed) + "y")
 				d.sees(string(pressed) + " does nothing on this pane")
@@ -123,7 +123,7 @@ func TestCopy(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			d := start(t, Options{})
 			var written strings.Builder
-			d.model.terminal.out = &written
+			d.model.Terminal = &written
 			d.script("push docs%2Fa%20b queue=A\nindex docs%2Fa%20b")
 			d.wait(1)
 			d.keys(c.keys)
@@ -185,16 +185,16 @@ func TestCtrlZSuspends(t *testing.T) {
 
 func TestTheWelcomeNamesOnlyKeysThatWork(t *testing.T) {
 	named := regexp.MustCompile(`(?:Press|,|or|and) (\S) (?:to|for) `)
-	for i, tab := range panes.New() {
-		t.Run(tab.Title, func(t *testing.T) {
+	for tab := range panes.Tabs {
+		t.Run(tab.String(), func(t *testing.T) {
 			d := start(t, Options{Sample: true})
-			d.model.current.front = i
-			c := d.model.paneContext()
+			d.model.Current.Front = tab
+			d.model.layOut()
 			var bound []string
 			for _, action := range d.model.actions() {
-				bound = append(bound, strings.Fields(action.Key.Help().Key)...)
+				bound = append(bound, strings.Fields(action.Label())...)
 			}
-			for _, match := range named.FindAllStringSubmatch(strings.Join(d.model.current.explanation(c).Lines, " "), -1) {
+			for _, match := range named.FindAllStringSubmatch(strings.Join(d.model.Current.Explanation().Lines, " "), -1) {
 				if !slices.Contains(bound, match[1]) {
 					t.Errorf("the panel names %q, want only keys of this pane", match[1])
 				}
@@ -223,6 +223,7 @@ func TestHabits(t *testing.T) {
 			{keys: "<tab>", sees: see("[2 Traversal]")},
 			{keys: "<shift+tab><shift+tab>", sees: see("[5 Sim]")},
 		}},
+		{name: "the tabs skip no digit", steps: []step{{keys: "7", sees: see("5 Sim  6 Access [7 Runs]")}}},
 		{name: "the help can be searched", steps: []step{
 			{keys: "?/CRASH", sees: see("crash the worker"), seesNo: see("poll a label")},
 		}},
@@ -277,7 +278,7 @@ func TestQuittingAsksOnlyWhenWorkWouldBeLost(t *testing.T) {
 				d.sees("Quit without saving?")
 				d.keys("y")
 			}
-			if !d.model.quitting {
+			if !d.model.Quitting {
 				t.Errorf("it did not quit:\n%s", d.screen())
 			}
 		})

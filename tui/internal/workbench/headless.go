@@ -47,13 +47,13 @@ func NewHeadless(ctx context.Context, a *app.App, options Options, width, height
 // send handles messages that arrive together, and then all that they lead to.
 func (h *Headless) send(msgs ...tea.Msg) error {
 	m := h.model
-	for len(msgs) > 0 && !m.quitting && m.failure == nil {
+	for len(msgs) > 0 && !m.Quitting && m.Failure == nil {
 		for _, command := range m.handle(msgs[0]) {
 			msgs = append(msgs, command())
 		}
 		msgs = msgs[1:]
 	}
-	return m.failure
+	return m.Failure
 }
 
 // Screen returns what is on screen now.
@@ -64,18 +64,18 @@ func (h *Headless) Frames() iter.Seq2[Frame, error] {
 	return func(yield func(Frame, error) bool) {
 		m := h.model
 		frame := h.frame()
-		for m.lesson != nil && m.lesson.playing && !m.quitting {
+		for m.Current.InLesson && m.lesson.Play && !m.Quitting {
 			frame.Duration += tickLength
-			worked, wasMoving := m.work.started, m.moving()
-			if err := cmp.Or(h.send(tick{}), m.work.ctx.Err()); err != nil {
+			worked, wasMoving := m.Work.Started, m.moving()
+			if err := cmp.Or(h.send(tick{}), m.Work.Ctx.Err()); err != nil {
 				yield(Frame{}, err)
 				return
 			}
-			if m.work.started == worked && !wasMoving && !m.moving() {
+			if m.Work.Started == worked && !wasMoving && !m.moving() {
 				continue // nothing has run, so nothing has changed
 			}
 			// The screen that only says that playing has stopped is left out.
-			if next := h.frame(); next.Screen != frame.Screen && m.lesson.playing {
+			if next := h.frame(); next.Screen != frame.Screen && m.lesson.Play {
 				if !yield(frame, nil) {
 					return
 				}
@@ -95,13 +95,12 @@ func (h *Headless) frame() Frame {
 }
 
 // moving reports whether the next tick changes the screen, although no job runs.
-func (m *model) moving() bool { return m.current.moving() || m.lesson != nil && m.lesson.typed > 0 }
+func (m *model) moving() bool { return m.Current.Moving() || m.Current.InLesson && m.lesson.typed > 0 }
 
 // Close closes the stores of any lesson and simulation. The App that NewHeadless was given stays open.
 func (h *Headless) Close() (err error) {
-	for w := h.model.current; w.parent != nil; w = w.parent {
-		err = errors.Join(err, w.close())
-		h.model.current = w.parent
+	for m := h.model; m.Current != m.Own; m.Current = m.Current.Parent {
+		err = errors.Join(err, m.Current.Close())
 	}
 	return err
 }

@@ -4,139 +4,118 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/explain"
 	"github.com/indexq/indexq/engine/queue"
+	"github.com/indexq/indexq/sim/script"
 	"github.com/indexq/indexq/tui/internal/describe"
 	"github.com/indexq/indexq/tui/internal/dialog"
-	"github.com/indexq/indexq/tui/internal/pane"
+	"github.com/indexq/indexq/tui/internal/jobs"
+	"github.com/indexq/indexq/tui/internal/keys"
 	"github.com/indexq/indexq/tui/internal/panes"
-)
-
-// The keys that work on every pane.
-var (
-	undoKey        = pane.Key("undo", "u")
-	redoKey        = pane.Key("redo", "R", "ctrl+r")
-	clockKey       = pane.Key("advance the clock", "+")
-	commandKey     = pane.Key("type a command; tab completes it, and ↑ recalls an earlier one", ":")
-	detailsKey     = pane.Key("show the whole explanation, and the rules behind it", "v")
-	sourceKey      = pane.Key("switch to another data source", "S")
-	saveKey        = pane.Key("save what you have done as a script that plays as a demo", "W")
-	rewindKey      = pane.Key("rewind the tables by one call", "[")
-	forwardKey     = pane.Key("wind them forward by one call", "]")
-	farRewindKey   = pane.Key("rewind by 50 calls", "{")
-	farForwardKey  = pane.Key("wind forward by 50 calls", "}")
-	lessonsKey     = pane.Key("list the lessons", "L")
-	nextTabKey     = pane.Key("show the next pane", "tab")
-	previousTabKey = pane.Key("show the previous pane", "shift+tab")
-	helpKey        = pane.Key("list all keys and commands; / searches them", "?")
-	suspendKey     = pane.Key("suspend indexq; fg in the shell resumes it", "ctrl+z")
-	quitKey        = pane.Key("quit; q asks first if that would lose your work", "q", "ctrl+c")
-)
-
-// The keys that work only at times.
-var (
-	passKey     = pane.Key("let the held request run", "P")
-	rejectKey   = pane.Key("fail the held request with a 503", "F")
-	passOneKey  = pane.Key("let the held request run, and hold the next", "T")
-	viewHeldKey = pane.Key("show the held request, and all that it would remove", "V")
-	compareKey  = pane.Key("compare this moment with the present, or with another", "=")
-	cancelKey   = pane.Key("cancel the sweep, import or reset; it then changes nothing", "Z")
+	"github.com/indexq/indexq/tui/internal/ui"
 )
 
 // actions lists the keys in force. The first for a key wins.
-func (m *model) actions() (all []pane.Action) {
-	w, c := m.current, m.paneContext()
-	if len(w.debugging.Held) > 0 {
-		all = append(all, heldActions(w)...)
+func (m *model) actions() (all []keys.Action) {
+	w := m.Current
+	if len(w.Now.Held) > 0 {
+		all = append(all, m.heldActions()...)
 	}
-	if w.busy {
-		all = append(all, busyActions(w)...)
+	if m.busy {
+		all = append(all, m.cancelAction())
 	}
-	if w.rewoundTo != nil {
-		all = append(all, rewoundActions(w)...)
+	if w.RewoundTo != nil {
+		all = append(all, m.rewoundActions()...)
 	}
-	if c.Connector != nil {
-		all = append(all, connectorActions(w, m.attached)...)
+	if w.Connector != nil {
+		all = append(all, m.connectorActions()...)
 	}
-	if w.isStory && w.tab().Title == panes.Runs {
-		all = append(all, storyActions(w)...)
+	if w.InStory && w.Front == panes.Runs {
+		all = append(all, keys.Back.On("", m.rewinder(1)))
 	}
-	if m.lesson != nil {
-		all = append(all, m.lesson.actions(w)...)
+	if w.InLesson {
+		all = append(all, m.lesson.actions()...)
 	}
-	if w.simulated {
-		all = append(all, simulationActions()...)
+	if w.Simulated {
+		all = append(all, m.leaveAction())
 	}
-	var ofPane []pane.Action
-	if c.Height > 0 { // no key acts on a pane behind a lesson's picture
-		ofPane = w.tab().Actions(c)
+	if m.Height > 0 { // no key acts on a pane behind a lesson's picture
+		all = append(all, w.Actions()...)
 	}
-	return slices.Concat(all, ofPane, tabActions(w.tabs), m.globalActions())
+	return append(all, m.globalActions()...)
 }
 
-func (m *model) globalActions() []pane.Action {
-	rewindBy := func(calls int) func() pane.Msg { return func() pane.Msg { return m.current.rewindBy(calls) } }
-	neighbour := func(by int) func() pane.Msg {
-		return func() pane.Msg { return m.current.tabBar(m.paneContext()).neighbour(by) }
+func (m *model) globalActions() (digits []keys.Action) {
+	w := m.Current
+	for t := range panes.Tabs {
+		digits = append(digits, keys.On(digit(t), "", "show the "+t.String()+" pane", func() { w.Show(t) }))
 	}
-	return []pane.Action{
-		pane.On(nextTabKey, "", neighbour(1)),
-		pane.On(previousTabKey, "", neighbour(-1)),
-		pane.On(undoKey, "undo", pane.Send(pane.Run{"undo"})),
-		pane.On(redoKey, "", pane.Send(pane.Run{"redo"})),
-		pane.On(clockKey, "clock", clockForm),
-		pane.On(commandKey, "command", pane.Send(pane.Prompt(""))),
-		pane.On(detailsKey, "", m.wholeExplanation),
-		pane.On(sourceKey, "", m.current.sourceMenu),
-		pane.On(saveKey, "", m.current.savePrompt),
-		pane.On(rewindKey, "", rewindBy(-1)),
-		pane.On(forwardKey, "", rewindBy(1)),
-		pane.On(farRewindKey, "", rewindBy(-50)),
-		pane.On(farForwardKey, "", rewindBy(50)),
-		pane.On(storyKey, "", m.playStory),
-		pane.On(lessonsKey, "", pane.Send(showLessons{})),
-		pane.On(helpKey, "help", pane.Send(showHelp{})),
-		pane.On(suspendKey, "", pane.Send(suspend{})),
-		pane.On(quitKey, "", pane.Send(askToQuit{})),
+	neighbour := func(by int) func() { return func() { w.Show(panes.Tab(ui.Cycle(int(w.Front)+by, w.TabsShown()))) } }
+	return append(digits,
+		keys.On("tab", "", "show the next pane", neighbour(1)),
+		keys.On("shift+tab", "", "show the previous pane", neighbour(-1)),
+		keys.On("u", "undo", "undo", w.Runner("undo")),
+		keys.On("R ctrl+r", "", "redo", w.Runner("redo")),
+		keys.On("+", "clock", "advance the clock", func() {
+			by := "4h"
+			w.Form("Advance the clock", func() []string { return []string{panes.Line("advance", by)} }, dialog.Text("by", &by))
+		}),
+		keys.On(":", "command", "type a command; tab completes it, and ↑ recalls an earlier one", w.Prompter("")),
+		keys.On("v", "", "show the whole explanation, and the rules behind it", m.showWholePanel),
+		keys.On("S", "", "switch to another data source", m.chooseSource),
+		keys.On("W", "", "save what you have done as a script that plays as a demo", m.offerSave),
+		keys.On("[", "", "rewind the tables by one call", m.rewinder(1)),
+		keys.On("]", "", "wind them forward by one call", m.rewinder(-1)),
+		keys.On("{", "", "rewind by 50 calls", m.rewinder(50)),
+		keys.On("}", "", "wind forward by 50 calls", m.rewinder(-50)),
+		keys.On("M", "", "play the story of the queue, in one minute", m.playStory),
+		keys.On("L", "", "list the lessons", m.showLessons),
+		keys.On("?", "help", "list all keys and commands; / searches them", m.showHelp),
+		keys.On("ctrl+z", "", "suspend indexq; fg in the shell resumes it", nil), // it waits for nothing: see handle
+		keys.On("q ctrl+c", "", "quit; q asks first if that would lose your work", m.askToQuit),
+	)
+}
+
+func (m *model) rewinder(calls int) func() { return func() { m.Current.RewindBy(calls) } }
+
+func (m *model) leaveAction() keys.Action { return keys.Leave.On("leave", m.Leave) }
+
+func (m *model) cancelAction() keys.Action {
+	cancel := func() { m.Current.App.Engine.CancelWork() }
+	return keys.On("Z", "cancel", "cancel the sweep, import or reset; it then changes nothing", cancel)
+}
+
+func (m *model) rewoundActions() []keys.Action {
+	w := m.Current
+	compare := func() { m.Prompt(fmt.Sprintf("compare %d %d", *w.RewoundTo, w.Now.Newest)) }
+	return []keys.Action{
+		keys.Clear.On("present", w.ReturnToPresent).Described("return to the present"),
+		keys.On("=", "compare", "compare this moment with the present, or with another", compare),
 	}
 }
 
-func tabActions(tabs []panes.Tab) []pane.Action {
-	actions := make([]pane.Action, len(tabs))
-	for i, t := range tabs {
-		digit := pane.Key("show the "+t.Title+" pane", tabDigits[i:i+1])
-		actions[i] = pane.On(digit, "", pane.Send(pane.Show(t.Title)))
-	}
-	return actions
-}
-
-func clockForm() pane.Msg {
-	by := "4h"
-	commands := func() pane.Run { return pane.Run{pane.Command("advance", by)} }
-	return dialog.CommandForm("Advance the clock", commands, dialog.Text("by", &by))
-}
-
-func heldActions(w *workspace) []pane.Action {
+func (m *model) heldActions() []keys.Action {
 	// The number is that of the request on the screen, whose client may have left since.
-	onOldest := func(format string) func() pane.Msg {
-		return func() pane.Msg { return pane.Run{fmt.Sprintf(format, w.debugging.Held[0].Number)} }
+	onOldest := func(format string) func() {
+		return func() { m.Current.Run(fmt.Sprintf(format, m.Current.Now.Held[0].Number)) }
 	}
-	return []pane.Action{
-		pane.On(passKey, "let run", onOldest("pass %d")),
-		pane.On(rejectKey, "refuse", onOldest("reject %d")),
-		pane.On(passOneKey, "step", onOldest("pass %d step")),
-		pane.On(viewHeldKey, "view", w.viewHeld),
+	return []keys.Action{
+		keys.On("P", "let run", "let the held request run", onOldest("pass %d")),
+		keys.On("F", "refuse", "fail the held request with a 503", onOldest("reject %d")),
+		keys.On("T", "step", "let the held request run, and hold the next", onOldest("pass %d step")),
+		keys.On("V", "view", "show the held request, and all that it would remove", m.viewHeld),
 	}
 }
 
-func (w *workspace) viewHeld() pane.Msg {
-	held := w.debugging.Held[0]
-	return pane.Context{App: w.app}.Look(func(_ context.Context, v *engine.View) (pane.Msg, error) {
+func (m *model) viewHeld() {
+	held := m.Current.Now.Held[0]
+	title := fmt.Sprint("Held request ", held.Number)
+	m.Current.PageFromStore(title, nil, func(_ context.Context, v *engine.View) ([]string, error) {
 		lines, err := forecast(v, held.Call)
-		lines = slices.Concat(lines, []string{""}, describe.Request(held.Call))
-		return dialog.NewPager(fmt.Sprint("Held request ", held.Number), lines), err
+		return slices.Concat(lines, []string{""}, describe.Request(held.Call)), err
 	})
 }
 
@@ -149,20 +128,63 @@ func forecast(v *engine.View, call queue.Call) ([]string, error) {
 	return []string{sentence}, err
 }
 
-func rewoundActions(w *workspace) []pane.Action {
-	return []pane.Action{
-		pane.On(pane.ClearKey, "present", w.returnToPresent).Described("return to the present"),
-		pane.On(compareKey, "compare", w.comparePrompt),
+func (m *model) commandPrompt(start string) {
+	ids, labels := m.Current.VisibleIDs(), m.Current.Now.LabelNames()
+	m.Dialog = dialog.Prompt{
+		Sign:     ":",
+		Title:    "Command",
+		History:  m.history,
+		Complete: func(line string) ([]string, string) { return script.Complete(line, ids, labels) },
+		Accept:   m.acceptCommand,
+	}.Starting(start)
+}
+
+func (m *model) acceptCommand(line string) error {
+	switch strings.TrimSpace(line) {
+	case "q", "quit":
+		m.askToQuit()
+	case "help":
+		m.showHelp()
+	default:
+		command, err := script.ParseLine(line)
+		if err != nil || command.Verb == "" {
+			return err
+		}
+		m.history = append(m.history, command.Text)
+		m.Current.Run(line)
 	}
+	return nil
 }
 
-func busyActions(w *workspace) []pane.Action {
-	return []pane.Action{pane.On(cancelKey, "cancel", func() pane.Msg {
-		w.app.Engine.CancelWork()
-		return nil
-	})}
+func (m *model) chooseSource() {
+	w, menu := m.Current, &dialog.Menu{Title: "Data source", First: 1}
+	for _, source := range w.Now.Sources {
+		menu.Add(source, w.Runner(panes.Line("source", source)))
+	}
+	menu.Add("another…", w.Prompter("source "))
+	m.Dialog = menu
 }
 
-func simulationActions() []pane.Action {
-	return []pane.Action{pane.On(pane.LeaveKey, "leave", pane.Send(pane.Leave{}))}
+func (m *model) offerSave() {
+	w := m.Current
+	w.Start(jobs.Short, func(context.Context) (func(), error) {
+		return w.Prompter(panes.Line("save-demo", w.Session.DemoPath())), nil
+	})
+}
+
+func (m *model) askToQuit() {
+	if !m.Own.Session.HasUnsavedWork() {
+		m.Quitting = true
+		return
+	}
+	lost := "The store is in memory, so your commands and captions will be lost."
+	if m.Own.App.Engine.Durable() {
+		lost = "The store is saved, but your captions and your changes to the sample repository will be lost."
+	}
+	advice := "To keep them as a script, press esc and then W."
+	if m.Current != m.Own {
+		advice = "To keep them as a script, press esc, then X until you are back in your own store, and then W."
+	}
+	quit := func() { m.Quitting = true }
+	m.Dialog = &dialog.Confirm{Title: "Quit without saving?", Paragraphs: []string{lost, advice}, YesHint: "quit", Yes: quit}
 }

@@ -2,49 +2,43 @@ package workbench
 
 import (
 	"context"
-	"fmt"
+	"io"
 	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/sim/app"
-	"github.com/indexq/indexq/sim/lessons"
 	"github.com/indexq/indexq/sim/script"
-	"github.com/indexq/indexq/tui/internal/dialog"
-	"github.com/indexq/indexq/tui/internal/pane"
+	"github.com/indexq/indexq/tui/internal/config"
+	"github.com/indexq/indexq/tui/internal/jobs"
+	"github.com/indexq/indexq/tui/internal/keys"
 	"github.com/indexq/indexq/tui/internal/panes"
+)
+
+// The smallest screen that the workbench can draw on.
+const (
+	MinWidth  = 60
+	MinHeight = 18
 )
 
 // model is the root of the Bubble Tea program.
 type model struct {
-	options  Options
-	terminal terminal
-	endpoint endpoint
-	attached attachment
-	work     scheduler
+	*panes.Screen
+	options Options
+	size    tea.WindowSizeMsg // zero until the terminal has told it
+	mouse   tea.Cmd           // turns the mouse on, or is nil
 
-	current *workspace
-	dialog  pane.Dialog // nil unless one is open
-	lesson  *playback   // nil unless one is open
-	course  course
-	prompt  commandPrompt
+	// exposed says that the API is served beyond loopback.
+	exposed bool
+	// busy says that largeCall was under way at the last tick.
+	busy      bool
+	largeCall engine.Work
 
-	quitting bool
-	failure  error
+	lesson   *playback // of the current workspace, if that is InLesson
+	progress config.Progress
+	history  []string // of the command prompt
 }
-
-// The requests that only the workbench's own keys make.
-type (
-	askToQuit       struct{}
-	quit            struct{}
-	suspend         struct{}
-	showLessons     struct{}
-	showHelp        struct{}
-	leaveSimulation struct{}
-	// enterLesson replaces whatever lesson or simulation is on screen.
-	enterLesson struct{ playback *playback }
-	lessonDone  struct{ lesson lessons.Lesson }
-)
 
 func newModel(ctx context.Context, a *app.App, options Options) (*model, error) {
 	if options.Sample {
@@ -52,36 +46,45 @@ func newModel(ctx context.Context, a *app.App, options Options) (*model, error) 
 			return nil, err
 		}
 	}
-	m := &model{options: options, work: scheduler{ctx: ctx, stale: true}, current: newWorkspace(a)}
-	m.current.panel.welcome = true
+	m := &model{options: options}
+	m.Screen = &panes.Screen{
+		Work:     &jobs.Scheduler{Ctx: ctx, Stale: true},
+		Prompt:   m.commandPrompt,
+		Terminal: io.Discard,
+		Seed:     options.Seed,
+		MotionOn: options.Motion,
+	}
+	w := m.NewWorkspace(a)
+	m.Current, m.Own, w.Panel.Welcome = w, w, options.Connector == nil
 	switch {
 	case options.Lesson != nil:
-		if err := CheckScript(*options.Lesson); err != nil {
-			return nil, err
-		}
-		m.route(startLesson(*options.Lesson, options.pace()))
+		m.play(options)
+		return m, CheckScript(*options.Lesson)
 	case options.Connector != nil:
-		m.current.front, m.current.panel.welcome = m.current.tabIndex(panes.Runs), false
+		w.Front = panes.Runs
 	case a.Folder != nil:
-		m.current.front = m.current.tabIndex(panes.Traversal)
+		w.Front = panes.Traversal
 	}
 	return m, nil
 }
 
-const tickLength = time.Second / pane.TicksPerSecond
+const tickLength = time.Second / panes.TicksPerSecond
 
 type tick struct{}
 
 func nextTick() tea.Cmd { return tea.Tick(tickLength, func(time.Time) tea.Msg { return tick{} }) }
 
 // Init implements tea.Model.
-func (m *model) Init() tea.Cmd { return tea.Batch(nextTick(), m.terminal.enableMouse()) }
+func (m *model) Init() tea.Cmd { return tea.Batch(nextTick(), m.mouse) }
 
 // Update implements tea.Model.
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	commands := m.handle(msg)
-	if _, isTick := msg.(tick); isTick {
+	switch msg.(type) {
+	case tick:
 		commands = append(commands, nextTick())
+	case tea.ResumeMsg:
+		commands = append(commands, m.mouse)
 	}
 	return m, tea.Batch(commands...)
 }
@@ -90,164 +93,133 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 func (m *model) handle(msg tea.Msg) []tea.Cmd {
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
-		m.resize(msg)
+		m.size, m.Work.Stale = msg, true
 	case tea.KeyMsg:
+		if msg.Type == tea.KeyCtrlZ {
+			return []tea.Cmd{tea.Suspend}
+		}
 		m.receiveKey(msg)
 	case tea.MouseMsg:
 		m.receiveMouse(msg)
-	case tea.ResumeMsg:
-		m.work.emit(m.terminal.enableMouse())
 	case tick:
 		m.tick()
-	case outcome:
-		m.finish(msg)
+	case jobs.Done:
+		msg()
 	}
 	m.followConnector()
-	m.advance()
-	if m.quitting || m.failure != nil {
+	if m.size.Width > 0 {
+		m.Work.Advance(m.read)
+	}
+	if !m.Work.Blocked() && !m.Work.Stale {
+		m.Current.Diagnose()
+	}
+	if m.Quitting || m.Failure != nil {
 		return []tea.Cmd{tea.Quit}
 	}
-	return m.work.takeCommands()
+	return m.Work.TakeCommands()
 }
 
-func (m *model) resize(size tea.WindowSizeMsg) {
-	first := m.terminal.width == 0
-	m.terminal.width, m.terminal.height = size.Width, size.Height
-	m.work.stale = true
-	if m.dialog != nil {
-		m.dialog.Resize(m.dialogSize())
-	}
-	if first && m.options.Course {
-		m.route(showLessons{})
+// read returns the reading for the next frame.
+func (m *model) read() jobs.Work {
+	m.layOut()
+	reading, height := m.Current.Reading(), m.Height
+	return func(ctx context.Context) jobs.Done {
+		keep := reading(ctx)
+		return func() {
+			keep()
+			// The pane has read too many rows or too few if a banner or the panel has come or gone.
+			m.layOut()
+			m.Work.Stale = m.Work.Stale || m.Height != height
+		}
 	}
 }
 
 func (m *model) tick() {
-	m.work.tick()
-	w := m.current
-	w.largeCall, w.busy = w.app.Engine.Busy()
-	if m.work.idle() && m.dialog == nil && w.rewoundTo == nil && !m.terminal.tooSmall() {
-		m.route(pane.Tick{Count: m.work.ticks})
-		if m.lesson != nil {
-			m.route(m.lesson.tick(w))
+	m.Work.Tick()
+	w := m.Current
+	m.largeCall, m.busy = w.App.Engine.Busy()
+	if m.Work.Idle() && m.Dialog == nil && w.RewoundTo == nil && !m.tooSmall() {
+		w.Play()
+		if w.InLesson {
+			m.lesson.tick()
 		}
 	}
-	if !m.work.blocked() && (w.tick(m.work.ticks) || m.work.retry) {
-		m.work.outdated, m.work.retry = true, false
+	if !m.Work.Blocked() && w.NeedsReading() {
+		m.Work.Outdated = true
 	}
 }
 
-// route carries out a request, or hands it to the part that does.
-func (m *model) route(msg pane.Msg) {
-	switch msg := msg.(type) {
-	case nil:
-	case pane.Batch:
-		for _, one := range msg {
-			m.route(one)
+func (m *model) tooSmall() bool {
+	return m.size.Width > 0 && (m.size.Width < MinWidth || m.size.Height < MinHeight)
+}
+
+// receiveKey acts at once on the keys that must work while others wait, and lines up the rest.
+func (m *model) receiveKey(pressed tea.KeyMsg) {
+	press := func(key tea.KeyMsg) { m.lineUp(func() { m.press(key) }) }
+	switch {
+	case pressed.Type == tea.KeyCtrlC, m.tooSmall() && pressed.String() == "q" && !m.Own.Session.HasUnsavedWork():
+		m.Quitting = true
+	case m.tooSmall():
+	case pressed.Type == tea.KeyEsc && (m.Dialog == nil || m.Work.Blocked()) && m.Work.CancelSlow():
+	case pressed.Type == tea.KeyRunes && !pressed.Paste:
+		// Keys typed in a burst arrive as one message. After an escape they arrive as alt.
+		if pressed.Alt {
+			press(tea.KeyMsg{Type: tea.KeyEsc})
 		}
-	case pane.Apply:
-		m.route(msg())
-	case pane.Job:
-		m.work.enqueue(&task{run: msg, workspace: m.current})
-	case pane.Query:
-		m.work.enqueue(&task{run: pane.Job(msg), workspace: m.current, readOnly: true})
-	case pane.Refresh:
-		m.work.outdated = true
-	case pane.LongJob:
-		m.work.enqueue(&task{run: pane.Job(msg), workspace: m.current, long: true})
-	case pane.BackgroundJob:
-		m.work.start(&task{run: pane.Job(msg), workspace: m.current, background: true})
-	case pane.Event:
-		m.route(m.current.broadcast(m.paneContext(), msg))
-	case pane.Dialog:
-		m.dialog = msg
-		msg.Resize(m.dialogSize())
-	case pane.Explanation:
-		m.current.explain(msg, m.work.ticks)
-	case pane.Show:
-		m.route(m.showPane(string(msg)))
-	case pane.Run:
-		m.route(m.current.run(msg, m.work.setProgress))
-	case pane.Prompt:
-		m.route(m.prompt.open(m.current, string(msg)))
-	case pane.Copy:
-		m.route(m.terminal.copy(msg))
-	case pane.Rewind, pane.Highlight, pane.ClearExplanation:
-		m.current.update(msg)
+		for _, r := range pressed.Runes {
+			press(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune{r}})
+		}
 	default:
-		m.routeProgramRequest(msg)
+		press(pressed)
 	}
 }
 
-// routeProgramRequest takes the requests that concern more than the workspace on screen.
-func (m *model) routeProgramRequest(msg pane.Msg) {
-	switch msg := msg.(type) {
-	case pane.EnterSimulation:
-		m.route(leaveSimulation{})
-		m.current = m.current.simulation(msg)
-		m.route(m.noteForDemo(msg.Command))
-	case leaveSimulation:
-		m.leaveUntil(func(w *workspace) bool { return !w.simulated })
-	case enterLesson:
-		m.leaveUntil(func(*workspace) bool { return false })
-		m.lesson = msg.playback
-		m.lesson.workspace.parent = m.current
-		m.current = m.lesson.workspace
-	case pane.Leave:
-		left := m.current
-		m.leaveUntil(func(w *workspace) bool { return w != left })
-	case lessonDone:
-		m.route(m.course.markDone(msg.lesson))
-	case showLessons:
-		m.route(m.course.menu(m.options))
-	case showHelp:
-		m.route(helpPager(m.current.tab().Title, m.actions()))
-	case suspend:
-		m.work.emit(tea.Suspend)
-	case askToQuit:
-		m.route(m.confirmQuit())
-	case quit:
-		m.quitting = true
-	default:
-		m.failure = fmt.Errorf("a pane returned a %T, which is no request", msg)
+// receiveMouse turns the wheel into arrow keys.
+func (m *model) receiveMouse(mouse tea.MouseMsg) {
+	switch {
+	case mouse.Action != tea.MouseActionPress:
+	case mouse.Button == tea.MouseButtonWheelDown:
+		m.receiveKey(tea.KeyMsg{Type: tea.KeyDown})
+	case mouse.Button == tea.MouseButtonWheelUp:
+		m.receiveKey(tea.KeyMsg{Type: tea.KeyUp})
+	case mouse.Button == tea.MouseButtonLeft:
+		m.lineUp(func() { m.click(mouse.X, mouse.Y) })
 	}
 }
 
-// leaveUntil closes lessons and simulations until it reaches a workspace to stay in, or the user's own.
-func (m *model) leaveUntil(stay func(*workspace) bool) {
-	for m.current.parent != nil && !stay(m.current) {
-		left := m.current
-		m.route(pane.StoreClosed{})
-		if m.lesson != nil && m.lesson.workspace == left {
-			m.lesson = nil
+// lineUp carries out a key or a click when its turn has come.
+func (m *model) lineUp(act func()) {
+	m.Work.Inputs = append(m.Work.Inputs, func() {
+		if m.tooSmall() || m.Quitting {
+			return // that came about while it waited
 		}
-		left.closed = true
-		m.current = left.parent
-		m.current.panel.clear()
-		m.route(pane.Job(func(context.Context) (pane.Msg, error) { return nil, left.close() }))
+		before := m.Dialog
+		m.layOut()
+		act()
+		// A filter changes the rows as it is typed, but the next letter must not wait for them.
+		stillTyping := before != nil && m.Dialog == before
+		m.Work.Outdated, m.Work.Stale = true, m.Work.Stale || !stillTyping
+	})
+}
+
+func (m *model) press(pressed tea.KeyMsg) {
+	if open := m.Dialog; open != nil {
+		if open.Press(pressed, m.dialogSize()) && m.Dialog == open { // it may have opened the next
+			m.Dialog = nil
+		}
+	} else if action, ok := keys.Find(m.actions(), pressed); ok {
+		action.Do()
+	} else {
+		m.explainUnboundKey(pressed)
 	}
 }
 
-// own returns the user's own workspace, also while a lesson or a simulation is on screen.
-func (m *model) own() *workspace {
-	own := m.current
-	for own.parent != nil {
-		own = own.parent
+func (m *model) click(x, y int) {
+	switch top := 1 + len(m.banners()); {
+	case m.Dialog != nil || m.Current.Presenting:
+	case y == 0:
+		m.clickTab(x)
+	case y >= top && y-top < m.Height:
+		m.Current.Click(x, y-top)
 	}
-	return own
-}
-
-func (m *model) confirmQuit() pane.Msg {
-	if !m.own().session.HasUnsavedWork() {
-		return quit{}
-	}
-	lost := "The store is in memory, so your commands and captions will be lost."
-	if m.own().app.Engine.Durable() {
-		lost = "The store is saved, but your captions and your changes to the sample repository will be lost."
-	}
-	advice := "To keep them as a script, press esc and then W."
-	if m.current.parent != nil {
-		advice = "To keep them as a script, press esc, then X until you are back in your own store, and then W."
-	}
-	return &dialog.Confirm{Title: "Quit without saving?", Paragraphs: []string{lost, advice}, YesHint: "quit", Yes: quit{}}
 }

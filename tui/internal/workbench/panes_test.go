@@ -10,7 +10,7 @@ import (
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/sim/app"
-	"github.com/indexq/indexq/tui/internal/pane"
+	"github.com/indexq/indexq/tui/internal/panes"
 )
 
 const documents = `
@@ -27,6 +27,10 @@ func TestDocuments(t *testing.T) {
 			{keys: "@example.com<enter>G", cursorOn: "yes      plan", sees: see("can read plan", "2. folder: permit")},
 			{keys: "Hbob@example.com<enter>", cursorOn: "no       plan", sees: see("cannot read plan")},
 			{keys: "<enter>", sees: see("cannot read plan", "documented")},
+		}},
+		{name: "a name that is refused is not used", steps: []step{
+			{script: documents, keys: "6Hann<enter><esc>", sees: see("Access to demo")},
+			{keys: ".launch<tab>ann<enter><esc>", sees: see("Access to demo")},
 		}},
 		{name: "what a person can read follows the store", steps: []step{
 			{script: documents, keys: "6Hbob@example.com<enter>Y", sees: see("menu"), seesNo: see("plan")},
@@ -101,7 +105,7 @@ func TestAFoldersChangesShowBeforeTheTraversal(t *testing.T) {
 	write("edited", "22")
 	write("fresh", "1")
 	must(t, os.Remove(filepath.Join(dir, "gone")))
-	d.wait(2 * pane.TicksPerSecond)
+	d.wait(2 * panes.TicksPerSecond)
 	d.sees("1 added, 1 changed, 1 removed")
 	for _, row := range []string{`edited .* changed`, `fresh .* added`, `\(gone\) .* removed`} {
 		if !regexp.MustCompile(row).MatchString(d.screen()) {

@@ -13,16 +13,59 @@ import (
 	"github.com/indexq/indexq/sim/lessons"
 	"github.com/indexq/indexq/sim/repo"
 	"github.com/indexq/indexq/sim/script"
-	"github.com/indexq/indexq/tui/internal/pane"
-	"github.com/indexq/indexq/tui/internal/ui"
+	"github.com/indexq/indexq/tui/internal/describe"
+	"github.com/indexq/indexq/tui/internal/dialog"
+	"github.com/indexq/indexq/tui/internal/jobs"
+	"github.com/indexq/indexq/tui/internal/keys"
+	"github.com/indexq/indexq/tui/internal/panes"
 )
 
-// playback is a lesson or a script being played in a workspace of its own.
+// CheckScript refuses, before it plays, a script that shows a pane or runs a simulation that does not exist.
+func CheckScript(lesson lessons.Lesson) error {
+	if err := script.CheckPanes(lesson.Commands, panes.Names()); err != nil {
+		return fmt.Errorf("%s: %w", lesson.Name, err)
+	}
+	for _, command := range lesson.Commands {
+		if command.Cue == nil || command.Cue.Kind != script.Simulate {
+			continue
+		}
+		if _, err := panes.SimulationConfig(*command.Cue.Simulation); err != nil {
+			return fmt.Errorf("%s: line %d: %w", lesson.Name, command.Line, err)
+		}
+	}
+	return nil
+}
+
+// showLessons puts the cursor on the first lesson that is not done.
+func (m *model) showLessons() {
+	all, done := lessons.All(), 0
+	menu := &dialog.Menu{Title: "Lessons, of two or three minutes each", First: all[0].Number}
+	for i, lesson := range all {
+		mark := "  "
+		if m.progress.Done(lesson.Name) {
+			mark = "✓ "
+			if done == i {
+				menu.Cursor = (i + 1) % len(all)
+			}
+			done++
+		}
+		menu.Add(mark+lesson.Title, func() { m.play(Options{Lesson: &lesson, Present: m.options.Present}) })
+	}
+	menu.Note = fmt.Sprintf("%d of %d done", done, len(all))
+	m.Dialog = menu
+}
+
+func (m *model) playStory() {
+	m.play(Options{Lesson: new(lessons.Story()), Play: true, Present: true, showsKeys: true})
+}
+
+// playback is a lesson or a script being played in a workspace of its own. A simulation may lie over that.
 type playback struct {
-	pace
-	lesson    lessons.Lesson
-	workspace *workspace
+	Options   // the Lesson, and how it moves on by itself
+	m         *model
+	workspace *panes.Workspace
 	player    *lessons.Player // for jobs only
+	captions  []string        // all of the lesson
 	beat      lessons.Beat
 	guesses   []int // one for each step so far
 	failures  []script.Result
@@ -33,163 +76,166 @@ type playback struct {
 	mustAnswer bool
 	// typed counts the ticks for which the next command has been typed, and still those since the drawing came to rest.
 	typed, still int
-	// captionLines is the room that the lesson's longest caption needs, on a screen as wide as captionsWidth.
-	captionLines, captionsWidth int
 }
 
-// pace says how a playback moves on by itself.
-type pace struct {
-	playing bool
-	speed   float64 // 0 is 1
-	exit    bool    // at the end
-	// presenting lays the screen out for an audience. With typing, each command is then typed before it runs.
-	presenting, typing bool
-	showsKeys          bool // even while presenting
-}
-
-func (o Options) pace() pace {
-	return pace{playing: o.Play, speed: o.Speed, exit: o.Exit, presenting: o.Present, typing: o.Motion}
-}
-
-func startLesson(lesson lessons.Lesson, p pace) pane.Job { return replay(lesson, p, lessons.NoGuess) }
-
-// replay plays a lesson from its start in a new store, one step for each guess.
-func replay(lesson lessons.Lesson, p pace, guesses ...int) pane.Job {
-	return func(ctx context.Context) (pane.Msg, error) {
+// play starts a lesson in a new store, in place of any other. It takes one step, or else one for each guess.
+func (m *model) play(options Options, guesses ...int) {
+	if len(guesses) == 0 {
+		guesses = []int{lessons.NoGuess}
+	}
+	options.Speed = cmp.Or(options.Speed, 1)
+	m.Current.Start(jobs.Short, func(ctx context.Context) (func(), error) {
 		store, err := engine.Open(engine.Options{})
 		if err != nil {
 			return nil, err
 		}
-		w := newWorkspace(app.New(store))
-		w.close, w.sourceChosen = store.Close, true
-		if !lesson.UsesSample() {
-			w.app.SetSample(repo.Tree{}) // it would stand in the drawing for nothing
+		w := m.NewWorkspace(app.New(store))
+		w.Close, w.InLesson, w.Presenting, w.SourceChosen = store.Close, true, options.Present, true
+		if !options.Lesson.UsesSample() {
+			w.App.SetSample(repo.Tree{}) // it would stand in the drawing for nothing
 		}
-		p.speed = cmp.Or(p.speed, 1)
-		next := &playback{pace: p, lesson: lesson, workspace: w, player: lessons.NewPlayer(lesson, w.session)}
-		next.player.OpensStill = p.presenting
-		stepped, err := next.steps(guesses...)(ctx)
-		return pane.Batch{enterLesson{next}, stepped}, err
-	}
+		p := &playback{Options: options, m: m, workspace: w, player: lessons.NewPlayer(*options.Lesson, w.Session)}
+		p.player.OpensStill, p.captions = options.Present, options.Lesson.Captions()
+		show, err := p.takeSteps(ctx, guesses...)
+		return func() {
+			m.LeaveAll()
+			m.Enter(w)
+			m.lesson = p
+			show()
+		}, err
+	})
 }
 
 // step goes on from the lesson's own state: whatever the user has tried meanwhile is dropped, so that it cannot spoil
 // the next question.
-func (p *playback) step(guess int) pane.Job {
-	if p.workspace.commandsRun > 0 {
-		return replay(p.lesson, p.pace, append(slices.Clone(p.guesses), guess)...)
+func (p *playback) step(guess int) {
+	if p.workspace.CommandsRun > 0 {
+		p.m.play(p.Options, append(slices.Clone(p.guesses), guess)...)
+	} else {
+		p.m.Current.Start(jobs.Short, func(ctx context.Context) (func(), error) { return p.takeSteps(ctx, guess) })
 	}
-	return p.steps(guess)
 }
 
-func (p *playback) steps(guesses ...int) pane.Job {
+func (p *playback) takeSteps(ctx context.Context, guesses ...int) (show func(), err error) {
 	w := p.workspace
-	return func(ctx context.Context) (_ pane.Msg, err error) {
-		var beat lessons.Beat
-		var lastPane string
-		var before uint64
-		var failures []script.Result
-		for i := 0; i < len(guesses) && err == nil; i++ {
-			before = w.app.Engine.Seq()
-			beat, err = p.player.Step(ctx, guesses[i])
-			lastPane = cmp.Or(beat.Pane, lastPane)
-			// A diff that finds differences is what a demo wants to show.
-			if beat.Result != nil && beat.Result.Failed() && beat.Result.Diff == nil {
-				failures = append(failures, *beat.Result)
-			}
+	var beat lessons.Beat
+	var lastPane string
+	var before uint64
+	var failures []script.Result
+	for i := 0; i < len(guesses) && err == nil; i++ {
+		before = w.App.Engine.Seq()
+		beat, err = p.player.Step(ctx, guesses[i])
+		lastPane = cmp.Or(beat.Pane, lastPane)
+		// A diff that finds differences is what a demo wants to show.
+		if beat.Result != nil && beat.Result.Failed() && beat.Result.Diff == nil {
+			failures = append(failures, *beat.Result)
 		}
-		beat.Pane = lastPane
-		before = max(before, w.app.SampleCalls().Last) // the sample is where a demo starts, and no part of it
-		source := w.session.Source()
-		return pane.Apply(func() pane.Msg {
-			p.newCaption = beat.Caption != p.beat.Caption
-			p.beat, p.waited, p.mustAnswer = beat, p.typed, false // the caption was up during the typing
-			p.typed, p.still = 0, 0
-			p.guesses = append(p.guesses, guesses...)
-			p.failures = append(p.failures, failures...)
-			if !p.onlyPauses() {
-				w.panel = panel{explainedSeq: w.app.Engine.Seq()}
-			}
-			shown := pane.Batch{w.setSource(source), p.show(before)}
-			if beat.Result != nil {
-				return pane.Batch{leaveSimulation{}, shown}
-			}
-			return shown
-		}), err
+	}
+	beat.Pane = lastPane
+	before = max(before, w.App.SampleCalls().Last) // the sample is where a demo starts, and no part of it
+	source := w.Session.Source()
+	return func() {
+		p.guesses, p.failures = append(p.guesses, guesses...), append(p.failures, failures...)
+		w.SetSource(source)
+		p.show(beat, before)
+	}, err
+}
+
+// show puts a beat on the screen. Its commands began after the call numbered before.
+func (p *playback) show(beat lessons.Beat, before uint64) {
+	p.newCaption = beat.Caption != p.beat.Caption
+	p.beat, p.waited, p.mustAnswer = beat, p.typed, false // the caption was up during the typing
+	p.typed, p.still = 0, 0
+	if onlyPauses := beat.Pause > 0 && beat.Result == nil && !p.newCaption; !onlyPauses {
+		p.workspace.ResetPanel()
+	}
+	if beat.Result != nil {
+		p.m.LeaveSimulation()
+	}
+	w := p.m.Current
+	if beat.Pane != "" {
+		w.ShowNamed(beat.Pane)
+	}
+	if beat.Result != nil {
+		w.Present(before, *beat.Result)
+	}
+	if beat.Simulation != nil {
+		w.Simulate(*beat.Simulation, p.Speed*beat.Speed)
+	}
+	if beat.Done && p.Lesson.InCourse && !p.Play {
+		p.markDone()
 	}
 }
 
-// onlyPauses reports whether the beat leaves the screen as it is.
-func (p *playback) onlyPauses() bool {
-	return p.beat.Pause > 0 && p.beat.Result == nil && !p.newCaption
-}
-
-// show puts the beat on the screen. Its commands began after the call numbered before.
-func (p *playback) show(before uint64) (msgs pane.Batch) {
-	if p.beat.Pane != "" {
-		msgs = append(msgs, pane.Show(p.beat.Pane))
-	}
-	if p.beat.Result != nil {
-		msgs = append(msgs, present([]script.Result{*p.beat.Result}, before))
-	}
-	if p.beat.Simulation != nil {
-		msgs = append(msgs, pane.Simulate{Options: *p.beat.Simulation, Speed: p.speed * p.beat.Speed})
-	}
-	if p.beat.Done && p.lesson.InCourse && !p.playing {
-		msgs = append(msgs, lessonDone{p.lesson})
-	}
-	return msgs
+func (p *playback) markDone() {
+	w, progress := p.m.Current, p.m.progress.With(p.Lesson.Name)
+	p.m.progress = progress
+	w.Start(jobs.Short, func(context.Context) (tell func(), _ error) {
+		if err := progress.Save(); err != nil {
+			tell = func() { w.Explain(describe.Problem("This lesson could not be noted as done", err)) }
+		}
+		return tell, nil
+	})
 }
 
 // tick leaves each beat up for as long as it takes to read, the last one too, and until the drawing has come to rest.
-func (p *playback) tick(onScreen *workspace) pane.Msg {
-	const restTicks = 7
-	if p.typed > 0 {
-		return p.typeOn()
-	}
-	if !p.playing || onScreen.playing() {
-		return nil
+func (p *playback) tick() {
+	const restAfterTyping, restAfterMotion = 2, 7
+	switch {
+	case p.typed >= p.typingTicks()+restAfterTyping:
+		p.step(lessons.NoGuess)
+		return
+	case p.typed > 0:
+		p.typed++
+		return
+	case !p.Play || p.m.Current.SimulationPlays():
+		return
 	}
 	p.waited++
 	p.still++
-	if onScreen.moving() {
-		p.still = -restTicks
+	if p.m.Current.Moving() {
+		p.still = -restAfterMotion
 	}
 	switch {
-	case p.still < 0, float64(p.waited)*p.speed*p.beat.Speed < float64(p.readingTicks()):
-		return nil
+	case p.still < 0, float64(p.waited)*p.Speed*p.beat.Speed < float64(p.readingTicks()):
 	case !p.beat.Done:
-		return p.goOn()
-	case p.exit:
-		return quit{}
+		p.goOn()
+	case p.Exit:
+		p.m.Quitting = true
+	default:
+		p.Play = false
 	}
-	p.playing = false
-	return nil
 }
 
 // goOn takes the next step, after typing its command if that is to be seen.
-func (p *playback) goOn() pane.Msg {
-	if p.presenting && p.typing && p.typed == 0 && p.beat.Coming.Command != "" {
+func (p *playback) goOn() {
+	if p.Present && p.m.MotionOn && p.typed == 0 && p.beat.Coming.Command != "" {
 		p.typed = 1
-		return nil
+	} else {
+		p.step(lessons.NoGuess)
 	}
-	return p.step(lessons.NoGuess)
+}
+
+// typingTicks is how long the next command takes to type.
+func (p *playback) typingTicks() int {
+	const lettersPerTick, most = 2, panes.TicksPerSecond
+	ticks := min(countLetters(p.beat.Coming.Command)/lettersPerTick, most)
+	return max(1, int(float64(ticks)/(p.Speed*p.beat.Speed)))
 }
 
 func (p *playback) readingTicks() int {
-	const least, toGuess = pane.TicksPerSecond, 3 * pane.TicksPerSecond
+	const least, toGuess = panes.TicksPerSecond, 3 * panes.TicksPerSecond
+	const mostLetters = 600 // more does not fit the panel
 	beat := p.beat
-	read := slices.Concat([]string{beat.Verdict}, beat.Choices, beat.Picture)
+	letters := countLetters(beat.Verdict) + countLetters(beat.Choices...) + countLetters(beat.Picture...) + p.resultLetters()
 	if p.newCaption {
-		read = append(read, beat.Caption)
+		letters += countLetters(beat.Caption)
 	}
 	lettersPerSecond := 30
-	if p.presenting {
+	if p.Present {
 		lettersPerSecond = 21 // an audience also watches the drawing
 	}
-	const mostLetters = 600 // more does not fit the panel
-	letters := min(countLetters(read)+p.resultLetters(), mostLetters)
-	ticks := int(beat.Pause/tickLength) + letters*pane.TicksPerSecond/lettersPerSecond
+	ticks := int(beat.Pause/tickLength) + min(letters, mostLetters)*panes.TicksPerSecond/lettersPerSecond
 	if letters > 0 || beat.Pause == 0 {
 		ticks += least
 	}
@@ -206,178 +252,63 @@ func (p *playback) resultLetters() int {
 	if result == nil {
 		return 0
 	}
-	letters := countLetters(slices.Concat(result.Text, result.Guesses))
+	letters := countLetters(result.Text...) + countLetters(result.Guesses...)
 	switch changes := result.Seq != 0 || result.Touched != ""; {
-	case p.lesson.InCourse || !changes:
+	case p.Lesson.InCourse || !changes:
 		return letters
-	case p.presenting && p.beat.Caption != "":
+	case p.Present && p.beat.Caption != "":
 		return 0
 	}
 	return min(letters, glance)
 }
 
-func countLetters(texts []string) int { return utf8.RuneCountInString(strings.Join(texts, "")) }
+func countLetters(texts ...string) int { return utf8.RuneCountInString(strings.Join(texts, "")) }
 
-// A lesson has a store of its own, so its space bar cannot change the user's data.
-var lessonStepKey = pane.Key("take the next step; after the last, list the lessons", " ", "n")
-
-func (p *playback) actions(onScreen *workspace) []pane.Action {
-	changeSpeed := func(factor float64) func() pane.Msg {
-		return func() pane.Msg {
-			p.speed = max(script.SlowestSpeed, min(p.speed*factor, script.FastestSpeed))
-			return nil
-		}
+func (p *playback) actions() (answers []keys.Action) {
+	changeSpeed := func(factor float64) func() {
+		return func() { p.Speed = max(script.SlowestSpeed, min(p.Speed*factor, script.FastestSpeed)) }
 	}
-	next := pane.On(lessonStepKey, "next", func() pane.Msg { return p.next(onScreen) })
-	play := pane.On(pane.PlayKey, "play", func() pane.Msg {
-		p.playing = !p.playing && !p.beat.Done
-		return nil
-	})
-	if p.playing {
+	// A lesson has a store of its own, so its space bar cannot change the user's data.
+	next := keys.On("space n", "next", "take the next step; after the last, list the lessons", p.next)
+	play := keys.Play.On("play", func() { p.Play = !p.Play && !p.beat.Done })
+	if p.Play {
 		play.Hint = "pause"
 	}
-	var answers []pane.Action
 	if len(p.beat.Choices) > 0 {
 		next.Hint = ""
-		answers = append(answers, p.answerActions()...)
+		answers = []keys.Action{keys.On(p.answerKeys(), "answer", "answer", nil)} // only for the footer
+		// Every digit is taken: one that changed the pane could not always change it back.
+		for i, digit := range "1234567890" {
+			answers = append(answers, keys.On(string(digit), "", "answer", func() { p.answer(i) }))
+		}
 	}
-	return append(answers,
-		next,
-		pane.On(pane.BackKey, "back", func() pane.Msg {
-			paused := p.pace
-			paused.playing, paused.exit = false, false
-			return replay(p.lesson, paused, p.guesses[:max(1, len(p.guesses)-1)]...)
-		}),
-		play,
-		pane.On(pane.FasterKey, "", changeSpeed(2)),
-		pane.On(pane.SlowerKey, "", changeSpeed(0.5)),
-		pane.On(pane.LeaveKey, "leave", pane.Send(pane.Leave{})),
-	)
-}
-
-// answerActions takes every digit: one that changed the pane could not always change it back.
-func (p *playback) answerActions() (actions []pane.Action) {
-	for i, digit := range tabDigits {
-		actions = append(actions, pane.On(pane.Key("answer", string(digit)), "", func() pane.Msg {
-			if i >= len(p.beat.Choices) {
-				p.mustAnswer = true
-				return nil
-			}
-			return p.step(i)
-		}))
+	back := func() {
+		paused := p.Options
+		paused.Play, paused.Exit = false, false
+		p.m.play(paused, p.guesses[:max(1, len(p.guesses)-1)]...)
 	}
-	actions[0].Hint, actions[0].HintKey = "answer", p.answerKeys()
-	return actions
+	return append(answers, next, keys.Back.On("back", back), play,
+		keys.Faster.On("", changeSpeed(2)), keys.Slower.On("", changeSpeed(0.5)), p.m.leaveAction())
 }
 
 func (p *playback) answerKeys() string { return fmt.Sprint("1-", min(len(p.beat.Choices), 9)) }
 
-func (p *playback) next(onScreen *workspace) pane.Msg {
+func (p *playback) answer(choice int) {
+	if choice < len(p.beat.Choices) {
+		p.step(choice)
+	} else {
+		p.mustAnswer = true
+	}
+}
+
+func (p *playback) next() {
 	switch {
 	case len(p.beat.Choices) > 0:
 		p.mustAnswer = true
-	case p.beat.Done && p.lesson.InCourse:
-		return showLessons{}
 	case !p.beat.Done:
-		onScreen.rewoundTo = nil
-		return p.goOn()
+		p.m.Current.RewoundTo = nil
+		p.goOn()
+	case p.Lesson.InCourse:
+		p.m.showLessons()
 	}
-	return nil
-}
-
-// content puts the narration around the last result.
-func (p *playback) content(onScreen *workspace, width int) (ui.Box, []string) {
-	box := ui.Box{Title: p.lesson.Title, TopRight: p.progress(), BottomRight: p.whatNext()}
-	var commands, result []string
-	// A simulation's calls would flicker under the caption.
-	if shown := onScreen.panel.shown; shown != nil && !onScreen.panel.followed {
-		commands = ui.Paint(ui.Bold.Render, ui.Wrap(width, p.commandsShown(shown.Title)))
-		_, result = explanationContent(*shown, width)
-	}
-	return box, slices.Concat(p.picture(width), p.narration(width, len(result)), commands, result)
-}
-
-// picture is centred, and never wrapped.
-func (p *playback) picture(width int) []string {
-	indent := strings.Repeat(" ", max(0, width-ui.Widest(p.beat.Picture))/2)
-	return ui.Paint(func(line string) string { return indent + line }, p.beat.Picture)
-}
-
-// narration drops a caption that has been read if the result needs the room.
-func (p *playback) narration(width, resultLines int) (lines []string) {
-	const roomForBoth = 7
-	beat := p.beat
-	caption := ui.Wrap(width, beat.Caption)
-	switch {
-	case beat.Verdict != "" && beat.Wrong:
-		lines = ui.Paint(ui.Warning.Render, ui.Wrap(width, beat.Verdict))
-	case beat.Verdict != "":
-		lines = ui.Paint(ui.Good.Render, ui.Wrap(width, beat.Verdict))
-	case beat.Caption == "":
-	case p.newCaption || resultLines == 0 || len(caption)+resultLines+len(beat.Earlier) < roomForBoth:
-		lines = caption
-	}
-	return append(lines, p.choices(width)...)
-}
-
-// choices has each key in brackets, so that it cannot be read as a part of the answer.
-func (p *playback) choices(width int) (lines []string) {
-	for i, choice := range p.beat.Choices {
-		lines = append(lines, ui.Wrap(width, "  "+ui.Accent.Bold(true).Render(fmt.Sprintf("[%d]", i+1))+" "+choice)...)
-	}
-	return lines
-}
-
-// commandsShown adds the commands that ran together with the last, if that is the lesson's own.
-func (p *playback) commandsShown(last string) string {
-	const most = 6
-	if p.beat.Result == nil || p.workspace.commandsRun > 0 {
-		return last
-	}
-	earlier := p.beat.Earlier[max(0, len(p.beat.Earlier)-most):]
-	return ":" + strings.Join(append(slices.Clip(earlier), last), "  :")
-}
-
-func (p *playback) percent() string { return fmt.Sprintf("%d%%", 100*p.beat.Line/max(p.beat.Lines, 1)) }
-
-func (p *playback) progress() string {
-	percent := p.percent()
-	switch {
-	case p.playing && p.speed != 1:
-		return ui.Good.Render(fmt.Sprintf("▸ playing ×%g", p.speed)) + " " + percent
-	case p.playing:
-		return ui.Good.Render("▸ playing") + " " + percent
-	}
-	return percent
-}
-
-func (p *playback) whatNext() string {
-	switch beat := p.beat; {
-	case beat.Done:
-		return p.ending()
-	case p.playing:
-		return ""
-	case p.mustAnswer:
-		return ui.Warning.Render("answer first: press " + p.answerKeys())
-	case p.workspace.commandsRun > 0:
-		return "the next step undoes what you tried"
-	case len(beat.Choices) > 0:
-		return "a digit answers, and runs " + ui.Bold.Render(beat.Next)
-	case beat.Next != "":
-		return "space runs " + ui.Bold.Render(beat.Next)
-	}
-	return "space goes on"
-}
-
-func (p *playback) ending() string {
-	ending := "the end"
-	if p.beat.Asked > 0 {
-		ending += fmt.Sprintf(": %d of %d right", p.beat.Right, p.beat.Asked)
-	}
-	if p.lesson.InCourse && !p.playing {
-		ending += " · space lists the lessons"
-	} else if p.showsKeys {
-		ending += " · X returns to the workbench, and L lists the lessons"
-	}
-	return ending
 }

@@ -128,8 +128,8 @@ func TestExitAtTheEnd(t *testing.T) {
 	for _, exit := range []bool{false, true} {
 		d := start(t, Options{Lesson: lessonOf(t, "push a"), Play: true, Exit: exit})
 		d.wait(100)
-		if d.model.quitting != exit {
-			t.Errorf("with Exit %v, got quitting %v", exit, d.model.quitting)
+		if d.model.Quitting != exit {
+			t.Errorf("with Exit %v, got quitting %v", exit, d.model.Quitting)
 		}
 	}
 }

@@ -1,5 +1,5 @@
-// Package workbench is the root of the screen. It routes keys to the pane in front, and carries out what the panes
-// ask for. It also draws what surrounds them: the tabs, the banners, the explanation and the line of keys.
+// Package workbench is the root of the screen. It hands out the keys, plays lessons and follows the connector. It also
+// draws what surrounds the pane in front: the tabs, the banners, the explanation and the line of keys.
 package workbench
 
 import (
@@ -47,14 +47,8 @@ type Options struct {
 	// Exit ends the program when the lesson has played to its end.
 	Exit bool
 	// Present lays a lesson out for an audience.
-	Present bool
-}
-
-// endpoint is the API that the workbench serves. Its zero value serves nothing.
-type endpoint struct {
-	hint    func() string
-	url     string
-	exposed bool // it listens beyond loopback
+	Present   bool
+	showsKeys bool // even then
 }
 
 // Run shows the workbench until the user quits or ctx ends.
@@ -71,8 +65,13 @@ func Run(ctx context.Context, a *app.App, options Options) (err error) {
 	if err != nil {
 		return err
 	}
-	m.terminal = terminal{out: os.Stdout, mouse: settings.Mouse}
-	m.course.progress = config.LoadProgress()
+	m.Terminal, m.progress = os.Stdout, config.LoadProgress()
+	if settings.Mouse {
+		m.mouse = tea.EnableMouseCellMotion
+	}
+	if options.Course {
+		m.showLessons()
+	}
 	if options.Listen != "" {
 		stop, serveErr := m.serve(ctx, a, options)
 		if serveErr != nil {
@@ -81,17 +80,17 @@ func Run(ctx context.Context, a *app.App, options Options) (err error) {
 		defer func() { err = cmp.Or(err, stop()) }()
 	}
 	program := tea.NewProgram(m, tea.WithAltScreen(), tea.WithContext(ctx), tea.WithoutSignalHandler())
-	if m.attached.connector != nil {
-		go forwardChanges(ctx, m.attached.connector, program)
+	if m.Own.Connector != nil {
+		go forwardChanges(ctx, m.Own.Connector, program)
 	}
 	_, err = program.Run()
 	if options.OnExit != nil {
-		options.OnExit(m.attached.connector.Status())
+		options.OnExit(m.Own.Connector.Status())
 	}
 	if ctx.Err() != nil && !errors.Is(err, tea.ErrProgramPanic) {
-		return m.failure
+		return m.Failure
 	}
-	return cmp.Or(m.failure, err)
+	return cmp.Or(m.Failure, err)
 }
 
 func (m *model) serve(ctx context.Context, a *app.App, options Options) (stop func() error, err error) {
@@ -99,20 +98,20 @@ func (m *model) serve(ctx context.Context, a *app.App, options Options) (stop fu
 	if err != nil {
 		return nil, err
 	}
-	m.endpoint = endpoint{url: "http://" + listener.Addr().String(), exposed: warning != ""}
+	m.Own.URL, m.exposed = "http://"+listener.Addr().String(), warning != ""
 	if options.Connector != nil {
 		connector, err := harness.Attach(a, listener, *options.Connector)
 		if err != nil {
 			return nil, err
 		}
-		m.attached.connector, m.endpoint.hint = connector, connector.Hint
+		m.Own.Connector, m.Own.ServerHint = connector, connector.Hint
 		if options.Test {
 			connector.Test()
 		}
 		return connector.Close, nil
 	}
 	server := script.NewServer(a, rest.Options{Proxy: options.Proxy})
-	m.endpoint.hint = server.Hint
+	m.Own.ServerHint = server.Hint
 	ctx, cancel := context.WithCancel(ctx)
 	served := make(chan error, 1)
 	go func() { served <- server.Serve(ctx, listener) }()

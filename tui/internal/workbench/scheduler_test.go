@@ -8,6 +8,7 @@ import (
 
 	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/sim/script"
+	"github.com/indexq/indexq/tui/internal/jobs"
 )
 
 func typed(r rune) tea.KeyMsg { return tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune{r}} }
@@ -22,7 +23,7 @@ func TestKeysGoOnBesideTheUsersSlowCommand(t *testing.T) {
 			d := withItems(t, 3)
 			d.keys("x")
 			sweep := d.hold(typed('y'))
-			d.wait(slowAfter)
+			d.wait(jobs.SlowAfter)
 			d.play(step{keys: "j", cursorOn: "item-001", sees: see("esc cancel")})
 			d.play(step{keys: "<enter>", sees: see("Would a poll return it?")})
 			d.play(step{keys: "<esc>:push later<enter>", sees: see("1 more waiting")})
@@ -69,7 +70,7 @@ func TestTheWorkbenchStopsWithItsContext(t *testing.T) {
 	must(t, err)
 	cancel()
 	must(t, h.Type("j"))
-	if !h.model.quitting {
+	if !h.model.Quitting {
 		t.Error("it goes on, want it to quit")
 	}
 }

@@ -61,13 +61,13 @@ var ownEscapes = regexp.MustCompile(`\x1b\[[0-9;]*[mGX]`)
 
 func (d driver) fitsAndIsSafe(context string) {
 	d.t.Helper()
-	size := d.model.terminal
+	size := d.model.size
 	lines := strings.Split(ownEscapes.ReplaceAllString(d.Screen(), ""), "\n")
 	for _, line := range lines {
 		unsafe := strings.ContainsFunc(line, func(r rune) bool { return !unicode.IsPrint(r) })
-		if len(lines) != size.height || ansi.StringWidth(line) != size.width || unsafe {
+		if len(lines) != size.Height || ansi.StringWidth(line) != size.Width || unsafe {
 			d.t.Fatalf("%s: at %dx%d there are %d lines, and this one: %q\n%s",
-				context, size.width, size.height, len(lines), line, d.screen())
+				context, size.Width, size.Height, len(lines), line, d.screen())
 		}
 	}
 }
@@ -88,8 +88,10 @@ index %[1]s"`, `"\x1b]0;x\a\u009b2J\u202e\r\n`, strings.Repeat("日本語🙂", 
 func everyKey() (keys []string) {
 	for _, group := range KeyGroups() {
 		for _, action := range group.Actions {
-			name := action.Key.Keys()[0]
-			if len([]rune(name)) > 1 {
+			name := strings.Fields(action.Names)[0]
+			if name == "space" {
+				name = " "
+			} else if len([]rune(name)) > 1 {
 				name = "<" + name + ">"
 			}
 			if name != "q" && name != "<ctrl+z>" {
@@ -126,17 +128,17 @@ func TestRandomKeysNeverBreakTheScreen(t *testing.T) {
 func playWhole(t *testing.T, lesson lessons.Lesson) string {
 	var screens strings.Builder
 	d := start(t, Options{Lesson: &lesson, Play: true})
-	for shown := 0; shown == 0 || d.model.lesson.playing; d.wait(1) {
+	for shown := 0; shown == 0 || d.model.lesson.Play; d.wait(1) {
 		beat := d.model.lesson.beat
 		if beat.Number == shown {
 			continue
 		}
 		shown = beat.Number
-		fmt.Fprint(&screens, d.model.work.ticks, d.screen())
+		fmt.Fprint(&screens, d.model.Work.Ticks, d.screen())
 		d.sees(beat.Choices...)
 		d.doesNotSee("v shows all")
 		if beat.Result == nil {
-			d.sees(ui.Wrap(d.model.terminal.width-ui.BoxColumns, beat.Caption)...)
+			d.sees(ui.Wrap(d.model.size.Width-ui.BoxColumns, beat.Caption)...)
 		}
 	}
 	d.sees("the end")
