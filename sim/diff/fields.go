@@ -15,7 +15,6 @@ import (
 	"github.com/indexq/indexq/engine/cloudsearch"
 	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
-	"github.com/indexq/indexq/sim/repo"
 )
 
 // The fields that a listing can give. The others have the paths of cloudsearch.Field, such as acl.readers.
@@ -33,17 +32,6 @@ const (
 // Index lists the items of a data source with their documents. It is valid for as long as the view is.
 func Index(v *engine.View, source string) Listing {
 	return itemsOf(v, source, (&IndexReader{View: v}).Entry)
-}
-
-// OfTree lists the documents of a tree with their text.
-func OfTree(tree repo.Tree) Listing {
-	return func(yield func(Entry, error) bool) {
-		for id, d := range tree {
-			if !yield(Entry{ID: id, Fields: map[string]string{TextField: d.Text}}, nil) {
-				return
-			}
-		}
-	}
 }
 
 // Removed returns the items that a call took away, as they were before it.

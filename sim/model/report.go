@@ -36,25 +36,6 @@ type Report struct {
 	Fetches    int     `json:"fetches"` // of documents from the repository
 }
 
-// Delays says how long the index took to follow the repository, in seconds.
-type Delays struct {
-	Count  int     `json:"count"`
-	Median float64 `json:"median"`
-	Worst  float64 `json:"worst"`
-}
-
-func delaysOf(all []time.Duration) Delays {
-	if len(all) == 0 {
-		return Delays{}
-	}
-	slices.Sort(all)
-	return Delays{
-		Count:  len(all),
-		Median: math.Round(all[len(all)/2].Seconds()),
-		Worst:  math.Round(all[len(all)-1].Seconds()),
-	}
-}
-
 // Report describes the run so far.
 func (s *Sim) Report() (Report, error) {
 	findings, err := s.App.Doctor.Findings()
@@ -62,17 +43,17 @@ func (s *Sim) Report() (Report, error) {
 		Seed:       s.config.Seed,
 		Strategy:   s.config.Strategy.String(),
 		Bug:        s.config.Bug.String(),
-		OK:         len(s.oracle.violations) == 0 && len(findings) == 0,
+		OK:         len(s.violations) == 0 && len(findings) == 0,
 		Calls:      s.calls,
 		Trace:      hex.EncodeToString(s.fingerprint.Sum(nil)[:12]),
 		Findings:   findings,
-		Violations: append([]Violation{}, s.oracle.violations...),
+		Violations: slices.Clone(s.violations),
 		Seconds:    math.Round(s.now.Seconds()),
 		Traversals: s.traversals,
 		Crashes:    s.crashes,
-		Reindexed:  s.oracle.reindexed,
-		Searchable: delaysOf(s.oracle.untilSearchable),
-		Deleted:    delaysOf(s.oracle.untilDeleted),
+		Reindexed:  s.reindexed,
+		Searchable: s.untilSearchable.summary(),
+		Deleted:    s.untilDeleted.summary(),
 		Fetches:    s.fetches,
 	}, err
 }
@@ -120,8 +101,8 @@ func (s *Sim) Snapshot() (Snapshot, error) {
 		Done:       s.done,
 		Calls:      s.calls,
 		Documents:  len(s.repository.documents),
-		Stale:      len(s.oracle.staleSince) + len(s.oracle.deletedSince),
-		Violations: slices.Clone(s.oracle.violations),
+		Stale:      len(s.untilSearchable.since) + len(s.untilDeleted.since),
+		Violations: slices.Clone(s.violations),
 	}
 	for _, w := range s.workers {
 		now.Workers = append(now.Workers, Activity{Name: w.name, Doing: w.doing, Holds: slices.Clone(w.holds)})

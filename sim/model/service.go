@@ -7,10 +7,9 @@ import (
 
 	"github.com/indexq/indexq/engine/faults"
 	"github.com/indexq/indexq/engine/queue"
-	"github.com/indexq/indexq/sim/diff"
 )
 
-// This file is what lies between a worker and the engine: the planted bug, the debugger's faults and the oracle.
+// This file is what lies between a worker and the engine: the planted bug, the debugger's faults and the checks.
 
 // connectorName is shared by all workers, as it is by the threads of a real connector.
 const connectorName = "simulated"
@@ -35,8 +34,8 @@ func (s *Sim) setServiceFaults() {
 
 // serve takes a worker's call to the engine. If the answer is lost, the entry is empty.
 func (s *Sim) serve(w *worker, c queue.Call) (entry queue.Entry, answered bool) {
-	if s.oracle.holders[c.ID] == w && endsReservation(c) {
-		s.oracle.release(c.ID)
+	if endsReservation := c.Op != queue.OpPush || c.Type > queue.PushModified; endsReservation {
+		w.release(c.ID)
 	}
 	if s.bug.skip != nil && s.bug.skip(c) {
 		return queue.Entry{}, true
@@ -52,7 +51,7 @@ func (s *Sim) serve(w *worker, c queue.Call) (entry queue.Entry, answered bool) 
 	entry = s.apply(c)
 	s.App.Debugger.Finish(&entry, effect)
 	if c.Op == queue.OpIndex && entry.Refusal == nil {
-		s.oracle.indexed(w.indexing)
+		s.noteIndexed(w.indexing, entry)
 		if effect.FailProcessing {
 			s.failLater(c.ID)
 		}
@@ -61,34 +60,26 @@ func (s *Sim) serve(w *worker, c queue.Call) (entry queue.Entry, answered bool) 
 		return queue.Entry{}, false
 	}
 	if c.Op == queue.OpPoll {
-		s.oracle.polled(w, entry)
+		s.checkPoll(w, entry)
 	}
 	return entry, true
 }
 
-func endsReservation(c queue.Call) bool {
-	return c.Op != queue.OpPush || c.Type > queue.PushModified
-}
-
-// apply makes a call that no fault can spoil, and tells the oracle what it removed.
+// apply makes a call that no fault can spoil, and checks what it removed.
 func (s *Sim) apply(c queue.Call) queue.Entry {
 	c.Source = Source
 	c.Connector = cmp.Or(c.Connector, connectorName)
 	entry, err := s.engine.Stage(c)
-	removed, readErr := diff.Removed(s.engine, entry)
-	s.err = cmp.Or(s.err, err, readErr)
+	s.err = cmp.Or(s.err, err, s.checkRemovals(entry))
 	s.calls++
 	s.trace(entry)
-	for _, it := range removed {
-		s.oracle.removed(it.ID, entry)
-	}
 	return entry
 }
 
 // failLater spares an item that a worker holds by then, whose reservation rule I5 would end.
 func (s *Sim) failLater(id string) {
 	s.start(s.between(time.Minute, 3*time.Minute), func(*task) {
-		if s.oracle.holders[id] == nil && s.oracle.searchable[id] {
+		if s.holder(id) == nil && s.isIndexed(id) {
 			s.apply(queue.Call{Op: queue.OpFail, ID: id, Wire: &queue.Wire{Fault: faults.Processing.String()}})
 		}
 	}, nil)

@@ -161,13 +161,9 @@ type finalState struct {
 	deleted bool
 }
 
-func finalStateOf(a *app.App, id string) (state finalState, err error) {
-	err = a.Engine.Look(func(v *engine.View) error {
-		it, err := v.Item(Source, id)
-		state = finalState{status: it.Status, label: it.Queue, hashes: it.Hashes, deleted: it.Retained != ""}
-		return err
-	})
-	return state, err
+func finalStateOf(a *app.App, id string) (finalState, error) {
+	it, err := itemIn(a, id)
+	return finalState{status: it.Status, label: it.Queue, hashes: it.Hashes, deleted: it.Retained != ""}, err
 }
 
 func (f failure) shownBy(ctx context.Context, commands []script.Command) (bool, error) {

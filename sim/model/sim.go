@@ -30,7 +30,6 @@ type Sim struct {
 	random     *rand.Rand
 	repository *repository
 	outageEnds time.Duration
-	oracle     oracle
 	done       bool
 	err        error
 
@@ -41,12 +40,14 @@ type Sim struct {
 	lastVersion      int
 	traversalStarted time.Duration
 
-	calls, fetches, crashes int
-	traversals              int
-	troubleFreeTraversals   int
-	requeues                map[string]int // by id, for the bug endless-requeue
-	fingerprint             hash.Hash
-	traceBuffer             []byte
+	violations                    []Violation
+	untilSearchable, untilDeleted delayTimer
+	calls, fetches, crashes       int
+	traversals, reindexed         int
+	troubleFreeTraversals         int
+	requeues                      map[string]int // by id, for the bug endless-requeue
+	fingerprint                   hash.Hash
+	traceBuffer                   []byte
 }
 
 // New sets a run up. Close it after use.
@@ -69,8 +70,8 @@ func New(c Config) (*Sim, error) {
 		return nil, err
 	}
 	s.App = app.New(s.engine)
-	s.oracle = newOracle(s)
-	s.repository = newRepository(stream(2), c.Docs, s.oracle.repositoryChanged)
+	s.untilSearchable.since, s.untilDeleted.since = map[string]time.Duration{}, map[string]time.Duration{}
+	s.repository = newRepository(stream(2), c.Docs, s.noteChange)
 	s.workers = []*worker{{sim: s, name: "traverser"}}
 	for i := range c.Workers {
 		s.workers = append(s.workers, &worker{sim: s, name: fmt.Sprint("worker-", i+1)})
@@ -132,7 +133,7 @@ func (s *Sim) Advance(ctx context.Context, d time.Duration, calls int) error {
 		s.err = cmp.Or(s.err, ctx.Err())
 		if s.finished() {
 			s.done = true
-			s.err = cmp.Or(s.err, s.engine.Look(func(v *engine.View) error { return s.oracle.compare(ctx, v) }))
+			s.err = cmp.Or(s.err, s.engine.Look(func(v *engine.View) error { return s.checkIndex(ctx, v) }))
 		}
 	}
 	return s.err

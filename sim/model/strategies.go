@@ -152,7 +152,7 @@ func (c graphConnector) update(w *worker, _ *checkpoint, changed []document) {
 
 // visit answers for a folder last, so that after a crash its children are pushed again.
 func (graphConnector) visit(w *worker, it queue.Item, d document) {
-	for _, child := range w.children(d) {
+	for _, child := range w.sim.repository.childrenOf(d.id) {
 		pushID(w, child, queue.PushUnspecified)
 	}
 	indexIfChanged(w, it, d)

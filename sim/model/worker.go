@@ -2,7 +2,6 @@ package model
 
 import (
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/indexq/indexq/engine/faults"
@@ -90,9 +89,6 @@ func (w *worker) fetch(id string) (document, fetchResult) {
 	return s.repository.fetch(id)
 }
 
-// children lists a folder that has just been fetched.
-func (w *worker) children(folder document) []document { return w.sim.repository.childrenOf(folder.id) }
-
 // version rises as bytes, because its width is fixed.
 func (w *worker) version() string {
 	w.sim.lastVersion++
@@ -143,11 +139,7 @@ func (w *worker) inParallel(job func(*worker)) (noCrash bool) {
 }
 
 func (w *worker) quit() {
-	for _, id := range slices.Clone(w.holds) {
-		w.sim.oracle.release(id)
-	}
-	w.task = nil
-	w.doing = ""
+	w.holds, w.task, w.doing = nil, nil, ""
 }
 
 // itemHandler answers for a polled item whose document could be fetched.
