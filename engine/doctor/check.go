@@ -1,19 +1,36 @@
 package doctor
 
 import (
+	"cmp"
+
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/queue"
 )
 
-// check finds one mistake. To add one, write it in the checks_*.go file of its subject, and name and list it in
-// mistakes.go. Its cases go in that file's test, in the notation that script_test.go describes.
-type check struct {
+// Check finds one mistake. To add one, name and describe it in mistakes.go, and write its state in the checks_*.go file
+// of its subject. Its cases go in that file's test, in the notation that script_test.go describes.
+type Check struct {
 	mistake Mistake
-	about   Description
+	// Sign is what the doctor looks for, and Harm what the mistake does to the index or its users.
+	Sign, Harm, Fix string
+	// Innocent is the harmless reading of the same calls. It completes "This is harmless if".
+	Innocent string
+	// Severe makes a mistake an error although it has an innocent reading.
+	Severe bool
 	// crashCanCause becomes Finding.CrashCanCause.
 	crashCanCause bool
 	// newState returns a pointer to a zero struct. Each data source gets one.
 	newState func() checkState
+	// items is for a check whose state is an itemCheck.
+	items itemJudge
+}
+
+// Severity is "warning" or "error".
+func (c *Check) Severity() string {
+	if c.Innocent != "" && !c.Severe {
+		return "warning"
+	}
+	return "error"
 }
 
 // checkState is what a check remembers of one data source. It implements those of the interfaces below that it needs.
@@ -47,11 +64,11 @@ type (
 	}
 	// refusalObserver sees each call that was refused.
 	refusalObserver interface{ refused(c *call) }
-	// operationObserver hears when a client is told that the operation of an earlier call is done.
-	operationObserver interface{ operationDone(seq uint64) }
+	// operationObserver hears when a client is told that the operations of earlier calls are done.
+	operationObserver interface{ operationsDone(calls []uint64) }
 	// reviewer has its say in each verdict: findings that rest on how things stand now, what is still open and what
 	// it could not judge. It may read the items, and must not change its state.
-	reviewer interface{ review(r *review) error }
+	reviewer interface{ review(r *review) }
 )
 
 // call is one journal entry as a check sees it. It is valid only until the check returns.
@@ -75,14 +92,7 @@ func (c *call) eachChange(visit func(*queue.Change)) {
 		}
 		return
 	}
-	var current queue.Change // one variable, so that no change is copied to the heap
-	err := c.view.EachChange(*c.Entry, func(change queue.Change) {
-		current = change
-		visit(&current)
-	})
-	if c.err == nil {
-		c.err = err
-	}
+	c.err = cmp.Or(c.err, c.view.EachChange(*c.Entry, func(change queue.Change) { visit(&change) }))
 }
 
 // answerDropped reports whether a fault kept the answer from the caller, who will probably repeat the call.
@@ -100,15 +110,20 @@ func (c *call) handsBack() bool {
 func (c *call) accepts() bool { return c.Rules.Has(queue.I1 | queue.P7) }
 
 // occurrence is a case that shows in this call alone.
-func (c *call) occurrence() occurrence { return occurrence{id: c.Call.ID, calls: []uint64{c.Seq}} }
+func (c *call) occurrence() occurrence { return caseOf(c.Call.ID, c.Seq) }
 
 // report records a case of the check's mistake for good. Only the first case is told in full.
 func (c *call) report(o occurrence, format string, args ...any) {
-	record := &c.check.record
-	record.Evidence.add(o, format, args)
+	c.check.record.Evidence.add(o, format, args)
 	if o.id != "" {
 		c.blame(o.id)
 	}
+}
+
+// reportSweep is report for a sweep that is wrong for every item that it removed.
+func (c *call) reportSweep(format string, args ...any) {
+	c.report(caseOf("", c.Seq), format, args...)
+	c.eachChange(func(change *queue.Change) { c.blame(change.Before.ID) })
 }
 
 // blame adds an item to what the check has reported.
@@ -120,14 +135,12 @@ func (c *call) blame(id string) {
 	}
 }
 
-// reported reports whether the check has a finding on record.
-func (c *call) reported() bool { return c.check.record.Evidence.exists() }
-
-// overflowed makes the verdict say that the check had no room for something.
-func (c *call) overflowed() { c.check.record.Overflowed = true }
-
-// withdraw takes back all that the check has reported, because this call shows it to be innocent.
-func (c *call) withdraw() { c.check.record.withdraw() }
+// runningCheck is a check at work on one data source.
+type runningCheck struct {
+	*Check
+	state  checkState
+	record checkRecord
+}
 
 // checkRecord is what the examiner keeps for a check.
 type checkRecord struct {
@@ -143,6 +156,7 @@ type checkRecord struct {
 
 func (r *checkRecord) blames(item itemNumber) bool { return r.BlamedIn.get(item) == r.Withdrawals+1 }
 
+// withdraw takes back all that the check has reported.
 func (r *checkRecord) withdraw() {
 	r.Evidence = evidence{}
 	r.Withdrawals++

@@ -129,7 +129,7 @@ func TestEveryCheckIsComplete(t *testing.T) {
 				t.Error("want a name of its own")
 			}
 			names[c.mistake] = true
-			for _, sentence := range []string{c.about.Sign, c.about.Harm, c.about.Fix} {
+			for _, sentence := range []string{c.Sign, c.Harm, c.Fix} {
 				if !strings.HasSuffix(sentence, ".") {
 					t.Errorf("got %q, want Sign, Harm and Fix to be sentences", sentence)
 				}

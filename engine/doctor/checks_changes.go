@@ -8,16 +8,6 @@ import (
 
 // The checks of how a change reaches the index: its hashes, payload and content.
 
-var hashChurnCheck = check{
-	mistake: HashChurn,
-	about: Description{
-		Sign: "Three times in a row an item is pushed with the same hash and then indexed with another, or with none.",
-		Harm: "Every traversal indexes unchanged documents again, which costs time and quota.",
-		Fix:  "Compute the hash with one function, and send it in the same field, for push and for index.",
-	},
-	newState: stateOf[hashChurn],
-}
-
 const churnRoundsToReport = 3
 
 type hashChurn struct {
@@ -69,11 +59,9 @@ func (s *hashChurn) removed(c *call, item *queue.Item) {
 	delete(s.Examples, item.ID)
 }
 
-func (s *hashChurn) review(r *review) error {
-	items := s.Rounds.count(func(rounds uint8) bool { return rounds < churnRoundsToReport })
-	r.willBecome(items, "%s: last indexed with another hash than was pushed. Three times in a row will be hash-churn.",
-		countOf(items, "item"))
-	return nil
+func (s *hashChurn) review(r *review) {
+	r.willBecome(s.Rounds.below(churnRoundsToReport),
+		"last indexed with another hash than was pushed. Three times in a row will be hash-churn.")
 }
 
 func firstHash(h queue.Hashes) string {
@@ -86,18 +74,6 @@ func firstHash(h queue.Hashes) string {
 		return "data:" + h.Data
 	}
 	return "none"
-}
-
-var unstableHashCheck = check{
-	mistake: UnstableHash,
-	about: Description{
-		Sign: "Three times in a row an item is pushed with a new hash, and then indexed with a new hash " +
-			"and the same document as before.",
-		Harm:     "Every traversal indexes unchanged documents again, which costs time and quota.",
-		Fix:      "Hash only what you index, in a fixed order. Leave out the time of the crawl and anything random.",
-		Innocent: "the hash covers something that changed and is not indexed",
-	},
-	newState: stateOf[unstableHash],
 }
 
 const unstableRoundsToReport = 3
@@ -136,26 +112,13 @@ func (s *unstableHash) wrote(c *call, change *queue.Change) {
 
 func (s *unstableHash) removed(c *call, _ *queue.Item) { s.Rounds.set(c.item, 0) }
 
-func (s *unstableHash) review(r *review) error {
+func (s *unstableHash) review(r *review) {
 	if s.SawHash && !s.SawMatch && r.source.Passes.Count <= 1 {
 		r.notJudged("hashes: no pushed hash has matched a stored one yet. Run the connector again with no changes.")
 	}
-	items := s.Rounds.count(func(rounds uint8) bool { return rounds < unstableRoundsToReport })
-	r.willBecome(items, "%s: last indexed with a new hash and the same document. Three times in a row will be "+
-		"unstable-hash.", countOf(items, "item"))
-	return nil
-}
-
-var lostUpdateCheck = check{
-	mistake: LostUpdate,
-	about: Description{
-		Sign: "A change is pushed while the item is reserved, and the worker then accepts the item without that change.",
-		Harm: "The index keeps the older content until the item is pushed as changed again.",
-		Fix: "Check the document again after indexing and push it if it has changed, " +
-			"or do not push while workers hold items.",
-		Innocent: "the worker read the document after the change",
-	},
-	newState: stateOf[lostUpdate],
+	r.willBecome(s.Rounds.below(unstableRoundsToReport),
+		"last indexed with a new hash and the same document. Three times in a row will be "+
+			"unstable-hash.")
 }
 
 type lostUpdate struct {
@@ -201,7 +164,7 @@ func (s *lostUpdate) accepted(c *call, change *queue.Change) {
 	// Hashes that neither push knew are those of a still newer change.
 	hasNewerChange := !pushed.PolledWith.agreeWith(stored) && change.After.Hashes != change.Before.Hashes
 	if pushed.HeldUntil == change.Before.Until && !hasChange && !hasNewerChange {
-		c.report(occurrence{id: c.Call.ID, calls: []uint64{pushed.Push, c.Seq}},
+		c.report(caseOf(c.Call.ID, pushed.Push, c.Seq),
 			"A change of %s was pushed in call %d while a worker held it (rule P13). "+
 				"The worker's answer in call %d made it ACCEPTED, so the change is not queued any more.",
 			itemID(c.Call.ID), pushed.Push, c.Seq)
@@ -210,17 +173,6 @@ func (s *lostUpdate) accepted(c *call, change *queue.Change) {
 
 func (s *lostUpdate) removed(_ *call, item *queue.Item) { delete(s.ByID, item.ID) }
 
-var lostPayloadCheck = check{
-	mistake: LostPayload,
-	about: Description{
-		Sign:     "An index call leaves out the item's payload, and so clears it.",
-		Harm:     "The next worker that polls the item does not get what the connector had noted about it.",
-		Fix:      "Copy the payload of the polled item into the index call.",
-		Innocent: "the payload is needed only between push and index",
-	},
-	newState: stateOf[lostPayload],
-}
-
 type lostPayload struct{}
 
 func (*lostPayload) wrote(c *call, change *queue.Change) {
@@ -228,18 +180,6 @@ func (*lostPayload) wrote(c *call, change *queue.Change) {
 		c.report(c.occurrence(),
 			"The index call for %s had no payload, which cleared the one that it had (rule I2).", itemID(c.Call.ID))
 	}
-}
-
-var emptiedContentCheck = check{
-	mistake: EmptiedContent,
-	about: Description{
-		Sign: "At least 10 items, and over 20% of the data source, go from some content to none.",
-		Harm: "The documents can no longer be found by their text.",
-		Fix: "When a document cannot be read or converted, push it as REPOSITORY_ERROR and do not index it. " +
-			"An index call replaces the whole item, so one that only changes readers must send the content too.",
-		Innocent: "the documents really were emptied",
-	},
-	newState: stateOf[emptiedContent],
 }
 
 type emptiedContent struct {
@@ -265,7 +205,7 @@ func (s *emptiedContent) wrote(c *call, change *queue.Change) {
 		return
 	}
 	for id, seq := range sortedRows(s.Unreported) {
-		c.report(occurrence{id: id, calls: []uint64{seq}},
+		c.report(caseOf(id, seq),
 			"By call %d, %s of the %s items had gone from some content to none, such as %s in call %d (rule I2).",
 			c.Seq, s.Count, c.source.Present, itemID(id), seq)
 	}
@@ -282,10 +222,9 @@ func (s *emptiedContent) forget(c *call, id string) {
 	}
 }
 
-func (s *emptiedContent) review(r *review) error {
-	if !r.reported() {
-		r.willBecome(s.Count, "%s: indexed again without content. At least 10, and over 20%% of the data source, "+
-			"will be emptied-content.", countOf(s.Count, "item"))
+func (s *emptiedContent) review(r *review) {
+	if !r.reported {
+		r.willBecome(s.Count, "indexed again without content. At least 10, and over 20%% of the data source, "+
+			"will be emptied-content.")
 	}
-	return nil
 }

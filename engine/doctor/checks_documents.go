@@ -8,270 +8,225 @@ import (
 	"github.com/indexq/indexq/engine/access"
 	"github.com/indexq/indexq/engine/cloudsearch"
 	"github.com/indexq/indexq/engine/queue"
+	"github.com/indexq/indexq/engine/text"
 )
 
-// The checks that rest on the stored items and not on the calls.
+// The checks that judge the items as they are stored now, and so work on an imported snapshot too.
 
-var brokenACLChainCheck = check{
-	mistake: BrokenACLChain,
-	about: Description{
-		Sign: "An item inherits its ACL, directly or through others, from an item that is absent or was never indexed.",
-		Harm: "Nobody can find the item, whatever its own readers, and its status does not show it (rules A8 and A9).",
-		Fix: "Index the parent under exactly the name in `inheritAclFrom`. Before you delete a parent, delete its " +
-			"children or index them with another one. If it is also their container, they go with it.",
-	},
-	crashCanCause: true,
-	newState:      stateOf[itemCheck[brokenACLChain]],
+// itemJudge is the part of an itemCheck that is particular to its mistake.
+type itemJudge struct {
+	// concerns picks out, without reading a document, the items that judge must see.
+	concerns func(*queue.Item) bool
+	judge    func(*itemScan, *queue.Item)
+	// judgeAll, if set, then judges the data source as a whole.
+	judgeAll func(*review)
+	// whyUnjudged is said of the items that judge has counted as unjudged.
+	whyUnjudged phrase
 }
 
-type brokenACLChain struct{}
+// itemScan is one check's pass over the items of a data source.
+type itemScan struct {
+	*review
+	checker  *access.Checker
+	schema   *cloudsearch.Schema // nil if the data source has none
+	unjudged int
+}
 
-func (brokenACLChain) concerns(item *queue.Item) bool { return inheritsACL(item) }
+// itemCheck remembers only whether a scan can be of use.
+type itemCheck struct{ SawConcern bool }
+
+func (s *itemCheck) changed(c *call, change *queue.Change) {
+	// A journal from format 1 does not describe its documents.
+	undescribed := change.After.Digest.Document == 0 &&
+		(c.Call.Op == queue.OpImport || c.Call.Op == queue.OpIndex && c.Call.OverHTTP())
+	s.SawConcern = s.SawConcern || undescribed || c.check.items.concerns(&change.After)
+}
+
+func (s *itemCheck) review(r *review) {
+	items := r.check.items
+	mayConcern := s.SawConcern || r.examination.MissedCalls > 0 || r.check.record.Late
+	unjudged := r.scan(func() (unjudged int) {
+		if mayConcern {
+			unjudged = items.judgeEach(r)
+		}
+		if items.judgeAll != nil {
+			items.judgeAll(r)
+		}
+		return unjudged
+	})
+	if unjudged > 0 {
+		r.notJudged("%s: %s not judged, because %s.",
+			r.check.mistake, phrase(text.Count(unjudged, "item")), items.whyUnjudged)
+	}
+}
+
+func (j itemJudge) judgeEach(r *review) (unjudged int) {
+	checker, err := access.NewChecker(r.view)
+	schema, schemaErr := r.view.Schema(r.source.name)
+	if r.fail(cmp.Or(err, schemaErr)) {
+		return 0
+	}
+	scan := &itemScan{review: r, checker: checker, schema: cloudsearch.ReadSchema(schema)}
+	r.eachItem(r.source.name, func(item *queue.Item) {
+		if j.concerns(item) {
+			j.judge(scan, item)
+		}
+	})
+	return scan.unjudged
+}
+
+// caseIn leads to the last call about an item.
+func caseIn(item *queue.Item) occurrence { return caseOf(item.ID, item.LastCall()) }
 
 func inheritsACL(item *queue.Item) bool { return item.ACLParent != queue.ItemKey{} }
 
-func (brokenACLChain) judge(scan *itemScan, item *queue.Item) error {
+func findMissingParent(scan *itemScan, item *queue.Item) {
 	obstacle, missing, err := scan.checker.FindObstacle(*item)
-	if err != nil || obstacle != access.MissingParent {
-		return err
+	if scan.fail(err) || obstacle != access.MissingParent {
+		return
 	}
 	parent, err := queue.ACLParent(scan.view, missing)
-	o := occurrenceIn(item, parent)
-	state := phrase("is absent")
+	scan.fail(err)
+	o := caseOf(item.ID, item.LastCall(), parent.LastCall())
+	state, route := "is absent", ""
 	switch {
 	case parent.Exists():
 		state = "is in the queue but was never indexed"
 	case missing.Source != item.Source:
-		state = phrase(formatMessage("is absent from the data source %s", []any{missing.Source}))
+		state = formatMessage("is absent from the data source %s", missing.Source)
 		if len(scan.view.Counts(missing.Source)) == 0 {
 			o.innocent = "that data source, of which this store holds nothing, has the item"
 		}
 	}
-	route := phrase("")
 	if missing != item.ACLParent {
-		route = phrase(formatMessage(", through %s,", []any{itemID(item.ACLParent.ID)}))
+		route = formatMessage(", through %s,", itemID(item.ACLParent.ID))
 	}
-	scan.report(o, "%s inherits its ACL%s from %s, which %s.", itemID(item.ID), route, itemID(missing.ID), state)
-	return err
+	scan.report(o, "%s inherits its ACL%s from %s, which %s.",
+		itemID(item.ID), phrase(route), itemID(missing.ID), phrase(state))
 }
 
-var aclCycleCheck = check{
-	mistake: ACLCycle,
-	about: Description{
-		Sign: "The inheritance of an item's ACL runs in a circle, or through more than 20 levels.",
-		Harm: "Nobody can find the item (rules A7 and A10).",
-		Fix: "Give the top of each tree an ACL without `inheritAclFrom`. Do not follow links or shortcuts to find a " +
-			"parent. In a deep tree, inherit from the nearest folder that has permissions of its own.",
-	},
-	newState: stateOf[itemCheck[aclCycle]],
-}
-
-type aclCycle struct{}
-
-func (aclCycle) concerns(item *queue.Item) bool { return inheritsACL(item) }
-
-func (aclCycle) judge(scan *itemScan, item *queue.Item) error {
+func findACLCycle(scan *itemScan, item *queue.Item) {
 	obstacle, closesAt, err := scan.checker.FindObstacle(*item)
 	switch {
+	case scan.fail(err):
 	case obstacle == access.TooDeep:
-		scan.report(occurrenceIn(item), "The chain from which %s inherits its ACL has more than %s levels.",
+		scan.report(caseIn(item), "The chain from which %s inherits its ACL has more than %s levels.",
 			itemID(item.ID), queue.MaxACLLevels)
 	case obstacle != access.Cycle:
 	case item.ACLParent == item.Key().OnWire():
-		scan.report(occurrenceIn(item), "%s inherits its ACL from itself.", itemID(item.ID))
+		scan.report(caseIn(item), "%s inherits its ACL from itself.", itemID(item.ID))
 	default:
-		scan.report(occurrenceIn(item), "%s inherits its ACL from %s, and the chain then comes back to %s.",
+		scan.report(caseIn(item), "%s inherits its ACL from %s, and the chain then comes back to %s.",
 			itemID(item.ID), itemID(item.ACLParent.ID), itemID(closesAt.ID))
 	}
-	return err
 }
 
-var noReadersCheck = check{
-	mistake: NoReaders,
-	about: Description{
-		Sign: "Nobody can read a content item, although its chain of inheritance is whole. An item with no type " +
-			"counts as content unless it is a parent. Each group and external id counts as somebody, " +
-			"unless all readers in the data source are external ids that are not mapped.",
-		Harm: "The item is ACCEPTED, and no search finds it.",
-		Fix: "Send `readers`, or inherit from an item that has some; `owners` grant nothing. With BOTH_PERMIT, the " +
-			"item and its parent must permit the same person. Treat a failure to read permissions as an error.",
-		Innocent: "the document is meant to be hidden from everyone",
-	},
-	newState: stateOf[noReadersState],
-}
-
-// noReadersState judges each item, and then the data source as a whole.
-type noReadersState itemCheck[noReaders]
-
-func (s *noReadersState) changed(c *call, change *queue.Change) {
-	(*itemCheck[noReaders])(s).changed(c, change)
-}
-
-func (s *noReadersState) review(r *review) error {
-	if err := (*itemCheck[noReaders])(s).review(r); err != nil {
-		return err
-	}
-	found, err := scanned(r, scanUnmappedReaders)
-	for _, o := range found.first {
-		o.innocent = "an identity source at Google maps these ids, which indexq cannot see"
-		r.report(o, "Nobody can find anything: every reader is an external id that stands for nobody, such as %s. "+
-			"Map the ids with `identity` and `member`, for example in the script given to --init.", phrase(found.reader))
-	}
-	r.concernsAtLeast(found.items)
-	return err
-}
-
-// unmappedReaders tells of a data source in which all readers are unmapped. It is zero for any other.
-type unmappedReaders struct {
-	first  []occurrence
-	items  int
-	reader string
-}
-
-// scanUnmappedReaders stops at the first item that somebody may read, which is usually the very first.
-func scanUnmappedReaders(r *review) (found unmappedReaders, err error) {
-	scanErr := r.view.Each(engine.Scan{Source: r.source.name}, func(item queue.Item) bool {
-		if !item.Indexed() {
-			return true
-		}
-		var readers []string
-		var readable bool
-		readers, readable, err = unmappedReadersOf(r.view, item)
-		if readable || err != nil {
-			found = unmappedReaders{}
-			return false
-		}
-		if len(readers) > 0 || inheritsACL(&item) {
-			found.items++
-		}
-		if len(readers) > 0 && len(found.first) < listLimit {
-			found.first = append(found.first, occurrenceIn(&item))
-			found.reader = cmp.Or(found.reader, readers[0])
-		}
-		return true
-	})
-	if found.reader == "" {
-		found = unmappedReaders{}
-	}
-	return found, cmp.Or(err, scanErr)
-}
-
-// unmappedReadersOf returns an item's own readers, unless it may have one that stands for somebody.
-func unmappedReadersOf(v *engine.View, item queue.Item) (readers []string, readable bool, err error) {
-	document, err := v.ReadDocument(item)
-	if err != nil || document.ACL == nil || inheritsACL(&item) && item.ACLParent.Source != item.Source {
-		return nil, true, err
-	}
-	unmapped, err := access.Unmapped(v, item)
-	for _, reader := range document.ACL.Readers {
-		if reader.IsUnknown() {
-			continue
-		}
-		name := cmp.Or(reader.UserResourceName, reader.GroupResourceName)
-		if !slices.Contains(unmapped, name) {
-			return nil, true, err
-		}
-		readers = append(readers, name)
-	}
-	return readers, false, err
-}
-
-type noReaders struct{}
-
-func (noReaders) concerns(item *queue.Item) bool {
+func mayLackReaders(item *queue.Item) bool {
 	mayBeContent := item.ItemType == queue.ContentItem || item.ItemType == queue.ItemUnspecified
 	return mayBeContent && item.HasDocument() && !item.Digest.OnlyPermits
 }
 
-func (noReaders) judge(scan *itemScan, item *queue.Item) error {
+func findNoReaders(scan *itemScan, item *queue.Item) {
 	obstacle, _, err := scan.checker.FindObstacle(*item)
-	if err != nil || obstacle != access.NoObstacle && obstacle != access.UnknownACL {
-		return err
+	document, readErr := scan.view.ReadDocument(*item)
+	if scan.fail(cmp.Or(err, readErr)) || obstacle != access.NoObstacle && obstacle != access.UnknownACL {
+		return
 	}
-	document, err := scan.view.ReadDocument(*item)
-	if err != nil {
-		return err
-	}
-	if document.ACL == nil || obstacle == access.UnknownACL {
-		scan.cannotJudge("the store has no ACL for them, as after a brief listing")
-		return nil
+	acl := document.ACL
+	if acl == nil || obstacle == access.UnknownACL {
+		scan.unjudged++
+		return
 	}
 	hasReader, err := scan.checker.HasReader(*item, document)
-	if err != nil || hasReader {
-		return err
+	if scan.fail(err) || hasReader || item.ItemType == queue.ItemUnspecified && scan.isParent(item) {
+		return
 	}
-	if item.ItemType == queue.ItemUnspecified {
-		if parent, err := isParent(scan.view, item); err != nil || parent {
-			return err
-		}
-	}
-	reason := phrase("its ACL has no readers")
+	reason := "its ACL has no readers"
 	if inheritsACL(item) {
-		reason = phrase(formatMessage("its ACL, joined with that of %s by %s, permits nobody",
-			[]any{itemID(item.ACLParent.ID), string(document.ACL.InheritanceType)}))
-	} else if i := slices.IndexFunc(document.ACL.Readers, cloudsearch.Principal.IsUnknown); i >= 0 {
-		reason = phrase(formatMessage("its reader %s is no address", []any{document.ACL.Readers[i].String()}))
-	} else if len(document.ACL.Readers) > 0 {
+		reason = formatMessage("its ACL, joined with that of %s by %s, permits nobody",
+			itemID(item.ACLParent.ID), string(acl.InheritanceType))
+	} else if i := slices.IndexFunc(acl.Readers, cloudsearch.Principal.IsUnknown); i >= 0 {
+		reason = formatMessage("its reader %s is no address", acl.Readers[i].String())
+	} else if len(acl.Readers) > 0 {
 		reason = "all of its readers are also denied"
 	}
-	scan.report(occurrenceIn(item), "Nobody can read %s: %s.", itemID(item.ID), reason)
-	return nil
+	scan.report(caseIn(item), "Nobody can read %s: %s.", itemID(item.ID), phrase(reason))
 }
 
 // isParent reports whether another item inherits from the item, or lies in it.
-func isParent(v *engine.View, item *queue.Item) (found bool, err error) {
-	heirs, inheritErr := v.Heirs(item.Key())
-	found = len(heirs) > 0
+func (scan *itemScan) isParent(item *queue.Item) bool {
+	heirs, err := scan.view.Heirs(item.Key())
+	scan.fail(err)
+	found := len(heirs) > 0
 	deletion := queue.Call{Op: queue.OpDelete, Source: item.Source, ID: item.ID}
-	containErr := v.EachRemoved(deletion, func(_ queue.Item, contained bool) bool {
+	scan.fail(scan.view.EachRemoved(deletion, func(_ queue.Item, contained bool) bool {
 		found = found || contained
 		return !found
-	})
-	return found, cmp.Or(inheritErr, containErr)
+	}))
+	return found
 }
 
-var missingContainerCheck = check{
-	mistake: MissingContainer,
-	about: Description{
-		Sign: "Items lie in a container that was never indexed.",
-		Harm: "The container is an empty NEW_ITEM that the connector may not know of (rule I4). Deleting or " +
-			"sweeping it removes all that it contains (rule D5), and deleting the real folder removes nothing.",
-		Fix:      "Index each container, under exactly the id in its children's `containerName`.",
-		Innocent: "the connector has yet to index the container",
-	},
-	crashCanCause: true,
-	newState:      stateOf[itemCheck[missingContainer]],
+// findUnmappedReaders reports a data source in which all readers are unmapped. It stops at the first item that
+// somebody may read, which is usually the very first.
+func findUnmappedReaders(r *review) {
+	var cases []occurrence // the first few
+	var example string
+	items, readable := 0, false
+	r.fail(r.view.Each(engine.Scan{Source: r.source.name}, func(item queue.Item) bool {
+		if !item.Indexed() {
+			return true
+		}
+		var readers []string
+		readers, readable = unmappedReadersOf(r, item)
+		if len(readers) > 0 || inheritsACL(&item) {
+			items++
+		}
+		if len(readers) > 0 && len(cases) < listLimit {
+			cases, example = append(cases, caseIn(&item)), cmp.Or(example, readers[0])
+		}
+		return !readable
+	}))
+	if readable {
+		return
+	}
+	for _, o := range cases {
+		o.innocent = "an identity source at Google maps these ids, which indexq cannot see"
+		r.report(o, "Nobody can find anything: every reader is an external id that stands for nobody, such as %s. "+
+			"Map the ids with `identity` and `member`, for example in the script given to --init.", phrase(example))
+	}
+	if len(cases) > 0 {
+		r.concernsAtLeast(items)
+	}
 }
 
-type missingContainer struct{}
+// unmappedReadersOf returns an item's own readers, unless it may have one that stands for somebody.
+func unmappedReadersOf(r *review, item queue.Item) (readers []string, readable bool) {
+	document, err := r.view.ReadDocument(item)
+	if r.fail(err) || document.ACL == nil || inheritsACL(&item) && item.ACLParent.Source != item.Source {
+		return nil, true
+	}
+	unmapped, err := access.Unmapped(r.view, item)
+	for _, reader := range slices.DeleteFunc(document.ACL.Readers, cloudsearch.Principal.IsUnknown) {
+		readers = append(readers, cmp.Or(reader.UserResourceName, reader.GroupResourceName))
+	}
+	isMapped := func(reader string) bool { return !slices.Contains(unmapped, reader) }
+	return readers, r.fail(err) || slices.ContainsFunc(readers, isMapped)
+}
 
-func (missingContainer) concerns(item *queue.Item) bool { return item.Container != "" }
+func hasContainer(item *queue.Item) bool { return item.Container != "" }
 
-func (missingContainer) judge(scan *itemScan, item *queue.Item) error {
+func findMissingContainer(scan *itemScan, item *queue.Item) {
 	container, err := scan.view.Item(item.Source, item.Container)
 	// One that was accepted without an index call has the finding accepted-unindexed.
-	if err == nil && !container.Indexed() && container.Status != queue.Accepted {
-		scan.report(occurrenceIn(item), "%s lies in the container %s, which was never indexed.",
+	if !scan.fail(err) && !container.Indexed() && container.Status != queue.Accepted {
+		scan.report(caseIn(item), "%s lies in the container %s, which was never indexed.",
 			itemID(item.ID), itemID(item.Container))
 	}
-	return err
-}
-
-var schemaMismatchCheck = check{
-	mistake: SchemaMismatch,
-	about: Description{
-		Sign: "The structured data of an item does not fit the schema that is registered now, or a property came " +
-			"back changed within 30 days of its removal from the schema.",
-		Harm: "Google may refuse the item or ignore the property, so that filters and facets miss it (rules S9 and S11).",
-		Fix: "Set `metadata.objectType` to an object in the schema, and send only its properties, with their types. " +
-			"After a change of schema, index the items again. `set strict on` refuses such calls at once.",
-	},
-	newState: stateOf[schemaMismatch],
 }
 
 // schemaMismatch judges the schema's own history, beside the items.
 type schemaMismatch struct {
-	Items          itemCheck[structuredData]
+	Items          itemCheck
 	LastSchemaCall uint64
 }
 
@@ -283,31 +238,25 @@ func (s *schemaMismatch) succeeded(c *call) {
 
 func (s *schemaMismatch) changed(c *call, change *queue.Change) { s.Items.changed(c, change) }
 
-func (s *schemaMismatch) review(r *review) error {
-	if err := s.Items.review(r); err != nil {
-		return err
-	}
+func (s *schemaMismatch) review(r *review) {
+	s.Items.review(r)
 	returned, err := r.view.ChangedReturns(r.source.name)
+	r.fail(err)
 	for _, v := range returned {
-		r.report(occurrence{calls: []uint64{s.LastSchemaCall}},
-			"The schema has the property %s again: %s.", v.Field, phrase(v.Problem))
+		r.report(caseOf("", s.LastSchemaCall), "The schema has the property %s again: %s.", v.Field, phrase(v.Problem))
 	}
-	return err
 }
 
-type structuredData struct{}
+func hasProperties(item *queue.Item) bool { return item.Digest.HasProperties }
 
-func (structuredData) concerns(item *queue.Item) bool { return item.Digest.HasProperties }
-
-func (structuredData) judge(scan *itemScan, item *queue.Item) error {
+func findSchemaMismatch(scan *itemScan, item *queue.Item) {
 	if scan.schema == nil {
-		scan.cannotJudge("the store has no schema for their structured data")
-		return nil
+		scan.unjudged++
+		return
 	}
 	document, err := scan.view.ReadDocument(*item)
-	if violations := scan.schema.Check(document); len(violations) > 0 {
-		scan.report(occurrenceIn(item), "%s does not fit the schema at %s: %s.",
+	if violations := scan.schema.Check(document); !scan.fail(err) && len(violations) > 0 {
+		scan.report(caseIn(item), "%s does not fit the schema at %s: %s.",
 			itemID(item.ID), phrase(violations[0].Field), phrase(violations[0].Problem))
 	}
-	return err
 }

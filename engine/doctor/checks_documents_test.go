@@ -182,7 +182,7 @@ func TestItemChecksCountPastWhatTheyList(t *testing.T) {
 	f.run("index a{1..150} inherit=datasources/other/items/p; index z inherit=p")
 	verdict := f.verdict()
 	wantFindings(t, verdict, BrokenACLChain)
-	if got := verdict.Findings[0]; got.ItemCount != 151 || len(got.Items) != listLimit || got.Severity != severityError {
+	if got := verdict.Findings[0]; got.ItemCount != 151 || len(got.Items) != listLimit || got.Severity != "error" {
 		t.Errorf("got %d items, %d listed, as %s; want 151, %d and an error",
 			got.ItemCount, len(got.Items), got.Severity, listLimit)
 	}

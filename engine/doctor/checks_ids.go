@@ -1,31 +1,15 @@
 package doctor
 
 import (
-	"cmp"
 	"math/bits"
-	"slices"
 
 	"github.com/cespare/xxhash/v2"
 
-	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 )
 
 // The checks of which items the index holds, and under which ids.
-
-var flappingItemCheck = check{
-	mistake: FlappingItem,
-	about: Description{
-		Sign: "An item is removed, and within two passes is indexed again with the same document.",
-		Harm: "The document cannot be found between its removal and its return.",
-		Fix: "Find out why it was taken for deleted: a page of the listing that was skipped, " +
-			"an order that shifts between pages, or an error that was read as \"not found\".",
-		Innocent: "the document was deleted and then restored in the repository",
-	},
-	crashCanCause: true,
-	newState:      stateOf[flappingItem],
-}
 
 const passesToReturn = 2
 
@@ -64,23 +48,10 @@ func (s *flappingItem) wrote(c *call, change *queue.Change) {
 	s.RemovedBy.set(c.item, 0)
 	soon := c.source.Passes.underWay(c.source.Present) <= s.RemovedIn.get(c.item)+passesToReturn
 	if soon && s.Document.get(c.item) == documentOf(&change.After) {
-		c.report(occurrence{id: c.Call.ID, calls: []uint64{removal, c.Seq}},
+		c.report(caseOf(c.Call.ID, removal, c.Seq),
 			"%s was removed by call %d, and indexed again with the same document in call %d.",
 			itemID(c.Call.ID), removal, c.Seq)
 	}
-}
-
-var forgottenItemsCheck = check{
-	mistake: ForgottenItems,
-	about: Description{
-		Sign: "Indexed items are in none of three passes in a row, no live item depends on them, and nothing removes them.",
-		Harm: "Documents that are deleted in the repository can still be found.",
-		Fix: "Remove what a whole traversal did not find: fill two labels in turn and sweep the old one, " +
-			"or delete by id.",
-		Innocent: "the documents still exist, and the passes cover only a part of the repository",
-	},
-	crashCanCause: true,
-	newState:      stateOf[forgottenItems],
 }
 
 type forgottenItems struct {
@@ -94,10 +65,14 @@ func (s *forgottenItems) succeeded(c *call) {
 	}
 }
 
-func (s *forgottenItems) review(r *review) error {
+func (s *forgottenItems) review(r *review) {
 	passes := &r.source.Passes
 	if passes.LatestRun == 0 && r.source.Present > 0 {
-		r.notJudged("deletions: %s seen, three needed%s.", passesInWords(passes.Count), inARowIf(passes))
+		var inARow phrase
+		if passes.Count > passes.InARow {
+			inARow = " in a row (a feed of changes makes no passes)"
+		}
+		r.notJudged("deletions: %s seen, three needed%s.", passesInWords(passes.Count), inARow)
 	}
 	isForgotten := func(mark passMark) bool {
 		return mark&markIndexed != 0 && mark.stretch()+passesInARun <= passes.LatestRun
@@ -105,45 +80,36 @@ func (s *forgottenItems) review(r *review) error {
 	missing := passes.Marks.count(func(mark passMark) bool {
 		return mark&markIndexed != 0 && mark.stretch() < passes.LatestPass
 	})
-	var err error
 	if passes.Marks.count(isForgotten) > 0 { // the ids are only in the store
-		var judged int
-		judged, err = reportForgotten(r, func(item *queue.Item) bool {
+		missing -= reportForgotten(r, func(item *queue.Item) bool {
 			return isForgotten(passes.Marks.get(r.source.knownNumber(item.ID))) && !s.awaitsWorker(r, item)
 		})
-		missing -= judged
 	}
 	r.willBecome(missing,
-		"%s: indexed, and not in the latest pass. Three such passes with no removal will be forgotten-items.",
-		countOf(missing, "item"))
-	return err
+		"indexed, and not in the latest pass. Three such passes with no removal will be forgotten-items.")
 }
 
 // reportForgotten reports the items that the passes have left out, unless others need them. It counts both kinds.
-func reportForgotten(r *review, isLeftOut func(*queue.Item) bool) (leftOut int, err error) {
-	needed, err := ancestorsOf(r.view, func(item *queue.Item) bool {
+func reportForgotten(r *review, isLeftOut func(*queue.Item) bool) (leftOut int) {
+	needed := ancestorsOf(r, func(item *queue.Item) bool {
 		return item.Indexed() && (item.Source != r.source.name || !isLeftOut(item))
 	})
-	if err != nil {
-		return 0, err
-	}
-	err = r.eachItem(func(item *queue.Item) {
+	r.eachItem(r.source.name, func(item *queue.Item) {
 		if !isLeftOut(item) {
 			return
 		}
 		leftOut++
 		if !r.source.StateItems.has(item.ID) && !needed[item.Key()] {
-			r.report(occurrence{id: item.ID, calls: []uint64{item.LastCall()}},
-				"%s was in none of the last three passes, and is still indexed. Its last call was call %d.",
+			r.report(caseIn(item), "%s was in none of the last three passes, and is still indexed. Its last call was call %d.",
 				itemID(item.ID), item.LastCall())
 		}
 	})
-	return leftOut, err
+	return leftOut
 }
 
 // ancestorsOf returns the items whose removal would remove or hide a selected one: its containers and its ACL parents,
 // at any height. The SDK indexes the parent of its default ACL only once, at start-up.
-func ancestorsOf(v *engine.View, selects func(*queue.Item) bool) (map[queue.ItemKey]bool, error) {
+func ancestorsOf(r *review, selects func(*queue.Item) bool) map[queue.ItemKey]bool {
 	named, ancestors := map[queue.ItemKey]bool{}, map[queue.ItemKey]bool{}
 	var unread []queue.ItemKey
 	addParents := func(item *queue.Item) {
@@ -154,26 +120,20 @@ func ancestorsOf(v *engine.View, selects func(*queue.Item) bool) (map[queue.Item
 			}
 		}
 	}
-	for _, source := range v.Sources() {
-		err := v.Each(engine.Scan{Source: source}, func(item queue.Item) bool {
-			if selects(&item) {
-				addParents(&item)
+	for _, source := range r.view.Sources() {
+		r.eachItem(source, func(item *queue.Item) {
+			if selects(item) {
+				addParents(item)
 			}
-			return true
 		})
-		if err != nil {
-			return nil, err
-		}
 	}
 	for ; len(unread) > 0; unread = unread[1:] {
-		parent, err := queue.ACLParent(v, unread[0])
-		if err != nil {
-			return nil, err
-		}
+		parent, err := queue.ACLParent(r.view, unread[0])
+		r.fail(err)
 		ancestors[parent.Key()] = true
 		addParents(&parent)
 	}
-	return ancestors, nil
+	return ancestors
 }
 
 // awaitsWorker reports whether a worker holds the item, or will get it when its wait is over.
@@ -187,25 +147,6 @@ func passesInWords(n int) phrase {
 		return words[n]
 	}
 	return phrase(text.Number(n) + " passes")
-}
-
-func inARowIf(p *passes) phrase {
-	if p.Count > p.InARow {
-		return " in a row (a feed of changes makes no passes)"
-	}
-	return ""
-}
-
-var idCollisionCheck = check{
-	mistake: IDCollision,
-	about: Description{
-		Sign: "One id is indexed with one `sourceRepositoryUrl`, then another, then the first again.",
-		Harm: "The documents overwrite one another, so only one of them can be found at a time.",
-		Fix: "Make each id from something that is unique in the whole data source, " +
-			"such as the full path or the repository's own key. Do not shorten it or change its letter case.",
-		Innocent: "the document was moved, and then moved back",
-	},
-	newState: stateOf[idCollision],
 }
 
 // idCollision knows the digests of two former URLs of each item whose URL has changed. The first one catches any
@@ -229,7 +170,7 @@ func (s *idCollision) wrote(c *call, change *queue.Change) {
 	if after == s.FirstURL.get(c.item) || after == s.PreviousURL.get(c.item) {
 		changedBy := s.ChangedBy.get(c.item)
 		s.Returned.set(c.item, 1)
-		c.report(occurrence{id: c.Call.ID, calls: []uint64{changedBy, c.Seq}},
+		c.report(caseOf(c.Call.ID, changedBy, c.Seq),
 			"Call %d indexed %s with another sourceRepositoryUrl than it had, and call %d went back to an earlier one.",
 			changedBy, itemID(c.Call.ID), c.Seq)
 	}
@@ -246,7 +187,7 @@ func (s *idCollision) removed(c *call, _ *queue.Item) {
 	s.Returned.set(c.item, 0)
 }
 
-func (s *idCollision) review(r *review) error {
+func (s *idCollision) review(r *review) {
 	if s.SawDocument && !s.SawURL {
 		r.notJudged("ids that collide, and duplicates: no document has a sourceRepositoryUrl.")
 	}
@@ -256,23 +197,7 @@ func (s *idCollision) review(r *review) error {
 			items++
 		}
 	}
-	r.willBecome(items, "%s: indexed again with another sourceRepositoryUrl. A change back will be id-collision.",
-		countOf(items, "item"))
-	return nil
-}
-
-var duplicateDocumentCheck = check{
-	mistake: DuplicateDocument,
-	about: Description{
-		Sign: "Indexed items with different ids have the same `sourceRepositoryUrl` and the same content, " +
-			"and none of them awaits its sweep.",
-		Harm: "A search finds the document several times, and the copies that are no longer updated go out of date.",
-		Fix: "Give a document the same id in every run and on every path that leads to it. " +
-			"If its id must change, remove the old one.",
-		Innocent: "the repository really holds the document twice under one URL",
-	},
-	crashCanCause: true,
-	newState:      stateOf[duplicateDocument],
+	r.willBecome(items, "indexed again with another sourceRepositoryUrl. A change back will be id-collision.")
 }
 
 // duplicateDocument rests on the items, so it needs to remember only whether reading them can be of use.
@@ -296,84 +221,51 @@ func copyKey(item *queue.Item) uint64 {
 }
 
 // documentCopy is an item, in few bytes.
-type documentCopy struct{ key, labelHash, lastCall uint64 }
+type documentCopy struct{ labelHash, lastCall uint64 }
 
-type duplicates struct {
-	keys map[uint64]bool
-	// awaitingSweep counts the copies that a sweep can be expected to remove.
-	awaitingSweep int
-}
-
-func findDuplicates(r *review, sweeps sweepHabits) (duplicates, error) {
-	var copies []documentCopy
-	err := r.eachItem(func(item *queue.Item) {
-		if key := copyKey(item); key != 0 {
-			copies = append(copies, documentCopy{key, xxhash.Sum64String(item.Queue), item.LastCall()})
-		}
-	})
-	slices.SortFunc(copies, func(a, b documentCopy) int { return cmp.Compare(a.key, b.key) })
-	found := duplicates{keys: map[uint64]bool{}}
-	for len(copies) > 0 {
-		n := 1
-		for n < len(copies) && copies[n].key == copies[0].key {
-			n++
-		}
-		if n == 2 && sweeps.willRemoveOne(copies[0], copies[1]) {
-			found.awaitingSweep++
-		} else if n > 1 {
-			found.keys[copies[0].key] = true
-		}
-		copies = copies[n:]
-	}
-	return found, err
-}
-
-// sweepHabits is what the calls show of whether a sweep is to come.
-type sweepHabits struct {
-	lastSweep      uint64
-	labelsAreFixed bool
-}
-
-// willRemoveOne reports whether two copies look like a document whose id changed between two traversals.
-func (h sweepHabits) willRemoveOne(a, b documentCopy) bool {
-	sweptSince := h.lastSweep > max(a.lastCall, b.lastCall)
-	return a.labelHash != b.labelHash && !sweptSince && !h.labelsAreFixed
-}
-
-func (s *duplicateDocument) review(r *review) error {
+func (s *duplicateDocument) review(r *review) {
 	if !s.SawURL && r.examination.MissedCalls == 0 {
-		return nil
+		return
 	}
-	labels := &r.source.Labels
-	sweeps := sweepHabits{
-		lastSweep:      labels.LastSweep,
-		labelsAreFixed: r.source.Passes.Count >= 2 && !labels.ItemsMove && labels.Sweeps == 0,
+	lastSweep := r.source.Labels.LastSweep
+	labelsAreFixed := r.source.Passes.Count >= 2 && !r.source.Labels.ItemsMove && r.source.Labels.Sweeps == 0
+	// Two such copies look like a document whose id changed between two traversals.
+	sweepWillRemoveOne := func(a, b documentCopy) bool {
+		return a.labelHash != b.labelHash && lastSweep <= max(a.lastCall, b.lastCall) && !labelsAreFixed
 	}
-	found, err := scanned(r, func(r *review) (duplicates, error) { return findDuplicates(r, sweeps) })
-	r.willBecome(found.awaitingSweep,
-		"%s: indexed again under another id and label. If no sweep removes the old id, that will be duplicate-document.",
-		countOf(found.awaitingSweep, "item"))
-	if err != nil || len(found.keys) == 0 {
-		return err
-	}
-	type firstCopy struct {
-		id       string
-		lastCall uint64
-	}
-	firstCopies := map[uint64]firstCopy{}
-	return r.eachItem(func(item *queue.Item) {
-		key := copyKey(item)
-		first, seen := firstCopies[key]
-		if !seen {
-			if found.keys[key] {
-				firstCopies[key] = firstCopy{item.ID, item.LastCall()}
-			}
-			return
-		}
-		for _, id := range [...]string{first.id, item.ID} {
-			r.report(occurrence{id: id, calls: []uint64{first.lastCall, item.LastCall()}},
-				"%s and %s are both indexed, with the same sourceRepositoryUrl and the same content.",
-				itemID(first.id), itemID(item.ID))
+	awaitingSweep := r.scan(func() int { return reportDuplicates(r, sweepWillRemoveOne) })
+	r.willBecome(awaitingSweep,
+		"indexed again under another id and label. If no sweep removes the old id, that will be duplicate-document.")
+}
+
+// reportDuplicates reads the items twice, so that it holds no id but those of the duplicates.
+func reportDuplicates(r *review, sweepWillRemoveOne func(a, b documentCopy) bool) (awaitingSweep int) {
+	firstCopies := map[uint64]documentCopy{}
+	staysDuplicate := map[uint64]bool{} // for each key that has several copies
+	r.eachItem(r.source.name, func(item *queue.Item) {
+		key, this := copyKey(item), documentCopy{xxhash.Sum64String(item.Queue), item.LastCall()}
+		if first, seen := firstCopies[key]; seen {
+			_, isThird := staysDuplicate[key]
+			staysDuplicate[key] = isThird || !sweepWillRemoveOne(first, this)
+		} else if key != 0 {
+			firstCopies[key] = this
 		}
 	})
+	if len(staysDuplicate) == 0 {
+		return 0
+	}
+	firstIDs := map[uint64]string{}
+	r.eachItem(r.source.name, func(item *queue.Item) {
+		key := copyKey(item)
+		if firstID, seen := firstIDs[key]; seen {
+			for _, id := range [...]string{firstID, item.ID} {
+				r.report(caseOf(id, firstCopies[key].lastCall, item.LastCall()),
+					"%s and %s are both indexed, with the same sourceRepositoryUrl and the same content.",
+					itemID(firstID), itemID(item.ID))
+			}
+		} else if staysDuplicate[key] {
+			firstIDs[key] = item.ID
+		}
+	})
+	return len(staysDuplicate) - len(firstIDs)
 }

@@ -12,19 +12,6 @@ import (
 
 // The checks of what workers poll, and how they answer.
 
-var leakedReservationCheck = check{
-	mistake: LeakedReservation,
-	about: Description{
-		Sign: "A reservation runs out with no answer from its worker, or only with answers that were refused.",
-		Harm: "No poll returns the item until its reservation runs out, which takes 4 hours by default.",
-		Fix: "Answer every polled item with index, delete or a push of NOT_MODIFIED, REPOSITORY_ERROR or REQUEUE, " +
-			"also after an exception. Call unreserve at start-up.",
-		Innocent: "a worker crashed, or the answer to its poll was lost",
-	},
-	crashCanCause: true,
-	newState:      stateOf[leakedReservation],
-}
-
 // leakedReservation notices that a reservation has run out when its item next changes, or else in the review.
 type leakedReservation struct{ ByID table[string, reservation] }
 
@@ -63,7 +50,7 @@ func (s *leakedReservation) changed(c *call, change *queue.Change) {
 func (held reservation) tellLeak(id string, report func(occurrence, string, ...any)) {
 	answer := held.Refused
 	if answer == nil {
-		report(occurrence{id: id, calls: []uint64{held.Poll}},
+		report(caseOf(id, held.Poll),
 			"The poll in call %d reserved %s, and no answer came before the reservation ran out (rules L4, L5).",
 			held.Poll, itemID(id))
 		return
@@ -73,7 +60,7 @@ func (held reservation) tellLeak(id string, report func(occurrence, string, ...a
 			"(rules L4, L5).", held.Poll, itemID(id), answer.Op, answer.Seq, phrase(answer.Reason))
 }
 
-func (s *leakedReservation) review(r *review) error {
+func (s *leakedReservation) review(r *review) {
 	var first reservation
 	var firstID string
 	unanswered := 0
@@ -88,20 +75,8 @@ func (s *leakedReservation) review(r *review) error {
 		unanswered++
 	}
 	r.willBecome(unanswered,
-		"%s: polled and not answered, such as %s in call %d. With no answer, that will be leaked-reservation in %s.",
-		countOf(unanswered, "item"), itemID(firstID), first.Poll, phrase(text.Rough(first.Until.Sub(r.view.Now))))
-	return nil
-}
-
-var poisonItemCheck = check{
-	mistake: PoisonItem,
-	about: Description{
-		Sign:     "An item fails for the fifth time in a row. A repeat within the backoff counts as a retry.",
-		Harm:     "The item is never brought up to date, and each attempt delays the other work.",
-		Fix:      "Treat an error that will not pass as final: delete the item, or index it without content.",
-		Innocent: "the repository had a long outage",
-	},
-	newState: stateOf[poisonItem],
+		"polled and not answered, such as %s in call %d. With no answer, that will be leaked-reservation in %s.",
+		itemID(firstID), first.Poll, phrase(text.Rough(first.Until.Sub(r.view.Now))))
 }
 
 const failuresToReport = 5
@@ -127,27 +102,14 @@ func (s *poisonItem) wrote(c *call, change *queue.Change) {
 
 func (s *poisonItem) removed(c *call, _ *queue.Item) { s.Failures.set(c.item, 0) }
 
-func (*poisonItem) review(r *review) error {
+func (*poisonItem) review(r *review) {
 	items := 0
 	for _, counts := range r.view.Counts(r.source.name) {
 		items += counts.ByStatus[queue.Error]
 	}
-	if !r.reported() {
-		r.willBecome(items, "%s: in ERROR. The fifth failure in a row will be poison-item.", countOf(items, "item"))
+	if !r.reported {
+		r.willBecome(items, "in ERROR. The fifth failure in a row will be poison-item.")
 	}
-	return nil
-}
-
-var endlessRequeueCheck = check{
-	mistake: EndlessRequeue,
-	about: Description{
-		Sign: "An item is requeued for the tenth time in a row.",
-		Harm: "The item is never indexed, and the workers never run out of work.",
-		Fix: "Push an item that failed as REPOSITORY_ERROR, which makes it wait longer each time. " +
-			"Keep REQUEUE for an item that the worker has not tried.",
-		Innocent: "the item waits for something that will come, such as a lock or its parent",
-	},
-	newState: stateOf[endlessRequeue],
 }
 
 const requeuesToReport = 10
@@ -170,21 +132,9 @@ func (s *endlessRequeue) wrote(c *call, _ *queue.Change) {
 
 func (s *endlessRequeue) removed(c *call, _ *queue.Item) { s.Requeues.set(c.item, 0) }
 
-func (s *endlessRequeue) review(r *review) error {
-	items := s.Requeues.count(func(requeues uint8) bool { return requeues < requeuesToReport })
-	r.willBecome(items, "%s: requeued, and not processed since. The tenth time in a row will be endless-requeue.",
-		countOf(items, "item"))
-	return nil
-}
-
-var acceptedUnindexedCheck = check{
-	mistake: AcceptedUnindexed,
-	about: Description{
-		Sign: "NOT_MODIFIED is pushed for an item that was never indexed.",
-		Harm: "The document cannot be found, and the queue no longer shows it as work to do.",
-		Fix:  "Index every polled item that has no version, whatever your own records say.",
-	},
-	newState: stateOf[acceptedUnindexed],
+func (s *endlessRequeue) review(r *review) {
+	r.willBecome(s.Requeues.below(requeuesToReport),
+		"requeued, and not processed since. The tenth time in a row will be endless-requeue.")
 }
 
 type acceptedUnindexed struct{}
@@ -195,19 +145,6 @@ func (*acceptedUnindexed) wrote(c *call, change *queue.Change) {
 			"%s was pushed as NOT_MODIFIED without ever being indexed, which made it ACCEPTED (rule P7).",
 			itemID(c.Call.ID))
 	}
-}
-
-var starvedCheck = check{
-	mistake: Starved,
-	about: Description{
-		Sign: "Work waits for an hour under a label or status that no poll asks for, while others are polled. " +
-			"An old label that awaits its sweep does not count.",
-		Harm:     "New and changed documents never reach the index.",
-		Fix:      "Poll the label that you push to, and ask for ERROR, MODIFIED and NEW_ITEM.",
-		Innocent: "the worker for that label is not running",
-	},
-	crashCanCause: true,
-	newState:      stateOf[starved],
 }
 
 const (
@@ -311,7 +248,7 @@ func (s *starved) leave(c *call, b *backlog, id string) {
 	if c.Call.Op == queue.OpSweep && b.Reported {
 		b.Reported = false
 		if !s.anyReported() { // all that seemed starved was only waiting for its sweep
-			c.withdraw()
+			c.check.record.withdraw()
 		}
 	}
 }
@@ -377,9 +314,9 @@ func (s *starved) polled(c *call, label string) {
 
 func (b *backlog) tell(c *call, label string, status queue.Status) {
 	b.Reported = true
-	c.report(occurrence{calls: []uint64{c.Seq}},
+	c.report(caseOf("", c.Seq),
 		"%s waited as %s under %s for over an hour. Polls came meanwhile, and none asked for that label and "+
-			"status (rules L1, L3).", countOf(b.Count, "item"), status, label)
+			"status (rules L1, L3).", phrase(text.Count(b.Count, "item")), status, label)
 	for _, id := range b.Examples {
 		c.blame(id)
 	}
@@ -411,7 +348,7 @@ func (b *backlog) starvesAfterPoll(c *call, label string, status queue.Status) b
 	return c.At >= b.due()
 }
 
-func (s *starved) review(r *review) error {
+func (s *starved) review(r *review) {
 	passedOver, waiting := 0, 0
 	for _, counts := range r.view.Counts(r.source.name) {
 		all := cmp.Or(s.ByLabel[counts.Queue], &backlogs{})
@@ -428,8 +365,6 @@ func (s *starved) review(r *review) error {
 		}
 	}
 	r.willBecome(passedOver,
-		"%s: waiting under a label or status that the polls do not ask for. After an hour that will be starved.",
-		countOf(passedOver, "item"))
-	r.unfinished(waiting, "%s: new or modified, and not indexed yet.", countOf(waiting, "item"))
-	return nil
+		"waiting under a label or status that the polls do not ask for. After an hour that will be starved.")
+	r.unfinished(waiting, "new or modified, and not indexed yet.")
 }

@@ -1,7 +1,6 @@
 package doctor
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"net/http"
@@ -34,29 +33,13 @@ func reasonOf(refusal *queue.Refusal) string {
 	return fmt.Sprintf("%.200s", strings.TrimSuffix(refusal.Message, "."))
 }
 
-var refusedWriteCheck = check{
-	mistake: RefusedWrite,
-	about: Description{
-		Sign: "A push, index or delete is refused, and no later call makes it good: " +
-			"a success of the same kind, or a push of REPOSITORY_ERROR or REQUEUE. " +
-			"A delete of an unknown id, a repeat of a call that succeeded and a case of `stale-version` do not count. " +
-			"Each reason for refusal gives one finding.",
-		Harm: "The index lacks the change, and the refusal leaves no mark on the item.",
-		Fix: "Check the status of every call, and of every part of a batch. Retry 429 and 5xx with a backoff. " +
-			"For other refusals correct the request, or push the item as REPOSITORY_ERROR.",
-		Innocent: "the connector will try again, in this run or the next",
-		Severe:   true,
-	},
-	newState: stateOf[refusedWrite],
-}
-
 // maxReasons bounds the findings of one data source. Further reasons share one.
 const (
 	maxReasons   = 20
 	otherReasons = "other reasons"
 )
 
-var writeOps = [...]queue.Op{queue.OpPush, queue.OpIndex, queue.OpDelete}
+var writeOps = []queue.Op{queue.OpPush, queue.OpIndex, queue.OpDelete}
 
 type refusedWrite struct {
 	// Pending holds the latest refusal of each kind for an id, until it is made good.
@@ -93,7 +76,12 @@ func (s *refusedWrite) refused(c *call) {
 	if c.Call.Op == queue.OpPoll {
 		s.Poll = refusalOf(c)
 	}
-	s.settleByRefusal(c)
+	switch {
+	case refusedForVersion(c.Entry): // the retry has got through, and is now a repeat or a case of stale-version
+		s.settle(c.Call.ID, c.Call.Op)
+	case c.Call.Op == queue.OpDelete && c.Rules.Has(queue.D1): // the connector wants the item gone, and it is
+		s.settle(c.Call.ID, writeOps...)
+	}
 	if !s.losesSomething(c) {
 		return
 	}
@@ -105,15 +93,10 @@ func (s *refusedWrite) refused(c *call) {
 	})
 }
 
-// settleByRefusal drops the earlier refusals that this one shows to be settled.
-func (s *refusedWrite) settleByRefusal(c *call) {
-	switch {
-	case refusedForVersion(c.Entry): // the retry has got through, and is now a repeat or a case of stale-version
-		delete(s.Pending, writeKey{c.Call.ID, c.Call.Op})
-	case c.Call.Op == queue.OpDelete && c.Rules.Has(queue.D1): // the connector wants the item gone, and it is
-		for _, op := range writeOps {
-			delete(s.Pending, writeKey{c.Call.ID, op})
-		}
+// settle drops an item's pending refusals of some kinds.
+func (s *refusedWrite) settle(id string, ops ...queue.Op) {
+	for _, op := range ops {
+		delete(s.Pending, writeKey{id, op})
 	}
 }
 
@@ -180,17 +163,13 @@ func (s *refusedWrite) wrote(c *call, _ *queue.Change) {
 	} else {
 		s.Requeued.set(c.item, 0)
 	}
-	if len(s.Pending) == 0 {
-		return
-	}
 	push := writeKey{c.Call.ID, queue.OpPush}
 	if c.Call.Op == queue.OpPush && c.Call.Type != queue.PushNotModified || s.Pending[push].IsAnswer {
 		delete(s.Pending, push)
 	}
 	// An index call also settles a refused delete: the connector wants the document after all.
 	if c.Call.Op == queue.OpIndex || c.handsBack() {
-		delete(s.Pending, writeKey{c.Call.ID, queue.OpIndex})
-		delete(s.Pending, writeKey{c.Call.ID, queue.OpDelete})
+		s.settle(c.Call.ID, queue.OpIndex, queue.OpDelete)
 	}
 }
 
@@ -217,11 +196,8 @@ func (s *refusedWrite) succeeded(c *call) {
 	}
 }
 
-func (s *refusedWrite) review(r *review) error {
-	inOrder := slices.SortedFunc(maps.Keys(s.Pending), func(a, b writeKey) int {
-		return cmp.Compare(s.Pending[a].At.Seq, s.Pending[b].At.Seq)
-	})
-	for _, key := range inOrder {
+func (s *refusedWrite) review(r *review) {
+	for _, key := range keysInOrder(s.Pending, func(pending pendingWrite) uint64 { return pending.At.Seq }) {
 		pending := s.Pending[key]
 		reason := s.Reasons[pending.Reason]
 		r.reportFor(reason.Name, occurrence{id: key.ID, calls: []uint64{pending.At.Seq}, fromFault: pending.FromFault},
@@ -230,25 +206,12 @@ func (s *refusedWrite) review(r *review) error {
 	}
 	for label, seq := range sortedRows(s.Sweeps) {
 		items := r.view.CountsOf(r.source.name, label).Total()
-		r.unfinished(items, "%s: still under %s, whose sweep in call %d was refused and has not succeeded since.",
-			countOf(items, "item"), label, seq)
+		r.unfinished(items, "still under %s, whose sweep in call %d was refused and has not succeeded since.",
+			label, seq)
 	}
 	if s.Poll != nil {
 		r.notJudged("the workers: the latest poll, call %d, was refused (%s).", s.Poll.Seq, phrase(s.Poll.Reason))
 	}
-	return nil
-}
-
-var staleVersionCheck = check{
-	mistake: StaleVersion,
-	about: Description{
-		Sign: "An index or delete is refused for its version, and is not just a repeat of a call that succeeded. " +
-			"It is a warning if every such refusal rests on the version that a deletion left.",
-		Harm: "The index keeps the older state of the document.",
-		Fix: "Use versions of fixed width that rise as bytes, such as zero-padded timestamps, " +
-			"for index and delete alike.",
-	},
-	newState: stateOf[staleVersion],
 }
 
 type staleVersion struct {
@@ -307,17 +270,6 @@ func repeatsIndex(c *call) bool {
 	// With nothing else to tell two states of a document apart, only a prompt repeat is taken for a retry.
 	surelySame := sent.Hashes != queue.Hashes{} || sent.Digest.Document != 0
 	return found.Queue == c.label && found.Payload == sent.Payload && (surelySame || c.At.Sub(found.Since) < time.Hour)
-}
-
-var noBackoffCheck = check{
-	mistake: NoBackoff,
-	about: Description{
-		Sign:     "A call that got 429 or 503 is repeated ten times within a second of real time.",
-		Harm:     "The retries use up the quota and prolong the overload, and they run out before it has passed.",
-		Fix:      "Wait before each retry, twice as long each time and with some randomness.",
-		Innocent: "several workers made the same call at once, and each of them does wait",
-	},
-	newState: stateOf[noBackoff],
 }
 
 const (
@@ -432,19 +384,12 @@ func (s *noBackoff) prune(now time.Duration) {
 }
 
 // review reports the bursts of polls that the connector has given up on.
-func (s *noBackoff) review(r *review) error {
-	var keys []retryKey
-	for key, run := range s.Runs {
-		if run.isTooFast(key.Op, true) {
-			keys = append(keys, key)
+func (s *noBackoff) review(r *review) {
+	for _, key := range keysInOrder(s.Runs, func(run retryRun) uint64 { return run.Tries[0].Seq }) {
+		if run := s.Runs[key]; run.isTooFast(key.Op, true) {
+			run.tell(key, r.report)
 		}
 	}
-	slices.SortFunc(keys, func(a, b retryKey) int { return cmp.Compare(s.Runs[a].Tries[0].Seq, s.Runs[b].Tries[0].Seq) })
-	for _, key := range keys {
-		run := s.Runs[key]
-		run.tell(key, r.report)
-	}
-	return nil
 }
 
 // unrouted follows the requests that were refused before they named a data source, so that no check sees them.
@@ -485,12 +430,12 @@ func isFinal(code queue.Code) bool { return code == queue.InvalidArgument || cod
 
 func (u *unrouted) addTo(verdict *Verdict) {
 	if u.Writes.exists() {
-		finding := u.Writes.clone().finding(&refusedWriteCheck, "", unreadableReason)
+		finding := u.Writes.clone().finding(RefusedWrite.Describe(), "", unreadableReason)
 		finding.CrashCanCause = true
 		verdict.Findings = append(verdict.Findings, finding)
 	}
 	if u.Count > 0 {
 		verdict.NotJudged = append(verdict.NotJudged, formatMessage(
-			"requests that named no data source: %s refused, the first in call %d.", []any{u.Count, u.First}))
+			"requests that named no data source: %s refused, the first in call %d.", u.Count, u.First))
 	}
 }

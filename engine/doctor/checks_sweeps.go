@@ -10,18 +10,6 @@ import (
 
 // The checks of what a connector sweeps, and when.
 
-var massSweepCheck = check{
-	mistake: MassSweep,
-	about: Description{
-		Sign: "A sweep removes at least 10 items, and over 20% of the data source.",
-		Harm: "Documents that still exist cannot be found until a later traversal indexes them again.",
-		Fix: "Sweep only after a traversal has listed the whole repository without an error, " +
-			"and never after a feed of changes.",
-		Innocent: "the documents really were deleted in bulk",
-	},
-	newState: stateOf[massSweep],
-}
-
 // isLargeShare reports whether some items are at least 10, and over 20% of all.
 func isLargeShare(some, all int) bool { return some >= 10 && some*100 > all*20 }
 
@@ -34,49 +22,23 @@ type massSweep struct {
 func (s *massSweep) swept(c *call, sweep sweepSummary) {
 	if sweep.wrongLabel && s.OnlyJustFilled {
 		s.OnlyJustFilled = false
-		c.withdraw()
+		c.check.record.withdraw()
 	}
 	if sweep.wrongLabel || !isLargeShare(sweep.own, c.Among) {
 		return
 	}
-	s.OnlyJustFilled = sweep.justFilled && (s.OnlyJustFilled || !c.reported())
-	c.report(occurrence{calls: []uint64{c.Seq}},
-		"The sweep of %s removed %s of %s items (rule D4). The traversal before it may have stopped early.",
+	s.OnlyJustFilled = sweep.justFilled && (s.OnlyJustFilled || !c.check.record.Evidence.exists())
+	c.reportSweep("The sweep of %s removed %s of %s items (rule D4). The traversal before it may have stopped early.",
 		c.label, c.Count, c.Among)
-	c.eachChange(func(change *queue.Change) { c.blame(change.Before.ID) })
-}
-
-var wrongSweepCheck = check{
-	mistake: WrongSweep,
-	about: Description{
-		Sign: "A connector with two labels sweeps the one that it has just filled.",
-		Harm: "The documents that exist are removed, and the deleted ones stay.",
-		Fix:  "Sweep the label of the previous traversal, and swap the labels only after the sweep.",
-	},
-	newState: stateOf[wrongSweep],
 }
 
 type wrongSweep struct{}
 
 func (*wrongSweep) swept(c *call, sweep sweepSummary) {
-	if !sweep.wrongLabel {
-		return
+	if sweep.wrongLabel {
+		c.reportSweep("The label %s was swept just after it was filled, which removed %s of the items that the "+
+			"traversal had found (rule D4).", c.label, sweep.own)
 	}
-	c.report(occurrence{calls: []uint64{c.Seq}},
-		"The label %s was swept just after it was filled, which removed %s of the items that the traversal had found "+
-			"(rule D4).", c.label, sweep.own)
-	c.eachChange(func(change *queue.Change) { c.blame(change.Before.ID) })
-}
-
-var neverSweptCheck = check{
-	mistake: NeverSwept,
-	about: Description{
-		Sign: "Three sweeps in a row find a label empty, while the traversals between them fill others.",
-		Harm: "Documents that are deleted in the repository stay in the index.",
-		Fix: "Sweep the label that the previous traversal filled, spelt the same. " +
-			"Save that label somewhere that outlives the process, and fill the other one next time.",
-	},
-	newState: stateOf[neverSwept],
 }
 
 const emptySweepsToReport = 3
@@ -118,26 +80,15 @@ func (s *neverSwept) swept(c *call, _ sweepSummary) {
 	}
 }
 
-func (s *neverSwept) review(r *review) error {
+func (s *neverSwept) review(r *review) {
 	filled := r.source.Labels.LastFilled
 	for label, run := range sortedRows(s.ByLabel) {
 		if len(run.Calls) == emptySweepsToReport-1 && filled == run.Filled[len(run.Filled)-1] {
-			r.willBecome(r.view.CountsOf(r.source.name, filled).Total(),
+			r.open(NeverSwept, r.view.CountsOf(r.source.name, filled).Total(),
 				"Two sweeps of %s in a row found it empty, and the items are under %s. A third will be never-swept.",
 				label, filled)
 		}
 	}
-	return nil
-}
-
-var droppedLabelCheck = check{
-	mistake: DroppedLabel,
-	about: Description{
-		Sign: "A push or index that names no queue moves an item from its label to `default`.",
-		Harm: "No poll or sweep of your labels finds the item, so it stays in the index after its document is deleted.",
-		Fix:  "Name the queue in every push and index call, also in those that report an error.",
-	},
-	newState: stateOf[droppedLabel],
 }
 
 type droppedLabel struct{}
@@ -155,16 +106,6 @@ func (*droppedLabel) wrote(c *call, change *queue.Change) {
 	}
 }
 
-var sweptContainerCheck = check{
-	mistake: SweptContainer,
-	about: Description{
-		Sign: "A sweep takes items of another label, because their container had the swept one.",
-		Harm: "Documents that the traversal has just found are removed from the index.",
-		Fix:  "Push or index containers in every traversal too, even when they have not changed.",
-	},
-	newState: stateOf[sweptContainer],
-}
-
 type sweptContainer struct{}
 
 func (*sweptContainer) swept(c *call, sweep sweepSummary) {
@@ -173,24 +114,11 @@ func (*sweptContainer) swept(c *call, sweep sweepSummary) {
 	}
 	c.eachChange(func(change *queue.Change) {
 		if item := &change.Before; item.Queue != c.label {
-			c.report(occurrence{id: item.ID, calls: []uint64{c.Seq}},
+			c.report(caseOf(item.ID, c.Seq),
 				"The container %s was left under %s, so its sweep also removed %s, which had another label (rule D5).",
 				itemID(item.Container), c.label, itemID(item.ID))
 		}
 	})
-}
-
-var sweptAfterErrorCheck = check{
-	mistake: SweptAfterError,
-	about: Description{
-		Sign: "A push or index is refused, so the item stays under the old label, and the sweep takes it.",
-		Harm: "A document that still exists is removed from the index.",
-		Fix: "Do not sweep after a traversal in which a push or index failed for good. " +
-			"Or first move that item to the new label, with a push of REPOSITORY_ERROR.",
-		Innocent: "the document was deleted in the repository between the refusal and the sweep",
-		Severe:   true,
-	},
-	newState: stateOf[sweptAfterError],
 }
 
 type sweptAfterError struct{ ByID table[string, refusedMove] }
@@ -243,30 +171,14 @@ func (m refusedMove) isOfLatestTraversal(l *labels) bool {
 	return !l.startedOver(m.At)
 }
 
-func (s *sweptAfterError) review(r *review) error {
+func (s *sweptAfterError) review(r *review) {
 	items := 0
 	for _, move := range s.ByID {
 		if !move.NamesNoLabel && move.isOfLatestTraversal(&r.source.Labels) {
 			items++
 		}
 	}
-	r.willBecome(items, "%s: left under the old label by a refused call. A sweep now would be swept-after-error.",
-		countOf(items, "item"))
-	return nil
-}
-
-var unawaitedSweepCheck = check{
-	mistake: UnawaitedSweep,
-	about: Description{
-		Sign: "Items are put under a label whose sweep has not finished. Only the fault `slow-sweep` makes one take time.",
-		Harm: "A sweep that is still running may remove the items that were just put under its label.",
-		Fix: "Poll the operation that deleteQueueItems returns until it is done, before you fill that label again. " +
-			"Save its name, so that the next run can wait for it too.",
-		Innocent: "the service removes only what had the label when the sweep was called, which indexq cannot tell",
-		Severe:   true,
-	},
-	crashCanCause: true,
-	newState:      stateOf[unawaitedSweep],
+	r.willBecome(items, "left under the old label by a refused call. A sweep now would be swept-after-error.")
 }
 
 type unawaitedSweep struct {
@@ -291,8 +203,8 @@ func (s *unawaitedSweep) swept(c *call, _ sweepSummary) {
 	}
 }
 
-func (s *unawaitedSweep) operationDone(seq uint64) {
-	maps.DeleteFunc(s.ByLabel, func(_ string, sweep unfinishedSweep) bool { return sweep.Seq == seq })
+func (s *unawaitedSweep) operationsDone(calls []uint64) {
+	maps.DeleteFunc(s.ByLabel, func(_ string, sweep unfinishedSweep) bool { return slices.Contains(calls, sweep.Seq) })
 }
 
 func (s *unawaitedSweep) wrote(c *call, _ *queue.Change) {
@@ -306,22 +218,10 @@ func (s *unawaitedSweep) wrote(c *call, _ *queue.Change) {
 	}
 }
 
-func (s *unawaitedSweep) review(r *review) error {
+func (s *unawaitedSweep) review(r *review) {
 	if r.source.Labels.Sweeps > 0 && !s.SawSlowSweep {
 		r.notJudged("waiting for sweeps: each one finished at once. `fault slow-sweep` makes them take time.")
 	}
-	return nil
-}
-
-var sharedLabelCheck = check{
-	mistake: SharedLabel,
-	about: Description{
-		Sign:     "A sweep removes items that another `connectorName` wrote last.",
-		Harm:     "Connectors that share a label remove one another's documents.",
-		Fix:      "Give each connector labels of its own, or a data source of its own.",
-		Innocent: "both names belong to one connector, which lists the whole repository under either",
-	},
-	newState: stateOf[sharedLabel],
 }
 
 type sharedLabel struct {
@@ -344,7 +244,7 @@ func (s *sharedLabel) numberOf(c *call) uint16 {
 		return number
 	}
 	if len(s.Names) == math.MaxUint16 {
-		c.overflowed()
+		c.check.record.Overflowed = true
 		return 0
 	}
 	s.Names = append(s.Names, name)
@@ -357,7 +257,7 @@ func (s *sharedLabel) removed(c *call, item *queue.Item) {
 	s.Writers.set(c.item, 0)
 	sweeper := c.Call.Connector
 	if c.Call.Op == queue.OpSweep && writer != 0 && sweeper != "" && s.Names[writer-1] != sweeper {
-		c.report(occurrence{id: item.ID, calls: []uint64{c.Seq}},
+		c.report(caseOf(item.ID, c.Seq),
 			"The sweep of %s by %s removed %s, which %s had written last (rule D4).",
 			c.label, sweeper, itemID(item.ID), s.Names[writer-1])
 	}

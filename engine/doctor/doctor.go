@@ -25,12 +25,8 @@ type Doctor struct {
 // Create it before the calls are made: from then on it sees each one. If the journal has dropped calls that no doctor
 // saw, the verdict says so. The doctors of one engine share their work, and differ only in what they ignore.
 func New(e *engine.Engine) *Doctor {
-	own := newExaminer(e)
-	shared, ok := e.Follow(func() engine.Follower { return own }).(*examiner)
-	if !ok { // something else follows the engine, so this doctor knows only what the journal keeps
-		shared = own
-	}
-	return &Doctor{examiner: shared, ignored: map[Mistake]bool{}}
+	shared := e.Follow(func() engine.Follower { return newExaminer(e) })
+	return &Doctor{examiner: shared.(*examiner), ignored: map[Mistake]bool{}}
 }
 
 // Ignore hides the findings of a mistake, or shows them again.
@@ -43,7 +39,6 @@ func (d *Doctor) Ignore(m Mistake, ignore bool) {
 		delete(d.ignored, m)
 	}
 }
-
 
 // Ignored lists the mistakes that are hidden.
 func (d *Doctor) Ignored() []Mistake {

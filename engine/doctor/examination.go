@@ -13,7 +13,7 @@ type examination struct {
 	totals
 	sources map[string]*sourceState
 	// scans holds what reviewers have read from the items, until a call may have changed that.
-	scans map[scanKey]any
+	scans map[scanKey]scanResult
 	// continuesSnapshots says that the saved snapshots hold the rows of its columns, except for the unsaved ones.
 	continuesSnapshots bool
 	current            call // here, so that examining a call allocates nothing
@@ -33,7 +33,7 @@ type totals struct {
 }
 
 func newExamination(seq uint64) *examination {
-	return &examination{totals: totals{Seq: seq}, sources: map[string]*sourceState{}}
+	return &examination{totals: totals{Seq: seq}, sources: map[string]*sourceState{}, scans: map[scanKey]scanResult{}}
 }
 
 func (x *examination) source(name string) *sourceState {
@@ -51,8 +51,8 @@ func (x *examination) sourceNames() []string { return slices.Sorted(maps.Keys(x.
 func (x *examination) examine(entry *queue.Entry, v *engine.View) error {
 	x.Seq = entry.Seq
 	op, succeeded := entry.Call.Op, entry.Refusal == nil
-	if x.scans != nil && op != queue.OpPoll && op != queue.OpAdvance && (entry.Changed() || op == queue.OpSweep) {
-		x.scans = nil
+	if op != queue.OpPoll && op != queue.OpAdvance && (entry.Changed() || op == queue.OpSweep) {
+		clear(x.scans)
 	}
 	x.current = call{Entry: entry, label: entry.Call.Label(), view: v}
 	c := &x.current
@@ -70,7 +70,9 @@ func (x *examination) examine(entry *queue.Entry, v *engine.View) error {
 		x.count(entry)
 		x.source(entry.Call.Source).examine(c)
 	case op == queue.OpRequest && succeeded:
-		x.operationsDone(entry.Call.Targets)
+		for _, s := range x.sources {
+			s.operationsDone(entry.Call.Targets)
+		}
 	case op == queue.OpRequest:
 		x.count(entry)
 		x.Unrouted.refused(entry)
@@ -89,16 +91,6 @@ func (x *examination) count(entry *queue.Entry) {
 	}
 }
 
-func (x *examination) operationsDone(calls []uint64) {
-	for _, seq := range calls {
-		for _, s := range x.sources {
-			for _, o := range s.operationObservers {
-				o.state.operationDone(seq)
-			}
-		}
-	}
-}
-
 // skipTo passes over calls that the journal no longer holds. The findings on record stay. All else about the data
 // sources goes, because a missed call may have answered what looks unanswered.
 func (x *examination) skipTo(v *engine.View) {
@@ -106,10 +98,11 @@ func (x *examination) skipTo(v *engine.View) {
 		*x = *newExamination(v.LastReset)
 	}
 	x.MissedCalls += int(v.FirstSeq - 1 - x.Seq)
-	x.Seq, x.scans, x.continuesSnapshots = v.FirstSeq-1, nil, false
+	x.Seq, x.continuesSnapshots = v.FirstSeq-1, false
+	clear(x.scans)
 	for name, old := range x.sources {
 		fresh := newSourceState(name)
-		fresh.Calls, fresh.IDHashes, fresh.numbers = old.Calls, old.IDHashes, old.numbers
+		fresh.IDHashes, fresh.numbers = old.IDHashes, old.numbers
 		for i, check := range old.checks {
 			fresh.checks[i].record = check.record
 		}
@@ -120,7 +113,8 @@ func (x *examination) skipTo(v *engine.View) {
 // withdrawUndone drops the findings that rest on undone calls alone. It stands in where those calls cannot be
 // taken out exactly.
 func (x *examination) withdrawUndone(undone map[uint64]bool) {
-	x.InexactUndo, x.scans = true, nil
+	x.InexactUndo = true
+	clear(x.scans)
 	for _, s := range x.sources {
 		for _, check := range s.checks {
 			calls := check.record.Evidence.Calls

@@ -78,7 +78,7 @@ func (x *examiner) BeforeTrim(v *engine.View, keepFrom uint64) error {
 }
 
 // verdict takes its view while it holds mu, so that the examination is not ahead of the items. It can get ahead during
-// a scan; see scanned.
+// a scan; see review.scan.
 func (x *examiner) verdict() (Verdict, error) {
 	x.mu.Lock()
 	defer x.mu.Unlock()

@@ -40,12 +40,9 @@ func (l *labels) use(name string) *labelUse {
 		return use
 	}
 	use = &labelUse{}
-	switch {
-	case l.ByName == nil:
-		l.ByName = map[string]*labelUse{name: use}
-	case len(l.ByName) < maxRows:
+	if len(l.ByName) < maxRows {
 		l.ByName[name] = use
-	default:
+	} else {
 		l.TooMany = true
 	}
 	return use
@@ -205,13 +202,11 @@ func (p *pushes) wrote(c *call, change *queue.Change) {
 	reserved := c.Rules.Has(queue.P13)
 	switch {
 	case c.Rules.Has(queue.P2) && !reserved, c.Rules.Has(queue.P6) && reserved:
-		p.forget(c.item)
+		p.Latest.set(c.item, 0)
 	case c.Call.Hashes != queue.Hashes{}:
 		p.Latest.set(c.item, shorten(&c.Call.Hashes)|unanswered)
 	}
 }
-
-func (p *pushes) forget(item itemNumber) { p.Latest.set(item, 0) }
 
 // maxStateItems is more than a connector needs for its state, and fewer than most have documents.
 const maxStateItems = 10

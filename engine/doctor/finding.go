@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/indexq/indexq/engine/cloudsearch"
+	"github.com/indexq/indexq/engine/explain"
 	"github.com/indexq/indexq/engine/text"
 )
 
@@ -59,11 +59,7 @@ func (f Finding) Lines() []string {
 		lines = append(lines, "  Harm: "+f.Harm)
 	}
 	if f.ItemCount > 0 {
-		ids := make([]string, len(f.Items))
-		for i, id := range f.Items {
-			ids[i] = cloudsearch.DisplayID(id)
-		}
-		lines = append(lines, "  Items: "+text.List(ids, f.ItemCount))
+		lines = append(lines, "  Items: "+explain.IDs(f.Items, f.ItemCount))
 	}
 	if len(f.Calls) > 0 {
 		calls := make([]string, len(f.Calls))
@@ -90,20 +86,22 @@ type occurrence struct {
 	innocent string
 }
 
+func caseOf(id string, calls ...uint64) occurrence { return occurrence{id: id, calls: calls} }
+
 // The arguments of a message are made safe to print by their type. A plain string is a user's word, such as a label.
 type (
 	itemID string // shown decoded, as the user knows it
 	phrase string // shown whole
 )
 
-func formatMessage(format string, args []any) string {
+func formatMessage(format string, args ...any) string {
 	shown := slices.Clone(args)
 	for i, arg := range args {
 		switch arg := arg.(type) {
 		case string:
 			shown[i] = text.Brief(arg)
 		case itemID:
-			shown[i] = text.Brief(cloudsearch.DisplayID(string(arg)))
+			shown[i] = explain.ID(string(arg))
 		case phrase:
 			shown[i] = text.Safe(string(arg))
 		case int:
@@ -112,9 +110,6 @@ func formatMessage(format string, args []any) string {
 	}
 	return fmt.Sprintf(format, shown...)
 }
-
-// countOf returns "1 item" or "2 items" for a message.
-func countOf(n int, noun string) phrase { return phrase(text.Count(n, noun)) }
 
 // evidence gathers the cases of one finding.
 type evidence struct {
@@ -134,7 +129,7 @@ func (e *evidence) exists() bool { return e.Story != "" }
 func (e *evidence) add(o occurrence, format string, args []any) {
 	// A case without an excuse must not hide behind an earlier one that has one.
 	if !e.exists() || e.Innocent != "" && o.innocent == "" {
-		e.Story, e.Certain, e.Innocent = formatMessage(format, args), o.certain, o.innocent
+		e.Story, e.Certain, e.Innocent = formatMessage(format, args...), o.certain, o.innocent
 	}
 	e.Unexplained = e.Unexplained || !o.fromFault
 	for _, seq := range o.calls {
@@ -158,10 +153,10 @@ func (e evidence) clone() *evidence {
 	return &e
 }
 
-func (e *evidence) finding(c *check, source, reason string) Finding {
+func (e *evidence) finding(c *Check, source, reason string) Finding {
 	f := Finding{
 		Name:          c.mistake.String(),
-		Severity:      c.about.Severity(),
+		Severity:      c.Severity(),
 		Source:        source,
 		Reason:        reason,
 		Items:         e.Items,
@@ -169,14 +164,14 @@ func (e *evidence) finding(c *check, source, reason string) Finding {
 		Calls:         e.Calls,
 		Message:       e.Story,
 		Evidence:      e.Story,
-		Harm:          c.about.Harm,
-		Fix:           c.about.Fix,
+		Harm:          c.Harm,
+		Fix:           c.Fix,
 		FromFault:     !e.Unexplained,
 		CrashCanCause: c.crashCanCause,
 	}
-	innocent := c.about.Innocent
+	innocent := c.Innocent
 	if e.Innocent != "" {
-		f.Severity, innocent = severityWarning, e.Innocent
+		f.Severity, innocent = "warning", e.Innocent
 	}
 	if innocent != "" && !e.Certain {
 		f.Innocent = "This is harmless if " + innocent + "."

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"math"
-	"reflect"
 	"slices"
 	"sync"
 
@@ -26,11 +25,20 @@ type review struct {
 	verdict     *Verdict
 	byReason    map[string]*evidence
 	blamed      map[blameKey]bool
+	// reported says that the check has a finding on record.
+	reported bool
+	err      error // the first failure to read the store
 }
 
 type blameKey struct {
 	evidence *evidence
 	idHash   uint64
+}
+
+// fail notes a failure to read the store, and reports whether there has been one. The verdict is then an error.
+func (r *review) fail(err error) bool {
+	r.err = cmp.Or(r.err, err)
+	return r.err != nil
 }
 
 // report adds a case to what the check has on record.
@@ -47,7 +55,8 @@ func (r *review) reportFor(reason string, o occurrence, format string, args ...a
 	}
 	found.add(o, format, args)
 	key := blameKey{found, xxhash.Sum64String(o.id)}
-	if o.id != "" && !r.blamed[key] && !r.check.record.blames(r.source.knownNumber(o.id)) {
+	onRecord := r.reported && r.check.record.blames(r.source.knownNumber(o.id))
+	if o.id != "" && !r.blamed[key] && !onRecord {
 		r.blamed[key] = true
 		found.addItem(o.id)
 	}
@@ -59,22 +68,20 @@ func (r *review) concernsAtLeast(items int) {
 	found.ItemCount = max(found.ItemCount, items)
 }
 
-// reported reports whether the check has a finding on record.
-func (r *review) reported() bool { return r.check.record.Evidence.exists() }
-
-// willBecome tells of items that will give the check a finding if nothing changes. It does nothing for no items.
+// willBecome tells of items that will give the check a finding if nothing changes. The text follows their count.
 func (r *review) willBecome(items int, format string, args ...any) {
-	r.addOpen(r.check.mistake.String(), items, format, args)
+	r.open(r.check.mistake, items, text.Count(items, "item")+": "+format, args...)
 }
 
-// unfinished tells of items that are left over, and need not become a finding. It does nothing for no items.
+// unfinished is willBecome for items that are left over, and need not become a finding.
 func (r *review) unfinished(items int, format string, args ...any) {
-	r.addOpen("", items, format, args)
+	r.open("", items, text.Count(items, "item")+": "+format, args...)
 }
 
-func (r *review) addOpen(becomes string, items int, format string, args []any) {
+// open does nothing for no items.
+func (r *review) open(becomes Mistake, items int, format string, args ...any) {
 	if items > 0 {
-		open := Open{Source: r.source.name, Becomes: becomes, ItemCount: items, Message: r.sentence(format, args)}
+		open := Open{Source: r.source.name, Becomes: becomes.String(), ItemCount: items, Message: r.sentence(format, args)}
 		r.verdict.Open = append(r.verdict.Open, open)
 	}
 }
@@ -90,50 +97,53 @@ func (r *review) missed(format string, args ...any) {
 
 // sentence names the data source if there are several.
 func (r *review) sentence(format string, args []any) string {
-	message := formatMessage(format, args)
+	message := formatMessage(format, args...)
 	if len(r.verdict.Examined.Sources) > 1 {
 		return "[" + text.Brief(r.source.name) + "] " + message
 	}
 	return message
 }
 
-// eachItem visits the items of the data source.
-func (r *review) eachItem(visit func(*queue.Item)) error {
+// eachItem visits the items of a data source, until the review fails.
+func (r *review) eachItem(source string, visit func(*queue.Item)) {
 	var current queue.Item // one variable, so that no item is copied to the heap
-	return r.view.Each(engine.Scan{Source: r.source.name}, func(item queue.Item) bool {
+	r.fail(r.view.Each(engine.Scan{Source: source}, func(item queue.Item) bool {
 		current = item
 		visit(&current)
-		return true
-	})
+		return r.err == nil
+	}))
 }
 
 type scanKey struct {
-	source string
-	result reflect.Type
+	source  string
+	mistake Mistake
 }
 
-// scanned returns the result of a scan of the data source. It runs the scan once for all checks that ask for a T, and
-// again only when the store has changed by more than polls and time.
+type scanResult struct {
+	found *evidence
+	count int
+}
+
+// scan begins the review of a check that reports nothing but what it reads from the items. It keeps what read reports
+// and returns, and calls it again only when the store has changed by more than polls and time.
 //
-// A scan may take seconds, and the journal cannot be trimmed while the examination is locked. So the lock is given up
-// meanwhile, and the scan must read nothing but the view and the name of the data source.
-func scanned[T any](r *review, scan func(*review) (T, error)) (T, error) {
-	x, key := r.examination, scanKey{r.source.name, reflect.TypeFor[T]()}
-	if result, ok := x.scans[key].(T); ok {
-		return result, nil
+// Reading may take seconds, and the journal cannot be trimmed while the examination is locked. So the lock is given up
+// meanwhile, and read must use nothing of the examination but the name of the data source.
+func (r *review) scan(read func() (count int)) int {
+	x, key := r.examination, scanKey{r.source.name, r.check.mistake}
+	result, known := x.scans[key]
+	if !known {
+		func() {
+			r.lock.Unlock()
+			defer r.lock.Lock()
+			result = scanResult{found: r.byReason[""], count: read()}
+		}()
 	}
-	result, err := func() (T, error) {
-		r.lock.Unlock()
-		defer r.lock.Lock()
-		return scan(r)
-	}()
-	if err == nil && x.Seq == r.view.Seq {
-		if x.scans == nil {
-			x.scans = map[scanKey]any{}
-		}
+	if r.err == nil && x.Seq == r.view.Seq {
 		x.scans[key] = result
 	}
-	return result, err
+	r.byReason[""] = result.found.clone()
+	return result.count
 }
 
 func emptyVerdict() Verdict {
@@ -157,22 +167,18 @@ func (x *examination) verdict(v *engine.View, lock sync.Locker) (Verdict, error)
 	names := slices.Concat(x.sourceNames(), v.Sources())
 	slices.Sort(names)
 	verdict.Examined = x.examined(slices.Compact(names))
-	if err := x.addLimits(v, &verdict); err != nil {
-		return verdict, err
-	}
+	r := &review{view: v, examination: x, lock: lock, verdict: &verdict}
+	r.fail(x.addLimits(v, &verdict))
 	x.Unrouted.addTo(&verdict)
 	for _, name := range verdict.Examined.Sources {
-		source := x.sources[name]
-		if source == nil { // its items are from calls that the doctor missed
-			source = newSourceState(name)
+		r.source = x.sources[name]
+		if r.source == nil { // its items are from calls that the doctor missed
+			r.source = newSourceState(name)
 		}
-		r := &review{view: v, source: source, examination: x, lock: lock, verdict: &verdict}
-		if err := r.runAll(); err != nil {
-			return verdict, err
-		}
+		r.reviewSource()
 	}
 	slices.SortStableFunc(verdict.Findings, compareFindings)
-	return verdict, nil
+	return verdict, r.err
 }
 
 func compareFindings(a, b Finding) int {
@@ -206,7 +212,7 @@ func (x *examination) addLimits(v *engine.View, verdict *Verdict) error {
 	if x.MissedCalls > 0 {
 		verdict.Missed = append(verdict.Missed, formatMessage(
 			"%s left the journal before the doctor saw them. Mistakes in those calls are not reported.",
-			[]any{countOf(x.MissedCalls, "earlier call")}))
+			phrase(text.Count(x.MissedCalls, "earlier call"))))
 	}
 	if x.InexactUndo {
 		verdict.Missed = append(verdict.Missed,
@@ -214,11 +220,11 @@ func (x *examination) addLimits(v *engine.View, verdict *Verdict) error {
 	}
 	return v.EachNamed(queue.NamedPull, func(key queue.NamedKey, _ string) {
 		verdict.Missed = append(verdict.Missed, formatMessage(
-			"The pull of %s has not finished, so some of its items are missing. Run indexq pull again.", []any{key.Scope}))
+			"The pull of %s has not finished, so some of its items are missing. Run indexq pull again.", key.Scope))
 	})
 }
 
-func (r *review) runAll() error {
+func (r *review) reviewSource() {
 	source := r.source
 	if source.TooManyIDs {
 		r.missed("Only the first %s ids were followed from call to call.", maxItems)
@@ -227,15 +233,12 @@ func (r *review) runAll() error {
 		r.missed("Only the first %s labels were followed from call to call.", maxRows)
 	}
 	for _, check := range source.checks {
-		if err := r.run(check); err != nil {
-			return err
-		}
+		r.run(check)
 	}
-	return nil
 }
 
-func (r *review) run(check *runningCheck) error {
-	r.check, r.blamed = check, map[blameKey]bool{}
+func (r *review) run(check *runningCheck) {
+	r.check, r.blamed, r.reported = check, map[blameKey]bool{}, check.record.Evidence.exists()
 	r.byReason = map[string]*evidence{"": check.record.Evidence.clone()}
 	if check.record.Overflowed {
 		r.missed("The check for %s had more to follow at once than it has room for, and left some out.", check.mistake)
@@ -244,14 +247,11 @@ func (r *review) run(check *runningCheck) error {
 		r.missed("The check for %s is newer than the first calls, and did not see them.", check.mistake)
 	}
 	if state, ok := check.state.(reviewer); ok {
-		if err := state.review(r); err != nil {
-			return err
-		}
+		state.review(r)
 	}
 	for _, reason := range slices.Sorted(maps.Keys(r.byReason)) {
 		if found := r.byReason[reason]; found.exists() {
-			r.verdict.Findings = append(r.verdict.Findings, found.finding(check.check, r.source.name, reason))
+			r.verdict.Findings = append(r.verdict.Findings, found.finding(check.Check, r.source.name, reason))
 		}
 	}
-	return nil
 }

@@ -200,10 +200,7 @@ type stateHeader struct {
 }
 
 func encodeState(x *examination) ([]byte, error) {
-	header := stateHeader{Totals: x.totals, Sources: x.sourceNames()}
-	for _, c := range checks {
-		header.Checks = append(header.Checks, c.mistake)
-	}
+	header := stateHeader{Totals: x.totals, Sources: x.sourceNames(), Checks: Mistakes()}
 	var out bytes.Buffer
 	encoder := gob.NewEncoder(&out)
 	err := encoder.Encode(header)
@@ -226,7 +223,7 @@ func decodeState(decoder *gob.Decoder, x *examination) error {
 		err = errors.Join(err, decoder.Decode(&source.sourceFacts))
 		for _, saved := range header.Checks {
 			var record, state any // nil makes the decoder skip a value
-			if i := slices.IndexFunc(checks, func(c check) bool { return c.mistake == saved }); i >= 0 {
+			if i := slices.Index(Mistakes(), saved); i >= 0 {
 				record, state = &source.checks[i].record, source.checks[i].state
 			}
 			err = errors.Join(err, decoder.Decode(record), decoder.Decode(state))

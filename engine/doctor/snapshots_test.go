@@ -4,6 +4,9 @@ import (
 	"bytes"
 	"encoding/gob"
 	"maps"
+	"os"
+	"reflect"
+	"strings"
 	"testing"
 
 	"github.com/indexq/indexq/engine"
@@ -27,6 +30,46 @@ func TestSavedStateFollowsTheItemsAndNotTheCalls(t *testing.T) {
 	got, want := &loaded.source("docs").Pushes.Latest, &x.examination.source("docs").Pushes.Latest
 	if !sameRows(got, want) {
 		t.Errorf("got other rows from the snapshots than the %d that were saved", items)
+	}
+}
+
+// A store holds each check's state under the names of its fields. One that is renamed would come back as zero, with no
+// error, so a field that a release has saved may go from the list only if nothing needs it any more.
+func TestTheFieldsThatReleasesSavedAreStillRead(t *testing.T) {
+	source := newSourceState("docs")
+	read := map[string]bool{}
+	listFields(reflect.TypeFor[stateHeader](), "header", read)
+	listFields(reflect.TypeFor[snapshot](), "snapshot", read)
+	listFields(reflect.TypeFor[savedRows](), "rows", read)
+	listFields(reflect.TypeFor[sourceFacts](), "facts", read)
+	listFields(reflect.TypeFor[checkRecord](), "record", read)
+	for _, check := range source.checks {
+		listFields(reflect.TypeOf(check.state), check.mistake.String(), read)
+	}
+	saved, err := os.ReadFile("testdata/saved-fields.txt")
+	must(t, err)
+	for field := range strings.Lines(string(saved)) {
+		if !read[strings.TrimSpace(field)] {
+			t.Errorf("no longer read: %s", field)
+		}
+	}
+}
+
+func listFields(state reflect.Type, path string, fields map[string]bool) {
+	switch kind := state.Kind(); {
+	case reflect.PointerTo(state).Implements(reflect.TypeFor[savedColumn]()):
+		fields[path+" column"] = true
+	case kind == reflect.Struct:
+		for field := range state.Fields() {
+			listFields(field.Type, path+"."+field.Name, fields)
+		}
+	case kind == reflect.Map:
+		listFields(state.Key(), path+".key", fields)
+		listFields(state.Elem(), path, fields)
+	case kind == reflect.Pointer || kind == reflect.Slice || kind == reflect.Array:
+		listFields(state.Elem(), path, fields)
+	default:
+		fields[path+" "+kind.String()] = true
 	}
 }
 

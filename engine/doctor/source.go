@@ -11,7 +11,6 @@ const maxItems = 4_000_000
 
 // sourceFacts is what several checks need to know of a data source. Checks only read it.
 type sourceFacts struct {
-	Calls int
 	// Present counts the items that exist, of those that have a number.
 	Present int
 	// IDHashes stands in for the ids themselves, which would take several times the memory.
@@ -30,50 +29,14 @@ type sourceState struct {
 	name    string
 	numbers map[uint64]itemNumber // the inverse of IDHashes
 	checks  []*runningCheck
-
-	writeObservers     []observer[writeObserver]
-	changeObservers    []observer[changeObserver]
-	removalObservers   []observer[removalObserver]
-	successObservers   []observer[successObserver]
-	sweepObservers     []observer[sweepObserver]
-	refusalObservers   []observer[refusalObserver]
-	operationObservers []observer[operationObserver]
-}
-
-// runningCheck is a check at work on one data source.
-type runningCheck struct {
-	*check
-	state  checkState
-	record checkRecord
-}
-
-// observer is a check whose state implements T.
-type observer[T any] struct {
-	state T
-	check *runningCheck
-}
-
-func observersOf[T any](running []*runningCheck) (observers []observer[T]) {
-	for _, check := range running {
-		if state, ok := check.state.(T); ok {
-			observers = append(observers, observer[T]{state, check})
-		}
-	}
-	return observers
 }
 
 func newSourceState(name string) *sourceState {
 	s := &sourceState{name: name, numbers: map[uint64]itemNumber{}}
-	for i := range checks {
-		s.checks = append(s.checks, &runningCheck{check: &checks[i], state: checks[i].newState()})
+	s.Labels.ByName = map[string]*labelUse{}
+	for _, check := range checks {
+		s.checks = append(s.checks, &runningCheck{Check: check, state: check.newState()})
 	}
-	s.writeObservers = observersOf[writeObserver](s.checks)
-	s.changeObservers = observersOf[changeObserver](s.checks)
-	s.removalObservers = observersOf[removalObserver](s.checks)
-	s.successObservers = observersOf[successObserver](s.checks)
-	s.sweepObservers = observersOf[sweepObserver](s.checks)
-	s.refusalObservers = observersOf[refusalObserver](s.checks)
-	s.operationObservers = observersOf[operationObserver](s.checks)
 	return s
 }
 
@@ -99,7 +62,6 @@ func (s *sourceState) numberOf(id string) itemNumber {
 
 // examine shows a call in this data source to the checks.
 func (s *sourceState) examine(c *call) {
-	s.Calls++
 	c.source = s
 	s.StateItems.see(c)
 	if c.Refusal != nil {
@@ -123,9 +85,10 @@ func (s *sourceState) examine(c *call) {
 	if op == queue.OpSweep {
 		s.examineSweep(c, contained)
 	}
-	for _, o := range s.successObservers {
-		c.check = o.check
-		o.state.succeeded(c)
+	for _, c.check = range s.checks {
+		if o, ok := c.check.state.(successObserver); ok {
+			o.succeeded(c)
+		}
 	}
 	s.Passes.advance(s.Present)
 }
@@ -134,32 +97,36 @@ func (s *sourceState) examineRefusal(c *call) {
 	if op := c.Call.Op; op == queue.OpPush || op == queue.OpIndex || op == queue.OpDelete {
 		c.item = s.numberOf(c.Call.ID)
 	}
-	for _, o := range s.refusalObservers {
-		c.check = o.check
-		o.state.refused(c)
+	for _, c.check = range s.checks {
+		if o, ok := c.check.state.(refusalObserver); ok {
+			o.refused(c)
+		}
 	}
 }
 
 func (s *sourceState) examineChange(c *call, change *queue.Change) {
 	if change.Before.Exists() && (!change.After.Exists() || c.Call.Op == queue.OpImport) {
-		for _, o := range s.removalObservers {
-			c.check = o.check
-			o.state.removed(c, &change.Before)
+		for _, c.check = range s.checks {
+			if o, ok := c.check.state.(removalObserver); ok {
+				o.removed(c, &change.Before)
+			}
 		}
-		s.Pushes.forget(c.item)
+		s.Pushes.Latest.set(c.item, 0)
 	}
-	for _, o := range s.changeObservers {
-		c.check = o.check
-		o.state.changed(c, change)
+	for _, c.check = range s.checks {
+		if o, ok := c.check.state.(changeObserver); ok {
+			o.changed(c, change)
+		}
 	}
 	s.Present += s.Passes.track(c, &change.After)
 }
 
 // examineWrite updates the facts last, so that checks see them as they were before the call.
 func (s *sourceState) examineWrite(c *call, change *queue.Change) {
-	for _, o := range s.writeObservers {
-		c.check = o.check
-		o.state.wrote(c, change)
+	for _, c.check = range s.checks {
+		if o, ok := c.check.state.(writeObserver); ok {
+			o.wrote(c, change)
+		}
 	}
 	if c.Call.Op != queue.OpFail {
 		listing := s.Passes.wrote(c, change)
@@ -170,10 +137,19 @@ func (s *sourceState) examineWrite(c *call, change *queue.Change) {
 
 func (s *sourceState) examineSweep(c *call, contained int) {
 	summary := s.Labels.summarise(c, contained)
-	for _, o := range s.sweepObservers {
-		c.check = o.check
-		o.state.swept(c, summary)
+	for _, c.check = range s.checks {
+		if o, ok := c.check.state.(sweepObserver); ok {
+			o.swept(c, summary)
+		}
 	}
 	s.Labels.swept(c)
 	s.Passes.SweptSince = true
+}
+
+func (s *sourceState) operationsDone(calls []uint64) {
+	for _, check := range s.checks {
+		if o, ok := check.state.(operationObserver); ok {
+			o.operationsDone(calls)
+		}
+	}
 }

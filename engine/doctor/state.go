@@ -87,6 +87,9 @@ func (c *column[T]) countUp(item itemNumber, limit T) bool {
 	return count == limit
 }
 
+// below returns how many rows are on their way up to limit.
+func (c *column[T]) below(limit T) int { return c.count(func(value T) bool { return value < limit }) }
+
 func appendRow(rows []byte, item itemNumber, value uint64) []byte {
 	return binary.AppendUvarint(binary.AppendUvarint(rows, uint64(item)), value)
 }
@@ -148,7 +151,7 @@ func (t *table[K, V]) put(c *call, key K, value V) {
 	}
 	if len(*t) >= maxRows {
 		if _, exists := (*t)[key]; !exists {
-			c.overflowed()
+			c.check.record.Overflowed = true
 			return
 		}
 	}
@@ -164,4 +167,9 @@ func sortedRows[K cmp.Ordered, V any](t table[K, V]) iter.Seq2[K, V] {
 			}
 		}
 	}
+}
+
+// keysInOrder returns the keys of a table in the order of the calls that its rows tell of.
+func keysInOrder[K comparable, V any](t table[K, V], seq func(V) uint64) []K {
+	return slices.SortedFunc(maps.Keys(t), func(a, b K) int { return cmp.Compare(seq(t[a]), seq(t[b])) })
 }

@@ -144,7 +144,7 @@ func (v Verdict) For(source string) Verdict {
 	v.WrongSource = ""
 	if others := v.Examined.Sources; source != "" && len(others) > 0 && !slices.Contains(others, source) {
 		v.WrongSource = formatMessage("The data source %s has had no calls. The calls went to %s.",
-			[]any{source, phrase(text.List(others, len(others)))})
+			source, phrase(text.List(others, len(others))))
 	}
 	v.OK = v.isClean()
 	return v

@@ -12,37 +12,66 @@ import (
 
 // Call says what a call changed, and why.
 func Call(e queue.Entry) string {
+	c := e.Call
 	if e.Refusal != nil {
 		return fmt.Sprintf("Refused with %s: %s.", e.Refusal.Code, refusalReason(e))
 	}
-	if describe := describers[e.Call.Op]; describe != nil {
-		return describe(e)
+	switch c.Op {
+	case queue.OpPush:
+		return push(e)
+	case queue.OpPoll:
+		return poll(e)
+	case queue.OpIndex:
+		return index(e)
+	case queue.OpFail:
+		return Change(e.Changes[0]) + ": processing failed after the index call. Polls return ERROR items first."
+	case queue.OpGet:
+		return fmt.Sprintf("%s is %s under %s.", ID(c.ID), e.Found.Status, text.Brief(e.Found.Queue))
+	case queue.OpDelete:
+		return deletion(e)
+	case queue.OpSweep:
+		return sweep(e)
+	case queue.OpUnreserve, queue.OpExpire:
+		return release(e)
+	case queue.OpAdvance:
+		return fmt.Sprintf("The clock moved on by %s.", text.Duration(c.Duration)) +
+			when(e.Count > 0, " %s ran out, so what was reserved can be polled again.", text.Count(e.Count, "reservation"))
+	case queue.OpImport:
+		return fmt.Sprintf("Imported %s.", text.Count(e.Count, "item"))
+	case queue.OpReset:
+		return fmt.Sprintf("Removed %s, and all checkpoints, schemas, groups, identities and versions of deleted ids.",
+			text.Count(e.Count, "item"))
+	case queue.OpRevert:
+		return fmt.Sprintf("Undid %s, with %s to items.", text.Count(len(c.Targets), "call"), text.Count(e.Count, "change"))
 	}
-	return "The request was answered, and changed no item."
+	return cmp.Or(setting(e), "The request was answered, and changed no item.")
 }
 
-// describers has a function for each kind of call that changes or returns something.
-var describers = map[queue.Op]func(queue.Entry) string{
-	queue.OpPush:       push,
-	queue.OpPoll:       poll,
-	queue.OpIndex:      index,
-	queue.OpFail:       fail,
-	queue.OpGet:        get,
-	queue.OpDelete:     deletion,
-	queue.OpSweep:      sweep,
-	queue.OpUnreserve:  release,
-	queue.OpExpire:     release,
-	queue.OpAdvance:    advance,
-	queue.OpSet:        set,
-	queue.OpCheckpoint: checkpoint,
-	queue.OpSchema:     schema,
-	queue.OpMember:     member,
-	queue.OpIdentity:   identity,
-	queue.OpStrict:     strict,
-	queue.OpTraversal:  traversalState,
-	queue.OpImport:     importItems,
-	queue.OpReset:      reset,
-	queue.OpRevert:     revert,
+// setting describes a call that stores a value which belongs to no item. It is "" for any other.
+func setting(e queue.Entry) string {
+	c := e.Call
+	value := cmp.Or(when(c.Payload == "", "empty"), text.Brief(c.Payload))
+	switch c.Op {
+	case queue.OpSet:
+		return fmt.Sprintf("%s is now %s. Deadlines that are already set do not change.",
+			c.Setting, text.Duration(c.Duration))
+	case queue.OpCheckpoint:
+		return fmt.Sprintf("The checkpoint %s is now %s.", text.Brief(c.ID), value)
+	case queue.OpTraversal:
+		return fmt.Sprintf("The traversal's saved value %s is now %s.", text.Brief(c.ID), value)
+	case queue.OpMember:
+		return fmt.Sprintf("%s is %sa member of %s.", text.Word(c.Payload), when(c.Remove, "not "), text.Word(c.ID))
+	case queue.OpIdentity:
+		return identity(e)
+	case queue.OpSchema:
+		return schema(e)
+	case queue.OpStrict:
+		if c.Payload == "" {
+			return "strict is now off: structured data that does not fit the schema is accepted, and gets a finding."
+		}
+		return "strict is now on: structured data that does not fit the schema is refused."
+	}
+	return ""
 }
 
 // Change names an item, and says how its label and status changed.
@@ -79,33 +108,15 @@ func index(e queue.Entry) string {
 	wasReserved := before.HoldAt(e.At) == queue.Reserved
 	sentence := fmt.Sprintf("%s: version %s is indexed%s.",
 		Change(e.Changes[0]), text.Brief(after.Version), when(wasReserved, ", which ends the reservation"))
-	if lost := lostFields(before, after); len(lost) > 0 {
-		sentence += fmt.Sprintf(" Index replaces the whole item, so it lost its %s.", joinWithAnd(lost))
-	}
-	return sentence + documentNote(e) + defaultLabelNote(e) + waitNote(e) +
+	lost := nonEmpty(
+		when(before.Payload != "" && after.Payload == "", "payload"),
+		when(before.Hashes.Content != "" && after.Hashes.Content == "", "hash"),
+		when(before.Container != "" && after.Container == "", "container"),
+	)
+	return sentence + when(len(lost) > 0, " Index replaces the whole item, so it lost its %s.", joinWithAnd(lost)) +
+		documentNote(e) + defaultLabelNote(e) + waitNote(e) +
 		when(e.Rules.Has(queue.I4), " Its container %s did not exist, and is now a NEW_ITEM under default.",
 			ID(after.Container))
-}
-
-func lostFields(before, after queue.Item) (lost []string) {
-	for _, field := range []struct{ name, before, after string }{
-		{"payload", before.Payload, after.Payload},
-		{"hash", before.Hashes.Content, after.Hashes.Content},
-		{"container", before.Container, after.Container},
-	} {
-		if field.before != "" && field.after == "" {
-			lost = append(lost, field.name)
-		}
-	}
-	return lost
-}
-
-func fail(e queue.Entry) string {
-	return Change(e.Changes[0]) + ": processing failed after the index call. Polls return ERROR items first."
-}
-
-func get(e queue.Entry) string {
-	return fmt.Sprintf("%s is %s under %s.", ID(e.Call.ID), e.Found.Status, text.Brief(e.Found.Queue))
 }
 
 func deletion(e queue.Entry) string {
@@ -131,41 +142,6 @@ func release(e queue.Entry) string {
 	}
 	return fmt.Sprintf("Ended %s (%s). A released item keeps its status and place in line, and can be polled again.",
 		text.Count(e.Count, "reservation"), changedIDs(e))
-}
-
-func advance(e queue.Entry) string {
-	expired := when(e.Count > 0, " %s ran out, so what was reserved can be polled again.",
-		text.Count(e.Count, "reservation"))
-	return fmt.Sprintf("The clock moved on by %s.%s", text.Duration(e.Call.Duration), expired)
-}
-
-func set(e queue.Entry) string {
-	return fmt.Sprintf("%s is now %s. Deadlines that are already set do not change.",
-		e.Call.Setting, text.Duration(e.Call.Duration))
-}
-
-func checkpoint(e queue.Entry) string {
-	return fmt.Sprintf("The checkpoint %s is now %s.", text.Brief(e.Call.ID), valueOrEmpty(e.Call.Payload))
-}
-
-func traversalState(e queue.Entry) string {
-	return fmt.Sprintf("The traversal's saved value %s is now %s.", text.Brief(e.Call.ID), valueOrEmpty(e.Call.Payload))
-}
-
-func valueOrEmpty(value string) string { return cmp.Or(when(value == "", "empty"), text.Brief(value)) }
-
-func importItems(e queue.Entry) string {
-	return fmt.Sprintf("Imported %s.", text.Count(e.Count, "item"))
-}
-
-func reset(e queue.Entry) string {
-	return fmt.Sprintf("Removed %s, and all checkpoints, schemas, groups, identities and versions of deleted ids.",
-		text.Count(e.Count, "item"))
-}
-
-func revert(e queue.Entry) string {
-	return fmt.Sprintf("Undid %s, with %s to items.",
-		text.Count(len(e.Call.Targets), "call"), text.Count(e.Count, "change"))
 }
 
 func push(e queue.Entry) string {

@@ -114,11 +114,6 @@ func hiddenNote(hidden int, tense string) string {
 		"and nobody can read it.", tense, text.Count(hidden, "other item"))
 }
 
-func member(e queue.Entry) string {
-	return fmt.Sprintf("%s is %s of %s.",
-		text.Word(e.Call.Payload), cmp.Or(when(e.Call.Remove, "not a member"), "a member"), text.Word(e.Call.ID))
-}
-
 func identity(e queue.Entry) string {
 	if e.Call.Payload == "" {
 		return text.Word(e.Call.ID) + " now stands for nobody."
@@ -128,13 +123,6 @@ func identity(e queue.Entry) string {
 	})
 	return fmt.Sprintf("%s now stands for %s.", text.Word(e.Call.ID), text.Word(e.Call.Payload)) +
 		when(changed, " An item that is already indexed keeps the earlier person until it is indexed again.")
-}
-
-func strict(e queue.Entry) string {
-	if e.Call.Payload == "" {
-		return "strict is now off: structured data that does not fit the schema is accepted, and gets a finding."
-	}
-	return "strict is now on: structured data that does not fit the schema is refused."
 }
 
 func schema(e queue.Entry) string {
@@ -182,23 +170,15 @@ func (d Difference) Shows(c queue.Change) bool {
 // Fields names what differs in an item besides its label and status, as in " (version, hash)".
 func Fields(c queue.Change) string {
 	before, after := c.Before, c.After
-	var names []string
-	for _, field := range []struct {
-		name    string
-		differs bool
-	}{
-		{"version", before.Version != after.Version},
-		{"hash", before.Hashes != after.Hashes},
-		{"payload", before.Payload != after.Payload},
-		{"container", before.Container != after.Container},
-		{"document", before.Digest != after.Digest},
-		{"errors", before.Failures != after.Failures || before.ProcessingError != after.ProcessingError},
-		{"deadline", before.Until != after.Until},
-		{"place in line", before.Place != after.Place},
-	} {
-		if field.differs {
-			names = append(names, field.name)
-		}
-	}
+	names := nonEmpty(
+		when(before.Version != after.Version, "version"),
+		when(before.Hashes != after.Hashes, "hash"),
+		when(before.Payload != after.Payload, "payload"),
+		when(before.Container != after.Container, "container"),
+		when(before.Digest != after.Digest, "document"),
+		when(before.Failures != after.Failures || before.ProcessingError != after.ProcessingError, "errors"),
+		when(before.Until != after.Until, "deadline"),
+		when(before.Place != after.Place, "place in line"),
+	)
 	return when(len(names) > 0, " (%s)", strings.Join(names, ", "))
 }

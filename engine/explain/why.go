@@ -28,11 +28,11 @@ func WhyItem(v *engine.View, it queue.Item) (string, queue.Rules, error) {
 		return "", 0, err
 	}
 	var refusal string
-	if len(history) > 0 && refused(history[0].Entry) {
+	if len(history) > 0 && history[0].Entry.Refusal != nil {
 		last := history[0].Entry
 		refusal = fmt.Sprintf(" The %s in %s was refused: %s.", last.Call.Op, cite(v, last), refusalReason(last))
 	}
-	history = slices.DeleteFunc(history, func(e engine.Event) bool { return refused(e.Entry) })
+	history = slices.DeleteFunc(history, func(e engine.Event) bool { return e.Entry.Refusal != nil })
 
 	var sentence string
 	var rules queue.Rules
