@@ -415,11 +415,14 @@ func consoleBlocks(page string) (shell string, output *regexp.Regexp) {
 }
 
 func TestWorkedCasesRunAsWritten(t *testing.T) {
-	for _, path := range []string{"README.md", "docs/testing.md", "docs/debugging.md"} {
+	for _, path := range []string{"README.md", "docs/testing.md", "docs/commands.md"} {
 		t.Run(path, func(t *testing.T) {
 			page, err := os.ReadFile(path)
 			must(t, err)
 			shell, want := consoleBlocks(string(page))
+			if want.MatchString("") {
+				t.Fatal("the page shows no output in a console block")
+			}
 			dir, shell := asWritten(t, shell)
 			output, err := process(t, dir, "bash", "-c", shell).CombinedOutput()
 			if err != nil || !want.Match(output) {
