@@ -6,26 +6,40 @@ import (
 	"context"
 	"io"
 
+	"github.com/indexq/indexq/engine/cloudsearch"
 	"github.com/indexq/indexq/engine/internal/store"
 	"github.com/indexq/indexq/engine/queue"
 )
 
 // These are the store's, and are described there.
 type (
-	Options = store.Options
-	Work    = store.Work
-	Census  = store.Census
-	Note    = store.Note
+	Options  = store.Options
+	Work     = store.Work
+	Note     = store.Note
+	Follower = store.Follower
+	View     = store.View
+	Scan     = store.Scan
+	Order    = store.Order
+	Counts   = store.Counts
+	Event    = store.Event
+	Loss     = store.Loss
+)
+
+// The orders of a Scan.
+const (
+	PollOrder = store.PollOrder
+	IDOrder   = store.IDOrder
+	AgeOrder  = store.AgeOrder
 )
 
 // ErrInUse is what Open's error wraps if another process has the store open.
 var ErrInUse = store.ErrInUse
 
-// Engine is a queue in a store, whose methods it has too: Sync, Close, Check and so on. It is safe for concurrent use:
+// Engine is a queue in a store, whose methods it has too: Look, Sync, Close, Check and so on. It is safe for concurrent use:
 // calls take effect one at a time, in the order of the journal, and views never wait for them.
 type Engine struct {
 	*store.Store
-	schemas map[string]parsedSchema // by data source; only the call under way uses it
+	schemas map[string]*cloudsearch.Schema // by their text; only the call under way uses it
 }
 
 // Open opens a store.
@@ -34,7 +48,7 @@ func Open(o Options) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Engine{Store: s, schemas: map[string]parsedSchema{}}, nil
+	return &Engine{Store: s, schemas: map[string]*cloudsearch.Schema{}}, nil
 }
 
 // ReadCopy makes a store in dir, which must be missing or empty, of what WriteCopy wrote. If it fails, dir holds
@@ -65,13 +79,7 @@ func (e *Engine) StageContext(ctx context.Context, c queue.Call) (queue.Entry, e
 		return queue.Entry{At: e.Now(), Call: c, Refusal: refusal}, nil
 	}
 	if c.Op == queue.OpGet || c.Op == queue.OpRequest {
-		return e.CommitRead(ctx, &c, answerRead)
+		return e.CommitRead(ctx, &c)
 	}
-	return e.Commit(ctx, &c, func(t *store.Txn) error { return txn{t, e}.apply() })
-}
-
-// Look calls use with a view of the present, which is valid until use returns. Calls may go on meanwhile, and Look does
-// not wait for one that is under way.
-func (e *Engine) Look(use func(*View) error) error {
-	return e.Store.Look(func(v *store.View) error { return use(&View{v}) })
+	return e.Commit(ctx, &c, func(t *store.Txn) *queue.Refusal { return txn{t, e, &t.Entry.Call}.apply() })
 }

@@ -3,6 +3,7 @@
 package access
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -12,85 +13,69 @@ import (
 )
 
 // Checker answers questions about one view. It remembers the parents that it has read, and is not safe for
-// concurrent use.
+// concurrent use. The view keeps the error of a failed read, so only the exported methods ask for it, at their end.
 type Checker struct {
-	view      *engine.View
-	directory directory
-	parents   map[queue.ItemKey]*node // by wire id; nil for a parent that is not indexed
-	people    map[string]subject
+	view *engine.View
+	directory
+	parents map[queue.ItemKey]*node // by wire id; nil for a parent that is not indexed
+	people  map[string]subject
 }
 
 // maxRemembered bounds Checker.parents.
 const maxRemembered = 50_000
 
 // NewChecker returns a Checker that is valid for as long as the view is.
-func NewChecker(v *engine.View) (*Checker, error) {
-	directory, err := readDirectory(v)
-	return &Checker{
-		view:      v,
-		directory: directory,
-		parents:   map[queue.ItemKey]*node{},
-		people:    map[string]subject{},
-	}, err
+func NewChecker(v *engine.View) (*Checker, error) { return newChecker(v), v.Err() }
+
+func newChecker(v *engine.View) *Checker {
+	return &Checker{v, readDirectory(v), map[queue.ItemKey]*node{}, map[string]subject{}}
 }
 
 // Check tells whether a person may read an item, and why. The person is an address or an external user id.
 func Check(v *engine.View, person string, it queue.Item) (Decision, error) {
-	c, err := NewChecker(v)
-	if err != nil {
-		return Decision{}, err
-	}
-	document, err := v.ReadDocument(it)
-	if err != nil {
-		return Decision{}, err
-	}
-	return c.Check(person, it, document)
+	document, _ := v.ReadDocument(it)
+	return newChecker(v).Check(person, it, document)
 }
 
 // Check is like the function Check, for an item whose document has been read.
 func (c *Checker) Check(person string, it queue.Item, document *cloudsearch.Document) (Decision, error) {
-	address := c.directory.addressOf(person)
 	decision := Decision{Person: person, Item: it.Key()}
-	switch {
+	switch address := c.addressOf(person); {
 	case !it.Indexed():
 		decision.Obstacle = NotIndexed
-		return decision, nil
 	case address == "":
 		decision.Obstacle = UnmappedPerson
-		return decision, nil
+	default:
+		if c.people[address] == nil {
+			c.people[address] = c.subjectOf(address)
+		}
+		chain := c.follow(c.nodeOf(it, document))
+		decision.Steps, decision.Obstacle, decision.Missing = chain.judge(c.people[address]), chain.obstacle, chain.missing
 	}
-	chain, err := c.chainOf(it, document)
-	if err != nil {
-		return decision, err
-	}
-	if c.people[address] == nil {
-		c.people[address] = c.directory.subjectOf(address)
-	}
-	decision.Steps = chain.judge(c.people[address])
-	decision.Obstacle = chain.obstacle
-	decision.Missing = chain.missing
-	return decision, nil
+	return decision, c.view.Err()
 }
 
-// Readable visits, by id, the items of a data source that a person may read, and counts those for which that is
-// not known.
-func Readable(
-	ctx context.Context, v *engine.View, person, source string, visit func(queue.Item),
+// EachReadable visits, by id, the items of a data source that a person may read, and counts those for which that is
+// not known. It leaves out the items that skip holds for, if that is set.
+func (c *Checker) EachReadable(
+	ctx context.Context, person, source string, skip func(queue.Item) bool, visit func(queue.Item, *cloudsearch.Document),
 ) (unknown int, err error) {
-	c, err := NewChecker(v)
-	if err != nil {
-		return 0, err
-	}
-	err = v.EachDocument(ctx, source, "", func(it queue.Item, document *cloudsearch.Document) (bool, error) {
-		decision, err := c.Check(person, it, document)
-		if decision.Allowed() {
-			visit(it)
+	err = c.view.EachDocument(ctx, source, func(it queue.Item, document *cloudsearch.Document) {
+		if skip != nil && skip(it) {
+			return
+		}
+		if decision, _ := c.Check(person, it, document); decision.Allowed() {
+			visit(it, document)
 		} else if decision.Unknown() {
 			unknown++
 		}
-		return true, err
 	})
 	return unknown, err
+}
+
+// Readable is EachReadable for all the items of a data source.
+func Readable(ctx context.Context, v *engine.View, person, source string, visit func(queue.Item)) (int, error) {
+	return newChecker(v).EachReadable(ctx, person, source, nil, func(it queue.Item, _ *cloudsearch.Document) { visit(it) })
 }
 
 // IsPerson reports whether name can stand for a person: it is an address or an external user id.
@@ -98,78 +83,41 @@ func IsPerson(name string) bool {
 	return cloudsearch.IsAddress(name) || cloudsearch.IsExternalUser(name)
 }
 
-func (c *Checker) chainOf(it queue.Item, document *cloudsearch.Document) (chain, error) {
-	leaf, err := c.nodeOf(it, document)
-	if err != nil {
-		return chain{}, err
-	}
-	return followChain(leaf, c.parent)
-}
-
-func (c *Checker) parent(key queue.ItemKey) (*node, error) {
+// parent returns nil for one that is not indexed.
+func (c *Checker) parent(key queue.ItemKey) *node {
 	if known, ok := c.parents[key]; ok {
-		return known, nil
+		return known
 	}
 	if len(c.parents) == maxRemembered {
 		clear(c.parents)
 	}
-	it, err := queue.ACLParent(c.view, key)
-	if err != nil {
-		return nil, err
+	c.parents[key] = nil
+	if it, _ := c.view.ACLParent(key); it.Indexed() {
+		document, _ := c.view.ReadDocument(it)
+		c.parents[key] = c.nodeOf(it, document)
 	}
-	if !it.Indexed() {
-		c.parents[key] = nil
-		return nil, nil
-	}
-	document, err := c.view.ReadDocument(it)
-	if err != nil {
-		return nil, err
-	}
-	parent, err := c.nodeOf(it, document)
-	if err == nil {
-		c.parents[key] = parent
-	}
-	return parent, err
+	return c.parents[key]
 }
 
-func (c *Checker) nodeOf(it queue.Item, document *cloudsearch.Document) (*node, error) {
-	n := &node{key: it.Key(), hasACL: document.ACL != nil}
+func (c *Checker) nodeOf(it queue.Item, document *cloudsearch.Document) *node {
+	acl := cloudsearch.OrZero(document.ACL)
+	n := &node{readers: c.entriesOf(it, acl.Readers), denied: c.entriesOf(it, acl.DeniedReaders)}
 	// Only a command can index an item without a document. A document without an ACL is one whose ACL was left out.
+	n.Step = Step{Item: it.Key(), HasACL: document.ACL != nil, Unknown: it.HasDocument() && document.ACL == nil}
 	if !it.HasDocument() {
 		n.readers = []entry{{principal: everyone, matches: everyone}}
-		return n, nil
 	}
-	if !n.hasACL {
-		n.unknown = true
-		return n, nil
+	if source, id, ok := cloudsearch.SplitName(acl.InheritFrom); ok {
+		n.parent, n.Inheritance = queue.ItemKey{Source: source, ID: id}.OnWire(), acl.InheritanceType
 	}
-	if source, id, ok := cloudsearch.SplitName(document.ACL.InheritFrom); ok {
-		n.parent = queue.ItemKey{Source: source, ID: cloudsearch.WireID(id)}
-		n.inheritance = document.ACL.InheritanceType
-	}
-	var err error
-	n.readers, err = c.entriesOf(it, document.ACL.Readers)
-	if err == nil {
-		n.denied, err = c.entriesOf(it, document.ACL.DeniedReaders)
-	}
-	return n, err
+	return n
 }
 
-func (c *Checker) entriesOf(it queue.Item, principals []cloudsearch.Principal) ([]entry, error) {
-	entries := make([]entry, len(principals))
-	for i, p := range principals {
+func (c *Checker) entriesOf(it queue.Item, principals []cloudsearch.Principal) (entries []entry) {
+	for _, p := range principals {
 		word := p.String()
-		entries[i] = entry{principal: word, matches: word}
-		if !cloudsearch.IsExternalUser(word) {
-			continue
-		}
-		address, err := queue.MappedAddress(c.view.Named, word, it)
-		if err != nil {
-			return nil, err
-		}
-		if address != "" {
-			entries[i].matches = strings.ToLower(address)
-		}
+		address := cmp.Or(queue.AddressFor(it, c.formerAddresses[word]), c.addresses[word])
+		entries = append(entries, entry{principal: word, matches: cmp.Or(strings.ToLower(address), word)})
 	}
-	return entries, nil
+	return entries
 }

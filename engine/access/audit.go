@@ -1,10 +1,9 @@
 package access
 
 import (
-	"cmp"
 	"context"
+	"maps"
 	"slices"
-	"strings"
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
@@ -15,90 +14,66 @@ import (
 
 // FindObstacle follows an item's chain of inheritance. The key is as Decision.Missing.
 func (c *Checker) FindObstacle(it queue.Item) (Obstacle, queue.ItemKey, error) {
-	chain, err := followChain(&node{key: it.Key(), parent: it.ACLParent}, c.parent)
-	return chain.obstacle, chain.missing, err
+	chain := c.follow(&node{Step: Step{Item: it.Key()}, parent: it.ACLParent})
+	return chain.obstacle, chain.missing, c.view.Err()
 }
 
 // HasReader reports whether somebody may be able to read the item. Google keeps groups and external ids in other
 // services, so each of them counts as standing for somebody, whatever the store knows of it.
 func (c *Checker) HasReader(it queue.Item, document *cloudsearch.Document) (bool, error) {
-	chain, err := c.chainOf(it, document)
-	if err != nil {
-		return false, err
-	}
-	readers, denied := chain.principals()
-	readers = slices.DeleteFunc(readers, standsForNobody)
+	chain := c.follow(c.nodeOf(it, document))
+	readers, denied := chain.entries()
 	// The best that a reader can do is to belong also to every group of readers that is denied nowhere.
-	helpful := slices.DeleteFunc(slices.Clone(readers), func(principal string) bool {
-		return cloudsearch.IsAddress(principal) || slices.Contains(denied, principal)
-	})
-	return slices.ContainsFunc(readers, func(reader string) bool {
-		s := c.directory.subjectOf(reader)
-		for _, principal := range helpful {
-			s[principal] = true
+	helpful := subject{}
+	for _, e := range readers {
+		if !cloudsearch.IsAddress(e.matches) && !denied[e.matches] {
+			helpful[e.matches] = true
 		}
+	}
+	return slices.ContainsFunc(readers, func(e entry) bool {
+		s := c.subjectOf(e.matches)
+		maps.Copy(s, helpful)
 		return chain.allows(s)
-	}), nil
-}
-
-func standsForNobody(principal string) bool {
-	return strings.HasPrefix(principal, cloudsearch.UnknownPrefix)
+	}), c.view.Err()
 }
 
 // Readers lists the principals that an item's chain names as readers, and that the whole chain lets read it. A group
 // or an external id is given as the ACL has it, whoever it stands for.
-func (c *Checker) Readers(it queue.Item, document *cloudsearch.Document) (readers []string, err error) {
-	chain, err := c.chainOf(it, document)
-	for _, n := range chain.nodes {
-		for _, e := range n.readers {
-			if !standsForNobody(e.principal) && chain.allows(c.directory.subjectOf(e.matches)) {
-				readers = append(readers, e.principal)
-			}
+func (c *Checker) Readers(it queue.Item, document *cloudsearch.Document) (allowed []string, err error) {
+	chain := c.follow(c.nodeOf(it, document))
+	readers, _ := chain.entries()
+	for _, e := range readers {
+		if chain.allows(c.subjectOf(e.matches)) {
+			allowed = append(allowed, e.principal)
 		}
 	}
-	return readers, err
+	return allowed, c.view.Err()
 }
 
 // Unmapped lists, sorted, the external ids in an item's ACL that stand for nobody: users without an identity, and
 // groups without a member.
 func Unmapped(v *engine.View, it queue.Item) ([]string, error) {
-	c, err := NewChecker(v)
-	document, documentErr := v.ReadDocument(it)
-	if err := cmp.Or(err, documentErr); err != nil {
-		return nil, err
-	}
-	return c.unmapped(document), nil
+	document, _ := v.ReadDocument(it)
+	return readDirectory(v).unmapped(document), v.Err()
 }
 
 // EachUnmapped visits what Unmapped lists, for every item of every data source.
 func EachUnmapped(ctx context.Context, v *engine.View, visit func(it queue.Item, externalID string)) error {
-	c, err := NewChecker(v)
-	if err != nil {
-		return err
-	}
+	d := readDirectory(v)
 	for _, source := range v.Sources() {
-		err := v.EachDocument(ctx, source, "", func(it queue.Item, document *cloudsearch.Document) (bool, error) {
-			for _, name := range c.unmapped(document) {
+		err := v.EachDocument(ctx, source, func(it queue.Item, document *cloudsearch.Document) {
+			for _, name := range d.unmapped(document) {
 				visit(it, name)
 			}
-			return true, nil
 		})
 		if err != nil {
 			return err
 		}
 	}
-	return nil
+	return v.Err()
 }
 
-func (c *Checker) unmapped(document *cloudsearch.Document) []string {
-	if document.ACL == nil {
-		return nil
-	}
-	var unmapped []string
-	for _, name := range document.ACL.ExternalIdentities() {
-		if c.directory.addresses[name] == "" && c.directory.membersOf[name] == nil {
-			unmapped = append(unmapped, name)
-		}
-	}
-	return unmapped
+func (d directory) unmapped(document *cloudsearch.Document) []string {
+	isMapped := func(name string) bool { return d.addresses[name] != "" || d.hasMembers[name] }
+	return slices.DeleteFunc(cloudsearch.OrZero(document.ACL).ExternalIdentities(), isMapped)
 }

@@ -1,7 +1,9 @@
 package access
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/indexq/indexq/engine/cloudsearch"
 	"github.com/indexq/indexq/engine/queue"
@@ -9,12 +11,9 @@ import (
 
 // node is the ACL of an indexed item.
 type node struct {
-	key             queue.ItemKey
-	hasACL          bool
-	unknown         bool // it has an ACL, which the store lacks
+	Step            // without its verdicts
 	readers, denied []entry
 	parent          queue.ItemKey // by wire id; zero for a root
-	inheritance     cloudsearch.InheritanceType
 }
 
 // entry is a principal in an ACL.
@@ -30,32 +29,24 @@ type chain struct {
 	missing  queue.ItemKey
 }
 
-// followChain takes a function that finds a parent, or returns nil if it is not indexed.
-func followChain(leaf *node, find func(queue.ItemKey) (*node, error)) (chain, error) {
-	c := chain{nodes: []*node{leaf}}
-	for last := leaf; last.parent != (queue.ItemKey{}) && c.obstacle == NoObstacle; {
-		parent, err := find(last.parent)
-		switch {
-		case err != nil:
-			return c, err
+func (c *Checker) follow(leaf *node) chain {
+	ch, top := chain{nodes: []*node{leaf}}, leaf
+	for top.parent != (queue.ItemKey{}) && ch.obstacle == NoObstacle {
+		switch parent := c.parent(top.parent); {
 		case parent == nil:
-			c.obstacle = MissingParent
-			c.missing = last.parent
-		case slices.ContainsFunc(c.nodes, func(n *node) bool { return n.key == parent.key }):
-			c.obstacle = Cycle
-			c.missing = parent.key
-		case len(c.nodes) == queue.MaxACLLevels:
-			c.obstacle = TooDeep
+			ch.obstacle, ch.missing = MissingParent, top.parent
+		case slices.ContainsFunc(ch.nodes, func(n *node) bool { return n.Item == parent.Item }):
+			ch.obstacle, ch.missing = Cycle, parent.Item
+		case len(ch.nodes) == queue.MaxACLLevels:
+			ch.obstacle = TooDeep
 		default:
-			c.nodes = append(c.nodes, parent)
-			last = parent
+			ch.nodes, top = append(ch.nodes, parent), parent
 		}
 	}
-	if top := c.nodes[len(c.nodes)-1]; top.unknown {
-		c.obstacle = UnknownACL
-		c.missing = top.key
+	if top.Unknown {
+		ch.obstacle, ch.missing = UnknownACL, top.Item
 	}
-	return c, nil
+	return ch
 }
 
 // judge gives each item of the chain its own verdict and, if the chain is whole, the joined one.
@@ -68,18 +59,18 @@ func (c chain) judge(s subject) []Step {
 		case i == len(steps)-1:
 			step.Joined = step.Own
 		default:
-			step.Joined = join(n.inheritance, step.Own, steps[i+1].Joined)
+			step.Joined = join(n.Inheritance, step.Own, steps[i+1].Joined)
 		}
 		steps[i] = step
 	}
 	return steps
 }
 
-func (c chain) allows(s subject) bool { return len(c.nodes) > 0 && c.judge(s)[0].Joined == Permit }
+func (c chain) allows(s subject) bool { return c.judge(s)[0].Joined == Permit }
 
 // ownStep applies rule A3.
 func (n *node) ownStep(s subject) Step {
-	step := Step{Item: n.key, HasACL: n.hasACL, Unknown: n.unknown, Inheritance: n.inheritance}
+	step := n.Step
 	matches := func(e entry) bool { return s[e.matches] }
 	if i := slices.IndexFunc(n.denied, matches); i >= 0 {
 		step.Own = Deny
@@ -94,29 +85,25 @@ func (n *node) ownStep(s subject) Step {
 // join applies rule A6. A type that we do not know, which only an import can bring, counts as the strictest.
 func join(inheritance cloudsearch.InheritanceType, own, parent Verdict) Verdict {
 	switch {
-	case inheritance == cloudsearch.ChildOverride && own != Indeterminate:
-		return own
 	case inheritance == cloudsearch.ChildOverride:
-		return parent
-	case inheritance == cloudsearch.ParentOverride && parent != Indeterminate:
-		return parent
+		return cmp.Or(own, parent)
 	case inheritance == cloudsearch.ParentOverride:
-		return own
+		return cmp.Or(parent, own)
 	case own == Permit && parent == Permit:
 		return Permit
 	}
 	return Deny
 }
 
-// principals lists what the chain's readers and denied readers match.
-func (c chain) principals() (readers, denied []string) {
+// entries lists the chain's readers that stand for somebody, and what its denied readers match.
+func (c chain) entries() (readers []entry, denied subject) {
+	denied = subject{}
 	for _, n := range c.nodes {
-		for _, e := range n.readers {
-			readers = append(readers, e.matches)
-		}
+		readers = append(readers, n.readers...)
 		for _, e := range n.denied {
-			denied = append(denied, e.matches)
+			denied[e.matches] = true
 		}
 	}
-	return readers, denied
+	isNobody := func(e entry) bool { return strings.HasPrefix(e.principal, cloudsearch.UnknownPrefix) }
+	return slices.DeleteFunc(readers, isNobody), denied
 }

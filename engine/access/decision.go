@@ -11,22 +11,14 @@ import (
 // Verdict is what an ACL says about a person. Only Permit gives access.
 type Verdict uint8
 
-// The verdicts.
+// The verdicts. The zero value is the one that rule A6 passes over.
 const (
 	Indeterminate Verdict = iota
 	Permit
 	Deny
 )
 
-func (v Verdict) String() string {
-	switch v {
-	case Permit:
-		return "permit"
-	case Deny:
-		return "deny"
-	}
-	return "indeterminate"
-}
+func (v Verdict) String() string { return [...]string{"indeterminate", "permit", "deny"}[v] }
 
 // Obstacle is a reason for no access, or for no answer, that does not lie in the readers.
 type Obstacle uint8

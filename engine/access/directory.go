@@ -18,22 +18,25 @@ type subject map[string]bool
 
 // directory holds what the commands member and identity have stored. Its names are addresses and resource names.
 type directory struct {
-	groupsOf  map[string][]string // the groups that name a member directly
-	membersOf map[string][]string
-	addresses map[string]string // by external user id
+	groupsOf   map[string][]string // the groups that name a member directly
+	hasMembers map[string]bool
+	// By external user id.
+	addresses       map[string]string
+	formerAddresses map[string][]queue.FormerAddress
 }
 
-func readDirectory(v *engine.View) (directory, error) {
-	d := directory{groupsOf: map[string][]string{}, membersOf: map[string][]string{}, addresses: map[string]string{}}
-	identityErr := v.EachNamed(queue.NamedIdentity, func(key queue.NamedKey, address string) {
-		d.addresses[key.Name] = address
+// readDirectory leaves the error of a failed read with the view.
+func readDirectory(v *engine.View) directory {
+	d := directory{map[string][]string{}, map[string]bool{}, map[string]string{}, map[string][]queue.FormerAddress{}}
+	_ = v.EachNamed(queue.NamedIdentity, func(key queue.NamedKey, address string) { d.addresses[key.Name] = address })
+	_ = v.EachNamed(queue.NamedFormerIdentity, func(key queue.NamedKey, stored string) {
+		d.formerAddresses[key.Name] = queue.FormerAddresses(stored)
 	})
-	memberErr := v.EachNamed(queue.NamedMember, func(key queue.NamedKey, _ string) {
+	_ = v.EachNamed(queue.NamedMember, func(key queue.NamedKey, _ string) {
 		group, member := key.Scope, cmp.Or(d.addresses[key.Name], key.Name)
-		d.groupsOf[member] = append(d.groupsOf[member], group)
-		d.membersOf[group] = append(d.membersOf[group], member)
+		d.groupsOf[member], d.hasMembers[group] = append(d.groupsOf[member], group), true
 	})
-	return d, cmp.Or(identityErr, memberErr)
+	return d
 }
 
 // addressOf returns "" for an external id that is not mapped, and for any other name that is no address.
@@ -47,32 +50,17 @@ func (d directory) addressOf(person string) string {
 // subjectOf returns a person with all their groups. Given a group, it returns somebody who belongs to just that one.
 func (d directory) subjectOf(principal string) subject {
 	s := subject{everyone: true, principal: true}
-	for group := range reachable(d.groupsOf, nameOf(principal)) {
-		s[groupPrincipal(group)] = true
-	}
-	return s
-}
-
-// reachable follows edges from start, through any cycle.
-func reachable(edges map[string][]string, start string) map[string]bool {
-	reached := map[string]bool{}
-	for pending := []string{start}; len(pending) > 0; pending = pending[1:] {
-		for _, next := range edges[pending[0]] {
-			if !reached[next] {
-				reached[next] = true
-				pending = append(pending, next)
+	// Groups may hold each other in a circle.
+	for names := []string{strings.TrimPrefix(principal, cloudsearch.GroupPrefix)}; len(names) > 0; names = names[1:] {
+		for _, group := range d.groupsOf[names[0]] {
+			word := group
+			if !cloudsearch.IsExternalGroup(group) {
+				word = cloudsearch.GroupPrefix + group
+			}
+			if !s[word] {
+				s[word], names = true, append(names, group)
 			}
 		}
 	}
-	return reached
-}
-
-// nameOf returns the name under which the directory knows a principal.
-func nameOf(principal string) string { return strings.TrimPrefix(principal, cloudsearch.GroupPrefix) }
-
-func groupPrincipal(group string) string {
-	if cloudsearch.IsExternalGroup(group) {
-		return group
-	}
-	return cloudsearch.GroupPrefix + group
+	return s
 }

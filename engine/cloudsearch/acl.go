@@ -156,16 +156,11 @@ func (r *IndexItemRequest) RequireKnownPrincipals() *Violation {
 	if r.IndexItemOptions.AllowUnknownGsuitePrincipals {
 		return nil
 	}
-	acl := OrZero(r.Item.ACL)
-	return cmp.Or(
-		firstViolation("acl.readers", acl.Readers, (*Principal).RequireKnown),
-		firstViolation("acl.deniedReaders", acl.DeniedReaders, (*Principal).RequireKnown),
-		firstViolation("acl.owners", acl.Owners, (*Principal).RequireKnown),
-	)
+	return OrZero(r.Item.ACL).checkPrincipals((*Principal).RequireKnown).in("acl")
 }
 
 // ExternalIdentities returns the resource names of the users and groups that the ACL names, sorted and each once.
-func (a *ACL) ExternalIdentities() []string {
+func (a ACL) ExternalIdentities() []string {
 	var names []string
 	for _, p := range slices.Concat(a.Readers, a.DeniedReaders, a.Owners) {
 		if IsExternalUser(p.UserResourceName) || IsExternalGroup(p.GroupResourceName) {

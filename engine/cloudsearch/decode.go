@@ -2,10 +2,12 @@ package cloudsearch
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/url"
 	"reflect"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,8 +17,9 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// This file reads proto3's JSON. encoding/json cannot: it ignores letter case, and knows neither snake_case, nor
-// quoted numbers, nor a single value in place of a list.
+// This file reads proto3's JSON, which no library does for plain structs. encoding/json and its successor either
+// ignore letter case or know no snake_case, and take no single value in place of a list. protojson takes only
+// generated messages.
 
 // Decode reads what a client sent, strictly: an unknown field, an unknown enum value or a value past its limit is an
 // error that names the field. An empty body is an empty message.
@@ -39,7 +42,7 @@ func DecodeTolerant[T any](body []byte) (message T, unknown []string, err error)
 
 // DecodeQuery reads a URL's parameters. It ignores those that T lacks, such as Google's standard ones.
 func DecodeQuery[T any](query url.Values) (T, error) {
-	fields := shapeOf(reflect.TypeFor[T]()).fields
+	fields := fieldsOf(reflect.TypeFor[T]())
 	known := map[string]string{}
 	for name := range query {
 		if fields[name] != nil && query.Get(name) != "" {
@@ -52,9 +55,8 @@ func DecodeQuery[T any](query url.Values) (T, error) {
 type decoder struct {
 	json     jsontext.Decoder
 	input    bytes.Buffer
-	unquoted []byte // scratch space for a string that holds escapes
 	tolerant bool
-	field    *fieldShape // the field that was entered last
+	field    string // the one that was entered last
 	unknown  []string
 }
 
@@ -80,7 +82,7 @@ func decodeInto(message reflect.Value, body []byte, tolerant bool) (unknown []st
 	d.tolerant = tolerant
 	d.unknown = nil
 
-	err = d.value(message, shapeOf(message.Type()), limits{})
+	err = d.value(message, limits{})
 	if malformed, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		return nil, fmt.Errorf("the body is not JSON: %w, at byte %d", malformed.Err, malformed.ByteOffset)
 	}
@@ -91,73 +93,69 @@ func decodeInto(message reflect.Value, body []byte, tolerant bool) (unknown []st
 }
 
 // value reads the next value into target. A null leaves target as it is.
-func (d *decoder) value(target reflect.Value, s *shape, limit limits) error {
-	next := d.json.PeekKind()
-	if next == 'n' {
+func (d *decoder) value(target reflect.Value, limit limits) error {
+	next, kind := d.json.PeekKind(), target.Kind()
+	switch {
+	case next == 'n':
 		return d.json.SkipValue()
-	}
-	switch s.kind {
-	case pointerShape:
+	case kind == reflect.Pointer:
 		target.Set(reflect.New(target.Type().Elem()))
-		return d.value(target.Elem(), s.element, limit)
-	case listShape:
-		return d.list(target, s.element, limit)
-	case messageShape:
-		if next == '{' {
-			return d.message(target, s)
-		}
+		return d.value(target.Elem(), limit)
+	case kind == reflect.Slice && target.Type().Elem().Kind() != reflect.Uint8:
+		return d.list(target, limit)
+	case kind == reflect.Struct && next == '{':
+		return d.message(target)
 	}
 	raw, err := d.json.ReadValue()
-	switch {
+	switch isRaw := target.Type() == reflect.TypeFor[json.RawMessage](); {
 	case err != nil:
 		return err
-	case s.kind == rawObjectShape && next == '{':
+	case isRaw && next == '{':
 		raw = raw.Clone()
 		err = raw.Compact(syntaxOptions...)
 		target.SetBytes(raw)
 		return err
-	case s.kind == rawObjectShape || s.kind == messageShape:
+	case isRaw || kind == reflect.Struct:
 		return invalidValue("expected an object")
 	}
-	return d.scalar(target, s, raw, limit.max)
+	return d.scalar(target, raw, limit.max)
 }
 
-func (d *decoder) message(target reflect.Value, s *shape) error {
-	if _, err := d.json.ReadToken(); err != nil {
-		return err
-	}
-	for d.json.PeekKind() != '}' {
-		quotedName, err := d.json.ReadValue()
-		if err != nil {
-			return err
-		}
-		name := d.text(quotedName)
-		field := s.fields[string(name)]
-		if field == nil {
-			if err := d.unknownField(string(name)); err != nil {
-				return err
-			}
-			continue
-		}
-		limit := field.limits
-		if d.tolerant {
-			limit = limits{}
-		}
-		d.field = field
-		if err := d.value(target.FieldByIndex(field.index), field.shape, limit); err != nil {
-			return inField("."+field.name, err)
-		}
-	}
+func (d *decoder) message(target reflect.Value) error {
+	fields := fieldsOf(target.Type())
 	_, err := d.json.ReadToken()
+	for err == nil && d.json.PeekKind() != '}' {
+		err = d.member(target, fields)
+	}
+	if err == nil {
+		_, err = d.json.ReadToken()
+	}
 	return err
 }
 
-func (d *decoder) unknownField(name string) error {
-	if !d.tolerant {
-		return inField("."+name, &fieldError{isUnknown: true})
+func (d *decoder) member(message reflect.Value, fields map[string]*field) error {
+	quoted, err := d.json.ReadValue()
+	if err != nil {
+		return err
 	}
-	d.noteUnknown(name)
-	return d.json.SkipValue()
+	name := unquote(quoted)
+	f := fields[name]
+	switch {
+	case f == nil && !d.tolerant:
+		return inField("."+name, &fieldError{isUnknown: true})
+	case f == nil:
+		d.noteUnknown(name)
+		return d.json.SkipValue()
+	}
+	limit := f.limits
+	if d.tolerant {
+		limit = limits{}
+	}
+	d.field = f.name
+	if err := d.value(message.FieldByIndex(f.index), limit); err != nil {
+		return inField("."+f.name, err)
+	}
+	return nil
 }
 
 func (d *decoder) noteUnknown(what string) {
@@ -167,10 +165,10 @@ func (d *decoder) noteUnknown(what string) {
 }
 
 // list takes a single value as a list of one, as Google's parser does.
-func (d *decoder) list(target reflect.Value, element *shape, limit limits) error {
+func (d *decoder) list(target reflect.Value, limit limits) error {
 	target.SetZero()
 	if d.json.PeekKind() != '[' {
-		return d.appendElement(target, element, limit)
+		return d.appendElement(target, limit)
 	}
 	if _, err := d.json.ReadToken(); err != nil {
 		return err
@@ -179,7 +177,7 @@ func (d *decoder) list(target reflect.Value, element *shape, limit limits) error
 		if d.json.PeekKind() != 'n' && limit.max > 0 && target.Len() == limit.max {
 			return invalidValue("it has too many elements; the limit is %d", limit.max)
 		}
-		if err := d.appendElement(target, element, limit); err != nil {
+		if err := d.appendElement(target, limit); err != nil {
 			return inField("["+strconv.Itoa(i)+"]", err)
 		}
 	}
@@ -188,28 +186,57 @@ func (d *decoder) list(target reflect.Value, element *shape, limit limits) error
 }
 
 // appendElement skips a null.
-func (d *decoder) appendElement(list reflect.Value, element *shape, limit limits) error {
+func (d *decoder) appendElement(list reflect.Value, limit limits) error {
 	if d.json.PeekKind() == 'n' {
 		return d.json.SkipValue()
 	}
 	last := list.Len()
 	list.Grow(1)
 	list.SetLen(last + 1)
-	return d.value(list.Index(last), element, limits{max: limit.each})
+	return d.value(list.Index(last), limits{max: limit.each})
 }
 
-// text returns a JSON string without its quotes and escapes, and any other value as it is written. The result is
-// valid until the next read.
-func (d *decoder) text(raw jsontext.Value) []byte {
-	if raw[0] != '"' {
-		return raw
-	}
-	if bytes.IndexByte(raw, '\\') < 0 {
-		return raw[1 : len(raw)-1]
+// unquote returns a JSON string without its quotes and escapes, and any other value as it is written.
+func unquote(raw jsontext.Value) string {
+	if raw.Kind() != '"' {
+		return string(raw)
 	}
 	// The syntax has been checked. The only error left is half a surrogate pair, which becomes U+FFFD.
-	d.unquoted, _ = jsontext.AppendUnquote(d.unquoted[:0], raw)
-	return d.unquoted
+	text, _ := jsontext.AppendUnquote(make([]byte, 0, 64), raw)
+	return string(text)
+}
+
+// field is what the tags of a message's field say.
+type field struct {
+	name   string
+	index  []int
+	limits limits
+}
+
+// limits holds the tags `max` and `each`. Zero means no limit.
+type limits struct{ max, each int }
+
+var (
+	knownFields sync.Map // what fieldsOf has returned, by type
+	capital     = regexp.MustCompile(`[A-Z]`)
+)
+
+// fieldsOf returns the fields of a message by their names, in camelCase and in snake_case.
+func fieldsOf(message reflect.Type) map[string]*field {
+	if known, ok := knownFields.Load(message); ok {
+		return known.(map[string]*field)
+	}
+	fields := map[string]*field{}
+	for _, declared := range reflect.VisibleFields(message) {
+		if name, _, _ := strings.Cut(declared.Tag.Get("json"), ","); name != "" && name != "-" {
+			f := &field{name: name, index: declared.Index}
+			f.limits.max, _ = strconv.Atoi(declared.Tag.Get("max"))
+			f.limits.each, _ = strconv.Atoi(declared.Tag.Get("each"))
+			fields[name], fields[strings.ToLower(capital.ReplaceAllString(name, "_$0"))] = f, f
+		}
+	}
+	knownFields.Store(message, fields)
+	return fields
 }
 
 // fieldError gains its path on the way out. Building paths on the way in would cost the square of a body's depth.

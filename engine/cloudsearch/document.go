@@ -180,7 +180,9 @@ func ReadDocument(stored []byte) *Document {
 }
 
 // Properties returns the top-level properties of the structured data.
-func (d *Document) Properties() []Property { return OrZero(OrZero(d.StructuredData).Object).Properties }
+func (d *Document) Properties() []Property { return d.object().Properties }
+
+func (d *Document) object() Object { return OrZero(OrZero(d.StructuredData).Object) }
 
 // Digest is a small fingerprint of a document. The journal keeps it in place of the document, so that the doctor can
 // tell whether two index calls sent the same. Its values are stored, so the way they are computed must not change.
@@ -189,9 +191,6 @@ type Digest struct {
 	URL      uint64 // sourceRepositoryUrl; 0 if there is none
 	Content  uint64 // the bytes of the content; 0 if there are none
 }
-
-// HasContent reports whether the document had at least one byte of content.
-func (d Digest) HasContent() bool { return d.Content != 0 }
 
 // Digest returns the document's fingerprint. Content counts by its bytes, whether it came inline or as an upload.
 func (d *Document) Digest() Digest {

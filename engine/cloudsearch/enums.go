@@ -10,14 +10,6 @@ type Enum interface {
 // StatusCode is an item's status in the queue.
 type StatusCode string
 
-// The statuses, from first served to last.
-const (
-	StatusError    StatusCode = "ERROR"
-	StatusModified StatusCode = "MODIFIED"
-	StatusNewItem  StatusCode = "NEW_ITEM"
-	StatusAccepted StatusCode = "ACCEPTED"
-)
-
 // Names implements Enum.
 func (StatusCode) Names() []string {
 	return []string{"CODE_UNSPECIFIED", "ERROR", "MODIFIED", "NEW_ITEM", "ACCEPTED"}
@@ -25,13 +17,6 @@ func (StatusCode) Names() []string {
 
 // ItemType says whether an item can be found, and whether it can be a parent.
 type ItemType string
-
-// The item types.
-const (
-	ContentItem          ItemType = "CONTENT_ITEM"
-	ContainerItem        ItemType = "CONTAINER_ITEM"
-	VirtualContainerItem ItemType = "VIRTUAL_CONTAINER_ITEM"
-)
 
 // Names implements Enum.
 func (ItemType) Names() []string {
@@ -69,12 +54,11 @@ func (ContentFormat) Names() []string { return []string{"UNSPECIFIED", "HTML", "
 // ProcessingErrorCode says why an item failed after its index call had succeeded.
 type ProcessingErrorCode string
 
-// The codes of processing errors.
+// The codes of the processing errors that the rules give.
 const (
-	MalformedRequest         ProcessingErrorCode = "MALFORMED_REQUEST"
-	UnsupportedContentFormat ProcessingErrorCode = "UNSUPPORTED_CONTENT_FORMAT"
-	IndirectBrokenACL        ProcessingErrorCode = "INDIRECT_BROKEN_ACL"
-	ACLCycle                 ProcessingErrorCode = "ACL_CYCLE"
+	MalformedRequest  ProcessingErrorCode = "MALFORMED_REQUEST"
+	IndirectBrokenACL ProcessingErrorCode = "INDIRECT_BROKEN_ACL"
+	ACLCycle          ProcessingErrorCode = "ACL_CYCLE"
 )
 
 // Names implements Enum.
@@ -121,11 +105,8 @@ func (PushType) Names() []string {
 // Mode is the priority of an index or delete call.
 type Mode string
 
-// The modes.
-const (
-	Synchronous  Mode = "SYNCHRONOUS"
-	Asynchronous Mode = "ASYNCHRONOUS"
-)
+// Asynchronous is the mode of a call whose work may go on after its answer.
+const Asynchronous Mode = "ASYNCHRONOUS"
 
 // Names implements Enum.
 func (Mode) Names() []string { return []string{"UNSPECIFIED", "SYNCHRONOUS", "ASYNCHRONOUS"} }

@@ -26,11 +26,11 @@ const (
 // Fields lists the fields that are set, in the order for reading. It leaves out the hashes and the name of an upload,
 // and sorts the principals of an ACL, so that two documents that mean the same have the same fields.
 func (d *Document) Fields() []Field {
-	var list fieldList
+	list := fieldList{position: map[string]int{}}
 	list.addOne("itemType", string(d.ItemType))
 	list.addMetadata(OrZero(d.Metadata))
 	list.addACL(d.ACL)
-	list.addObject("structuredData", OrZero(OrZero(d.StructuredData).Object))
+	list.addObject("structuredData", d.object())
 	list.addOne("content.contentFormat", string(OrZero(d.Content).ContentFormat))
 	list.addOne(PathContent, string(OrZero(d.Content).InlineContent))
 	return list.fields
@@ -49,9 +49,6 @@ func (l *fieldList) add(path string, values []string) {
 	if i, listed := l.position[path]; listed {
 		l.fields[i].Values = slices.Concat(l.fields[i].Values, values)
 		return
-	}
-	if l.position == nil {
-		l.position = map[string]int{}
 	}
 	l.position[path] = len(l.fields)
 	l.fields = append(l.fields, Field{Path: path, Values: values})

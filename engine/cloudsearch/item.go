@@ -29,9 +29,9 @@ type ItemStatus struct {
 
 // ProcessingError is a failure that came after the index call had succeeded.
 type ProcessingError struct {
-	Code            ProcessingErrorCode `json:"code,omitempty"`
-	ErrorMessage    string              `json:"errorMessage,omitempty"`
-	FieldViolations []FieldViolation    `json:"fieldViolations,omitempty"`
+	Code       ProcessingErrorCode `json:"code,omitempty"`
+	Message    string              `json:"errorMessage,omitempty"`
+	Violations []FieldViolation    `json:"fieldViolations,omitempty"`
 }
 
 // FieldViolation names a field that caused a processing error.

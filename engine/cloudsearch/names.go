@@ -56,9 +56,6 @@ func DecodePathSegment(segment string) string {
 // DisplayID undoes the percent-escapes in an id. An id that is not escaped text, such as "100%", stays as it is.
 // The result may hold control characters: make it safe before printing it.
 func DisplayID(id string) string {
-	if !strings.Contains(id, "%") {
-		return id
-	}
 	decoded, err := url.PathUnescape(id)
 	if err != nil || !utf8.ValidString(decoded) {
 		return SlashedID(id)
@@ -94,24 +91,22 @@ func Spellings(id string) []string {
 	add(DisplayID(id))
 	for _, plain := range []string{id, DisplayID(id)} {
 		for _, punctuation := range unescapedPunctuation {
-			add(percentEscape(plain, punctuation))
+			add(percentEscape(plain, lettersAndDigits+punctuation))
 		}
 	}
 	return spellings
 }
 
-func percentEscape(id, keptPunctuation string) string {
-	var escaped strings.Builder
+const lettersAndDigits = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
+
+func percentEscape(id, kept string) string {
+	var escaped []byte
 	for _, b := range []byte(id) {
-		if isASCIILetter(b) || isASCIIDigit(b) || strings.IndexByte(keptPunctuation, b) >= 0 {
-			escaped.WriteByte(b)
+		if strings.IndexByte(kept, b) >= 0 {
+			escaped = append(escaped, b)
 		} else {
-			fmt.Fprintf(&escaped, "%%%02X", b)
+			escaped = fmt.Appendf(escaped, "%%%02X", b)
 		}
 	}
-	return escaped.String()
+	return string(escaped)
 }
-
-func isASCIILetter(b byte) bool { return 'a' <= b && b <= 'z' || 'A' <= b && b <= 'Z' }
-
-func isASCIIDigit(b byte) bool { return '0' <= b && b <= '9' }

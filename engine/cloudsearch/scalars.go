@@ -1,7 +1,6 @@
 package cloudsearch
 
 import (
-	"bytes"
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
@@ -17,66 +16,52 @@ import (
 )
 
 // scalar stores a JSON value that is neither a message nor a list. A limit of 0 means none.
-func (d *decoder) scalar(target reflect.Value, s *shape, raw jsontext.Value, limit int) error {
-	text := d.text(raw)
-	switch s.kind {
-	case boolShape:
+func (d *decoder) scalar(target reflect.Value, raw jsontext.Value, limit int) error {
+	text, isString := unquote(raw), raw.Kind() == '"'
+	enum, isEnum := target.Addr().Interface().(Enum)
+	switch {
+	case target.Kind() == reflect.Bool:
 		return setBool(target, text)
-	case integerShape:
-		return setInteger(target, string(text))
-	case doubleShape:
-		return setDouble(target, string(text))
-	case enumShape:
-		if raw.Kind() == '"' || raw.Kind() == '0' {
-			return d.setEnum(target, s.names, text)
-		}
-	}
-	if raw.Kind() != '"' {
+	case target.CanInt():
+		return setInteger(target, text)
+	case target.CanFloat():
+		return setDouble(target, text)
+	case isEnum && (isString || raw.Kind() == '0'):
+		return d.setEnum(target, enum.Names(), text)
+	case !isString:
 		return invalidValue("expected a string")
-	}
-	switch s.kind {
-	case bytesShape:
+	case target.Kind() == reflect.Slice:
 		return setBytes(target, text, limit)
-	case timestampShape:
-		return d.setTimestamp(target, string(text))
+	case target.Type() == reflect.TypeFor[Timestamp]() && text != "":
+		return d.setTimestamp(target, text)
+	case limit > 0 && utf8.RuneCountInString(text) > limit:
+		return invalidValue("it has %d characters; the limit is %d", utf8.RuneCountInString(text), limit)
 	}
-	if limit > 0 && len(text) > limit && utf8.RuneCount(text) > limit {
-		return invalidValue("it has %d characters; the limit is %d", utf8.RuneCount(text), limit)
-	}
-	target.SetString(string(text))
+	target.SetString(text)
 	return nil
 }
 
-func setBool(target reflect.Value, text []byte) error {
-	isTrue := bytes.EqualFold(text, []byte("true"))
-	if !isTrue && !bytes.EqualFold(text, []byte("false")) {
+func setBool(target reflect.Value, text string) error {
+	target.SetBool(strings.EqualFold(text, "true"))
+	if !target.Bool() && !strings.EqualFold(text, "false") {
 		return invalidValue("expected true or false")
 	}
-	target.SetBool(isTrue)
 	return nil
 }
 
+// setInteger also takes 1e2 and 100.0, as proto3 does.
 func setInteger(target reflect.Value, text string) error {
+	const largestExact = 1 << 53
+	if f, err := strconv.ParseFloat(text, 64); err == nil && strings.ContainsAny(text, ".eE") && math.Abs(f) < largestExact {
+		text = strconv.FormatFloat(f, 'f', -1, 64)
+	}
 	bits := target.Type().Bits()
-	n, err := strconv.ParseInt(plainNumber(text), 10, bits)
+	n, err := strconv.ParseInt(text, 10, bits)
 	if err != nil {
 		return invalidValue("expected a whole number of %d bits", bits)
 	}
 	target.SetInt(n)
 	return nil
-}
-
-// plainNumber writes out 1e2 and 100.0, which proto3 takes as integers.
-func plainNumber(text string) string {
-	const largestExact = 1 << 53
-	if !strings.ContainsAny(text, ".eE") {
-		return text
-	}
-	f, err := strconv.ParseFloat(text, 64)
-	if err != nil || math.Abs(f) >= largestExact {
-		return text
-	}
-	return strconv.FormatFloat(f, 'f', -1, 64)
 }
 
 // setDouble takes only proto3's spellings of the numbers that are not finite. Go knows more, such as "inf".
@@ -90,60 +75,48 @@ func setDouble(target reflect.Value, text string) error {
 	return nil
 }
 
-func (d *decoder) setEnum(target reflect.Value, names []string, text []byte) error {
-	number := slices.IndexFunc(names, func(name string) bool { return name == string(text) })
-	if number < 0 {
-		if n, err := strconv.Atoi(string(text)); err == nil && n < len(names) {
-			number = n
-		}
+func (d *decoder) setEnum(target reflect.Value, names []string, text string) error {
+	if number, err := strconv.Atoi(text); err == nil && number >= 0 && number < len(names) {
+		text = names[number]
 	}
 	switch {
-	case len(text) == 0 || number == 0 && meansNotSet(names[0]):
-		target.SetString("")
-	case number >= 0:
-		target.SetString(names[number])
+	case text == names[0] && (strings.HasSuffix(text, "UNSPECIFIED") || text == "NOT_APPLICABLE" || text == "NO_ORDER"):
+		text = ""
+	case text == "" || slices.Contains(names, text):
 	case d.tolerant:
-		d.noteUnknown(d.field.name + "=" + string(text))
-		target.SetString(string(text))
+		d.noteUnknown(d.field + "=" + text)
 	default:
-		return invalidValue("%.100q is not one of %s", string(text), strings.Join(names, ", "))
+		return invalidValue("%.100q is not one of %s", text, strings.Join(names, ", "))
 	}
+	target.SetString(text)
 	return nil
 }
 
-func meansNotSet(name string) bool {
-	return strings.HasSuffix(name, "UNSPECIFIED") || name == "NOT_APPLICABLE" || name == "NO_ORDER"
-}
-
+// setTimestamp writes a time as Google does (rule M5): in UTC, with 0, 3, 6 or 9 decimals.
 func (d *decoder) setTimestamp(target reflect.Value, text string) error {
-	if text == "" {
-		return nil
-	}
 	t, err := time.Parse(time.RFC3339, text)
-	switch {
-	case err == nil && DateOf(t).Valid():
-		target.SetString(string(timestampOf(t)))
-	case err == nil && d.tolerant:
-		target.SetString(text)
-	default:
+	if err != nil || !DateOf(t).Valid() && !d.tolerant {
 		return invalidValue("expected a time such as 2026-01-05T09:00:00Z, in the years 1 to 9999")
 	}
+	if DateOf(t).Valid() {
+		text = t.UTC().Format("2006-01-02T15:04:05.000000000")
+		for range 3 {
+			text = strings.TrimSuffix(text, "000")
+		}
+		text = strings.TrimSuffix(text, ".") + "Z"
+	}
+	target.SetString(text)
 	return nil
 }
 
-// A + that a client left unescaped in a query arrives as a space; that stays an error.
-var standardAlphabet = strings.NewReplacer("-", "+", "_", "/")
-
-// setBytes takes base64 in either alphabet, padded or not.
-func setBytes(target reflect.Value, text []byte, limit int) error {
+// setBytes takes base64 in either alphabet, padded or not. A + that a client left unescaped in a query arrives as a
+// space; that stays an error.
+func setBytes(target reflect.Value, text string, limit int) error {
 	encoding := base64.RawStdEncoding
-	if bytes.IndexByte(text, '=') >= 0 {
+	if strings.Contains(text, "=") {
 		encoding = base64.StdEncoding
 	}
-	decoded, err := encoding.AppendDecode(nil, text)
-	if err != nil {
-		decoded, err = encoding.DecodeString(standardAlphabet.Replace(string(text)))
-	}
+	decoded, err := encoding.DecodeString(strings.ReplaceAll(strings.ReplaceAll(text, "-", "+"), "_", "/"))
 	if err != nil {
 		return invalidValue("it is not base64")
 	}
@@ -184,17 +157,8 @@ func (d Double) MarshalJSON() ([]byte, error) {
 	}
 }
 
-// Timestamp is a time in RFC 3339 form. Decode leaves it in the form that timestampOf writes.
+// Timestamp is a time in RFC 3339 form. Decode leaves it in Google's form.
 type Timestamp string
-
-// timestampOf writes a time as Google does (rule M5): in UTC, with 0, 3, 6 or 9 decimals.
-func timestampOf(t time.Time) Timestamp {
-	written := t.UTC().Format("2006-01-02T15:04:05.000000000")
-	for range 3 {
-		written = strings.TrimSuffix(written, "000")
-	}
-	return Timestamp(strings.TrimSuffix(written, ".") + "Z")
-}
 
 // Date is a day of the calendar.
 type Date struct {

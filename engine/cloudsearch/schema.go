@@ -221,22 +221,14 @@ var propertyTypes = [...]PropertyType{
 	BooleanType, DateType, DoubleType, EnumType, HTMLType, IntegerType, ObjectType, TextType, TimestampType,
 }
 
-// typesWhere takes a flag for each of propertyTypes.
-func typesWhere(present [len(propertyTypes)]bool) []PropertyType {
-	var types []PropertyType
-	for i, isPresent := range present {
+// typesWhere takes a flag for each of propertyTypes, and returns the first two types whose flags are set, or "".
+func typesWhere(present [len(propertyTypes)]bool) (first, second PropertyType) {
+	for i, isPresent := range slices.Backward(present[:]) {
 		if isPresent {
-			types = append(types, propertyTypes[i])
+			first, second = propertyTypes[i], first
 		}
 	}
-	return types
-}
-
-func firstType(types []PropertyType) PropertyType {
-	if len(types) == 0 {
-		return ""
-	}
-	return types[0]
+	return first, second
 }
 
 func (t PropertyType) valuesField() string {
@@ -248,17 +240,14 @@ func (t PropertyType) valuesField() string {
 
 func (t PropertyType) optionsField() string { return string(t) + "PropertyOptions" }
 
-func (p *Property) types() []PropertyType {
+func (p *Property) types() (first, second PropertyType) {
 	return typesWhere([...]bool{
 		p.BooleanValue != nil, p.DateValues != nil, p.DoubleValues != nil, p.EnumValues != nil, p.HTMLValues != nil,
 		p.IntegerValues != nil, p.ObjectValues != nil, p.TextValues != nil, p.TimestampValues != nil,
 	})
 }
 
-// Type returns the type of the property's values, or "" if it has none.
-func (p *Property) Type() PropertyType { return firstType(p.types()) }
-
-func (p *PropertyDefinition) types() []PropertyType {
+func (p *PropertyDefinition) types() (first, second PropertyType) {
 	return typesWhere([...]bool{
 		p.Boolean != nil, p.Date != nil, p.Double != nil, p.Enum != nil, p.HTML != nil,
 		p.Integer != nil, p.Object != nil, p.Text != nil, p.Timestamp != nil,
@@ -266,7 +255,10 @@ func (p *PropertyDefinition) types() []PropertyType {
 }
 
 // Type returns the type that the definition gives, or "" if it gives none.
-func (p *PropertyDefinition) Type() PropertyType { return firstType(p.types()) }
+func (p *PropertyDefinition) Type() PropertyType {
+	first, _ := p.types()
+	return first
+}
 
 // Operators returns the names of the property's operators, whatever its type.
 func (p *PropertyDefinition) Operators() RangeOperators {

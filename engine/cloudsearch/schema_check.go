@@ -9,7 +9,7 @@ import (
 // Check lists the ways in which a document's structured data does not fit the schema (rules S11 and S12), up to a
 // few. Any document fits a nil schema.
 func (s *Schema) Check(d *Document) []*Violation {
-	data := OrZero(OrZero(d.StructuredData).Object)
+	data := d.object()
 	if s == nil || len(data.Properties) == 0 {
 		return nil
 	}
@@ -21,7 +21,7 @@ func (s *Schema) Check(d *Document) []*Violation {
 	case definition == nil:
 		c.assume("metadata.objectType", "the schema has no object %.100q", objectType)
 	default:
-		c.checkObject(data, definition.Properties)
+		c.checkObject("structuredData.object", data, definition.Properties)
 	}
 	return append(c.documented, c.assumed...)
 }
@@ -29,12 +29,7 @@ func (s *Schema) Check(d *Document) []*Violation {
 // maxReported limits the violations of each kind that Check returns.
 const maxReported = 10
 
-type schemaChecker struct {
-	// path holds the index of a property and then of its object value, for each level. It becomes text only for a
-	// violation, so that a document that fits costs no strings.
-	path                []int
-	documented, assumed []*Violation
-}
+type schemaChecker struct{ documented, assumed []*Violation }
 
 func (c *schemaChecker) assume(field, format string, args ...any) {
 	if len(c.assumed) < maxReported {
@@ -44,68 +39,42 @@ func (c *schemaChecker) assume(field, format string, args ...any) {
 	}
 }
 
-func (c *schemaChecker) field() string {
-	field := "structuredData.object"
-	for level, index := range c.path {
-		if level%2 == 0 {
-			field += fmt.Sprintf(".properties[%d]", index)
-		} else {
-			field += fmt.Sprintf(".objectValues.values[%d]", index)
-		}
-	}
-	return field
-}
-
-func (c *schemaChecker) checkObject(object Object, definitions []PropertyDefinition) {
-	named := make(map[string]bool, len(object.Properties))
-	for i := range object.Properties {
-		property := &object.Properties[i]
-		c.path = append(c.path, i)
+func (c *schemaChecker) checkObject(path string, object Object, definitions []PropertyDefinition) {
+	named := map[string]bool{}
+	for i, property := range object.Properties {
+		field := fmt.Sprintf("%s.properties[%d]", path, i)
 		switch definition := FindProperty(definitions, property.Name); {
 		case definition == nil:
-			c.assume(c.field(), "the schema has no property %.100q here", property.Name)
+			c.assume(field, "the schema has no property %.100q here", property.Name)
 		case named[property.Name]:
-			c.assume(c.field(), "the property %.100q is named twice", property.Name)
+			c.assume(field, "the property %.100q is named twice", property.Name)
 		default:
-			c.checkProperty(property, definition)
+			c.checkProperty(field, &property, definition)
 		}
 		named[property.Name] = true
-		c.path = c.path[:len(c.path)-1]
 	}
 }
 
-func (c *schemaChecker) checkProperty(p *Property, definition *PropertyDefinition) {
-	if count := p.valueCount(); count > 1 && !definition.IsRepeatable && len(c.documented) < maxReported {
-		c.documented = append(c.documented, violation("S12", c.field(),
+func (c *schemaChecker) checkProperty(field string, p *Property, definition *PropertyDefinition) {
+	objects := OrZero(p.ObjectValues).Values
+	count := len(p.TextOfValues()) + len(objects)
+	if count > 1 && !definition.IsRepeatable && len(c.documented) < maxReported {
+		c.documented = append(c.documented, violation("S12", field,
 			"the property %.100q has %d values, and the schema does not give it isRepeatable", p.Name, count))
 	}
-	if sent := p.Type(); sent != "" && sent != definition.Type() {
-		c.assume(c.field(), "the property %.100q has %s, and the schema gives it the type %s",
+	if sent, _ := p.types(); sent != "" && sent != definition.Type() {
+		c.assume(field, "the property %.100q has %s, and the schema gives it the type %s",
 			p.Name, sent.valuesField(), definition.Type())
 		return
 	}
 	for _, value := range OrZero(p.EnumValues).Values {
 		if definition.Enum.find(value) == nil {
-			c.assume(c.field(), "%q is not among the possibleValues of the property %.100q", value, p.Name)
+			c.assume(field, "%q is not among the possibleValues of the property %.100q", value, p.Name)
 		}
 	}
-	for i, inner := range OrZero(p.ObjectValues).Values {
-		c.path = append(c.path, i)
-		c.checkObject(inner, definition.Object.Properties)
-		c.path = c.path[:len(c.path)-1]
+	for i, inner := range objects {
+		c.checkObject(fmt.Sprintf("%s.objectValues.values[%d]", field, i), inner, definition.Object.Properties)
 	}
-}
-
-func (p *Property) valueCount() int {
-	return countTrue(p.BooleanValue != nil) +
-		len(OrZero(p.DateValues).Values) +
-		len(OrZero(p.DoubleValues).Values) +
-		len(OrZero(p.EnumValues).Values) +
-		len(OrZero(p.HTMLValues).Values) +
-		len(OrZero(p.IntegerValues).Values) +
-		len(OrZero(p.ObjectValues).Values) +
-		len(OrZero(p.TextValues).Values) +
-		len(OrZero(p.TimestampValues).Values)
 }
 
 // Definitions are the properties of a schema at every level, by path: "object.property.inner".

@@ -79,14 +79,14 @@ type nesting struct {
 	inRepeatable bool
 }
 
-func tooMany(rule RuleID, field string, count, limit int, what string) *Violation {
+func tooMany(rule, field string, count, limit int, what string) *Violation {
 	if count <= limit {
 		return nil
 	}
 	return violation(rule, field, "it has %d %s; the limit is %d", count, what, limit)
 }
 
-func tooLong(rule RuleID, field, text string, limit int) *Violation {
+func tooLong(rule, field, text string, limit int) *Violation {
 	return tooMany(rule, field, utf8.RuneCountInString(text), limit, "characters")
 }
 
@@ -147,11 +147,11 @@ func (v *schemaValidator) count(p *PropertyDefinition) {
 }
 
 func (p *PropertyDefinition) validateType() *Violation {
-	switch types := p.types(); {
-	case len(types) == 0:
+	switch first, second := p.types(); {
+	case first == "":
 		return violation("S4", "", "%.100q needs the options of one type, such as textPropertyOptions", p.Name)
-	case len(types) > 1:
-		return violation("S4", "", "%.100q has both %s and %s", p.Name, types[0].optionsField(), types[1].optionsField())
+	case second != "":
+		return violation("S4", "", "%.100q has both %s and %s", p.Name, first.optionsField(), second.optionsField())
 	case p.Boolean != nil && p.IsRepeatable:
 		return violation("S4", "isRepeatable", "%.100q is a boolean, which cannot be repeatable", p.Name)
 	case p.Object != nil && p.IsReturnable:

@@ -19,10 +19,10 @@ const (
 // single fields; Schema.Check compares the document with a schema.
 func (d *Document) Validate() *Violation {
 	return cmp.Or(
-		d.ACL.validate().in("acl"),
-		d.Metadata.validate().in("metadata"),
-		OrZero(d.StructuredData).Object.validate().in("structuredData.object"),
-		d.Content.validate().in("content"),
+		OrZero(d.ACL).validate().in("acl"),
+		OrZero(d.Metadata).validate().in("metadata"),
+		d.object().validate().in("structuredData.object"),
+		OrZero(d.Content).validate().in("content"),
 	)
 }
 
@@ -48,9 +48,9 @@ func sizeViolation(field string, size, limit int) *Violation {
 	return violation("M7", field, "it comes to %d bytes; the limit is %d (%g MB)", size, limit, float64(limit)/(1<<20))
 }
 
-func (c *Content) validate() *Violation {
+func (c Content) validate() *Violation {
 	switch {
-	case c == nil || !c.isPresent():
+	case !c.isPresent():
 		return nil
 	case c.ContentFormat == "":
 		return violation("M3", "contentFormat", "content needs a format: HTML, TEXT or RAW")
@@ -62,19 +62,7 @@ func (c *Content) validate() *Violation {
 	return violation("M3", "inlineContent", "%s content must be UTF-8", c.ContentFormat)
 }
 
-// Attach puts the bytes of an upload into the content that refers to it, which makes it content as it is stored.
-func (c *Content) Attach(uploaded []byte) *Violation {
-	if len(c.InlineContent) > 0 {
-		return violation("M2", "content", "it may have inlineContent or contentDataRef, not both")
-	}
-	c.InlineContent = uploaded
-	return nil
-}
-
-func (m *Metadata) validate() *Violation {
-	if m == nil {
-		return nil
-	}
+func (m Metadata) validate() *Violation {
 	// Written this way round, the test also fails for NaN.
 	if quality := OrZero(m.SearchQualityMetadata).Quality; !(quality >= 0 && quality <= 1) {
 		return violation("M6", "searchQualityMetadata.quality", "it is %v, and must be from 0 to 1", quality)
@@ -100,17 +88,14 @@ func (a *ContextAttribute) validate() *Violation {
 	return violation("M6", "name", "%.100q must be an ASCII letter followed by letters or digits", a.Name)
 }
 
-func (o *Object) validate() *Violation {
-	if o == nil {
-		return nil
-	}
+func (o Object) validate() *Violation {
 	return firstViolation("properties", o.Properties, (*Property).validate)
 }
 
 func (p *Property) validate() *Violation {
-	if types := p.types(); len(types) > 1 {
+	if first, second := p.types(); second != "" {
 		return violation("M2", "", "the property %.100q has both %s and %s; it may have values of one type only",
-			p.Name, types[0].valuesField(), types[1].valuesField())
+			p.Name, first.valuesField(), second.valuesField())
 	}
 	return cmp.Or(
 		firstViolation("dateValues.values", OrZero(p.DateValues).Values, (*Date).validate),
@@ -125,20 +110,19 @@ func (d *Date) validate() *Violation {
 	return violation("S13", "", "year %d, month %d, day %d is not a date in the years 1 to 9999", d.Year, d.Month, d.Day)
 }
 
-func (a *ACL) validate() *Violation {
-	if a == nil {
-		return nil
-	}
+func (a ACL) validate() *Violation {
+	return cmp.Or(a.checkPrincipals((*Principal).Validate), a.validateInheritance(), a.validateExternalIdentities())
+}
+
+func (a ACL) checkPrincipals(check func(*Principal) *Violation) *Violation {
 	return cmp.Or(
-		firstViolation("readers", a.Readers, (*Principal).Validate),
-		firstViolation("deniedReaders", a.DeniedReaders, (*Principal).Validate),
-		firstViolation("owners", a.Owners, (*Principal).Validate),
-		a.validateInheritance(),
-		a.validateExternalIdentities(),
+		firstViolation("readers", a.Readers, check),
+		firstViolation("deniedReaders", a.DeniedReaders, check),
+		firstViolation("owners", a.Owners, check),
 	)
 }
 
-func (a *ACL) validateInheritance() *Violation {
+func (a ACL) validateInheritance() *Violation {
 	source, id, isFullName := SplitName(a.InheritFrom)
 	switch {
 	case a.InheritFrom == "" && a.InheritanceType == "":
@@ -155,10 +139,7 @@ func (a *ACL) validateInheritance() *Violation {
 	return nil
 }
 
-func (a *ACL) validateExternalIdentities() *Violation {
-	if len(a.Readers)+len(a.DeniedReaders)+len(a.Owners) <= maxExternalIdentities {
-		return nil
-	}
+func (a ACL) validateExternalIdentities() *Violation {
 	if count := len(a.ExternalIdentities()); count > maxExternalIdentities {
 		return violation("A4", "", "its readers, deniedReaders and owners name %d external identities; the limit is %d",
 			count, maxExternalIdentities)
@@ -166,12 +147,9 @@ func (a *ACL) validateExternalIdentities() *Violation {
 	return nil
 }
 
-// RuleID is the id of a rule in the rulebook, such as M2.
-type RuleID string
-
 // Violation is a field that breaks a rule.
 type Violation struct {
-	Rule    RuleID
+	Rule    string // its id in the rulebook, such as M2
 	Field   string
 	Problem string
 	// Assumed says that Google does not state that it refuses this. Such a call is accepted and gets a finding,
@@ -183,7 +161,7 @@ func (v *Violation) Error() string {
 	return fmt.Sprintf("invalid value at '%s': %s", v.Field, v.Problem)
 }
 
-func violation(rule RuleID, field, format string, args ...any) *Violation {
+func violation(rule, field, format string, args ...any) *Violation {
 	return &Violation{Rule: rule, Field: field, Problem: fmt.Sprintf(format, args...)}
 }
 

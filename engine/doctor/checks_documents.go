@@ -85,7 +85,7 @@ func findMissingParent(scan *itemScan, item *queue.Item) {
 	if scan.fail(err) || obstacle != access.MissingParent {
 		return
 	}
-	parent, err := queue.ACLParent(scan.view, missing)
+	parent, err := scan.view.ACLParent(missing)
 	scan.fail(err)
 	o := caseOf(item.ID, item.LastCall(), parent.LastCall())
 	state, route := "is absent", ""

@@ -128,7 +128,7 @@ func ancestorsOf(r *review, selects func(*queue.Item) bool) map[queue.ItemKey]bo
 		})
 	}
 	for ; len(unread) > 0; unread = unread[1:] {
-		parent, err := queue.ACLParent(r.view, unread[0])
+		parent, err := r.view.ACLParent(unread[0])
 		r.fail(err)
 		ancestors[parent.Key()] = true
 		addParents(&parent)

@@ -103,12 +103,14 @@ func stopping() *queue.Refusal { return queue.Refusef(queue.Unavailable, "indexq
 // Intercept is Decide for a call that arrives in real time. It first waits at
 // any breakpoint that selects c, and it waits out the effect's delay.
 func (d *Debugger) Intercept(ctx context.Context, c *queue.Call, now func() queue.Time) Effect {
-	stops, hasFaults, holdIf := d.arrive(c)
-	stops = holdIf != nil && holdIf(c) || stops
-	if !stops && !hasFaults {
-		return Effect{}
+	d.mu.Lock()
+	stops := slices.ContainsFunc(d.breakpoints, func(f filter.Filter) bool { return selects(f, c) })
+	if d.stepping && c.Source != "" {
+		stops, d.stepping = true, false
 	}
-	if stops {
+	holdIf := d.holdIf
+	d.mu.Unlock()
+	if holdIf != nil && holdIf(c) || stops {
 		d.hold(ctx, c)
 	}
 	effect := d.Decide(c, now())
@@ -122,17 +124,6 @@ func (d *Debugger) Intercept(ctx context.Context, c *queue.Call, now func() queu
 		}
 	}
 	return effect
-}
-
-func (d *Debugger) arrive(c *queue.Call) (stops, hasFaults bool, holdIf func(*queue.Call) bool) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	stops = slices.ContainsFunc(d.breakpoints, func(f filter.Filter) bool { return selects(f, c) })
-	if d.stepping && c.Source != "" {
-		stops = true
-		d.stepping = false
-	}
-	return stops, len(d.faults) > 0, d.holdIf
 }
 
 // selects spares a call that names no data source, such as a request for a token, unless f asks for it by name.

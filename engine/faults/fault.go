@@ -3,7 +3,6 @@ package faults
 import (
 	"fmt"
 	"hash/fnv"
-	"io"
 	"maps"
 	"math/rand/v2"
 	"slices"
@@ -34,25 +33,13 @@ type Fault struct {
 	Hits int
 }
 
-// Refusal returns the answer of a fault that refuses calls, and nil for the others.
-func (f Fault) Refusal() *queue.Refusal {
-	if refusal := kinds[f.Kind].refusal; refusal != nil {
-		return refusal(f)
-	}
-	return nil
-}
-
 // activeFault is a fault with what it has seen so far.
 type activeFault struct {
 	Fault
 	selected int            // calls so far
 	repeats  map[uint64]int // how often each call has been seen, by its identity; for Rate
-	window   window
-}
-
-// window is a span of time in which a kind counts calls.
-type window struct {
-	start queue.Time
+	// Quota and Outage count the calls since a time.
+	since queue.Time
 	calls int
 }
 
@@ -65,25 +52,17 @@ func (f *Fault) selects(c *queue.Call) bool {
 
 // hits counts c, and reports whether the fault spoils it.
 func (f *activeFault) hits(c *queue.Call, now queue.Time) bool {
-	k := &kinds[f.Kind]
-	if k.only != nil && !slices.Contains(k.only, c.Op) || k.onlyAsynchronous && !c.Asynchronous || !f.selects(c) {
+	only := kinds[f.Kind].only
+	if only != nil && !slices.Contains(only, c.Op) || f.Kind == LateWrite && !c.Asynchronous || !f.selects(c) {
 		return false
 	}
 	f.selected++
-	if f.selected <= f.After {
-		return false
-	}
-	if k.due != nil && !k.due(f, now) {
-		return false
-	}
-	return f.Rate == 0 || f.draw(c) < f.Rate
+	return f.selected > f.After && f.due(now) && (f.Rate == 0 || f.draw(c) < f.Rate)
 }
 
 // spoil applies the fault to c, and records that for the journal.
 func (f Fault) spoil(c *queue.Call, now queue.Time, effect *Effect) {
-	if affect := kinds[f.Kind].affect; affect != nil {
-		affect(f, effect)
-	}
+	f.affect(effect)
 	note(c, "fault "+f.name())
 	c.Wire.Fault = f.name()
 	c.Wire.Dropped = c.Wire.Dropped || effect.Drop
@@ -120,10 +99,7 @@ func (d *Debugger) ClearFaults() {
 // remember keeps a fault that has ended. A server may run for months, so the oldest are forgotten.
 func (d *Debugger) remember(f Fault) {
 	const kept = 1000
-	if len(d.ended) == kept {
-		d.ended = d.ended[1:]
-	}
-	d.ended = append(d.ended, f)
+	d.ended = append(d.ended[max(0, len(d.ended)+1-kept):], f)
 }
 
 // History returns the faults as they were added, with their hits: first the
@@ -174,7 +150,10 @@ func (d *Debugger) applyFaults(c *queue.Call, now queue.Time) Effect {
 // Finish carries out the part of an effect that follows its call.
 func (d *Debugger) Finish(entry *queue.Entry, effect Effect) {
 	if effect.UnfinishedFor > 0 && (entry.Refusal == nil || FailedByOperation(entry)) {
-		d.keepUnfinished(entry.Seq, entry.At, entry.Call.Facts().UnfinishedUntil)
+		d.change(func() {
+			maps.DeleteFunc(d.unfinished, func(_ uint64, ends queue.Time) bool { return ends <= entry.At })
+			d.unfinished[entry.Seq] = entry.Call.Facts().UnfinishedUntil
+		})
 	}
 	if effect.KillAfter {
 		d.killCaller()
@@ -211,33 +190,20 @@ func (d *Debugger) OperationEnds(seq uint64) queue.Time {
 	return d.unfinished[seq]
 }
 
-func (d *Debugger) keepUnfinished(seq uint64, now, until queue.Time) {
-	d.change(func() {
-		maps.DeleteFunc(d.unfinished, func(_ uint64, ends queue.Time) bool { return ends <= now })
-		d.unfinished[seq] = until
-	})
-}
-
 // draw returns a number in [0, 1) that depends only on the fault, on which call
 // c is, and on how often that same call has come before. A stream of random
 // numbers would hand them out in the order of arrival, which threads change.
 func (f *activeFault) draw(c *queue.Call) float64 {
-	id := identity(f.name(), c)
+	// The identity is what a retry of c would share with it. It takes in the fault's name, so that two faults with one
+	// seed do not hit the same calls.
+	identity := fnv.New64a()
+	fmt.Fprintf(identity, "%s\x00%s\x00%s\x00%s\x00%s\x00", f.name(), c.Name(), c.Source, c.ID, c.Queue)
+	id := identity.Sum64()
 	f.repeats[id]++
 	// The seed and the count are small numbers, so each is first spread over all its bits.
 	const spread = 0x9e3779b97f4a7c15
 	random := rand.NewPCG(id^f.Seed*spread, uint64(f.repeats[id])*spread)
 	return float64(random.Uint64()>>11) / (1 << 53)
-}
-
-// identity hashes what a retry of c would share with it. It takes in the
-// fault's name, so that two faults with one seed do not hit the same calls.
-func identity(fault string, c *queue.Call) uint64 {
-	hash := fnv.New64a()
-	for _, part := range [...]string{fault, c.Name(), c.Source, c.ID, c.Queue} {
-		_, _ = io.WriteString(hash, part+"\x00") // a hash cannot fail
-	}
-	return hash.Sum64()
 }
 
 // UnfiredWarnings returns a sentence for each fault that hit no call, to print at the end of a run.

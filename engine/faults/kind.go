@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"net/http"
-	"strconv"
 	"strings"
 	"time"
 
@@ -44,94 +43,26 @@ const (
 	BatchOrder      // the calls of each batch run from last to first
 )
 
-const productionQuota = 100
-
-var kinds = [...]kind{
-	Status429: fixedStatus(http.StatusTooManyRequests),
-	Status500: fixedStatus(http.StatusInternalServerError),
-	Status503: fixedStatus(http.StatusServiceUnavailable),
-	Delay: {
-		name:     "delay",
-		duration: required,
-		affect:   func(f Fault, e *Effect) { e.Delay += f.For },
-	},
-	Drop: {
-		name:   "drop",
-		affect: func(_ Fault, e *Effect) { e.Drop = true },
-	},
-	Processing: {
-		name:   "processing",
-		only:   []queue.Op{queue.OpIndex},
-		affect: func(_ Fault, e *Effect) { e.FailProcessing = true },
-	},
-	SlowSweep: {
-		name:     "slow-sweep",
-		only:     []queue.Op{queue.OpSweep},
-		duration: required,
-		affect:   func(f Fault, e *Effect) { e.UnfinishedFor = f.For },
-	},
-	Quota: {
-		name: "quota",
-		due: func(f *activeFault, now queue.Time) bool {
-			if second := now - now%queue.Time(time.Second); second != f.window.start {
-				f.window = window{start: second}
-			}
-			f.window.calls++
-			return f.window.calls > cmp.Or(f.PerSecond, productionQuota)
-		},
-		refusal: func(f Fault) *queue.Refusal {
-			limit := cmp.Or(f.PerSecond, productionQuota)
-			return queue.Refusef(queue.ResourceExhausted, "over the quota of %d indexing calls a second", limit)
-		},
-	},
-	Refusal: {name: "refusal", refusal: chosenStatus},
-	Outage: {
-		name:     "outage",
-		duration: required,
-		due: func(f *activeFault, now queue.Time) bool {
-			if f.window.calls == 0 {
-				f.window.start = now
-			}
-			f.window.calls++
-			return now.Sub(f.window.start) < f.For
-		},
-		refusal: chosenStatus,
-	},
-	FailedOperation: {
-		name:     "failed-operation",
-		only:     []queue.Op{queue.OpIndex, queue.OpDelete, queue.OpSweep, queue.OpUnreserve},
-		duration: optional,
-		refusal: func(Fault) *queue.Refusal {
-			return queue.Refusef(queue.Internal, "the operation failed (injected by indexq)")
-		},
-		affect: func(f Fault, e *Effect) { e.UnfinishedFor = f.For },
-	},
-	LateWrite: {
-		name:             "late-write",
-		onlyAsynchronous: true,
-		duration:         required,
-		affect: func(f Fault, e *Effect) {
-			e.Late = true
-			e.UnfinishedFor = f.For
-		},
-	},
-	KillBefore: {
-		name: "kill-before",
-		refusal: func(Fault) *queue.Refusal {
-			return queue.Refusef(queue.Cancelled, "the connector was killed just before this call (injected by indexq)")
-		},
-		affect: func(_ Fault, e *Effect) {
-			e.KillBefore = true
-			e.Drop = true
-		},
-	},
-	KillAfter: {
-		name: "kill-after",
-		affect: func(_ Fault, e *Effect) {
-			e.KillAfter = true
-			e.Drop = true
-		},
-	},
+// kinds says how each kind is written, and which calls it applies to. Its behaviour is in due, Refusal and affect.
+var kinds = [...]struct {
+	name     string
+	duration need       // whether it takes Fault.For
+	only     []queue.Op // nil for all
+}{
+	Status429:       {name: "429"},
+	Status500:       {name: "500"},
+	Status503:       {name: "503"},
+	Delay:           {name: "delay", duration: required},
+	Drop:            {name: "drop"},
+	Processing:      {name: "processing", only: []queue.Op{queue.OpIndex}},
+	SlowSweep:       {name: "slow-sweep", duration: required, only: []queue.Op{queue.OpSweep}},
+	Quota:           {name: "quota"},
+	Refusal:         {name: "refusal"},
+	Outage:          {name: "outage", duration: required},
+	FailedOperation: {name: "failed-operation", duration: optional, only: writes},
+	LateWrite:       {name: "late-write", duration: required},
+	KillBefore:      {name: "kill-before"},
+	KillAfter:       {name: "kill-after"},
 
 	Unreadable:      {name: "unreadable"},
 	RepoRefusal:     {name: "repo-refusal"},
@@ -152,20 +83,67 @@ const (
 	required
 )
 
-// kind defines a Kind.
-type kind struct {
-	name     string
-	only     []queue.Op // the calls that it applies to, or nil for all
-	duration need       // whether it takes Fault.For
-	// onlyAsynchronous spares all but the writes with that mode.
-	onlyAsynchronous bool
+var writes = []queue.Op{queue.OpIndex, queue.OpDelete, queue.OpSweep, queue.OpUnreserve}
 
-	// due says whether a selected call is hit. Nil means always. It may keep state in f.window.
-	due func(f *activeFault, now queue.Time) bool
-	// refusal is the answer to a call that is hit. Nil lets the call run.
-	refusal func(f Fault) *queue.Refusal
-	// affect adds whatever else happens to the call. It may be nil.
-	affect func(f Fault, e *Effect)
+const productionQuota = 100
+
+// due reports whether a selected call is hit.
+func (f *activeFault) due(now queue.Time) bool {
+	switch f.Kind {
+	case Quota:
+		if second := now - now%queue.Time(time.Second); second != f.since {
+			f.since, f.calls = second, 0
+		}
+		f.calls++
+		return f.calls > cmp.Or(f.PerSecond, productionQuota)
+	case Outage:
+		if f.calls == 0 {
+			f.since = now
+		}
+		f.calls++
+		return now.Sub(f.since) < f.For
+	}
+	return true
+}
+
+// Refusal returns the answer of a fault that refuses calls, and nil for the others.
+func (f Fault) Refusal() *queue.Refusal {
+	switch f.Kind {
+	case Status429:
+		return statusRefusal(http.StatusTooManyRequests)
+	case Status500:
+		return statusRefusal(http.StatusInternalServerError)
+	case Status503, Refusal, Outage:
+		return statusRefusal(cmp.Or(f.Status, http.StatusServiceUnavailable))
+	case Quota:
+		limit := cmp.Or(f.PerSecond, productionQuota)
+		return queue.Refusef(queue.ResourceExhausted, "over the quota of %d indexing calls a second", limit)
+	case FailedOperation:
+		return queue.Refusef(queue.Internal, "the operation failed (injected by indexq)")
+	case KillBefore:
+		return queue.Refusef(queue.Cancelled, "the connector was killed just before this call (injected by indexq)")
+	}
+	return nil
+}
+
+// affect adds whatever else happens to a call that is hit.
+func (f Fault) affect(e *Effect) {
+	switch f.Kind {
+	case Delay:
+		e.Delay += f.For
+	case Drop:
+		e.Drop = true
+	case Processing:
+		e.FailProcessing = true
+	case SlowSweep, FailedOperation:
+		e.UnfinishedFor = f.For
+	case LateWrite:
+		e.Late, e.UnfinishedFor = true, f.For
+	case KillBefore:
+		e.Drop, e.KillBefore = true, true
+	case KillAfter:
+		e.Drop, e.KillAfter = true, true
+	}
 }
 
 // Effect is what faults do to a call besides refusing it. Whoever serves the call carries it out.
@@ -174,7 +152,7 @@ type Effect struct {
 	Delay time.Duration
 	// Drop says that the caller gets no answer.
 	Drop bool
-	// FailProcessing says to follow a successful index call with an queue.OpFail.
+	// FailProcessing says to follow a successful index call with a queue.OpFail.
 	FailProcessing bool
 	// UnfinishedFor is how long a sweep's operation stays unfinished, on the store's clock.
 	UnfinishedFor time.Duration
@@ -185,10 +163,9 @@ type Effect struct {
 }
 
 // Kinds lists the kinds that the debugger brings about.
-func Kinds() []Kind {
-	all := make([]Kind, KillAfter+1)
-	for i := range all {
-		all[i] = Kind(i)
+func Kinds() (all []Kind) {
+	for k := range KillAfter + 1 {
+		all = append(all, k)
 	}
 	return all
 }
@@ -198,32 +175,6 @@ func (k Kind) String() string { return kinds[k].name }
 // Refusal returns the answer of a kind that refuses calls, and nil for the others.
 func (k Kind) Refusal() *queue.Refusal { return Fault{Kind: k}.Refusal() }
 
-func chosenStatus(f Fault) *queue.Refusal {
-	return statusRefusal(cmp.Or(f.Status, http.StatusServiceUnavailable))
-}
-
-func fixedStatus(status int) kind {
-	return kind{
-		name:    strconv.Itoa(status),
-		refusal: func(Fault) *queue.Refusal { return statusRefusal(status) },
-	}
-}
-
-var statusCodes = map[int]queue.Code{
-	http.StatusBadRequest:          queue.InvalidArgument,
-	http.StatusForbidden:           queue.PermissionDenied,
-	http.StatusNotFound:            queue.NotFound,
-	http.StatusTooManyRequests:     queue.ResourceExhausted,
-	499:                            queue.Cancelled,
-	http.StatusInternalServerError: queue.Internal,
-	http.StatusNotImplemented:      queue.Unimplemented,
-	http.StatusBadGateway:          queue.BadGateway,
-	http.StatusGatewayTimeout:      queue.DeadlineExceeded,
-	http.StatusUnauthorized:        queue.Unauthenticated,
-	http.StatusConflict:            queue.Aborted,
-	http.StatusServiceUnavailable:  queue.Unavailable,
-}
-
 func statusRefusal(status int) *queue.Refusal {
 	message := cmp.Or(strings.ToLower(http.StatusText(status)), fmt.Sprint("status ", status))
 	switch status {
@@ -232,5 +183,5 @@ func statusRefusal(status int) *queue.Refusal {
 	case http.StatusServiceUnavailable:
 		message = "the service is unavailable"
 	}
-	return queue.Refusef(cmp.Or(statusCodes[status], queue.Unknown), "%s (injected by indexq)", message)
+	return queue.Refusef(queue.CodeOf(status), "%s (injected by indexq)", message)
 }

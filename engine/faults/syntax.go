@@ -1,6 +1,7 @@
 package faults
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -53,8 +54,7 @@ func ParseFault(kindName string, words []filter.Word) (Fault, error) {
 	given := map[string]bool{}
 	for _, w := range words {
 		key := strings.ToLower(w.Key)
-		set, isOption := options[key]
-		if !isOption {
+		if !slices.Contains([]string{"for", "after", "times", "rate", "seed"}, key) {
 			filterWords = append(filterWords, w)
 			continue
 		}
@@ -62,7 +62,7 @@ func ParseFault(kindName string, words []filter.Word) (Fault, error) {
 			return Fault{}, fmt.Errorf("%s= is given twice", key)
 		}
 		given[key] = true
-		if err := set(&f, w.Value); err != nil {
+		if err := f.set(key, w.Value); err != nil {
 			return Fault{}, err
 		}
 	}
@@ -97,46 +97,28 @@ func forError() error {
 		strings.Join(names, ", "), FailedOperation)
 }
 
-var options = map[string]func(f *Fault, value string) error{
-	"for": func(f *Fault, value string) (err error) {
+func (f *Fault) set(option, value string) (err error) {
+	count, notCount := strconv.Atoi(cmp.Or(value, "0"))
+	switch {
+	case option == "for":
 		f.For, err = text.ParseDuration(value)
-		return err
-	},
-	"after": func(f *Fault, value string) (err error) {
-		f.After, err = parseCount("after", value)
-		return err
-	},
-	"times": func(f *Fault, value string) (err error) {
-		f.Times, err = parseCount("times", value)
-		if err == nil && f.Times == 0 {
-			return errors.New("times must be at least 1")
-		}
-		return err
-	},
-	"seed": func(f *Fault, value string) error {
-		seed, err := parseCount("seed", value)
-		f.Seed = uint64(seed)
-		return err
-	},
-	"rate": func(f *Fault, value string) (err error) {
+	case option == "rate":
 		f.Rate, err = strconv.ParseFloat(value, 64)
-		if err == nil && f.Rate > 0 && f.Rate <= 1 {
-			return nil
+		if isShare := f.Rate > 0 && f.Rate <= 1; err != nil || !isShare {
+			return fmt.Errorf("rate must be above 0 and at most 1, not %s", text.Brief(value))
 		}
-		return fmt.Errorf("rate must be above 0 and at most 1, not %s", text.Brief(value))
-	},
-}
-
-func parseCount(option, value string) (int, error) {
-	if value == "" {
-		return 0, nil
+	case notCount != nil:
+		return fmt.Errorf("%s must be a whole number, not %s", option, text.Brief(value))
+	case count < 0:
+		return fmt.Errorf("%s may not be negative", option)
+	case option == "after":
+		f.After = count
+	case option == "seed":
+		f.Seed = uint64(count)
+	case count == 0:
+		return errors.New("times must be at least 1")
+	default:
+		f.Times = count
 	}
-	n, err := strconv.Atoi(value)
-	if err != nil {
-		return 0, fmt.Errorf("%s must be a whole number, not %s", option, text.Brief(value))
-	}
-	if n < 0 {
-		return 0, fmt.Errorf("%s may not be negative", option)
-	}
-	return n, nil
+	return err
 }

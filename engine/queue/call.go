@@ -97,7 +97,7 @@ type Call struct {
 	// Asynchronous is the mode of an index or a delete. Only faults read it; it is not journalled.
 	Asynchronous bool
 	// ProcessingErrors are the errors of a fail, if Error's Message is not enough.
-	ProcessingErrors []ProcessingError
+	ProcessingErrors []cloudsearch.ProcessingError
 
 	// Document is kept with the item as it is; SetDocument is the usual way to set it.
 	// The journal holds only the three fields below, which are derived from it.
@@ -137,6 +137,9 @@ func (c Call) Label() string {
 	}
 	return c.Queue
 }
+
+// Key returns the name of the item that the call names.
+func (c *Call) Key() ItemKey { return ItemKey{c.Source, c.ID} }
 
 // Wire is what the journal keeps of how a call arrived and what befell it on
 // the way. A simulated call may have one too, with no Method.
@@ -202,16 +205,50 @@ const (
 	Unknown
 )
 
-var codeNames = [...]string{
-	"OK", "INVALID_ARGUMENT", "NOT_FOUND", "FAILED_PRECONDITION", "PERMISSION_DENIED", "RESOURCE_EXHAUSTED",
-	"CANCELLED", "INTERNAL", "UNIMPLEMENTED", "UNAVAILABLE", "UNAUTHENTICATED", "ABORTED", "BAD_GATEWAY",
-	"DEADLINE_EXCEEDED", "UNKNOWN",
+// FAILED_PRECONDITION is not a 409, which the Connector SDK would retry.
+var codes = [...]struct {
+	name       string
+	httpStatus int
+	reason     string
+}{
+	OK:                 {"OK", 200, ""},
+	InvalidArgument:    {"INVALID_ARGUMENT", 400, "badRequest"},
+	NotFound:           {"NOT_FOUND", 404, "notFound"},
+	FailedPrecondition: {"FAILED_PRECONDITION", 400, "failedPrecondition"},
+	PermissionDenied:   {"PERMISSION_DENIED", 403, "forbidden"},
+	ResourceExhausted:  {"RESOURCE_EXHAUSTED", 429, "rateLimitExceeded"},
+	Cancelled:          {"CANCELLED", 499, "cancelled"},
+	Internal:           {"INTERNAL", 500, "backendError"},
+	Unimplemented:      {"UNIMPLEMENTED", 501, "notImplemented"},
+	Unavailable:        {"UNAVAILABLE", 503, "backendError"},
+	Unauthenticated:    {"UNAUTHENTICATED", 401, "authError"},
+	Aborted:            {"ABORTED", 409, "aborted"},
+	BadGateway:         {"BAD_GATEWAY", 502, "backendError"},
+	DeadlineExceeded:   {"DEADLINE_EXCEEDED", 504, "backendError"},
+	Unknown:            {"UNKNOWN", 500, "backendError"},
 }
 
-func (c Code) String() string { return enumName("Code", codeNames[:], c) }
+func (c Code) String() string {
+	if !c.Valid() {
+		return enumName("Code", nil, c)
+	}
+	return codes[c].name
+}
 
 // Valid reports whether c is one of the codes.
-func (c Code) Valid() bool { return int(c) < len(codeNames) }
+func (c Code) Valid() bool { return int(c) < len(codes) }
+
+// OverHTTP returns the status and the reason with which Google answers a valid code.
+func (c Code) OverHTTP() (status int, reason string) { return codes[c].httpStatus, codes[c].reason }
+
+// CodeOf returns the first code that has an HTTP status, or Unknown.
+func CodeOf(status int) Code {
+	code := InvalidArgument
+	for code < Unknown && codes[code].httpStatus != status {
+		code++
+	}
+	return code
+}
 
 // Refusal is the answer to a call that changed nothing because it was not allowed.
 type Refusal struct {

@@ -38,16 +38,6 @@ func (t ItemType) String() string { return enumName("ItemType", itemTypeNames[:]
 // Valid reports whether t is one of the item types.
 func (t ItemType) Valid() bool { return int(t) < len(itemTypeNames) }
 
-// ProcessingError is a fault that was found in a document after its index call.
-type ProcessingError struct {
-	Code       string // such as MALFORMED_REQUEST; text, since an import keeps codes that we do not know
-	Message    string
-	Violations []FieldViolation
-}
-
-// FieldViolation names a field of a document and says what is wrong with it.
-type FieldViolation struct{ Field, Description string }
-
 // SetDocument gives an index call its document, which must not change afterwards. The call is then subject to all
 // the rules about documents; one that the document breaks by itself sets Refuse. It leaves Container and Hashes to
 // the caller.
@@ -72,8 +62,9 @@ func refusalFor(fieldPrefix string, v *cloudsearch.Violation) *Refusal {
 	return Refusef(InvalidArgument, "invalid value at '%s%s': %s", fieldPrefix, v.Field, v.Problem)
 }
 
+// ruleOf returns no rule for a violation that names none.
 func ruleOf(v *cloudsearch.Violation) DocumentRules {
-	i := slices.IndexFunc(documentRulebook[:], func(rule Rule) bool { return rule.ID == string(v.Rule) })
+	i := slices.IndexFunc(documentRulebook, func(rule Rule) bool { return rule.ID == v.Rule })
 	if i < 0 {
 		return 0
 	}
@@ -89,7 +80,7 @@ func describeDocument(d *cloudsearch.Document) (digest Digest, itemType ItemType
 		Document:      sums.Document,
 		URL:           sums.URL,
 		Content:       sums.Content,
-		HasContent:    sums.HasContent(),
+		HasContent:    sums.Content != 0,
 		HasProperties: len(d.Properties()) > 0,
 		OnlyPermits:   hasReader && len(acl.DeniedReaders) == 0 && acl.InheritFrom == "",
 	}

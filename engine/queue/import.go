@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"github.com/indexq/indexq/engine/cloudsearch"
 )
 
 // Record is an item to import. Its deadlines count from the time of the import.
@@ -19,46 +21,38 @@ type Record struct {
 	// A record with one of these is no item, and does not count as one.
 	Named    *NamedChange // stores After under Key
 	Settings *Settings
+	// IndexedAgain names an item that counts as indexed at this point, and so under the identities so far (rule A2).
+	IndexedAgain *ItemKey
 }
 
 // Check refuses a record that breaks a limit. number says which item of the import it is, if it is one.
 func (r *Record) Check(number int) *Refusal {
+	var k checker
 	switch {
 	case r.Named != nil:
-		return checkNamed(r.Named.Key, r.Named.After)
+		// It has the limits of the call that would store it.
+		checkEnum(&k, "Kind", r.Named.Key.Kind)
+		if c := r.Named.Key.Call(r.Named.After); c.Op.Valid() {
+			k.call(&c)
+		}
 	case r.Settings != nil:
-		return checkSettings(*r.Settings)
-	}
-	refusal := checkRecord(r)
-	if refusal != nil {
-		refusal.Message = fmt.Sprintf("record %d: %s (the item %.60q)", number, refusal.Message, r.Item.ID)
-	}
-	return refusal
-}
-
-// checkNamed holds an imported record to the limits of the call that would store it.
-func checkNamed(key NamedKey, value string) *Refusal {
-	var k checker
-	checkEnum(&k, "Kind", key.Kind)
-	if c := key.Call(value); c.Op.Valid() {
-		return checkLimits(&c)
+		for _, setting := range AllSettings() {
+			k.call(&Call{Op: OpSet, Setting: setting, Duration: r.Settings[setting]})
+		}
+	case r.IndexedAgain == nil:
+		k.importedItem(r)
+		if k.refusal != nil {
+			k.refusal.Message = fmt.Sprintf("record %d: %s (the item %.60q)", number, k.refusal.Message, r.Item.ID)
+		}
 	}
 	return k.refusal
 }
 
-func checkSettings(settings Settings) (refusal *Refusal) {
-	for _, setting := range AllSettings() {
-		refusal = cmp.Or(refusal, checkLimits(&Call{Op: OpSet, Setting: setting, Duration: settings[setting]}))
-	}
-	return refusal
-}
-
-func checkRecord(r *Record) *Refusal {
-	var k checker
+func (k *checker) importedItem(r *Record) {
 	it := &r.Item
-	checkEnum(&k, "Status", it.Status)
-	checkEnum(&k, "Hold", it.Hold)
-	checkEnum(&k, "ItemType", it.ItemType)
+	checkEnum(k, "Status", it.Status)
+	checkEnum(k, "Hold", it.Hold)
+	checkEnum(k, "ItemType", it.ItemType)
 	k.source(it.Source)
 	asCall := Call{
 		Source:    it.Source,
@@ -73,7 +67,6 @@ func checkRecord(r *Record) *Refusal {
 	k.bytes("retained version", it.Retained, maxVersion)
 	k.require(max(r.HoldFor, r.RetainFor) <= maxSetting, "a deadline may be at most 3650 days away")
 	k.within("the list of repository errors", len(it.Errors), KeptErrors, "entries")
-	return k.refusal
 }
 
 // Import returns what a record makes of the item under its id, and the document to store with it. For no document, the
@@ -123,7 +116,7 @@ func keepWhatBriefOmits(brief *Item, stored Item) {
 	if len(brief.Errors) > 0 && slices.EqualFunc(brief.Errors, stored.Errors, sameType) {
 		brief.Errors, brief.Failures = stored.Errors, stored.Failures
 	}
-	sameCode := func(a, b ProcessingError) bool { return a.Code == b.Code && a.Message == "" }
+	sameCode := func(a, b cloudsearch.ProcessingError) bool { return a.Code == b.Code && a.Message == "" }
 	if slices.EqualFunc(brief.ProcessingErrors, stored.ProcessingErrors, sameCode) {
 		brief.SetProcessingErrors(stored.ProcessingErrors, stored.ProcessingError)
 	}

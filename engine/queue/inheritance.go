@@ -12,12 +12,12 @@ import (
 const MaxACLLevels = 20
 
 // ACLParent returns what is known of the id that an Item.ACLParent names. One that is stored as it is written wins.
-func ACLParent(store ItemReader, key ItemKey) (Item, error) {
-	it, err := store.Item(key.Source, key.ID)
-	if slashed := cloudsearch.SlashedID(key.ID); err == nil && !it.Exists() && slashed != key.ID {
-		return store.Item(key.Source, slashed)
+func ACLParent(store ItemReader, key ItemKey) Item {
+	it := store.Item(key)
+	if slashed := cloudsearch.SlashedID(key.ID); !it.Exists() && slashed != key.ID {
+		return store.Item(ItemKey{key.Source, slashed})
 	}
-	return it, err
+	return it
 }
 
 // chainEnd says why a chain of inheritance goes no further.
@@ -32,63 +32,51 @@ const (
 )
 
 // aclAncestors lists the indexed items that leaf inherits from, nearest first. The leaf need not be stored yet.
-func aclAncestors(store ItemReader, leaf *Item) (ancestors []Item, end chainEnd, err error) {
+func aclAncestors(store ItemReader, leaf *Item) (ancestors []Item, end chainEnd) {
 	for next := leaf.ACLParent; next != (ItemKey{}); {
 		if next == leaf.Key().OnWire() {
-			return ancestors, atTheLeafAgain, nil
+			return ancestors, atTheLeafAgain
 		}
-		parent, err := ACLParent(store, next)
+		parent := ACLParent(store, next)
 		switch {
-		case err != nil || !parent.Indexed():
-			return ancestors, atMissingParent, err
+		case !parent.Indexed():
+			return ancestors, atMissingParent
 		case slices.ContainsFunc(ancestors, func(it Item) bool { return it.Key() == parent.Key() }):
-			return ancestors, atOtherCycle, nil
+			return ancestors, atOtherCycle
 		case len(ancestors)+1 == MaxACLLevels:
-			return ancestors, atDepthLimit, nil
+			return ancestors, atDepthLimit
 		}
 		ancestors = append(ancestors, parent)
 		next = parent.ACLParent
 	}
-	return ancestors, atRoot, nil
+	return ancestors, atRoot
 }
 
 // aclDescendants lists the items that inherit from the given ones at any depth, without those.
-func aclDescendants(store ItemReader, tops []ItemKey) ([]ItemKey, error) {
+func aclDescendants(store ItemReader, tops []ItemKey) []ItemKey {
 	listed := map[ItemKey]bool{}
 	for _, top := range tops {
 		listed[top] = true
 	}
 	all := slices.Clone(tops)
 	for i := 0; i < len(all); i++ {
-		heirs, err := store.Heirs(all[i])
-		if err != nil {
-			return nil, err
-		}
-		for _, heir := range heirs {
+		for _, heir := range store.Heirs(all[i]) {
 			if !listed[heir] {
 				listed[heir] = true
 				all = append(all, heir)
 			}
 		}
 	}
-	return all[len(tops):], nil
+	return all[len(tops):]
 }
 
 // HiddenWithout lists the items that nobody can read once the given ones are removed (rule A8). It leaves out those
 // whose chain is broken already.
-func HiddenWithout(store ItemReader, removed []ItemKey) ([]ItemKey, error) {
+func HiddenWithout(store ItemReader, removed []Item) []ItemKey {
 	var tops []ItemKey
-	for _, key := range removed {
-		it, err := store.Item(key.Source, key.ID)
-		if err != nil {
-			return nil, err
-		}
-		_, end, err := aclAncestors(store, &it)
-		if err != nil {
-			return nil, err
-		}
-		if it.Indexed() && end == atRoot {
-			tops = append(tops, key)
+	for _, it := range removed {
+		if _, end := aclAncestors(store, &it); it.Indexed() && end == atRoot {
+			tops = append(tops, it.Key())
 		}
 	}
 	return aclDescendants(store, tops)

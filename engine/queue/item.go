@@ -120,7 +120,7 @@ type Item struct {
 
 	Errors           []RepositoryError // oldest first
 	Failures         int               // the n of rule P8
-	ProcessingErrors []ProcessingError
+	ProcessingErrors []cloudsearch.ProcessingError
 	ProcessingError  string // the ProcessingErrors in one line; empty if there are none
 
 	// What the store knows of the document; see Call.
@@ -172,15 +172,10 @@ func (it Item) Guard(now Time) string { return max(it.Version, it.RetainedAt(now
 
 // Same reports whether two states of an item differ in nothing but their history.
 func (it Item) Same(other Item) bool {
-	sameError := func(a, b ProcessingError) bool {
-		return a.Code == b.Code && a.Message == b.Message && slices.Equal(a.Violations, b.Violations)
-	}
-	if !slices.Equal(it.Errors, other.Errors) ||
-		!slices.EqualFunc(it.ProcessingErrors, other.ProcessingErrors, sameError) {
-		return false
-	}
 	for _, state := range [...]*Item{&it, &other} {
-		state.Errors, state.ProcessingErrors = nil, nil
+		// An empty list is the same as none.
+		state.Errors = append([]RepositoryError(nil), state.Errors...)
+		state.ProcessingErrors = append([]cloudsearch.ProcessingError(nil), state.ProcessingErrors...)
 		state.Stored.Last, state.Stored.DocumentSize = Ref{}, 0
 		// What follows from the document is left out, since a state from format 1 lacks it.
 		if state.HasDocument() {
@@ -203,12 +198,12 @@ func CompareItemKeys(a, b ItemKey) int {
 
 // SetProcessingErrors keeps the two forms of an item's processing errors in step.
 // Either argument may be empty, and is then derived from the other.
-func (it *Item) SetProcessingErrors(list []ProcessingError, summary string) {
+func (it *Item) SetProcessingErrors(list []cloudsearch.ProcessingError, summary string) {
 	if len(list) == 0 && summary != "" {
-		list = []ProcessingError{{Message: summary}}
+		list = []cloudsearch.ProcessingError{{Message: summary}}
 	}
 	if len(list) > 0 {
-		summary = cmp.Or(summary, list[0].Message, list[0].Code, defaultProcessingError)
+		summary = cmp.Or(summary, list[0].Message, string(list[0].Code), defaultProcessingError)
 	}
 	it.ProcessingErrors, it.ProcessingError = list, summary
 }

@@ -1,16 +1,16 @@
 package queue
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 	"time"
 	"unicode/utf8"
+
+	"github.com/indexq/indexq/engine/cloudsearch"
 )
 
 // Google's limits. They differ between calls.
 const (
-	maxName         = 1536
 	maxPushQueue    = 512
 	maxPollQueue    = 100
 	maxPushPayload  = 8192
@@ -51,13 +51,13 @@ func (k *checker) characters(field, value string, limit int) {
 func (k *checker) name(field, source, id string) {
 	k.require(id != "", "the item's id is empty")
 	size := len("datasources//items/") + utf8.RuneCountInString(source) + utf8.RuneCountInString(id)
-	k.within(field, size, maxName, "characters")
+	k.within(field, size, cloudsearch.MaxNameLength, "characters")
 }
 
 func (k *checker) source(name string) {
 	k.require(name != "", "the data source's name is empty")
 	k.require(!strings.Contains(name, "/"), "a data source's name cannot hold a slash")
-	k.characters("data source name", name, maxName)
+	k.characters("data source name", name, cloudsearch.MaxNameLength)
 }
 
 // item checks the fields that push, index and import share.
@@ -77,8 +77,7 @@ func (k *checker) item(c *Call, queueLimit, payloadLimit int) {
 	}
 }
 
-func checkLimits(c *Call) *Refusal {
-	var k checker
+func (k *checker) call(c *Call) {
 	if c.Op.HasSource() {
 		k.source(c.Source)
 	}
@@ -105,7 +104,6 @@ func checkLimits(c *Call) *Refusal {
 		k.require(c.Duration >= 0 && c.Duration <= maxSetting, "a setting must be between 0 and 3650 days")
 		k.require(c.Duration > 0 || c.Setting != SettingReservation, "a reservation must last longer than 0")
 	}
-	return k.refusal
 }
 
 // CheckEnums refuses a value that the store could write but not read back.
@@ -150,4 +148,8 @@ func Clip(c *Call) {
 }
 
 // RefusalBeforeRules returns the refusal of a call that no rule gets to see.
-func RefusalBeforeRules(c *Call) *Refusal { return cmp.Or(c.Refuse, checkLimits(c)) }
+func RefusalBeforeRules(c *Call) *Refusal {
+	k := checker{c.Refuse}
+	k.call(c)
+	return k.refusal
+}

@@ -72,26 +72,6 @@ func (k NamedKey) Call(value string) Call {
 	return Call{}
 }
 
-// namedRecord is the inverse of NamedKey.Call.
-func (c *Call) namedRecord() (key NamedKey, value string) {
-	switch c.Op {
-	case OpSchema:
-		return NamedKey{Kind: NamedSchema, Scope: c.Source}, c.Payload
-	case OpTraversal:
-		return NamedKey{NamedTraversal, c.Source, c.ID}, c.Payload
-	case OpMember:
-		if !c.Remove {
-			value = present
-		}
-		return NamedKey{NamedMember, c.ID, c.Payload}, value
-	case OpIdentity:
-		return NamedKey{Kind: NamedIdentity, Name: c.ID}, c.Payload
-	case OpStrict:
-		return NamedKey{Kind: NamedStrict}, c.Payload
-	}
-	return NamedKey{NamedCheckpoint, c.Source, c.ID}, c.Payload
-}
-
 // CompareNamedKeys orders by kind, scope and name.
 func CompareNamedKeys(a, b NamedKey) int {
 	return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Scope, b.Scope), cmp.Compare(a.Name, b.Name))
@@ -105,16 +85,21 @@ func StrictCall(on bool) Call {
 	return Call{Op: OpStrict}
 }
 
-// NamedChanges answers a call that stores a named record, with the Key and After of each record to write.
-func (r Ruling) NamedChanges() ([]NamedChange, error) {
-	switch r.Entry.Call.Op {
+// PutNamed answers a call that stores a named record. It is the inverse of NamedKey.Call.
+func (r Ruling) PutNamed() *Refusal {
+	switch c := &r.Entry.Call; c.Op {
 	case OpSchema:
-		return r.putSchema()
+		return r.putSchema(c)
 	case OpMember:
-		return r.putMember()
+		return r.putMember(c)
 	case OpIdentity:
-		return r.putIdentity()
+		return r.putIdentity(c)
+	case OpTraversal:
+		r.Store.SetNamed(NamedKey{NamedTraversal, c.Source, c.ID}, c.Payload)
+	case OpStrict:
+		r.Store.SetNamed(NamedKey{Kind: NamedStrict}, c.Payload)
+	default:
+		r.Store.SetNamed(NamedKey{NamedCheckpoint, c.Source, c.ID}, c.Payload)
 	}
-	key, value := r.Entry.Call.namedRecord()
-	return []NamedChange{{Key: key, After: value}}, nil
+	return nil
 }

@@ -17,73 +17,70 @@ func withoutCase(name string) string {
 	return name
 }
 
-func (r Ruling) putMember() ([]NamedChange, error) {
-	key, value := r.Entry.Call.namedRecord()
-	group, member := key.Scope, key.Name
+func (r Ruling) putMember(c *Call) *Refusal {
+	group, member := c.ID, c.Payload
 	switch {
 	case !cloudsearch.IsAddress(group) && !cloudsearch.IsExternalGroup(group):
-		return nil, Refusef(InvalidArgument, "the group %.200q is neither an address nor identitysources/SOURCE/groups/ID",
-			group)
+		return Refusef(InvalidArgument, "the group %.200q is neither an address nor identitysources/SOURCE/groups/ID", group)
 	case !cloudsearch.IsAddress(member) && !cloudsearch.IsExternalGroup(member) && !cloudsearch.IsExternalUser(member):
-		return nil, Refusef(InvalidArgument, "the member %.200q is neither an address nor an external user or group",
-			member)
+		return Refusef(InvalidArgument, "the member %.200q is neither an address nor an external user or group", member)
 	}
 	r.Entry.DocumentRules |= A2
-	key.Scope, key.Name = withoutCase(group), withoutCase(member)
-	return []NamedChange{{Key: key, After: value}}, nil
+	value := present
+	if c.Remove {
+		value = ""
+	}
+	r.Store.SetNamed(NamedKey{NamedMember, withoutCase(group), withoutCase(member)}, value)
+	return nil
 }
 
-// formerAddress is a mapping that was replaced. By rule A2 it still holds for the items that were indexed under it.
-// The record NamedFormerIdentity holds a list of them as JSON, oldest first.
-type formerAddress struct {
+func (r Ruling) putIdentity(c *Call) *Refusal {
+	switch {
+	case !cloudsearch.IsExternalUser(c.ID):
+		return Refusef(InvalidArgument, "%.200q is not of the form identitysources/SOURCE/users/ID", c.ID)
+	case c.Payload != "" && !cloudsearch.IsAddress(c.Payload):
+		return Refusef(InvalidArgument, "%.200q is not an address", c.Payload)
+	}
+	r.Entry.DocumentRules |= A2
+	r.MapIdentity(c.ID, withoutCase(c.Payload))
+	return nil
+}
+
+// FormerAddress is a mapping that was replaced. By rule A2 it still holds for the items that were indexed under it.
+type FormerAddress struct {
 	Address string `json:"address"`
 	// LastDocument is no lower than the number of any document that was stored while the mapping held.
 	LastDocument uint64 `json:"lastDocument"`
 }
 
-func readFormerAddresses(stored string) (list []formerAddress) {
+// FormerAddresses reads a record of the kind NamedFormerIdentity. The oldest comes first.
+func FormerAddresses(stored string) (list []FormerAddress) {
 	_ = json.Unmarshal([]byte(stored), &list) // no record is an empty list
 	return list
 }
 
-func (r Ruling) putIdentity() ([]NamedChange, error) {
-	key, address := r.Entry.Call.namedRecord()
+// MapIdentity maps an external user id to an address, or to nobody. A first mapping holds at once, and so does its
+// removal. A changed one holds for an item only after it has been indexed again (rule A2).
+func (r Ruling) MapIdentity(externalID, address string) {
+	key, formerKey := NamedKey{Kind: NamedIdentity, Name: externalID}, NamedKey{Kind: NamedFormerIdentity, Name: externalID}
+	was, former := r.Store.Named(key), r.Store.Named(formerKey)
+	r.Store.SetNamed(key, address)
 	switch {
-	case !cloudsearch.IsExternalUser(key.Name):
-		return nil, Refusef(InvalidArgument, "%.200q is not of the form identitysources/SOURCE/users/ID", key.Name)
-	case address != "" && !cloudsearch.IsAddress(address):
-		return nil, Refusef(InvalidArgument, "%.200q is not an address", address)
+	case was == "" || was == address:
+	case address != "":
+		list := append(FormerAddresses(former), FormerAddress{Address: was, LastDocument: r.Moment.Back - 1})
+		r.Store.SetNamed(formerKey, string(cloudsearch.Marshal(list)))
+	case former != "":
+		r.Store.SetNamed(formerKey, "")
 	}
-	r.Entry.DocumentRules |= A2
-	address = withoutCase(address)
-	changes := []NamedChange{{Key: key, After: address}}
-	was, err := r.Store.Named(key)
-	if err != nil || was == "" || was == address {
-		return changes, err
-	}
-	former := NamedChange{Key: NamedKey{Kind: NamedFormerIdentity, Name: key.Name}}
-	stored, err := r.Store.Named(former.Key)
-	if err != nil || address == "" && stored == "" {
-		return changes, err
-	}
-	if address != "" {
-		list := append(readFormerAddresses(stored), formerAddress{Address: was, LastDocument: r.Moment.Back - 1})
-		former.After = string(cloudsearch.Marshal(list))
-	}
-	return append(changes, former), nil
 }
 
-// MappedAddress returns the person whom an external user id stands for in an item's ACL, or "". A first mapping holds
-// at once, and so does its removal. A changed one holds for an item only after it has been indexed again (rule A2).
-func MappedAddress(named func(NamedKey) (string, error), externalID string, it Item) (string, error) {
-	stored, err := named(NamedKey{Kind: NamedFormerIdentity, Name: externalID})
-	if err != nil {
-		return "", err
-	}
-	for _, former := range readFormerAddresses(stored) {
-		if it.Stored.Document <= former.LastDocument {
-			return former.Address, nil
+// AddressFor returns the one of an identity's former addresses that still holds in an item's ACL, or "".
+func AddressFor(it Item, former []FormerAddress) string {
+	for _, mapping := range former {
+		if it.Stored.Document <= mapping.LastDocument {
+			return mapping.Address
 		}
 	}
-	return named(NamedKey{Kind: NamedIdentity, Name: externalID})
+	return ""
 }

@@ -66,6 +66,34 @@ func (m Moment) Decide(it Item, c *Call) (Item, Rules, *Refusal) {
 	return m.delete(it, c)
 }
 
+// Preview returns the entry that a push, index or fail would leave, as far as it concerns its own item.
+func (m Moment) Preview(before Item, c Call) Entry {
+	entry := Entry{At: m.Now, Call: c, Settings: m.Settings, Refusal: cmp.Or(CheckEnums(&c), RefusalBeforeRules(&c))}
+	if entry.Refusal != nil {
+		return entry
+	}
+	var after Item
+	after, entry.Rules, entry.Refusal = m.Decide(before, &entry.Call)
+	if entry.Refusal == nil {
+		entry.Changes, entry.Total = []Change{{Before: before, After: after}}, 1
+	}
+	return entry
+}
+
+// AnswerRead completes the entry of a get or a request, apart from the document.
+func (e *Entry) AnswerRead(item func(ItemKey) Item) {
+	e.Refusal = RefusalBeforeRules(&e.Call)
+	if e.Refusal != nil {
+		Clip(&e.Call)
+	} else if e.Call.Op == OpGet {
+		it := item(e.Call.Key())
+		e.Refusal = RequireItem(it)
+		if e.Refusal == nil {
+			e.Found = &it
+		}
+	}
+}
+
 func (m Moment) push(it Item, c *Call) (Item, Rules, *Refusal) {
 	var rules Rules
 	switch {
@@ -239,9 +267,6 @@ func (m Moment) Reserve(it Item) (Item, Rules) {
 	m.hold(&it, Reserved, m.Settings[SettingReservation])
 	return it, rules
 }
-
-// UnreserveRules are those of the call itself; each item then meets EndReservation.
-const UnreserveRules = L6
 
 // EndReservation releases a reserved item where it stands. For any other, no rule fires.
 func (m Moment) EndReservation(it Item) (Item, Rules) {

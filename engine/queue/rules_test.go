@@ -51,3 +51,15 @@ func TestValuesOutsideAnEnumHaveNames(t *testing.T) {
 		t.Errorf("got the rules %v, want P1", got)
 	}
 }
+
+func TestRulesKeepTheirStoredBits(t *testing.T) {
+	const queueRules = "P1 P2 P3 P4 P5 P6 P7 P8 P9 P10 P11 P12 P13 P14 L1 L2 L3 L4 L5 L6 L7 I1 I2 I3 I4 I5 D1 D2 D3 D4 D5"
+	if got := strings.Join(AllRules.IDs(), " "); !strings.HasPrefix(got, queueRules) {
+		t.Errorf("the queue's rules are %s", got)
+	}
+	const documentRules = "M1 M2 M3 M4 M5 M6 M7 M8 M9 A1 A2 A3 A4 A5 A6 A7 A8 A9 A10 A11 " +
+		"S1 S2 S3 S4 S5 S6 S7 S8 S9 S10 S11 S12 S13 Q1 Q2 Q3 Q4 Q5 Q6"
+	if got := strings.Join(AllDocumentRules.IDs(), " "); !strings.HasPrefix(got, documentRules) {
+		t.Errorf("the document rules are %s", got)
+	}
+}

@@ -9,68 +9,43 @@ import (
 	"github.com/indexq/indexq/engine/cloudsearch"
 )
 
-// checkAgainstSchema applies rules S11 and S12.
-func (r Ruling) checkAgainstSchema(d *cloudsearch.Document) error {
-	if len(d.Properties()) == 0 {
-		return nil
-	}
-	schema, err := r.Store.ParsedSchema(r.Entry.Call.Source)
-	if violations := schema.Check(d); len(violations) > 0 {
-		return r.refuseViolation("item.", violations[0])
-	}
-	return err
-}
-
 // putSchema replaces or removes the schema of a data source, or only checks a new one.
-func (r Ruling) putSchema() (changes []NamedChange, err error) {
-	c := &r.Entry.Call
-	historyKey := NamedKey{Kind: NamedSchemaHistory, Scope: c.Source}
+func (r Ruling) putSchema(c *Call) *Refusal {
 	r.Entry.DocumentRules |= S1
-	history := ""
+	historyKey := NamedKey{Kind: NamedSchemaHistory, Scope: c.Source}
+	stored, history := r.Store.Named(historyKey), schemaHistory{}
 	if c.Payload != "" {
-		history, err = r.checkSchema(historyKey)
-		if err != nil || c.ValidateOnly {
-			return nil, err
+		history = readSchemaHistory(stored, r.Entry.At)
+		if refusal := r.checkSchema(c, history); refusal != nil || c.ValidateOnly {
+			return refusal
 		}
 	}
-	changes = []NamedChange{{Key: NamedKey{Kind: NamedSchema, Scope: c.Source}, After: c.Payload}}
-	was, err := r.Store.Named(historyKey)
-	if was != history {
-		changes = append(changes, NamedChange{Key: historyKey, After: history})
+	r.Store.SetNamed(NamedKey{Kind: NamedSchema, Scope: c.Source}, c.Payload)
+	if history.String() != stored {
+		r.Store.SetNamed(historyKey, history.String())
 	}
-	return changes, err
+	return nil
 }
 
-// checkSchema applies rules S2 to S10 to the call's schema, and returns the history that goes with it.
-func (r Ruling) checkSchema(historyKey NamedKey) (string, error) {
-	schema, err := cloudsearch.Decode[cloudsearch.Schema]([]byte(r.Entry.Call.Payload))
+// checkSchema applies rules S2 to S10 to the call's schema, and brings the history up to it.
+func (r Ruling) checkSchema(c *Call, history schemaHistory) *Refusal {
+	schema, err := cloudsearch.Decode[cloudsearch.Schema]([]byte(c.Payload))
 	if err != nil {
-		return "", Refusef(InvalidArgument, "in the schema: %v", err)
+		return Refusef(InvalidArgument, "in the schema: %v", err)
 	}
 	if v := schema.Validate(); v != nil {
-		return "", r.refuseViolation("schema.", v)
+		return r.refuse("schema.", v)
 	}
-	current, err := r.Store.ParsedSchema(historyKey.Scope)
-	if err != nil {
-		return "", err
-	}
+	current := r.Store.Schema(c.Source)
 	before, after := current.Definitions(), schema.Definitions()
-	if forbidden := cloudsearch.ForbiddenChanges(before, after); len(forbidden) > 0 {
-		return "", r.refuseViolation("", forbidden[0])
+	if refusal := r.refuse("", cloudsearch.ForbiddenChanges(before, after)...); refusal != nil {
+		return refusal
 	}
 	if current != nil && cloudsearch.NeedsReindex(before, after) {
 		r.Entry.DocumentRules |= S10
 	}
-	stored, err := r.Store.Named(historyKey)
-	if err != nil {
-		return "", err
-	}
-	history := readSchemaHistory(stored, r.Entry.At)
 	history.update(before, after, r.Entry.At)
-	if returned := history.changedReturns(after); len(returned) > 0 {
-		err = r.refuseViolation("", returned[0])
-	}
-	return history.String(), err
+	return r.refuse("", history.changedReturns(after)...)
 }
 
 // removedNamesStay is how long a removed property may return only unchanged (rule S9).

@@ -2,7 +2,6 @@ package rest
 
 import (
 	"cmp"
-	"fmt"
 	"io"
 	"net/http"
 	"strconv"
@@ -10,7 +9,6 @@ import (
 
 	"github.com/indexq/indexq/engine/cloudsearch"
 	"github.com/indexq/indexq/engine/faults"
-	"github.com/indexq/indexq/engine/internal/convert"
 	"github.com/indexq/indexq/engine/queue"
 )
 
@@ -55,11 +53,12 @@ type errorResponse struct {
 	Error errorStatus `json:"error"`
 }
 
+// errorStatus is also the error of an operation, which has only a code and a message.
 type errorStatus struct {
 	Code    int           `json:"code"`
 	Message string        `json:"message"`
-	Status  string        `json:"status"`
-	Errors  []errorDetail `json:"errors"`
+	Status  string        `json:"status,omitempty"`
+	Errors  []errorDetail `json:"errors,omitempty"`
 }
 
 type errorDetail struct {
@@ -68,38 +67,11 @@ type errorDetail struct {
 	Reason  string `json:"reason"`
 }
 
-// FAILED_PRECONDITION is not a 409, which the Connector SDK would retry.
-var httpErrors = map[queue.Code]struct {
-	status int
-	reason string
-}{
-	queue.InvalidArgument:    {http.StatusBadRequest, "badRequest"},
-	queue.NotFound:           {http.StatusNotFound, "notFound"},
-	queue.FailedPrecondition: {http.StatusBadRequest, "failedPrecondition"},
-	queue.PermissionDenied:   {http.StatusForbidden, "forbidden"},
-	queue.ResourceExhausted:  {http.StatusTooManyRequests, "rateLimitExceeded"},
-	queue.Cancelled:          {499, "cancelled"},
-	queue.Internal:           {http.StatusInternalServerError, "backendError"},
-	queue.Unimplemented:      {http.StatusNotImplemented, "notImplemented"},
-	queue.Unavailable:        {http.StatusServiceUnavailable, "backendError"},
-	queue.Unauthenticated:    {http.StatusUnauthorized, "authError"},
-	queue.Aborted:            {http.StatusConflict, "aborted"},
-	queue.BadGateway:         {http.StatusBadGateway, "backendError"},
-	queue.DeadlineExceeded:   {http.StatusGatewayTimeout, "backendError"},
-	queue.Unknown:            {http.StatusInternalServerError, "backendError"},
-}
-
 // refused writes a refusal in Google's form. A status of 0 is that of the refusal's code.
 func refused(r *queue.Refusal, status int) reply {
-	usual := httpErrors[r.Code]
-	status = cmp.Or(status, usual.status, http.StatusInternalServerError)
-	body := errorResponse{errorStatus{
-		Code:    status,
-		Message: r.Message,
-		Status:  r.Code.String(),
-		Errors:  []errorDetail{{Message: r.Message, Domain: "global", Reason: usual.reason}},
-	}}
-	return reply{status: status, body: cloudsearch.Marshal(body)}
+	usual, reason := r.Code.OverHTTP()
+	body := errorStatus{cmp.Or(status, usual), r.Message, r.Code.String(), []errorDetail{{r.Message, "global", reason}}}
+	return reply{status: body.Code, body: cloudsearch.Marshal(errorResponse{body})}
 }
 
 func storeFailed(err error) reply { return refused(queue.Refusef(queue.Unavailable, "%v", err), 0) }
@@ -116,42 +88,45 @@ func Answer(e queue.Entry) (status int, body string) {
 
 // replyTo works out the answer from the journal's entry, so that the journal need not keep it.
 func replyTo(e *queue.Entry, prepared []byte) reply {
-	if faults.FailedByOperation(e) {
-		return reply{status: http.StatusOK, body: failedOperation(e.Seq, e.Refusal, e.Call.Wire.UnfinishedUntil == 0)}
-	}
-	if e.Refusal != nil {
-		return refused(refusalOnWire(e), e.Call.Wire.Status)
-	}
-	r := reply{status: http.StatusOK}
-	switch e.Call.Op {
-	case queue.OpRequest:
+	wire := e.Call.Wire
+	r, done := reply{status: http.StatusOK}, wire.UnfinishedUntil == 0
+	switch op := e.Call.Op; {
+	case e.Refusal != nil && !faults.FailedByOperation(e):
+		return refused(refusalOnWire(e), wire.Status)
+	case op == queue.OpRequest && (done || wire.Route == RouteOperation): // any other is a late write
 		r.body = prepared
-		if wire := e.Call.Wire; wire.UnfinishedUntil != 0 && wire.Route != RouteOperation { // a late write
-			r.body = operationOf(e.Seq, false)
+	case op == queue.OpPush:
+		r.body = cloudsearch.Marshal(e.Changes[0].After.Queued())
+	case op == queue.OpGet:
+		r.body = cloudsearch.Marshal(e.Found.Returned(e.Document))
+	case op == queue.OpPoll:
+		polled := make([]cloudsearch.Item, len(e.Changes))
+		for i := range polled {
+			polled[i] = e.Changes[i].After.Queued()
 		}
-	case queue.OpPush:
-		r.body = appendQueued(make([]byte, 0, usualItemSize), &e.Changes[0].After)
-	case queue.OpGet:
-		r.body = cloudsearch.Marshal(convert.Returned(e.Found, e.Document))
-	case queue.OpPoll:
-		r.body = polledItems(e.Changes)
+		r.body = cloudsearch.Marshal(cloudsearch.ListItemsResponse{Items: polled})
+	case e.Call.ValidateOnly:
+		r.body = operation(0, done, nil)
 	default:
-		seq := e.Seq
-		if e.Call.ValidateOnly {
-			seq = 0
-		}
-		r.body = operationOf(seq, e.Call.Wire.UnfinishedUntil == 0)
+		r.body = operation(e.Seq, done, e.Refusal)
 	}
 	return r
 }
 
-// failedOperation shows its error only once it is done.
-func failedOperation(seq uint64, r *queue.Refusal, done bool) []byte {
-	if !done {
-		return operationOf(seq, false)
+// operation is named by the number of its call, or by 0 if there was nothing to do. It shows its result only once it is
+// done.
+func operation(seq uint64, done bool, failure *queue.Refusal) []byte {
+	var answer struct {
+		cloudsearch.Operation
+		Error *errorStatus `json:"error,omitempty"`
 	}
-	return fmt.Appendf(nil, `{"name":"operations/%d","done":true,"error":{"code":%d,"message":%s}}`,
-		seq, rpcCodes[r.Code], cloudsearch.Marshal(r.Message))
+	answer.Name, answer.Done = "operations/"+strconv.FormatUint(seq, 10), done
+	if done && failure != nil {
+		answer.Error = &errorStatus{Code: rpcCodes[failure.Code], Message: failure.Message}
+	} else if done {
+		answer.Response = &cloudsearch.OperationResponse{Type: "type.googleapis.com/google.protobuf.Empty"}
+	}
+	return cloudsearch.Marshal(&answer)
 }
 
 // rpcCodes holds the numbers in google.rpc.Code of the errors that an operation can end in.

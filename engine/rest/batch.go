@@ -1,6 +1,7 @@
 package rest
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
 	"crypto/rand"
@@ -10,9 +11,9 @@ import (
 	"mime"
 	"mime/multipart"
 	"net/http"
+	"net/textproto"
 	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/indexq/indexq/engine/queue"
@@ -21,12 +22,6 @@ import (
 // A batch is multipart/mixed. Each part is a request, and is answered by a part in the same order. Google promises
 // no order in which they run.
 
-// usualPartSize is a guess that spares most batches a second buffer.
-const usualPartSize = 512
-
-// partHeadSize is about what appendPart adds to an answer.
-const partHeadSize = 200
-
 // readBatch reads all parts before any runs, so that a broken batch changes nothing. With an error it returns the
 // parts that came whole.
 func readBatch(contentType string, body io.Reader) (parts []batchPart, err error) {
@@ -34,15 +29,14 @@ func readBatch(contentType string, body io.Reader) (parts []batchPart, err error
 	if err != nil {
 		return nil, err
 	}
-	content := bytes.NewBuffer(make([]byte, 0, 2*usualPartSize))
 	for {
 		part, err := reader.NextRawPart()
 		if errors.Is(err, io.EOF) && len(parts) > 0 {
 			return parts, nil
 		}
-		content.Reset()
+		var content []byte
 		if err == nil {
-			_, err = content.ReadFrom(part)
+			content, err = io.ReadAll(part)
 		}
 		if err != nil {
 			return parts, fmt.Errorf("the batch cannot be read: %w", partsError(err))
@@ -50,11 +44,11 @@ func readBatch(contentType string, body io.Reader) (parts []batchPart, err error
 		if len(parts) == maxBatchParts {
 			return parts, fmt.Errorf("the batch has more than the limit of %d parts", maxBatchParts)
 		}
-		parts = append(parts, batchPart{part.Header.Get("Content-Id"), bytes.Clone(content.Bytes())})
+		parts = append(parts, batchPart{part.Header.Get("Content-Id"), content})
 	}
 }
 
-func serveBatch(s *Server, r *http.Request) reply {
+func (s *Server) serveBatch(r *http.Request) reply {
 	body, err := unzipped(r.Header, r.Body)
 	if err != nil {
 		return s.refuse(r, refusalOf(err))
@@ -69,7 +63,7 @@ func serveBatch(s *Server, r *http.Request) reply {
 	if len(parts) > 1 && s.options.ReverseBatch != nil && s.options.ReverseBatch() {
 		inTurn = slices.Backward(parts)
 	}
-	answers := make([]reply, len(parts))
+	answers, boundary := make([][]byte, len(parts)), rand.Text()
 	size, dropped := 0, false
 	for i, part := range inTurn {
 		in, err := part.parse(r)
@@ -88,17 +82,12 @@ func serveBatch(s *Server, r *http.Request) reply {
 			return reply{drop: true}
 		}
 		dropped = dropped || answer.drop
-		answers[i] = answer
-		size += partHeadSize + len(part.id) + len(answer.body)
-	}
-	boundary := rand.Text()
-	out := make([]byte, 0, size)
-	for i, part := range parts {
-		out = appendPart(out, boundary, part.id, &answers[i])
+		answers[i] = answerPart(boundary, part.id, &answer)
+		size += len(answers[i])
 	}
 	return reply{
 		status:      http.StatusOK,
-		body:        appendAll(out, "--", boundary, "--\r\n"),
+		body:        slices.Concat(append(answers, []byte("--"+boundary+"--\r\n"))...),
 		contentType: "multipart/mixed; boundary=" + boundary,
 		drop:        dropped,
 	}
@@ -151,9 +140,7 @@ func partsError(err error) error {
 	return errors.New("a boundary or a part's header is malformed")
 }
 
-// batchPart is not read with http.ReadRequest, since Google's clients are looser than that allows. Nor do its headers
-// and its answer go through textproto and multipart.Writer: with those, BenchmarkCycleCost takes about 18% more
-// processor time in batches of 100.
+// batchPart is not read with http.ReadRequest, since Google's clients are looser than that allows.
 type batchPart struct {
 	id      string
 	request []byte
@@ -162,12 +149,11 @@ type batchPart struct {
 // parse is lenient where Google's clients are loose: the request line may lack its protocol, and the part's end is the
 // end of headers and body. If only the headers are wrong, it returns the request along with the error.
 func (p batchPart) parse(batch *http.Request) (incoming, error) {
-	head, body := cutHead(bytes.TrimLeft(p.request, "\r\n"))
-	line, lines, _ := strings.Cut(string(head), "\n")
+	line, rest, _ := bytes.Cut(bytes.TrimLeft(p.request, "\r\n"), []byte("\n"))
 	if len(line) > maxHeader {
 		return incoming{}, fmt.Errorf("its request line is over the limit of %d KiB", maxHeader>>10)
 	}
-	words := strings.Fields(line)
+	words := strings.Fields(string(line))
 	if len(words) < 2 || len(words) > 3 {
 		return incoming{}, errors.New("it does not begin with a request line")
 	}
@@ -175,90 +161,28 @@ func (p batchPart) parse(batch *http.Request) (incoming, error) {
 	if err != nil {
 		return incoming{}, errors.New("its request line is malformed") // err would quote the URL, keys and all
 	}
-	header := partHeader{lines: lines, batch: batch.Header}
-	in := incoming{
-		ctx:    batch.Context(),
-		method: words[0],
-		url:    target,
-		header: header,
-		body:   bytes.NewBuffer(body),
+	body := bufio.NewReaderSize(bytes.NewReader(rest), len(rest))
+	header, err := textproto.NewReader(body).ReadMIMEHeader()
+	in := incoming{ctx: batch.Context(), method: words[0], url: target, header: http.Header(header), body: body}
+	if err != nil && !errors.Is(err, io.EOF) {
+		return in, errors.New("its headers are malformed")
 	}
-	return in, header.check()
+	if token := batch.Header.Get("Authorization"); token != "" && in.header.Get("Authorization") == "" {
+		in.header.Set("Authorization", token)
+	}
+	return in, nil
 }
 
-// cutHead splits a request at its first empty line.
-func cutHead(request []byte) (head, body []byte) {
-	end := 0
-	for line := range bytes.Lines(request) {
-		if len(bytes.TrimRight(line, "\r\n")) == 0 {
-			return request[:end], request[end+len(line):]
-		}
-		end += len(line)
-	}
-	return request, nil
-}
-
-// partHeader is the header lines of a part's request.
-type partHeader struct {
-	lines string
-	batch http.Header
-}
-
-// check allows folded lines, which Python's client makes of long values.
-func (h partHeader) check() error {
-	for line := range strings.Lines(h.lines) {
-		if !isFolded(line) && strings.IndexByte(line, ':') < 1 {
-			return errors.New("its headers are malformed")
-		}
-	}
-	return nil
-}
-
-func isFolded(line string) bool { return strings.HasPrefix(line, " ") || strings.HasPrefix(line, "\t") }
-
-// Get returns a header's first value. A part with no token of its own has that of the batch.
-func (h partHeader) Get(name string) string {
-	var value string
-	found := false
-	for line := range strings.Lines(h.lines) {
-		switch {
-		case found && !isFolded(line):
-			return value
-		case found:
-			value = strings.TrimSpace(value + " " + strings.TrimSpace(line))
-		case len(line) > len(name) && line[len(name)] == ':' && strings.EqualFold(line[:len(name)], name):
-			value = strings.TrimSpace(line[len(name)+1:])
-			found = true
-		}
-	}
-	if name == "Authorization" {
-		return cmp.Or(value, h.batch.Get(name))
-	}
-	return value
-}
-
-// appendPart adds the answer to the part with that Content-ID.
-func appendPart(out []byte, boundary, id string, answer *reply) []byte {
-	out = appendAll(out, "--", boundary, "\r\n")
+// answerPart writes the answer to the part with that Content-ID.
+func answerPart(boundary, id string, answer *reply) []byte {
 	if inner, bracketed := strings.CutPrefix(id, "<"); bracketed {
-		out = appendAll(out, "Content-ID: <response-", inner, "\r\n")
+		id = "Content-ID: <response-" + inner + "\r\n"
 	} else if id != "" {
-		out = appendAll(out, "Content-ID: response-", id, "\r\n")
+		id = "Content-ID: response-" + id + "\r\n"
 	}
-	out = append(out, "Content-Type: application/http\r\n\r\nHTTP/1.1 "...)
-	out = strconv.AppendInt(out, int64(answer.status), 10)
+	const layout = "--%s\r\n%sContent-Type: application/http\r\n\r\n" +
+		"HTTP/1.1 %d %s\r\nContent-Type: " + jsonType + "\r\nContent-Length: %d\r\n\r\n%s\r\n"
 	// Java's and Python's clients split the status line into three words, so it needs a reason.
-	out = appendAll(out, " ", cmp.Or(http.StatusText(answer.status), "Error"), "\r\n")
-	out = append(out, "Content-Type: "+jsonType+"\r\nContent-Length: "...)
-	out = strconv.AppendInt(out, int64(len(answer.body)), 10)
-	out = append(out, "\r\n\r\n"...)
-	out = append(out, answer.body...)
-	return append(out, "\r\n"...)
-}
-
-func appendAll(out []byte, texts ...string) []byte {
-	for _, text := range texts {
-		out = append(out, text...)
-	}
-	return out
+	reason := cmp.Or(http.StatusText(answer.status), "Error")
+	return fmt.Appendf(nil, layout, boundary, id, answer.status, reason, len(answer.body), answer.body)
 }

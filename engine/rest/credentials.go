@@ -54,27 +54,17 @@ const throwawayProject = "indexq-throwaway"
 
 const throwawayAccount = "connector@indexq.invalid"
 
-type keyFile struct {
-	Type         string `json:"type"`
-	ProjectID    string `json:"project_id"`
-	PrivateKeyID string `json:"private_key_id"`
-	PrivateKey   string `json:"private_key"`
-	ClientEmail  string `json:"client_email"`
-	ClientID     string `json:"client_id"`
-	TokenURI     string `json:"token_uri"`
-}
-
 // WriteKey writes a service account's key file whose tokens come from the server at base. It replaces only a
 // throwaway key.
 func (c *Credentials) WriteKey(path, base string) error {
-	file := keyFile{
-		Type:         "service_account",
-		ProjectID:    throwawayProject,
-		PrivateKeyID: "0",
-		PrivateKey:   c.privateKey,
-		ClientEmail:  throwawayAccount,
-		ClientID:     "0",
-		TokenURI:     remote.BaseURL(base) + "/token",
+	file := map[string]string{
+		"type":           "service_account",
+		"project_id":     throwawayProject,
+		"private_key_id": "0",
+		"private_key":    c.privateKey,
+		"client_email":   throwawayAccount,
+		"client_id":      "0",
+		"token_uri":      remote.BaseURL(base) + "/token",
 	}
 	err := outfile.ErrForeign // an empty file may be where a real key is about to go
 	if existing, statErr := os.Stat(path); statErr != nil || existing.Mode().IsRegular() && existing.Size() > 0 {

@@ -25,38 +25,33 @@ type incoming struct {
 	ctx    context.Context // ends when the client leaves
 	method string
 	url    *url.URL
-	header header
+	header http.Header
 	body   io.Reader
 	// refusal, if set, is the answer whatever the request holds. It is still read, for the journal.
 	refusal *queue.Refusal
 }
 
-type header interface{ Get(name string) string }
-
 // exchange is an incoming request on its way to the engine.
 type exchange struct {
 	incoming
 	target
-	query url.Values // nil if there is none
+	query url.Values
 
 	call   queue.Call
-	answer []byte // for an queue.OpRequest; other answers follow from the journal's entry
+	answer []byte // for a queue.OpRequest; other answers follow from the journal's entry
 }
 
 // parse returns a call even for a bad request, so that its refusal is journalled.
 func (s *Server) parse(in incoming) *exchange {
-	x := &exchange{incoming: in}
-	if in.url.RawQuery != "" {
-		x.query = in.url.Query()
-	}
+	x := &exchange{incoming: in, query: in.url.Query()}
 	method, err := x.open()
 	path := rawPath(in.url)
 	x.call = queue.Call{Op: queue.OpRequest, Wire: wireOf(method, path, x.query)}
 
 	var noTarget *queue.Refusal
 	x.target, noTarget = findRoute(method, path)
-	if x.route == nil || x.prepare == nil {
-		x.call.Refuse = cmp.Or(in.refusal, noTarget, noRoute(method, path))
+	if x.route == nil {
+		x.call.Refuse = cmp.Or(in.refusal, noTarget)
 		return x
 	}
 	x.call.Op = x.op
@@ -95,7 +90,6 @@ func (x *exchange) open() (method string, err error) {
 	}
 	body, err := readAll(x.body, maxBody)
 	form, _ := url.ParseQuery(string(body))
-	x.query = x.url.Query()
 	maps.Copy(x.query, form)
 	return method, err
 }
@@ -154,9 +148,6 @@ func limited(body io.Reader, limit int64) io.Reader {
 }
 
 func readAll(body io.Reader, limit int64) ([]byte, error) {
-	if part, inMemory := body.(*bytes.Buffer); inMemory && int64(part.Len()) <= limit {
-		return part.Next(part.Len()), nil
-	}
 	content, err := io.ReadAll(limited(body, limit))
 	return content, bodyError(err)
 }
@@ -174,7 +165,7 @@ func bodyError(err error) error {
 // drain reads what is left of a body: only then does net/http notice a client leaving.
 func drain(r *http.Request) { _, _ = io.Copy(io.Discard, limited(r.Body, maxBody)) }
 
-func unzipped(h header, sent io.Reader) (io.Reader, error) {
+func unzipped(h http.Header, sent io.Reader) (io.Reader, error) {
 	if !strings.EqualFold(h.Get("Content-Encoding"), "gzip") {
 		return sent, nil
 	}

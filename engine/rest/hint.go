@@ -4,7 +4,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/queue"
 )
 
@@ -54,25 +53,12 @@ func (w *pollWatcher) isSpin(e *queue.Entry) bool {
 	return first.Status == queue.Accepted && w.began.Sub(last.Since) < pollingPause
 }
 
-func (w *pollWatcher) isSpinning() bool {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return w.spins >= spinsForHint
-}
-
-// holdsAccepted ends the hint as soon as the user has followed it, and not only at the next poll.
-func (s *Server) holdsAccepted() (holds bool) {
-	// A store that has failed reports that elsewhere.
-	_ = s.engine.Look(func(v *engine.View) error {
-		holds = v.Settings[queue.SettingAcceptedHold] > 0
-		return nil
-	})
-	return holds
-}
-
 // Hint returns advice for a connector that cannot finish as things are, or "".
 func (s *Server) Hint() string {
-	if !s.polls.isSpinning() || s.holdsAccepted() {
+	s.polls.mu.Lock()
+	defer s.polls.mu.Unlock()
+	// The hint ends as soon as the user has followed it, and not only at the next poll.
+	if s.polls.spins < spinsForHint || s.engine.Settings()[queue.SettingAcceptedHold] > 0 {
 		return ""
 	}
 	return "A connector keeps polling the ACCEPTED items that it has just answered, and may never get an empty poll. " +

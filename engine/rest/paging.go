@@ -8,7 +8,6 @@ import (
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
-	"github.com/indexq/indexq/engine/internal/convert"
 	"github.com/indexq/indexq/engine/queue"
 )
 
@@ -46,8 +45,8 @@ func (s *Server) answerPage(x *exchange, p itemPage) error {
 	// The fingerprint spares reading the documents with other URLs.
 	fingerprint := (&cloudsearch.Document{Metadata: &cloudsearch.Metadata{SourceRepositoryURL: p.url}}).Digest().URL
 	scan := engine.Scan{Source: x.source, Order: engine.IDOrder, From: &queue.Item{ID: p.from}}
-	return s.engine.Look(func(v *engine.View) (err error) {
-		scanErr := v.Each(scan, func(it queue.Item) bool {
+	err := s.engine.Look(func(v *engine.View) error {
+		return v.Each(scan, func(it queue.Item) bool {
 			if p.url != "" && it.Digest.URL != fingerprint {
 				return x.ctx.Err() == nil
 			}
@@ -55,9 +54,8 @@ func (s *Server) answerPage(x *exchange, p itemPage) error {
 				page.NextPageToken = pageToken(it.ID)
 				return false
 			}
-			var document []byte
-			document, err = v.Document(it)
-			listed := convert.Returned(&it, document)
+			document, err := v.Document(it)
+			listed := it.Returned(document)
 			if p.brief {
 				listed.Abridge()
 			}
@@ -66,9 +64,9 @@ func (s *Server) answerPage(x *exchange, p itemPage) error {
 			}
 			return err == nil
 		})
-		x.answer = cloudsearch.Marshal(page)
-		return cmp.Or(scanErr, err, x.ctx.Err())
 	})
+	x.answer = cloudsearch.Marshal(page)
+	return cmp.Or(err, x.ctx.Err())
 }
 
 // namesPageSize is the default for a list of names.

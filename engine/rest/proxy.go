@@ -15,6 +15,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/indexq/indexq/engine/queue"
 )
@@ -75,7 +76,7 @@ func (s *Server) answerForGoogle(plain net.Conn, connect *http.Request) {
 	err := connection.HandshakeContext(ctx)
 	if err == nil {
 		// Serve returns as soon as it has taken the connection, and goes on serving it.
-		_ = s.proxied.Serve(newSingleListener(connection))
+		_ = s.proxied.Serve(&singleListener{connection: connection})
 		return
 	}
 	defer connection.Close()
@@ -136,30 +137,23 @@ func (c bufferedConn) Read(p []byte) (int, error) { return c.reader.Read(p) }
 
 // singleListener gives out one connection.
 type singleListener struct {
-	waiting chan net.Conn
-	address net.Addr
+	connection net.Conn
+	taken      atomic.Bool
 }
 
-func newSingleListener(connection net.Conn) singleListener {
-	waiting := make(chan net.Conn, 1)
-	waiting <- connection
-	close(waiting)
-	return singleListener{waiting, connection.LocalAddr()}
-}
-
-func (l singleListener) Accept() (net.Conn, error) {
-	if connection, ok := <-l.waiting; ok {
-		return connection, nil
+func (l *singleListener) Accept() (net.Conn, error) {
+	if l.taken.Swap(true) {
+		return nil, net.ErrClosed
 	}
-	return nil, net.ErrClosed
+	return l.connection, nil
 }
 
 // Close closes the connection if nobody has taken it.
-func (l singleListener) Close() error {
-	if connection, ok := <-l.waiting; ok {
-		return connection.Close()
+func (l *singleListener) Close() error {
+	if l.taken.Swap(true) {
+		return nil
 	}
-	return nil
+	return l.connection.Close()
 }
 
-func (l singleListener) Addr() net.Addr { return l.address }
+func (l *singleListener) Addr() net.Addr { return l.connection.LocalAddr() }

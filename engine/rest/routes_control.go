@@ -3,6 +3,7 @@ package rest
 import (
 	"archive/zip"
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -20,7 +21,7 @@ import (
 
 // indexq's own routes, and their clients.
 
-func serveHealth(s *Server, _ *http.Request) reply {
+func (s *Server) serveHealth() reply {
 	if err := s.engine.Err(); err != nil {
 		return storeFailed(err)
 	}
@@ -37,34 +38,29 @@ type runResponse struct {
 	Results []json.RawMessage `json:"results"`
 }
 
-func serveControl(s *Server, r *http.Request) reply {
-	if s.options.Run == nil {
-		return s.refuse(r, queue.Refusef(queue.Unimplemented, "this server runs no scripts"))
-	}
-	request, err := s.readScript(r)
+func (s *Server) serveControl(r *http.Request) reply {
+	results, err := s.runScript(r)
 	if err != nil {
 		return s.refuse(r, refusalOf(err))
 	}
-	results, err := s.options.Run(r.Context(), request.Script)
-	if err != nil {
-		return s.refuse(r, refusalOf(err))
-	}
-	if results == nil {
-		results = []json.RawMessage{} // written as [], not as null
-	}
-	return reply{status: http.StatusOK, body: cloudsearch.Marshal(runResponse{results})}
+	// No results are written as [], not as null.
+	return reply{status: http.StatusOK, body: cloudsearch.Marshal(runResponse{append([]json.RawMessage{}, results...)})}
 }
 
-func (s *Server) readScript(r *http.Request) (runRequest, error) {
+func (s *Server) runScript(r *http.Request) ([]json.RawMessage, error) {
+	if s.options.Run == nil {
+		return nil, queue.Refusef(queue.Unimplemented, "this server runs no scripts")
+	}
 	body, err := unzipped(r.Header, r.Body)
 	if err != nil {
-		return runRequest{}, err
+		return nil, err
 	}
-	content, err := readAll(body, s.maxBatch)
-	if err != nil {
-		return runRequest{}, err
+	content, readErr := readAll(body, s.maxBatch)
+	request, err := cloudsearch.Decode[runRequest](content)
+	if err := cmp.Or(readErr, err); err != nil {
+		return nil, err
 	}
-	return cloudsearch.Decode[runRequest](content)
+	return s.options.Run(r.Context(), request.Script)
 }
 
 // RunRemote sends a script to the control route of the server at base.
@@ -86,7 +82,7 @@ const copyPath = "/indexq/v1/copy"
 
 // serveCopy streams the whole store, so that a subcommand can read it while the server runs. The client writes the
 // files: the server never writes any for a client.
-func serveCopy(s *Server, r *http.Request) reply {
+func (s *Server) serveCopy(r *http.Request) reply {
 	if r.URL.RawQuery == connectorStateQuery {
 		return reply{status: http.StatusOK, contentType: "application/zip", stream: s.zipConnectorState}
 	}

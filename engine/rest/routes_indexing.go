@@ -3,32 +3,25 @@ package rest
 import (
 	"cmp"
 	"errors"
+	"slices"
 	"strconv"
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/cloudsearch"
 	"github.com/indexq/indexq/engine/faults"
-	"github.com/indexq/indexq/engine/internal/convert"
 	"github.com/indexq/indexq/engine/queue"
 )
-
-var pushTypes = map[cloudsearch.PushType]queue.PushType{
-	cloudsearch.PushModified:        queue.PushModified,
-	cloudsearch.PushNotModified:     queue.PushNotModified,
-	cloudsearch.PushRepositoryError: queue.PushRepositoryError,
-	cloudsearch.PushRequeue:         queue.PushRequeue,
-}
 
 func preparePush(s *Server, x *exchange) error {
 	request, err := message[cloudsearch.PushItemRequest](x)
 	c, it := &x.call, &request.Item
 	c.Connector = request.ConnectorName
-	c.Type = pushTypes[it.Type]
+	c.Type = queue.PushType(max(0, slices.Index(it.Type.Names(), string(it.Type))))
 	c.Queue = it.Queue
 	c.Payload = string(it.Payload)
 	c.Hashes = queue.Hashes{Content: it.ContentHash, Metadata: it.MetadataHash, Data: it.StructuredDataHash}
 	if it.RepositoryError != nil {
-		c.Error = new(convert.RepositoryError(*it.RepositoryError))
+		c.Error = new(queue.RepositoryErrorOf(*it.RepositoryError))
 	}
 	return cmp.Or(s.resolveID(x), err)
 }
@@ -62,7 +55,7 @@ func prepareIndex(s *Server, x *exchange) error {
 	c.Payload = string(it.Payload)
 	c.Version = string(it.Version)
 	c.Asynchronous = request.Mode == cloudsearch.Asynchronous
-	c.Hashes = convert.Hashes(&it.Document)
+	c.Hashes = queue.HashesOf(&it.Document)
 	container, containerErr := it.ContainerID(x.source)
 	err = cmp.Or(s.resolveID(x), err, requireMode(request.Mode), containerErr)
 	if err != nil {
@@ -172,11 +165,12 @@ func prepareOperation(s *Server, x *exchange) error {
 	} else {
 		x.call.Wire.UnfinishedUntil = ends // so that the harness knows what the connector waits for
 	}
-	x.answer = operationOf(seq, done)
+	var failure *queue.Refusal
 	if faults.FailedByOperation(&entry) {
-		x.answer = failedOperation(seq, entry.Refusal, done)
+		failure = entry.Refusal
 	} else if refusal, refused := s.lateRefusals.Load(seq); refused {
-		x.answer = failedOperation(seq, refusal.(*queue.Refusal), true)
+		failure, done = refusal.(*queue.Refusal), true
 	}
+	x.answer = operation(seq, done, failure)
 	return nil
 }

@@ -163,8 +163,10 @@ func TestGetReturnsTheDocumentAsIndexed(t *testing.T) {
 }
 
 func TestEveryPushTypeIsMapped(t *testing.T) {
+	r := newRig(t)
 	for _, name := range cloudsearch.PushType("").Names() {
-		equal(t, "push type", pushTypes[cloudsearch.PushType(name)].String(), name)
+		r.ok("POST "+items+"/"+name+":push", `{"item":{"type":"`+name+`"}}`)
+		equal(t, "push type", r.last().Call.Type.String(), name)
 	}
 }
 
@@ -317,7 +319,7 @@ func TestUploadedContent(t *testing.T) {
 	})
 	t.Run("the oldest is dropped when there is no room", func(t *testing.T) {
 		r := newRig(t)
-		r.uploads.waiting.limit, r.uploads.used.limit = 6, 3
+		r.uploads.room[uploadWaiting], r.uploads.room[uploadUsed] = 6, 3
 		first, second, third := r.upload("one"), r.upload("two"), r.upload("six")
 		r.send("POST "+items+"/a:index", indexBody(first)).is(t, 400, "upload it again")
 		r.index("b", second)

@@ -85,8 +85,9 @@ func countDays(
 	ctx context.Context, v *engine.View, source string, first, last time.Time,
 ) (days []cloudsearch.IndexStats, err error) {
 	counts := statusCounts{source: source}
-	if err := counts.addPresent(ctx, v); err != nil {
-		return nil, err
+	// The view keeps the error of a failed read, and Entries returns it.
+	for _, held := range v.Sources() {
+		_ = v.Each(engine.Scan{Source: held}, func(it queue.Item) bool { return counts.add(&it, 1) && ctx.Err() == nil })
 	}
 	day := last
 	// The counts hold for every day that ends after the call at which the walk stands.
@@ -96,19 +97,19 @@ func countDays(
 		}
 	}
 	closeDaysSince(v.Now)
-	walkErr := v.Entries(v.Seq, 0, func(e queue.Entry) bool {
+	err = v.Entries(v.Seq, 0, func(e queue.Entry) bool {
 		closeDaysSince(e.At)
 		if day.Before(first) {
 			return false
 		}
-		err = v.EachChange(e, func(c queue.Change) {
+		_ = v.EachChange(e, func(c queue.Change) {
 			counts.add(&c.After, -1)
 			counts.add(&c.Before, 1)
 		})
-		return err == nil && ctx.Err() == nil
+		return ctx.Err() == nil
 	})
 	slices.Reverse(days)
-	return days, cmp.Or(walkErr, err, ctx.Err())
+	return days, cmp.Or(err, ctx.Err())
 }
 
 type statusCounts struct {
@@ -116,31 +117,16 @@ type statusCounts struct {
 	all, indexed [queue.Accepted + 1]cloudsearch.Int64
 }
 
-func (s *statusCounts) addPresent(ctx context.Context, v *engine.View) error {
-	for _, source := range v.Sources() {
-		if s.source != "" && source != s.source {
-			continue
-		}
-		err := v.Each(engine.Scan{Source: source}, func(it queue.Item) bool {
-			s.add(&it, 1)
-			return ctx.Err() == nil
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// add applies rule Q4.
-func (s *statusCounts) add(it *queue.Item, n cloudsearch.Int64) {
+// add applies rule Q4. It reports whether the item's data source counts.
+func (s *statusCounts) add(it *queue.Item, n cloudsearch.Int64) bool {
 	if s.source != "" && it.Source != s.source {
-		return
+		return false
 	}
 	s.all[it.Status] += n
 	if it.ItemType != queue.VirtualContainerItem && it.Status != queue.Error && it.Status != queue.NewItem {
 		s.indexed[it.Status] += n
 	}
+	return true
 }
 
 func (s *statusCounts) stats(day time.Time) cloudsearch.IndexStats {

@@ -114,9 +114,6 @@ func TestEveryRouteCanBeNamedInAFilter(t *testing.T) {
 	placeholders := strings.NewReplacer("{source}", "s", "{id}", "a", "{rest}", "0")
 	r := newRig(t)
 	for _, route := range routes {
-		if route.prepare == nil {
-			continue
-		}
 		t.Run(route.pattern, func(t *testing.T) {
 			r.debugger.AddBreakpoint(selecting(t, "op="+route.name))
 			defer r.debugger.ClearBreakpoints()

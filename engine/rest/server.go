@@ -1,6 +1,6 @@
 // Package rest serves Cloud Search's API from an engine.
 //
-// A request finds its route (routes.go), which reads it into an queue.Call (exchange.go). The debugger may
+// A request finds its route (routes.go), which reads it into a queue.Call (exchange.go). The debugger may
 // hold or spoil the call, the engine stages it, and the answer follows from the journal's entry (answer.go). The
 // store is synced once before anything is answered.
 package rest
@@ -136,13 +136,16 @@ func (s *Server) answer(r *http.Request) reply {
 	if refusal := fromWebPage(r); refusal != nil {
 		return s.refuse(r, refusal)
 	}
-	for _, route := range routes {
-		if route.serve == nil {
-			continue
-		}
-		if _, _, ok := route.match(r.Method, r.URL.Path); ok {
-			return route.serve(s, r)
-		}
+	// These are no calls. They are not journalled, meet no fault, and cannot be part of a batch.
+	switch r.Method + " " + r.URL.Path {
+	case "POST /batch", "POST /batch/cloudsearch/v1":
+		return s.serveBatch(r)
+	case r.Method + " /healthz":
+		return s.serveHealth()
+	case "POST " + controlPath:
+		return s.serveControl(r)
+	case "GET " + copyPath:
+		return s.serveCopy(r)
 	}
 	x := s.parse(incoming{ctx: r.Context(), method: r.Method, url: r.URL, header: r.Header, body: r.Body})
 	drain(r)

@@ -44,12 +44,9 @@ func newCertificate() (tls.Certificate, *x509.Certificate, error) {
 		MaxPathLenZero:        true,
 		BasicConstraintsValid: true,
 	}
-	encoded, err := x509.CreateCertificate(rand.Reader, template, template, authorityKey.Public(), authorityKey)
-	if err != nil {
-		return tls.Certificate{}, nil, err
-	}
+	encoded, createErr := x509.CreateCertificate(rand.Reader, template, template, authorityKey.Public(), authorityKey)
 	authority, err := x509.ParseCertificate(encoded)
-	if err != nil {
+	if err := cmp.Or(createErr, err); err != nil {
 		return tls.Certificate{}, nil, err
 	}
 	template = &x509.Certificate{

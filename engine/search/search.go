@@ -49,144 +49,74 @@ type Hit struct {
 }
 
 // Run searches a view. Items that match in their title come first, and the rest of the order is by name.
-func Run(ctx context.Context, v *engine.View, q Query) (Results, error) {
-	s, err := newSearcher(v, q)
-	if err != nil {
-		return Results{}, err
+func Run(ctx context.Context, v *engine.View, q Query) (results Results, err error) {
+	schemas := schemas{}
+	_ = v.EachNamed(queue.NamedSchema, func(key queue.NamedKey, stored string) { // NewChecker returns the view's error
+		schemas[key.Scope] = cloudsearch.ReadSchema(stored)
+	})
+	checker, err := access.NewChecker(v)
+	terms := parseTerms(q.Text, schemas.operators())
+	var matches []match
+	consider := func(it queue.Item, document *cloudsearch.Document) {
+		if seen := schemas.searchable(it, document); q.covers(it.Source, seen) && terms.match(seen) {
+			m := match{key: it.Key(), name: cloudsearch.ItemName(it.Source, it.ID)}
+			if terms.firstWordIn(seen.Title) < 0 {
+				m.rank = 1
+			}
+			matches = append(matches, m)
+		}
 	}
+	isSkipped := func(it queue.Item) bool { return Skipped(it) != "" }
 	for _, source := range v.Sources() {
 		inScope := func(scope Scope) bool { return scope.Source == source }
-		if len(q.Scopes) > 0 && !slices.ContainsFunc(q.Scopes, inScope) {
-			continue
-		}
-		if err := v.EachDocument(ctx, source, "", s.consider); err != nil {
-			return Results{}, err
+		if err == nil && (len(q.Scopes) == 0 || slices.ContainsFunc(q.Scopes, inScope)) {
+			var unknown int
+			unknown, err = checker.EachReadable(ctx, q.Person, source, isSkipped, consider)
+			results.Unknown += unknown
 		}
 	}
-	slices.SortFunc(s.matches, compareMatches)
-	results := Results{Total: len(s.matches), Unknown: s.unknown}
-	page := s.matches[min(max(q.Start, 0), len(s.matches)):]
+	slices.SortFunc(matches, func(a, b match) int { return cmp.Or(a.rank-b.rank, cmp.Compare(a.name, b.name)) })
+	results.Total = len(matches)
+	page := matches[min(max(q.Start, 0), len(matches)):]
 	for _, m := range page[:min(max(q.Limit, 0), len(page))] {
-		hit, err := s.hit(m.key)
-		if err != nil {
-			return Results{}, err
-		}
-		results.Hits = append(results.Hits, hit)
+		it, _ := v.Item(m.key.Source, m.key.ID)
+		document, _ := v.ReadDocument(it)
+		results.Hits = append(results.Hits, schemas.searchable(it, document).hit(it, terms))
+	}
+	if err := cmp.Or(err, v.Err()); err != nil {
+		return Results{}, err
 	}
 	return results, nil
 }
 
-type searcher struct {
-	view    *engine.View
-	query   Query
-	terms   terms
-	checker *access.Checker
-	schemas map[string]*cloudsearch.Schema // by data source
-	matches []match
-	unknown int
-}
-
+// match is what is kept of each item until the page is known.
 type match struct {
-	key     queue.ItemKey
-	name    string
-	inTitle bool
+	key  queue.ItemKey
+	name string
+	rank int // 0 for a match in the title
 }
 
-func compareMatches(a, b match) int {
-	switch {
-	case a.inTitle == b.inTitle:
-		return cmp.Compare(a.name, b.name)
-	case a.inTitle:
-		return -1
-	}
-	return 1
-}
-
-func newSearcher(v *engine.View, q Query) (*searcher, error) {
-	checker, err := access.NewChecker(v)
-	if err != nil {
-		return nil, err
-	}
-	s := &searcher{view: v, query: q, checker: checker, schemas: map[string]*cloudsearch.Schema{}}
-	err = v.EachNamed(queue.NamedSchema, func(key queue.NamedKey, stored string) {
-		s.schemas[key.Scope] = cloudsearch.ReadSchema(stored)
-	})
-	s.terms = parseTerms(q.Text, operatorsOf(s.schemas))
-	return s, err
-}
-
-func (s *searcher) consider(it queue.Item, document *cloudsearch.Document) (more bool, err error) {
-	metadata := cloudsearch.OrZero(document.Metadata)
-	if Skipped(it) != "" {
-		return true, nil
-	}
-	decision, err := s.checker.Check(s.query.Person, it, document)
-	if decision.Unknown() {
-		s.unknown++
-	}
-	if !decision.Allowed() {
-		return true, err
-	}
-	if seen := s.searchable(it, document); s.covers(it.Source, seen) && s.terms.match(seen) {
-		s.matches = append(s.matches, match{
-			key:     it.Key(),
-			name:    cloudsearch.ItemName(it.Source, it.ID),
-			inTitle: s.terms.firstWordIn(metadata.Title) >= 0,
-		})
-	}
-	return true, err
-}
-
-func (s *searcher) covers(source string, document searchable) bool {
-	return len(s.query.Scopes) == 0 || slices.ContainsFunc(s.query.Scopes, func(scope Scope) bool {
-		typeFits := scope.ObjectType == "" || scope.ObjectType == document.objectType
+func (q Query) covers(source string, document searchable) bool {
+	return len(q.Scopes) == 0 || slices.ContainsFunc(q.Scopes, func(scope Scope) bool {
+		typeFits := scope.ObjectType == "" || scope.ObjectType == document.ObjectType
 		return scope.Source == source && typeFits && document.passes(cloudsearch.OrZero(scope.Filter))
 	})
 }
 
-func (s *searcher) definitionsOf(it queue.Item, document *cloudsearch.Document) []cloudsearch.PropertyDefinition {
-	object := s.schemas[it.Source].Object(cloudsearch.OrZero(document.Metadata).ObjectType)
-	return cloudsearch.OrZero(object).Properties
-}
-
-func (s *searcher) searchable(it queue.Item, document *cloudsearch.Document) searchable {
-	return searchableOf(document, s.definitionsOf(it, document))
-}
-
-func (s *searcher) hit(key queue.ItemKey) (Hit, error) {
-	it, err := s.view.Item(key.Source, key.ID)
-	if err != nil {
-		return Hit{}, err
-	}
-	document, err := s.view.ReadDocument(it)
-	if err != nil {
-		return Hit{}, err
-	}
-	metadata := cloudsearch.OrZero(document.Metadata)
-	texts := append(s.searchable(it, document).texts, cloudsearch.DisplayID(it.ID))
+func (s searchable) hit(it queue.Item, t terms) Hit {
 	return Hit{Item: it, SearchResult: cloudsearch.SearchResult{
-		Title:   metadata.Title,
-		URL:     metadata.SourceRepositoryURL,
-		Snippet: s.terms.snippet(texts),
+		Title:   s.Title,
+		URL:     s.SourceRepositoryURL,
+		Snippet: t.snippet(append(s.texts, cloudsearch.DisplayID(it.ID))),
 		Metadata: cloudsearch.ResultMetadata{
 			Source:     cloudsearch.Source{Name: "datasources/" + it.Source},
-			MimeType:   metadata.MimeType,
-			ObjectType: metadata.ObjectType,
-			CreateTime: metadata.CreateTime,
-			UpdateTime: metadata.UpdateTime,
-			Fields:     returnableFields(document, s.definitionsOf(it, document)),
+			MimeType:   s.MimeType,
+			ObjectType: s.ObjectType,
+			CreateTime: s.CreateTime,
+			UpdateTime: s.UpdateTime,
+			Fields:     s.returnable,
 		},
-	}}, nil
-}
-
-func returnableFields(d *cloudsearch.Document, definitions []cloudsearch.PropertyDefinition) []cloudsearch.Property {
-	var fields []cloudsearch.Property
-	for _, property := range d.Properties() {
-		if cloudsearch.OrZero(cloudsearch.FindProperty(definitions, property.Name)).IsReturnable {
-			fields = append(fields, property)
-		}
-	}
-	return fields
+	}}
 }
 
 // Skipped says why no search finds an indexed item, whoever may read it (rules M1 and M8), or returns "".

@@ -184,7 +184,7 @@ func FuzzSearch(f *testing.F) {
 	f.Add(`<p>Über <b>fi</b>sh</p>`, `fish über`)
 	f.Add(strings.Repeat("é", 100)+" a", `a under:"9" objecttype:`)
 	f.Fuzz(func(t *testing.T, markup, query string) {
-		parsed := parseTerms(query, operatorsOf(nil))
+		parsed := parseTerms(query, schemas{}.operators())
 		snippet := parsed.snippet([]string{htmlText([]byte(markup))})
 		for _, r := range snippet.MatchRanges {
 			if word := string([]rune(snippet.Snippet)[r.Start:r.End]); !parsed.hasWord(word) {

@@ -52,9 +52,9 @@ func wordsOf(text string) []string {
 	return list
 }
 
-func operatorsOf(schemas map[string]*cloudsearch.Schema) map[string]bool {
+func (all schemas) operators() map[string]bool {
 	operators := map[string]bool{objectTypeOperator: true, mimeTypeOperator: true}
-	for _, schema := range schemas {
+	for _, schema := range all {
 		for _, definition := range schema.Definitions() {
 			names := definition.Operators()
 			operators[names.Name] = true
@@ -104,9 +104,9 @@ func (t terms) firstWordIn(text string) int {
 
 func (s searchable) meets(c condition) bool {
 	switch {
-	case c.operator == objectTypeOperator && strings.EqualFold(s.objectType, c.value):
+	case c.operator == objectTypeOperator && strings.EqualFold(s.ObjectType, c.value):
 		return true
-	case c.operator == mimeTypeOperator && strings.EqualFold(s.mimeType, c.value):
+	case c.operator == mimeTypeOperator && strings.EqualFold(s.MimeType, c.value):
 		return true
 	}
 	return c.operator != "" && slices.ContainsFunc(s.properties, c.isMetBy)

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/net/html/atom"
 
 	"github.com/indexq/indexq/engine/cloudsearch"
+	"github.com/indexq/indexq/engine/queue"
 )
 
 // maxSearchedContent is the limit of rule M7 for a field. No other field can reach it, since metadata and structured
@@ -20,10 +21,10 @@ const maxSearchedContent = 1 << 20
 
 // searchable is what a search sees of a document.
 type searchable struct {
+	cloudsearch.Metadata
 	texts      []string // where plain words are looked for, the best for a snippet first
 	properties []definedProperty
-	objectType string
-	mimeType   string
+	returnable []cloudsearch.Property
 }
 
 // definedProperty is a property, at any depth, with its definition in the schema.
@@ -32,13 +33,19 @@ type definedProperty struct {
 	values     []string
 }
 
-func searchableOf(d *cloudsearch.Document, definitions []cloudsearch.PropertyDefinition) searchable {
-	metadata := cloudsearch.OrZero(d.Metadata)
-	s := searchable{texts: []string{contentText(cloudsearch.OrZero(d.Content), metadata.MimeType), metadata.Title}}
-	s.objectType = metadata.ObjectType
-	s.mimeType = metadata.MimeType
-	s.texts = append(s.texts, metadata.Keywords...)
+// schemas holds the schema of each data source that has one.
+type schemas map[string]*cloudsearch.Schema
+
+func (all schemas) searchable(it queue.Item, d *cloudsearch.Document) searchable {
+	s := searchable{Metadata: cloudsearch.OrZero(d.Metadata)}
+	s.texts = append([]string{contentText(cloudsearch.OrZero(d.Content), s.MimeType), s.Title}, s.Keywords...)
+	definitions := cloudsearch.OrZero(all[it.Source].Object(s.ObjectType)).Properties
 	s.addProperties(d.Properties(), definitions)
+	for _, property := range d.Properties() {
+		if cloudsearch.OrZero(cloudsearch.FindProperty(definitions, property.Name)).IsReturnable {
+			s.returnable = append(s.returnable, property)
+		}
+	}
 	return s
 }
 

@@ -128,21 +128,17 @@ func TestPullOutlastsAQuota(t *testing.T) {
 
 func TestAnExportSaysWhatItLeavesOut(t *testing.T) {
 	s := newStore(t)
-	warnings := func() (plain, full string) {
+	warnings := func() (plain string) {
 		must(t, s.Engine.Look(func(v *engine.View) error {
-			must(t, transfer.Export(&strings.Builder{}, v, func(message string) { plain += message }))
-			return transfer.ExportFull(&strings.Builder{}, v, func(message string) { full += message })
+			return transfer.Export(&strings.Builder{}, v, func(message string) { plain += message })
 		}))
-		return plain, full
+		return plain
 	}
 	s.push("a")
-	plain, full := warnings()
-	equal(t, "warnings about items alone", plain+full, "")
+	equal(t, "warnings about items alone", warnings(), "")
 	s.do(queue.Call{Op: queue.OpDelete, ID: "a", Version: "1"})
 	s.do(queue.Call{Op: queue.OpMember, ID: "staff@x", Payload: "eve@x"})
 	s.do(queue.Call{Op: queue.OpIdentity, ID: "identitysources/i/users/u", Payload: "eve@x"})
 	s.do(queue.Call{Op: queue.OpIdentity, ID: "identitysources/i/users/u", Payload: "ann@x"})
-	plain, full = warnings()
-	holds(t, plain, "groups, identities, deleted ids")
-	holds(t, full, "identitysources/i/users/u has changed")
+	holds(t, warnings(), "groups, identities, deleted ids")
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -23,32 +24,43 @@ func WriteRecord(w io.Writer, it queue.Item, document []byte, now queue.Time) er
 	return text.WriteJSON(w, r)
 }
 
-// Export writes every item as JSON Lines, oldest first, so that an import keeps the order.
-// warn hears what else the store holds.
-func Export(w io.Writer, v *engine.View, warn func(message string)) error {
-	out := bufio.NewWriter(w)
-	hasUploads := false
-	err := eachItem(v, func(it queue.Item, document []byte) error {
-		r := recordOf(it, document, v.Now)
-		hasUploads = hasUploads || cloudsearch.OrZero(r.Content).ContentDataRef != nil
-		r.DropUpload()
-		return text.WriteJSON(out, r)
-	})
-	omitted, omittedErr := besideItems(v)
-	if hasUploads {
-		omitted = append(omitted, "uploaded content")
-	}
-	if len(omitted) > 0 {
-		warn("the export leaves out the store's " + strings.Join(omitted, ", ") + "; export --full has them")
-	}
-	return cmp.Or(err, omittedErr, out.Flush())
+// exporter writes lines, and keeps the first error in writing. The view keeps that in reading.
+type exporter struct {
+	*engine.View
+	out *bufio.Writer
+	err error
 }
 
-// besideItems names the kinds of things that the store holds, and that only a full export has.
-func besideItems(v *engine.View) (names []string, err error) {
-	note := func(name string) {
-		if !slices.Contains(names, name) {
-			names = append(names, name)
+// write does nothing after an error, so that an export which lacks a line also lacks its end.
+func (e *exporter) write(line any) {
+	if e.err == nil && e.Err() == nil {
+		e.err = text.WriteJSON(e.out, line)
+	}
+}
+
+// items writes every item, oldest first, so that an import keeps the order. edit sees each line beforehand.
+func (e *exporter) items(edit func(queue.Item, *record)) {
+	for _, source := range e.Sources() {
+		_ = e.Each(engine.Scan{Source: source, Order: engine.AgeOrder}, func(it queue.Item) bool {
+			document, _ := e.Document(it)
+			r := recordOf(it, document, e.Now)
+			edit(it, &r)
+			e.write(r)
+			return e.err == nil
+		})
+	}
+}
+
+// Export writes every item as JSON Lines. warn hears what else the store holds. It refuses a store whose pull is
+// unfinished, since nothing in these lines would say that they are not all.
+func Export(w io.Writer, v *engine.View, warn func(message string)) error {
+	if unfinished, _ := UnfinishedPulls(v); len(unfinished) > 0 {
+		return fmt.Errorf("%s, or use export --full, which records that", unfinished[0])
+	}
+	var omitted []string
+	omit := func(name string) {
+		if !slices.Contains(omitted, name) {
+			omitted = append(omitted, name)
 		}
 	}
 	for _, kind := range []struct {
@@ -58,30 +70,23 @@ func besideItems(v *engine.View) (names []string, err error) {
 		{queue.NamedMember, "groups"}, {queue.NamedIdentity, "identities"}, {queue.NamedSchema, "schemas"},
 		{queue.NamedCheckpoint, "checkpoints"}, {queue.NamedStrict, "settings"},
 	} {
-		err = cmp.Or(err, v.EachNamed(kind.NamedKind, func(queue.NamedKey, string) { note(kind.name) }))
+		_ = v.EachNamed(kind.NamedKind, func(queue.NamedKey, string) { omit(kind.name) })
 	}
 	if v.Settings != queue.DefaultSettings() {
-		note("settings")
+		omit("settings")
 	}
-	err = cmp.Or(err, v.EachDeleted(func(queue.Item) { note("deleted ids") }))
-	return names, err
-}
-
-func eachItem(v *engine.View, visit func(it queue.Item, document []byte) error) (err error) {
-	for _, source := range v.Sources() {
-		scanErr := v.Each(engine.Scan{Source: source, Order: engine.AgeOrder}, func(it queue.Item) bool {
-			var document []byte
-			document, err = v.Document(it)
-			if err == nil {
-				err = visit(it, document)
-			}
-			return err == nil
-		})
-		if err != nil || scanErr != nil {
-			return cmp.Or(err, scanErr)
+	_ = v.EachDeleted(func(queue.Item) { omit("deleted ids") })
+	e := exporter{View: v, out: bufio.NewWriter(w)}
+	e.items(func(_ queue.Item, r *record) {
+		if cloudsearch.OrZero(r.Content).ContentDataRef != nil {
+			omit("uploaded content")
 		}
+		r.DropUpload()
+	})
+	if len(omitted) > 0 {
+		warn("the export leaves out the store's " + strings.Join(omitted, ", ") + "; export --full has them")
 	}
-	return nil
+	return cmp.Or(e.err, v.Err(), e.out.Flush())
 }
 
 // A full export has the lines of a plain one, and also lines about the store that are no items. The settings come
@@ -94,9 +99,15 @@ type storeLine struct {
 
 // storePart has one of its fields.
 type storePart struct {
-	Settings []settingValue `json:"settings,omitempty"`
-	Named    *namedRecord   `json:"record,omitempty"`
-	End      bool           `json:"end,omitempty"`
+	Settings     []settingValue `json:"settings,omitempty"`
+	Named        *namedRecord   `json:"record,omitempty"`
+	IndexedAgain *itemName      `json:"indexedAgain,omitempty"`
+	End          bool           `json:"end,omitempty"`
+}
+
+type itemName struct {
+	Source string `json:"source"`
+	ID     []byte `json:"id"`
 }
 
 type settingValue struct {
@@ -117,56 +128,68 @@ type namedRecord struct {
 
 // ExportFull writes what an import needs to rebuild the store: besides the items, their uploaded content, deleted
 // ids, settings, checkpoints, schemas, groups and identities. It leaves out the journal, the findings and the clock.
-// warn hears of identities whose earlier mapping it cannot carry.
-func ExportFull(w io.Writer, v *engine.View, warn func(message string)) error {
-	out := bufio.NewWriter(w)
-	parts, err := storeParts(v)
-	formerErr := v.EachNamed(queue.NamedFormerIdentity, func(key queue.NamedKey, _ string) {
-		warn("the mapping of " + text.Brief(key.Name) + " has changed. An import of this export gives all items the " +
-			"present one, as if they had been indexed again; indexq copy keeps the earlier one")
-	})
-	if err := cmp.Or(err, formerErr); err != nil {
-		return err
-	}
-	for _, part := range parts {
-		if err := text.WriteJSON(out, storeLine{part}); err != nil {
-			return err
-		}
-	}
-	err = eachItem(v, func(it queue.Item, document []byte) error {
-		return text.WriteJSON(out, recordOf(it, document, v.Now))
-	})
-	if err != nil {
-		return err
-	}
-	if err := writeDeleted(out, v); err != nil {
-		return err
-	}
-	return cmp.Or(text.WriteJSON(out, storeLine{storePart{End: true}}), out.Flush())
-}
-
-func storeParts(v *engine.View) ([]storePart, error) {
+//
+// An item keeps the mapping of an identity under which it was indexed (rule A2). So the items follow the earliest
+// mappings that the store knows, and are followed by the changes, in their order among the items that were indexed since.
+func ExportFull(w io.Writer, v *engine.View) error {
+	e := exporter{View: v, out: bufio.NewWriter(w)}
 	var settings []settingValue
 	for _, setting := range queue.AllSettings() {
 		settings = append(settings, settingValue{setting.String(), text.Duration(v.Settings[setting])})
 	}
-	parts := []storePart{{Settings: settings}}
+	e.write(storeLine{storePart{Settings: settings}})
+	later := e.named()
+	firstChange := uint64(math.MaxUint64)
+	for _, change := range later {
+		firstChange = min(firstChange, change.document)
+	}
+	e.items(func(it queue.Item, r *record) {
+		if it.Stored.Document > firstChange && len(cloudsearch.OrZero(r.ACL).ExternalIdentities()) > 0 {
+			later = append(later, step{it.Stored.Document - 1, storePart{IndexedAgain: &itemName{it.Source, []byte(it.ID)}}})
+		}
+	})
+	slices.SortStableFunc(later, func(a, b step) int { return cmp.Compare(a.document, b.document) })
+	for _, s := range later {
+		e.write(storeLine{s.part})
+	}
+	// The deleted ids that retain no version differ in nothing from unknown ones.
+	_ = v.EachDeleted(func(it queue.Item) { e.write(recordOf(it, nil, v.Now)) })
+	e.write(storeLine{storePart{End: true}})
+	return cmp.Or(e.err, v.Err(), e.out.Flush())
+}
+
+// step is a line that belongs after the document of that number.
+type step struct {
+	document uint64
+	part     storePart
+}
+
+// named writes the named records, and returns the changes of identities that have to follow.
+func (e *exporter) named() (changes []step) {
 	for _, kind := range queue.NamedKinds() {
 		if kind == queue.NamedFormerIdentity {
-			continue // it names documents by their numbers in this store; an import counts as indexing them again
+			continue // it names documents by their numbers in this store
 		}
-		err := v.EachNamed(kind, func(key queue.NamedKey, value string) {
-			r := &namedRecord{Kind: kind.String()}
-			r.Scope, r.ScopeBytes = textOrBytes(key.Scope)
-			r.Name, r.NameBytes = textOrBytes(key.Name)
-			r.Value, r.ValueBytes = textOrBytes(value)
-			parts = append(parts, storePart{Named: r})
+		_ = e.EachNamed(kind, func(key queue.NamedKey, value string) {
+			if kind == queue.NamedIdentity {
+				stored, _ := e.Named(queue.NamedKey{Kind: queue.NamedFormerIdentity, Name: key.Name})
+				for _, former := range slices.Backward(queue.FormerAddresses(stored)) {
+					changes = slices.Insert(changes, 0, step{former.LastDocument, namedPart(key, value)})
+					value = former.Address
+				}
+			}
+			e.write(storeLine{namedPart(key, value)})
 		})
-		if err != nil {
-			return nil, err
-		}
 	}
-	return parts, nil
+	return changes
+}
+
+func namedPart(key queue.NamedKey, value string) storePart {
+	r := &namedRecord{Kind: key.Kind.String()}
+	r.Scope, r.ScopeBytes = textOrBytes(key.Scope)
+	r.Name, r.NameBytes = textOrBytes(key.Name)
+	r.Value, r.ValueBytes = textOrBytes(value)
+	return storePart{Named: r}
 }
 
 func textOrBytes(s string) (string, []byte) {
@@ -176,26 +199,18 @@ func textOrBytes(s string) (string, []byte) {
 	return "", []byte(s)
 }
 
-// writeDeleted writes the deleted ids that still retain a version. The others differ in nothing from unknown ids.
-func writeDeleted(w io.Writer, v *engine.View) (err error) {
-	scanErr := v.EachDeleted(func(it queue.Item) {
-		if err == nil {
-			err = WriteRecord(w, it, nil, v.Now)
-		}
-	})
-	return cmp.Or(err, scanErr)
-}
-
 func (p storePart) forEngine() (queue.Record, error) {
 	switch {
-	case p.Settings != nil && p.Named == nil:
+	case p.Settings != nil && p.Named == nil && p.IndexedAgain == nil:
 		settings, err := parseSettings(p.Settings)
 		return queue.Record{Settings: &settings}, err
-	case p.Named != nil && p.Settings == nil:
+	case p.Named != nil && p.Settings == nil && p.IndexedAgain == nil:
 		change, err := p.Named.change()
 		return queue.Record{Named: &change}, err
+	case p.IndexedAgain != nil && p.Settings == nil && p.Named == nil:
+		return queue.Record{IndexedAgain: &queue.ItemKey{Source: p.IndexedAgain.Source, ID: string(p.IndexedAgain.ID)}}, nil
 	}
-	return queue.Record{}, errors.New("indexqStore must hold one of settings, record and end")
+	return queue.Record{}, errors.New("indexqStore must hold one of settings, record, indexedAgain and end")
 }
 
 // parseSettings gives a setting that is not listed its default.

@@ -62,8 +62,8 @@ func (p Pull) request(ctx context.Context, pageToken string) (*http.Request, err
 	return request, nil
 }
 
-func (p Pull) fetchWithRetries(ctx context.Context, token string, r *recordReader, retrying func(error)) (page, error) {
-	request, err := p.request(ctx, token)
+func (p Pull) fetchWithRetries(ctx context.Context, at bookmark, r *recordReader) (page, error) {
+	request, err := p.request(ctx, at.Token)
 	if err != nil {
 		return page{}, err
 	}
@@ -80,7 +80,7 @@ func (p Pull) fetchWithRetries(ctx context.Context, token string, r *recordReade
 		if pause > longestPause {
 			return page{}, fmt.Errorf("%w, and asked for a pause of %s", err, text.Rough(pause))
 		}
-		retrying(fmt.Errorf("%w (next attempt in %s)", err, text.Duration(pause)))
+		p.report(at.Items, fmt.Errorf("%w (next attempt in %s)", err, text.Duration(pause)))
 		if err := p.wait(ctx, pause); err != nil {
 			return page{}, err
 		}

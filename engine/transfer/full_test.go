@@ -1,6 +1,8 @@
 package transfer_test
 
 import (
+	"fmt"
+	"math/rand/v2"
 	"strings"
 	"testing"
 	"time"
@@ -13,7 +15,7 @@ import (
 
 func (s store) exportFull() string {
 	var out strings.Builder
-	must(s.t, s.Engine.Look(func(v *engine.View) error { return transfer.ExportFull(&out, v, func(string) {}) }))
+	must(s.t, s.Engine.Look(func(v *engine.View) error { return transfer.ExportFull(&out, v) }))
 	return out.String()
 }
 
@@ -80,6 +82,7 @@ func TestWhatAnImportSaysOfAFullExport(t *testing.T) {
 		{"whole", full, ""},
 		{"of an empty store", newStore(t).exportFull(), ""},
 		{"cut at a line's end", full[:strings.LastIndex(full, `{"indexqStore"`)], "may have been cut short"},
+		{"without its start", full[strings.Index(full, "\n"):], "may have been cut short"},
 		{"an unknown setting", `{"indexqStore":{"settings":[{"name":"colour","value":"1s"}]}}`, "colour"},
 		{"a bad duration", `{"indexqStore":{"settings":[{"name":"backoff","value":"soon"}]}}`, "soon"},
 		{"an unknown kind", `{"indexqStore":{"record":{"kind":"wish"}}}`, "wish is no kind of record"},
@@ -97,6 +100,61 @@ func TestWhatAnImportSaysOfAFullExport(t *testing.T) {
 			}
 			holds(t, said, c.want)
 			equal(t, "something was said", said != "", c.want != "")
+		})
+	}
+}
+
+func TestAFullExportKeepsThePersonUnderWhomEachItemWasIndexed(t *testing.T) {
+	people := []string{"ann@x", "bob@x", "cy@x"}
+	ids := []string{"a", "b", "c", "d"}
+	access := func(s store) (answers []string) {
+		for _, id := range ids {
+			for _, person := range people {
+				answers = append(answers, id+" "+person+" "+s.checkAccess(id, person))
+			}
+		}
+		return answers
+	}
+	for seed := range uint64(20) {
+		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
+			random, original, rebuilt := rand.New(rand.NewPCG(seed, 0)), newStore(t), newStore(t)
+			for range 30 {
+				user, id := fmt.Sprint("identitysources/i/users/", random.IntN(2)), ids[random.IntN(len(ids))]
+				c := queue.Call{Op: queue.OpIndex, ID: id, AutoVersion: true}
+				switch random.IntN(3) {
+				case 0:
+					c = queue.Call{Op: queue.OpIdentity, ID: user, Payload: people[random.IntN(len(people))]}
+				case 1:
+					c = queue.Call{Op: queue.OpPush, ID: id, Type: queue.PushModified} // which changes the order of the items
+				default:
+					c.SetDocument(cloudsearch.ReadDocument([]byte(`{"acl":{"readers":[{"userResourceName":"` + user + `"}]}}`)))
+				}
+				original.do(c)
+			}
+			for _, time := range []string{"first", "second"} {
+				rebuilt.do(importing(original.exportFull()))
+				equal(t, "access after the "+time+" import", access(rebuilt), access(original))
+				equal(t, "items", state(rebuilt), state(original))
+			}
+			_, err := rebuilt.Engine.Check()
+			must(t, err)
+		})
+	}
+}
+
+func TestWhatLacksItsEndIsNotImported(t *testing.T) {
+	full := storeWithEverything(t).exportFull()
+	for name, input := range map[string]string{
+		"a listing":          `{"items":[` + itemA + `],"nextPageToken":"t"}`,
+		"a page of no items": `{"nextPageToken":"t"}`,
+		"a full export":      full[:strings.LastIndex(full, `{"indexqStore"`)],
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newStore(t)
+			entry, err := s.Engine.Do(importing(input))
+			must(t, err)
+			holds(t, entry.Refusal, "is incomplete")
+			equal(t, "the store", s.exportFull(), newStore(t).exportFull())
 		})
 	}
 }

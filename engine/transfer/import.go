@@ -1,6 +1,7 @@
 package transfer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,13 +16,14 @@ import (
 var ErrEmpty = errors.New("it holds no items")
 
 // Import reads exports, and saved answers of items.list: pages, items, or arrays
-// of either, one after another. It holds one record at a time.
+// of either, one after another. It holds one record at a time. A listing or a full export that lacks its end is an
+// error, since nothing in a store would show that its items are not all.
 type Import struct {
 	// AllowEmpty accepts input that holds no item. Otherwise that is ErrEmpty.
 	AllowEmpty bool
 	// Exact replaces stored items even by those that look brief, which otherwise keep what is known of them.
 	Exact bool
-	// Warn, if set, hears of unknown fields and values, and of a listing or a full export that lacks its end.
+	// Warn, if set, hears of unknown fields and values.
 	Warn func(message string)
 }
 
@@ -46,14 +48,13 @@ func (im Import) yielding(read func(*recordReader) error) iter.Seq2[queue.Record
 	return func(yield func(queue.Record, error) bool) {
 		reader := newRecordReader(func(r queue.Record) bool { return yield(r, nil) })
 		reader.exact = im.Exact
-		err := read(reader)
+		err := cmp.Or(read(reader), reader.requireEnds())
 		switch {
 		case errors.Is(err, errEnough):
 		case err != nil:
 			yield(queue.Record{}, err)
 		case im.Warn != nil:
 			reader.warnOfUnknown(im.Warn)
-			reader.warnOfMissingParts(im.Warn)
 		}
 	}
 }

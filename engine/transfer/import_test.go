@@ -190,14 +190,18 @@ func FuzzImport(f *testing.F) {
 		`"failures":2,"retainedVersion":"OQ==","retainFor":"1h"}}`)
 	f.Add(`{"name":"datasources/s/items/a","indexq":{"deleted":true}}[{"items":[{`)
 	f.Add(`{"indexqStore":{"settings":[{"name":"backoff","value":"2m"}]}}` +
-		`{"indexqStore":{"record":{"kind":"checkpoint","scope":"s","name":"n","valueBytes":"/w=="}}}`)
+		`{"indexqStore":{"record":{"kind":"checkpoint","scope":"s","name":"n","valueBytes":"/w=="}}}{"indexqStore":{"end":true}}`)
 	f.Fuzz(func(t *testing.T, input string) {
 		e := newStore(t)
 		entry, err := e.Engine.Do(importing(input))
 		must(t, err)
+		if e.unfinishedPulls() != nil {
+			return // only a full export can hold that
+		}
 		first := e.export()
 		if entry.Refusal != nil {
-			if _, notText := io.ReadAll(text.Decode(strings.NewReader(input))); notText == nil {
+			_, notText := io.ReadAll(text.Decode(strings.NewReader(input)))
+			if notText == nil && !strings.Contains(entry.Refusal.Message, "is incomplete") {
 				holds(t, entry.Refusal, "record ")
 			}
 			equal(t, "items after a refusal", first, "")

@@ -1,14 +1,11 @@
 package transfer
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"iter"
 	"net/http"
-	"slices"
 	"time"
 
 	"github.com/indexq/indexq/engine"
@@ -38,33 +35,6 @@ type Pull struct {
 type page struct {
 	records []queue.Record
 	next    string // the token of the page after it; empty for the last page
-}
-
-// pages yields the page with that token, and those after it. The first page's token is empty. Progress
-// counts on from items.
-func (p Pull) pages(ctx context.Context, token string, items int) iter.Seq2[page, error] {
-	return func(yield func(page, error) bool) {
-		reader := newRecordReader(nil)
-		reader.onlyPages, reader.exact = true, p.Full
-		defer reader.warnOfUnknown(p.warn)
-		seen := map[string]bool{}
-		for {
-			fetched, err := p.fetchWithRetries(ctx, token, reader, func(failure error) { p.report(items, failure) })
-			if err == nil && seen[fetched.next] {
-				err = errors.New("the server gave the same page token twice")
-			}
-			if !yield(fetched, err) || err != nil {
-				return
-			}
-			items += len(fetched.records)
-			p.report(items, nil)
-			if fetched.next == "" {
-				return
-			}
-			token = fetched.next
-			seen[token] = true
-		}
-	}
 }
 
 func (p Pull) warn(message string) {
@@ -117,13 +87,12 @@ func (p Pull) Into(ctx context.Context, e *engine.Engine) (items int, err error)
 func (p Pull) removeUnlisted(e *engine.Engine, after uint64) error {
 	var removals []queue.Record
 	others := 0
-	err := e.Look(func(v *engine.View) (err error) {
+	err := e.Look(func(v *engine.View) error {
 		isImport := map[uint64]bool{}
-		scanErr := v.Each(engine.Scan{Source: p.source(), Order: engine.AgeOrder}, func(it queue.Item) bool {
+		return v.Each(engine.Scan{Source: p.source(), Order: engine.AgeOrder}, func(it queue.Item) bool {
 			call := it.LastCall()
 			if _, known := isImport[call]; !known && call <= after {
-				var entry queue.Entry
-				entry, _, err = v.Entry(call)
+				entry, _, _ := v.Entry(call) // Each returns the error
 				isImport[call] = entry.Call.Op == queue.OpImport
 			}
 			if isImport[call] {
@@ -131,9 +100,8 @@ func (p Pull) removeUnlisted(e *engine.Engine, after uint64) error {
 			} else if call <= after {
 				others++
 			}
-			return err == nil
+			return true
 		})
-		return cmp.Or(err, scanErr)
 	})
 	if others > 0 {
 		p.warn("the store keeps " + text.Count(others, "item") + " that the service did not list, " +
@@ -181,23 +149,31 @@ func (p Pull) startingPoint(e *engine.Engine, start bookmark) (bookmark, error) 
 
 // storePages returns the bookmark after the last page that it stored.
 func (p Pull) storePages(ctx context.Context, e *engine.Engine, at bookmark) (bookmark, error) {
-	for page, err := range p.pages(ctx, at.Token, at.Items) {
+	reader := newRecordReader(nil)
+	reader.onlyPages, reader.exact = true, p.Full
+	defer reader.warnOfUnknown(p.warn)
+	for seen := map[string]bool{}; ; seen[at.Token] = true {
+		page, err := p.fetchWithRetries(ctx, at, reader)
 		if err != nil {
 			return at, err
 		}
-		next := at
-		next.Token = page.next
-		next.Items += len(page.records)
-		change := queue.NamedChange{Key: p.bookmarkKey()}
+		if seen[page.next] {
+			return at, errors.New("the server gave the same page token twice")
+		}
+		next, change := at, queue.NamedChange{Key: p.bookmarkKey()}
+		next.Token, next.Items = page.next, at.Items+len(page.records)
 		if page.next != "" {
 			change.After = string(cloudsearch.Marshal(next))
 		}
-		if err := storeAll(e, append(slices.Clip(page.records), queue.Record{Named: &change})); err != nil {
+		if err := storeAll(e, append(page.records, queue.Record{Named: &change})); err != nil {
 			return at, err
 		}
 		at = next
+		p.report(at.Items, nil)
+		if at.Token == "" {
+			return at, nil
+		}
 	}
-	return at, nil
 }
 
 func storeAll(e *engine.Engine, records []queue.Record) error {

@@ -2,6 +2,7 @@ package transfer
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -178,14 +179,20 @@ func (r *recordReader) member(m *members, depth int) error {
 	case "items":
 		m.isPage = true
 		return r.value(depth + 1)
-	case "nextPageToken", "next_page_token":
-		m.isPage = true
-		return r.pageToken(m)
 	case "error":
 		return errors.New("it is an error that the API answered, and no page of items")
 	}
 	value, err := r.decoder.ReadValue()
-	if err == nil && name == "indexqStore" && !r.onlyPages {
+	switch {
+	case err != nil:
+		return err
+	case name == "nextPageToken" || name == "next_page_token":
+		m.isPage = true
+		if json.Unmarshal(value, &m.nextPageToken) != nil {
+			return errors.New("invalid value at 'nextPageToken': expected a string")
+		}
+		return nil
+	case name == "indexqStore" && !r.onlyPages:
 		part, err := cloudsearch.Decode[storePart](value)
 		m.store = &part
 		return err
@@ -195,27 +202,13 @@ func (r *recordReader) member(m *members, depth int) error {
 	}
 	m.others, _ = jsontext.AppendQuote(m.others, name) // a name that is not UTF-8 is an unknown one in any case
 	m.others = append(append(m.others, ':'), value...)
-	return err
-}
-
-func (r *recordReader) pageToken(m *members) error {
-	token, err := r.decoder.ReadToken()
-	switch {
-	case err != nil || token.Kind() == 'n':
-		return err
-	case token.Kind() != '"':
-		return errors.New("invalid value at 'nextPageToken': expected a string")
-	}
-	m.nextPageToken = token.String()
 	return nil
 }
 
 // endPage takes a page to be of the data source of the last item. Pages may come in any order.
 func (r *recordReader) endPage(nextPageToken string) {
 	r.nextPageToken = nextPageToken
-	if r.lastSource != "" {
-		r.lastPage[r.lastSource] = r.lastPage[r.lastSource] || nextPageToken == ""
-	}
+	r.lastPage[r.lastSource] = r.lastPage[r.lastSource] || nextPageToken == ""
 }
 
 func (r *recordReader) noteUnknown(unknown []string) {
@@ -240,14 +233,20 @@ func (r *recordReader) warnOfUnknown(warn func(string)) {
 		"Other unknown values were kept.")
 }
 
-func (r *recordReader) warnOfMissingParts(warn func(string)) {
-	if r.openExports > 0 {
-		warn("the full export is incomplete: it lacks its last line, so it may have been cut short")
+// requireEnds follows the last stream.
+func (r *recordReader) requireEnds() error {
+	if r.openExports != 0 {
+		return errors.New("the full export is incomplete: it lacks its first or its last line, so it may have been cut short")
 	}
 	for _, source := range slices.Sorted(maps.Keys(r.lastPage)) {
-		if !r.lastPage[source] {
-			warn("the listing of " + text.Brief(source) + " is incomplete: its last page still has a nextPageToken, " +
-				"so more pages follow it. Import those too.")
+		if !r.lastPage[source] && (source != "" || len(r.lastPage) == 1) {
+			name := "the data source" // whose pages held no item
+			if source != "" {
+				name = text.Brief(source)
+			}
+			return fmt.Errorf("the listing of %s is incomplete: its last page still has a nextPageToken, so more pages "+
+				"follow it. Give all of its pages at once", name)
 		}
 	}
+	return nil
 }

@@ -8,11 +8,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 	"unicode/utf8"
 
 	"github.com/indexq/indexq/engine/cloudsearch"
-	"github.com/indexq/indexq/engine/internal/convert"
 	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 )
@@ -70,7 +68,7 @@ func recordOf(it queue.Item, document []byte, now queue.Time) record {
 		more.Retained = []byte(version)
 		more.RetainFor = text.Duration(it.RetainedUntil.Sub(now))
 	}
-	return record{convert.Whole(&it, document), more}
+	return record{it.Whole(document), more}
 }
 
 // decodeRecord is tolerant of Google's part, which may gain fields and values, and lists those that it does not
@@ -97,8 +95,8 @@ func (r *record) forEngine() (queue.Record, error) {
 		return queue.Record{}, fmt.Errorf("its name is %.200q, not datasources/SOURCE/items/ID", r.Name)
 	}
 	container, _ := r.ContainerID(source) // one in another data source stays in the document only
-	holdFor, holdErr := parseOptionalDuration(r.Extra.HoldFor)
-	retainFor, retainErr := parseOptionalDuration(r.Extra.RetainFor)
+	holdFor, holdErr := text.ParseDuration(cmp.Or(r.Extra.HoldFor, "0"))
+	retainFor, retainErr := text.ParseDuration(cmp.Or(r.Extra.RetainFor, "0"))
 	out := queue.Record{
 		Item: queue.Item{
 			Source:    source,
@@ -108,7 +106,7 @@ func (r *record) forEngine() (queue.Record, error) {
 			Queue:     r.Queue,
 			Payload:   string(r.Payload),
 			Version:   string(r.Version),
-			Hashes:    convert.Hashes(&r.Document),
+			Hashes:    queue.HashesOf(&r.Document),
 			Failures:  max(0, int(r.Extra.Failures)),
 			Retained:  string(r.Extra.Retained),
 			Hold:      queue.Hold(max(0, slices.Index(r.Extra.Hold.Names(), string(r.Extra.Hold)))),
@@ -119,11 +117,9 @@ func (r *record) forEngine() (queue.Record, error) {
 	}
 	status := cloudsearch.OrZero(r.Status)
 	for _, e := range status.RepositoryErrors[max(0, len(status.RepositoryErrors)-queue.KeptErrors):] {
-		out.Item.Errors = append(out.Item.Errors, convert.RepositoryError(e))
+		out.Item.Errors = append(out.Item.Errors, queue.RepositoryErrorOf(e))
 	}
-	for _, e := range status.ProcessingErrors {
-		out.Item.ProcessingErrors = append(out.Item.ProcessingErrors, convert.ProcessingError(e))
-	}
+	out.Item.ProcessingErrors = status.ProcessingErrors
 	if !r.Extra.NoDocument && (len(r.Version) > 0 || r.Document != cloudsearch.Document{}) {
 		out.Document = cloudsearch.Marshal(r.Document)
 	}
@@ -150,8 +146,4 @@ func (r *record) status() queue.Status {
 		return queue.NewItem
 	}
 	return queue.Accepted
-}
-
-func parseOptionalDuration(s string) (time.Duration, error) {
-	return text.ParseDuration(cmp.Or(s, "0"))
 }

@@ -3,6 +3,7 @@ package transfer_test
 import (
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"slices"
 	"strings"
@@ -47,6 +48,11 @@ func TestAPullGoesOnAfterALate401(t *testing.T) {
 			holds(t, err, "401")
 			equal(t, "items reported and stored", []int{count, len(snapshot.items())}, []int{20, 20})
 			holds(t, snapshot.unfinishedPulls(), "data source s has not finished")
+			export := func(v *engine.View) error { return transfer.Export(io.Discard, v, func(string) {}) }
+			holds(t, snapshot.Engine.Look(export), "data source s has not finished")
+			rebuilt := newStore(t)
+			rebuilt.do(importing(snapshot.exportFull()))
+			holds(t, rebuilt.unfinishedPulls(), "data source s has not finished")
 
 			if c.tokenExpired {
 				service.Debugger.AddFault(failing(http.StatusBadRequest, 0))

@@ -55,8 +55,8 @@ func (s documentStore) describe() (all []string) {
 		all = append(all, r.Lines()...)
 	}
 	must(s.t, s.app.Engine.Look(func(v *engine.View) error {
-		strict, err := v.Strict()
-		all = append(all, fmt.Sprint("strict ", strict))
+		strict, err := v.Named(queue.NamedKey{Kind: queue.NamedStrict})
+		all = append(all, fmt.Sprint("strict ", strict != ""))
 		return err
 	}))
 	return all

@@ -27,6 +27,9 @@ func (c exportCommand) Run(ctx context.Context) error {
 }
 
 func (c exportCommand) export(v *engine.View) error {
+	if !c.Full {
+		return transfer.Export(os.Stdout, v, printWarning)
+	}
 	warnings, err := transfer.UnfinishedPulls(v)
 	if err != nil {
 		return err
@@ -34,10 +37,7 @@ func (c exportCommand) export(v *engine.View) error {
 	for _, warning := range warnings {
 		printWarning(warning)
 	}
-	if c.Full {
-		return transfer.ExportFull(os.Stdout, v, printWarning)
-	}
-	return transfer.Export(os.Stdout, v, printWarning)
+	return transfer.ExportFull(os.Stdout, v)
 }
 
 type importCommand struct {

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/RaduBerinde/btreemap"
-	"github.com/cockroachdb/pebble/v2"
 
 	"github.com/indexq/indexq/engine/queue"
 )
@@ -26,15 +25,11 @@ import (
 // open to new members.
 type chain struct {
 	count int
-	// head and tail bound the places. Reading from head skips the
-	// tombstones that served items leave in Pebble.
+	// head and tail bound the places. Reading from head skips the tombstones that served items leave in Pebble.
 	head, tail       uint64
 	earliest, latest queue.Time // bound the deadlines
 	reserved         bool       // the deadlines are reservations, not waits
 	open             bool
-	// insertedAt is the last call that may have put a member anywhere but at
-	// the end. It is not stored. See headHint.
-	insertedAt uint64
 }
 
 type labelID struct{ source, label string }
@@ -45,7 +40,11 @@ type chainID struct {
 	number uint64
 }
 
-type chainSeq = iter.Seq2[chainID, chain]
+// chainRun is a chain together with its id, which says where its items lie.
+type chainRun struct {
+	id chainID
+	chain
+}
 
 // deadlineID stands for the reservations of a label that end at one time.
 type deadlineID struct {
@@ -103,36 +102,35 @@ func (c catalog) chain(id chainID) (chain, bool) {
 	return ch, found
 }
 
-func (c catalog) allChains() chainSeq {
-	return c.chains.Ascend(btreemap.Min[chainID](), btreemap.Max[chainID]())
+// all yields a whole tree.
+func all[K, V any](tree *btreemap.BTreeMap[K, V]) iter.Seq2[K, V] {
+	return tree.Ascend(btreemap.Min[K](), btreemap.Max[K]())
 }
 
-func (c catalog) allReservations() iter.Seq2[deadlineID, int] {
-	return c.reservations.Ascend(btreemap.Min[deadlineID](), btreemap.Max[deadlineID]())
-}
-
-func (c catalog) chainsOfSource(source string) chainSeq {
-	first, beyond := chainID{labelID: labelID{source: source}}, chainID{labelID: labelID{source: source + "\x00"}}
-	return c.chains.Ascend(btreemap.GE(first), btreemap.LT(beyond))
-}
-
-func (c catalog) chainsOfLabel(id labelID) chainSeq {
-	first, last := chainID{id, queue.Error, 0}, chainID{id, queue.Accepted, math.MaxUint64}
-	return c.chains.Ascend(btreemap.GE(first), btreemap.LE(last))
+// runs yields the chains of a label or, for an empty one, of all the source's labels in byte order.
+func (c catalog) runs(of labelID) iter.Seq[chainRun] {
+	return func(yield func(chainRun) bool) {
+		for id, ch := range c.chains.Ascend(btreemap.GE(chainID{labelID: of}), btreemap.Max[chainID]()) {
+			if id.source != of.source || id.label != of.label && of.label != "" || !yield(chainRun{id, ch}) {
+				return
+			}
+		}
+	}
 }
 
 // chainFor returns the open chain that it extends most closely, or 0. A close fit
 // leaves the other chains for items that have fewer choices.
-func (c catalog) chainFor(it *queue.Item) (number uint64) {
-	var best chain
+func (c catalog) chainFor(it *queue.Item) uint64 {
+	var best chainRun
 	reserved := it.Hold == queue.Reserved
-	for id, ch := range c.chainsOfLabel(labelOf(it)) {
-		fits := id.status == it.Status && ch.open && ch.reserved == reserved && ch.tail < it.Place && ch.latest <= it.Until
-		if fits && (reserved && ch.tail > best.tail || !reserved && ch.latest > best.latest) {
-			best, number = ch, id.number
+	for run := range c.runs(labelOf(it)) {
+		isAlike := run.id.status == it.Status && run.reserved == reserved
+		fits := isAlike && run.open && run.tail < it.Place && run.latest <= it.Until
+		if fits && (reserved && run.tail > best.tail || !reserved && run.latest > best.latest) {
+			best = run
 		}
 	}
-	return number
+	return best.id.number
 }
 
 // moved reports whether two states of an item differ in where they stand in line.
@@ -141,9 +139,8 @@ func moved(before, after *queue.Item) bool {
 		before.Place != after.Place || before.Until != after.Until
 }
 
-// replace counts after instead of before, during call seq. startsChain says
-// that after's chain begins with it.
-func (c catalog) replace(before, after *queue.Item, startsChain bool, seq uint64) error {
+// replace counts after instead of before. startsChain says that after's chain begins with it.
+func (c catalog) replace(before, after *queue.Item, startsChain bool) error {
 	if !moved(before, after) {
 		return nil
 	}
@@ -155,7 +152,7 @@ func (c catalog) replace(before, after *queue.Item, startsChain bool, seq uint64
 	}
 	// Adding comes first: removing could empty, and so close, the chain that after was given.
 	if after.Exists() {
-		c.add(after, startsChain, seq)
+		c.add(after, startsChain)
 	}
 	if before.Exists() {
 		return c.remove(before)
@@ -163,19 +160,18 @@ func (c catalog) replace(before, after *queue.Item, startsChain bool, seq uint64
 	return nil
 }
 
-func (c catalog) add(it *queue.Item, startsChain bool, seq uint64) {
+func (c catalog) add(it *queue.Item, startsChain bool) {
 	ch, found := c.chain(chainOf(it))
 	if !found {
 		ch = chain{head: it.Place, earliest: it.Until, reserved: it.Hold == queue.Reserved, open: startsChain}
-	}
-	if !found || it.Place <= ch.tail {
-		ch.insertedAt = seq
 	}
 	ch.count++
 	ch.head, ch.tail = min(ch.head, it.Place), max(ch.tail, it.Place)
 	ch.earliest, ch.latest = min(ch.earliest, it.Until), max(ch.latest, it.Until)
 	c.chains.ReplaceOrInsert(chainOf(it), ch)
-	c.countReservation(it, 1)
+	if it.Hold == queue.Reserved {
+		addTo(c.reservations, deadlineOf(it), 1)
+	}
 }
 
 func (c catalog) remove(it *queue.Item) error {
@@ -192,14 +188,17 @@ func (c catalog) remove(it *queue.Item) error {
 	} else {
 		c.chains.ReplaceOrInsert(chainOf(it), ch)
 	}
-	c.countReservation(it, -1)
+	if it.Hold == queue.Reserved {
+		addTo(c.reservations, deadlineOf(it), -1)
+	}
 	return nil
 }
 
-func (c catalog) countReservation(it *queue.Item, delta int) {
-	if it.Hold == queue.Reserved {
-		addTo(c.reservations, deadlineOf(it), delta)
-	}
+// startAt notes that a chain has nothing before one of its items.
+func (c catalog) startAt(it *queue.Item) {
+	ch, _ := c.chain(chainOf(it))
+	ch.head, ch.earliest = it.Place, it.Until
+	c.chains.ReplaceOrInsert(chainOf(it), ch)
 }
 
 // addTo changes a count. The tree holds none that is 0.
@@ -210,6 +209,14 @@ func addTo[K any](counts *btreemap.BTreeMap[K, int], key K, delta int) {
 	} else {
 		counts.ReplaceOrInsert(key, count+delta)
 	}
+}
+
+// items counts the items of all data sources.
+func (c catalog) items() (sum int) {
+	for _, total := range all(c.totals) {
+		sum += total
+	}
+	return sum
 }
 
 // Counts describes one label.
@@ -224,61 +231,54 @@ func (c Counts) Total() int {
 	return c.ByStatus[queue.Error] + c.ByStatus[queue.Modified] + c.ByStatus[queue.NewItem] + c.ByStatus[queue.Accepted]
 }
 
-func (c catalog) counts(label labelID, now queue.Time) Counts {
-	counts := Counts{Queue: label.label}
-	for id, ch := range c.chainsOfLabel(label) {
-		counts.ByStatus[id.status] += ch.count
-	}
-	afterNow, last := btreemap.GT(deadlineID{label, now}), btreemap.LE(deadlineID{label, math.MaxInt64})
-	for _, count := range c.reservations.Ascend(afterNow, last) {
-		counts.Reserved += count
-	}
-	return counts
-}
-
-func countItems(chains chainSeq) (total int) {
-	for _, ch := range chains {
-		total += ch.count
-	}
-	return total
-}
-
-// reservationsEnding counts the reservations that end after from, up to and at to.
-func (c catalog) reservationsEnding(from, to queue.Time) (total int) {
-	for id, count := range c.allReservations() {
-		if from < id.until && id.until <= to {
-			total += count
-		}
-	}
-	return total
-}
-
-// labelsOf lists the labels of a source in byte order.
-func (c catalog) labelsOf(source string) (labels []string) {
-	for id := range c.chainsOfSource(source) {
-		if len(labels) == 0 || labels[len(labels)-1] != id.label {
-			labels = append(labels, id.label)
-		}
-	}
-	return labels
-}
-
-// sources lists the data sources in byte order.
-func (c catalog) sources() (sources []string) {
-	for source := range c.totals.Ascend(btreemap.Min[string](), btreemap.Max[string]()) {
+// Sources lists the data sources that hold items, in byte order.
+func (v *View) Sources() (sources []string) {
+	for source := range all(v.counted.totals) {
 		sources = append(sources, source)
 	}
 	return sources
 }
 
-func (c catalog) total(source string) int {
-	_, total, _ := c.totals.Get(source)
+// Total returns how many items a source holds.
+func (v *View) Total(source string) int {
+	_, total, _ := v.counted.totals.Get(source)
 	return total
 }
 
+// Counts describes the labels of a source, in byte order.
+func (v *View) Counts(source string) (labels []Counts) {
+	for run := range v.counted.runs(labelID{source: source}) {
+		if len(labels) == 0 || labels[len(labels)-1].Queue != run.id.label {
+			labels = append(labels, v.CountsOf(source, run.id.label))
+		}
+	}
+	return labels
+}
+
+// CountsOf describes one label.
+func (v *View) CountsOf(source, label string) Counts {
+	id, counts := labelID{source, label}, Counts{Queue: label}
+	if label == "" {
+		return counts // no item has it
+	}
+	for run := range v.counted.runs(id) {
+		counts.ByStatus[run.id.status] += run.count
+	}
+	afterNow, last := btreemap.GT(deadlineID{id, v.Now}), btreemap.LE(deadlineID{id, math.MaxInt64})
+	for _, count := range v.counted.reservations.Ascend(afterNow, last) {
+		counts.Reserved += count
+	}
+	return counts
+}
+
 // ReservationsEnding counts the reservations that end after the call, up to and at a time.
-func (t *Txn) ReservationsEnding(upTo queue.Time) int {
-	return t.store.catalog.reservationsEnding(t.Entry.At, upTo)
+func (t *Txn) ReservationsEnding(upTo queue.Time) (total int) {
+	for id, count := range all(t.store.catalog.reservations) {
+		if t.Entry.At < id.until && id.until <= upTo {
+			total += count
+		}
+	}
+	return total
 }
 
 // The catalog follows from the journal, so it is not written with every call.
@@ -289,118 +289,74 @@ func (t *Txn) ReservationsEnding(upTo queue.Time) int {
 // saveCatalogAfter is how many calls and changes Open may have to replay.
 const saveCatalogAfter = 20_000
 
-// unsavedCatalog is what has changed since the catalog was saved.
-type unsavedCatalog struct {
-	chains    map[chainID]struct{}
-	deadlines map[deadlineID]struct{}
-	toReplay  int
-}
-
-func newUnsavedCatalog() unsavedCatalog {
-	return unsavedCatalog{chains: map[chainID]struct{}{}, deadlines: map[deadlineID]struct{}{}}
-}
-
-func (u *unsavedCatalog) add(it *queue.Item) {
-	if it.Exists() {
-		u.chains[chainOf(it)] = struct{}{}
-	}
-	if it.Hold == queue.Reserved {
-		u.deadlines[deadlineOf(it)] = struct{}{}
-	}
-}
-
-// recount counts after instead of before in the catalog.
-func (s *Store) recount(before, after *queue.Item, startsChain bool) error {
-	s.unsaved.add(before)
-	s.unsaved.add(after)
-	return s.catalog.replace(before, after, startsChain, s.Seq()+1)
-}
-
 // saveCatalog must not run during a call.
 func (s *Store) saveCatalog() error {
-	if err := s.writePending(); err != nil {
-		return err
-	}
 	b := newBatch(s.db)
-	for id := range s.unsaved.chains {
-		if ch, found := s.catalog.chain(id); found {
-			b.setCoded(chainKey(spaceChain, id), func(c *codec) { c.chain(&ch) })
-		} else {
-			b.unset(chainKey(spaceChain, id))
-		}
+	b.fail(s.writePending())
+	b.unsetRange(key{spaceChain}, key{spaceChain + 1})
+	for id, ch := range all(s.catalog.chains) {
+		b.set(chainKey(spaceChain, id), b.encode(func(c *codec) { c.chain(&ch) }))
 	}
-	for id := range s.unsaved.deadlines {
-		if _, count, found := s.catalog.reservations.Get(id); found {
-			b.setCoded(deadlineKey(id), func(c *codec) { number(c, &count) })
-		} else {
-			b.unset(deadlineKey(id))
-		}
+	b.unsetRange(key{spaceDeadline}, key{spaceDeadline + 1})
+	for id, count := range all(s.catalog.reservations) {
+		b.set(deadlineKey(id), b.encode(func(c *codec) { number(c, &count) }))
 	}
 	b.set(newKey(spaceCatalogSeq), key(nil).number(s.Seq()))
-	s.unsaved = newUnsavedCatalog()
+	s.toReplay = 0
 	return b.finish()
+}
+
+// savedCatalog reads the catalog as it was last saved.
+func (r reader) savedCatalog() catalog {
+	c := newCatalog()
+	for k, record := range r.under(newKey(spaceChain)) {
+		id := decode(r, k[1:], func(c *codec, id *chainID) {
+			c.label(&id.labelID)
+			enum(c, &id.status)
+		})
+		id.number = numberAtEnd(k)
+		ch := decode(r, record, (*codec).chain)
+		c.chains.ReplaceOrInsert(id, ch)
+		addTo(c.totals, id.source, ch.count)
+	}
+	for k, record := range r.under(newKey(spaceDeadline)) {
+		id := deadlineID{decode(r, k[1:], (*codec).label), queue.Time(numberAtEnd(k))}
+		c.reservations.ReplaceOrInsert(id, decode(r, record, number[int]))
+	}
+	return c
+}
+
+// changesSinceCatalog yields what the calls up to last have written since the catalog was saved.
+func (r reader) changesSinceCatalog(last uint64) iter.Seq[queue.Change] {
+	return func(yield func(queue.Change) bool) {
+		var saved uint64
+		if record, found := r.get(newKey(spaceCatalogSeq)); found {
+			saved = numberAtEnd(record)
+		}
+		for entry := range r.entries(saved+1, last, false) {
+			entry.Changes = itemsToWrite(&entry)
+			for change := range r.changes(&entry, false) {
+				if !yield(change) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // replayJournal brings the saved catalog and the items up to the newest call.
-func (s *Store) replayJournal() (err error) {
-	s.catalog, err = loadCatalog(s.db)
-	if err != nil {
-		return err
-	}
-	savedSeq, found, err := readCatalogSeq(s.db)
-	switch {
-	case err != nil:
-		return err
-	case !found:
+func (s *Store) replayJournal() error {
+	b := newBatch(s.db)
+	s.catalog = b.savedCatalog()
+	if !b.has(newKey(spaceCatalogSeq)) && b.Err() == nil {
 		return s.adoptFormat1Catalog()
 	}
 	// Writing an item again does no harm: each key ends as the last call to write it left it.
-	b := newBatch(s.db)
-	err = eachEntry(s.db, savedSeq+1, s.Seq(), false, func(entry queue.Entry) error {
-		entry.Changes = itemsToWrite(&entry)
-		return eachChange(s.db, entry, false, func(c queue.Change) error {
-			s.unsaved.toReplay++
-			b.items.replace(&c.Before, &c.After)
-			return cmp.Or(s.recount(&c.Before, &c.After, false), b.applyIfFull())
-		})
-	})
-	if err != nil {
-		return err
+	for change := range b.changesSinceCatalog(s.Seq()) {
+		s.toReplay++
+		b.replaceItem(&change.Before, &change.After)
+		b.fail(s.catalog.replace(&change.Before, &change.After, false))
+		b.applyIfFull()
 	}
 	return b.finish()
-}
-
-func readCatalogSeq(r pebble.Reader) (seq uint64, found bool, err error) {
-	found, err = readKey(r, newKey(spaceCatalogSeq), func(value []byte) error {
-		seq = numberAtEnd(value)
-		return nil
-	})
-	return seq, found, err
-}
-
-// loadCatalog reads the catalog as it was last saved.
-func loadCatalog(r pebble.Reader) (catalog, error) {
-	c := newCatalog()
-	err := eachKey(r, newKey(spaceChain), func(k, value []byte) error {
-		label, rest := splitLabelKey(k)
-		id := chainID{labelID: label, number: numberAtEnd(k)}
-		enum(rest, &id.status)
-		var ch chain
-		fields := reader(value)
-		fields.chain(&ch)
-		c.chains.ReplaceOrInsert(id, ch)
-		addTo(c.totals, id.source, ch.count)
-		return cmp.Or(rest.err, fields.err)
-	})
-	if err != nil {
-		return c, err
-	}
-	return c, eachKey(r, newKey(spaceDeadline), func(k, value []byte) error {
-		label, rest := splitLabelKey(k)
-		var count int
-		fields := reader(value)
-		number(fields, &count)
-		c.reservations.ReplaceOrInsert(deadlineID{label, queue.Time(numberAtEnd(k))}, count)
-		return cmp.Or(rest.err, fields.err)
-	})
 }

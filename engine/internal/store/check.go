@@ -1,9 +1,10 @@
 package store
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
+
+	"github.com/RaduBerinde/btreemap"
 
 	"github.com/indexq/indexq/engine/queue"
 )
@@ -15,166 +16,102 @@ type Census struct{ Items, Calls int }
 // the first disagreement. It reads the whole store, in bounded memory.
 func (s *Store) Check() (census Census, err error) {
 	err = s.Look(func(v *View) error {
-		check := storeCheck{View: v, recount: newCatalog(), indexed: map[byte]int{}}
-		defer func() { census = check.Census }()
-		for _, step := range []func() error{
-			check.items, check.deletedIDs, check.indexes, check.chains, check.counts, check.journal,
-		} {
-			if err := step(); err != nil {
-				return err
-			}
+		recount := v.checkItems()
+		census.Items = recount.items()
+		v.checkChains()
+		// The counts are both those in memory and those that Open would recover.
+		recovered := v.savedCatalog()
+		for c := range v.changesSinceCatalog(v.Seq) {
+			v.require(recovered.replace(&c.Before, &c.After, false) == nil, "the saved counts do not fit the journal")
 		}
+		v.checkCounts(recovered, recount)
+		v.checkCounts(v.catalog, recount)
+		census.Calls = v.checkJournal()
 		return nil
 	})
 	return census, err
 }
 
-// storeCheck is the state of one Check.
-type storeCheck struct {
-	*View
-	Census
-	recount catalog
-	indexed map[byte]int // how many keys the items call for, by key space
-}
-
-func (s *storeCheck) items() error {
-	return eachItem(s.snapshot, spaceLine, func(it queue.Item) error {
-		if !it.Exists() {
-			return fmt.Errorf("item %q of %q has no status", it.ID, it.Source)
-		}
-		s.Items++
-		s.indexed[spaceItem]++
-		s.recount.add(&it, false, 0)
-		if byID, err := readItem(s.snapshot, it.Source, it.ID); err != nil || !byID.Same(it) {
-			return fmt.Errorf("item %q of %q is not found by its id: %w", it.ID, it.Source, cmp.Or(err, errDamaged))
-		}
-		return cmp.Or(
-			s.require(&it, it.Container != "", childKey(it.Source, it.Container, it.ID), "entry in its container"),
-			s.require(&it, it.ACLParent != queue.ItemKey{}, aclChildKey(&it), "entry under its ACL parent"),
-			s.require(&it, it.Stored.Document != 0, documentKey(it.Stored.Document), "document"))
-	})
-}
-
-// require checks that the store has a key, if the item needs it.
-func (s *storeCheck) require(it *queue.Item, needed bool, k key, what string) error {
-	if !needed {
-		return nil
+// require fails the view unless a condition holds.
+func (v *View) require(holds bool, format string, args ...any) {
+	if !holds {
+		v.fail(fmt.Errorf(format, args...))
 	}
-	s.indexed[k[0]]++
-	found, err := hasKey(s.snapshot, k)
-	if err == nil && !found {
-		return fmt.Errorf("item %q of %q lacks its %s", it.ID, it.Source, what)
-	}
-	return err
 }
 
-func (s *storeCheck) deletedIDs() error {
-	return eachItem(s.snapshot, spaceDeleted, func(deleted queue.Item) error {
-		it, err := readItem(s.snapshot, deleted.Source, deleted.ID)
-		if err == nil && it.Exists() {
-			return fmt.Errorf("item %q of %q is both present and deleted", it.ID, it.Source)
+// checkItems checks the items against their indexes, both ways, and counts them anew.
+func (v *View) checkItems() catalog {
+	recount := newCatalog()
+	needed := map[byte]int{} // how many keys the items call for, by key space
+	for it := range v.itemsIn(spaceLine) {
+		require := func(holds bool, problem string) { v.require(holds, "item %q of %q %s", it.ID, it.Source, problem) }
+		require(it.Exists(), "has no status")
+		v.fail(recount.replace(&queue.Item{}, &it, false))
+		needed[spaceItem]++
+		require(v.storedItem(it.Key()).Same(it), "is not found by its id")
+		require(!v.has(itemKey(spaceDeleted, it.Key())), "is both present and deleted")
+		require(!it.HasDocument() || v.has(documentKey(it.Stored.Document)), "lacks its document")
+		for _, link := range linksTo(&it) {
+			needed[link[0]]++
+			require(v.has(link), "lacks its entry under its container or its ACL parent")
 		}
-		return err
-	})
-}
-
-// indexes checks that the indexes hold nothing extra.
-func (s *storeCheck) indexes() error {
+	}
+	for deleted := range v.itemsIn(spaceDeleted) {
+		v.require(!deleted.Exists(), "the deleted item %q of %q has a status", deleted.ID, deleted.Source)
+	}
 	for _, space := range []byte{spaceItem, spaceChild, spaceACLChild} {
-		got := 0
-		err := eachKey(s.snapshot, newKey(space), func(_, _ []byte) error {
-			got++
-			return nil
-		})
-		if want := s.indexed[space]; err != nil || got != want {
-			return cmp.Or(err, fmt.Errorf("index %q has %d entries for %d items", space, got, want))
+		found := 0
+		for range v.under(newKey(space)) {
+			found++
 		}
+		v.require(found == needed[space], "index %q has %d entries for %d items", space, found, needed[space])
 	}
-	return nil
+	return recount
 }
 
-func (s *storeCheck) chains() error {
-	for id, ch := range s.catalog.allChains() {
-		if err := s.chain(chainRun{id, ch}); err != nil {
-			return err
+func (v *View) checkChains() {
+	for id, ch := range all(v.catalog.chains) {
+		members, deadline := 0, ch.earliest
+		for it := range v.itemsBetween(placeKey(id, ch.head), placeKey(id, ch.tail+1), false) {
+			fits := chainOf(&it) == id && (it.Hold == queue.Reserved) == ch.reserved
+			inOrder := deadline <= it.Until && it.Until <= ch.latest
+			v.require(fits && inOrder, "item %q of %q is out of place in line", it.ID, it.Source)
+			members++
+			deadline = it.Until
 		}
+		v.require(members == ch.count, "label %q of %q counts %d items in a run of %d", id.label, id.source, ch.count, members)
 	}
-	return nil
 }
 
-func (s *storeCheck) chain(run chainRun) error {
-	members, deadline := 0, run.earliest
-	err := lineWalk{reader: s.snapshot}.each([]chainRun{run}, func(it queue.Item) error {
-		inOrder := deadline <= it.Until && it.Until <= run.latest
-		if chainOf(&it) != run.id || !inOrder || (it.Hold == queue.Reserved) != run.reserved {
-			return fmt.Errorf("item %q of %q is out of place in line", it.ID, it.Source)
-		}
-		members++
-		deadline = it.Until
-		return nil
-	})
-	if err == nil && members != run.count {
-		return fmt.Errorf("label %q of %q counts %d items in a run of %d", run.id.label, run.id.source, run.count, members)
+func (v *View) checkCounts(kept, recount catalog) {
+	for id, want := range all(recount.chains) {
+		got, _ := kept.chain(id)
+		v.require(got.count == want.count, "the counts of label %q of %q disagree with its items", id.label, id.source)
 	}
-	return err
+	v.require(kept.chains.Len() == recount.chains.Len() && sameCounts(kept.totals, recount.totals),
+		"the counts know %d items, which are not the %d that there are", kept.items(), recount.items())
+	v.require(sameCounts(kept.reservations, recount.reservations),
+		"the counts of reservations disagree with the %d items", recount.items())
 }
 
-// counts compares the items with the catalog in memory, and with the one that Open would recover.
-func (s *storeCheck) counts() error {
-	recovered, err := loadCatalog(s.snapshot)
-	if err != nil {
-		return err
-	}
-	savedSeq, _, err := readCatalogSeq(s.snapshot)
-	if err != nil {
-		return err
-	}
-	err = eachChangeBetween(s.snapshot, savedSeq+1, s.Seq, func(c queue.Change) error {
-		return recovered.replace(&c.Before, &c.After, false, 0)
-	})
-	if err != nil {
-		return fmt.Errorf("the saved counts do not fit the journal: %w", err)
-	}
-	return cmp.Or(s.agreesWithItems(recovered), s.agreesWithItems(s.catalog))
+func sameCounts[K comparable](a, b *btreemap.BTreeMap[K, int]) bool {
+	return maps.Equal(maps.Collect(all(a)), maps.Collect(all(b)))
 }
 
-func (s *storeCheck) agreesWithItems(kept catalog) error {
-	for id, want := range s.recount.allChains() {
-		if got, _ := kept.chain(id); got.count != want.count {
-			return fmt.Errorf("the counts of label %q of %q disagree with its items", id.label, id.source)
-		}
-	}
-	for _, source := range kept.sources() {
-		if got, want := kept.total(source), countItems(s.recount.chainsOfSource(source)); got != want {
-			return fmt.Errorf("the counts know %d items of %q, and there are %d", got, source, want)
-		}
-	}
-	if got, want := countItems(kept.allChains()), s.Items; got != want {
-		return fmt.Errorf("the counts know %d items, and there are %d", got, want)
-	}
-	if !maps.Equal(maps.Collect(kept.allReservations()), maps.Collect(s.recount.allReservations())) {
-		return fmt.Errorf("the counts of reservations disagree with the %d items", s.Items)
-	}
-	return nil
-}
-
-func (s *storeCheck) journal() error {
-	next := s.FirstSeq
+func (v *View) checkJournal() (calls int) {
+	next := v.FirstSeq
 	// A trim may be under way, so older entries are no damage.
-	err := eachEntry(s.snapshot, s.FirstSeq, s.Seq+1, false, func(e queue.Entry) error {
+	for e := range v.entries(v.FirstSeq, v.Seq+1, false) {
 		changes := 0
-		if err := s.EachChange(e, func(queue.Change) { changes++ }); err != nil {
-			return fmt.Errorf("call %d: %w", e.Seq, err)
+		for range v.changes(&e, false) {
+			changes++
 		}
-		if e.Seq != next || changes != e.Total {
-			return fmt.Errorf("call %d is missing or incomplete in the journal", next)
+		if v.Err() != nil {
+			*v.err = fmt.Errorf("call %d: %w", e.Seq, v.Err())
 		}
+		v.require(e.Seq == next && changes == e.Total, "call %d is missing or incomplete in the journal", next)
 		next++
-		s.Calls++
-		return nil
-	})
-	if err == nil && next != s.Seq+1 {
-		return fmt.Errorf("the journal ends at call %d, not at %d", next-1, s.Seq)
 	}
-	return err
+	v.require(next == v.Seq+1, "the journal ends at call %d, not at %d", next-1, v.Seq)
+	return int(next - v.FirstSeq)
 }

@@ -2,7 +2,7 @@ package store
 
 import (
 	"bytes"
-	"cmp"
+	"iter"
 	"slices"
 
 	"github.com/cockroachdb/pebble/v2"
@@ -13,163 +13,170 @@ import (
 // This file reads the links from a container to its items, and from an ACL parent to its heirs.
 
 // Contained lists the items that named container as theirs before the call.
-func (t *Txn) Contained(container queue.ItemKey) (children []queue.ItemKey, err error) {
-	if mayBe, err := t.mayBeParent(container); err != nil || !mayBe {
-		return nil, err
-	}
-	prefix := childKey(container.Source, container.ID, "")
-	err = eachKey(t.store.db, prefix, func(k, _ []byte) error {
-		children = append(children, queue.ItemKey{Source: container.Source, ID: string(k[len(prefix):])})
+func (t *Txn) Contained(container queue.ItemKey) (children []queue.ItemKey) {
+	if !t.store.cache.written.mayHold(spaceChild, container) {
 		return nil
-	})
-	return children, err
+	}
+	prefix := linksFrom(spaceChild, container)
+	for k := range t.under(prefix) {
+		children = append(children, queue.ItemKey{Source: container.Source, ID: string(k[len(prefix):])})
+	}
+	return children
 }
 
 // Heirs lists the items that named parent as their ACL parent before the call.
-func (t *Txn) Heirs(parent queue.ItemKey) ([]queue.ItemKey, error) {
-	if mayBe, err := t.mayBeParent(parent.OnWire()); err != nil || !mayBe {
-		return nil, err
+func (t *Txn) Heirs(parent queue.ItemKey) []queue.ItemKey {
+	if !t.store.cache.written.mayHold(spaceACLChild, parent.OnWire()) {
+		return nil
 	}
-	return readHeirs(t.store.db, parent)
+	return t.storedHeirs(parent)
+}
+
+func (r reader) storedHeirs(parent queue.ItemKey) (heirs []queue.ItemKey) {
+	prefix := linksFrom(spaceACLChild, parent.OnWire())
+	for k := range r.under(prefix) {
+		heirs = append(heirs, splitKey(k[len(prefix)-1:]))
+	}
+	return heirs
+}
+
+// forRules is a view as a queue.ItemReader.
+type forRules struct{ view *View }
+
+func (r forRules) Item(id queue.ItemKey) queue.Item { return r.view.item(id) }
+
+func (r forRules) Heirs(parent queue.ItemKey) []queue.ItemKey {
+	heirs := slices.DeleteFunc(r.view.storedHeirs(parent), r.view.hasChanged)
+	for id, it := range r.view.formerItems {
+		if it.ACLParent == parent.OnWire() {
+			heirs = append(heirs, id)
+		}
+	}
+	slices.SortFunc(heirs, queue.CompareItemKeys)
+	return heirs
 }
 
 // Heirs lists the items that name parent as their ACL parent.
 func (v *View) Heirs(parent queue.ItemKey) ([]queue.ItemKey, error) {
-	heirs, err := readHeirs(v.snapshot, parent)
-	if v.past == nil {
-		return heirs, err
-	}
-	heirs = slices.DeleteFunc(heirs, func(heir queue.ItemKey) bool {
-		_, changed := v.past.item(heir)
-		return changed
-	})
-	for key, it := range v.past.items {
-		if it.ACLParent == parent.OnWire() {
-			heirs = append(heirs, key)
-		}
-	}
-	slices.SortFunc(heirs, queue.CompareItemKeys)
-	return heirs, err
+	return forRules{v}.Heirs(parent), v.Err()
 }
 
-func readHeirs(r pebble.Reader, parent queue.ItemKey) (heirs []queue.ItemKey, err error) {
-	prefix := aclChildrenKey(parent.OnWire())
-	err = eachKey(r, prefix, func(k, _ []byte) error {
-		source, id := splitKey(k[len(prefix)-1:])
-		heirs = append(heirs, queue.ItemKey{Source: source, ID: id})
-		return nil
-	})
-	return heirs, err
+// ACLParent returns what is known of the id that an Item.ACLParent names.
+func (v *View) ACLParent(id queue.ItemKey) (queue.Item, error) {
+	return queue.ACLParent(forRules{v}, id), v.Err()
 }
 
-// HasContainers reports whether any item of a data source names a container.
-func (v *View) HasContainers(source string) (bool, error) {
-	return hasPrefix(v.snapshot, newKey(spaceChild).text(source))
+// EachRemoved visits the items that a sweep or a delete would take from the present store (rules D4 and D5), until
+// visit returns false. contained says that the item goes only because its container does.
+func (v *View) EachRemoved(c queue.Call, visit func(it queue.Item, contained bool) bool) error {
+	v.removed(&c)(visit)
+	return v.Err()
 }
 
-// RemovedACLParents lists those of the items that EachRemoved visits that have heirs.
-func (v *View) RemovedACLParents(c queue.Call) (parents []queue.ItemKey, err error) {
-	bounds := pebble.IterOptions{LowerBound: key{spaceACLChild}, UpperBound: key{spaceACLChild + 1}}
-	links, err := v.snapshot.NewIter(&bounds)
-	if err != nil {
-		return nil, err
+// removed keeps no set of visited items. An item has one container, so the only way to reach it twice is through an
+// item that the call names itself, and the walk does not enter those.
+func (v *View) removed(c *queue.Call) iter.Seq2[queue.Item, bool] {
+	named := v.line(v.catalog, Scan{Source: c.Source, Queue: c.Label()}, v.Now)
+	isNamed := func(it *queue.Item) bool { return it.Queue == c.Label() }
+	if c.Op != queue.OpSweep {
+		named = slices.Values([]queue.Item{v.storedItem(queue.ItemKey{Source: c.Source, ID: c.ID})})
+		isNamed = func(it *queue.Item) bool { return it.ID == c.ID }
 	}
-	if !links.First() {
-		return nil, links.Close()
-	}
-	err = v.EachRemoved(c, func(it queue.Item, _ bool) bool {
-		if prefix := aclChildrenKey(it.Key().OnWire()); links.SeekGE(prefix) && bytes.HasPrefix(links.Key(), prefix) {
-			parents = append(parents, it.Key())
-		}
-		return true
-	})
-	return parents, cmp.Or(err, links.Close())
-}
-
-// removal finds what a delete or a sweep takes (rules D4 and D5), in a store
-// that does not change meanwhile.
-//
-// It keeps no set of visited items. An item has one container, so the only way
-// to reach it twice is through an item that the call names itself, and the walk
-// does not enter those.
-type removal struct {
-	reader   pebble.Reader
-	source   string
-	children *pebble.Iterator // nil if the source has no containers
-	named    func(queue.Item) bool
-	visit    func(it queue.Item, contained bool) error
-}
-
-func (r removal) run(roots func(take func(queue.Item) error) error) error {
-	prefix := newKey(spaceChild).text(r.source)
-	children, err := r.reader.NewIter(&pebble.IterOptions{LowerBound: prefix, UpperBound: prefixEnd(prefix)})
-	if err != nil {
-		return err
-	}
-	if children.First() {
-		r.children = children
-	}
-	return cmp.Or(roots(r.take), children.Close())
-}
-
-func (r removal) take(root queue.Item) error {
-	if err := r.visit(root, false); err != nil || r.children == nil {
-		return err
-	}
-	type level struct{ container, from string }
-	for path := []level{{container: root.ID}}; len(path) > 0; {
-		top := &path[len(path)-1]
-		prefix := childKey(r.source, top.container, "")
-		if !r.children.SeekGE(prefix.last(top.from)) || !bytes.HasPrefix(r.children.Key(), prefix) {
-			if err := r.children.Error(); err != nil {
-				return err
+	prefix := newKey(spaceChild).text(c.Source)
+	return func(yield func(queue.Item, bool) bool) {
+		v.withIterator(prefix, prefixEnd(prefix), func(links *pebble.Iterator) {
+			hasLinks := links.First()
+			for root := range named {
+				if !root.Exists() || !yield(root, false) || hasLinks && !v.yieldContained(links, root.Key(), isNamed, yield) {
+					return
+				}
 			}
+		})
+	}
+}
+
+// yieldContained yields what lies in a container at any depth, and reports whether to go on.
+func (v *View) yieldContained(
+	links *pebble.Iterator, root queue.ItemKey, isNamed func(*queue.Item) bool, yield func(queue.Item, bool) bool,
+) bool {
+	type level struct {
+		container queue.ItemKey
+		from      string // the lowest id of the children that are left
+	}
+	for path := []level{{container: root}}; len(path) > 0 && v.Err() == nil; {
+		top := &path[len(path)-1]
+		prefix := linksFrom(spaceChild, top.container)
+		if !links.SeekGE(prefix.last(top.from)) || !bytes.HasPrefix(links.Key(), prefix) {
+			v.fail(links.Error())
 			path = path[:len(path)-1]
 			continue
 		}
-		child, err := readItem(r.reader, r.source, string(r.children.Key()[len(prefix):]))
-		if err != nil {
-			return err
-		}
+		child := v.storedItem(queue.ItemKey{Source: root.Source, ID: string(links.Key()[len(prefix):])})
 		top.from = child.ID + "\x00"
-		if r.named(child) {
+		if isNamed(&child) {
 			continue
 		}
-		if err := r.visit(child, true); err != nil {
-			return err
+		if !yield(child, true) {
+			return false
 		}
-		path = append(path, level{container: child.ID})
+		path = append(path, level{container: child.Key()})
 	}
-	return nil
+	return v.Err() == nil
 }
 
-// eachDeleted visits root and what it contains.
-func eachDeleted(r pebble.Reader, root queue.Item, visit func(it queue.Item, contained bool) error) error {
-	named := func(it queue.Item) bool { return it.ID == root.ID }
-	return removal{reader: r, source: root.Source, named: named, visit: visit}.
-		run(func(take func(queue.Item) error) error { return take(root) })
+// WouldHide counts the items that a delete or a sweep leaves stored but hides from everyone (rule A8).
+func (v *View) WouldHide(c *queue.Call) int {
+	var parents []queue.Item
+	v.withIterator(key{spaceACLChild}, key{spaceACLChild + 1}, func(links *pebble.Iterator) {
+		if !links.First() {
+			return
+		}
+		for it := range v.removed(c) {
+			prefix := linksFrom(spaceACLChild, it.Key().OnWire())
+			if links.SeekGE(prefix) && bytes.HasPrefix(links.Key(), prefix) {
+				parents = append(parents, it)
+			}
+			v.fail(links.Error())
+		}
+	})
+	if len(parents) == 0 {
+		return 0
+	}
+	hidden := map[queue.ItemKey]bool{}
+	for _, id := range queue.HiddenWithout(forRules{v}, parents) {
+		hidden[id] = true
+	}
+	for it := range v.removed(c) {
+		delete(hidden, it.Key())
+	}
+	return len(hidden)
 }
 
-// eachSwept visits the items of a label and what they contain.
-func eachSwept(r pebble.Reader, c catalog, id labelID, visit func(it queue.Item, contained bool) error) error {
-	named := func(it queue.Item) bool { return it.Queue == id.label }
-	return removal{reader: r, source: id.source, named: named, visit: visit}.
-		run(func(take func(queue.Item) error) error {
-			return eachInPollOrder(r, c.runsOfLabel(id, 0), take)
-		})
+// Loss is what a sweep or a delete would remove.
+type Loss struct {
+	Count int
+	// Contained of them go only because their container does (rule D5).
+	Contained int
+	// Hidden items stay, but nobody can read them, since they inherit from one that goes (rule A8).
+	Hidden int
+	Sample []queue.Item
 }
 
-// EachRemoved visits the items that a sweep or a delete would take from the
-// present store, until visit returns false. contained says that the item goes only because its
-// container does.
-func (v *View) EachRemoved(c queue.Call, visit func(it queue.Item, contained bool) bool) error {
-	take := func(it queue.Item, contained bool) error { return stopUnless(visit(it, contained)) }
-	if c.Op == queue.OpSweep {
-		return unlessStop(eachSwept(v.snapshot, v.catalog, labelID{c.Source, c.Label()}, take))
+// WouldRemove tells what a sweep or a delete would take from the present store.
+func (v *View) WouldRemove(c queue.Call, samples int) (Loss, error) {
+	loss := Loss{Hidden: v.WouldHide(&c)}
+	isCounted := c.Op == queue.OpSweep && !v.hasAny(newKey(spaceChild).text(c.Source))
+	for it, contained := range v.removed(&c) {
+		loss.Count++
+		if contained {
+			loss.Contained++
+		}
+		if len(loss.Sample) < samples {
+			loss.Sample = append(loss.Sample, it)
+		} else if isCounted {
+			loss.Count = v.CountsOf(c.Source, c.Label()).Total()
+			break
+		}
 	}
-	root, err := readItem(v.snapshot, c.Source, c.ID)
-	if err != nil || !root.Exists() {
-		return err
-	}
-	return unlessStop(eachDeleted(v.snapshot, root, take))
+	return loss, v.Err()
 }

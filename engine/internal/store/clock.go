@@ -3,8 +3,6 @@ package store
 import (
 	"time"
 
-	"github.com/cockroachdb/pebble/v2"
-
 	"github.com/indexq/indexq/engine/queue"
 )
 
@@ -53,13 +51,11 @@ type savedClock struct {
 	reading queue.Time
 }
 
-func readSavedClock(r pebble.Reader) (saved savedClock, err error) {
-	_, err = readKey(r, newKey(spaceClock), func(value []byte) error {
-		fields := reader(value)
-		fields.savedClock(&saved)
-		return fields.err
-	})
-	return saved, err
+func (r reader) savedClock() (saved savedClock) {
+	if record, found := r.get(newKey(spaceClock)); found {
+		saved = decode(r, record, (*codec).savedClock)
+	}
+	return saved
 }
 
 func encodeSavedClock(seq uint64, reading queue.Time) []byte {

@@ -15,7 +15,7 @@ type codec struct {
 	err     error
 }
 
-func reader(buf []byte) *codec { return &codec{buf: buf, reading: true} }
+func decoding(buf []byte) *codec { return &codec{buf: buf, reading: true} }
 
 func (c *codec) fail() { c.buf, c.err = nil, errDamaged }
 

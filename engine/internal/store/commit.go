@@ -1,10 +1,11 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"errors"
+	"iter"
 	"slices"
+	"time"
 
 	"github.com/indexq/indexq/engine/queue"
 )
@@ -30,10 +31,11 @@ import (
 //
 // Apply. The caller reads items and hands over what the rules make of them. Each Change goes into the entry, the
 // cache and the catalog, and its documents and parent links into the batch. Nobody else can see any of that yet.
+// A failure or a cancellation stops the Txn: its walks end, its changes are ignored, and the call ends with that error.
 //
 // Parts. After PartSize changes the call is large. Its batch is written with those changes as a part, and it goes on
 // with an empty one, so that a call of any size is atomic in bounded memory. Views keep a snapshot from before the
-// first part, and reads are answered from that (reads.go).
+// first part, and reads are answered from that (large.go).
 //
 // Refuse. If apply returns a refusal, the batch is dropped, the parts are rolled back, and the entry starts again with
 // only the refusal.
@@ -42,7 +44,7 @@ import (
 // go with it or stay pending (pending.go). A view that opens meanwhile looks for the entry in its snapshot, and so
 // learns which of the two states is its own. Then the follower sees the entry.
 //
-// Clean up. Now and then the catalog is saved and the journal trimmed (trim.go).
+// Clean up. Now and then the heads of the chains are moved up, the catalog is saved and the journal trimmed (trim.go).
 //
 // Sync. The caller waits for the disk after callMu is free again, so that concurrent calls share one flush.
 //
@@ -55,37 +57,38 @@ import (
 // One batch for a call of any size would need no parts and no rollBack, but a sweep of a million items would have to
 // fit in memory. A sync under callMu would spare callers the second step, but each would wait for a flush of its own.
 
-// Commit makes a call, which apply carries out, without waiting for the disk. If apply returns a *Refusal, all that it
-// did is taken back and the entry records the refusal. Any other error means that the store failed.
-func (s *Store) Commit(ctx context.Context, c *queue.Call, apply func(*Txn) error) (queue.Entry, error) {
+// Commit makes a call, which apply carries out, without waiting for the disk. If apply refuses it, all that it did is
+// taken back and the entry records the refusal. An error means that the store failed.
+func (s *Store) Commit(ctx context.Context, c *queue.Call, apply func(*Txn) *queue.Refusal) (queue.Entry, error) {
 	s.callMu.Lock()
 	defer s.callMu.Unlock()
 	return s.run(ctx, c, apply)
 }
 
 // run is Commit for the holder of callMu.
-func (s *Store) run(ctx context.Context, c *queue.Call, apply func(*Txn) error) (entry queue.Entry, err error) {
+func (s *Store) run(ctx context.Context, c *queue.Call, apply func(*Txn) *queue.Refusal) (entry queue.Entry, err error) {
 	if err := s.usable(); err != nil {
-		return queue.Entry{}, err
+		return entry, err
 	}
 	defer s.catch(&err)
-	t := s.begin(ctx, c)
-	err = apply(t)
+	t := &s.txn
+	t.ctx = ctx
+	t.begin(c, s.Now())
+	if refusal := apply(t); refusal != nil {
+		t.fail(refusal)
+	}
 	changes := t.Entry.Total
-	if refusal, refused := errors.AsType[*queue.Refusal](err); refused {
-		err = t.refuse(refusal)
+	if refusal, refused := errors.AsType[*queue.Refusal](t.Err()); refused {
+		t.refuse(refusal)
 	}
-	if err != nil {
-		return queue.Entry{}, err
-	}
-	if err := t.commit(); err != nil {
-		return queue.Entry{}, err
-	}
+	t.commit()
 	entry = t.Entry
-	if err := s.cleanUpAfter(changes); err != nil {
+	if err := t.Err(); err != nil {
 		return queue.Entry{}, err
 	}
-	return entry, s.endLargeCall()
+	t.fail(s.cleanUpAfter(changes))
+	t.endLargeCall()
+	return entry, t.Err()
 }
 
 const (
@@ -98,40 +101,25 @@ const (
 type Txn struct {
 	// Entry is the call's record so far. The caller adds the rules that fire, and the counts.
 	Entry queue.Entry
-	// Look gives a view of the store as it was before the call.
-	Look func(use func(*View) error) error
 
-	store *Store
 	*batch
+	store        *Store
 	ctx          context.Context
 	namedChanges map[queue.NamedKey]int // finds a record in Entry.Named
 	journalBytes uint64                 // of the call's parts, and of the documents that it retired
 }
 
-// begin starts a call. It needs callMu.
-func (s *Store) begin(ctx context.Context, c *queue.Call) *Txn {
-	s.applyHeadHints()
-	t := &s.txn
-	t.ctx = ctx
-	t.start(c, s.Now())
-	return t
-}
-
-func (t *Txn) start(c *queue.Call, now queue.Time) {
-	state := t.store.state
+func (t *Txn) begin(c *queue.Call, now queue.Time) {
+	state, last := t.store.state.Load(), t.store.last
 	clear(t.namedChanges)
 	t.journalBytes = 0
 	t.Entry = queue.Entry{
-		Seq:           state.seq + 1,
+		Seq:           state.Seq + 1,
 		At:            now,
 		Call:          *c,
 		DocumentRules: c.DocumentRules,
-		Settings:      state.settings,
-		Stored: queue.EntryStorage{
-			LastReset:   state.lastReset,
-			ResetBefore: state.lastReset,
-			LastRevert:  t.store.lastRevert,
-		},
+		Settings:      state.Settings,
+		Stored:        queue.EntryStorage{LastReset: last.LastReset, ResetBefore: last.LastReset, LastRevert: last.LastRevert},
 	}
 }
 
@@ -147,55 +135,54 @@ func (t *Txn) nextNumber() uint64 {
 	return t.store.counter
 }
 
+// Before gives use a view of the store as it was before the call. Its walks end when the Txn stops.
+func (t *Txn) Before(use func(*View)) {
+	t.fail(t.store.lookInCall(func(v *View) error {
+		v.err = t.err
+		use(v)
+		return nil
+	}))
+}
+
 // Item returns what is known of an id, with what the call has made of it so far.
-func (t *Txn) Item(source, id string) (queue.Item, error) {
-	if it, known := t.store.cache.item(queue.ItemKey{Source: source, ID: id}); known {
-		return it, nil
+func (t *Txn) Item(id queue.ItemKey) queue.Item {
+	if cached := t.store.cache.items[id]; cached != nil {
+		return *cached
 	}
-	return readItem(t.store.db, source, id)
+	if !t.store.cache.written.mayHold(spaceItem, id) {
+		return queue.Item{Source: id.Source, ID: id.ID}
+	}
+	return t.storedItem(id)
 }
 
 // Named returns the value of a record, with what the call has made of it so far.
-func (t *Txn) Named(key queue.NamedKey) (string, error) {
+func (t *Txn) Named(key queue.NamedKey) string {
 	if i, changed := t.namedChanges[key]; changed {
-		return t.Entry.Named[i].After, nil
+		return t.Entry.Named[i].After
 	}
-	if value, cached := t.store.cache.named[key]; cached {
-		return value, nil
-	}
-	value, err := readText(t.store.db, namedKey(key))
-	if err == nil && (key.Kind == queue.NamedSchema || key.Kind == queue.NamedStrict) {
-		t.store.cache.named[key] = value
-	}
-	return value, err
+	return t.storedNamed(key)
 }
 
 // SetNamed changes a record. The store gets the change with the call's entry,
 // so rolling back the parts of a large call need not know of named records.
-func (t *Txn) SetNamed(key queue.NamedKey, value string) error {
-	if i, changed := t.namedChanges[key]; changed {
-		t.Entry.Named[i].After = value
-		return nil
+func (t *Txn) SetNamed(key queue.NamedKey, value string) {
+	if _, changed := t.namedChanges[key]; !changed {
+		t.namedChanges[key] = len(t.Entry.Named)
+		t.Entry.Named = append(t.Entry.Named, queue.NamedChange{Key: key, Before: t.storedNamed(key)})
 	}
-	before, err := t.Named(key)
-	if err != nil {
-		return err
-	}
-	t.namedChanges[key] = len(t.Entry.Named)
-	t.Entry.Named = append(t.Entry.Named, queue.NamedChange{Key: key, Before: before, After: value})
-	return nil
+	t.Entry.Named[t.namedChanges[key]].After = value
 }
 
-// ChangeSettings replaces the settings.
-func (t *Txn) ChangeSettings(settings queue.Settings) {
+// Set changes a setting.
+func (t *Txn) Set(setting queue.Setting, value time.Duration) {
 	if t.Entry.SettingsBefore == nil {
 		t.Entry.SettingsBefore = new(t.Entry.Settings)
 	}
-	t.Entry.Settings = settings
+	t.Entry.Settings[setting] = value
 }
 
 // Change writes what a rule made of an item, after finding it a chain.
-func (t *Txn) Change(before, after queue.Item) error {
+func (t *Txn) Change(before, after queue.Item) {
 	t.store.counter = max(t.store.counter, after.Place)
 	startsChain := false
 	switch {
@@ -207,25 +194,29 @@ func (t *Txn) Change(before, after queue.Item) error {
 			after.Stored.Chain, startsChain = t.nextNumber(), true
 		}
 	}
-	return t.record(&before, &after, startsChain)
+	t.record(&before, &after, startsChain)
 }
 
 // record writes after as it is, and journals the change.
-func (t *Txn) record(before, after *queue.Item, startsChain bool) error {
+func (t *Txn) record(before, after *queue.Item, startsChain bool) {
 	if len(t.Entry.Changes) == PartSize {
-		if err := t.CommitPart(); err != nil {
-			return err
-		}
+		t.CommitPart()
+	}
+	if t.Err() != nil {
+		return
 	}
 	after.Stored.Last = queue.Ref{Seq: t.Entry.Seq, Part: t.Entry.Stored.Parts}
 	t.Entry.Changes = append(t.Entry.Changes, queue.Change{Before: *before, After: *after})
 	t.Entry.Total++
-	if before.Stored.Document != 0 && before.Stored.Document != after.Stored.Document {
-		t.retireDocument(before)
+	if before.HasDocument() && before.Stored.Document != after.Stored.Document {
+		// The document stays for as long as the entry, so that the call can be shown and taken back.
+		t.set(retiredKey(t.Entry.Seq, before.Stored.Document), itemKey(spaceItem, before.Key()))
+		t.journalBytes += uint64(before.Stored.DocumentSize)
 	}
-	t.writeParents(before, after)
-	t.store.cache.putItem(after)
-	return t.store.recount(before, after, startsChain)
+	t.replaceLinks(before, after)
+	t.store.cache.put(after)
+	t.store.heads.note(before)
+	t.fail(t.store.catalog.replace(before, after, startsChain))
 }
 
 // StoreDocument gives it a document, unless that is empty. The change to it must follow in the same part.
@@ -236,223 +227,112 @@ func (t *Txn) StoreDocument(it *queue.Item, document []byte) {
 	}
 }
 
-// retireDocument keeps the document that an item loses for as long as the call's
-// entry, so that the call can be shown and taken back. It counts as part of the journal.
-func (t *Txn) retireDocument(it *queue.Item) {
-	t.set(retiredKey(t.Entry.Seq, it.Stored.Document), itemKey(spaceItem, it.Source, it.ID))
-	t.journalBytes += uint64(it.Stored.DocumentSize)
+// IsFull reports whether the part should end before a change that brings a document.
+func (t *Txn) IsFull() bool {
+	return len(t.Entry.Changes) == PartSize || t.writes.Len() > maxBatchBytes
 }
 
-// Work is the progress of a large call.
-type Work struct {
-	Op          queue.Op
-	Done, Total int // items; Total is 0 where it is not known beforehand
-}
-
-// largeCall is a call under way that may take more than one batch. It lasts until
-// the follower has seen it and the store has cleaned up after it. Store.mu guards it.
-type largeCall struct {
-	Work
-	seq       uint64
-	before    *sharedSnapshot // what views see until the call commits; nil from then on
-	cancelled bool
-	reads     []*queue.Entry // answered meanwhile, to be journalled after it
-}
-
-// Busy returns the progress of the large call that is under way, if there is one.
-func (s *Store) Busy() (work Work, busy bool) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.large == nil {
-		return Work{}, false
+// CommitPart writes the changes so far as a part, if there are any.
+func (t *Txn) CommitPart() {
+	if len(t.Entry.Changes) == 0 || t.Err() != nil {
+		return
 	}
-	return s.large.Work, true
-}
-
-// CancelWork cancels the large call that is under way, if there is one, as the
-// end of its context would. A call in its last thousand items still succeeds.
-func (s *Store) CancelWork() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.large != nil {
-		s.large.cancelled = true
-	}
-}
-
-// Expect says how many items the call will change, as far as that is known.
-func (t *Txn) Expect(total int) {
-	if total > PartSize {
-		t.BecomeLarge(total)
-	}
-}
-
-// BecomeLarge lets reads go on beside the call. It must come before the call's first batch.
-func (t *Txn) BecomeLarge(total int) {
-	s := t.store
-	t.err = cmp.Or(t.err, s.writePending())
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.large == nil {
-		s.large = &largeCall{Work: Work{Op: t.Entry.Call.Op, Total: total}, seq: t.Entry.Seq, before: s.newSnapshot()}
-		close(s.largeBegan)
-	}
-}
-
-// CommitPartIfFull ends a part between two changes, for a call whose next change brings a document. That has to be in
-// the same part as its change.
-func (t *Txn) CommitPartIfFull() error {
-	if len(t.Entry.Changes) < PartSize && t.writes.Len() <= maxBatchBytes {
-		return nil
-	}
-	return t.CommitPart()
-}
-
-// CommitPart writes the changes so far as a part.
-func (t *Txn) CommitPart() error {
 	t.BecomeLarge(0)
-	k := partKey(queue.Ref{Seq: t.Entry.Seq, Part: t.Entry.Stored.Parts})
-	t.journalBytes += t.setCoded(k, func(c *codec) { c.partRecord(&t.Entry.Changes) })
+	part := t.encode(func(c *codec) { c.partRecord(&t.Entry.Changes) })
+	t.set(partKey(queue.Ref{Seq: t.Entry.Seq, Part: t.Entry.Stored.Parts}), part)
+	t.journalBytes += uint64(len(part))
 	t.Entry.Stored.Parts++
-	t.writeItems(t.Entry.Changes)
+	t.replaceItems(t.Entry.Changes)
 	t.Entry.Changes = t.Entry.Changes[:0]
-	if err := t.applyBatch(); err != nil {
-		return err
-	}
-	return t.reportProgress()
+	t.applyBatch()
+	t.reportProgress()
 }
 
-func (t *Txn) writeItems(changes []queue.Change) {
-	for i := range changes {
-		t.items.replace(&changes[i].Before, &changes[i].After)
+// applyBatch may leave items pending only while the cache is not full.
+func (t *Txn) applyBatch() {
+	t.apply()
+	t.fail(t.store.Err())
+	if len(t.store.cache.items) > cachedItems {
+		clear(t.store.cache.items)
 	}
-}
-
-func (t *Txn) applyBatch() error {
-	if err := t.apply(); err != nil {
-		return err
-	}
-	t.store.cache.shrink()
-	return t.store.Err()
-}
-
-// reportProgress returns a refusal if the call has been cancelled.
-func (t *Txn) reportProgress() error {
-	s := t.store
-	s.mu.Lock()
-	s.large.Done = t.Entry.Count
-	if s.large.Total > 0 {
-		s.large.Total = max(s.large.Total, s.large.Done)
-	}
-	work := s.large.Work
-	s.mu.Unlock()
-
-	c := &t.Entry.Call
-	if c.Progress != nil {
-		c.Progress(work.Done, work.Total)
-	}
-	s.mu.Lock()
-	cancelled := s.large.cancelled
-	s.mu.Unlock()
-	if !cancelled && t.ctx.Err() == nil {
-		return nil
-	}
-	// Refuse keeps a replay of the journal from making the call after all.
-	c.Refuse = queue.Refusef(queue.Cancelled, "the %s was cancelled, and nothing has changed", c.Op)
-	return c.Refuse
 }
 
 // refuse takes back what the call has done, and leaves an entry that records the refusal.
-func (t *Txn) refuse(refusal *queue.Refusal) error {
+func (t *Txn) refuse(refusal *queue.Refusal) {
 	s, tried := t.store, t.Entry
+	*t.err = nil
 	t.writes.Reset()
 	if tried.Total > 0 {
-		s.catalog = s.cloneCatalog(s.state.catalog)
-		if err := s.rollBack(); err != nil {
-			return err
-		}
+		s.catalog = s.cloneCatalog(s.state.Load().catalog)
+		t.fail(s.rollBack())
 	}
-	s.counter = s.savedCounter
+	s.counter = s.last.Counter
 	queue.Clip(&tried.Call)
-	t.start(&tried.Call, tried.At)
+	t.begin(&tried.Call, tried.At)
 	t.Entry.Refusal, t.Entry.Found = refusal, tried.Found
 	t.Entry.Rules, t.Entry.DocumentRules = tried.Rules, tried.DocumentRules
-	for _, mark := range refusalMarks(&t.Entry) {
-		s.cache.putItem(&mark.After)
+	for _, mark := range itemsToWrite(&t.Entry) {
+		s.cache.put(&mark.After)
 	}
-	return nil
 }
 
 // rollBack takes back the parts that lack their entry. It reads nothing from
 // memory, so it serves after a refusal and after a crash alike.
 func (s *Store) rollBack() error {
-	if err := s.writePending(); err != nil {
-		return err
-	}
-	s.cache.forgetItems()
 	b := newBatch(s.db)
-	err := s.eachUnfinishedPart(func(part key, changes []queue.Change) error {
-		for _, change := range slices.Backward(changes) {
-			b.items.replace(&change.After, &change.Before)
-			b.writeParents(&change.After, &change.Before)
-			s.cache.addParents(&change.Before)
+	b.fail(s.writePending())
+	clear(s.cache.items)
+	for part, record := range b.unfinishedParts(s.Seq()) {
+		for _, change := range slices.Backward(decode(b.reader, record, (*codec).partRecord)) {
+			b.replaceItem(&change.After, &change.Before)
+			b.replaceLinks(&change.After, &change.Before)
 			// Numbers above the last entry's counter were made by this call.
-			if change.After.Stored.Document > s.savedCounter {
+			if change.After.Stored.Document > s.last.Counter {
 				b.unset(documentKey(change.After.Stored.Document))
 			}
-			if change.Before.Stored.Document != 0 {
+			if change.Before.HasDocument() {
 				b.unset(retiredKey(s.Seq()+1, change.Before.Stored.Document))
 			}
 		}
 		b.unset(part)
-		return b.apply()
-	})
-	if err != nil {
-		return err
+		b.apply()
 	}
 	return b.finish()
 }
 
-// eachUnfinishedPart visits, last first, the parts that follow the newest entry.
-func (s *Store) eachUnfinishedPart(visit func(part key, changes []queue.Change) error) error {
-	parts := newKey(spacePart).number(s.Seq() + 1)
-	return walk(s.db, parts, prefixEnd(parts), true, func(k, value []byte) error {
-		changes, err := decodePart(value)
-		if err != nil {
-			return err
-		}
-		return visit(k, changes)
-	})
+// unfinishedParts yields, last first, the parts that follow the newest entry.
+func (r reader) unfinishedParts(newest uint64) iter.Seq2[[]byte, []byte] {
+	parts := newKey(spacePart).number(newest + 1)
+	return r.between(parts, prefixEnd(parts), true)
 }
 
-// commit writes the entry and shows the call to views and to the follower.
-func (t *Txn) commit() error {
-	before, err := t.writeAndPublish()
-	if err != nil {
-		return err
+// commit writes the entry and shows the call to views and to the follower, unless the Txn has stopped.
+func (t *Txn) commit() {
+	if t.Err() != nil {
+		return
 	}
-	if before != nil {
+	if before := t.writeAndPublish(); before != nil {
 		before.release()
 	}
-	if follower := t.store.follower.Load(); follower != nil {
-		return (*follower).Observe(&t.Entry, t.Look)
+	if follower := t.store.follower.Load(); follower != nil && t.Err() == nil {
+		t.fail((*follower).Observe(&t.Entry, t.store.lookInCall))
 	}
-	return nil
 }
 
 // writeAndPublish makes the call the newest one. For a large call it returns the snapshot that views used meanwhile.
-func (t *Txn) writeAndPublish() (before *sharedSnapshot, err error) {
+func (t *Txn) writeAndPublish() (before *sharedSnapshot) {
 	s, entry := t.store, &t.Entry
 	next := &state{
-		seq:       entry.Seq,
-		firstSeq:  s.state.firstSeq,
-		lastReset: entry.Stored.LastReset,
-		settings:  entry.Settings,
+		Seq:       entry.Seq,
+		FirstSeq:  s.state.Load().FirstSeq,
+		LastReset: entry.Stored.LastReset,
+		Settings:  entry.Settings,
 		catalog:   s.catalog.clone(),
 		shift:     entry.Shift,
 	}
 	s.pending.mu.Lock()
 	defer s.pending.mu.Unlock()
-	hasRoom := len(s.pending.changes) < maxPendingItems && !s.cache.isFull()
+	hasRoom := len(s.pending.changes) < maxPendingItems && len(s.cache.items) <= cachedItems
 
 	s.mu.Lock()
 	keepPending := hasRoom && s.large == nil && entry.Seq > s.directUntil
@@ -465,10 +345,11 @@ func (t *Txn) writeAndPublish() (before *sharedSnapshot, err error) {
 		s.pending.add(itemsToWrite(entry))
 	} else {
 		s.pending.moveTo(t.batch)
-		t.writeItems(itemsToWrite(entry))
+		t.replaceItems(itemsToWrite(entry))
 	}
-	if err := t.writeEntry(); err != nil {
-		return nil, err
+	t.writeEntry()
+	if t.Err() != nil {
+		return nil
 	}
 
 	s.mu.Lock()
@@ -477,53 +358,37 @@ func (t *Txn) writeAndPublish() (before *sharedSnapshot, err error) {
 		before, s.large.before = s.large.before, nil
 		s.large.Done = max(s.large.Done, entry.Count)
 	}
-	s.state, s.committing = next, nil
+	s.state.Store(next)
+	s.committing = nil
 	s.hasPending = len(s.pending.changes) > 0
 	s.clock.shift(entry.Shift)
-	s.seq.Store(entry.Seq)
-	return before, nil
+	return before
 }
 
 // writeEntry completes the call's last batch, and applies it.
-func (t *Txn) writeEntry() error {
+func (t *Txn) writeEntry() {
 	s, entry := t.store, &t.Entry
 	entry.Stored.Counter, entry.Stored.Offset = s.counter, s.journal.bytes+t.journalBytes
 	entry.Call = entry.Call.Journalled()
-	t.writeNamed()
-	size := t.setCoded(journalKey(entry.Seq), func(c *codec) { c.entryRecord(entry) })
-	if err := t.applyBatch(); err != nil {
-		return err
-	}
-	s.journal.bytes = entry.Stored.Offset + size
-	s.savedCounter, s.lastRevert = s.counter, entry.Stored.LastRevert
-	s.unsaved.toReplay += 1 + entry.Total
-	return nil
-}
-
-// writeNamed adds the call's named records to the batch.
-func (t *Txn) writeNamed() {
-	for _, change := range t.Entry.Named {
-		delete(t.store.cache.named, change.Key)
+	for _, change := range entry.Named {
 		if change.After == "" {
 			t.unset(namedKey(change.Key))
 		} else {
 			t.set(namedKey(change.Key), []byte(change.After))
 		}
 	}
+	record := t.encode(func(c *codec) { c.entryRecord(entry) })
+	t.set(journalKey(entry.Seq), record)
+	t.applyBatch()
+	s.last, s.journal.bytes = entry.Stored, entry.Stored.Offset+uint64(len(record))
+	s.toReplay += 1 + entry.Total
 }
 
-// itemsToWrite returns the changes that go with the entry, and not with an earlier part.
+// itemsToWrite returns the changes that go with the entry, and not with an earlier part. For a refusal that is the
+// change, if any, that makes the history of its item lead through it.
 func itemsToWrite(e *queue.Entry) []queue.Change {
-	if e.Refusal != nil {
-		return refusalMarks(e)
-	}
-	return e.Changes
-}
-
-// refusalMarks returns the change, if any, that makes the history of an item lead through a call that it refused.
-func refusalMarks(e *queue.Entry) []queue.Change {
 	if e.Refusal == nil || e.Found == nil || !e.Found.Exists() && !isDeleted(e.Found) {
-		return nil
+		return e.Changes
 	}
 	marked := *e.Found
 	marked.Stored.Last = queue.Ref{Seq: e.Seq}
@@ -532,7 +397,10 @@ func refusalMarks(e *queue.Entry) []queue.Change {
 
 // cleanUpAfter is the work between calls, after one that wrote so many changes.
 func (s *Store) cleanUpAfter(changes int) error {
-	if s.unsaved.toReplay >= saveCatalogAfter {
+	if err := s.moveHeads(); err != nil {
+		return err
+	}
+	if s.toReplay >= saveCatalogAfter {
 		if err := s.saveCatalog(); err != nil {
 			return err
 		}

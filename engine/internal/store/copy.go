@@ -29,28 +29,25 @@ const maxCopyField = 1 << 30
 func (s *Store) WriteCopy(ctx context.Context, w io.Writer) error {
 	return s.Look(func(v *View) error {
 		out, sum := bufio.NewWriter(w), crc32.NewIEEE()
-		write := func(k, value []byte) error {
+		// out keeps its first error.
+		write := func(k, value []byte) {
 			for _, field := range [...][]byte{k, value} {
 				sum.Write(field)
-				if _, err := out.Write(binary.AppendUvarint(out.AvailableBuffer(), uint64(len(field)))); err != nil {
-					return err
-				}
-				if _, err := out.Write(field); err != nil {
-					return err
-				}
+				_, _ = out.Write(binary.AppendUvarint(out.AvailableBuffer(), uint64(len(field))))
+				_, err := out.Write(field)
+				v.fail(cmp.Or(err, ctx.Err()))
 			}
-			return ctx.Err()
 		}
-		if _, err := fmt.Fprintf(out, copyHeader, formatVersion); err != nil {
-			return err
+		fmt.Fprintf(out, copyHeader, formatVersion)
+		for k, value := range v.between(nil, nil, false) {
+			write(k, value)
 		}
-		if err := walk(v.snapshot, nil, nil, false, write); err != nil {
-			return err
+		if v.Err() != nil {
+			return v.Err() // a copy without its checksum cannot pass for a whole one
 		}
-		if err := write(newKey(spaceClock), encodeSavedClock(v.Seq, v.Now)); err != nil {
-			return err
-		}
-		return cmp.Or(write(nil, sum.Sum(nil)), out.Flush())
+		write(newKey(spaceClock), encodeSavedClock(v.Seq, v.Now))
+		write(nil, sum.Sum(nil))
+		return out.Flush()
 	})
 }
 
@@ -107,28 +104,22 @@ func readCopy(disk vfs.FS, dir string, in *bufio.Reader) error {
 
 func copyKeys(db *pebble.DB, in *bufio.Reader) error {
 	b, sum := newBatch(db), crc32.NewIEEE()
-	for {
-		k, err := readCopyField(in)
-		if err != nil {
-			return err
-		}
-		value, err := readCopyField(in)
-		if err != nil {
-			return err
-		}
-		if len(k) == 0 {
-			if string(value) != string(sum.Sum(nil)) {
-				return errors.New("the copy was damaged on its way: its checksum is wrong")
-			}
-			return b.finish()
-		}
+	readField := func() []byte {
+		field, err := readCopyField(in)
+		b.fail(err)
+		return field
+	}
+	k, value := readField(), readField()
+	for ; len(k) > 0 && b.Err() == nil; k, value = readField(), readField() {
 		sum.Write(k)
 		sum.Write(value)
 		b.set(k, value)
-		if err := b.applyIfFull(); err != nil {
-			return err
-		}
+		b.applyIfFull()
 	}
+	if !bytes.Equal(value, sum.Sum(nil)) {
+		b.fail(errors.New("the copy was damaged on its way: its checksum is wrong"))
+	}
+	return b.finish()
 }
 
 func readCopyField(in *bufio.Reader) ([]byte, error) {

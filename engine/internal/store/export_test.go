@@ -61,7 +61,7 @@ func (s *Store) Usable() bool       { return s.usable() == nil }
 func (s *Store) SaveCatalog() error { return s.saveCatalog() }
 
 // CommitAfter is Commit, and calls locked once it is the call's turn.
-func (s *Store) CommitAfter(ctx context.Context, locked func(), c *Call, apply func(*Txn) error) (Entry, error) {
+func (s *Store) CommitAfter(ctx context.Context, locked func(), c *Call, apply func(*Txn) *Refusal) (Entry, error) {
 	s.callMu.Lock()
 	defer s.callMu.Unlock()
 	locked()
@@ -69,9 +69,9 @@ func (s *Store) CommitAfter(ctx context.Context, locked func(), c *Call, apply f
 }
 
 func (s *Store) Keys(space byte) (keys [][]byte, err error) {
-	err = eachKey(s.db, newKey(space), func(k, _ []byte) error {
+	r := newReader(s.db)
+	for k := range r.under(newKey(space)) {
 		keys = append(keys, bytes.Clone(k))
-		return nil
-	})
-	return keys, err
+	}
+	return keys, r.Err()
 }

@@ -1,102 +1,88 @@
 package store
 
 import (
-	"cmp"
+	"iter"
 	"slices"
-
-	"github.com/cockroachdb/pebble/v2"
 
 	"github.com/indexq/indexq/engine/queue"
 )
 
-func readEntry(r pebble.Reader, seq uint64) (e queue.Entry, found bool, err error) {
-	found, err = readKey(r, journalKey(seq), func(value []byte) (err error) {
-		e, err = decodeEntry(value)
-		return err
-	})
-	return e, found, err
+func (r reader) entry(seq uint64) (entry queue.Entry, found bool) {
+	record, found := r.get(journalKey(seq))
+	if found {
+		entry = decode(r, record, (*codec).entryRecord)
+	}
+	return entry, found
 }
 
-// eachEntry visits the entries from first to last, both included.
-func eachEntry(r pebble.Reader, first, last uint64, backward bool, visit func(queue.Entry) error) error {
-	if first > last {
-		return nil
-	}
-	return walk(r, journalKey(first), prefixEnd(journalKey(last)), backward, func(_, value []byte) error {
-		e, err := decodeEntry(value)
-		if err != nil {
-			return err
+// entries yields the entries from first to last, both included.
+func (r reader) entries(first, last uint64, backward bool) iter.Seq[queue.Entry] {
+	return func(yield func(queue.Entry) bool) {
+		if first > last {
+			return
 		}
-		return visit(e)
-	})
-}
-
-func readPart(r pebble.Reader, e queue.Entry, part uint64) (changes []queue.Change, err error) {
-	if part == e.Stored.Parts {
-		return e.Changes, nil
-	}
-	found, err := readKey(r, partKey(queue.Ref{Seq: e.Seq, Part: part}), func(value []byte) (err error) {
-		changes, err = decodePart(value)
-		return err
-	})
-	if !found {
-		return nil, cmp.Or(err, errDamaged)
-	}
-	return changes, err
-}
-
-func eachChange(r pebble.Reader, e queue.Entry, backward bool, visit func(queue.Change) error) error {
-	for n := range e.Stored.Parts + 1 {
-		part, order := n, slices.All[[]queue.Change]
-		if backward {
-			part, order = e.Stored.Parts-n, slices.Backward[[]queue.Change]
-		}
-		changes, err := readPart(r, e, part)
-		if err != nil {
-			return err
-		}
-		for _, change := range order(changes) {
-			if err := visit(change); err != nil {
-				return err
+		for _, record := range r.between(journalKey(first), prefixEnd(journalKey(last)), backward) {
+			if entry := decode(r, record, (*codec).entryRecord); r.Err() != nil || !yield(entry) {
+				return
 			}
 		}
 	}
-	return nil
 }
 
-// eachChangeBetween visits the changes of the calls from first to last, both included.
-func eachChangeBetween(r pebble.Reader, first, last uint64, visit func(queue.Change) error) error {
-	return eachEntry(r, first, last, false, func(e queue.Entry) error { return eachChange(r, e, false, visit) })
-}
-
-func readDocument(r pebble.Reader, it queue.Item) (document []byte, err error) {
-	if it.Stored.Document != 0 {
-		_, err = readKey(r, documentKey(it.Stored.Document), func(value []byte) error {
-			document = slices.Clone(value)
-			return nil
-		})
+// journalEnd returns the oldest or the newest entry, and the journal's bytes up to its end. For an empty journal both
+// are zero.
+func (r reader) journalEnd(newest bool) (entry queue.Entry, bytes uint64) {
+	for _, record := range r.between(key{spaceJournal}, key{spaceJournal + 1}, newest) {
+		entry = decode(r, record, (*codec).entryRecord)
+		return entry, entry.Stored.Offset + uint64(len(record))
 	}
-	return document, err
+	return entry, 0
+}
+
+// part returns some of a call's changes. The entry holds the last part.
+func (r reader) part(e *queue.Entry, number uint64) []queue.Change {
+	if number == e.Stored.Parts {
+		return e.Changes
+	}
+	return decode(r, r.mustGet(partKey(queue.Ref{Seq: e.Seq, Part: number})), (*codec).partRecord)
+}
+
+// changes yields all changes of a call.
+func (r reader) changes(e *queue.Entry, backward bool) iter.Seq[queue.Change] {
+	return func(yield func(queue.Change) bool) {
+		for n := range e.Stored.Parts + 1 {
+			number, inOrder := n, slices.All[[]queue.Change]
+			if backward {
+				number, inOrder = e.Stored.Parts-n, slices.Backward[[]queue.Change]
+			}
+			for _, change := range inOrder(r.part(e, number)) {
+				if r.Err() != nil || !yield(change) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // Entry returns call seq, if the journal still holds it.
 func (v *View) Entry(seq uint64) (entry queue.Entry, found bool, err error) {
-	return readEntry(v.snapshot, seq)
+	entry, found = v.entry(seq)
+	return entry, found, v.Err()
 }
 
 // Entries visits the calls between two numbers, both included, until visit
 // returns false. It goes backward if from is above to.
 func (v *View) Entries(from, to uint64, visit func(queue.Entry) bool) error {
-	first, last := max(min(from, to), v.FirstSeq), min(max(from, to), v.Seq)
-	return eachEntry(v.snapshot, first, last, from > to, func(e queue.Entry) error { return stopUnless(visit(e)) })
+	v.entries(max(min(from, to), v.FirstSeq), min(max(from, to), v.Seq), from > to)(visit)
+	return v.Err()
 }
 
 // EachChange visits all changes of a call, however many.
 func (v *View) EachChange(e queue.Entry, visit func(queue.Change)) error {
-	return eachChange(v.snapshot, e, false, func(c queue.Change) error {
-		visit(c)
-		return nil
-	})
+	for change := range v.changes(&e, false) {
+		visit(change)
+	}
+	return v.Err()
 }
 
 // Event is one call in the life of an item. For a refused call, Before and
@@ -109,20 +95,15 @@ type Event struct {
 // History returns up to limit of the calls that changed an id, or were refused
 // by it, newest first. It outlives the item.
 func (v *View) History(source, id string, limit int) ([]Event, error) {
-	it, err := v.Item(source, id)
-	if err != nil {
-		return nil, err
-	}
-	return v.HistoryOf(it, limit)
+	return v.HistoryOf(v.item(queue.ItemKey{Source: source, ID: id}), limit)
 }
 
 // HistoryOf is History for an item that has been read from this view.
-func (v *View) HistoryOf(it queue.Item, limit int) ([]Event, error) {
-	var events []Event
+func (v *View) HistoryOf(it queue.Item, limit int) (events []Event, err error) {
 	for at := it.Stored.Last; at.Seq >= v.FirstSeq && len(events) < limit; {
-		event, err := v.event(it.Key(), at)
-		if err != nil {
-			return events, err
+		event := v.event(it.Key(), at)
+		if v.Err() != nil {
+			break
 		}
 		if n := len(events) - 1; n >= 0 && events[n].Entry.Seq == at.Seq {
 			events[n].Before = event.Before
@@ -131,32 +112,20 @@ func (v *View) HistoryOf(it queue.Item, limit int) ([]Event, error) {
 		}
 		at = event.Before.Stored.Last
 	}
-	return events, nil
+	return events, v.Err()
 }
 
-func (v *View) event(id queue.ItemKey, at queue.Ref) (Event, error) {
-	entry, _, err := readEntry(v.snapshot, at.Seq)
-	if err != nil {
-		return Event{}, err
-	}
+func (v *View) event(id queue.ItemKey, at queue.Ref) Event {
+	entry, _ := v.entry(at.Seq)
 	if entry.Refusal != nil && entry.Found != nil {
-		return Event{entry, queue.Change{Before: *entry.Found, After: *entry.Found}}, nil
+		return Event{entry, queue.Change{Before: *entry.Found, After: *entry.Found}}
 	}
-	changes, err := readPart(v.snapshot, entry, at.Part)
-	event, found := Event{Entry: entry}, false
-	for _, c := range changes {
-		if c.After.Key() != id {
-			continue
-		}
-		event.After = c.After
-		if !found {
-			event.Before, found = c.Before, true
-		}
+	own := slices.DeleteFunc(slices.Clone(v.part(&entry, at.Part)), func(c queue.Change) bool { return c.After.Key() != id })
+	if len(own) == 0 {
+		v.fail(errDamaged)
+		return Event{}
 	}
-	if err == nil && !found {
-		err = errDamaged
-	}
-	return event, err
+	return Event{entry, queue.Change{Before: own[0].Before, After: own[len(own)-1].After}}
 }
 
 // Follower sees every call of a store, however soon the journal drops it.
@@ -198,11 +167,7 @@ func (s *Store) WriteNotes(notes []Note) error {
 		defer s.catch(&err)
 		b := newBatch(s.db)
 		for _, note := range notes {
-			if k := newKey(spaceNote).last(note.Key); note.Value == nil {
-				b.unset(k)
-			} else {
-				b.set(k, note.Value)
-			}
+			b.setOrUnset(newKey(spaceNote).last(note.Key), note.Value)
 		}
 		return b.finish()
 	})
@@ -212,8 +177,10 @@ func (s *Store) WriteNotes(notes []Note) error {
 // value is valid until visit returns.
 func (s *Store) EachNote(prefix string, visit func(key string, value []byte) error) error {
 	return s.whileOpen(func() error {
-		return eachKey(s.db, newKey(spaceNote).last(prefix), func(k, value []byte) error {
-			return visit(string(k[1:]), value)
-		})
+		r := newReader(s.db)
+		for k, value := range r.under(newKey(spaceNote).last(prefix)) {
+			r.fail(visit(string(k[1:]), value))
+		}
+		return r.Err()
 	})
 }

@@ -42,25 +42,30 @@ func (k key) number(n uint64) key { return binary.BigEndian.AppendUint64(k, n) }
 // numberAtEnd reads back the last part of a key that ends in a number.
 func numberAtEnd(k []byte) uint64 { return binary.BigEndian.Uint64(k[len(k)-8:]) }
 
-func itemKey(space byte, source, id string) key { return newKey(space).text(source).last(id) }
+func itemKey(space byte, id queue.ItemKey) key { return newKey(space).text(id.Source).last(id.ID) }
 
 // splitKey reads back a key that itemKey made.
-func splitKey(k []byte) (source, id string) {
-	rest := reader(k[1:])
-	rest.text(&source)
-	return source, string(rest.buf)
+func splitKey(k []byte) (id queue.ItemKey) {
+	rest := decoding(k[1:])
+	rest.text(&id.Source)
+	id.ID = string(rest.buf)
+	return id
 }
 
-func childKey(source, container, id string) key {
-	return newKey(spaceChild).text(source).text(container).last(id)
+// linksFrom is the beginning of a parent's keys in spaceChild or spaceACLChild.
+func linksFrom(space byte, parent queue.ItemKey) key {
+	return newKey(space).text(parent.Source).text(parent.ID)
 }
 
-func aclChildrenKey(parent queue.ItemKey) key {
-	return newKey(spaceACLChild).text(parent.Source).text(parent.ID)
-}
-
-func aclChildKey(child *queue.Item) key {
-	return aclChildrenKey(child.ACLParent).text(child.Source).last(child.ID)
+// linksTo returns the keys that lead to an item from its container and its ACL parent.
+func linksTo(it *queue.Item) (links []key) {
+	if it.Container != "" {
+		links = append(links, linksFrom(spaceChild, queue.ItemKey{Source: it.Source, ID: it.Container}).last(it.ID))
+	}
+	if it.ACLParent != (queue.ItemKey{}) {
+		links = append(links, linksFrom(spaceACLChild, it.ACLParent).text(it.Source).last(it.ID))
+	}
+	return links
 }
 
 func namedKindKey(kind queue.NamedKind) key { return append(newKey(spaceNamed), byte(kind)) }
@@ -68,18 +73,16 @@ func namedKindKey(kind queue.NamedKind) key { return append(newKey(spaceNamed), 
 func namedKey(k queue.NamedKey) key { return namedKindKey(k.Kind).text(k.Scope).last(k.Name) }
 
 func splitNamedKey(k []byte) queue.NamedKey {
-	scope, name := splitKey(k[1:])
-	return queue.NamedKey{Kind: queue.NamedKind(k[1]), Scope: scope, Name: name}
+	rest := splitKey(k[1:])
+	return queue.NamedKey{Kind: queue.NamedKind(k[1]), Scope: rest.Source, Name: rest.ID}
 }
 
 func labelKey(space byte, id labelID) key { return newKey(space).text(id.source).text(id.label) }
 
-// splitLabelKey reads back what labelKey made, and returns a reader of the rest.
-func splitLabelKey(k []byte) (id labelID, rest *codec) {
-	rest = reader(k[1:])
-	rest.text(&id.source)
-	rest.text(&id.label)
-	return id, rest
+// label reads back what labelKey put after the space.
+func (c *codec) label(id *labelID) {
+	c.text(&id.source)
+	c.text(&id.label)
 }
 
 func chainKey(space byte, id chainID) key {

@@ -166,9 +166,10 @@ func TestAReadThatWaitsForTheLockGivesUpWhenALargeCallBegins(t *testing.T) {
 		}()
 		runtime.Gosched()
 	}
-	_, err := e.CommitAfter(t.Context(), startRead, &Call{Op: OpImport}, func(large *store.Txn) error {
+	_, err := e.CommitAfter(t.Context(), startRead, &Call{Op: OpImport}, func(large *store.Txn) *Refusal {
 		large.BecomeLarge(0)
-		return <-answered
+		must(t, <-answered)
+		return nil
 	})
 	must(t, err)
 	equal(t, "the call after the import", entryAt(t, e, 3).Call.Op, OpGet)

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/indexq/indexq/engine/cloudsearch"
 	"github.com/indexq/indexq/engine/queue"
 )
 
@@ -121,10 +122,10 @@ func (c *codec) repositoryError(e *queue.RepositoryError) {
 	c.text(&e.Message)
 }
 
-func (c *codec) processingError(e *queue.ProcessingError) {
-	c.text(&e.Code)
+func (c *codec) processingError(e *cloudsearch.ProcessingError) {
+	c.text((*string)(&e.Code))
 	c.text(&e.Message)
-	list(c, &e.Violations, func(v *queue.FieldViolation) {
+	list(c, &e.Violations, func(v *cloudsearch.FieldViolation) {
 		c.text(&v.Field)
 		c.text(&v.Description)
 	})
@@ -289,22 +290,4 @@ func (c *codec) chain(ch *chain) {
 func (c *codec) savedClock(saved *savedClock) {
 	number(c, &saved.seq)
 	number(c, &saved.reading)
-}
-
-func decodeItem(value []byte, source string) (it queue.Item, err error) {
-	c := reader(value)
-	c.itemRecord(&it, source)
-	return it, c.err
-}
-
-func decodePart(value []byte) (changes []queue.Change, err error) {
-	c := reader(value)
-	c.partRecord(&changes)
-	return changes, c.err
-}
-
-func decodeEntry(value []byte) (e queue.Entry, err error) {
-	c := reader(value)
-	c.entryRecord(&e)
-	return e, c.err
 }

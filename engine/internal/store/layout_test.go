@@ -71,6 +71,11 @@ func encodeEntry(e Entry) []byte {
 	return c.buf
 }
 
+func decodeEntry(record []byte) (Entry, error) {
+	r := newReader(nil)
+	return decode(r, record, (*codec).entryRecord), r.Err()
+}
+
 func TestEveryFieldOfAnEntryIsStored(t *testing.T) {
 	got, err := decodeEntry(encodeEntry(fullEntry()))
 	must(t, err)
@@ -98,11 +103,15 @@ func addFormat1Records(f *testing.F) {
 	must(f, err)
 	for _, space := range []byte{spaceJournal, spaceLine, spaceDeleted, spaceChain} {
 		left := 10
-		must(f, eachKey(db, newKey(space), func(_, value []byte) error {
+		r := newReader(db)
+		for _, value := range r.under(newKey(space)) {
 			f.Add(bytes.Clone(value))
 			left--
-			return stopUnless(left > 0)
-		}))
+			if left == 0 {
+				break
+			}
+		}
+		must(f, r.Err())
 	}
 	must(f, db.Close())
 }
@@ -110,14 +119,14 @@ func addFormat1Records(f *testing.F) {
 // survivesRewriting checks that a record, if it can be read, is written and read again unchanged.
 func survivesRewriting[T any](t *testing.T, what string, record []byte, layout func(*codec, *T)) {
 	var read, again T
-	first := reader(record)
+	first := decoding(record)
 	layout(first, &read)
 	if first.err != nil {
 		return
 	}
 	var written codec
 	layout(&written, &read)
-	second := reader(written.buf)
+	second := decoding(written.buf)
 	layout(second, &again)
 	must(t, second.err)
 	equal(t, what, again, read)
@@ -146,11 +155,11 @@ func FuzzKeys(f *testing.F) {
 	f.Add("demo", "a/b")
 	f.Add("\x00\xff", "")
 	f.Fuzz(func(t *testing.T, scope, name string) {
-		gotScope, gotName := splitKey(itemKey(spaceItem, scope, name))
-		equal(t, "item", ItemKey{Source: gotScope, ID: gotName}, ItemKey{Source: scope, ID: name})
+		item := ItemKey{Source: scope, ID: name}
+		equal(t, "item", splitKey(itemKey(spaceItem, item)), item)
 		named := NamedKey{Kind: NamedMember, Scope: scope, Name: name}
 		equal(t, "named record", splitNamedKey(namedKey(named)), named)
-		label, _ := splitLabelKey(deadlineKey(deadlineID{labelID{scope, name}, 1}))
+		label := decode(newReader(nil), deadlineKey(deadlineID{labelID{scope, name}, 1})[1:], (*codec).label)
 		equal(t, "label", label, labelID{scope, name})
 	})
 }

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/cockroachdb/pebble/v2"
@@ -41,14 +40,10 @@ func upgradeMarker(f *folder, options *pebble.Options) error {
 // moveFormat1Checkpoints moves the checkpoints of format 1, if there are any, to their name spaces.
 func (s *Store) moveFormat1Checkpoints() error {
 	b := newBatch(s.db)
-	err := eachKey(s.db, newKey(spaceFormat1Checkpoint), func(k, value []byte) error {
-		source, name := splitKey(k)
-		b.set(namedKey(format1Key(source, name, string(value))), value)
+	for k, value := range b.under(newKey(spaceFormat1Checkpoint)) {
+		checkpoint := splitKey(k)
+		b.set(namedKey(format1Key(checkpoint.Source, checkpoint.ID, string(value))), value)
 		b.unset(k)
-		return nil
-	})
-	if err != nil {
-		return err
 	}
 	return b.finish()
 }
@@ -69,16 +64,14 @@ func format1Key(source, name, value string) queue.NamedKey {
 // adoptFormat1Catalog saves the catalog as of the newest call. Format 1 saved it
 // with every batch, so it also counts the parts of a call that was cut short.
 func (s *Store) adoptFormat1Catalog() error {
-	err := s.eachUnfinishedPart(func(_ key, changes []queue.Change) error {
-		for _, change := range slices.Backward(changes) {
-			if err := s.recount(&change.After, &change.Before, false); err != nil {
-				return err
-			}
+	r := newReader(s.db)
+	for _, record := range r.unfinishedParts(s.Seq()) {
+		for _, change := range slices.Backward(decode(r, record, (*codec).partRecord)) {
+			r.fail(s.catalog.replace(&change.After, &change.Before, false))
 		}
-		return nil
-	})
-	if err != nil {
-		return err
+	}
+	if r.Err() != nil {
+		return r.Err()
 	}
 	return s.saveCatalog()
 }
@@ -98,32 +91,26 @@ func checkFormat1Logs(f *folder, options *pebble.Options) (err error) {
 		return err
 	}
 	defer func() { err = cmp.Or(err, db.Close()) }()
-	logs := fileNumbers(names, "", ".log")
-	if len(logs) > 0 {
-		if err := checkFormat1Journal(db); err != nil {
-			return err
-		}
-		ended, err := logHasEnded(f, slices.Max(logs))
-		if err != nil || !ended {
+	r := newReader(db)
+	if newestLog := highestFileNumber(names, "%d.log"); newestLog > 0 {
+		r.checkFormat1Journal()
+		ended, err := logHasEnded(f, newestLog)
+		if err := cmp.Or(r.Err(), err); err != nil || !ended {
 			return err
 		}
 	}
 	return checkFormat1Closed(db, names)
 }
 
-// fileNumbers returns the numbers of Pebble's files of one kind.
-func fileNumbers(names []string, prefix, suffix string) (numbers []uint64) {
+// highestFileNumber looks among Pebble's files of one kind, and returns 0 if there is none.
+func highestFileNumber(names []string, layout string) (highest uint64) {
 	for _, name := range names {
-		digits := strings.TrimSuffix(strings.TrimPrefix(name, prefix), suffix)
-		if number, err := strconv.ParseUint(digits, 10, 64); err == nil && digits != name {
-			numbers = append(numbers, number)
+		var number uint64
+		if _, err := fmt.Sscanf(name+"\n", layout+"\n", &number); err == nil {
+			highest = max(highest, number)
 		}
 	}
-	return numbers
-}
-
-func highestFileNumber(names []string, prefix, suffix string) uint64 {
-	return slices.Max(append(fileNumbers(names, prefix, suffix), 0))
+	return highest
 }
 
 func logName(number uint64) string { return fmt.Sprintf("%06d.log", number) }
@@ -144,14 +131,13 @@ func logHasEnded(f *folder, number uint64) (bool, error) {
 // checkFormat1Closed is for a store without a log under way, which is whole only if it was closed. Close saved
 // the clock, and wrote a table just before the last manifest. A later Open would have written only a manifest.
 func checkFormat1Closed(db *pebble.DB, names []string) error {
-	newest, _, journalErr := readJournalEnd(db, true)
-	saved, clockErr := readSavedClock(db)
-	if err := cmp.Or(journalErr, clockErr); err != nil {
-		return err
-	}
-	lastTable, lastManifest := highestFileNumber(names, "", ".sst"), highestFileNumber(names, "MANIFEST-", "")
+	r := newReader(db)
+	newest, _ := r.journalEnd(true)
+	saved := r.savedClock()
+	lastTable, lastLog := highestFileNumber(names, "%d.sst"), highestFileNumber(names, "%d.log")
+	lastManifest := highestFileNumber(names, "MANIFEST-%d")
 	lastWriteWasClose := lastTable+1 >= lastManifest
-	if len(fileNumbers(names, "", ".log")) == 0 {
+	if lastLog == 0 {
 		// Without any log to go by, a table that a later run merged must not pass for the one that Close wrote.
 		levels, err := db.SSTables()
 		if err != nil {
@@ -161,53 +147,38 @@ func checkFormat1Closed(db *pebble.DB, names []string) error {
 			return uint64(table.FileNum)+1 == lastManifest
 		})
 	}
-	if saved.reading != 0 && saved.seq == newest.Seq && lastWriteWasClose {
-		return nil
+	if r.Err() != nil || saved.reading != 0 && saved.seq == newest.Seq && lastWriteWasClose {
+		return r.Err()
 	}
-	unused := 1 + max(lastTable, lastManifest, highestFileNumber(names, "", ".log"),
-		highestFileNumber(names, "OPTIONS-", ""))
+	unused := 1 + max(lastTable, lastManifest, lastLog, highestFileNumber(names, "OPTIONS-%d"))
 	return fmt.Errorf("it is damaged: its newest *.log file is missing, as after a partial copy, and with it any call "+
 		"after number %d. Put the file back or, to go on without those calls, create the empty file %s in the folder",
 		newest.Seq, logName(unused))
 }
 
 // checkFormat1Journal finds the gap that the loss of any log but the newest leaves.
-func checkFormat1Journal(db *pebble.DB) error {
-	newest, size, err := readJournalEnd(db, true)
-	if err != nil {
-		return err
-	}
+func (r reader) checkFormat1Journal() {
 	next := queue.Ref{Seq: 1}
-	if newest.Seq > defaultJournalCalls || newest.Stored.Offset+size > defaultJournalBytes {
-		oldest, _, err := readJournalEnd(db, false)
-		if err != nil {
-			return err
-		}
+	if newest, size := r.journalEnd(true); newest.Seq > defaultJournalCalls || size > defaultJournalBytes {
+		oldest, _ := r.journalEnd(false)
 		next.Seq = oldest.Seq
 	}
-	gap := func() error {
-		return fmt.Errorf("it is damaged: one of its *.log files is missing, as after a partial copy, "+
-			"and with it all or part of call %d. Put the file back", next.Seq)
-	}
-	err = eachKey(db, newKey(spaceJournal), func(k, _ []byte) error {
-		if numberAtEnd(k) != next.Seq {
-			return gap()
+	expect := func(found, want []byte) {
+		if !bytes.Equal(found, want) {
+			r.fail(fmt.Errorf("it is damaged: one of its *.log files is missing, as after a partial copy, "+
+				"and with it all or part of call %d. Put the file back", next.Seq))
 		}
+	}
+	for k := range r.under(newKey(spaceJournal)) {
+		expect(k, journalKey(next.Seq))
 		next.Seq++
-		return nil
-	})
-	if err != nil {
-		return err
 	}
 	afterNewest := next.Seq
-	return eachKey(db, newKey(spacePart), func(k, _ []byte) error {
+	for k := range r.under(newKey(spacePart)) {
 		if seq := numberAtEnd(k[:len(k)-8]); seq != next.Seq {
 			next = queue.Ref{Seq: min(seq, afterNewest)}
 		}
-		if !bytes.Equal(k, partKey(next)) {
-			return gap()
-		}
+		expect(k, partKey(next))
 		next.Part++
-		return nil
-	})
+	}
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"github.com/indexq/indexq/engine"
+	"github.com/indexq/indexq/engine/cloudsearch"
 	"github.com/indexq/indexq/engine/internal/store"
 	. "github.com/indexq/indexq/engine/queue"
 )
@@ -61,7 +62,7 @@ func TestAStoreOfFormat1IsMigrated(t *testing.T) {
 	equal(t, "the push", entryAt(t, e, 8).Call.Facts(),
 		Wire{Method: "POST", Note: "held, fault drop", Held: true, Fault: "drop", Dropped: true})
 	equal(t, "processing errors", do(t, e, Call{Op: OpGet, ID: "folder"}).Found.ProcessingErrors,
-		[]ProcessingError{{Message: "broken"}})
+		[]cloudsearch.ProcessingError{{Message: "broken"}})
 
 	revert(t, e, 4, 5, 6, 7, 8, 9, 10)
 	equal(t, "named records after an undo", len(read(t, e, allNamed)), 0)

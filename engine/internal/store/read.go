@@ -1,135 +1,152 @@
 package store
 
 import (
-	"cmp"
+	"bytes"
 	"errors"
+	"iter"
 
 	"github.com/cockroachdb/pebble/v2"
 
 	"github.com/indexq/indexq/engine/queue"
 )
 
-// errStop ends a walk early without an error.
-var errStop = errors.New("stop")
+// reader reads Pebble, or a snapshot of it. It keeps its first error, as a bufio.Scanner does: a read that fails finds
+// nothing, and from then on every walk ends at once. Nothing that follows from its reads may be written or reported
+// before Err has been asked. Copies of a reader share the error.
+type reader struct {
+	from pebble.Reader
+	err  *error
+}
 
-func unlessStop(err error) error {
-	if errors.Is(err, errStop) {
-		return nil
+func newReader(from pebble.Reader) reader { return reader{from, new(error)} }
+
+// Err returns the error of the first read that failed.
+func (r reader) Err() error { return *r.err }
+
+func (r reader) fail(err error) {
+	if err != nil && *r.err == nil {
+		*r.err = err
 	}
-	return err
 }
 
-// stopUnless turns a visitor's wish to go on into the error that a walk wants.
-func stopUnless(more bool) error {
-	if more {
-		return nil
+func (r reader) get(k key) (value []byte, found bool) {
+	value, closer, err := r.from.Get(k)
+	if err == nil {
+		defer closer.Close()
+	} else if !errors.Is(err, pebble.ErrNotFound) {
+		r.fail(err)
 	}
-	return errStop
+	return bytes.Clone(value), err == nil
 }
 
-// readKey calls use with the value of k, which is valid only during the call.
-func readKey(r pebble.Reader, k key, use func(value []byte) error) (found bool, err error) {
-	value, closer, err := r.Get(k)
-	if errors.Is(err, pebble.ErrNotFound) {
-		return false, nil
+func (r reader) has(k key) bool {
+	_, found := r.get(k)
+	return found
+}
+
+// mustGet is for a key that another record points to.
+func (r reader) mustGet(k key) []byte {
+	value, found := r.get(k)
+	if !found {
+		r.fail(errDamaged)
 	}
-	if err != nil {
-		return false, err
+	return value
+}
+
+// withIterator lends use an iterator over the keys in [lower, upper).
+func (r reader) withIterator(lower, upper []byte, use func(*pebble.Iterator)) {
+	iterator, err := r.from.NewIter(&pebble.IterOptions{LowerBound: lower, UpperBound: upper})
+	r.fail(err)
+	if err == nil {
+		use(iterator)
+		r.fail(iterator.Close())
 	}
-	return true, cmp.Or(use(value), closer.Close())
 }
 
-func hasKey(r pebble.Reader, k key) (bool, error) {
-	return readKey(r, k, func([]byte) error { return nil })
-}
-
-func readText(r pebble.Reader, k key) (text string, err error) {
-	_, err = readKey(r, k, func(value []byte) error {
-		text = string(value)
-		return nil
-	})
-	return text, err
-}
-
-func eachKey(r pebble.Reader, prefix key, visit func(k, value []byte) error) error {
-	return walk(r, prefix, prefixEnd(prefix), false, visit)
-}
-
-// walk visits the keys in [lower, upper).
-func walk(r pebble.Reader, lower, upper []byte, backward bool, visit func(k, value []byte) error) error {
-	it, err := r.NewIter(&pebble.IterOptions{LowerBound: lower, UpperBound: upper})
-	if err != nil {
-		return err
-	}
-	for first := true; err == nil && move(it, first, backward); first = false {
-		err = visit(it.Key(), it.Value())
-	}
-	return cmp.Or(unlessStop(err), it.Close())
-}
-
-// move takes an iterator to its first or next key, and reports whether there is one.
-func move(it *pebble.Iterator, first, backward bool) bool {
-	switch {
-	case first && backward:
-		return it.Last()
-	case first:
-		return it.First()
-	case backward:
-		return it.Prev()
-	}
-	return it.Next()
-}
-
-// readItem returns the item under an id, else what a deleted one left, else a blank.
-func readItem(r pebble.Reader, source, id string) (queue.Item, error) {
-	it := queue.Item{Source: source, ID: id}
-	found, err := readKey(r, itemKey(spaceItem, source, id), func(pointer []byte) (err error) {
-		it, err = readPointedItem(r, source, pointer)
-		return err
-	})
-	if !found && err == nil {
-		_, err = readKey(r, itemKey(spaceDeleted, source, id), func(value []byte) (err error) {
-			it, err = decodeItem(value, source)
-			return err
+// between yields the keys in [lower, upper) with their values. Both are valid until the next step.
+func (r reader) between(lower, upper []byte, backward bool) iter.Seq2[[]byte, []byte] {
+	return func(yield func(k, value []byte) bool) {
+		r.withIterator(lower, upper, func(iterator *pebble.Iterator) {
+			first, next := iterator.First, iterator.Next
+			if backward {
+				first, next = iterator.Last, iterator.Prev
+			}
+			for more := first(); more && r.Err() == nil && yield(iterator.Key(), iterator.Value()); {
+				more = next()
+			}
 		})
 	}
-	return it, err
 }
 
-// readPointedItem reads the item that an id points to.
-func readPointedItem(r pebble.Reader, source string, pointer []byte) (it queue.Item, err error) {
-	found, err := readKey(r, append(linesOf(source), pointer...), func(value []byte) (err error) {
-		it, err = decodeItem(value, source)
-		return err
-	})
-	if !found && err == nil {
-		err = errDamaged
+func (r reader) under(prefix key) iter.Seq2[[]byte, []byte] {
+	return r.between(prefix, prefixEnd(prefix), false)
+}
+
+func (r reader) hasAny(prefix key) bool {
+	for range r.under(prefix) {
+		return true
 	}
-	return it, err
+	return false
 }
 
-// eachItem visits all of spaceLine or of spaceDeleted.
-func eachItem(r pebble.Reader, space byte, visit func(queue.Item) error) error {
-	return eachKey(r, newKey(space), func(k, value []byte) error {
-		it, err := decodeItemAt(k, value)
-		if err != nil {
-			return err
-		}
-		return visit(it)
-	})
+// decode reads a record by its layout.
+func decode[T any](r reader, record []byte, layout func(*codec, *T)) (value T) {
+	c := decoding(record)
+	layout(c, &value)
+	r.fail(c.err)
+	return value
 }
 
-// decodeItemAt decodes an item whose key begins with its source.
-func decodeItemAt(k, value []byte) (queue.Item, error) {
+// decodeItem takes the source from the key, with which it begins.
+func (r reader) decodeItem(k, record []byte) queue.Item {
 	var source string
-	reader(k[1:]).text(&source)
-	return decodeItem(value, source)
+	decoding(k[1:]).text(&source)
+	return decode(r, record, func(c *codec, it *queue.Item) { c.itemRecord(it, source) })
 }
 
-func hasPrefix(r pebble.Reader, prefix key) (found bool, err error) {
-	err = eachKey(r, prefix, func(_, _ []byte) error {
-		found = true
-		return errStop
-	})
-	return found, err
+// storedItem returns the item under an id, else what a deleted one left, else a blank.
+func (r reader) storedItem(id queue.ItemKey) queue.Item {
+	if pointer, found := r.get(itemKey(spaceItem, id)); found {
+		return r.pointedItem(id.Source, pointer)
+	}
+	deleted := itemKey(spaceDeleted, id)
+	if record, found := r.get(deleted); found {
+		return r.decodeItem(deleted, record)
+	}
+	return queue.Item{Source: id.Source, ID: id.ID}
+}
+
+// pointedItem reads the item that an id points to.
+func (r reader) pointedItem(source string, pointer []byte) queue.Item {
+	k := append(linesOf(source), pointer...)
+	return r.decodeItem(k, r.mustGet(k))
+}
+
+// itemsBetween yields the items of a stretch of spaceLine or spaceDeleted.
+func (r reader) itemsBetween(lower, upper []byte, backward bool) iter.Seq[queue.Item] {
+	return func(yield func(queue.Item) bool) {
+		for k, record := range r.between(lower, upper, backward) {
+			if it := r.decodeItem(k, record); r.Err() != nil || !yield(it) {
+				return
+			}
+		}
+	}
+}
+
+func (r reader) itemsIn(space byte) iter.Seq[queue.Item] {
+	return r.itemsBetween(key{space}, key{space + 1}, false)
+}
+
+// Document returns what was indexed with it, or nil. That holds for the present state of an item, and for every state
+// that the journal still shows.
+func (r reader) Document(it queue.Item) (document []byte, err error) {
+	if it.HasDocument() {
+		document, _ = r.get(documentKey(it.Stored.Document))
+	}
+	return document, r.Err()
+}
+
+func (r reader) storedNamed(id queue.NamedKey) string {
+	value, _ := r.get(namedKey(id))
+	return string(value)
 }

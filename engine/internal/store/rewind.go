@@ -9,59 +9,40 @@ import (
 	"github.com/indexq/indexq/engine/queue"
 )
 
-// past is what a rewound view lays over the present: the former state of all
-// that has changed since. Its cost is that of those changes, not of the store.
-type past struct {
-	items   map[queue.ItemKey]queue.Item
-	named   map[queue.NamedKey]string
-	catalog catalog // good for counting only
-}
-
-func (p *past) item(id queue.ItemKey) (it queue.Item, changed bool) {
-	if p != nil {
-		it, changed = p.items[id]
-	}
-	return it, changed
-}
-
-// chosen returns the former items that a scan visits, in its order.
-func (p *past) chosen(s Scan) (items []queue.Item) {
-	if p == nil {
-		return nil
-	}
-	for _, it := range p.items {
-		if it.Exists() && it.Source == s.Source && s.chooses(it) && (s.From == nil || s.compare(*s.From, it) <= 0) {
-			items = append(items, it)
-		}
-	}
-	slices.SortFunc(items, s.compare)
-	return items
-}
-
 // Rewind returns the store as it was after call seq, which may be as early as
-// FirstSeq-1. v must be a view of the present, and stay open.
+// FirstSeq-1. v must be a view of the present, and stay open. The cost is that of the changes since, not of the
+// store.
 func (v *View) Rewind(ctx context.Context, seq uint64) (*View, error) {
 	if refusal := v.retains(seq); refusal != nil {
 		return nil, refusal
 	}
 	then := *v
 	then.Seq = seq
-	then.past = &past{map[queue.ItemKey]queue.Item{}, map[queue.NamedKey]string{}, v.store.cloneCatalog(v.catalog)}
-	err := eachEntry(v.snapshot, max(seq, v.FirstSeq), v.Seq, true, func(e queue.Entry) error {
+	then.formerItems, then.formerNamed = map[queue.ItemKey]queue.Item{}, map[queue.NamedKey]string{}
+	then.counted = v.store.cloneCatalog(v.catalog)
+	for e := range v.entries(max(seq, v.FirstSeq), v.Seq, true) {
 		if e.Seq == seq {
 			then.Now, then.Settings, then.LastReset = e.At.Add(e.Shift), e.Settings, e.Stored.LastReset
-			return nil
+			break
 		}
 		then.Now, then.Settings, then.LastReset = e.At, *cmp.Or(e.SettingsBefore, &e.Settings), e.Stored.ResetBefore
 		for _, c := range e.Named {
-			then.past.named[c.Key] = c.Before
+			then.formerNamed[c.Key] = c.Before
 		}
-		return eachChange(v.snapshot, e, true, func(c queue.Change) error {
-			then.past.items[c.Before.Key()] = c.Before
-			return cmp.Or(then.past.catalog.replace(&c.After, &c.Before, false, 0), ctx.Err())
-		})
-	})
-	return &then, err
+		for c := range v.changes(&e, true) {
+			then.formerItems[c.Before.Key()] = c.Before
+			if err := cmp.Or(then.counted.replace(&c.After, &c.Before, false), ctx.Err()); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return &then, v.Err()
+}
+
+// hasChanged reports whether the snapshot holds a later state of an item than the view shows.
+func (v *View) hasChanged(id queue.ItemKey) bool {
+	_, changed := v.formerItems[id]
+	return changed
 }
 
 func (v *View) retains(seq uint64) *queue.Refusal {
@@ -79,13 +60,17 @@ func (v *View) Compare(ctx context.Context, from, to uint64) ([]queue.Change, er
 		return nil, refusal
 	}
 	net := map[queue.ItemKey]queue.Change{}
-	err := eachChangeBetween(v.snapshot, min(from, to)+1, max(from, to), func(c queue.Change) error {
-		if earlier, ok := net[c.After.Key()]; ok {
-			c.Before = earlier.Before
+	for e := range v.entries(min(from, to)+1, max(from, to), false) {
+		for c := range v.changes(&e, false) {
+			if ctx.Err() != nil {
+				return nil, ctx.Err()
+			}
+			if earlier, ok := net[c.After.Key()]; ok {
+				c.Before = earlier.Before
+			}
+			net[c.After.Key()] = c
 		}
-		net[c.After.Key()] = c
-		return ctx.Err()
-	})
+	}
 	var changes []queue.Change
 	for _, id := range slices.SortedFunc(maps.Keys(net), queue.CompareItemKeys) {
 		c := net[id]
@@ -96,7 +81,7 @@ func (v *View) Compare(ctx context.Context, from, to uint64) ([]queue.Change, er
 			changes = append(changes, c)
 		}
 	}
-	return changes, err
+	return changes, v.Err()
 }
 
 // EachDeleted visits the deleted ids that retain a version.
@@ -106,15 +91,13 @@ func (v *View) EachDeleted(visit func(queue.Item)) error {
 			visit(it)
 		}
 	}
-	if v.past != nil {
-		for _, id := range slices.SortedFunc(maps.Keys(v.past.items), queue.CompareItemKeys) {
-			retaining(v.past.items[id])
-		}
+	for _, id := range slices.SortedFunc(maps.Keys(v.formerItems), queue.CompareItemKeys) {
+		retaining(v.formerItems[id])
 	}
-	return eachItem(v.snapshot, spaceDeleted, func(it queue.Item) error {
-		if _, changed := v.past.item(it.Key()); !changed {
+	for it := range v.itemsIn(spaceDeleted) {
+		if !v.hasChanged(it.Key()) {
 			retaining(it)
 		}
-		return nil
-	})
+	}
+	return v.Err()
 }

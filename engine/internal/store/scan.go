@@ -2,8 +2,11 @@ package store
 
 import (
 	"cmp"
+	"context"
+	"iter"
 	"slices"
 
+	"github.com/indexq/indexq/engine/cloudsearch"
 	"github.com/indexq/indexq/engine/queue"
 )
 
@@ -21,17 +24,6 @@ var orderNames = [...]string{"poll order", "id order", "order of age"}
 
 func (o Order) String() string { return orderNames[o] }
 
-// Compare orders two items of one source.
-func (o Order) Compare(a, b queue.Item) int {
-	switch o {
-	case IDOrder:
-		return cmp.Compare(a.ID, b.ID)
-	case AgeOrder:
-		return cmp.Compare(a.Place, b.Place)
-	}
-	return queue.CompareInPollOrder(&a, &b)
-}
-
 // Scan chooses the items that View.Each visits.
 type Scan struct {
 	Source   string
@@ -46,94 +38,112 @@ type Scan struct {
 	// Skipped, if set, hears of each item that was read and not chosen, which
 	// happens in IDOrder. It returns false to end the scan.
 	Skipped func() bool
+
+	due      bool // only the items that a poll could take
+	reserved bool // with Held, allows it to skip those that only wait
 }
 
-func (s Scan) chooses(it queue.Item) bool {
-	return (s.Queue == "" || it.Queue == s.Queue) && s.Statuses.Selects(it.Status)
+func (s Scan) chooses(it *queue.Item, now queue.Time) bool {
+	return (s.Queue == "" || it.Queue == s.Queue) && s.Statuses.Selects(it.Status) && (!s.due || it.Until <= now)
 }
 
-func (s Scan) compare(a, b queue.Item) int {
+// compare orders two items as the scan visits them.
+func (s Scan) compare(a, b *queue.Item) int {
 	if s.Backward {
-		return s.Order.Compare(b, a)
+		a, b = b, a
 	}
-	return s.Order.Compare(a, b)
+	switch s.Order {
+	case IDOrder:
+		return cmp.Compare(a.ID, b.ID)
+	case AgeOrder:
+		return cmp.Compare(a.Place, b.Place)
+	}
+	return queue.CompareInPollOrder(a, b)
 }
 
 // Each visits items until visit returns false.
 func (v *View) Each(s Scan, visit func(queue.Item) bool) error {
-	// A rewound view merges the items as they were into those that have not changed.
-	former := v.past.chosen(s)
-	flush := func(upTo *queue.Item) error {
-		for ; len(former) > 0 && (upTo == nil || s.compare(former[0], *upTo) < 0); former = former[1:] {
-			if !visit(former[0]) {
-				return errStop
+	v.items(s)(visit)
+	return v.Err()
+}
+
+// Peek returns the ids that a poll would get, and reserves nothing.
+func (v *View) Peek(source, label string, statuses queue.StatusSet, limit int) (ids []string, err error) {
+	if limit <= 0 || label == "" {
+		return nil, nil
+	}
+	err = v.Each(Scan{Source: source, Queue: label, Statuses: statuses, due: true}, func(it queue.Item) bool {
+		ids = append(ids, it.ID)
+		return len(ids) < limit
+	})
+	return ids, err
+}
+
+// items merges, for a rewound view, the items as they were into those that have not changed.
+func (v *View) items(s Scan) iter.Seq[queue.Item] {
+	stored := v.line(v.catalog, s, v.Now)
+	if s.Order == IDOrder {
+		stored = v.byID(s)
+	}
+	return func(yield func(queue.Item) bool) {
+		former := v.chosenFormerItems(s)
+		for it := range stored {
+			if v.hasChanged(it.Key()) || !s.chooses(&it, v.Now) {
+				if s.Skipped != nil && !s.Skipped() {
+					return
+				}
+				continue
+			}
+			for ; len(former) > 0 && s.compare(&former[0], &it) < 0; former = former[1:] {
+				if !yield(former[0]) {
+					return
+				}
+			}
+			if !yield(it) {
+				return
 			}
 		}
-		return nil
+		slices.Values(former)(yield)
 	}
-	stopped := false
-	visitStored := func(it queue.Item) error {
-		if _, changed := v.past.item(it.Key()); changed || !s.chooses(it) {
-			return stopUnless(s.Skipped == nil || s.Skipped())
-		}
-		if err := flush(&it); err != nil {
-			return err
-		}
-		return stopUnless(visit(it))
-	}
-	err := v.eachStored(s, func(it queue.Item) error {
-		err := visitStored(it)
-		stopped = err != nil
-		return err
-	})
-	if err == nil && !stopped {
-		err = flush(nil)
-	}
-	return unlessStop(err)
 }
 
-func (v *View) eachStored(s Scan, visit func(queue.Item) error) error {
-	if s.Order == IDOrder {
-		return v.eachByID(s, visit)
+func (v *View) chosenFormerItems(s Scan) (chosen []queue.Item) {
+	for _, it := range v.formerItems {
+		if it.Exists() && it.Source == s.Source && s.chooses(&it, v.Now) && (s.From == nil || s.compare(s.From, &it) <= 0) {
+			chosen = append(chosen, it)
+		}
 	}
-	chains := v.catalog.chainsOfSource(s.Source)
-	if s.Queue != "" {
-		chains = v.catalog.chainsOfLabel(labelID{s.Source, s.Queue})
-	}
-	runs := selectRuns(chains, func(run chainRun) bool {
-		return s.Statuses.Selects(run.id.status) && (!s.Held || run.latest > v.Now)
-	})
-	line := v.lineWalk()
-	line.backward = s.Backward
-	if s.From != nil {
-		line.from = s.From.Place
-	}
-	if s.Order == AgeOrder {
-		return line.each(runs, visit)
-	}
-	statuses := queue.Statuses()
-	if s.Backward {
-		slices.Reverse(statuses)
-	}
-	if s.From != nil {
-		statuses = statuses[max(0, slices.Index(statuses, s.From.Status)):]
-	}
-	return line.eachByStatus(runs, statuses, visit)
+	slices.SortFunc(chosen, func(a, b queue.Item) int { return s.compare(&a, &b) })
+	return chosen
 }
 
-func (v *View) eachByID(s Scan, visit func(queue.Item) error) error {
+func (r reader) byID(s Scan) iter.Seq[queue.Item] {
 	lower := newKey(spaceItem).text(s.Source)
 	upper := prefixEnd(lower)
 	if s.From != nil && s.Backward {
-		upper = itemKey(spaceItem, s.Source, s.From.ID+"\x00")
+		upper = slices.Clip(lower).last(s.From.ID + "\x00")
 	} else if s.From != nil {
-		lower = itemKey(spaceItem, s.Source, s.From.ID)
+		lower = lower.last(s.From.ID)
 	}
-	return walk(v.snapshot, lower, upper, s.Backward, func(_, pointer []byte) error {
-		it, err := readPointedItem(v.snapshot, s.Source, pointer)
-		if err != nil {
+	return func(yield func(queue.Item) bool) {
+		for _, pointer := range r.between(lower, upper, s.Backward) {
+			if it := r.pointedItem(s.Source, pointer); r.Err() != nil || !yield(it) {
+				return
+			}
+		}
+	}
+}
+
+// EachDocument visits the indexed items of a data source with their documents, by id, until ctx ends.
+func (v *View) EachDocument(ctx context.Context, source string, visit func(queue.Item, *cloudsearch.Document)) error {
+	for it := range v.items(Scan{Source: source, Order: IDOrder}) {
+		document, err := v.ReadDocument(it)
+		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
-		return visit(it)
-	})
+		if it.Indexed() {
+			visit(it, document)
+		}
+	}
+	return v.Err()
 }

@@ -30,32 +30,30 @@ type Store struct {
 	durable     bool
 	reversed    queue.Rules
 	directCalls uint64         // directCallsAfterView, or less in a test
-	seq         atomic.Uint64  // of the newest entry
 	users       sync.WaitGroup // those who use db without callMu, and whom Close waits for
 	follower    atomic.Pointer[Follower]
 
 	// callMu is held for the whole of a call, and is taken before mu.
-	callMu                sync.Mutex
-	txn                   Txn
-	catalog               catalog // with the changes of the call under way
-	unsaved               unsavedCatalog
-	cache                 cache
-	journal               journalExtent
-	lastRevert            uint64
-	counter, savedCounter uint64 // hands out places, chains and document numbers
+	callMu   sync.Mutex
+	txn      Txn
+	catalog  catalog // with the changes of the call under way
+	toReplay int     // calls and changes since the catalog was saved
+	heads    staleHeads
+	cache    cache
+	journal  journalExtent
+	last     queue.EntryStorage // of the newest entry
+	counter  uint64             // hands out places, chains and document numbers
 
 	pending pendingItems
 
 	// mu guards what views read. It is never held while waiting for the disk.
-	// The holder of callMu may read state without it.
 	mu         sync.Mutex
 	closed     bool
 	clock      clock
-	state      *state
-	committing *state // the next state, while its batch is being applied
+	state      atomic.Pointer[state] // may be read without mu
+	committing *state                // the next state, while its batch is being applied
 	large      *largeCall
 	largeBegan chan struct{} // closed while large is set
-	headHints  []headHint
 	kept       keptCalls
 	// See pending.go.
 	hasPending  bool   // Pebble may lack items of state or committing
@@ -91,7 +89,9 @@ func Open(o Options) (*Store, error) {
 		directCalls: cmp.Or(o.directCalls, directCallsAfterView),
 		largeBegan:  make(chan struct{}),
 		clock:       clock{wall: o.Wall},
-		unsaved:     newUnsavedCatalog(),
+		heads:       staleHeads{chains: map[chainID]bool{}},
+		cache:       cache{items: map[queue.ItemKey]*queue.Item{}},
+		pending:     pendingItems{byKey: map[queue.ItemKey]int{}},
 		journal: journalExtent{
 			maxCalls: cmp.Or(o.JournalCalls, defaultJournalCalls),
 			maxBytes: cmp.Or(o.journalBytes, defaultJournalBytes),
@@ -154,61 +154,30 @@ func (h *health) replayLog(dir string, options *pebble.Options) error {
 
 // recoverState resumes from the newest entry, and takes back a call that was cut short.
 func (s *Store) recoverState() error {
-	oldest, _, err := readJournalEnd(s.db, false)
-	if err != nil {
-		return err
-	}
-	newest, size, err := readJournalEnd(s.db, true)
-	if err != nil {
-		return err
-	}
+	s.txn = Txn{store: s, batch: newBatch(s.db), namedChanges: map[queue.NamedKey]int{}}
+	r := newReader(s.db)
+	oldest, _ := r.journalEnd(false)
+	newest, journalBytes := r.journalEnd(true)
 	if newest.Seq == 0 {
-		oldest.Seq, newest.Settings = 1, queue.DefaultSettings()
+		oldest.Seq, newest.Settings, s.cache.written = 1, queue.DefaultSettings(), new(idFilter)
 		if s.clock.wall == nil {
 			newest.At = manualStart
 		}
 	}
-	s.seq.Store(newest.Seq)
-	s.counter, s.savedCounter, s.lastRevert = newest.Stored.Counter, newest.Stored.Counter, newest.Stored.LastRevert
-	s.journal.bytes = newest.Stored.Offset + size
-	s.cache = newCache(newest.Seq == 0)
-	s.txn = Txn{store: s, batch: newBatch(s.db), Look: s.lookInCall, namedChanges: map[queue.NamedKey]int{}}
-
-	saved, err := readSavedClock(s.db)
-	if err != nil {
-		return err
-	}
+	s.last, s.counter, s.journal.bytes = newest.Stored, newest.Stored.Counter, journalBytes
+	s.state.Store(&state{Seq: newest.Seq, FirstSeq: oldest.Seq, LastReset: s.last.LastReset, Settings: newest.Settings})
 	reading := newest.At.Add(newest.Shift)
-	if saved.seq == newest.Seq {
+	if saved := r.savedClock(); saved.seq == newest.Seq {
 		reading = max(reading, saved.reading)
 	}
-	s.clock.resume(reading, newest.Stored.Skew)
-
-	for _, step := range []func() error{s.moveFormat1Checkpoints, s.replayJournal, s.rollBack} {
+	s.clock.resume(reading, s.last.Skew)
+	for _, step := range []func() error{r.Err, s.moveFormat1Checkpoints, s.replayJournal, s.rollBack} {
 		if err := step(); err != nil {
 			return err
 		}
 	}
-	s.state = &state{
-		seq:       newest.Seq,
-		firstSeq:  oldest.Seq,
-		lastReset: newest.Stored.LastReset,
-		settings:  newest.Settings,
-		catalog:   s.catalog.clone(),
-	}
+	s.republish(func(next *state) { next.catalog = s.catalog.clone() })
 	return nil
-}
-
-// readJournalEnd returns the oldest or the newest entry, and the size of its
-// record. If the journal is empty, both are zero.
-func readJournalEnd(r pebble.Reader, newest bool) (entry queue.Entry, size uint64, err error) {
-	journal := newKey(spaceJournal)
-	err = walk(r, journal, prefixEnd(journal), newest, func(_, value []byte) (err error) {
-		entry, err = decodeEntry(value)
-		size = uint64(len(value))
-		return cmp.Or(err, errStop)
-	})
-	return entry, size, err
 }
 
 // Close cancels a large call, waits for open views, and closes the store. A
@@ -251,7 +220,10 @@ func (s *Store) markClosed() bool {
 }
 
 // Seq returns the number of the newest call. It never waits.
-func (s *Store) Seq() uint64 { return s.seq.Load() }
+func (s *Store) Seq() uint64 { return s.state.Load().Seq }
+
+// Settings returns the settings after the newest call.
+func (s *Store) Settings() queue.Settings { return s.state.Load().Settings }
 
 // Durable reports whether the store outlives the process.
 func (s *Store) Durable() bool { return s.durable }
@@ -295,24 +267,16 @@ func (s *Store) Resolve(source, wireID string) (id string, err error) {
 	}
 	id = wireID
 	err = s.whileOpen(func() error {
+		r := newReader(s.db)
 		for _, space := range [...]byte{spaceItem, spaceDeleted} {
 			for _, candidate := range [...]string{wireID, slashed} {
-				if found, err := s.hasID(space, queue.ItemKey{Source: source, ID: candidate}); found || err != nil {
+				if s.hasID(r, space, queue.ItemKey{Source: source, ID: candidate}) {
 					id = candidate
-					return err
+					return r.Err()
 				}
 			}
 		}
-		return nil
+		return r.Err()
 	})
 	return id, err
-}
-
-// hasID reports whether an id is in spaceItem or spaceDeleted, or will be once the pending items are written.
-func (s *Store) hasID(space byte, key queue.ItemKey) (bool, error) {
-	it, isPending := s.pendingItem(key)
-	if !isPending {
-		return hasKey(s.db, itemKey(space, key.Source, key.ID))
-	}
-	return it.Exists() == (space == spaceItem), nil
 }

@@ -1,10 +1,10 @@
 package store
 
 import (
-	"cmp"
-	"errors"
 	"math"
 	"slices"
+	"sort"
+	"sync"
 
 	"github.com/cockroachdb/pebble/v2"
 
@@ -64,50 +64,36 @@ func (s *Store) trim() error {
 	kept := s.kept
 	s.mu.Unlock()
 	journal, newest := &s.journal, s.Seq()
-	oldest := s.state.firstSeq
+	oldest := s.state.Load().FirstSeq
 	if kept.first <= oldest {
 		oldest = max(oldest, kept.last)
 	}
 	if oldest >= newest {
 		return nil
 	}
+	r := s.txn.reader
+	offsetOf := func(seq uint64) uint64 {
+		entry, _ := r.entry(seq)
+		return entry.Stored.Offset
+	}
 	if oldest != journal.oldestSeq {
-		entry, _, err := readEntry(s.db, oldest)
-		if err != nil {
-			return err
-		}
-		journal.oldestSeq, journal.oldestOffset = oldest, entry.Stored.Offset
+		journal.oldestSeq, journal.oldestOffset = oldest, offsetOf(oldest)
 	}
 	if newest-oldest < journal.maxCalls && journal.bytes-journal.oldestOffset <= journal.maxBytes {
-		return nil
+		return r.Err()
 	}
-	keepFrom, err := s.oldestToKeep(oldest+1, newest)
-	if err != nil {
-		return err
-	}
+	// The first entry to keep is followed by no more than nine tenths of the bounds.
+	keepFrom := max(oldest+1, newest+1-min(newest, journal.maxCalls-journal.maxCalls/10))
+	keepFrom += uint64(sort.Search(int(newest-keepFrom), func(i int) bool {
+		return journal.bytes-offsetOf(keepFrom+uint64(i)) <= journal.maxBytes/10*9
+	}))
 	if oldest < kept.first && kept.first < keepFrom && keepFrom <= kept.last {
 		keepFrom = kept.first
 	}
-	return s.dropBefore(keepFrom)
-}
-
-// oldestToKeep searches for the first entry that is followed by no more than nine tenths of the bounds.
-func (s *Store) oldestToKeep(low, newest uint64) (uint64, error) {
-	journal := &s.journal
-	low = max(low, newest+1-min(newest, journal.maxCalls-journal.maxCalls/10))
-	for high := newest; low < high; {
-		middle := (low + high) / 2
-		entry, _, err := readEntry(s.db, middle)
-		if err != nil {
-			return 0, err
-		}
-		if journal.bytes-entry.Stored.Offset > journal.maxBytes/10*9 {
-			low = middle + 1
-		} else {
-			high = middle
-		}
+	if r.Err() != nil {
+		return r.Err()
 	}
-	return low, nil
+	return s.dropBefore(keepFrom)
 }
 
 // dropBefore removes the entries before keepFrom, and what was kept only for them.
@@ -120,75 +106,54 @@ func (s *Store) dropBefore(keepFrom uint64) error {
 	if err := s.saveCatalog(); err != nil {
 		return err
 	}
-	first := s.state.firstSeq
+	first := s.state.Load().FirstSeq
 	// Views stop counting on the entries before they go.
-	s.republish(func(next *state) { next.firstSeq = keepFrom })
+	s.republish(func(next *state) { next.FirstSeq = keepFrom })
 	b := newBatch(s.db)
 	b.unsetRange(journalKey(first), journalKey(keepFrom))
 	b.unsetRange(partKey(queue.Ref{Seq: first}), partKey(queue.Ref{Seq: keepFrom}))
-	if err := s.dropRetiredDocuments(b, keepFrom); err != nil {
-		return err
-	}
-	if err := s.dropDeletedIDs(b, keepFrom, 2*(keepFrom-first)); err != nil {
-		return err
-	}
+	s.dropRetiredDocuments(b, keepFrom)
+	s.dropDeletedIDs(b, keepFrom, 2*(keepFrom-first))
 	return b.finish()
 }
 
 // dropRetiredDocuments removes the documents that the entries before keepFrom retired.
-func (s *Store) dropRetiredDocuments(b *batch, keepFrom uint64) error {
-	var retiredAgain map[uint64]bool
-	return walk(s.db, newKey(spaceRetired), retiredKey(keepFrom, 0), false, func(k, owner []byte) (err error) {
-		document, seq := numberAtEnd(k), numberAtEnd(k[:len(k)-8])
-		needed := false
-		// Only a later revert can have given the document back to its item.
-		if seq < s.lastRevert {
-			if retiredAgain == nil {
-				retiredAgain, err = s.documentsRetiredFrom(keepFrom)
-			}
-			source, id := splitKey(owner)
-			it, readErr := readItem(s.db, source, id)
-			if err := errors.Join(err, readErr); err != nil {
-				return err
-			}
-			needed = it.Stored.Document == document || retiredAgain[document]
+func (s *Store) dropRetiredDocuments(b *batch, keepFrom uint64) {
+	retiredAgain := sync.OnceValue(func() map[uint64]bool {
+		documents := map[uint64]bool{}
+		for k := range b.between(retiredKey(keepFrom, 0), key{spaceRetired + 1}, false) {
+			documents[numberAtEnd(k)] = true
 		}
-		if !needed {
+		return documents
+	})
+	for k, owner := range b.between(key{spaceRetired}, retiredKey(keepFrom, 0), false) {
+		document, seq := numberAtEnd(k), numberAtEnd(k[:len(k)-8])
+		// Only a later revert can have given the document back to its item.
+		if seq >= s.last.LastRevert || b.storedItem(splitKey(owner)).Stored.Document != document && !retiredAgain()[document] {
 			b.unset(documentKey(document))
 		}
 		b.unset(k)
-		return b.applyIfFull()
-	})
-}
-
-func (s *Store) documentsRetiredFrom(seq uint64) (map[uint64]bool, error) {
-	documents := map[uint64]bool{}
-	return documents, walk(s.db, retiredKey(seq, 0), prefixEnd(newKey(spaceRetired)), false, func(k, _ []byte) error {
-		documents[numberAtEnd(k)] = true
-		return nil
-	})
+		b.applyIfFull()
+	}
 }
 
 // dropDeletedIDs goes round the deleted ids, up to limit of them at each trim,
 // and removes those that have neither history nor a retained version left.
-func (s *Store) dropDeletedIDs(b *batch, keepFrom, limit uint64) error {
-	all, now := newKey(spaceDeleted), s.Now()
-	from := all.last(string(s.journal.nextDeleted))
+func (s *Store) dropDeletedIDs(b *batch, keepFrom, limit uint64) {
+	from, now := append(key{spaceDeleted}, s.journal.nextDeleted...), s.Now()
 	s.journal.nextDeleted = nil
-	s.cache.forgetItems() // it may hold some of those that go
-	return walk(s.db, from, prefixEnd(all), false, func(k, value []byte) error {
+	clear(s.cache.items) // it may hold some of those that go
+	for k, record := range b.between(from, key{spaceDeleted + 1}, false) {
 		if limit == 0 {
 			s.journal.nextDeleted = slices.Clone(k[1:])
-			return errStop
+			return
 		}
 		limit--
-		it, err := decodeItemAt(k, value)
-		if err != nil || it.Stored.Last.Seq >= keepFrom || it.RetainedAt(now) != "" {
-			return err
+		if it := b.decodeItem(k, record); it.Stored.Last.Seq < keepFrom && it.RetainedAt(now) == "" {
+			b.unset(k)
+			b.applyIfFull()
 		}
-		b.unset(k)
-		return b.applyIfFull()
-	})
+	}
 }
 
 // Pebble marks each removed key with a tombstone, which an iterator has to step
@@ -202,14 +167,12 @@ const minTombstoneRun = 256
 // coverTombstones follows a call that wrote so many changes, even if they were taken back.
 func (s *Store) coverTombstones(changes int) error {
 	// It reads the whole indexes, so the call must have been large beside the store.
-	if changes < PartSize || 10*changes < countItems(s.catalog.allChains()) {
+	if changes < PartSize || 10*changes < s.catalog.items() {
 		return nil
 	}
 	b := newBatch(s.db)
 	for _, space := range [...]byte{spaceItem, spaceChild, spaceACLChild} {
-		if err := coverTombstonesIn(b, space); err != nil {
-			return err
-		}
+		b.coverTombstonesIn(space)
 	}
 	if err := b.finish(); err != nil || s.durable {
 		return err
@@ -219,27 +182,20 @@ func (s *Store) coverTombstones(changes int) error {
 	return s.db.Flush()
 }
 
-func coverTombstonesIn(b *batch, space byte) error {
+func (b *batch) coverTombstonesIn(space byte) {
 	from, end := key{space}, key{space + 1}
-	iter, err := b.db.NewIter(&pebble.IterOptions{LowerBound: slices.Clone(from), UpperBound: end})
-	if err != nil {
-		return err
-	}
-	var stepped uint64
-	for first, more := true, true; more; first = false {
-		more = move(iter, first, false)
-		next := end
-		if more {
-			next = iter.Key()
-		} else if iter.Error() != nil {
-			break
+	b.withIterator(key{space}, end, func(iterator *pebble.Iterator) {
+		var stepped uint64
+		coverUpTo := func(next key) {
+			steps := iterator.Stats().InternalStats.PointCount
+			if steps-stepped > minTombstoneRun && string(from) < string(next) {
+				b.unsetRange(from, next)
+			}
+			stepped, from = steps, append(append(from[:0], next...), 0)
 		}
-		steps := iter.Stats().InternalStats.PointCount
-		if steps-stepped > minTombstoneRun && string(from) < string(next) {
-			b.unsetRange(from, next)
+		for more := iterator.First(); more; more = iterator.Next() {
+			coverUpTo(iterator.Key())
 		}
-		stepped = steps
-		from = append(append(from[:0], next...), 0)
-	}
-	return cmp.Or(iter.Error(), iter.Close())
+		coverUpTo(end) // after an error the batch is not applied
+	})
 }
