@@ -64,8 +64,6 @@ type (
 	}
 	// refusalObserver sees each call that was refused.
 	refusalObserver interface{ refused(c *call) }
-	// operationObserver hears when a client is told that the operations of earlier calls are done.
-	operationObserver interface{ operationsDone(calls []uint64) }
 	// reviewer has its say in each verdict: findings that rest on how things stand now, what is still open and what
 	// it could not judge. It may read the items, and must not change its state.
 	reviewer interface{ review(r *review) }

@@ -117,8 +117,7 @@ func (s *unstableHash) review(r *review) {
 		r.notJudged("hashes: no pushed hash has matched a stored one yet. Run the connector again with no changes.")
 	}
 	r.willBecome(s.Rounds.below(unstableRoundsToReport),
-		"last indexed with a new hash and the same document. Three times in a row will be "+
-			"unstable-hash.")
+		"last indexed with a new hash and the same document. Three times in a row will be unstable-hash.")
 }
 
 type lostUpdate struct {

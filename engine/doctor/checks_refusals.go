@@ -206,8 +206,7 @@ func (s *refusedWrite) review(r *review) {
 	}
 	for label, seq := range sortedRows(s.Sweeps) {
 		items := r.view.CountsOf(r.source.name, label).Total()
-		r.unfinished(items, "still under %s, whose sweep in call %d was refused and has not succeeded since.",
-			label, seq)
+		r.unfinished(items, "still under %s, whose sweep in call %d was refused and has not succeeded since.", label, seq)
 	}
 	if s.Poll != nil {
 		r.notJudged("the workers: the latest poll, call %d, was refused (%s).", s.Poll.Seq, phrase(s.Poll.Reason))
@@ -400,15 +399,15 @@ type unrouted struct {
 	Writes evidence
 }
 
-const unreadableReason = "the request could not be read"
-
 func (u *unrouted) refused(entry *queue.Entry) {
 	u.Count++
 	if u.Count == 1 {
 		u.First = entry.Seq
 	}
 	wire := entry.Call.Facts()
-	if !mayBeWrite(wire) || !isFinal(entry.Refusal.Code) {
+	// The same request would be refused again.
+	isFinal := entry.Refusal.Code == queue.InvalidArgument || entry.Refusal.Code == queue.NotFound
+	if !mayBeWrite(wire) || !isFinal {
 		return
 	}
 	u.Writes.add(occurrence{
@@ -425,17 +424,13 @@ func mayBeWrite(wire queue.Wire) bool {
 	return concernsItems && wire.Route == "" && wire.Method != http.MethodGet
 }
 
-// isFinal reports whether the same request would be refused again.
-func isFinal(code queue.Code) bool { return code == queue.InvalidArgument || code == queue.NotFound }
-
-func (u *unrouted) addTo(verdict *Verdict) {
+func (u *unrouted) review(r *review) {
 	if u.Writes.exists() {
-		finding := u.Writes.clone().finding(RefusedWrite.Describe(), "", unreadableReason)
+		finding := u.Writes.clone().finding(RefusedWrite.Describe(), "", "the request could not be read")
 		finding.CrashCanCause = true
-		verdict.Findings = append(verdict.Findings, finding)
+		r.verdict.Findings = append(r.verdict.Findings, finding)
 	}
 	if u.Count > 0 {
-		verdict.NotJudged = append(verdict.NotJudged, formatMessage(
-			"requests that named no data source: %s refused, the first in call %d.", u.Count, u.First))
+		r.notJudged("requests that named no data source: %s refused, the first in call %d.", u.Count, u.First)
 	}
 }

@@ -1,7 +1,6 @@
 package doctor
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/indexq/indexq/engine"
@@ -45,8 +44,6 @@ func (x *examination) source(name string) *sourceState {
 	return s
 }
 
-func (x *examination) sourceNames() []string { return slices.Sorted(maps.Keys(x.sources)) }
-
 // examine takes in the next call, which is no revert. The view may be nil if the entry holds all of its changes.
 func (x *examination) examine(entry *queue.Entry, v *engine.View) error {
 	x.Seq = entry.Seq
@@ -70,9 +67,7 @@ func (x *examination) examine(entry *queue.Entry, v *engine.View) error {
 		x.count(entry)
 		x.source(entry.Call.Source).examine(c)
 	case op == queue.OpRequest && succeeded:
-		for _, s := range x.sources {
-			s.operationsDone(entry.Call.Targets)
-		}
+		x.operationsDone(entry.Call.Targets)
 	case op == queue.OpRequest:
 		x.count(entry)
 		x.Unrouted.refused(entry)
@@ -88,6 +83,17 @@ func (x *examination) count(entry *queue.Entry) {
 	x.Calls++
 	if entry.Refusal != nil {
 		x.Refusals++
+	}
+}
+
+// operationsDone takes note that a client was told that the operations of earlier calls are done.
+func (x *examination) operationsDone(calls []uint64) {
+	for _, s := range x.sources {
+		for _, check := range s.checks {
+			if sweeps, ok := check.state.(*unawaitedSweep); ok {
+				sweeps.operationsDone(calls)
+			}
+		}
 	}
 }
 

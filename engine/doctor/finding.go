@@ -38,9 +38,6 @@ type Finding struct {
 
 // Lines writes findings in short, without their harm. Verdict.Lines writes them whole, with what they rest on.
 func Lines(findings []Finding) (lines []string) {
-	if len(findings) == 0 {
-		return []string{"No findings."}
-	}
 	for _, f := range findings {
 		f.Harm = ""
 		lines = append(lines, f.Lines()...)

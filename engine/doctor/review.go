@@ -17,7 +17,7 @@ import (
 // review is one check's turn to add to a verdict on one data source. What it reports holds for that verdict only.
 type review struct {
 	view   *engine.View
-	source *sourceState
+	source *sourceState // nil for what concerns no one data source
 
 	examination *examination
 	lock        sync.Locker // held, and guards the examination
@@ -98,7 +98,7 @@ func (r *review) missed(format string, args ...any) {
 // sentence names the data source if there are several.
 func (r *review) sentence(format string, args []any) string {
 	message := formatMessage(format, args...)
-	if len(r.verdict.Examined.Sources) > 1 {
+	if r.source != nil && len(r.verdict.Examined.Sources) > 1 {
 		return "[" + text.Brief(r.source.name) + "] " + message
 	}
 	return message
@@ -164,21 +164,52 @@ func emptyVerdict() Verdict {
 
 func (x *examination) verdict(v *engine.View, lock sync.Locker) (Verdict, error) {
 	verdict := emptyVerdict()
-	names := slices.Concat(x.sourceNames(), v.Sources())
-	slices.Sort(names)
-	verdict.Examined = x.examined(slices.Compact(names))
+	verdict.Examined = x.examined(v)
 	r := &review{view: v, examination: x, lock: lock, verdict: &verdict}
-	r.fail(x.addLimits(v, &verdict))
-	x.Unrouted.addTo(&verdict)
+	if x.MissedCalls > 0 {
+		r.missed("%s left the journal before the doctor saw them. Mistakes in those calls are not reported.",
+			phrase(text.Count(x.MissedCalls, "earlier call")))
+	}
+	if x.InexactUndo {
+		r.missed("An undo or redo reached further back than the doctor can. Findings may not reflect it.")
+	}
+	r.fail(v.EachNamed(queue.NamedPull, func(key queue.NamedKey, _ string) {
+		r.missed("The pull of %s has not finished, so some of its items are missing. Run indexq pull again.", key.Scope)
+	}))
+	x.Unrouted.review(r)
 	for _, name := range verdict.Examined.Sources {
 		r.source = x.sources[name]
 		if r.source == nil { // its items are from calls that the doctor missed
 			r.source = newSourceState(name)
 		}
-		r.reviewSource()
+		if r.source.TooManyIDs {
+			r.missed("Only the first %s ids were followed from call to call.", maxItems)
+		}
+		if r.source.Labels.TooMany {
+			r.missed("Only the first %s labels were followed from call to call.", maxRows)
+		}
+		for _, check := range r.source.checks {
+			r.run(check)
+		}
 	}
 	slices.SortStableFunc(verdict.Findings, compareFindings)
 	return verdict, r.err
+}
+
+func (x *examination) examined(v *engine.View) Examined {
+	examined := Examined{Calls: x.Calls, Refusals: x.Refusals, Sources: append([]string{}, v.Sources()...)}
+	if x.Calls > 0 {
+		examined.From, examined.To = x.From.UTC(), x.To.UTC()
+	}
+	for name, source := range x.sources {
+		examined.Sources = append(examined.Sources, name)
+		examined.Items += len(source.numbers)
+		examined.Passes += source.Passes.Count
+		examined.Sweeps += source.Labels.Sweeps
+	}
+	slices.Sort(examined.Sources)
+	examined.Sources = slices.Compact(examined.Sources)
+	return examined
 }
 
 func compareFindings(a, b Finding) int {
@@ -193,48 +224,6 @@ func compareFindings(a, b Finding) int {
 		cmp.Compare(firstCall(a), firstCall(b)),
 		cmp.Compare(a.Name, b.Name),
 	)
-}
-
-func (x *examination) examined(sources []string) Examined {
-	examined := Examined{Calls: x.Calls, Refusals: x.Refusals, Sources: append([]string{}, sources...)}
-	if x.Calls > 0 {
-		examined.From, examined.To = x.From.UTC(), x.To.UTC()
-	}
-	for _, source := range x.sources {
-		examined.Items += len(source.numbers)
-		examined.Passes += source.Passes.Count
-		examined.Sweeps += source.Labels.Sweeps
-	}
-	return examined
-}
-
-func (x *examination) addLimits(v *engine.View, verdict *Verdict) error {
-	if x.MissedCalls > 0 {
-		verdict.Missed = append(verdict.Missed, formatMessage(
-			"%s left the journal before the doctor saw them. Mistakes in those calls are not reported.",
-			phrase(text.Count(x.MissedCalls, "earlier call"))))
-	}
-	if x.InexactUndo {
-		verdict.Missed = append(verdict.Missed,
-			"An undo or redo reached further back than the doctor can. Findings may not reflect it.")
-	}
-	return v.EachNamed(queue.NamedPull, func(key queue.NamedKey, _ string) {
-		verdict.Missed = append(verdict.Missed, formatMessage(
-			"The pull of %s has not finished, so some of its items are missing. Run indexq pull again.", key.Scope))
-	})
-}
-
-func (r *review) reviewSource() {
-	source := r.source
-	if source.TooManyIDs {
-		r.missed("Only the first %s ids were followed from call to call.", maxItems)
-	}
-	if source.Labels.TooMany {
-		r.missed("Only the first %s labels were followed from call to call.", maxRows)
-	}
-	for _, check := range source.checks {
-		r.run(check)
-	}
 }
 
 func (r *review) run(check *runningCheck) {

@@ -5,6 +5,7 @@ import (
 	"encoding/gob"
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 
@@ -200,7 +201,7 @@ type stateHeader struct {
 }
 
 func encodeState(x *examination) ([]byte, error) {
-	header := stateHeader{Totals: x.totals, Sources: x.sourceNames(), Checks: Mistakes()}
+	header := stateHeader{Totals: x.totals, Sources: slices.Sorted(maps.Keys(x.sources)), Checks: Mistakes()}
 	var out bytes.Buffer
 	encoder := gob.NewEncoder(&out)
 	err := encoder.Encode(header)

@@ -145,11 +145,3 @@ func (s *sourceState) examineSweep(c *call, contained int) {
 	s.Labels.swept(c)
 	s.Passes.SweptSince = true
 }
-
-func (s *sourceState) operationsDone(calls []uint64) {
-	for _, check := range s.checks {
-		if o, ok := check.state.(operationObserver); ok {
-			o.operationsDone(calls)
-		}
-	}
-}

@@ -206,8 +206,14 @@ func (p *Player) showResult(result script.Result) {
 
 func (p *Player) judge(ctx context.Context, guess int) error {
 	q := p.question
-	if err := q.findRightChoices(ctx, p.session); err != nil {
-		return err
+	for i, choice := range q.choices { // the engine, and not the lesson, says which are right
+		holds, err := p.session.Holds(ctx, choice)
+		if err != nil {
+			return err
+		}
+		if holds {
+			q.right = append(q.right, i)
+		}
 	}
 	p.answered, p.question = q, question{}
 	p.beat.Caption = ""

@@ -18,20 +18,6 @@ type question struct {
 	right   []int // indexes into choices
 }
 
-// findRightChoices asks the engine, not the lesson, which choices are right.
-func (q *question) findRightChoices(ctx context.Context, s *script.Session) error {
-	for i, choice := range q.choices {
-		holds, err := s.Holds(ctx, choice)
-		if err != nil {
-			return err
-		}
-		if holds {
-			q.right = append(q.right, i)
-		}
-	}
-	return nil
-}
-
 func (q *question) answer() string {
 	if len(q.right) == 0 {
 		return "None of the choices came true."

@@ -285,31 +285,26 @@ func (r *recorder) writePoll(c queue.Call, returned []queue.Change) {
 		c.Limit = len(returned)
 	}
 	r.callLine(Format(c))
-	expected := "expect polled"
+	expected := []string{"expect polled"}
 	for _, change := range returned {
-		expected += " " + text.Word(change.After.ID)
+		expected = append(expected, text.Word(change.After.ID))
 	}
-	r.line(expected)
+	r.line(expected...)
 }
 
 func (r *recorder) writeIndex(e queue.Entry) {
-	line := Format(e.Call)
 	indexed := e.Changes[0].After
 	stored := r.document(indexed)
 	if r.writeIndexAsText(e, stored) {
 		return
 	}
 	r.writeNextCall(e, nil)
-	if len(stored) == 0 {
-		r.callLine(line)
+	whole := joinWords(Format(e.Call), formatOption("document", string(stored)))
+	if len(stored) == 0 || len(whole) < maxLine && passesIndexCommand(e.Call, stored) {
+		r.callLine(whole)
 		return
 	}
-	withDocument := line + " " + formatOption("document", string(stored))
-	if len(withDocument) < maxLine && passesIndexCommand(e.Call, stored) {
-		r.callLine(withDocument)
-		return
-	}
-	r.callLine(line)
+	r.callLine(Format(e.Call))
 	r.writeItem(indexed)
 }
 

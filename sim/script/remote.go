@@ -58,7 +58,12 @@ func RunRemote(ctx context.Context, url string, commands []Command, each func(Re
 		return fmt.Errorf("the server gave %d results for %d commands", len(answers), len(commands))
 	}
 	for i, c := range commands {
-		result, err := remoteResult(c, answers[i])
+		result := newResult(c)
+		err := json.Unmarshal(answers[i], &result)
+		result.Command, result.Line = c.Text, c.Line
+		if err == nil && c.saving != nil && result.OK {
+			err = result.settle(c.saving.moveToFile(&result))
+		}
 		if err != nil {
 			return err
 		}
@@ -67,17 +72,4 @@ func RunRemote(ctx context.Context, url string, commands []Command, each func(Re
 		}
 	}
 	return nil
-}
-
-func remoteResult(c Command, answer json.RawMessage) (Result, error) {
-	result := newResult(c)
-	if err := json.Unmarshal(answer, &result); err != nil {
-		return Result{}, err
-	}
-	result.Command, result.Line = c.Text, c.Line
-	if c.saving == nil || !result.OK {
-		return result, nil
-	}
-	err := result.settle(c.saving.moveToFile(&result))
-	return result, err
 }

@@ -17,16 +17,23 @@ type Report struct {
 	// Rules adds the ids of the rules that took effect to each result. JSON always has them.
 	Rules bool
 
-	failed     int // expectations
-	uncovered  int // refusals that no expect covered
-	fileErrors int // those of them that were of a command that reads or writes a file
-	// lastRefusal is the newest refusal, until an expect covers it.
-	lastRefusal *Result
+	failed int // expectations
+	// uncovered holds the traits of each refused command that no expect has covered.
+	uncovered []traits
+	// coverable says that the last of them is the newest refusal, which an expect may still cover.
+	coverable bool
 }
 
 // Add prints a result.
 func (r *Report) Add(result Result) error {
-	r.count(result)
+	switch {
+	case result.Failed():
+		r.failed++
+	case !result.OK:
+		r.uncovered, r.coverable = append(r.uncovered, result.traits), true
+	case result.traits.has(expectsRefusal) && r.coverable:
+		r.uncovered, r.coverable = r.uncovered[:len(r.uncovered)-1], false
+	}
 	for _, warning := range result.Warnings {
 		fmt.Fprintf(r.Problems, "line %d: warning: %s\n", result.Line, text.Safe(warning))
 	}
@@ -44,26 +51,6 @@ func (r *Report) Add(result Result) error {
 	return err
 }
 
-func (r *Report) count(result Result) {
-	switch {
-	case result.Failed():
-		r.failed++
-	case !result.OK:
-		r.lastRefusal = &result
-		r.countLastRefusal(1)
-	case result.traits.has(expectsRefusal) && r.lastRefusal != nil:
-		r.countLastRefusal(-1)
-		r.lastRefusal = nil
-	}
-}
-
-func (r *Report) countLastRefusal(by int) {
-	r.uncovered += by
-	if r.lastRefusal.traits.has(usesFile) {
-		r.fileErrors += by
-	}
-}
-
 // WarnOfUnfiredFaults names each fault that never fired, since a test that relied on it proved nothing.
 func (r *Report) WarnOfUnfiredFaults(d *faults.Debugger) {
 	for _, warning := range d.UnfiredWarnings() {
@@ -73,19 +60,20 @@ func (r *Report) WarnOfUnfiredFaults(d *faults.Debugger) {
 
 // Err is an error if a command such as save was refused, and no expect covered that.
 func (r *Report) Err() error {
-	if r.fileErrors == 0 {
+	ofFiles := slices.DeleteFunc(slices.Clone(r.uncovered), func(t traits) bool { return !t.has(usesFile) })
+	if len(ofFiles) == 0 {
 		return nil
 	}
-	return fmt.Errorf("%s could not be saved or read", text.Count(r.fileErrors, "file"))
+	return fmt.Errorf("%s could not be saved or read", text.Count(len(ofFiles), "file"))
 }
 
 // Close prints the counts, and reports whether every expectation held and Err is nil.
 func (r *Report) Close() (passed bool) {
-	if r.uncovered > 0 {
-		fmt.Fprintf(r.Problems, "%s not covered by an expect\n", text.Count(r.uncovered, "refusal"))
+	if len(r.uncovered) > 0 {
+		fmt.Fprintf(r.Problems, "%s not covered by an expect\n", text.Count(len(r.uncovered), "refusal"))
 	}
 	if r.failed > 0 {
 		fmt.Fprintf(r.Problems, "%s failed\n", text.Count(r.failed, "expectation"))
 	}
-	return r.failed == 0 && r.fileErrors == 0
+	return r.failed == 0 && r.Err() == nil
 }

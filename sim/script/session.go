@@ -46,7 +46,7 @@ func (s *Session) Source() string { return s.source }
 // Run carries out a command, and returns once its calls are on disk. An error means that the store failed.
 func (s *Session) Run(ctx context.Context, c Command) (Result, error) {
 	x := &execution{Session: s, ctx: ctx, result: newResult(c)}
-	x.result.Warnings = slices.Clone(c.warnings)
+	x.warn(c.warnings...)
 	before := s.app.Memory()
 	seqBefore := s.app.Engine.Seq()
 	err := c.run(x)
