@@ -23,6 +23,22 @@ type startFlags struct {
 	KeepCredentials bool `help:"Leave your Google credentials to a connector whose repository is at Google."`
 }
 
+// connector returns the options with what starts the connector. Kong leaves the -- before its command.
+func (f startFlags) connector(command []string, o harness.Options) (harness.Options, error) {
+	if command[0] == "--" {
+		command = command[1:]
+	}
+	if len(command) == 0 {
+		return o, errors.New("give the connector's command after --")
+	}
+	o.Command, o.SDK, o.Idle, o.KeepCredentials = command, f.SDK, time.Duration(f.Idle), f.KeepCredentials
+	// indexq is named as the user has called it, unless that is a file which go run removes.
+	if o.Program = os.Args[0]; strings.Contains(o.Program, "go-build") {
+		o.Program = "indexq"
+	}
+	return o, nil
+}
+
 type watchFlag struct {
 	Watch []string `sep:"none" placeholder:"PATH" help:"Run the connector again whenever this file or folder changes."`
 }
@@ -40,28 +56,18 @@ type connectorFlags struct {
 	Command []string `arg:"" passthrough:"partial" help:"The connector and its arguments, after --."`
 }
 
-// command returns the arguments without the -- that kong leaves before them.
-func (f connectorFlags) command() ([]string, error) {
-	command := f.Command
-	if len(command) > 0 && command[0] == "--" {
-		command = command[1:]
-	}
-	if len(command) == 0 {
-		return nil, errors.New("give the connector's command after --")
-	}
-	return command, nil
+func chooseFindings(names []string) ([]doctor.Mistake, error) {
+	return chooseEach("finding", names, doctor.Mistakes())
 }
 
-func (f connectorFlags) ignored() (mistakes []doctor.Mistake, err error) {
-	return chooseEach("finding", f.Ignore, doctor.Mistakes())
-}
-
-func (f connectorFlags) print(report interface{ Lines() []string }) error {
-	if f.JSON {
-		return text.WriteJSON(os.Stdout, report)
+// printVerdict prints a report, and returns errBadVerdict unless it is a pass.
+func printVerdict(report interface{ Lines() []string }, asJSON, passed bool) (err error) {
+	if asJSON {
+		err = text.WriteJSON(os.Stdout, report)
+	} else {
+		_, err = fmt.Println(strings.Join(report.Lines(), "\n"))
 	}
-	_, err := fmt.Println(strings.Join(report.Lines(), "\n"))
-	return err
+	return cmp.Or(err, failUnless(passed))
 }
 
 // timeLimit is a duration above zero, written as in scripts.
@@ -85,19 +91,11 @@ type execCommand struct {
 }
 
 func (c execCommand) Run(ctx context.Context) error {
-	command, commandErr := c.command()
-	ignored, ignoredErr := c.ignored()
+	options := harness.Options{TimeLimit: time.Duration(c.Timeout), Stdin: os.Stdin, Output: os.Stderr}
+	options, commandErr := c.connector(c.Command, options)
+	ignored, ignoredErr := chooseFindings(c.Ignore)
 	if err := cmp.Or(commandErr, ignoredErr); err != nil {
 		return err
-	}
-	options := harness.Options{
-		Command:         command,
-		SDK:             c.SDK,
-		KeepCredentials: c.KeepCredentials,
-		Idle:            time.Duration(c.Idle),
-		TimeLimit:       time.Duration(c.Timeout),
-		Stdin:           os.Stdin,
-		Output:          os.Stderr,
 	}
 	live := liveFlags{appFlags: appFlags{Data: c.Data, Repo: orInheritedRepository(c.Repo)}, setUpFlags: c.setUpFlags}
 	return live.with(ctx, true, func(ctx context.Context, a *app.App) error {
@@ -108,6 +106,6 @@ func (c execCommand) Run(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		return cmp.Or(c.print(report), failUnless(report.OK))
+		return printVerdict(report, c.JSON, report.OK)
 	})
 }

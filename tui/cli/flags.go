@@ -50,19 +50,15 @@ type settingFlags struct {
 	Strict       bool   `help:"Refuse documents and schemas for faults that otherwise only get a finding."`
 }
 
-func (f settingFlags) values() map[queue.Setting]string {
-	return map[queue.Setting]string{
+// commands returns a set command for each flag that was given.
+func (f settingFlags) commands() ([]script.Command, error) {
+	values := map[queue.Setting]string{
 		queue.SettingReservation:  f.Reservation,
 		queue.SettingBackoff:      f.Backoff,
 		queue.SettingBackoffMax:   f.BackoffMax,
 		queue.SettingAcceptedHold: f.AcceptedHold,
 		queue.SettingRetention:    f.Retention,
 	}
-}
-
-// commands returns a set command for each flag that was given.
-func (f settingFlags) commands() ([]script.Command, error) {
-	values := f.values()
 	var commands []script.Command
 	for _, setting := range queue.AllSettings() {
 		if values[setting] == "" {

@@ -1,16 +1,11 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"math"
-	"os"
-	"strings"
 
 	"github.com/indexq/indexq/engine"
-	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/sim/app"
 	"github.com/indexq/indexq/sim/diff"
 )
@@ -23,8 +18,7 @@ type doctorCommand struct {
 }
 
 func (c doctorCommand) Run(ctx context.Context) error {
-	judging := connectorFlags{JSON: c.JSON, Ignore: c.Ignore}
-	ignored, err := judging.ignored()
+	ignored, err := chooseFindings(c.Ignore)
 	if err != nil {
 		return err
 	}
@@ -34,7 +28,7 @@ func (c doctorCommand) Run(ctx context.Context) error {
 			return err
 		}
 		verdict = verdict.Without(ignored...)
-		return cmp.Or(judging.print(verdict), failUnless(verdict.OK))
+		return printVerdict(verdict, c.JSON, verdict.OK)
 	})
 }
 
@@ -48,30 +42,23 @@ type diffCommand struct {
 }
 
 func (c diffCommand) Run(ctx context.Context) error {
-	if c.Limit != nil && *c.Limit < 0 {
+	limit := diff.UsualLimit
+	switch {
+	case c.Limit != nil && *c.Limit < 0:
 		return errors.New("--limit may not be negative")
+	case c.Limit != nil:
+		limit = *c.Limit
+	case c.JSON:
+		limit = math.MaxInt
 	}
 	return c.withStore(ctx, func(ctx context.Context, a *app.App) error {
 		return a.Engine.Look(func(v *engine.View) error {
 			comparison := diff.Diff{View: v, Source: c.Source, Path: c.Listing, Store: a.StoreDir, IDColumn: c.IDColumn}
-			ok, err := c.print(ctx, comparison)
-			return cmp.Or(err, failUnless(ok))
+			report, err := comparison.Report(ctx, limit)
+			if err != nil {
+				return err
+			}
+			return printVerdict(report, c.JSON, report.OK)
 		})
 	})
-}
-
-func (c diffCommand) print(ctx context.Context, comparison diff.Diff) (ok bool, err error) {
-	limit := diff.UsualLimit
-	if c.JSON {
-		limit = math.MaxInt
-	}
-	report, err := comparison.Report(ctx, *cmp.Or(c.Limit, &limit))
-	if err != nil {
-		return false, err
-	}
-	if c.JSON {
-		return report.OK, text.WriteJSON(os.Stdout, report)
-	}
-	_, err = fmt.Println(strings.Join(report.Lines(), "\n"))
-	return report.OK, err
 }

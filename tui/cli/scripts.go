@@ -117,7 +117,7 @@ func (c recordCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := format.File().Check(c.Output); err != nil {
+	if err := format.File.Check(c.Output); err != nil {
 		return c.notWritten(err)
 	}
 	ctx, stop := untilSignal(ctx)

@@ -70,25 +70,18 @@ func (l *serverLog) change(apply func()) {
 
 func (l *serverLog) writeUntilClosed() {
 	defer close(l.flushed)
-	var lines []byte
 	for closed := false; !closed; {
 		<-l.wake
-		lines, closed = l.take(lines[:0])
+		l.mu.Lock()
+		lines, dropped := l.unwritten, l.dropped
+		l.unwritten, l.dropped, closed = nil, 0, l.closed
+		l.mu.Unlock()
+		if dropped > 0 {
+			const format = "warning: the log skips %s here, because it was not read fast enough\n"
+			lines = fmt.Appendf(lines, format, text.Count(dropped, "call"))
+		}
 		if len(lines) > 0 {
 			_, _ = l.out.Write(lines) // there is nowhere to report that the log cannot be written
 		}
 	}
-}
-
-// take returns what waits, and keeps the spare buffer for the next lines.
-func (l *serverLog) take(spare []byte) (lines []byte, closed bool) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	lines, l.unwritten = l.unwritten, spare
-	if l.dropped > 0 {
-		const format = "warning: the log skips %s here, because it was not read fast enough\n"
-		lines = fmt.Appendf(lines, format, text.Count(l.dropped, "call"))
-		l.dropped = 0
-	}
-	return lines, l.closed
 }

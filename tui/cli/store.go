@@ -75,10 +75,13 @@ func (c checkCommand) Run(ctx context.Context) error {
 			fmt.Fprintln(os.Stderr, "the store is damaged:", text.Safe(err.Error()))
 			return errBadVerdict
 		}
-		items, calls := text.Count(census.Items, "item"), text.Count(census.Calls, "call")
-		_, err = fmt.Printf("The store is sound: %s and %s.\n", items, calls)
-		return err
+		return printCensus("The store is sound", census)
 	})
+}
+
+func printCensus(outcome string, census engine.Census) error {
+	_, err := fmt.Printf("%s: %s and %s.\n", outcome, text.Count(census.Items, "item"), text.Count(census.Calls, "call"))
+	return err
 }
 
 type copyCommand struct {
@@ -97,9 +100,7 @@ func (c copyCommand) Run(ctx context.Context) error {
 		if err != nil {
 			return fmt.Errorf("the copy in %q is damaged, and so the original may be too: %w", c.To, err)
 		}
-		items, calls := text.Count(census.Items, "item"), text.Count(census.Calls, "call")
-		_, err = fmt.Printf("Copied the store to %q and checked the copy: %s and %s.\n", c.To, items, calls)
-		return err
+		return printCensus(fmt.Sprintf("Copied the store to %q and checked the copy", c.To), census)
 	})
 }
 

@@ -78,14 +78,11 @@ func (c testCommand) Run(ctx context.Context) error {
 	if noVerdict != nil {
 		return noVerdict
 	}
-	return cmp.Or(c.print(report), err, failUnless(report.OK))
+	return cmp.Or(printVerdict(report, c.JSON, report.OK || err != nil), err) // a file that is not written counts for more
 }
 
 // runOnScreen returns the verdict as it stood when the user quit.
 func (c testCommand) runOnScreen(ctx context.Context, o harness.Options) (harness.TestReport, error) {
-	if err := canStart(o.Command); err != nil {
-		return harness.TestReport{}, err
-	}
 	var last harness.Status
 	err := liveFlags{setUpFlags: setUpFlags{Settings: c.Settings}}.openWorkbench(ctx, workbench.Options{
 		Listen:    anyLocalPort,
@@ -116,17 +113,12 @@ func (c testCommand) writeJUnit(report harness.TestReport, noVerdict error) erro
 }
 
 func (c testCommand) options() (harness.Options, error) {
-	command, commandErr := c.command()
-	ignored, ignoredErr := c.ignored()
+	ignored, ignoredErr := chooseFindings(c.Ignore)
 	settings, settingsErr := c.commands()
 	reversed, reversedErr := c.reversed()
 	with, withErr := chooseEach("optional hazard", c.With, harness.OptionalHazards())
 	without, withoutErr := chooseEach("hazard", c.Without, harness.Hazards())
-	options := harness.Options{
-		Command:         command,
-		SDK:             c.SDK,
-		KeepCredentials: c.KeepCredentials,
-		Idle:            time.Duration(c.Idle),
+	options, commandErr := c.connector(c.Command, harness.Options{
 		Watch:           c.Watch,
 		Seeds:           int(c.Seeds),
 		FirstSeed:       int(c.Seed),
@@ -148,8 +140,7 @@ func (c testCommand) options() (harness.Options, error) {
 		Reversed:        reversed,
 		RecordDir:       string(c.Records),
 		RepeatFlags:     repeatFlags(os.Args[1 : len(os.Args)-len(c.Command)]),
-		Program:         programName(),
-	}
+	})
 	if c.Seed != 0 {
 		options.Seeds = 1
 	}
@@ -161,14 +152,11 @@ func (c testCommand) reversed() (rules queue.Rules, err error) {
 	for _, guess := range queue.Guesses() {
 		byID[guess.Rule.IDs()[0]] = guess.Rule
 	}
-	for _, word := range c.Reverse {
-		id, err := text.Choose("assumed rule", word, slices.Sorted(maps.Keys(byID)))
-		if err != nil {
-			return 0, err
-		}
+	ids, err := chooseEach("assumed rule", c.Reverse, slices.Sorted(maps.Keys(byID)))
+	for _, id := range ids {
 		rules |= byID[id]
 	}
-	return rules, nil
+	return rules, err
 }
 
 func chooseEach[T any](what string, words []string, from []T) (chosen []T, err error) {
@@ -198,14 +186,6 @@ func repeatFlags(arguments []string) (flags []string) {
 		}
 	}
 	return flags
-}
-
-// programName is indexq as the user has called it, unless that is a file which go run removes.
-func programName() string {
-	if strings.Contains(os.Args[0], "go-build") {
-		return "indexq"
-	}
-	return os.Args[0]
 }
 
 // runTest shows progress, a failure as soon as it is known, and the output of a command of the user that fails.

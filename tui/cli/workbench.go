@@ -9,7 +9,6 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/charmbracelet/x/term"
 
@@ -49,16 +48,14 @@ func (c workbenchCommand) Validate() error {
 func (c workbenchCommand) Run(ctx context.Context) (err error) {
 	options := workbench.Options{Listen: c.Listen, Seed: c.Seed}
 	if len(c.Command) > 0 {
-		command, err := connectorFlags{Command: c.Command}.command()
-		if err := cmp.Or(err, canStart(command)); err != nil {
+		// The test gets the settings, but not --init, whose faults and breakpoints are for runs by hand.
+		settings, settingsErr := c.Settings.commands()
+		connector, err := c.connector(c.Command, harness.Options{Watch: c.Watch, SetUp: settings})
+		if err := cmp.Or(err, settingsErr); err != nil {
 			return err
 		}
 		c.Repo = orInheritedRepository(c.Repo)
-		options.Listen = cmp.Or(c.Listen, anyLocalPort)
-		options.Connector, err = c.testOptions(command)
-		if err != nil {
-			return err
-		}
+		options.Listen, options.Connector = cmp.Or(c.Listen, anyLocalPort), &connector
 	} else if len(c.Watch) > 0 || c.SDK || c.Idle != 0 {
 		return errors.New("--watch, --sdk and --idle need a connector, after --")
 	}
@@ -75,32 +72,12 @@ func (c workbenchCommand) Run(ctx context.Context) (err error) {
 
 const anyLocalPort = "127.0.0.1:0"
 
-// testOptions passes the settings on to the test, but not --init, whose faults and breakpoints are for runs by hand.
-func (c workbenchCommand) testOptions(command []string) (*harness.Options, error) {
-	settings, err := c.Settings.commands()
-	return &harness.Options{
-		Watch:           c.Watch,
-		Command:         command,
-		SDK:             c.SDK,
-		KeepCredentials: c.KeepCredentials,
-		Idle:            time.Duration(c.Idle),
-		SetUp:           settings,
-		Program:         programName(),
-	}, err
-}
-
-// canStart refuses a command that cannot start before the screen opens.
-func canStart(command []string) error {
-	if len(command) == 0 {
-		return nil
-	}
-	if _, err := exec.LookPath(command[0]); err != nil {
-		return fmt.Errorf("the connector cannot start: %w", err)
-	}
-	return nil
-}
-
 func (f liveFlags) openWorkbench(ctx context.Context, options workbench.Options) error {
+	if options.Connector != nil {
+		if _, err := exec.LookPath(options.Connector.Command[0]); err != nil {
+			return fmt.Errorf("the connector cannot start: %w", err)
+		}
+	}
 	if !term.IsTerminal(os.Stdin.Fd()) || !term.IsTerminal(os.Stdout.Fd()) {
 		return errors.New("the workbench needs a terminal; without one, use indexq run FILE for a script, or indexq serve")
 	}

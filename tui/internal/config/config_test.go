@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -71,21 +72,20 @@ func TestApplyColors(t *testing.T) {
 
 func TestProgressIsKept(t *testing.T) {
 	useEmptyHome(t)
-	if err := LoadProgress().With("labels").Save(); err != nil {
+	if err := SaveLessonDone("labels"); err != nil {
 		t.Fatal(err)
 	}
-	if got := LoadProgress(); !got.Done("labels") || got.Done("hashes") {
-		t.Errorf("got %v as done, want only labels", got.done)
+	if got := LessonsDone(); !slices.Equal(got, []string{"labels"}) {
+		t.Errorf("got %v as done, want only labels", got)
 	}
 }
 
 func TestProgressFromTwoWindowsIsKept(t *testing.T) {
 	useEmptyHome(t)
-	first, second := LoadProgress(), LoadProgress()
-	if err := errors.Join(first.With("labels").Save(), second.With("hashes").Save()); err != nil {
+	if err := errors.Join(SaveLessonDone("labels"), SaveLessonDone("hashes"), SaveLessonDone("labels")); err != nil {
 		t.Fatal(err)
 	}
-	if got := LoadProgress(); !got.Done("labels") || !got.Done("hashes") {
-		t.Errorf("got %v as done, want labels and hashes", got.done)
+	if got := LessonsDone(); !slices.Equal(got, []string{"labels", "hashes"}) {
+		t.Errorf("got %v as done, want labels and hashes", got)
 	}
 }

@@ -222,8 +222,7 @@ func (d drawing) drawCounts(lines []string) {
 			n := max(0, d.Motion.counts(label).ByStatus[status])
 			room := max(0, inner-d.statusWidth-digits-2)
 			bar := strings.Repeat(ui.StatusGlyph(status), min(room, max(min(n, 1), n*room/largest)))
-			cell := ui.Fit(status.String()[:min(len(status.String()), d.statusWidth)], d.statusWidth) +
-				ui.FitRight(text.Number(n), digits+1) + " " + bar
+			cell := d.status(status) + ui.FitRight(text.Number(n), digits+1) + " " + bar
 			style := ui.StatusStyle(status)
 			if n == 0 {
 				style = ui.Dim
@@ -271,10 +270,7 @@ func shortNames(names []string, width int) []string {
 		if ui.Widest(best) <= width {
 			break
 		}
-		short := make([]string, len(names))
-		for i, name := range names {
-			short[i] = form(name)
-		}
+		short := ui.Map(names, form)
 		if len(slices.Compact(slices.Sorted(slices.Values(short)))) == len(names) {
 			best = short
 		}
@@ -297,23 +293,22 @@ func (d drawing) steps() string {
 			names, current = d.sixSteps("index")
 		}
 	}
-	written := make([]string, len(names))
+	// Where room is short the steps move closer, and then only the current one keeps its name.
+	left := d.Width - ui.Width(strings.Join(names, "")) - len(" 1 ")*len(names)
+	var line string
 	for i, name := range names {
-		written[i] = fmt.Sprintf(" %d %s ", i+1, name)
-	}
-	if ui.Width(strings.Join(written, "")) > d.Width {
-		for i := range written {
-			written[i] = strings.TrimRight(written[i], " ")
+		switch step := fmt.Sprint(i+1, " ", name); {
+		case i == current:
+			line += ui.Accent.Bold(true).Reverse(true).Render("[" + step + "]")
+		case left <= 0:
+			line += fmt.Sprint(" ", i+1)
+		case left < len(names):
+			line += " " + step
+		default:
+			line += " " + step + " "
 		}
 	}
-	for i, step := range written {
-		if i == current {
-			written[i] = ui.Accent.Bold(true).Reverse(true).Render("[" + strings.TrimSpace(step) + "]")
-		} else if ui.Width(strings.Join(names, ""))+len(" 1 ")*len(names) >= d.Width {
-			written[i] = fmt.Sprint(" ", i+1)
-		}
-	}
-	return centred(strings.Join(written, ""), d.Width)
+	return centred(line, d.Width)
 }
 
 func (d drawing) fourSteps() (names []string, current int) {

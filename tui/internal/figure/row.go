@@ -38,19 +38,13 @@ type row struct {
 func (d drawing) drawRows(lines []string) {
 	if len(d.Rows) == 0 {
 		x, _ := d.labelX("")
-		room := d.label - ui.BoxColumns
-		for i, line := range ui.Wrap(room, d.Empty) {
-			if i < len(lines) {
-				lines[i] = overlay(lines[i], x, ui.Dim.Render(line))
-			}
+		notice := ui.Dim.Wrap(d.label-ui.BoxColumns, d.Empty)
+		for i := range min(len(notice), len(lines)) {
+			lines[i] = overlay(lines[i], x, notice[i])
 		}
-		return
 	}
 	rows := d.Rows[:min(len(d.Rows), len(lines))]
-	names := make([]string, len(rows))
-	for i, r := range rows {
-		names[i] = text.Safe(r.Name)
-	}
+	names := ui.Map(rows, func(r Row) string { return text.Safe(r.Name) })
 	short, listed := shortNames(names, d.nameWidth), d.listedNames(rows, names)
 	d.nameWidth = min(d.nameWidth, max(ui.Widest(short), 8))
 	for i, one := range rows {

@@ -31,9 +31,9 @@ type check struct {
 	access.Decision
 }
 
-func (p *readers) click(_, y int) { p.items.Select(y - firstRow) }
+func (p *readers) Click(_, y int) { p.items.Select(y - firstRow) }
 
-func (p *readers) actions() []keys.Action {
+func (p *readers) Actions() []keys.Action {
 	toggleReadable := toggle(&p.onlyReadable)
 	if p.person == "" {
 		toggleReadable = p.choosePerson
@@ -84,7 +84,7 @@ func (p *readers) read(s *snapshot) error {
 	}
 	anchor := p.items.anchor()
 	if p.revealID != "" {
-		p.items.Select(slices.Index(p.visibleIDs(), p.revealID))
+		p.items.Select(slices.Index(p.VisibleIDs(), p.revealID))
 		anchor = &queue.Item{ID: p.revealID}
 	}
 	p.checks = map[string]check{}
@@ -121,7 +121,7 @@ func (p *readers) check(s *snapshot, checker *access.Checker, it queue.Item) (c 
 
 func (p *readers) reasonHeight() int { return max(3, p.Height*2/5) }
 
-func (p *readers) view() []string {
+func (p *readers) View() []string {
 	reason, height := ui.Box{Title: "Why"}, p.reasonHeight()
 	var lines []string
 	if it, ok := p.items.Selected(); ok {

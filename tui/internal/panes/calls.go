@@ -71,7 +71,7 @@ func (p *calls) explanation() describe.Explanation {
 	}
 }
 
-func (p *calls) click(x, y int) {
+func (p *calls) Click(x, y int) {
 	if x < p.Width-p.previewWidth() && p.entries.Select(y-firstRow) {
 		p.move(0)
 	}
@@ -83,7 +83,7 @@ func (p *calls) move(by int) {
 	p.Panel.Clear()
 }
 
-func (p *calls) actions() []keys.Action {
+func (p *calls) Actions() []keys.Action {
 	onCall := func(act func(queue.Entry)) func() { return onSelected(p.Workspace, "call", p.selectedCall, act) }
 	return append([]keys.Action{
 		keys.Open.On("open", onCall(func(e queue.Entry) {
@@ -211,7 +211,7 @@ func (within span) scanner(s *snapshot, output *app.Output, f filter.Filter) sca
 	}
 }
 
-func (p *calls) view() []string {
+func (p *calls) View() []string {
 	title := "Call"
 	if entry, ok := p.selectedCall(); ok {
 		title = fmt.Sprint("Call ", entry.Seq)

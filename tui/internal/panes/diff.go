@@ -51,12 +51,12 @@ func (p *differences) explanation() describe.Explanation {
 	return noExplanation
 }
 
-func (p *differences) click(_, y int) {
+func (p *differences) Click(_, y int) {
 	above := len(p.overviewBox())
 	p.rows.Select(y-above-firstRow, tableRows(p.Height-above))
 }
 
-func (p *differences) actions() []keys.Action {
+func (p *differences) Actions() []keys.Action {
 	open := p.Prompter(p.command)
 	if row, ok := p.rows.Selected(); ok {
 		cause := row.kind.String() + ": " + text.Safe(row.Why)
@@ -79,7 +79,7 @@ func (p *differences) actions() []keys.Action {
 	}, p.explainedMoves(max(1, p.Height/2), p.rows.Move)...)
 }
 
-func (p *differences) view() []string {
+func (p *differences) View() []string {
 	overview := p.overviewBox()
 	if len(p.rows.All) == 0 {
 		return overview

@@ -52,7 +52,7 @@ func (p *findings) listRows() int {
 	return max(1, p.Height/4)
 }
 
-func (p *findings) click(_, y int) {
+func (p *findings) Click(_, y int) {
 	if rows := p.rows(); rows.Select(y-1, p.listRows()) {
 		p.choose(rows)
 	}
@@ -70,7 +70,7 @@ func (p *findings) move(by int) {
 	p.detail.Move(by)
 }
 
-func (p *findings) actions() []keys.Action {
+func (p *findings) Actions() []keys.Action {
 	onFinding := func(act func(doctor.Finding)) func() { return onSelected(p.Workspace, "finding", p.finding, act) }
 	return append([]keys.Action{
 		keys.Open.On("go to call", onFinding(p.open)).Described("go to a call that shows the finding; each time to the next"),
@@ -111,7 +111,7 @@ func (p *findings) open(f doctor.Finding) {
 	p.visits++
 }
 
-func (p *findings) view() []string {
+func (p *findings) View() []string {
 	if !p.Diagnosis.ready {
 		return ui.Box{Title: "Doctor"}.Notice(p.Width, p.Height, "The doctor is still reading the calls.")
 	}

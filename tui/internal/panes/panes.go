@@ -18,13 +18,15 @@ import (
 	"github.com/indexq/indexq/tui/internal/ui"
 )
 
-// pane owns its state, its keys and its view. It embeds base, and is a field of the Workspace.
-type pane interface {
-	actions() []keys.Action
-	// view returns exactly Height lines of exactly Width cells.
-	view() []string
-	// click counts cells from the pane's top left corner.
-	click(x, y int)
+// Pane owns its state, its keys and its view. It embeds base, and is a field of the Workspace.
+type Pane interface {
+	Actions() []keys.Action
+	// View returns exactly Height lines of exactly Width cells.
+	View() []string
+	// Click counts cells from the pane's top left corner.
+	Click(x, y int)
+	// VisibleIDs are those that the command prompt can complete.
+	VisibleIDs() []string
 
 	// explanation fills the panel at the bottom while there is no result to show.
 	explanation() describe.Explanation
@@ -32,8 +34,6 @@ type pane interface {
 	// off the main loop, on a copy of the workspace. Unless it is cancelled, keep then takes that from the copy.
 	read(*snapshot) error
 	keep(read *Workspace)
-	// visibleIDs are those that the command prompt can complete.
-	visibleIDs() []string
 	belongTo(*Workspace)
 }
 
@@ -43,7 +43,7 @@ type base struct{ *Workspace }
 func (base) explanation() describe.Explanation { return noExplanation }
 func (base) read(*snapshot) error              { return nil }
 func (base) keep(*Workspace)                   {}
-func (base) visibleIDs() []string              { return nil }
+func (base) VisibleIDs() []string              { return nil }
 func (b *base) belongTo(w *Workspace)          { b.Workspace = w }
 
 // noExplanation is for a pane that needs the room of the panel.
@@ -69,8 +69,8 @@ func (t Tab) String() string {
 }
 
 // panes lists the pane of each tab, and then those that at times lie over another.
-func (w *Workspace) panes() []pane {
-	return []pane{&w.queues, &w.traversal, &w.calls, &w.findings, &w.simulator, &w.readers, &w.runs, &w.search, &w.diff}
+func (w *Workspace) panes() []Pane {
+	return []Pane{&w.queues, &w.traversal, &w.calls, &w.findings, &w.simulator, &w.readers, &w.runs, &w.search, &w.diff}
 }
 
 func (w *Workspace) adoptPanes() {
@@ -79,8 +79,8 @@ func (w *Workspace) adoptPanes() {
 	}
 }
 
-// pane returns the one in front.
-func (w *Workspace) pane() pane {
+// Pane returns the one in front.
+func (w *Workspace) Pane() Pane {
 	switch {
 	case w.Front == Access && w.search.shown:
 		return &w.search
@@ -89,12 +89,6 @@ func (w *Workspace) pane() pane {
 	}
 	return w.panes()[w.Front]
 }
-
-// Actions, View, Click and VisibleIDs are those of the pane in front.
-func (w *Workspace) Actions() []keys.Action { return w.pane().actions() }
-func (w *Workspace) View() []string         { return w.pane().view() }
-func (w *Workspace) Click(x, y int)         { w.pane().click(x, y) }
-func (w *Workspace) VisibleIDs() []string   { return w.pane().visibleIDs() }
 
 // TabsShown leaves out the last tabs while they can have nothing in them, and so never skips a digit. Their digits and
 // names still work.

@@ -44,7 +44,7 @@ func (p *queues) labelsHeight() int {
 	return ui.BoxLines + 1 + min(max(len(p.Now.Labels), 1), max(1, p.Height/3-2))
 }
 
-func (p *queues) click(x, y int) {
+func (p *queues) Click(x, y int) {
 	switch labels := p.labels(); {
 	case x >= p.Width-p.previewWidth():
 	case !labels.Select(y-firstRow, tableRows(p.labelsHeight())):
@@ -125,7 +125,7 @@ func (p *queues) reveal(it queue.Item) {
 	if !p.shows(it) {
 		p.filter = filter.Filter{}
 	}
-	p.items.Select(slices.Index(p.visibleIDs(), it.ID))
+	p.items.Select(slices.Index(p.VisibleIDs(), it.ID))
 }
 
 func (p *queues) readPollRanks(s *snapshot) error {
@@ -145,7 +145,7 @@ func (p *queues) readPollRanks(s *snapshot) error {
 	return nil
 }
 
-func (p *queues) view() []string {
+func (p *queues) View() []string {
 	width := p.Width - p.previewWidth()
 	tables := append(p.labelsBox(width), p.itemsBox(width, p.Height-p.labelsHeight())...)
 	it, _ := p.items.Selected()

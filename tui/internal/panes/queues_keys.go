@@ -19,7 +19,7 @@ import (
 	"github.com/indexq/indexq/tui/internal/ui"
 )
 
-func (p *queues) actions() []keys.Action {
+func (p *queues) Actions() []keys.Action {
 	forEach := func(line func(queue.Item) string) func() {
 		return func() { p.withTargets(func(items []queue.Item) { p.Run(ui.Map(items, line)...) }) }
 	}
@@ -48,7 +48,7 @@ func (p *queues) actions() []keys.Action {
 		p.filterAction(filter.Items, &p.filter),
 		keys.Clear.On("", func() { p.marks, p.filter = nil, filter.Filter{} }).Described("clear the marks and the filter"),
 		keys.On("J", "", "jump to an id", func() {
-			p.Dialog = dialog.Ask("Jump", "Type an id, or how one begins.", ui.Map(p.visibleIDs(), describe.ID), p.jump)
+			p.Dialog = dialog.Ask("Jump", "Type an id, or how one begins.", ui.Map(p.VisibleIDs(), describe.ID), p.jump)
 		}),
 		keys.On("s", "", "sort by poll order, id or age", func() { p.order = (p.order + 1) % (engine.AgeOrder + 1) }),
 		keys.On("right l", "", "show the next label", func() { p.cycleLabel(1) }),

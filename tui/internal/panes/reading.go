@@ -103,7 +103,7 @@ func (w *Workspace) readStore(ctx context.Context, present *engine.View) (err er
 	if err == nil && shown.Seq > w.Panel.explainedSeq {
 		w.Now.unexplained, _, err = present.Entry(shown.Seq)
 	}
-	return cmp.Or(err, w.pane().read(&snapshot{View: shown, ctx: ctx, progress: w.Work.SetProgress}))
+	return cmp.Or(err, w.Pane().read(&snapshot{View: shown, ctx: ctx, progress: w.Work.SetProgress}))
 }
 
 // keepReading keeps up with the calls that the user did not make: it explains the newest, and follows them to their
@@ -117,7 +117,7 @@ func (w *Workspace) keepReading(read *Workspace) {
 		w.SourceChosen = true
 		w.runQuietly(Line("source", w.Now.Sources[0]))
 	}
-	w.pane().keep(read)
+	w.Pane().keep(read)
 }
 
 // NeedsReading reports at each tick whether the screen is out of date.

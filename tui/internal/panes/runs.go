@@ -93,7 +93,7 @@ func (p *runs) move(by int) {
 	p.Panel.Clear()
 }
 
-func (p *runs) actions() []keys.Action {
+func (p *runs) Actions() []keys.Action {
 	return append([]keys.Action{
 		keys.Open.On("inspect", p.open).Described("go to the run's calls, or show the history of the item that differs"),
 		keys.Report.On("report", p.report),

@@ -17,7 +17,7 @@ import (
 // besideFromWidth is the width from which a run's calls stand beside the list of runs, and not below it.
 const besideFromWidth = 110
 
-func (p *runs) view() []string {
+func (p *runs) View() []string {
 	switch {
 	case p.Connector == nil:
 		return ui.Box{Title: "Diff"}.Notice(p.Width, p.Height,
@@ -84,7 +84,7 @@ func (p *runs) list() runList {
 	return list
 }
 
-func (p *runs) click(x, y int) {
+func (p *runs) Click(x, y int) {
 	if len(p.all()) == 0 {
 		return
 	}

@@ -36,11 +36,11 @@ func (p *searchResults) explanation() describe.Explanation {
 		strings.Join(strings.Fields(hit.Snippet.Snippet), " ")).Pin()
 }
 
-func (p *searchResults) visibleIDs() []string { return p.readers.visibleIDs() }
+func (p *searchResults) VisibleIDs() []string { return p.readers.VisibleIDs() }
 
-func (p *searchResults) click(_, y int) { p.hits.Select(y-firstRow, tableRows(p.Height)) }
+func (p *searchResults) Click(_, y int) { p.hits.Select(y-firstRow, tableRows(p.Height)) }
 
-func (p *searchResults) actions() []keys.Action {
+func (p *searchResults) Actions() []keys.Action {
 	onHit := func(act func(search.Hit)) func() { return onSelected(p.Workspace, "result", p.hits.Selected, act) }
 	return append([]keys.Action{
 		p.action(),
@@ -78,7 +78,7 @@ func (p *searchResults) run(query search.Query) error {
 	return nil
 }
 
-func (p *searchResults) view() []string {
+func (p *searchResults) View() []string {
 	box := ui.Box{
 		Title:       text.Word(p.query.Text) + " as " + text.Safe(p.query.Person),
 		TopRight:    text.Count(p.found.Total, "result"),

@@ -106,7 +106,7 @@ func (p *simulator) explanation() describe.Explanation {
 	return e.Pin()
 }
 
-func (p *simulator) actions() []keys.Action {
+func (p *simulator) Actions() []keys.Action {
 	// Until there is a simulation, its keys set one up.
 	play, step, hour, crash := func() { p.playScenario(p.scenario) }, p.form, p.form, p.form
 	moves := p.explainedMoves(1, func(by int) { p.scenario = ui.Clamp(p.scenario+by, len(scenarios)) })

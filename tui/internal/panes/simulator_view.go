@@ -11,7 +11,7 @@ import (
 	"github.com/indexq/indexq/tui/internal/ui"
 )
 
-func (p *simulator) view() []string {
+func (p *simulator) View() []string {
 	if !p.Simulated {
 		return p.scenariosBox()
 	}
@@ -57,7 +57,7 @@ func (p *simulator) workersHeight() int {
 	return min(len(p.latest().Workers)+ui.BoxLines, max(3, p.Height*2/5))
 }
 
-func (p *simulator) click(_, y int) {
+func (p *simulator) Click(_, y int) {
 	if p.Simulated {
 		workers, height := p.workers(), p.workersHeight()
 		workers.Select(y-(p.Height-height+1), height-ui.BoxLines)

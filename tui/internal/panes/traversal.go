@@ -58,7 +58,7 @@ func (p *traversal) watching() bool {
 	return p.Simulated || p.progress.Foreign || p.Connector != nil && p.state.Label == ""
 }
 
-func (p *traversal) click(_, y int) { p.steered = p.items.Select(y-p.figure().FirstRow()) || p.steered }
+func (p *traversal) Click(_, y int) { p.steered = p.items.Select(y-p.figure().FirstRow()) || p.steered }
 
 // tick shows the next frame. What happens behind another pane is not shown later.
 func (p *traversal) tick() {
@@ -93,7 +93,7 @@ func (p *traversal) playOn() {
 	}
 }
 
-func (p *traversal) actions() (actions []keys.Action) {
+func (p *traversal) Actions() (actions []keys.Action) {
 	onlyLooks := p.watching() || p.repository == unseenRepository
 	if !p.Simulated {
 		actions = p.traversingActions(onlyLooks)
@@ -156,7 +156,7 @@ func hintIf(shown bool, hint string) string {
 	return ""
 }
 
-func (p *traversal) view() []string { return p.figure().Draw() }
+func (p *traversal) View() []string { return p.figure().Draw() }
 
 func (p *traversal) figure() figure.Figure {
 	f := figure.Figure{

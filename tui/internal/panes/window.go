@@ -100,7 +100,7 @@ type itemList struct {
 
 func sameID(a, b queue.Item) bool { return a.ID == b.ID }
 
-func (p *itemList) visibleIDs() []string {
+func (p *itemList) VisibleIDs() []string {
 	return ui.Map(p.items.All, func(it queue.Item) string { return it.ID })
 }
 

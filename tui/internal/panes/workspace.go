@@ -262,7 +262,7 @@ func (w *Workspace) Tell(title string, sentences ...string) {
 
 // Explanation is what the panel says. It has no lines if the pane takes the panel's room.
 func (w *Workspace) Explanation() describe.Explanation {
-	switch own := w.pane().explanation(); {
+	switch own := w.Pane().explanation(); {
 	case w.Panel.Result != nil:
 		return *w.Panel.Result
 	case w.Panel.followed != nil && !own.Pinned:

@@ -1,13 +1,16 @@
 package record
 
 import (
-	"io"
+	"bytes"
+	"cmp"
+	"context"
 	"strings"
 	"time"
 
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/indexq/indexq/engine/text"
+	"github.com/indexq/indexq/tui/internal/ui"
 )
 
 // castHeader is the first line of an asciicast, version 2. It has no timestamp, which would differ between runs.
@@ -26,12 +29,9 @@ type castTheme struct {
 	Palette    string `json:"palette"`
 }
 
-func (r *Recording) writeCast(w io.Writer) error {
-	var palette []string
-	for _, c := range r.Theme.palette {
-		palette = append(palette, c.String())
-	}
-	err := text.WriteJSON(w, castHeader{
+func (r *Recording) cast(context.Context) ([]byte, error) {
+	var out bytes.Buffer
+	err := text.WriteJSON(&out, castHeader{
 		Version:  2,
 		Width:    r.Size.Columns,
 		Height:   r.Size.Rows,
@@ -40,28 +40,20 @@ func (r *Recording) writeCast(w io.Writer) error {
 		Theme: castTheme{
 			Text:       r.Theme.text.String(),
 			Background: r.Theme.background.String(),
-			Palette:    strings.Join(palette, ":"),
+			Palette:    strings.Join(ui.Map(r.Theme.palette[:], rgb.String), ":"),
 		},
 	})
-	if err != nil {
-		return err
-	}
 	var at time.Duration
-	var shown string
-	setUp := ansi.HideCursor + ansi.EraseEntireScreen
+	write := func(output string) { err = cmp.Or(err, text.WriteJSON(&out, []any{seconds(at), "o", output})) }
+	shown, setUp := "", ansi.HideCursor+ansi.EraseEntireScreen
 	for _, frame := range r.frames {
-		if err := writeCastEvent(w, at, setUp+redraw(shown, frame.Screen)); err != nil {
-			return err
-		}
+		write(setUp + redraw(shown, frame.Screen))
 		at += frame.Duration
 		shown, setUp = frame.Screen, ""
 	}
 	// A player stops at the last event, so this one keeps the last screen up for its time.
-	return writeCastEvent(w, at, ansi.CursorPosition(r.Size.Columns, r.Size.Rows)+ansi.ShowCursor)
-}
-
-func writeCastEvent(w io.Writer, at time.Duration, output string) error {
-	return text.WriteJSON(w, []any{seconds(at), "o", output})
+	write(ansi.CursorPosition(r.Size.Columns, r.Size.Rows) + ansi.ShowCursor)
+	return out.Bytes(), err
 }
 
 // seconds divides once, so that the result prints in few digits. Duration.Seconds adds two fractions.

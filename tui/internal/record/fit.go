@@ -2,7 +2,6 @@ package record
 
 import (
 	"fmt"
-	"slices"
 	"sort"
 	"time"
 	"unicode/utf8"
@@ -56,8 +55,7 @@ func (p passage) resize(length time.Duration) {
 }
 
 // fit gives frames a length. All passages change by one factor, except those that would become too short to read.
-func fit(frames []workbench.Frame, length time.Duration) ([]workbench.Frame, error) {
-	frames = slices.Clone(frames)
+func fit(frames []workbench.Frame, length time.Duration) error {
 	passages, natural := passagesOf(frames), lengthOf(frames)
 	scaled := func(p passage, whole time.Duration) time.Duration {
 		return max(p.shortest(), time.Duration(float64(lengthOf(p))*float64(whole)/float64(natural)))
@@ -69,7 +67,7 @@ func fit(frames []workbench.Frame, length time.Duration) ([]workbench.Frame, err
 		return sum
 	}
 	if least := total(0); least > length {
-		return nil, tooLong(least, natural/mostHurry, length)
+		return tooLong(least, natural/mostHurry, length)
 	}
 	whole := time.Millisecond * time.Duration(sort.Search(int(length.Milliseconds()), func(milliseconds int) bool {
 		return total(time.Duration(milliseconds)*time.Millisecond) >= length
@@ -77,7 +75,7 @@ func fit(frames []workbench.Frame, length time.Duration) ([]workbench.Frame, err
 	for _, p := range passages {
 		p.resize(scaled(p, whole))
 	}
-	return frames, nil
+	return nil
 }
 
 // tooLong says what has to go. Even without captions the steps would take leastForSteps.

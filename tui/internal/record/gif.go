@@ -2,15 +2,17 @@ package record
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"image"
 	"image/gif"
-	"io"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/indexq/indexq/engine/text"
+	"github.com/indexq/indexq/tui/internal/ui"
 )
 
 // image/gif wants all frames in memory at once, which for a long recording is gigabytes. So each frame is encoded as
@@ -22,58 +24,31 @@ const (
 	longestDelay  = math.MaxUint16 * timeStep
 )
 
-func (r *Recording) writeGIF(ctx context.Context, w io.Writer) error {
+func (r *Recording) gif(ctx context.Context) (out []byte, err error) {
 	p, err := newPainter(r.Options)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	out := gifWriter{out: w, canvas: image.Config{Width: p.bounds().Dx(), Height: p.bounds().Dy()}}
 	for _, frame := range r.frames {
 		for rest := frame.Duration; rest > 0; rest -= longestDelay {
-			picture, err := p.paint(frame.Screen)
-			if err != nil {
-				return err
+			var one bytes.Buffer
+			err := gif.EncodeAll(&one, &gif.GIF{
+				Image:    []*image.Paletted{p.paint(frame.Screen)},
+				Delay:    []int{int(min(rest, longestDelay) / timeStep)},
+				Disposal: []byte{gif.DisposalNone},
+				Config:   image.Config{Width: p.bounds().Dx(), Height: p.bounds().Dy()},
+			})
+			if err := cmp.Or(err, ctx.Err()); err != nil {
+				return nil, err
 			}
-			if err := out.add(picture, int(min(rest, longestDelay)/timeStep)); err != nil {
-				return err
+			if header := one.Next(gifHeaderSize); out == nil {
+				out = slices.Concat(header, []byte(gifLoop))
 			}
-		}
-		if err := ctx.Err(); err != nil {
-			return err
+			out = append(out, one.Next(one.Len()-len(gifTrailer))...)
 		}
 	}
-	r.Warning = describeLacking(p.glyphs.lacking)
-	_, err = io.WriteString(w, gifTrailer)
-	return err
-}
-
-type gifWriter struct {
-	out     io.Writer
-	canvas  image.Config
-	started bool
-}
-
-func (w *gifWriter) add(picture *image.Paletted, delay int) error {
-	var encoded bytes.Buffer
-	err := gif.EncodeAll(&encoded, &gif.GIF{
-		Image:    []*image.Paletted{picture},
-		Delay:    []int{delay},
-		Disposal: []byte{gif.DisposalNone},
-		Config:   w.canvas,
-	})
-	if err != nil {
-		return err
-	}
-	header := encoded.Next(gifHeaderSize)
-	encoded.Truncate(encoded.Len() - len(gifTrailer))
-	if !w.started {
-		w.started = true
-		if _, err := io.WriteString(w.out, string(header)+gifLoop); err != nil {
-			return err
-		}
-	}
-	_, err = encoded.WriteTo(w.out)
-	return err
+	r.Warning = describeLacking(p.lacking)
+	return append(out, gifTrailer...), nil
 }
 
 func describeLacking(characters []rune) string {
@@ -81,10 +56,7 @@ func describeLacking(characters []rune) string {
 		return ""
 	}
 	const examplesShown = 4
-	var examples []string
-	for _, r := range characters[:min(len(characters), examplesShown)] {
-		examples = append(examples, fmt.Sprintf("%#U", r))
-	}
+	examples := ui.Map(characters[:min(len(characters), examplesShown)], func(r rune) string { return fmt.Sprintf("%#U", r) })
 	if len(characters) > examplesShown {
 		examples = append(examples, "and others")
 	}

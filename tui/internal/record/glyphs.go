@@ -67,13 +67,9 @@ func (c *glyphCache) drawLetter(mask *image.Alpha, face font.Face, r rune) (foun
 }
 
 func (c *glyphCache) mask(g glyph) *image.Alpha {
-	if c.masks[g] == nil {
-		c.masks[g] = c.draw(g)
+	if mask := c.masks[g]; mask != nil {
+		return mask
 	}
-	return c.masks[g]
-}
-
-func (c *glyphCache) draw(g glyph) *image.Alpha {
 	mask := image.NewAlpha(image.Rect(0, 0, c.cell.X*g.columns, c.cell.Y))
 	whole := true
 	for _, r := range norm.NFC.String(g.text) {
@@ -82,9 +78,9 @@ func (c *glyphCache) draw(g glyph) *image.Alpha {
 		}
 		// The bold font has fewer characters than the regular one.
 		drawn := g.bold && c.drawLetter(mask, c.bold, r) || c.drawLetter(mask, c.regular, r)
-		if !drawn {
-			whole = false
-			c.noteLacking(r)
+		whole = whole && drawn
+		if !drawn && !slices.Contains(c.lacking, r) {
+			c.lacking = append(c.lacking, r)
 		}
 	}
 	if !whole {
@@ -94,13 +90,8 @@ func (c *glyphCache) draw(g glyph) *image.Alpha {
 	if g.underlined {
 		drawUnderline(mask)
 	}
+	c.masks[g] = mask
 	return mask
-}
-
-func (c *glyphCache) noteLacking(r rune) {
-	if !slices.Contains(c.lacking, r) {
-		c.lacking = append(c.lacking, r)
-	}
 }
 
 // Borders and bars are drawn on whole pixels, and not from the font, so that those of neighbouring cells join.

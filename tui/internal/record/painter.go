@@ -12,10 +12,8 @@ import (
 
 // painter turns screens into pictures. After the first, a picture covers only the cells that changed.
 type painter struct {
-	theme    Theme
-	size     Size
-	cellSize image.Point
-	glyphs   glyphCache
+	Options
+	glyphCache
 	terminal *vt.Emulator
 
 	screen string // the one painted last
@@ -31,31 +29,23 @@ type cell struct {
 
 func newPainter(o Options) (*painter, error) {
 	glyphs, err := newGlyphCache(o.FontSize)
-	return &painter{
-		theme:    o.Theme,
-		size:     o.Size,
-		cellSize: cellSize(o.FontSize),
-		glyphs:   glyphs,
-		terminal: vt.NewEmulator(o.Size.Columns, o.Size.Rows),
-	}, err
+	return &painter{Options: o, glyphCache: glyphs, terminal: vt.NewEmulator(o.Size.Columns, o.Size.Rows)}, err
 }
 
 // area returns the pixels of a cell. The screen has a margin as wide as a cell.
 func (p *painter) area(position int) image.Rectangle {
-	margin := p.cellSize.X
-	x, y := position%p.size.Columns, position/p.size.Columns
-	return image.Rectangle{Max: p.cellSize}.Add(image.Pt(margin+x*p.cellSize.X, margin+y*p.cellSize.Y))
+	margin := p.cell.X
+	x, y := position%p.Size.Columns, position/p.Size.Columns
+	return image.Rectangle{Max: p.cell}.Add(image.Pt(margin+x*p.cell.X, margin+y*p.cell.Y))
 }
 
 func (p *painter) bounds() image.Rectangle {
-	return p.area(0).Union(p.area(p.size.Columns*p.size.Rows - 1)).Inset(-p.cellSize.X)
+	return p.area(0).Union(p.area(p.Size.Columns*p.Size.Rows - 1)).Inset(-p.cell.X)
 }
 
 // paint returns the picture that turns the last screen into this one, when it is laid over it.
-func (p *painter) paint(screen string) (*image.Paletted, error) {
-	if _, err := p.terminal.WriteString(redraw(p.screen, screen)); err != nil {
-		return nil, err
-	}
+func (p *painter) paint(screen string) *image.Paletted {
+	_, _ = p.terminal.WriteString(redraw(p.screen, screen)) // only a closed terminal fails
 	cells := p.readCells()
 	var changed []int
 	var bounds image.Rectangle
@@ -68,25 +58,25 @@ func (p *painter) paint(screen string) (*image.Paletted, error) {
 	var blank color.Color = color.Transparent
 	switch {
 	case p.cells == nil:
-		bounds, blank = p.bounds(), p.theme.background.color()
+		bounds, blank = p.bounds(), p.Theme.background.color()
 	case len(changed) == 0:
 		bounds = image.Rect(0, 0, 1, 1) // a GIF has no empty frames
 	}
-	picture := picture{Paletted: image.NewPaletted(bounds, color.Palette{blank}), ramps: map[ink]*ramp{}}
+	picture := picture{Paletted: image.NewPaletted(bounds, color.Palette{blank}), ramps: map[ink]ramp{}}
 	for _, position := range changed {
 		c := cells[position]
-		picture.stamp(p.area(position), p.glyphs.mask(c.glyph), c.column*p.cellSize.X, c.ink)
+		picture.stamp(p.area(position), p.mask(c.glyph), c.column*p.cell.X, c.ink)
 	}
 	p.screen, p.cells = screen, cells
-	return picture.Paletted, nil
+	return picture.Paletted
 }
 
 func (p *painter) readCells() []cell {
-	cells := make([]cell, 0, p.size.Columns*p.size.Rows)
-	for y := range p.size.Rows {
-		for x := 0; x < p.size.Columns; {
+	cells := make([]cell, 0, p.Size.Columns*p.Size.Rows)
+	for y := range p.Size.Rows {
+		for x := 0; x < p.Size.Columns; {
 			c := p.cellOf(p.terminal.CellAt(x, y))
-			for ; c.column < c.glyph.columns && x < p.size.Columns; c.column++ {
+			for ; c.column < c.glyph.columns && x < p.Size.Columns; c.column++ {
 				cells = append(cells, c)
 				x++
 			}
@@ -102,7 +92,7 @@ func (p *painter) cellOf(c *uv.Cell) cell {
 		bold:       c.Style.Attrs&uv.AttrBold != 0,
 		underlined: c.Style.Underline != uv.UnderlineNone,
 	}
-	return cell{glyph: g, ink: p.theme.inkOf(c.Style)}
+	return cell{glyph: g, ink: p.Theme.inkOf(c.Style)}
 }
 
 // ramp holds the palette's indexes for the steps from an ink's background to its text. Few steps keep a GIF small.
@@ -111,7 +101,7 @@ type ramp [6]uint8
 // picture is an image whose palette grows as inks are used.
 type picture struct {
 	*image.Paletted
-	ramps map[ink]*ramp
+	ramps map[ink]ramp
 }
 
 // stamp fills an area from a mask, whose first columns up to left are skipped.
@@ -125,15 +115,14 @@ func (p picture) stamp(area image.Rectangle, mask *image.Alpha, left int, in ink
 	}
 }
 
-func (p picture) rampOf(in ink) *ramp {
-	if steps := p.ramps[in]; steps != nil {
-		return steps
+func (p picture) rampOf(in ink) ramp {
+	steps, known := p.ramps[in]
+	if !known {
+		for step := range steps {
+			steps[step] = p.indexOf(in.background.towards(in.text, step, len(steps)-1).color())
+		}
+		p.ramps[in] = steps
 	}
-	steps := &ramp{}
-	for step := range steps {
-		steps[step] = p.indexOf(in.background.towards(in.text, step, len(steps)-1).color())
-	}
-	p.ramps[in] = steps
 	return steps
 }
 

@@ -27,7 +27,7 @@ func gifOf(t *testing.T, options Options, screens ...string) (*gif.GIF, *Recordi
 
 func decodeGIF(t *testing.T, r *Recording) *gif.GIF {
 	t.Helper()
-	decoded, err := gif.DecodeAll(bytes.NewReader(mustEncode(t, r, GIF)))
+	decoded, err := gif.DecodeAll(bytes.NewReader(mustEncode(t, r, formats[".gif"])))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -3,7 +3,6 @@
 package record
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -26,26 +25,24 @@ import (
 )
 
 // Format is a kind of recording.
-type Format uint8
+type Format struct {
+	File   outfile.Format // says how it is written
+	encode func(*Recording, context.Context) ([]byte, error)
+}
 
-// The formats.
-const (
-	Cast Format = iota // for asciinema
-	GIF
-	Tape // for VHS
-)
+// formats go by the extension of a file's name.
+var formats = map[string]Format{
+	".cast": {outfile.JSON, (*Recording).cast},
+	".gif":  {outfile.GIF, (*Recording).gif},
+	".tape": {outfile.Script, (*Recording).tape},
+}
 
-// FormatOf goes by the extension of a file's name.
+// FormatOf returns the format that a file's name asks for.
 func FormatOf(path string) (Format, error) {
-	switch strings.ToLower(filepath.Ext(path)) {
-	case ".cast":
-		return Cast, nil
-	case ".gif":
-		return GIF, nil
-	case ".tape":
-		return Tape, nil
+	if format, ok := formats[strings.ToLower(filepath.Ext(path))]; ok {
+		return format, nil
 	}
-	return 0, fmt.Errorf("%q must end in .gif, .cast (for asciinema) or .tape (for VHS), which chooses the format", path)
+	return Format{}, fmt.Errorf("%q must end in .gif, .cast (for asciinema) or .tape (for VHS), which chooses the format", path)
 }
 
 // Size is that of a terminal.
@@ -86,10 +83,13 @@ func (o Options) check() error {
 		return fmt.Errorf("the speed must be between %g and %g", script.SlowestSpeed, script.FastestSpeed)
 	case o.Duration != 0 && o.Speed != 1:
 		return errors.New("give a speed or a duration, not both")
-	case o.Duration != 0 && (o.Duration < time.Second || o.Duration > longestPlayback):
-		return fmt.Errorf("the duration must be between 1s and %s", text.Duration(longestPlayback))
+	case o.Duration != 0 && (o.Duration < time.Second || o.Duration > workbench.LongestPlayback):
+		return fmt.Errorf("the duration must be between 1s and %s", text.Duration(workbench.LongestPlayback))
 	case o.FontSize < 8 || o.FontSize > 48:
 		return errors.New("the font size must be between 8 and 48")
+	case ansi.StringWidth("─") != 1:
+		// The library that measures text reads this variable as the program starts, and cannot be told otherwise later.
+		return errors.New("RUNEWIDTH_EASTASIAN would spoil the recording's layout: unset it for this command")
 	}
 	return nil
 }
@@ -115,18 +115,16 @@ func New(ctx context.Context, lesson lessons.Lesson, options Options) (*Recordin
 	if err != nil {
 		return nil, err
 	}
-	frames, failures, err := play(ctx, lesson, options)
-	if err != nil {
+	r := &Recording{Options: options, lesson: lesson}
+	if err := app.With(ctx, engine.Options{}, "", r.play); err != nil {
 		return nil, err
 	}
-	r := &Recording{Options: options, Failures: failures, lesson: lesson, frames: atSpeed(frames, options.Speed)}
-	if options.Duration == 0 {
-		return r, nil
+	if r.Duration != 0 {
+		// A tape plays the script live, and so can only be given one speed.
+		r.Speed = max(script.SlowestSpeed, min(float64(r.Length())/float64(r.Duration), script.FastestSpeed))
+		err = fit(r.frames, r.Duration)
 	}
-	// A tape plays the script live, and so can only be given one speed.
-	r.Speed = max(script.SlowestSpeed, min(float64(lengthOf(frames))/float64(options.Duration), script.FastestSpeed))
-	frames, err = fit(frames, options.Duration)
-	r.frames = atSpeed(frames, 1)
+	r.frames = atSpeed(r.frames, options.Speed)
 	return r, err
 }
 
@@ -145,78 +143,31 @@ func withTitle(lesson lessons.Lesson) (lessons.Lesson, error) {
 // Length is how long the recording plays.
 func (r *Recording) Length() time.Duration { return lengthOf(r.frames) }
 
-func (r *Recording) encode(ctx context.Context, format Format) ([]byte, error) {
-	var out bytes.Buffer
-	var err error
-	switch format {
-	case Cast:
-		err = r.writeCast(&out)
-	case GIF:
-		err = r.writeGIF(ctx, &out)
-	case Tape:
-		err = r.writeTape(&out)
-	}
-	return out.Bytes(), err
-}
-
-// File says how a recording of this format is written.
-func (f Format) File() outfile.Format {
-	return [...]outfile.Format{Cast: outfile.JSON, GIF: outfile.GIF, Tape: outfile.Script}[f]
-}
-
 // Save writes the recording to a file, and returns its size.
 func (r *Recording) Save(ctx context.Context, path string, format Format) (size int, err error) {
-	content, err := r.encode(ctx, format)
+	content, err := format.encode(r, ctx)
 	if err != nil {
 		return 0, err
 	}
-	return len(content), format.File().Write(path, content)
+	return len(content), format.File.Write(path, content)
 }
 
 const (
-	// longestPlayback bounds the time and the memory that a recording takes. It applies before any change of speed.
-	longestPlayback = 30 * time.Minute
 	// timeStep is the unit of a GIF's delays. Browsers slow down a frame that is shorter than shortestFrame.
 	timeStep      = 10 * time.Millisecond
 	shortestFrame = 2 * timeStep
 )
 
-// play returns what the workbench shows while it plays a lesson, and the results of the expects that failed.
-func play(ctx context.Context, lesson lessons.Lesson, o Options) ([]workbench.Frame, []script.Result, error) {
-	// The library that measures text reads this variable as the program starts, and cannot be told otherwise later.
-	if ansi.StringWidth("─") != 1 {
-		return nil, nil, errors.New("RUNEWIDTH_EASTASIAN would spoil the recording's layout: unset it for this command")
-	}
-	var frames []workbench.Frame
-	var failures []script.Result
-	err := app.With(ctx, engine.Options{}, "", func(ctx context.Context, a *app.App) error {
-		options := workbench.Options{Lesson: &lesson, Play: true, Seed: 1, Motion: true, Present: o.Present}
-		screen, err := workbench.NewHeadless(ctx, a, options, o.Size.Columns, o.Size.Rows)
-		if err != nil {
-			return err
-		}
-		defer screen.Close()
-		frames, err = collect(screen)
-		failures = screen.Failures()
+// play keeps what the workbench shows while it plays the lesson.
+func (r *Recording) play(ctx context.Context, a *app.App) error {
+	options := workbench.Options{Lesson: &r.lesson, Play: true, Seed: 1, Motion: true, Present: r.Present}
+	screen, err := workbench.NewHeadless(ctx, a, options, r.Size.Columns, r.Size.Rows)
+	if err != nil {
 		return err
-	})
-	return frames, failures, err
-}
-
-func collect(screen *workbench.Headless) (frames []workbench.Frame, err error) {
-	var length time.Duration
-	for frame, err := range screen.Frames() {
-		if err != nil {
-			return nil, err
-		}
-		length += frame.Duration
-		if length > longestPlayback {
-			return nil, fmt.Errorf("the script plays for over %s, which is the limit for a recording: shorten it, "+
-				"or put together before commands that need no step of their own", text.Duration(longestPlayback))
-		}
-		frames = append(frames, frame)
 	}
-	return frames, nil
+	defer screen.Close()
+	r.frames, r.Failures, err = screen.Film()
+	return err
 }
 
 // atSpeed divides the frames' times by speed, and leaves out those that become too short to show. The last one stays.

@@ -47,7 +47,7 @@ func mustRecord(t testing.TB, lesson lessons.Lesson, options Options) *Recording
 
 func mustEncode(t testing.TB, r *Recording, format Format) []byte {
 	t.Helper()
-	content, err := r.encode(t.Context(), format)
+	content, err := format.encode(r, t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -69,7 +69,7 @@ func TestTheSameScriptGivesTheSameBytes(t *testing.T) {
 		t.Setenv(name, value)
 	}
 	second := mustRecord(t, lessonOf(t, "demo.iq", demo), smallest()) // in another folder
-	for name, format := range map[string]Format{"cast": Cast, "gif": GIF, "tape": Tape} {
+	for name, format := range formats {
 		t.Run(name, func(t *testing.T) {
 			if a, b := mustEncode(t, first, format), mustEncode(t, second, format); !bytes.Equal(a, b) {
 				t.Errorf("got %d bytes, and then %d that differ; want the same", len(a), len(b))
@@ -82,7 +82,7 @@ func TestACastPlaysInATerminal(t *testing.T) {
 	options := smallest()
 	options.Size = Size{80, 24}
 	r := mustRecord(t, lessonOf(t, "demo.iq", demo), options)
-	lines := json.NewDecoder(bytes.NewReader(mustEncode(t, r, Cast)))
+	lines := json.NewDecoder(bytes.NewReader(mustEncode(t, r, formats[".cast"])))
 	var header castHeader
 	if err := lines.Decode(&header); err != nil || header.Version != 2 || header.Width != 80 || header.Height != 24 {
 		t.Fatalf("got the header %+v, %v; want version 2 at 80x24", header, err)
@@ -212,11 +212,11 @@ func TestSaveLeavesNothingHalfWritten(t *testing.T) {
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
 			t.Chdir(t.TempDir())
-			if err := errors.Join(GIF.File().Write("old.gif", []byte("old")), os.Mkdir("folder.gif", 0o700)); err != nil {
+			if err := errors.Join(formats[".gif"].File.Write("old.gif", []byte("old")), os.Mkdir("folder.gif", 0o700)); err != nil {
 				t.Fatal(err)
 			}
 			old, _ := os.ReadFile("old.gif")
-			_, err := r.Save(test.ctx, test.path, GIF)
+			_, err := r.Save(test.ctx, test.path, formats[".gif"])
 			content, _ := os.ReadFile("old.gif")
 			files, _ := filepath.Glob("*")
 			if (err == nil) != test.replaces || bytes.Equal(content, old) == test.replaces || len(files) != 2 {
@@ -245,7 +245,7 @@ func BenchmarkRecord(b *testing.B) {
 	var length time.Duration
 	for b.Loop() {
 		r := mustRecord(b, lessons.All()[0], options)
-		b.ReportMetric(float64(len(mustEncode(b, r, GIF))), "bytes")
+		b.ReportMetric(float64(len(mustEncode(b, r, formats[".gif"]))), "bytes")
 		length += r.Length()
 	}
 	b.ReportMetric(float64(length)/float64(b.Elapsed()), "x-real-time")

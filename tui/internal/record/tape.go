@@ -1,9 +1,10 @@
 package record
 
 import (
+	"bytes"
+	"context"
 	"encoding/json"
 	"fmt"
-	"io"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -38,21 +39,18 @@ Set CursorBlink false
 Hide
 `
 
-func (r *Recording) writeTape(w io.Writer) error {
+func (r *Recording) tape(context.Context) ([]byte, error) {
 	theme, err := json.Marshal(tapeColors(r.Theme))
-	if err != nil {
-		return err
-	}
 	// VHS is told pixels, and the browser's cells are not quite ours. So there is room to spare, and stty sets the size.
 	cell := cellSize(r.FontSize)
 	width, height := (r.Size.Columns+6)*cell.X, (r.Size.Rows+2)*cell.Y
-	var tape strings.Builder
+	var tape bytes.Buffer
 	fmt.Fprintf(&tape, tapeSettings, outputName(r.lesson.Name), r.FontSize, width, height, cell.X, theme)
 	run := func(command string) { fmt.Fprintf(&tape, "Type `%s` Enter\n", command) }
 	run(fmt.Sprintf("unset CI NO_COLOR; stty cols %d rows %d", r.Size.Columns, r.Size.Rows))
 	run(`script=; add() { script+="$1\n"; }`)
-	for _, line := range r.scriptLines() {
-		run("add '" + escapeForShell(line) + "'")
+	for _, command := range r.lesson.Commands {
+		run("add '" + escapeForShell(command.Text) + "'")
 	}
 	flags, end := fmt.Sprintf("--play --speed %.4g", r.Speed), tapeEnd
 	if r.Present {
@@ -61,8 +59,7 @@ func (r *Recording) writeTape(w io.Writer) error {
 	run(fmt.Sprintf(`clear; indexq open %s <(printf %%b "$script")`, flags))
 	timeLimit := time.Minute + 3*r.Length()
 	fmt.Fprintf(&tape, "Wait+Screen@60s /%s/\nShow\nWait+Screen@%ds /%s/\n", tapeStart, timeLimit/time.Second, end)
-	_, err = io.WriteString(w, tape.String())
-	return err
+	return tape.Bytes(), err
 }
 
 func tapeColors(t Theme) map[string]string {
@@ -72,13 +69,6 @@ func tapeColors(t Theme) map[string]string {
 		colors["bright"+name] = t.palette[i].String()
 	}
 	return colors
-}
-
-func (r *Recording) scriptLines() (lines []string) {
-	for _, command := range r.lesson.Commands {
-		lines = append(lines, command.Text)
-	}
-	return lines
 }
 
 // escapeForShell writes text for printf's %b. The result is printable ASCII, and ends neither the shell's single

@@ -42,7 +42,7 @@ func TestUsersTextAddsNoCommandToATape(t *testing.T) {
 	tapeOf := func(name string, script ...string) string {
 		lesson := lessonOf(t, "s.iq", strings.Join(script, "\n"))
 		lesson.Name = name
-		return string(mustEncode(t, mustRecord(t, lesson, smallest()), Tape))
+		return string(mustEncode(t, mustRecord(t, lesson, smallest()), formats[".tape"]))
 	}
 	_, wantRest := takeApart(t, tapeOf("s.iq", "poll"))
 	tests := []struct{ name, text string }{
@@ -76,7 +76,7 @@ func TestTheWorkbenchShowsWhatATapeWaitsFor(t *testing.T) {
 			return err
 		}
 		defer screen.Close()
-		frames, err := collect(screen)
+		frames, _, err := screen.Film()
 		for _, frame := range frames {
 			if shown := ansi.Strip(frame.Screen); !strings.Contains(shown, tapeStart) || strings.Contains(shown, tapeEnd) {
 				t.Errorf("got this while it plays:\n%s\nwant %s, and no %s", shown, tapeStart, tapeEnd)

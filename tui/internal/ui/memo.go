@@ -2,22 +2,6 @@ package ui
 
 import "sync"
 
-// memo remembers what a pure function made of texts. A frame repeats most of the one before, and styling, measuring
-// and wrapping it all again would be most of its cost: scrolling through 1,000 items takes
-// about 1.7 ms a key without it and 0.7 ms with it. It is safe for concurrent use.
-type memo[Option comparable, Result any] struct {
-	compute func(string, Option) Result
-
-	mu      sync.Mutex
-	results map[memoKey[Option]]Result
-	bytes   int
-}
-
-type memoKey[Option comparable] struct {
-	text   string
-	option Option
-}
-
 const (
 	// memoBytes is the size at which a memo starts afresh. It is enough for many frames.
 	memoBytes = 1 << 20
@@ -25,30 +9,32 @@ const (
 	memoEntryBytes = 128
 )
 
-func newMemo[Option comparable, Result any](compute func(string, Option) Result) *memo[Option, Result] {
-	return &memo[Option, Result]{compute: compute, results: map[memoKey[Option]]Result{}}
-}
-
-func (m *memo[Option, Result]) get(text string, option Option) Result {
-	key := memoKey[Option]{text, option}
-	m.mu.Lock()
-	result, known := m.results[key]
-	m.mu.Unlock()
-	if !known {
-		// Without the lock, so that a long text in a job does not hold up a frame.
-		result = m.compute(text, option)
-		m.put(key, result)
+// memo remembers what a pure function made of texts. A frame repeats most of the one before, and styling, measuring
+// and wrapping it all again would be most of its cost: scrolling through 1,000 items takes about 1.7 ms a key without
+// it and 0.7 ms with it. The function that it returns is safe for concurrent use.
+func memo[Option comparable, Result any](compute func(string, Option) Result) func(string, Option) Result {
+	type question struct {
+		text   string
+		option Option
 	}
-	return result
-}
-
-func (m *memo[Option, Result]) put(key memoKey[Option], result Result) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if m.bytes > memoBytes {
-		clear(m.results)
-		m.bytes = 0
+	var mu sync.Mutex
+	results, bytes := map[question]Result{}, 0
+	return func(text string, option Option) Result {
+		mu.Lock()
+		result, known := results[question{text, option}]
+		mu.Unlock()
+		if known {
+			return result
+		}
+		result = compute(text, option) // without the lock, so that a long text in a job does not hold up a frame
+		mu.Lock()
+		defer mu.Unlock()
+		if bytes > memoBytes {
+			clear(results)
+			bytes = 0
+		}
+		results[question{text, option}] = result
+		bytes += len(text) + memoEntryBytes
+		return result
 	}
-	m.results[key] = result
-	m.bytes += len(key.text) + memoEntryBytes
 }

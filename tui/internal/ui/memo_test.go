@@ -26,12 +26,12 @@ func TestMemo(t *testing.T) {
 	for _, c := range cases {
 		t.Run(c.name, func(t *testing.T) {
 			computed := 0
-			repeated := newMemo(func(text string, times int) string {
+			repeated := memo(func(text string, times int) string {
 				computed++
 				return strings.Repeat(text, times)
 			})
 			for _, q := range c.questions {
-				if got, want := repeated.get(q.text, q.times), strings.Repeat(q.text, q.times); got != want {
+				if got, want := repeated(q.text, q.times), strings.Repeat(q.text, q.times); got != want {
 					t.Errorf("got %.20q, want %.20q", got, want)
 				}
 			}

@@ -71,19 +71,20 @@ func (r Rows[T]) Table(width int, cells func(T) []string, columns ...Column) []s
 	}
 	fitColumns(columns, width)
 	var heading string
-	lines := make([]string, len(r.All))
+	rows := make([]strings.Builder, len(r.All))
 	for _, c := range columns {
 		if c.Width > 0 {
 			heading += " " + c.fit(c.Title)
 			for i, cell := range c.written() {
-				lines[i] += " " + cell
+				rows[i].WriteString(" " + cell)
 			}
 		}
 	}
-	for i, line := range lines {
-		lines[i] = Row(i == r.Cursor, strings.TrimPrefix(line, " "), width)
+	lines := []string{Dim.Render(heading)}
+	for i := range rows {
+		lines = append(lines, Row(i == r.Cursor, rows[i].String()[1:], width))
 	}
-	return slices.Insert(lines, 0, Dim.Render(heading))
+	return lines
 }
 
 // Column is one column of a Table.

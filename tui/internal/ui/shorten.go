@@ -9,14 +9,12 @@ import (
 // Shorten fits names into a width so that they can still be told apart. Each keeps the places where it parts from the
 // others, then its end, then its beginning. The names are plain text.
 func Shorten(names []string, width int) []string {
-	short := make([]string, len(names))
-	for i, name := range names {
-		short[i] = name
-		if Width(name) > width {
-			short[i] = keepCheapest(rankClusters(name, names), width)
+	return Map(names, func(name string) string {
+		if Width(name) <= width {
+			return name
 		}
-	}
-	return short
+		return keepCheapest(rankClusters(name, names), width)
+	})
 }
 
 // ShortenOne fits a name that stands alone into a width.

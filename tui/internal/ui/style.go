@@ -54,7 +54,7 @@ func (s Style) Reverse(on bool) Style {
 
 // Render returns text in the style.
 func (s Style) Render(text string) string {
-	return rendered.get(text, rendering{s, lipgloss.ColorProfile()})
+	return rendered(text, rendering{s, lipgloss.ColorProfile()})
 }
 
 // rendering is all that Lip Gloss's result depends on, besides the text.
@@ -63,7 +63,7 @@ type rendering struct {
 	profile termenv.Profile
 }
 
-var rendered = newMemo(func(text string, r rendering) string {
+var rendered = memo(func(text string, r rendering) string {
 	style := lipgloss.NewStyle().Bold(r.bold).Faint(r.faint).Reverse(r.reverse)
 	if r.Color != "" {
 		style = style.Foreground(r.Color)

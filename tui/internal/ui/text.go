@@ -32,14 +32,14 @@ func FitRight(s string, width int) string {
 	return Fit(strings.Repeat(" ", max(0, width-Width(s)))+s, width)
 }
 
-var wrapped = newMemo(func(words string, width int) string { return ansi.Wrap(reserve(words), width, "") })
+var wrapped = memo(func(words string, width int) string { return ansi.Wrap(reserve(words), width, "") })
 
 // Wrap breaks paragraphs into lines of at most a width. Each line keeps its paragraph's indent.
 func Wrap(width int, paragraphs ...string) (lines []string) {
 	for _, paragraph := range paragraphs {
 		words := strings.TrimLeft(paragraph, " ")
 		indent := paragraph[:len(paragraph)-len(words)]
-		for line := range strings.SplitSeq(wrapped.get(words, max(width-len(indent), 1)), "\n") {
+		for line := range strings.SplitSeq(wrapped(words, max(width-len(indent), 1)), "\n") {
 			lines = append(lines, indent+line)
 		}
 	}

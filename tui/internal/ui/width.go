@@ -70,12 +70,12 @@ type measurement struct {
 	width    int
 }
 
-var measurements = newMemo(func(s string, _ struct{}) measurement {
+var measurements = memo(func(s string, _ struct{}) measurement {
 	s = reserve(s)
 	return measurement{s, ansi.StringWidth(s)}
 })
 
-func measure(s string) measurement { return measurements.get(s, struct{}{}) }
+func measure(s string) measurement { return measurements(s, struct{}{}) }
 
 // Width returns the cells that s takes in the layout.
 func Width(s string) int { return measure(s).width }

@@ -5,13 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"iter"
 	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/lipgloss"
 	"github.com/muesli/termenv"
 
+	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/sim/app"
 	"github.com/indexq/indexq/sim/script"
 )
@@ -29,13 +29,9 @@ type Frame struct {
 }
 
 // NewHeadless opens the workbench on a screen of a size. From then on the whole process draws in the terminal's 16
-// colours, whatever its environment says. Options.Listen and Options.Connector are not used.
+// colours, whatever its environment says. It serves no API, and takes no Options.Connector.
 func NewHeadless(ctx context.Context, a *app.App, options Options, width, height int) (*Headless, error) {
-	if width < MinWidth || height < MinHeight {
-		return nil, fmt.Errorf("the screen must be at least %dx%d, not %dx%d", MinWidth, MinHeight, width, height)
-	}
 	lipgloss.SetColorProfile(termenv.ANSI)
-	options.Connector = nil
 	m, err := newModel(ctx, a, options)
 	if err != nil {
 		return nil, err
@@ -59,39 +55,34 @@ func (h *Headless) send(msgs ...tea.Msg) error {
 // Screen returns what is on screen now.
 func (h *Headless) Screen() string { return h.model.View() }
 
-// Frames plays the lesson of Options.Play to its end, and yields each screen that differs from the one before.
-func (h *Headless) Frames() iter.Seq2[Frame, error] {
-	return func(yield func(Frame, error) bool) {
-		m := h.model
-		frame := h.frame()
-		for m.Current.InLesson && m.lesson.Play && !m.Quitting {
-			frame.Duration += tickLength
-			worked, wasMoving := m.Work.Started, m.moving()
-			if err := cmp.Or(h.send(tick{}), m.Work.Ctx.Err()); err != nil {
-				yield(Frame{}, err)
-				return
-			}
-			if m.Work.Started == worked && !wasMoving && !m.moving() {
-				continue // nothing has run, so nothing has changed
-			}
-			// The screen that only says that playing has stopped is left out.
-			if next := h.frame(); next.Screen != frame.Screen && m.lesson.Play {
-				if !yield(frame, nil) {
-					return
-				}
-				frame = next
+// LongestPlayback bounds the time and the memory that a recording takes. It applies before any change of speed.
+const LongestPlayback = 30 * time.Minute
+
+// Film plays the lesson of Options.Play to its end. It returns each screen that differs from the one before, and the
+// results of the commands that failed.
+func (h *Headless) Film() ([]Frame, []script.Result, error) {
+	m := h.model
+	frames := []Frame{{Screen: m.View(), Caption: m.lesson.caption()}}
+	for length := tickLength; m.lesson.Play && !m.Quitting; length += tickLength {
+		if length > LongestPlayback {
+			return nil, nil, fmt.Errorf("the script plays for over %s, which is the limit for a recording: shorten it, "+
+				"or put together before commands that need no step of their own", text.Duration(LongestPlayback))
+		}
+		last := &frames[len(frames)-1]
+		last.Duration += tickLength
+		worked, wasMoving := m.Work.Started, m.moving()
+		if err := cmp.Or(h.send(tick{}), m.Work.Ctx.Err()); err != nil {
+			return nil, nil, err
+		}
+		// Unless something has run, nothing has changed. The screen that only says that playing has stopped is left out.
+		mayDiffer := m.Work.Started > worked || wasMoving || m.moving()
+		if mayDiffer && m.lesson.Play {
+			if screen := m.View(); screen != last.Screen {
+				frames = append(frames, Frame{Screen: screen, Caption: m.lesson.caption()})
 			}
 		}
-		yield(frame, nil)
 	}
-}
-
-func (h *Headless) frame() Frame {
-	frame := Frame{Screen: h.Screen()}
-	if p := h.model.lesson; p != nil {
-		frame.Caption = p.caption()
-	}
-	return frame
+	return frames, m.lesson.failures, nil
 }
 
 // moving reports whether the next tick changes the screen, although no job runs.
@@ -103,12 +94,4 @@ func (h *Headless) Close() (err error) {
 		err = errors.Join(err, m.Current.Close())
 	}
 	return err
-}
-
-// Failures returns the expectations of the lesson that have failed so far.
-func (h *Headless) Failures() []script.Result {
-	if h.model.lesson == nil {
-		return nil
-	}
-	return h.model.lesson.failures
 }

@@ -42,7 +42,7 @@ func KeyGroups() []KeyGroup {
 func ownActions(t panes.Tab) []keys.Action {
 	w := (&panes.Screen{}).NewWorkspace(nil)
 	w.Front = t
-	return slices.DeleteFunc(w.Actions(), func(a keys.Action) bool { return a.IsMove })
+	return slices.DeleteFunc(w.Pane().Actions(), func(a keys.Action) bool { return a.IsMove })
 }
 
 func (g KeyGroup) section() dialog.Section {

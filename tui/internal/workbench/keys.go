@@ -43,7 +43,7 @@ func (m *model) actions() (all []keys.Action) {
 		all = append(all, m.leaveAction())
 	}
 	if m.Height > 0 { // no key acts on a pane behind a lesson's picture
-		all = append(all, w.Actions()...)
+		all = append(all, w.Pane().Actions()...)
 	}
 	return append(all, m.globalActions()...)
 }
@@ -129,7 +129,7 @@ func forecast(v *engine.View, call queue.Call) ([]string, error) {
 }
 
 func (m *model) commandPrompt(start string) {
-	ids, labels := m.Current.VisibleIDs(), m.Current.Now.LabelNames()
+	ids, labels := m.Current.Pane().VisibleIDs(), m.Current.Now.LabelNames()
 	m.Dialog = dialog.Prompt{
 		Sign:     ":",
 		Title:    "Command",

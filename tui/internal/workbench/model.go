@@ -10,7 +10,6 @@ import (
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/sim/app"
 	"github.com/indexq/indexq/sim/script"
-	"github.com/indexq/indexq/tui/internal/config"
 	"github.com/indexq/indexq/tui/internal/jobs"
 	"github.com/indexq/indexq/tui/internal/keys"
 	"github.com/indexq/indexq/tui/internal/panes"
@@ -35,9 +34,11 @@ type model struct {
 	busy      bool
 	largeCall engine.Work
 
-	lesson   *playback // of the current workspace, if that is InLesson
-	progress config.Progress
-	history  []string // of the command prompt
+	lesson  *playback // of the current workspace, if that is InLesson
+	history []string  // of the command prompt
+	// lessonsDone are their names. With savesLessons, they are also kept beside the user's settings.
+	lessonsDone  []string
+	savesLessons bool
 }
 
 func newModel(ctx context.Context, a *app.App, options Options) (*model, error) {
@@ -220,6 +221,6 @@ func (m *model) click(x, y int) {
 	case y == 0:
 		m.clickTab(x)
 	case y >= top && y-top < m.Height:
-		m.Current.Click(x, y-top)
+		m.Current.Pane().Click(x, y-top)
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/indexq/indexq/sim/lessons"
 	"github.com/indexq/indexq/sim/repo"
 	"github.com/indexq/indexq/sim/script"
+	"github.com/indexq/indexq/tui/internal/config"
 	"github.com/indexq/indexq/tui/internal/describe"
 	"github.com/indexq/indexq/tui/internal/dialog"
 	"github.com/indexq/indexq/tui/internal/jobs"
@@ -42,7 +43,7 @@ func (m *model) showLessons() {
 	menu := &dialog.Menu{Title: "Lessons, of two or three minutes each", First: all[0].Number}
 	for i, lesson := range all {
 		mark := "  "
-		if m.progress.Done(lesson.Name) {
+		if slices.Contains(m.lessonsDone, lesson.Name) {
 			mark = "✓ "
 			if done == i {
 				menu.Cursor = (i + 1) % len(all)
@@ -163,15 +164,18 @@ func (p *playback) show(beat lessons.Beat, before uint64) {
 		w.Simulate(*beat.Simulation, p.Speed*beat.Speed)
 	}
 	if beat.Done && p.Lesson.InCourse && !p.Play {
-		p.markDone()
+		p.m.markDone(p.Lesson.Name)
 	}
 }
 
-func (p *playback) markDone() {
-	w, progress := p.m.Current, p.m.progress.With(p.Lesson.Name)
-	p.m.progress = progress
+func (m *model) markDone(lesson string) {
+	w := m.Current
+	m.lessonsDone = append(m.lessonsDone, lesson)
+	if !m.savesLessons {
+		return
+	}
 	w.Start(jobs.Short, func(context.Context) (tell func(), _ error) {
-		if err := progress.Save(); err != nil {
+		if err := config.SaveLessonDone(lesson); err != nil {
 			tell = func() { w.Explain(describe.Problem("This lesson could not be noted as done", err)) }
 		}
 		return tell, nil

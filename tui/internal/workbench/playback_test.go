@@ -63,12 +63,13 @@ func TestAFinishedLessonIsTicked(t *testing.T) {
 func film(t *testing.T, options Options) (screens string, length time.Duration) {
 	options.Play = true
 	d := start(t, options)
-	for frame, err := range d.Frames() {
-		must(t, err)
+	frames, failures, err := d.Film()
+	must(t, err)
+	for _, frame := range frames {
 		screens += ansi.Strip(frame.Screen) + "\n"
 		length += frame.Duration
 	}
-	if failures := d.Failures(); len(failures) > 0 {
+	if len(failures) > 0 {
 		t.Errorf("got the failure %s, want none", failures[0].Message)
 	}
 	return screens, length

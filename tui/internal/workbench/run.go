@@ -65,7 +65,7 @@ func Run(ctx context.Context, a *app.App, options Options) (err error) {
 	if err != nil {
 		return err
 	}
-	m.Terminal, m.progress = os.Stdout, config.LoadProgress()
+	m.Terminal, m.lessonsDone, m.savesLessons = os.Stdout, config.LessonsDone(), true
 	if settings.Mouse {
 		m.mouse = tea.EnableMouseCellMotion
 	}

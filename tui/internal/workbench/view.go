@@ -40,7 +40,7 @@ func (m *model) View() string {
 		above, below = append([]string{m.tabBar()}, m.banners()...), append(m.panel(), m.footer())
 	}
 	if m.Height > 0 { // or else a lesson's picture takes its room
-		pane = m.Current.View()
+		pane = m.Current.Pane().View()
 	}
 	screen := slices.Concat(above, pane, below)
 	if m.Dialog != nil {
