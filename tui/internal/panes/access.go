@@ -82,11 +82,6 @@ func (p *readers) read(s *snapshot) error {
 	if checkErr != nil {
 		return checkErr
 	}
-	anchor := p.items.anchor()
-	if p.revealID != "" {
-		p.items.Select(slices.Index(p.VisibleIDs(), p.revealID))
-		anchor = &queue.Item{ID: p.revealID}
-	}
 	p.checks = map[string]check{}
 	scan := func(from *queue.Item, backward bool, visit func(queue.Item) bool) error {
 		byID := engine.Scan{Source: p.Source, Order: engine.IDOrder, From: from, Backward: backward}
@@ -104,7 +99,7 @@ func (p *readers) read(s *snapshot) error {
 		})
 		return cmp.Or(err, checkErr)
 	}
-	return p.items.slide(scan, sameID, anchor, tableRows(p.Height-p.reasonHeight()))
+	return p.slide(scan, sameID, tableRows(p.Height-p.reasonHeight()))
 }
 
 func (p *readers) check(s *snapshot, checker *access.Checker, it queue.Item) (c check, err error) {

@@ -32,8 +32,8 @@ func (p *queues) explanation() describe.Explanation {
 		return describe.Tell("Queues", "This data source has no items yet. Press p to push one.")
 	}
 	return describe.Tell("Queues",
-		"This is a connector's indexing queue. Press p to push an item, o to poll, i to index the item under the "+
-			"cursor, and u to undo.")
+		"A connector is a program that feeds documents to Cloud Search through this queue. Press p to push one (add it), "+
+			"o to poll (take the next), and i to index it (make it searchable). A label is a named part of the queue.")
 }
 
 func (p *queues) labels() ui.Rows[engine.Counts] {
@@ -125,7 +125,7 @@ func (p *queues) reveal(it queue.Item) {
 	if !p.shows(it) {
 		p.filter = filter.Filter{}
 	}
-	p.items.Select(slices.Index(p.VisibleIDs(), it.ID))
+	p.items.Select(p.rowOf(it.ID, sameID))
 }
 
 func (p *queues) readPollRanks(s *snapshot) error {
@@ -280,6 +280,6 @@ func (p *queues) cells(it queue.Item) []string {
 	case it.HoldAt(now) != queue.Free:
 		hold = ui.Accent.Render(hold)
 	}
-	flags := mark + changed + ui.FitRight(rank, 2)
-	return []string{flags, describe.ID(it.ID), text.Safe(it.Queue), ui.Status(it.Status), text.Rough(now.Sub(it.Since)), hold}
+	flags, age := mark+changed+ui.FitRight(rank, 2), text.Rough(now.Sub(it.Since))
+	return []string{flags, describe.ID(it.ID), text.Safe(it.Queue), ui.Status(it.Status), age, hold}
 }

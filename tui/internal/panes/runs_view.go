@@ -170,8 +170,9 @@ func (p *runs) detail(width, height int) []string {
 	case len(held) > 0:
 		box.TopRight = ui.Warning.Render("held")
 	}
-	rows := mostTelling(p.lastCalls.All, max(1, height-ui.BoxLines-len(held)))
-	if len(rows) < len(p.lastCalls.All) {
+	all := wrapOutput(p.lastCalls.All, width-ui.BoxColumns-len(fmt.Sprint(p.Now.Newest, "  > ")))
+	rows := mostTelling(all, max(1, height-ui.BoxLines-len(held)))
+	if len(rows) < len(all) {
 		box.BottomRight = ui.Dim.Render("enter shows all")
 	}
 	if printed := int(lastLine - run.Start.Line); printed > app.OutputHead+app.OutputTail {
@@ -186,6 +187,18 @@ func (p *runs) detail(width, height int) []string {
 		return box.DrawText(width, height, " No call and no output.")
 	}
 	return box.Draw(lines, width, height)
+}
+
+// wrapOutput gives a long line of output a few rows.
+func wrapOutput(rows []callRow, width int) (wrapped []callRow) {
+	const mostRows = 4
+	for _, row := range rows {
+		for _, line := range ui.Wrap(width, ui.Truncate(outputText(row.output), mostRows*width)) {
+			row.output.Text, row.output.LeftOut = line, 0
+			wrapped = append(wrapped, row)
+		}
+	}
+	return wrapped
 }
 
 // mostTelling keeps so many rows, in their order: the last, then those that a fault struck, then output and refusals,
@@ -206,7 +219,7 @@ func mostTelling(rows []callRow, n int) []callRow {
 		return 0
 	}
 	kept := slices.SortedStableFunc(slices.Values(rows), func(a, b callRow) int { return weight(a) - weight(b) })
-	return slices.SortedFunc(slices.Values(kept[len(kept)-n:]), callRow.compare)
+	return slices.SortedStableFunc(slices.Values(kept[len(kept)-n:]), callRow.compare)
 }
 
 // fromFirstDifference leaves out the lines with which two long texts both begin.

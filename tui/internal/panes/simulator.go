@@ -179,7 +179,8 @@ func (p *simulator) begin(config model.Config, playing bool) {
 			p.config = &config
 			w := p.NewWorkspace(s.App)
 			w.Simulated, w.InLesson, w.Presenting, w.Front, w.Close = true, p.InLesson, p.Presenting, Sim, s.Close
-			w.simulator = simulator{base: base{w}, choices: p.choices, sim: s, playing: playing, samples: []model.Snapshot{first}}
+			samples := []model.Snapshot{first}
+			w.simulator = simulator{base: base{w}, choices: p.choices, sim: s, playing: playing, samples: samples}
 			p.LeaveSimulation()
 			p.Enter(w)
 			// The command has no options for the churn and the workers.

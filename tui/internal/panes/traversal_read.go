@@ -45,6 +45,8 @@ func displayID(it queue.Item) string { return cloudsearch.DisplayID(it.ID) }
 
 func compareNames(a, b queue.Item) int { return cmp.Compare(displayID(a), displayID(b)) }
 
+func sameName(a, b queue.Item) bool { return compareNames(a, b) == 0 }
+
 func (p *traversal) keep(read *Workspace) {
 	read.traversal.motion.CatchUp(p.motion)
 	p.scene, p.items, p.revealID = read.traversal.scene, read.traversal.items, ""
@@ -68,13 +70,7 @@ func (p *traversal) read(s *snapshot) error {
 	if err != nil {
 		return err
 	}
-	anchor := p.items.anchor()
-	if p.revealID != "" {
-		p.items.Select(p.rowOf(p.revealID))
-		anchor = &queue.Item{ID: p.revealID}
-	}
-	sameName := func(a, b queue.Item) bool { return compareNames(a, b) == 0 }
-	err = p.items.slide(scan, sameName, anchor, p.figure().RoomForRows())
+	err = p.slide(scan, sameName, p.figure().RoomForRows())
 	p.rows = make([]figure.Row, len(p.items.All))
 	for i := 0; i < len(p.rows) && err == nil; i++ {
 		it := &p.items.All[i]
@@ -181,23 +177,12 @@ func (p *traversal) findRepository(s *snapshot) error {
 		p.repository = folderRepository
 	case len(p.App.Sample()) > 0 && (p.Simulated || p.Connector != nil || !p.watching() && !mirrorsFolder):
 		p.repository = treeRepository
-	case p.Connector != nil && p.mayComeFromSample(s):
+	case p.Connector != nil && s.Total(p.Source) == 0:
 		p.repository = treeRepository
 	default:
 		p.repository = unseenRepository
 	}
 	return err
-}
-
-// mayComeFromSample is false for an attached connector that is offered the sample, and reads a repository of its own.
-func (p *traversal) mayComeFromSample(s *snapshot) bool {
-	for id := range p.App.Sample() {
-		plain, _ := s.Item(p.Source, id) // the scan reports a store that fails
-		if plain.LastCall() != 0 || p.isStoredEscaped(s, plain) {
-			return true
-		}
-	}
-	return s.Total(p.Source) == 0
 }
 
 // listing has at least those ids of the repository that the store lacks.
@@ -271,11 +256,6 @@ func (p *traversal) revealLeftBehind(s *snapshot) error {
 		}
 		return false
 	})
-}
-
-// rowOf returns the row on screen that has an id, or -1.
-func (p *traversal) rowOf(id string) int {
-	return slices.IndexFunc(p.items.All, func(d queue.Item) bool { return cloudsearch.SameID(d.ID, id) })
 }
 
 // mergeByID visits the store's items, and an item with only an id for each listed id that the store lacks. Both are

@@ -100,6 +100,21 @@ type itemList struct {
 
 func sameID(a, b queue.Item) bool { return a.ID == b.ID }
 
+// rowOf returns the row on screen that has an id, or -1.
+func (p *itemList) rowOf(id string, same func(a, b queue.Item) bool) int {
+	return slices.IndexFunc(p.items.All, func(it queue.Item) bool { return same(it, queue.Item{ID: id}) })
+}
+
+// slide reads the items around the one to reveal, or else around the cursor.
+func (p *itemList) slide(scan scanner[queue.Item], same func(a, b queue.Item) bool, height int) error {
+	anchor := p.items.anchor()
+	if p.revealID != "" {
+		p.items.Select(p.rowOf(p.revealID, same))
+		anchor = &queue.Item{ID: p.revealID}
+	}
+	return p.items.slide(scan, same, anchor, height)
+}
+
 func (p *itemList) VisibleIDs() []string {
 	return ui.Map(p.items.All, func(it queue.Item) string { return it.ID })
 }

@@ -157,8 +157,11 @@ func (w *Workspace) finish(apply func(), err error) {
 	}
 }
 
+// reader runs off the main loop.
+type reader[T any] func(context.Context, *engine.View) (T, error)
+
 // look starts a job that reads the store as it was after a call, or for nil as it is.
-func (w *Workspace) look(kind jobs.Kind, after *uint64, read func(context.Context, *engine.View) (func(), error)) {
+func (w *Workspace) look(kind jobs.Kind, after *uint64, read reader[func()]) {
 	w.Start(kind, func(ctx context.Context) (apply func(), err error) {
 		err = w.App.Engine.Look(func(v *engine.View) (err error) {
 			if after != nil {
@@ -179,7 +182,7 @@ func (w *Workspace) Page(title string, paragraphs []string) {
 }
 
 // PageFromStore is Page for what is read from the store as it was after a call, or for nil as it is.
-func (w *Workspace) PageFromStore(title string, after *uint64, read func(context.Context, *engine.View) ([]string, error)) {
+func (w *Workspace) PageFromStore(title string, after *uint64, read reader[[]string]) {
 	w.look(jobs.Query, after, func(ctx context.Context, v *engine.View) (func(), error) {
 		paragraphs, err := read(ctx, v)
 		return func() { w.Page(title, paragraphs) }, err
@@ -280,6 +283,6 @@ func (w *Workspace) welcome() string {
 		return "Point a connector at " + w.URL + " (indexq connect prints how). Press 3 for its calls, and 4 for " +
 			"the mistakes that they reveal."
 	}
-	return "New here? " + ui.Accent.Bold(true).Render("Press M for the whole story in one minute") +
+	return "New here? " + ui.Accent.Bold(true).Render("Press M for the story in one minute") +
 		", L for lessons, or ? for help."
 }

@@ -56,7 +56,8 @@ func describeLacking(characters []rune) string {
 		return ""
 	}
 	const examplesShown = 4
-	examples := ui.Map(characters[:min(len(characters), examplesShown)], func(r rune) string { return fmt.Sprintf("%#U", r) })
+	first := characters[:min(len(characters), examplesShown)]
+	examples := ui.Map(first, func(r rune) string { return fmt.Sprintf("%#U", r) })
 	if len(characters) > examplesShown {
 		examples = append(examples, "and others")
 	}

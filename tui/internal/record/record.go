@@ -42,7 +42,8 @@ func FormatOf(path string) (Format, error) {
 	if format, ok := formats[strings.ToLower(filepath.Ext(path))]; ok {
 		return format, nil
 	}
-	return Format{}, fmt.Errorf("%q must end in .gif, .cast (for asciinema) or .tape (for VHS), which chooses the format", path)
+	const endings = ".gif, .cast (for asciinema) or .tape (for VHS)"
+	return Format{}, fmt.Errorf("%q must end in %s, which chooses the format", path, endings)
 }
 
 // Size is that of a terminal.

@@ -212,7 +212,8 @@ func TestSaveLeavesNothingHalfWritten(t *testing.T) {
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
 			t.Chdir(t.TempDir())
-			if err := errors.Join(formats[".gif"].File.Write("old.gif", []byte("old")), os.Mkdir("folder.gif", 0o700)); err != nil {
+			written := formats[".gif"].File.Write("old.gif", []byte("old"))
+			if err := errors.Join(written, os.Mkdir("folder.gif", 0o700)); err != nil {
 				t.Fatal(err)
 			}
 			old, _ := os.ReadFile("old.gif")

@@ -97,23 +97,33 @@ func TestAnAttachedConnectorRunsAndStops(t *testing.T) {
 	d.keys("C")
 	until(func() bool { return d.app.Output.Printed() >= 2 })
 	d.play(step{ticks: 1, sees: see("running", "url is "+d.model.Own.URL, "C stop")})
-	pid, err := strconv.Atoi(d.app.Output.All()[0].Text)
-	must(t, err)
 	d.keys("C")
 	d.awaitRest()
 	d.sees("was stopped", "C run")
-	isGone := func(pid int) {
+	isGone := func(line int) {
+		pid, err := strconv.Atoi(d.app.Output.All()[line].Text)
+		must(t, err)
 		if err := syscall.Kill(pid, 0); !errors.Is(err, syscall.ESRCH) {
 			t.Errorf("looking for the stopped process gave %v, want ESRCH", err)
 		}
 	}
-	isGone(pid)
+	isGone(0)
 	d.keys("C")
 	until(func() bool { return d.app.Output.Printed() >= 4 })
+	d.model.Own.Connector.Again() // as a save does: a connector never runs twice at once
+	until(func() bool { return d.app.Output.Printed() >= 6 })
+	isGone(2)
 	stop()
-	pid, err = strconv.Atoi(d.app.Output.All()[2].Text)
-	must(t, err)
-	isGone(pid)
+	isGone(4)
+}
+
+func TestLongOutputWrapsBesideTheRuns(t *testing.T) {
+	d, stop := attached(t, "echo "+strings.Repeat("so on and ", 12)+"the end")
+	defer stop()
+	d.resize(140, 40)
+	d.keys("C")
+	d.awaitRest()
+	d.sees("» so on and", "the end")
 }
 
 func TestAFailedConnectorShowsOnItsTab(t *testing.T) {

@@ -185,6 +185,10 @@ func (m *model) askToQuit() {
 	if m.Current != m.Own {
 		advice = "To keep them as a script, press esc, then X until you are back in your own store, and then W."
 	}
-	quit := func() { m.Quitting = true }
-	m.Dialog = &dialog.Confirm{Title: "Quit without saving?", Paragraphs: []string{lost, advice}, YesHint: "quit", Yes: quit}
+	m.Dialog = &dialog.Confirm{
+		Title:      "Quit without saving?",
+		Paragraphs: []string{lost, advice},
+		YesHint:    "quit",
+		Yes:        func() { m.Quitting = true },
+	}
 }

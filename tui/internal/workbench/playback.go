@@ -231,7 +231,7 @@ func (p *playback) readingTicks() int {
 	const least, toGuess = panes.TicksPerSecond, 3 * panes.TicksPerSecond
 	const mostLetters = 600 // more does not fit the panel
 	beat := p.beat
-	letters := countLetters(beat.Verdict) + countLetters(beat.Choices...) + countLetters(beat.Picture...) + p.resultLetters()
+	letters := countLetters(slices.Concat(beat.Choices, beat.Picture)...) + countLetters(beat.Verdict) + p.resultLetters()
 	if p.newCaption {
 		letters += countLetters(beat.Caption)
 	}

@@ -169,10 +169,12 @@ func (m *model) banners() (lines []string) {
 	if m.Status.Mode == harness.UnderTest && w.Front != panes.Runs && !w.InLesson {
 		add("TEST", describe.TestHeadline(m.Status)+" · 7 shows it")
 	}
-	if work := m.largeCall; m.busy && work.Total == 0 {
-		add("BUSY", fmt.Sprintf("%s: %s so far · Z cancels it", work.Op, text.Count(work.Done, "item")))
-	} else if m.busy {
-		add("BUSY", fmt.Sprintf("%s: %s of %s · Z cancels it", work.Op, text.Number(work.Done), text.Count(work.Total, "item")))
+	if work := m.largeCall; m.busy {
+		progress := text.Number(work.Done) + " of " + text.Count(work.Total, "item")
+		if work.Total == 0 {
+			progress = text.Count(work.Done, "item") + " so far"
+		}
+		add("BUSY", fmt.Sprintf("%s: %s · Z cancels it", work.Op, progress))
 	}
 	if w.RewoundTo != nil {
 		add("REWOUND", fmt.Sprintf("after call %d of %d, read only · [ ] move · esc returns", *w.RewoundTo, w.Now.Newest))
