@@ -75,12 +75,12 @@ func (c checkCommand) Run(ctx context.Context) error {
 			fmt.Fprintln(os.Stderr, "the store is damaged:", text.Safe(err.Error()))
 			return errBadVerdict
 		}
-		return printCensus("The store is sound", census)
+		return printCensus("The store is sound", census.Items, census.Calls)
 	})
 }
 
-func printCensus(outcome string, census engine.Census) error {
-	_, err := fmt.Printf("%s: %s and %s.\n", outcome, text.Count(census.Items, "item"), text.Count(census.Calls, "call"))
+func printCensus(outcome string, items, calls int) error {
+	_, err := fmt.Printf("%s: %s and %s.\n", outcome, text.Count(items, "item"), text.Count(calls, "call"))
 	return err
 }
 
@@ -100,7 +100,7 @@ func (c copyCommand) Run(ctx context.Context) error {
 		if err != nil {
 			return fmt.Errorf("the copy in %q is damaged, and so the original may be too: %w", c.To, err)
 		}
-		return printCensus(fmt.Sprintf("Copied the store to %q and checked the copy", c.To), census)
+		return printCensus(fmt.Sprintf("Copied the store to %q and checked the copy", c.To), census.Items, census.Calls)
 	})
 }
 

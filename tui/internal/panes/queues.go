@@ -125,7 +125,7 @@ func (p *queues) reveal(it queue.Item) {
 	if !p.shows(it) {
 		p.filter = filter.Filter{}
 	}
-	p.items.Select(p.rowOf(it.ID, sameID))
+	p.items.Select(p.rowOf(it.ID))
 }
 
 func (p *queues) readPollRanks(s *snapshot) error {

@@ -73,7 +73,7 @@ func (p *traversal) tick() {
 	p.motion.Tick()
 	newest := p.motion.Newest()
 	follows := p.watching() && !p.steered && !p.counted && p.motion.Moving()
-	if follows && newest != "" && p.rowOf(newest, sameName) < 0 {
+	if follows && newest != "" && p.rowOf(newest) < 0 {
 		p.revealID, p.Work.Outdated = newest, true
 	}
 }

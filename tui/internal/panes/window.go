@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/indexq/indexq/engine/cloudsearch"
 	"github.com/indexq/indexq/engine/filter"
 	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/sim/script"
@@ -100,16 +101,16 @@ type itemList struct {
 
 func sameID(a, b queue.Item) bool { return a.ID == b.ID }
 
-// rowOf returns the row on screen that has an id, or -1.
-func (p *itemList) rowOf(id string, same func(a, b queue.Item) bool) int {
-	return slices.IndexFunc(p.items.All, func(it queue.Item) bool { return same(it, queue.Item{ID: id}) })
+// rowOf returns the row on screen that has an id in either spelling, or -1.
+func (p *itemList) rowOf(id string) int {
+	return slices.IndexFunc(p.items.All, func(it queue.Item) bool { return cloudsearch.SameID(it.ID, id) })
 }
 
 // slide reads the items around the one to reveal, or else around the cursor.
 func (p *itemList) slide(scan scanner[queue.Item], same func(a, b queue.Item) bool, height int) error {
 	anchor := p.items.anchor()
 	if p.revealID != "" {
-		p.items.Select(p.rowOf(p.revealID, same))
+		p.items.Select(p.rowOf(p.revealID))
 		anchor = &queue.Item{ID: p.revealID}
 	}
 	return p.items.slide(scan, same, anchor, height)
