@@ -21,7 +21,6 @@ require (
 	github.com/go-fonts/dejavu v0.3.2
 	github.com/go-json-experiment/json v1.27.2
 	github.com/hbollon/go-edlib v1.8.0
-	github.com/jstemmer/go-junit-report/v2 v2.1.0
 	github.com/lanrat/extsort v1.5.0
 	github.com/muesli/termenv v0.16.0
 	github.com/pavlo-v-chernykh/keystore-go/v4 v4.6.0

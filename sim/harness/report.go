@@ -2,14 +2,11 @@ package harness
 
 import (
 	"cmp"
-	"encoding/xml"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/jstemmer/go-junit-report/v2/junit"
 
 	"github.com/indexq/indexq/engine/faults"
 	"github.com/indexq/indexq/engine/text"
@@ -189,26 +186,4 @@ func (f Failure) lines() []string {
 		lines = append(lines, "Step through it: "+shellWord(f.program)+" open "+shellWord(f.Record))
 	}
 	return lines
-}
-
-// JUnit returns the report as JUnit XML, with a test case for each seed. If there is no verdict, pass the reason.
-func (r TestReport) JUnit(noVerdict error) ([]byte, error) {
-	seconds := func(d time.Duration) string { return fmt.Sprintf("%.3f", d.Seconds()) }
-	suite := junit.Testsuite{Name: "indexq test", Time: seconds(r.Duration)}
-	if noVerdict != nil {
-		result := &junit.Result{Type: "no verdict", Message: text.Safe(noVerdict.Error())}
-		suite.AddTestcase(junit.Testcase{Classname: "indexq", Name: "test", Time: suite.Time, Error: result})
-		r.seeds = nil
-	}
-	for i, s := range r.seeds {
-		c := junit.Testcase{Classname: "indexq", Name: fmt.Sprint("seed ", s.number), Time: seconds(s.duration)}
-		if r.OK {
-			suite.SystemOut = &junit.Output{Data: strings.Join(r.Lines(), "\n")}
-		} else if f := r.Failures[0]; i == len(r.seeds)-1 {
-			c.Failure = &junit.Result{Type: f.Check.String(), Message: f.Message, Data: strings.Join(r.Lines(), "\n")}
-		}
-		suite.AddTestcase(c)
-	}
-	encoded, err := xml.MarshalIndent(junit.Testsuites{Suites: []junit.Testsuite{suite}}, "", "  ")
-	return fmt.Appendf(nil, "%s%s\n", xml.Header, encoded), err
 }

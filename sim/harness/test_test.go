@@ -18,8 +18,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/jstemmer/go-junit-report/v2/junit"
-
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/sim/app"
@@ -283,10 +281,10 @@ func TestWhatAFailureLeaves(t *testing.T) {
 	t.Run("JUnit", func(t *testing.T) {
 		written, err := report.JUnit(nil)
 		must(t, err)
-		var read junit.Testsuites
+		var read junitSuites
 		must(t, xml.Unmarshal(written, &read))
-		if suite := read.Suites[0]; suite.Tests != 1 || suite.Failures != 1 || suite.Testcases[0].Name != "seed 1" ||
-			suite.Testcases[0].Failure.Type != "removed-while-live" || suite.Testcases[0].Failure.Data != printed(report) {
+		if suite := read.Suite; suite.Tests != 1 || suite.Failures != 1 || suite.Cases[0].Name != "seed 1" ||
+			suite.Cases[0].Failure.Type != "removed-while-live" || suite.Cases[0].Failure.Text != printed(report) {
 			t.Errorf("want seed 1 with the whole report as its failure, got:\n%s", written)
 		}
 	})
