@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -43,6 +44,35 @@ func Word(s string) string {
 		return strconv.Quote(s)
 	}
 	return s
+}
+
+var plainShellWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+
+// ShellWord quotes a word for a POSIX shell, in a form that is safe to print. A line break stays as it is, since only
+// so does every shell keep it. printf makes the other characters that a terminal would obey.
+func ShellWord(word string) string {
+	if plainShellWord.MatchString(word) {
+		return word
+	}
+	var quoted strings.Builder
+	for len(word) > 0 {
+		_, size := utf8.DecodeRuneInString(word)
+		character := word[:size]
+		word = word[size:]
+		switch {
+		case character == "'":
+			quoted.WriteString(`'\''`)
+		case character == "\n" || Safe(character) == character:
+			quoted.WriteString(character)
+		default:
+			quoted.WriteString(`'"$(printf '`)
+			for _, b := range []byte(character) {
+				fmt.Fprintf(&quoted, `\%03o`, b)
+			}
+			quoted.WriteString(`')"'`)
+		}
+	}
+	return "'" + quoted.String() + "'"
 }
 
 // StartsWithOtherQuote reports whether s begins with a quotation mark that the command language takes as plain text.

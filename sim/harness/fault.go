@@ -15,6 +15,7 @@ import (
 
 	"github.com/indexq/indexq/engine/faults"
 	"github.com/indexq/indexq/engine/queue"
+	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/sim/harness/internal/process"
 )
 
@@ -330,7 +331,7 @@ func (earlierVersion) arm(r *armedRun) error {
 		if runtime.GOOS == "windows" { // where no path holds a quote, and cmd knows no other kind
 			line += ` "` + argument + `"`
 		} else {
-			line += " " + shellWord(argument)
+			line += " " + text.ShellWord(argument)
 		}
 	}
 	r.spec.command.Args = process.Shell(line)

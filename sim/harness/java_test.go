@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/indexq/indexq/engine/text"
 )
 
 // fakeJava returns a program called java, in a JDK of two files, that runs a script.
@@ -33,8 +35,8 @@ func TestRunsShareAnArchiveOnlyIfTheJVMWritesOne(t *testing.T) {
 		log := filepath.Join(t.TempDir(), "log")
 		o := optionsFor(t, "ab")
 		o.SDK, o.Seeds, o.Rounds = true, 1, 2
-		o.Command = []string{fakeJava(t, `echo "$2" >>`+shellWord(log)+"\n"+
-			"case $2 in -XX:ArchiveClassesAtExit=*) "+onArchiving+"; esac\nexec "+shellWord(testConnector)+" ab")}
+		o.Command = []string{fakeJava(t, `echo "$2" >>`+text.ShellWord(log)+"\n"+
+			"case $2 in -XX:ArchiveClassesAtExit=*) "+onArchiving+"; esac\nexec "+text.ShellWord(testConnector)+" ab")}
 		report := runTest(t, o)
 		options, err := os.ReadFile(log)
 		must(t, err)

@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/sim/script"
 )
 
@@ -60,15 +61,15 @@ func optionsFor(t testing.TB, connector string) Options {
 	for _, word := range words {
 		switch word {
 		case "feed", "own-repository":
-			o.Change = shellWord(testConnector) + " change"
+			o.Change = text.ShellWord(testConnector) + " change"
 		case "served":
-			o.Change, o.RepoServer = shellWord(testConnector)+" change", shellWord(testConnector)+" serve"
+			o.Change, o.RepoServer = text.ShellWord(testConnector)+" change", text.ShellWord(testConnector)+" serve"
 		case "skip-empty":
 			o.Without = []string{"empty", "emptied"}
 		case "drafts":
-			o.Change = shellWord(testConnector) + " change drafts"
+			o.Change = text.ShellWord(testConnector) + " change drafts"
 		case "listed":
-			o.List = shellWord(testConnector) + " list"
+			o.List = text.ShellWord(testConnector) + " list"
 		case "workers":
 			o.SetUp = parse(t, "set accepted-hold 4h")
 		}

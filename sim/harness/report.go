@@ -183,7 +183,7 @@ func (f Failure) lines() []string {
 		lines = append(lines, "Debug it:        "+f.open)
 	}
 	if f.Record != "" {
-		lines = append(lines, "Step through it: "+shellWord(f.program)+" open "+shellWord(f.Record))
+		lines = append(lines, "Step through it: "+text.ShellWord(f.program)+" open "+text.ShellWord(f.Record))
 	}
 	return lines
 }

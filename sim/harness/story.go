@@ -7,10 +7,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/doctor"
@@ -248,36 +246,7 @@ func (t *tester) repeatCommand(seed int, flags ...string) string {
 	}
 	words = slices.Concat(words, t.options.RepeatFlags, []string{"--"}, t.options.Command)
 	for i, word := range words {
-		words[i] = shellWord(word)
+		words[i] = text.ShellWord(word)
 	}
 	return strings.Join(words, " ")
-}
-
-var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
-
-// shellWord quotes a word for a POSIX shell, in a form that is safe to print. A line break stays as it is, since only
-// so does every shell keep it. printf makes the other characters that a terminal would obey.
-func shellWord(word string) string {
-	if plainWord.MatchString(word) {
-		return word
-	}
-	var quoted strings.Builder
-	for len(word) > 0 {
-		_, size := utf8.DecodeRuneInString(word)
-		character := word[:size]
-		word = word[size:]
-		switch {
-		case character == "'":
-			quoted.WriteString(`'\''`)
-		case character == "\n" || text.Safe(character) == character:
-			quoted.WriteString(character)
-		default:
-			quoted.WriteString(`'"$(printf '`)
-			for _, b := range []byte(character) {
-				fmt.Fprintf(&quoted, `\%03o`, b)
-			}
-			quoted.WriteString(`')"'`)
-		}
-	}
-	return "'" + quoted.String() + "'"
 }

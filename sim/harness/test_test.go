@@ -149,7 +149,7 @@ func TestAFailureThatDoesNotComeBackIsFlaky(t *testing.T) {
 	once := filepath.Join(t.TempDir(), "once")
 	must(t, os.WriteFile(once, nil, 0o600))
 	o := Options{Seeds: 1, RecordDir: t.TempDir(), awaitNextSecond: noWait}
-	o.Command = inShell("ONCE_FILE=" + shellWord(once) + ` "$0" ab lose-once`)
+	o.Command = inShell("ONCE_FILE=" + text.ShellWord(once) + ` "$0" ab lose-once`)
 	report := runTest(t, o)
 	if report.OK || report.Failures[0].Check != Flaky || !strings.Contains(printed(report), "removed 1 item") {
 		t.Errorf("want a flaky removal, got:\n%s", printed(report))
@@ -167,7 +167,7 @@ func TestWaitingForEverAfterALostAnswer(t *testing.T) {
 }
 
 func TestHazardsThatTheUserTurnsOn(t *testing.T) {
-	from := func(connector string) string { return shellWord(testConnector) + " " + connector }
+	from := func(connector string) string { return text.ShellWord(testConnector) + " " + connector }
 	tests := []struct {
 		name, connector string
 		change          func(*Options)
@@ -212,7 +212,7 @@ func TestAnInterruptedSearchKeepsItsFailure(t *testing.T) {
 
 func TestAShellGetsBackEveryWord(t *testing.T) {
 	for _, word := range []string{"", "a b", "it's", "$(exit 1)`x`\\", "one\ntwo\n", "\x1b[2J\t\r", "\xff é\u202e%s"} {
-		quoted := shellWord(word)
+		quoted := text.ShellWord(word)
 		got, err := exec.Command("/bin/sh", "-c", "printf %s "+quoted).Output()
 		if line := strings.ReplaceAll(quoted, "\n", ""); err != nil || string(got) != word || text.Safe(line) != line {
 			t.Errorf("%q is written as %q, which gives %q, %v", word, quoted, got, err)
@@ -221,7 +221,7 @@ func TestAShellGetsBackEveryWord(t *testing.T) {
 }
 
 func TestAVerdictSaysWhatTheListingLeftOpen(t *testing.T) {
-	list := shellWord(testConnector) + " list"
+	list := text.ShellWord(testConnector) + " list"
 	tests := []struct {
 		name, list string
 		ok         bool
@@ -255,7 +255,7 @@ func TestWhatAFailureLeaves(t *testing.T) {
 	failure := report.Failures[0]
 
 	t.Run("a command that repeats it", func(t *testing.T) {
-		want := "indexq test --seed 1 --rounds 2 -- " + shellWord(testConnector) + ` ab drop-429 'it'\''s'`
+		want := "indexq test --seed 1 --rounds 2 -- " + text.ShellWord(testConnector) + ` ab drop-429 'it'\''s'`
 		if failure.Repeat != want {
 			t.Errorf("got %s, want %s", failure.Repeat, want)
 		}
@@ -305,7 +305,7 @@ func TestAConnectorThatCountsInWholeSeconds(t *testing.T) {
 			must(t, err)
 			defer seconds.Close()
 			o := Options{Seeds: 1, Rounds: 2, RecordDir: t.TempDir()}
-			o.Command = inShell("SECONDS_FILE=" + shellWord(seconds.Name()) + ` "$0" ` + test.connector)
+			o.Command = inShell("SECONDS_FILE=" + text.ShellWord(seconds.Name()) + ` "$0" ` + test.connector)
 			o.awaitNextSecond = func(context.Context, time.Time) error {
 				_, err := seconds.WriteString(".")
 				return err

@@ -83,6 +83,6 @@ func (s Study) saveShrunk(ctx context.Context, c Config, failed Report) error {
 		return err
 	}
 	fmt.Fprintf(s.Progress, "Shrunk to %d lines. Step through them with: indexq open %s\n",
-		strings.Count(shrunk, "\n"), text.Word(s.Shrink))
+		strings.Count(shrunk, "\n"), text.ShellWord(s.Shrink))
 	return nil
 }

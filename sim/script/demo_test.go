@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/indexq/indexq/engine"
@@ -123,5 +124,17 @@ func TestSavingADemoAgainLosesNothing(t *testing.T) {
 	save("push c", "demo-2-2.iq")
 	if edited, _ := os.ReadFile("demo-2.iq"); string(edited) != "edited" {
 		t.Errorf("the edited demo became %q", edited)
+	}
+}
+
+func TestAFileNameAddsNoCommandToAPrintedLine(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for _, verb := range []string{"save", "save-demo"} {
+		name := "$(id);" + verb + ".iq"
+		result, err := newTestSession(t).Run(t.Context(), mustParse(t, verb+" "+name)[0])
+		must(t, err)
+		if printed := strings.Join(result.Lines(), "\n"); strings.Count(printed, " '"+name+"'") != 2 {
+			t.Errorf("want the name in single quotes in both commands, got: %s", printed)
+		}
 	}
 }

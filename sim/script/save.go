@@ -77,7 +77,7 @@ func (s *saveRequest) moveToFile(result *Result) error {
 	result.Count = calls
 	result.Text = append(result.Text, fmt.Sprintf(
 		"Saved %s. Replay them with: indexq run %s, or step through them with: indexq open %[2]s",
-		text.Count(*calls, "call"), text.Word(s.path)))
+		text.Count(*calls, "call"), text.ShellWord(s.path)))
 	return nil
 }
 
@@ -137,7 +137,7 @@ func saveDemo(x *execution, v *engine.View, path string) error {
 	x.unsaved.calls.Store(false)
 	x.unsaved.notes.Store(false)
 	x.sayf("Saved. Play it with: indexq open --play %s, or render it with: indexq record %[1]s -o demo.gif --present",
-		text.Word(path))
+		text.ShellWord(path))
 	return nil
 }
 
