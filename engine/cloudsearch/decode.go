@@ -139,12 +139,12 @@ func (d *decoder) member(message reflect.Value, fields map[string]*field) error 
 		return err
 	}
 	name := unquote(quoted)
-	f := fields[name]
+	f := fields[string(name)]
 	switch {
 	case f == nil && !d.tolerant:
-		return inField("."+name, &fieldError{isUnknown: true})
+		return inField("."+string(name), &fieldError{isUnknown: true})
 	case f == nil:
-		d.noteUnknown(name)
+		d.noteUnknown(string(name))
 		return d.json.SkipValue()
 	}
 	limit := f.limits
@@ -197,13 +197,16 @@ func (d *decoder) appendElement(list reflect.Value, limit limits) error {
 }
 
 // unquote returns a JSON string without its quotes and escapes, and any other value as it is written.
-func unquote(raw jsontext.Value) string {
-	if raw.Kind() != '"' {
-		return string(raw)
+func unquote(raw jsontext.Value) []byte {
+	if raw[0] != '"' {
+		return raw
+	}
+	if bytes.IndexByte(raw, '\\') < 0 {
+		return raw[1 : len(raw)-1]
 	}
 	// The syntax has been checked. The only error left is half a surrogate pair, which becomes U+FFFD.
-	text, _ := jsontext.AppendUnquote(make([]byte, 0, 64), raw)
-	return string(text)
+	text, _ := jsontext.AppendUnquote(nil, raw)
+	return text
 }
 
 // field is what the tags of a message's field say.

@@ -17,7 +17,7 @@ import (
 
 // scalar stores a JSON value that is neither a message nor a list. A limit of 0 means none.
 func (d *decoder) scalar(target reflect.Value, raw jsontext.Value, limit int) error {
-	text, isString := unquote(raw), raw.Kind() == '"'
+	text, isString := string(unquote(raw)), raw.Kind() == '"'
 	enum, isEnum := target.Addr().Interface().(Enum)
 	switch {
 	case target.Kind() == reflect.Bool:
@@ -34,7 +34,7 @@ func (d *decoder) scalar(target reflect.Value, raw jsontext.Value, limit int) er
 		return setBytes(target, text, limit)
 	case target.Type() == reflect.TypeFor[Timestamp]() && text != "":
 		return d.setTimestamp(target, text)
-	case limit > 0 && utf8.RuneCountInString(text) > limit:
+	case limit > 0 && len(text) > limit && utf8.RuneCountInString(text) > limit:
 		return invalidValue("it has %d characters; the limit is %d", utf8.RuneCountInString(text), limit)
 	}
 	target.SetString(text)
@@ -76,8 +76,10 @@ func setDouble(target reflect.Value, text string) error {
 }
 
 func (d *decoder) setEnum(target reflect.Value, names []string, text string) error {
-	if number, err := strconv.Atoi(text); err == nil && number >= 0 && number < len(names) {
-		text = names[number]
+	for number, name := range names {
+		if text == strconv.Itoa(number) {
+			text = name
+		}
 	}
 	switch {
 	case text == names[0] && (strings.HasSuffix(text, "UNSPECIFIED") || text == "NOT_APPLICABLE" || text == "NO_ORDER"):

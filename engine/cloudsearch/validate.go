@@ -140,6 +140,9 @@ func (a ACL) validateInheritance() *Violation {
 }
 
 func (a ACL) validateExternalIdentities() *Violation {
+	if len(a.Readers)+len(a.DeniedReaders)+len(a.Owners) <= maxExternalIdentities {
+		return nil
+	}
 	if count := len(a.ExternalIdentities()); count > maxExternalIdentities {
 		return violation("A4", "", "its readers, deniedReaders and owners name %d external identities; the limit is %d",
 			count, maxExternalIdentities)

@@ -108,10 +108,12 @@ func (d *Debugger) Intercept(ctx context.Context, c *queue.Call, now func() queu
 	if d.stepping && c.Source != "" {
 		stops, d.stepping = true, false
 	}
-	holdIf := d.holdIf
+	holdIf, hasFaults := d.holdIf, len(d.faults) > 0
 	d.mu.Unlock()
 	if holdIf != nil && holdIf(c) || stops {
 		d.hold(ctx, c)
+	} else if !hasFaults {
+		return Effect{}
 	}
 	effect := d.Decide(c, now())
 	if effect.Delay > 0 {

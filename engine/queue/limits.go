@@ -41,7 +41,9 @@ func (k *checker) within(field string, size, limit int, unit string) {
 func (k *checker) bytes(field, value string, limit int) { k.within(field, len(value), limit, "bytes") }
 
 func (k *checker) characters(field, value string, limit int) {
-	k.within(field, utf8.RuneCountInString(value), limit, "characters")
+	if len(value) > limit {
+		k.within(field, utf8.RuneCountInString(value), limit, "characters")
+	}
 	if !utf8.ValidString(value) {
 		k.require(false, field+" is not UTF-8 text")
 	}

@@ -1,7 +1,6 @@
 package rest
 
 import (
-	"bufio"
 	"bytes"
 	"cmp"
 	"crypto/rand"
@@ -11,9 +10,10 @@ import (
 	"mime"
 	"mime/multipart"
 	"net/http"
-	"net/textproto"
 	"net/url"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/indexq/indexq/engine/queue"
@@ -22,6 +22,9 @@ import (
 // A batch is multipart/mixed. Each part is a request, and is answered by a part in the same order. Google promises
 // no order in which they run.
 
+// partHeadSize is about what appendPart adds to an answer.
+const partHeadSize = 200
+
 // readBatch reads all parts before any runs, so that a broken batch changes nothing. With an error it returns the
 // parts that came whole.
 func readBatch(contentType string, body io.Reader) (parts []batchPart, err error) {
@@ -29,14 +32,15 @@ func readBatch(contentType string, body io.Reader) (parts []batchPart, err error
 	if err != nil {
 		return nil, err
 	}
+	var content bytes.Buffer
 	for {
 		part, err := reader.NextRawPart()
 		if errors.Is(err, io.EOF) && len(parts) > 0 {
 			return parts, nil
 		}
-		var content []byte
+		content.Reset()
 		if err == nil {
-			content, err = io.ReadAll(part)
+			_, err = content.ReadFrom(part)
 		}
 		if err != nil {
 			return parts, fmt.Errorf("the batch cannot be read: %w", partsError(err))
@@ -44,7 +48,7 @@ func readBatch(contentType string, body io.Reader) (parts []batchPart, err error
 		if len(parts) == maxBatchParts {
 			return parts, fmt.Errorf("the batch has more than the limit of %d parts", maxBatchParts)
 		}
-		parts = append(parts, batchPart{part.Header.Get("Content-Id"), content})
+		parts = append(parts, batchPart{part.Header.Get("Content-Id"), bytes.Clone(content.Bytes())})
 	}
 }
 
@@ -63,7 +67,7 @@ func (s *Server) serveBatch(r *http.Request) reply {
 	if len(parts) > 1 && s.options.ReverseBatch != nil && s.options.ReverseBatch() {
 		inTurn = slices.Backward(parts)
 	}
-	answers, boundary := make([][]byte, len(parts)), rand.Text()
+	answers := make([]reply, len(parts))
 	size, dropped := 0, false
 	for i, part := range inTurn {
 		in, err := part.parse(r)
@@ -82,12 +86,17 @@ func (s *Server) serveBatch(r *http.Request) reply {
 			return reply{drop: true}
 		}
 		dropped = dropped || answer.drop
-		answers[i] = answerPart(boundary, part.id, &answer)
-		size += len(answers[i])
+		answers[i] = answer
+		size += partHeadSize + len(part.id) + len(answer.body)
+	}
+	boundary := rand.Text()
+	out := make([]byte, 0, size)
+	for i, part := range parts {
+		out = appendPart(out, boundary, part.id, &answers[i])
 	}
 	return reply{
 		status:      http.StatusOK,
-		body:        slices.Concat(append(answers, []byte("--"+boundary+"--\r\n"))...),
+		body:        appendAll(out, "--", boundary, "--\r\n"),
 		contentType: "multipart/mixed; boundary=" + boundary,
 		drop:        dropped,
 	}
@@ -140,7 +149,9 @@ func partsError(err error) error {
 	return errors.New("a boundary or a part's header is malformed")
 }
 
-// batchPart is not read with http.ReadRequest, since Google's clients are looser than that allows.
+// batchPart is not read with http.ReadRequest, since Google's clients are looser than that allows. Nor do its headers
+// and its answer go through textproto and fmt: with those, BenchmarkCycleCost takes about a tenth more
+// processor time in batches of 100.
 type batchPart struct {
 	id      string
 	request []byte
@@ -149,11 +160,12 @@ type batchPart struct {
 // parse is lenient where Google's clients are loose: the request line may lack its protocol, and the part's end is the
 // end of headers and body. If only the headers are wrong, it returns the request along with the error.
 func (p batchPart) parse(batch *http.Request) (incoming, error) {
-	line, rest, _ := bytes.Cut(bytes.TrimLeft(p.request, "\r\n"), []byte("\n"))
+	head, body := cutHead(bytes.TrimLeft(p.request, "\r\n"))
+	line, lines, _ := strings.Cut(string(head), "\n")
 	if len(line) > maxHeader {
 		return incoming{}, fmt.Errorf("its request line is over the limit of %d KiB", maxHeader>>10)
 	}
-	words := strings.Fields(string(line))
+	words := strings.Fields(line)
 	if len(words) < 2 || len(words) > 3 {
 		return incoming{}, errors.New("it does not begin with a request line")
 	}
@@ -161,28 +173,86 @@ func (p batchPart) parse(batch *http.Request) (incoming, error) {
 	if err != nil {
 		return incoming{}, errors.New("its request line is malformed") // err would quote the URL, keys and all
 	}
-	body := bufio.NewReaderSize(bytes.NewReader(rest), len(rest))
-	header, err := textproto.NewReader(body).ReadMIMEHeader()
-	in := incoming{ctx: batch.Context(), method: words[0], url: target, header: http.Header(header), body: body}
-	if err != nil && !errors.Is(err, io.EOF) {
-		return in, errors.New("its headers are malformed")
+	if strings.Contains(lines, "\n ") || strings.Contains(lines, "\n\t") {
+		lines = fold.ReplaceAllString(lines, " ")
 	}
-	if token := batch.Header.Get("Authorization"); token != "" && in.header.Get("Authorization") == "" {
-		in.header.Set("Authorization", token)
+	header := partHeader{lines: lines, batch: batch.Header}
+	in := incoming{
+		ctx:    batch.Context(),
+		method: words[0],
+		url:    target,
+		header: header,
+		body:   bytes.NewBuffer(body),
 	}
-	return in, nil
+	return in, header.check()
 }
 
-// answerPart writes the answer to the part with that Content-ID.
-func answerPart(boundary, id string, answer *reply) []byte {
-	if inner, bracketed := strings.CutPrefix(id, "<"); bracketed {
-		id = "Content-ID: <response-" + inner + "\r\n"
-	} else if id != "" {
-		id = "Content-ID: response-" + id + "\r\n"
+// fold is where a header goes on in the next line, as the long ones of Python's client do.
+var fold = regexp.MustCompile(`\s*\n[ \t]+`)
+
+// cutHead splits a request at its first empty line.
+func cutHead(request []byte) (head, body []byte) {
+	end := 0
+	for line := range bytes.Lines(request) {
+		if len(bytes.TrimRight(line, "\r\n")) == 0 {
+			return request[:end], request[end+len(line):]
+		}
+		end += len(line)
 	}
-	const layout = "--%s\r\n%sContent-Type: application/http\r\n\r\n" +
-		"HTTP/1.1 %d %s\r\nContent-Type: " + jsonType + "\r\nContent-Length: %d\r\n\r\n%s\r\n"
+	return request, nil
+}
+
+// partHeader is the header lines of a part's request.
+type partHeader struct {
+	lines string
+	batch http.Header
+}
+
+func (h partHeader) check() error {
+	for line := range strings.Lines(h.lines) {
+		if strings.IndexByte(line, ':') < 1 {
+			return errors.New("its headers are malformed")
+		}
+	}
+	return nil
+}
+
+// Get returns a header's first value. A part with no token of its own has that of the batch.
+func (h partHeader) Get(name string) (value string) {
+	for line := range strings.Lines(h.lines) {
+		if key, rest, _ := strings.Cut(line, ":"); strings.EqualFold(key, name) {
+			value = strings.TrimSpace(rest)
+			break
+		}
+	}
+	if name == "Authorization" {
+		return cmp.Or(value, h.batch.Get(name))
+	}
+	return value
+}
+
+// appendPart adds the answer to the part with that Content-ID.
+func appendPart(out []byte, boundary, id string, answer *reply) []byte {
+	out = appendAll(out, "--", boundary, "\r\n")
+	if inner, bracketed := strings.CutPrefix(id, "<"); bracketed {
+		out = appendAll(out, "Content-ID: <response-", inner, "\r\n")
+	} else if id != "" {
+		out = appendAll(out, "Content-ID: response-", id, "\r\n")
+	}
+	out = append(out, "Content-Type: application/http\r\n\r\nHTTP/1.1 "...)
+	out = strconv.AppendInt(out, int64(answer.status), 10)
 	// Java's and Python's clients split the status line into three words, so it needs a reason.
-	reason := cmp.Or(http.StatusText(answer.status), "Error")
-	return fmt.Appendf(nil, layout, boundary, id, answer.status, reason, len(answer.body), answer.body)
+	out = appendAll(out, " ", cmp.Or(http.StatusText(answer.status), "Error"), "\r\n")
+	out = append(out, "Content-Type: "+jsonType+"\r\nContent-Length: "...)
+	out = strconv.AppendInt(out, int64(len(answer.body)), 10)
+	out = append(out, "\r\n\r\n"...)
+	out = append(out, answer.body...)
+	return append(out, "\r\n"...)
+}
+
+func appendAll(out []byte, texts ...string) []byte {
+	for _, text := range texts {
+		out = append(out, text...)
+	}
+	return out
 }

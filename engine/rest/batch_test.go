@@ -201,7 +201,7 @@ func TestPartHeaders(t *testing.T) {
 }
 
 func TestAPartWithAnUnusualStatusHasAReason(t *testing.T) {
-	holds(t, string(answerPart("b", "", &reply{status: 599})), "HTTP/1.1 599 Error\r\n")
+	holds(t, string(appendPart(nil, "b", "", &reply{status: 599})), "HTTP/1.1 599 Error\r\n")
 }
 
 func TestRefusedWritesAreJournalledWithTheirItems(t *testing.T) {

@@ -25,11 +25,13 @@ type incoming struct {
 	ctx    context.Context // ends when the client leaves
 	method string
 	url    *url.URL
-	header http.Header
+	header header
 	body   io.Reader
 	// refusal, if set, is the answer whatever the request holds. It is still read, for the journal.
 	refusal *queue.Refusal
 }
+
+type header interface{ Get(name string) string }
 
 // exchange is an incoming request on its way to the engine.
 type exchange struct {
@@ -148,6 +150,9 @@ func limited(body io.Reader, limit int64) io.Reader {
 }
 
 func readAll(body io.Reader, limit int64) ([]byte, error) {
+	if part, inMemory := body.(*bytes.Buffer); inMemory && int64(part.Len()) <= limit {
+		return part.Next(part.Len()), nil
+	}
 	content, err := io.ReadAll(limited(body, limit))
 	return content, bodyError(err)
 }
@@ -165,7 +170,7 @@ func bodyError(err error) error {
 // drain reads what is left of a body: only then does net/http notice a client leaving.
 func drain(r *http.Request) { _, _ = io.Copy(io.Discard, limited(r.Body, maxBody)) }
 
-func unzipped(h http.Header, sent io.Reader) (io.Reader, error) {
+func unzipped(h header, sent io.Reader) (io.Reader, error) {
 	if !strings.EqualFold(h.Get("Content-Encoding"), "gzip") {
 		return sent, nil
 	}
