@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/indexq/indexq/engine/cloudsearch"
 	"github.com/indexq/indexq/engine/queue"
 )
 
@@ -18,13 +19,18 @@ type Term struct {
 type field struct {
 	Term
 	// choices, if set, lists the values that the field can have. A word may then give several, with commas between.
-	choices func() []string
+	choices []string
 	// matches, if set, accepts more than a value that is equal to the wanted one.
 	matches func(wanted, actual string) bool
-	ofItem  func(it *queue.Item, now queue.Time) string
-	ofCall  func(e *queue.Entry) string
-	// alsoOfCall, if set, reports whether accept holds for any further value that a call has.
-	alsoOfCall func(e *queue.Entry, accept func(string) bool) bool
+	ofItem  func(it itemAt) string
+	// ofCall lists what a call has, of which any may match.
+	ofCall func(e *queue.Entry) []string
+}
+
+// itemAt is an item at a time.
+type itemAt struct {
+	*queue.Item
+	now queue.Time
 }
 
 func (f *field) String() string { return f.Name }
@@ -45,45 +51,48 @@ var fields = []*field{
 	reservedField,
 	waitingField,
 	holdFlag("ready", "could be polled now", queue.Free),
-	itemField("searchable", "", "has been indexed", func(it *queue.Item) string {
-		return strconv.FormatBool(it.Version != "")
-	}),
-	itemField("payload", "TEXT", "has this payload", func(it *queue.Item) string { return it.Payload }),
-	itemField("version", "V", "was indexed with this version", func(it *queue.Item) string { return it.Version }),
-	itemField("hash", "H", "was indexed with this content hash", func(it *queue.Item) string {
-		return it.Hashes.Content
-	}),
-	itemField("metadata-hash", "H", "was indexed with this metadata hash", func(it *queue.Item) string {
+	itemField("searchable", "", "has been indexed", func(it itemAt) string { return strconv.FormatBool(it.Version != "") }),
+	itemField("payload", "TEXT", "has this payload", func(it itemAt) string { return it.Payload }),
+	itemField("version", "V", "was indexed with this version", func(it itemAt) string { return it.Version }),
+	itemField("hash", "H", "was indexed with this content hash", func(it itemAt) string { return it.Hashes.Content }),
+	itemField("metadata-hash", "H", "was indexed with this metadata hash", func(it itemAt) string {
 		return it.Hashes.Metadata
 	}),
-	itemField("data-hash", "H", "was indexed with this structured data hash", func(it *queue.Item) string {
+	itemField("data-hash", "H", "was indexed with this structured data hash", func(it itemAt) string {
 		return it.Hashes.Data
 	}),
-	containerField,
+	{
+		Term:    Term{"container", "ID", "lies in this container", Items},
+		matches: cloudsearch.SameID,
+		ofItem:  func(it itemAt) string { return it.Container },
+	},
 	opField,
 	{
 		Term:   Term{"source", "NAME", "goes to this data source", anyCall},
-		ofCall: func(e *queue.Entry) string { return e.Call.Source },
+		ofCall: func(e *queue.Entry) []string { return []string{e.Call.Source} },
 	},
 	{
 		Term:   Term{"connector", "NAME", "comes from this connector", anyCall},
-		ofCall: func(e *queue.Entry) string { return e.Call.Connector },
+		ofCall: func(e *queue.Entry) []string { return []string{e.Call.Connector} },
 	},
 	{
 		Term:   Term{"refused", "", "was refused", Calls},
-		ofCall: func(e *queue.Entry) string { return strconv.FormatBool(e.Refusal != nil) },
+		ofCall: func(e *queue.Entry) []string { return []string{strconv.FormatBool(e.Refusal != nil)} },
 	},
 }
 
 // The fields that other code in this package refers to.
 var (
+	idField     = newIDField(matchesID)
+	searchField = newIDField(searchID) // tests a bare word that is no flag
+
 	queueField = newLabelField("queue", "has or names this label")
 	labelField = newLabelField("label", "means the same as queue")
 
 	statusField = &field{
 		Term:    Term{"status", "S,S", "has one of these statuses", Items},
-		choices: func() []string { return names(queue.Statuses()) },
-		ofItem:  func(it *queue.Item, _ queue.Time) string { return it.Status.String() },
+		choices: names(queue.Statuses()),
+		ofItem:  func(it itemAt) string { return it.Status.String() },
 	}
 
 	reservedField = holdFlag("reserved", "is reserved", queue.Reserved)
@@ -91,39 +100,47 @@ var (
 
 	opField = &field{
 		Term:    Term{"op", "OP,OP", "is one of these calls: push, poll, index, sweep, list, schema, token, …", anyCall},
-		choices: callNames,
-		ofCall:  func(e *queue.Entry) string { return e.Call.Name() },
+		choices: append(names(queue.Ops()), routeNames...),
 		// op=request takes in every request that has a route's name and no Op of its own.
-		alsoOfCall: func(e *queue.Entry, accept func(string) bool) bool { return accept(e.Call.Op.String()) },
+		ofCall: func(e *queue.Entry) []string { return []string{e.Call.Name(), e.Call.Op.String()} },
 	}
 )
 
-func itemField(name, value, help string, read func(*queue.Item) string) *field {
-	return &field{
-		Term:   Term{name, value, help, Items},
-		ofItem: func(it *queue.Item, _ queue.Time) string { return read(it) },
-	}
+func itemField(name, value, help string, read func(itemAt) string) *field {
+	return &field{Term: Term{name, value, help, Items}, ofItem: read}
 }
 
 func holdFlag(name, help string, holds ...queue.Hold) *field {
-	return &field{
-		Term: Term{name, "", help, Items},
-		ofItem: func(it *queue.Item, now queue.Time) string {
-			return strconv.FormatBool(slices.Contains(holds, it.HoldAt(now)))
-		},
-	}
+	return itemField(name, "", help, func(it itemAt) string {
+		return strconv.FormatBool(slices.Contains(holds, it.HoldAt(it.now)))
+	})
 }
 
 func newLabelField(name, help string) *field {
 	return &field{
 		Term:   Term{name, "Q", help, everything},
-		ofItem: func(it *queue.Item, _ queue.Time) string { return it.Queue },
-		ofCall: func(e *queue.Entry) string {
+		ofItem: func(it itemAt) string { return it.Queue },
+		ofCall: func(e *queue.Entry) []string {
 			switch e.Call.Op {
 			case queue.OpPush, queue.OpPoll, queue.OpIndex, queue.OpSweep, queue.OpUnreserve:
-				return e.Call.Label()
+				return []string{e.Call.Label()}
 			}
-			return ""
+			return []string{""}
+		},
+	}
+}
+
+func newIDField(matches func(wanted, actual string) bool) *field {
+	return &field{
+		Term:    Term{"id", "PATTERN", "has this id, percent-escaped or not; * stands for any text", everything},
+		matches: matches,
+		ofItem:  func(it itemAt) string { return it.ID },
+		ofCall: func(e *queue.Entry) []string {
+			ids := []string{e.Call.ID}
+			for i := range e.Changes {
+				ids = append(ids, e.Changes[i].After.ID)
+			}
+			return ids
 		},
 	}
 }
@@ -133,9 +150,6 @@ func newLabelField(name, help string) *field {
 var routeNames = []string{
 	"list", "upload", "operation", "stats", "search", "check-access", "search-by-url", "unmapped", "token",
 }
-
-// callNames lists what queue.Call.Name can return.
-func callNames() []string { return append(names(queue.Ops()), routeNames...) }
 
 func names[T fmt.Stringer](values []T) (names []string) {
 	for _, v := range values {
@@ -159,8 +173,8 @@ func Terms(subjects Subject) (terms []Term) {
 // Choices lists the values that the term can have, or nothing if it takes any text.
 func (t Term) Choices() []string {
 	for _, f := range fields {
-		if f.Name == t.Name && f.choices != nil {
-			return f.choices()
+		if f.Name == t.Name {
+			return slices.Clone(f.choices)
 		}
 	}
 	return nil

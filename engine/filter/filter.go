@@ -35,13 +35,7 @@ type term struct {
 	values  []string // any may match
 }
 
-func (f Filter) String() string {
-	words := make([]string, len(f.terms))
-	for i, t := range f.terms {
-		words[i] = t.String()
-	}
-	return strings.Join(words, " ")
-}
+func (f Filter) String() string { return strings.Join(names(f.terms), " ") }
 
 // Empty reports whether the filter has no words.
 func (f Filter) Empty() bool { return len(f.terms) == 0 }
@@ -56,7 +50,7 @@ func (t term) accepts(actual string) bool {
 // Item reports whether the filter selects it at now.
 func (f Filter) Item(it queue.Item, now queue.Time) bool {
 	for _, t := range f.terms {
-		if t.accepts(t.field.ofItem(&it, now)) == t.negated {
+		if t.accepts(t.field.ofItem(itemAt{&it, now})) == t.negated {
 			return false
 		}
 	}
@@ -66,7 +60,7 @@ func (f Filter) Item(it queue.Item, now queue.Time) bool {
 // Misses returns what it really has, for each word that does not hold.
 func (f Filter) Misses(it queue.Item, now queue.Time) (actual []string) {
 	for _, t := range f.terms {
-		if value := t.field.ofItem(&it, now); t.accepts(value) == t.negated {
+		if value := t.field.ofItem(itemAt{&it, now}); t.accepts(value) == t.negated {
 			actual = append(actual, Word{t.field.Name, value}.String())
 		}
 	}
@@ -77,11 +71,7 @@ func (f Filter) Misses(it queue.Item, now queue.Time) (actual []string) {
 // the call named or returned.
 func (f Filter) Call(e queue.Entry) bool {
 	for _, t := range f.terms {
-		accepted := t.accepts(t.field.ofCall(&e))
-		if !accepted && t.field.alsoOfCall != nil {
-			accepted = t.field.alsoOfCall(&e, t.accepts)
-		}
-		if accepted == t.negated {
+		if slices.ContainsFunc(t.field.ofCall(&e), t.accepts) == t.negated {
 			return false
 		}
 	}
@@ -183,7 +173,7 @@ func parsePair(subject Subject, w Word) (term, error) {
 		return t, nil
 	}
 	for word := range strings.SplitSeq(w.Value, ",") {
-		value, err := text.Choose(f.Name, word, f.choices())
+		value, err := text.Choose(f.Name, word, f.choices)
 		if err != nil {
 			return term{}, err
 		}

@@ -1,46 +1,12 @@
 package filter
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/indexq/indexq/engine/cloudsearch"
-	"github.com/indexq/indexq/engine/queue"
 )
 
-// The fields that hold an id. They match it as the user knows it, and as a client has escaped it.
-var (
-	idField = &field{
-		Term:       Term{"id", "PATTERN", "has this id, percent-escaped or not; * stands for any text", everything},
-		matches:    matchesID,
-		ofItem:     idOfItem,
-		ofCall:     idOfCall,
-		alsoOfCall: anyChangedID,
-	}
-
-	// searchField tests a bare word that is no flag.
-	searchField = &field{
-		Term:       idField.Term,
-		matches:    searchID,
-		ofItem:     idOfItem,
-		ofCall:     idOfCall,
-		alsoOfCall: anyChangedID,
-	}
-
-	containerField = &field{
-		Term:    Term{"container", "ID", "lies in this container", Items},
-		matches: cloudsearch.SameID,
-		ofItem:  func(it *queue.Item, _ queue.Time) string { return it.Container },
-	}
-)
-
-func idOfItem(it *queue.Item, _ queue.Time) string { return it.ID }
-
-func idOfCall(e *queue.Entry) string { return e.Call.ID }
-
-func anyChangedID(e *queue.Entry, accept func(string) bool) bool {
-	return slices.ContainsFunc(e.Changes, func(c queue.Change) bool { return accept(c.After.ID) })
-}
+// An id matches as the user knows it, and as a client has escaped it.
 
 func matchesID(pattern, id string) bool { return anySpelling(pattern, id, matchesPieces) }
 

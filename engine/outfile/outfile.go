@@ -3,6 +3,7 @@
 //
 // A replaceable file carries a checksum of the rest of itself, where its format allows a comment. So no list of files
 // is kept, and the same content gives the same bytes. Every file is private to its owner, as any may hold documents.
+// No library knows that rule.
 package outfile
 
 import (
@@ -68,30 +69,26 @@ func (f Format) isStamped(file []byte) bool {
 
 // Check returns the error that Write would, and leaves the path as it is. Call it before long work.
 func (f Format) Check(path string) error {
-	if isStream(path) {
+	if streamAt(path) != nil {
 		return nil
 	}
 	target, err := f.target(path)
-	if err != nil {
-		return cannotWrite(path, err)
+	if err == nil {
+		err = writeBeside(target, nil, os.Remove)
 	}
-	trial, err := writeBeside(target, nil)
-	if err != nil {
-		return cannotWrite(path, err)
-	}
-	return os.Remove(trial)
+	return cannotWrite(path, err)
 }
 
 // Write makes or replaces a file. It follows a symbolic link, and writes straight to a device or a pipe.
 func (f Format) Write(path string, content []byte) error {
-	if isStream(path) {
-		return cannotWrite(path, writeStream(path, content))
+	if write := streamAt(path); write != nil {
+		return cannotWrite(path, write(content))
 	}
 	target, err := f.target(path)
-	if err != nil {
-		return cannotWrite(path, err)
+	if err == nil {
+		err = replace(target, f.stamp(content))
 	}
-	return cannotWrite(path, replace(target, f.stamp(content)))
+	return cannotWrite(path, err)
 }
 
 // WriteFree writes to the first of a.iq, a-2.iq, a-3.iq and so on that it may, and returns that path.
@@ -109,8 +106,8 @@ func (f Format) WriteFree(path string, content []byte) (string, error) {
 // Create writes what indexq could not make again, such as a user's session. It replaces nothing, and adds no checksum,
 // so nothing replaces its file either.
 func Create(path string, content []byte) error {
-	if isStream(path) {
-		return cannotWrite(path, writeStream(path, content))
+	if write := streamAt(path); write != nil {
+		return cannotWrite(path, write(content))
 	}
 	reserved, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
@@ -151,52 +148,42 @@ func (f Format) target(path string) (string, error) {
 }
 
 func replace(path string, content []byte) error {
-	whole, err := writeBeside(path, content)
-	if err != nil {
-		return err
-	}
-	defer os.Remove(whole)
-	return os.Rename(whole, path)
+	return writeBeside(path, content, func(whole string) error { return os.Rename(whole, path) })
 }
 
-// writeBeside writes a private temporary file in the folder of path, and returns its name.
-func writeBeside(path string, content []byte) (string, error) {
+// writeBeside writes a private temporary file in the folder of path, and hands its name to use.
+func writeBeside(path string, content []byte, use func(name string) error) error {
 	file, err := os.CreateTemp(filepath.Dir(path), ".indexq-*")
 	if err != nil {
-		return "", err
+		return err
 	}
+	defer os.Remove(file.Name())
 	_, err = file.Write(content)
 	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
-		return "", errors.Join(err, os.Remove(file.Name()))
+		return err
 	}
-	return file.Name(), nil
+	return use(file.Name())
 }
 
-func isStream(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && (info.Mode()&(fs.ModeCharDevice|fs.ModeNamedPipe) != 0 || standardStream(info) != nil)
-}
-
-// standardStream recognises /dev/stdout and /dev/stderr, also where the shell has sent them to a file.
-func standardStream(info fs.FileInfo) *os.File {
-	for _, stream := range []*os.File{os.Stdout, os.Stderr} {
-		if own, err := stream.Stat(); err == nil && os.SameFile(info, own) {
-			return stream
-		}
-	}
-	return nil
-}
-
-func writeStream(path string, content []byte) error {
+// streamAt returns the way to write to a device or a pipe, and nil for any other path. It recognises /dev/stdout and
+// /dev/stderr also where the shell has sent them to a file.
+func streamAt(path string) func(content []byte) error {
 	info, err := os.Stat(path)
 	if err != nil {
-		return err
+		return nil
 	}
-	if stream := standardStream(info); stream != nil {
-		_, err := stream.Write(content)
-		return err
+	for _, stream := range []*os.File{os.Stdout, os.Stderr} {
+		if own, err := stream.Stat(); err == nil && os.SameFile(info, own) {
+			return func(content []byte) error {
+				_, err := stream.Write(content)
+				return err
+			}
+		}
 	}
-	return os.WriteFile(path, content, 0o600)
+	if info.Mode()&(fs.ModeCharDevice|fs.ModeNamedPipe) == 0 {
+		return nil
+	}
+	return func(content []byte) error { return os.WriteFile(path, content, 0o600) }
 }
 
 // cannotWrite names the user's path in place of a temporary one.

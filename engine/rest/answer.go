@@ -93,7 +93,7 @@ func replyTo(e *queue.Entry, prepared []byte) reply {
 	switch op := e.Call.Op; {
 	case e.Refusal != nil && !faults.FailedByOperation(e):
 		return refused(refusalOnWire(e), wire.Status)
-	case op == queue.OpRequest && (done || wire.Route == RouteOperation): // any other is a late write
+	case op == queue.OpRequest && (done || wire.Route == routeOperation): // any other is a late write
 		r.body = prepared
 	case op == queue.OpPush:
 		r.body = cloudsearch.Marshal(e.Changes[0].After.Queued())

@@ -32,7 +32,7 @@ var routes = compile([]*route{
 	{pattern: "GET " + schemaPath, name: "schema", prepare: prepareGetSchema},
 	{pattern: "PUT " + schemaPath, op: queue.OpSchema, prepare: preparePutSchema},
 	{pattern: "DELETE " + schemaPath, op: queue.OpSchema, prepare: prepareDeleteSchema},
-	{pattern: "GET /v1/operations/{rest}", name: RouteOperation, prepare: prepareOperation},
+	{pattern: "GET /v1/operations/{rest}", name: routeOperation, prepare: prepareOperation},
 	// routes_uploads.go
 	{pattern: "POST " + itemsPath + "/{id}:upload", name: "upload", prepare: prepareStartUpload},
 	{pattern: "POST /upload/v1/media/{rest}", name: "upload", prepare: prepareUpload},

@@ -42,11 +42,8 @@ func prepareCheckAccess(s *Server, x *exchange) error {
 func (s *Server) lookAtItem(x *exchange, look func(*engine.View, queue.Item) error) error {
 	return s.engine.Look(func(v *engine.View) error {
 		it, err := v.Item(x.call.Source, x.call.ID)
-		if err != nil {
-			return err
-		}
 		if !it.Exists() {
-			return queue.Refusef(queue.NotFound, "there is no item %.200q", x.call.ID)
+			return cmp.Or[error](err, queue.Refusef(queue.NotFound, "there is no item %.200q", x.call.ID))
 		}
 		return look(v, it)
 	})

@@ -136,8 +136,8 @@ func preparePutSchema(_ *Server, x *exchange) error {
 // prepareDeleteSchema has nothing to read: a call with no Payload removes the schema.
 func prepareDeleteSchema(*Server, *exchange) error { return nil }
 
-// RouteOperation is the queue.Wire.Route of a request for an operation.
-const RouteOperation = "operation"
+// routeOperation is the queue.Wire.Route of a request for an operation.
+const routeOperation = "operation"
 
 // prepareOperation journals an operation that it reports as done in Call.Targets. That is how the doctor learns
 // that a connector has waited for its sweep.

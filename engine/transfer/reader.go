@@ -20,10 +20,13 @@ import (
 // maxRecord leaves room for an item of 50 MB (rule M7) whose content is in base64.
 const maxRecord = 72 << 20
 
+// maxUnknown is how many unknown fields and values a warning names.
+const maxUnknown = 20
+
 var errEnough = errors.New("no more records are wanted")
 
 // recordReader finds the items in streams of JSON. A page may be of any size, since its items are passed on as they
-// come.
+// come, which is why it walks the tokens itself.
 type recordReader struct {
 	emit      func(queue.Record) bool
 	maxRecord int  // tests lower it
@@ -132,7 +135,11 @@ func (r *recordReader) object(depth int) error {
 	if err != nil {
 		return err
 	}
-	r.noteUnknown(unknown)
+	for _, what := range unknown {
+		if word := text.Brief(what); len(r.unknown) < maxUnknown && !slices.Contains(r.unknown, word) {
+			r.unknown = append(r.unknown, word)
+		}
+	}
 	if decoded.Name == "" && (m.isPage || len(m.others) == 0 && depth < 2) {
 		r.endPage(m.nextPageToken)
 		return nil
@@ -211,24 +218,11 @@ func (r *recordReader) endPage(nextPageToken string) {
 	r.lastPage[r.lastSource] = r.lastPage[r.lastSource] || nextPageToken == ""
 }
 
-func (r *recordReader) noteUnknown(unknown []string) {
-	const kept = 20
-	for _, what := range unknown {
-		if len(r.unknown) < kept && !slices.Contains(r.unknown, what) {
-			r.unknown = append(r.unknown, what)
-		}
-	}
-}
-
 func (r *recordReader) warnOfUnknown(warn func(string)) {
 	if len(r.unknown) == 0 {
 		return
 	}
-	quoted := make([]string, len(r.unknown))
-	for i, what := range r.unknown {
-		quoted[i] = text.Brief(what)
-	}
-	warn("indexq does not know these fields or values: " + strings.Join(quoted, ", ") + ". " +
+	warn("indexq does not know these fields or values: " + strings.Join(r.unknown, ", ") + ". " +
 		"Unknown fields were left out. An unknown status became ACCEPTED, or NEW_ITEM for an item with no version. " +
 		"Other unknown values were kept.")
 }

@@ -103,14 +103,6 @@ func list[T any](c *codec, s *[]T, each func(*T)) {
 	}
 }
 
-// pointee returns what *p points to, after making it if the codec reads.
-func pointee[T any](c *codec, p **T) *T {
-	if c.reading {
-		*p = new(T)
-	}
-	return *p
-}
-
 // sparse codes up to 32 fields, of which most equal those of a base value. It
 // writes a mask of the fields that differ, and then only those. A reader must
 // start from a copy of the base. New fields may be added at the end.
@@ -172,5 +164,22 @@ func sparseNumber[T integer](s *sparse, v *T, base T) {
 func sparseEnum[T enumeration](s *sparse, v *T, base T) {
 	if s.has(*v != base) {
 		enum(s.c, v)
+	}
+}
+
+// sparsePointer codes a pointer that is nil in the base.
+func sparsePointer[T any](s *sparse, p **T, layout func(*T)) {
+	if s.has(*p != nil) {
+		if s.c.reading {
+			*p = new(T)
+		}
+		layout(*p)
+	}
+}
+
+// sparseList codes a list that is empty in the base.
+func sparseList[T any](s *sparse, elements *[]T, each func(*T)) {
+	if s.has(len(*elements) > 0) {
+		list(s.c, elements, each)
 	}
 }

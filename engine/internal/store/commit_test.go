@@ -47,7 +47,7 @@ func TestLargeSweepIsPreviewedExplainedAndUndone(t *testing.T) {
 		t.Fatalf("swept %d with %v", swept.Count, swept.Rules.IDs())
 	}
 	must(t, e.Look(func(v *engine.View) error {
-		events, err := v.History(source, "doc-00007", 10)
+		events, err := historyOf(v, "doc-00007", 10)
 		if len(events) != 2 || events[0].Entry.Seq != swept.Seq || events[1].Entry.Call.Op != OpImport {
 			t.Errorf("history has %d events", len(events))
 		}
@@ -241,7 +241,46 @@ func TestARefusalStaysInAnItemsHistoryAfterACrash(t *testing.T) {
 	refused, err := e.Do(Call{Op: OpPush, Source: source, ID: "a", Type: PushRequeue})
 	must(t, err)
 	e = open(t, store.Options{}.On(disk.CrashClone(vfs.CrashCloneCfg{})))
-	history := read(t, e, func(v *engine.View) ([]store.Event, error) { return v.History(source, "a", 10) })
+	history := read(t, e, func(v *engine.View) ([]store.Event, error) { return historyOf(v, "a", 10) })
 	equal(t, "calls in the history", len(history), 2)
 	equal(t, "the newest", history[0].Entry.Refusal, refused.Refusal)
+}
+
+// A reader finds nothing where it fails, which must never pass for an item that is not there.
+func TestADamagedItemFailsWhateverReadsIt(t *testing.T) {
+	damaged := func(t *testing.T) *engine.Engine {
+		disk := vfs.NewMem()
+		e, err := engine.Open(store.Options{}.On(disk))
+		must(t, err)
+		do(t, e, Call{Op: OpPush, ID: "a"})
+		must(t, e.Close())
+		e, err = engine.Open(store.Options{}.On(disk))
+		must(t, err)
+		keys, err := e.Keys(store.SpaceLine)
+		must(t, err)
+		must(t, e.DB().Set(keys[0], []byte{0}, pebble.NoSync))
+		return e
+	}
+	for _, c := range []Call{
+		{Op: OpPush, ID: "a"}, {Op: OpGet, ID: "a"}, {Op: OpDelete, ID: "a", Version: "1"}, {Op: OpPoll}, {Op: OpSweep},
+		{Op: OpReset}, {Op: OpRevert, Targets: []uint64{1}}, importingOne(Record{Item: Item{Source: source, ID: "a"}}),
+	} {
+		t.Run(c.Op.String(), func(t *testing.T) {
+			e := damaged(t)
+			c.Source = source
+			if entry, err := e.Do(c); err == nil || e.Err() == nil {
+				t.Errorf("got the refusal %v and the error %v, want a failure of the store", entry.Refusal, err)
+			}
+			equal(t, "calls in the journal", countKeys(t, e, store.SpaceJournal), 1)
+		})
+	}
+	t.Run("a view whose user ignores the error", func(t *testing.T) {
+		e := damaged(t)
+		err := e.Look(func(v *engine.View) error {
+			_, _ = v.Item(source, "a")
+			return nil
+		})
+		equal(t, "Look fails", err != nil, true)
+		must(t, e.Close())
+	})
 }

@@ -2,13 +2,12 @@ package store
 
 import (
 	"bufio"
-	"bytes"
 	"cmp"
+	"compress/gzip"
 	"context"
-	"encoding/binary"
+	"encoding/gob"
 	"errors"
 	"fmt"
-	"hash/crc32"
 	"io"
 	"strings"
 
@@ -16,38 +15,28 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs"
 )
 
-// A copy is a header line, then each key of the store and its value, both
-// preceded by their length, then an empty key whose value is the CRC-32 of all
-// keys and values.
-const copyHeader = "indexq copy, format %d\n"
+// A copy is a header line, and then each key of the store with its value, in gob. Those lie in a gzip stream, which
+// supplies the end mark and the checksum.
+const copyHeader = "indexq copy in gzip, format %d\n"
 
-// maxCopyField is far above the largest value, a document or an entry.
-const maxCopyField = 1 << 30
+type copiedKey struct{ Key, Value []byte }
 
 // WriteCopy writes the whole store, as it is after one call, for ReadCopy.
 // Calls go on meanwhile.
 func (s *Store) WriteCopy(ctx context.Context, w io.Writer) error {
 	return s.Look(func(v *View) error {
-		out, sum := bufio.NewWriter(w), crc32.NewIEEE()
-		// out keeps its first error.
-		write := func(k, value []byte) {
-			for _, field := range [...][]byte{k, value} {
-				sum.Write(field)
-				_, _ = out.Write(binary.AppendUvarint(out.AvailableBuffer(), uint64(len(field))))
-				_, err := out.Write(field)
-				v.fail(cmp.Or(err, ctx.Err()))
-			}
-		}
-		fmt.Fprintf(out, copyHeader, formatVersion)
+		_, err := fmt.Fprintf(w, copyHeader, formatVersion)
+		v.fail(err)
+		stream, _ := gzip.NewWriterLevel(w, gzip.NoCompression) // the level is valid
+		keys := gob.NewEncoder(stream)
 		for k, value := range v.between(nil, nil, false) {
-			write(k, value)
+			v.fail(cmp.Or(keys.Encode(copiedKey{k, value}), ctx.Err()))
 		}
+		v.fail(keys.Encode(copiedKey{newKey(spaceClock), encodeSavedClock(v.Seq, v.Now)}))
 		if v.Err() != nil {
-			return v.Err() // a copy without its checksum cannot pass for a whole one
+			return v.Err() // without its end, the copy cannot pass for a whole one
 		}
-		write(newKey(spaceClock), encodeSavedClock(v.Seq, v.Now))
-		write(nil, sum.Sum(nil))
-		return out.Flush()
+		return stream.Close()
 	})
 }
 
@@ -102,40 +91,24 @@ func readCopy(disk vfs.FS, dir string, in *bufio.Reader) error {
 	return marker{version: formatVersion, needs: []string{manifestMarker}}.write(disk, dir)
 }
 
-func copyKeys(db *pebble.DB, in *bufio.Reader) error {
-	b, sum := newBatch(db), crc32.NewIEEE()
-	readField := func() []byte {
-		field, err := readCopyField(in)
-		b.fail(err)
-		return field
+func copyKeys(db *pebble.DB, in io.Reader) error {
+	stream, err := gzip.NewReader(in)
+	if err != nil {
+		return fmt.Errorf("the copy breaks off before its end: %w", err)
 	}
-	k, value := readField(), readField()
-	for ; len(k) > 0 && b.Err() == nil; k, value = readField(), readField() {
-		sum.Write(k)
-		sum.Write(value)
-		b.set(k, value)
+	b, keys := newBatch(db), gob.NewDecoder(stream)
+	for b.Err() == nil {
+		var next copiedKey
+		switch err := keys.Decode(&next); {
+		case errors.Is(err, io.EOF):
+			return b.finish()
+		case err != nil:
+			return fmt.Errorf("the copy breaks off before its end, or was damaged on its way: %w", err)
+		}
+		b.set(next.Key, next.Value)
 		b.applyIfFull()
 	}
-	if !bytes.Equal(value, sum.Sum(nil)) {
-		b.fail(errors.New("the copy was damaged on its way: its checksum is wrong"))
-	}
-	return b.finish()
-}
-
-func readCopyField(in *bufio.Reader) ([]byte, error) {
-	size, err := binary.ReadUvarint(in)
-	if err == nil && size > maxCopyField {
-		return nil, errors.New("the copy was damaged on its way: a length is wrong")
-	}
-	// The buffer grows with what arrives, since the size may be damaged.
-	field := bytes.NewBuffer(make([]byte, 0, min(size, 1<<16)+bytes.MinRead))
-	if err == nil {
-		_, err = io.CopyN(field, in, int64(size))
-	}
-	if err != nil {
-		return nil, fmt.Errorf("the copy breaks off before its end: %w", err)
-	}
-	return field.Bytes(), nil
+	return b.Err()
 }
 
 func emptyFolder(disk vfs.FS, dir string) error {

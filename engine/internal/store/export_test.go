@@ -75,3 +75,9 @@ func (s *Store) Keys(space byte) (keys [][]byte, err error) {
 	}
 	return keys, r.Err()
 }
+
+// HeadOf returns the place from which an item's chain is read.
+func (s *Store) HeadOf(it *Item) uint64 {
+	ch, _ := s.state.Load().catalog.chain(chainOf(it))
+	return ch.head
+}

@@ -34,39 +34,36 @@ type folder struct {
 
 // claimFolder checks that dir is a whole store, or makes it a new one, and locks it.
 func claimFolder(disk vfs.FS, dir string, mustExist bool) (*folder, error) {
-	if err := provideMarker(disk, dir, mustExist); err != nil {
-		return nil, err
-	}
-	// Locking makes a file, so a folder without one is checked first. With one, it
-	// may be in use, and its files may come and go.
+	f := &folder{FS: disk, dir: dir}
 	names, err := listFolder(disk, dir)
-	if err == nil && !slices.Contains(names, "LOCK") {
-		_, err = checkFolder(disk, dir)
+	switch {
+	case err != nil:
+	case !slices.Contains(names, markerName):
+		err = f.provideMarker(names, mustExist)
+	case !slices.Contains(names, "LOCK"):
+		// Locking makes a file, so a folder without one is checked first. With one, it may be in use, and its files may
+		// come and go.
+		err = f.check()
 	}
 	if err != nil {
 		return nil, err
 	}
-	lock, err := pebble.LockDirectory(dir, disk)
+	f.lock, err = pebble.LockDirectory(dir, disk)
 	if _, cannotCreate := errors.AsType[*fs.PathError](err); cannotCreate {
 		return nil, err
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%w (%w)", ErrInUse, err)
 	}
-	f := &folder{FS: disk, dir: dir, lock: lock}
-	f.marker, err = checkFolder(disk, dir)
-	if err != nil {
-		return nil, errors.Join(err, lock.Close())
+	if err := f.check(); err != nil {
+		return nil, errors.Join(err, f.lock.Close())
 	}
 	return f, nil
 }
 
-// provideMarker gives a missing or empty folder a marker, and refuses any other that has none.
-func provideMarker(disk vfs.FS, dir string, mustExist bool) error {
-	names, err := listFolder(disk, dir)
+// provideMarker gives a missing or empty folder a marker, and refuses any other.
+func (f *folder) provideMarker(names []string, mustExist bool) error {
 	switch {
-	case err != nil || slices.Contains(names, markerName):
-		return err
 	case anyMatches(names, manifestMarker):
 		return fmt.Errorf("it holds a Pebble database but no %s file: it is not an indexq store, "+
 			"or a partial copy of one", markerName)
@@ -75,22 +72,27 @@ func provideMarker(disk vfs.FS, dir string, mustExist bool) error {
 	case mustExist:
 		return errors.New("there is no store there")
 	}
-	if err := disk.MkdirAll(dir, privateFolder); err != nil {
+	if err := f.MkdirAll(f.dir, privateFolder); err != nil {
 		return err
 	}
-	return marker{version: formatVersion}.write(disk, dir)
+	return marker{version: formatVersion}.write(f.FS, f.dir)
 }
 
-func checkFolder(disk vfs.FS, dir string) (marker, error) {
-	m, err := readMarker(disk, dir)
+// check reads the marker, and looks for the files that it names.
+func (f *folder) check() (err error) {
+	text, readErr := f.read(markerName, maxMarkerSize)
+	names, listErr := listFolder(f, f.dir)
+	f.marker, err = parseMarker(string(text))
+	return cmp.Or(readErr, err, listErr, f.marker.checkFiles(names))
+}
+
+func (f *folder) read(name string, limit int64) ([]byte, error) {
+	file, err := f.Open(f.PathJoin(f.dir, name))
 	if err != nil {
-		return m, err
+		return nil, err
 	}
-	names, err := listFolder(disk, dir)
-	if err != nil {
-		return m, err
-	}
-	return m, m.checkFiles(names)
+	content, err := io.ReadAll(io.LimitReader(file, limit))
+	return content, cmp.Or(err, file.Close())
 }
 
 // listFolder takes a missing folder for an empty one.
@@ -168,9 +170,6 @@ func (f *folder) ReuseForWrite(oldName, name string, category vfs.DiskWriteCateg
 }
 
 func (f *folder) Remove(name string) error {
-	if !isLog(name) {
-		return f.FS.Remove(name)
-	}
 	if err := f.forgetLog(name); err != nil {
 		return err
 	}
@@ -202,24 +201,16 @@ type marker struct {
 	needs   []string // names of files, or patterns as in path.Match
 }
 
-// readMarker refuses a format that this program cannot read.
-func readMarker(disk vfs.FS, dir string) (m marker, err error) {
-	file, err := disk.Open(disk.PathJoin(dir, markerName))
-	if err != nil {
-		return m, err
-	}
-	text, err := io.ReadAll(io.LimitReader(file, maxMarkerSize))
-	if err := cmp.Or(err, file.Close()); err != nil {
-		return m, err
-	}
-	if _, err := fmt.Sscanf(string(text), markerLayout, &m.version); err != nil || m.version < 1 {
+// parseMarker refuses a format that this program cannot read.
+func parseMarker(text string) (m marker, err error) {
+	if _, err := fmt.Sscanf(text, markerLayout, &m.version); err != nil || m.version < 1 {
 		return m, fmt.Errorf("it is not an indexq store: its %s file names no format", markerName)
 	}
 	if m.version > formatVersion {
 		return m, fmt.Errorf("it has the newer format %d, and this indexq reads up to format %d: upgrade indexq",
 			m.version, formatVersion)
 	}
-	for line := range strings.Lines(string(text)) {
+	for line := range strings.Lines(text) {
 		if name, isNeed := strings.CutPrefix(line, markerNeeds); isNeed {
 			m.needs = append(m.needs, strings.TrimSpace(name))
 		}

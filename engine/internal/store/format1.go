@@ -12,7 +12,8 @@ import (
 
 func format1Optional[T any](c *codec, p **T, layout func(*T)) {
 	if c.flag(new(bool)) {
-		layout(pointee(c, p))
+		*p = new(T)
+		layout(*p)
 	}
 }
 

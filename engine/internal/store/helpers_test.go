@@ -117,3 +117,8 @@ func wantInvalid(t *testing.T, entry Entry, field string) {
 func importingOne(record Record) Call {
 	return Call{Op: OpImport, Records: func(yield func(Record, error) bool) { yield(record, nil) }}
 }
+
+func historyOf(v *engine.View, id string, limit int) ([]store.Event, error) {
+	it, _ := v.Item(source, id) // the view keeps the error
+	return v.HistoryOf(it, limit)
+}

@@ -92,13 +92,8 @@ type Event struct {
 	queue.Change
 }
 
-// History returns up to limit of the calls that changed an id, or were refused
-// by it, newest first. It outlives the item.
-func (v *View) History(source, id string, limit int) ([]Event, error) {
-	return v.HistoryOf(v.item(queue.ItemKey{Source: source, ID: id}), limit)
-}
-
-// HistoryOf is History for an item that has been read from this view.
+// HistoryOf returns up to limit of the calls that changed an item of this view, or were refused by it, newest first.
+// It outlives the item.
 func (v *View) HistoryOf(it queue.Item, limit int) (events []Event, err error) {
 	for at := it.Stored.Last; at.Seq >= v.FirstSeq && len(events) < limit; {
 		event := v.event(it.Key(), at)

@@ -174,3 +174,18 @@ func TestAReadThatWaitsForTheLockGivesUpWhenALargeCallBegins(t *testing.T) {
 	must(t, err)
 	equal(t, "the call after the import", entryAt(t, e, 3).Call.Op, OpGet)
 }
+
+func TestALabelThatPushesEmptyIsReadFromItsFirstItem(t *testing.T) {
+	const moved = 3 * store.PartSize / 2
+	e := open(t, store.Options{})
+	do(t, e, importing(10*(moved+1), nil)) // every tenth is under A, so their places have gaps
+	describe(t, e)
+	for i := range moved {
+		do(t, e, Call{Op: OpPush, ID: fmt.Sprintf("doc-%05d", 10*i), Queue: "C"})
+	}
+	left := do(t, e, Call{Op: OpGet, ID: fmt.Sprintf("doc-%05d", 10*moved)}).Found
+	gone := do(t, e, Call{Op: OpGet, ID: fmt.Sprintf("doc-%05d", 10*(moved-store.PartSize))}).Found
+	if head := e.HeadOf(left); head <= gone.Place {
+		t.Errorf("the chain is read from place %d, over %d tombstones before its item at %d", head, store.PartSize, left.Place)
+	}
+}

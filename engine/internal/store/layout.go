@@ -149,15 +149,11 @@ func (c *codec) call(call *queue.Call) {
 	sparseEnum(&s, &call.Type, 0)
 	s.hashes(&call.Hashes, queue.Hashes{})
 	s.text(&call.Payload, "")
-	if s.has(call.Error != nil) {
-		c.repositoryError(pointee(c, &call.Error))
-	}
+	sparsePointer(&s, &call.Error, c.repositoryError)
 	s.text(&call.Container, "")
 	s.text(&call.Version, "")
 	s.flag(&call.AutoVersion)
-	if s.has(len(call.ProcessingErrors) > 0) {
-		list(c, &call.ProcessingErrors, c.processingError)
-	}
+	sparseList(&s, &call.ProcessingErrors, c.processingError)
 	s.digest(&call.Digest, queue.Digest{})
 	sparseEnum(&s, &call.ItemType, 0)
 	s.itemKey(&call.ACLParent, queue.ItemKey{})
@@ -168,15 +164,9 @@ func (c *codec) call(call *queue.Call) {
 	sparseNumber(&s, &call.Duration, 0)
 	s.flag(&call.Remove)
 	s.flag(&call.ValidateOnly)
-	if s.has(len(call.Targets) > 0) {
-		list(c, &call.Targets, func(seq *uint64) { number(c, seq) })
-	}
-	if s.has(call.Wire != nil) {
-		c.wire(pointee(c, &call.Wire))
-	}
-	if s.has(call.Refuse != nil) {
-		c.refusal(pointee(c, &call.Refuse))
-	}
+	sparseList(&s, &call.Targets, func(seq *uint64) { number(c, seq) })
+	sparsePointer(&s, &call.Wire, c.wire)
+	sparsePointer(&s, &call.Refuse, c.refusal)
 }
 
 func (c *codec) wire(w *queue.Wire) {
@@ -239,9 +229,7 @@ func (c *codec) entry(e *queue.Entry) {
 	base := baseItem(&e.Call)
 	s := c.sparse()
 	sparseNumber(&s, &e.Shift, 0)
-	if s.has(e.SettingsBefore != nil) {
-		c.settings(pointee(c, &e.SettingsBefore))
-	}
+	sparsePointer(&s, &e.SettingsBefore, c.settings)
 	sparseNumber(&s, &e.Stored.Skew, 0)
 	sparseNumber(&s, &e.Stored.Counter, 0)
 	sparseNumber(&s, &e.Stored.Offset, 0)
@@ -249,23 +237,17 @@ func (c *codec) entry(e *queue.Entry) {
 	sparseNumber(&s, &e.Stored.ResetBefore, 0)
 	sparseNumber(&s, &e.Stored.LastRevert, 0)
 	sparseNumber(&s, &e.Stored.Parts, 0)
-	if s.has(e.Refusal != nil) {
-		c.refusal(pointee(c, &e.Refusal))
-	}
+	sparsePointer(&s, &e.Refusal, c.refusal)
 	sparseNumber(&s, &e.Rules, 0)
 	sparseNumber(&s, &e.DocumentRules, 0)
 	sparseNumber(&s, &e.Count, 0)
 	sparseNumber(&s, &e.Among, 0)
 	sparseNumber(&s, &e.Total, 0)
-	if s.has(e.Found != nil) {
-		c.item(pointee(c, &e.Found), &base)
-	}
+	sparsePointer(&s, &e.Found, func(it *queue.Item) { c.item(it, &base) })
 	if s.has(len(e.Changes) > 0) {
 		c.changes(&e.Changes, &base)
 	}
-	if s.has(len(e.Named) > 0) {
-		list(c, &e.Named, func(change *queue.NamedChange) { c.namedChange(change, e.Call.Payload) })
-	}
+	sparseList(&s, &e.Named, func(change *queue.NamedChange) { c.namedChange(change, e.Call.Payload) })
 	sparseNumber(&s, &e.Hidden, 0)
 }
 

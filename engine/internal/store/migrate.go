@@ -6,7 +6,7 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"fmt"
-	"io"
+	"math"
 	"slices"
 	"strings"
 
@@ -117,15 +117,11 @@ func logName(number uint64) string { return fmt.Sprintf("%06d.log", number) }
 
 // logHasEnded reports whether Pebble closed a log, as it does when it begins the next or closes the store.
 func logHasEnded(f *folder, number uint64) (bool, error) {
-	file, err := f.Open(f.PathJoin(f.dir, logName(number)))
-	if err != nil {
-		return false, err
-	}
-	content, err := io.ReadAll(file)
+	content, err := f.read(logName(number), math.MaxInt64)
 	// The end is the header of an empty record that bears the following number.
 	const wholeRecord = 5
 	end := binary.LittleEndian.AppendUint32([]byte{0, 0, 0, 0, 0, 0, wholeRecord}, uint32(number+1))
-	return bytes.Contains(content, end), cmp.Or(err, file.Close())
+	return bytes.Contains(content, end), err
 }
 
 // checkFormat1Closed is for a store without a log under way, which is whole only if it was closed. Close saved

@@ -155,7 +155,7 @@ func sameState(t *testing.T, r *rand.Rand, v *engine.View, m *model) {
 		same("onward from "+from.ID, store.Scan{From: &from}, want[i:])
 		slices.Reverse(want[:i+1])
 		same("back from "+from.ID, store.Scan{From: &from, Backward: true}, want[:i+1])
-		_, err = v.History(source, from.ID, 1000)
+		_, err = historyOf(v, from.ID, 1000)
 		must(t, err)
 	}
 	for _, queue := range []string{"A", "B", "default"} {
