@@ -2,7 +2,6 @@
 package keys
 
 import (
-	"slices"
 	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -70,9 +69,15 @@ func Find(actions []Action, pressed tea.KeyMsg) (Action, bool) {
 	if name == " " {
 		name = "space"
 	}
+	return find(actions, name)
+}
+
+func find(actions []Action, name string) (Action, bool) {
 	for _, a := range actions {
-		if slices.Contains(strings.Fields(a.Names), name) {
-			return a, true
+		for own := range strings.FieldsSeq(a.Names) {
+			if own == name {
+				return a, true
+			}
 		}
 	}
 	return Action{}, false
@@ -80,13 +85,15 @@ func Find(actions []Action, pressed tea.KeyMsg) (Action, bool) {
 
 // Footer is the line of hints. It leaves out a key that an earlier action takes.
 func Footer(actions []Action, width int) string {
-	var hints, taken []string
-	for _, a := range actions {
-		names := strings.Fields(a.Names)
-		if a.Hint != "" && !slices.Contains(taken, names[0]) {
-			hints = append(hints, ui.Hint(labels.Replace(names[0]), a.Hint))
+	var hints []string
+	for i, a := range actions {
+		if a.Hint == "" {
+			continue
 		}
-		taken = append(taken, names...)
+		name, _, _ := strings.Cut(a.Names, " ")
+		if _, taken := find(actions[:i], name); !taken {
+			hints = append(hints, ui.Hint(labels.Replace(name), a.Hint))
+		}
 	}
 	return ui.Hints(width, hints...)
 }

@@ -64,25 +64,21 @@ func (r Rows[T]) Lines(width int, write func(T) string) (lines []string) {
 
 // Table returns a heading, and a line for each row. cells returns a cell for every column, dropped or not.
 func (r Rows[T]) Table(width int, cells func(T) []string, columns ...Column) []string {
-	for _, row := range r.All {
-		for i, cell := range cells(row) {
-			columns[i].cells = append(columns[i].cells, cell)
-		}
+	rows := Map(r.All, cells)
+	for i := range columns {
+		columns[i].cells = Map(rows, func(row []string) string { return row[i] })
 	}
 	fitColumns(columns, width)
-	var heading string
-	rows := make([]strings.Builder, len(r.All))
-	for _, c := range columns {
-		if c.Width > 0 {
-			heading += " " + c.fit(c.Title)
-			for i, cell := range c.written() {
-				rows[i].WriteString(" " + cell)
-			}
+	columns = slices.DeleteFunc(columns, func(c Column) bool { return c.Width == 0 })
+	for i, c := range columns {
+		if c.Names {
+			columns[i].cells = Shorten(c.cells, c.Width)
 		}
 	}
-	lines := []string{Dim.Render(heading)}
+	lines := []string{Dim.Render(" " + strings.Join(Map(columns, func(c Column) string { return c.fit(c.Title) }), " "))}
 	for i := range rows {
-		lines = append(lines, Row(i == r.Cursor, rows[i].String()[1:], width))
+		line := strings.Join(Map(columns, func(c Column) string { return c.cell(i) }), " ")
+		lines = append(lines, Row(i == r.Cursor, line, width))
 	}
 	return lines
 }
@@ -131,17 +127,11 @@ func fitColumns(columns []Column, width int) {
 	ids.Width, ids.Names = max(1, min(left, max(widest, idRoom)+idSlack)), true
 }
 
-func (c Column) written() []string {
-	if c.Names {
-		c.cells = Shorten(c.cells, c.Width)
+func (c Column) cell(row int) string {
+	if c.Style != nil {
+		return c.fit(c.Style(row).Render(c.cells[row]))
 	}
-	for i, cell := range c.cells {
-		if c.Style != nil {
-			cell = c.Style(i).Render(cell)
-		}
-		c.cells[i] = c.fit(cell)
-	}
-	return c.cells
+	return c.fit(c.cells[row])
 }
 
 func (c Column) fit(cell string) string {
