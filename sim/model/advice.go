@@ -8,14 +8,6 @@ import (
 	"github.com/indexq/indexq/engine/text"
 )
 
-// requirements says what each strategy asks of a repository. The simulated one offers all of it; a real one may not.
-var requirements = [...]string{
-	AB:    "a listing that gives a hash or a time of change for each document",
-	Full:  "a listing of all documents",
-	List:  "a listing of all documents",
-	Graph: "only a way to list one folder",
-}
-
 // score is the mean of one strategy's runs.
 type score struct {
 	strategy       Strategy
@@ -92,7 +84,7 @@ func advise(reports []Report) []string {
 	return slices.Concat(others, failed, []string{
 		fmt.Sprintf("Best fit: %s, because it %s.", best.strategy, reason),
 		fmt.Sprintf("It makes %s calls and %s fetches a run, and needs %s.",
-			text.Number(best.calls), text.Number(best.fetches), requirements[best.strategy]),
+			text.Number(best.calls), text.Number(best.fetches), connectors[best.strategy].needs),
 	})
 }
 
@@ -102,5 +94,5 @@ func (s score) comparedWith(best score) string {
 	if s.muchSlowerThan(best) {
 		line += ", and is much slower"
 	}
-	return line + ". It needs " + requirements[s.strategy] + "."
+	return line + ". It needs " + connectors[s.strategy].needs + "."
 }

@@ -31,11 +31,11 @@ const (
 )
 
 func (s *Sim) violate(check, id string, call uint64, format string, args ...any) {
-	if i := slices.IndexFunc(s.violations, func(v Violation) bool { return v.Check == check }); i >= 0 {
-		s.violations[i].Count++
+	if i := slices.IndexFunc(s.report.Violations, func(v Violation) bool { return v.Check == check }); i >= 0 {
+		s.report.Violations[i].Count++
 		return
 	}
-	s.violations = append(s.violations, Violation{check, id, call, 1, fmt.Sprintf(format, args...)})
+	s.report.Violations = append(s.report.Violations, Violation{check, id, call, 1, fmt.Sprintf(format, args...)})
 }
 
 // holder returns the worker that has polled an item and not answered for it, or nil.
@@ -64,13 +64,13 @@ func (s *Sim) checkPoll(w *worker, poll queue.Entry) {
 }
 
 func (s *Sim) checkRemovals(e queue.Entry) error {
-	removed, err := diff.Removed(s.engine, e)
+	removed, err := diff.Removed(s.App.Engine, e)
 	for _, it := range removed {
 		if w := s.holder(it.ID); w != nil {
 			w.release(it.ID)
 		}
 		s.untilDeleted.end(it.ID, s.now)
-		if _, live := s.repository.get(it.ID); live {
+		if !s.repository.get(it.ID).gone {
 			s.violate(liveDeleted, it.ID, e.Seq,
 				"the %s in call %d removed %s, which the repository still had", e.Call.Op, e.Seq, it.ID)
 			s.untilSearchable.begin(it.ID, s.now)

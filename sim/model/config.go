@@ -3,82 +3,47 @@
 package model
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
 	"time"
 
 	"github.com/indexq/indexq/engine/doctor"
-	"github.com/indexq/indexq/engine/faults"
 	"github.com/indexq/indexq/engine/text"
 )
 
 // Source is the data source of a simulation.
 const Source = "demo"
 
-// Strategy is a way to write a connector.
-type Strategy uint8
+// Faults is a set of the kinds of fault that the simulator brings about.
+type Faults uint8
 
-// The strategies.
 const (
-	AB    Strategy = iota // push, poll, index, sweep
-	Full                  // index everything, sweep
-	List                  // push ids, poll everything, delete what is gone
-	Graph                 // push a folder's children when it is polled
+	crashes Faults = 1 << iota
+	outages
+	brokenListings
+	lostAnswers
+	failedProcessing
+	allFaults Faults = 1<<iota - 1
 )
 
-// Strategies lists them all.
-func Strategies() []Strategy { return []Strategy{AB, Full, List, Graph} }
-
-func (s Strategy) String() string { return [...]string{"ab", "full", "list", "graph"}[s] }
-
-// Faults is a set of kinds of fault.
-type Faults uint64
-
-func (f Faults) has(kind faults.Kind) bool { return f&(1<<kind) != 0 }
-
-// simulatedFaults lists the kinds that the simulator brings about, with the words that select them.
-var simulatedFaults = []struct {
-	word string
-	kind faults.Kind
-}{
-	{"crash", faults.KillBefore},
-	{"outage", faults.RepoOutage},
-	{"listing", faults.RepoCut},
-	{"lost-answer", faults.Drop},
-	{"processing", faults.Processing},
-}
-
-func allFaults() (all Faults) {
-	for _, simulated := range simulatedFaults {
-		all |= 1 << simulated.kind
-	}
-	return all
-}
-
 func (f Faults) String() string {
-	switch f {
-	case 0:
-		return "none"
-	case allFaults():
+	if f == allFaults {
 		return "all"
 	}
 	var words []string
-	for _, simulated := range simulatedFaults {
-		if f.has(simulated.kind) {
-			words = append(words, simulated.word)
+	for bit, word := range []string{"crash", "outage", "listing", "lost-answer", "processing"} {
+		if f&(1<<bit) != 0 {
+			words = append(words, word)
 		}
 	}
-	return strings.Join(words, ",")
+	return cmp.Or(strings.Join(words, ","), "none")
 }
 
 // FaultChoices lists all faults, none, and each one alone.
 func FaultChoices() []Faults {
-	choices := []Faults{allFaults(), 0}
-	for _, simulated := range simulatedFaults {
-		choices = append(choices, 1<<simulated.kind)
-	}
-	return choices
+	return []Faults{allFaults, 0, crashes, outages, brokenListings, lostAnswers, failedProcessing}
 }
 
 // ParseFaults reads all, none, or names with commas between.
@@ -121,7 +86,7 @@ func DefaultConfig() Config {
 		Interval:    4 * time.Hour,
 		Incremental: 30 * time.Minute,
 		Quota:       100,
-		Faults:      allFaults(),
+		Faults:      allFaults,
 	}
 }
 

@@ -59,9 +59,9 @@ func (s *Sim) noteChange(id string, deleted bool) {
 
 func (s *Sim) noteIndexed(sent document, e queue.Entry) {
 	if slices.ContainsFunc(e.Changes, func(c queue.Change) bool { return c.Before.ID == sent.id && c.Before.Indexed() }) {
-		s.reindexed++
+		s.report.Reindexed++
 	}
-	if current, exists := s.repository.get(sent.id); !exists {
+	if current := s.repository.get(sent.id); current.gone {
 		s.untilDeleted.begin(sent.id, s.now)
 	} else if current == sent {
 		s.untilSearchable.end(sent.id, s.now)

@@ -39,23 +39,14 @@ type Report struct {
 // Report describes the run so far.
 func (s *Sim) Report() (Report, error) {
 	findings, err := s.App.Doctor.Findings()
-	return Report{
-		Seed:       s.config.Seed,
-		Strategy:   s.config.Strategy.String(),
-		Bug:        s.config.Bug.String(),
-		OK:         len(s.violations) == 0 && len(findings) == 0,
-		Calls:      s.calls,
-		Trace:      hex.EncodeToString(s.fingerprint.Sum(nil)[:12]),
-		Findings:   findings,
-		Violations: slices.Clone(s.violations),
-		Seconds:    math.Round(s.now.Seconds()),
-		Traversals: s.traversals,
-		Crashes:    s.crashes,
-		Reindexed:  s.reindexed,
-		Searchable: s.untilSearchable.summary(),
-		Deleted:    s.untilDeleted.summary(),
-		Fetches:    s.fetches,
-	}, err
+	r := s.report
+	r.Seed, r.Strategy, r.Bug = s.config.Seed, s.config.Strategy.String(), s.config.Bug.String()
+	r.Findings, r.Violations = findings, slices.Clone(r.Violations)
+	r.OK = len(r.Violations) == 0 && len(findings) == 0
+	r.Trace = hex.EncodeToString(s.fingerprint.Sum(nil)[:12])
+	r.Seconds = math.Round(s.now.Seconds())
+	r.Searchable, r.Deleted = s.untilSearchable.summary(), s.untilDeleted.summary()
+	return r, err
 }
 
 const forever = 100 * 365 * 24 * time.Hour
@@ -99,15 +90,15 @@ func (s *Sim) Snapshot() (Snapshot, error) {
 		Calm:       s.troubleOver(),
 		Down:       s.repositoryDown(),
 		Done:       s.done,
-		Calls:      s.calls,
+		Calls:      s.report.Calls,
 		Documents:  len(s.repository.documents),
 		Stale:      len(s.untilSearchable.since) + len(s.untilDeleted.since),
-		Violations: slices.Clone(s.violations),
+		Violations: slices.Clone(s.report.Violations),
 	}
 	for _, w := range s.workers {
 		now.Workers = append(now.Workers, Activity{Name: w.name, Doing: w.doing, Holds: slices.Clone(w.holds)})
 	}
-	err := s.engine.Look(func(v *engine.View) error {
+	err := s.App.Engine.Look(func(v *engine.View) error {
 		for _, label := range v.Counts(Source) {
 			for status, count := range label.ByStatus {
 				now.Backlog[status] += count

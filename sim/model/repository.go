@@ -1,14 +1,60 @@
 package model
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math/rand/v2"
+	"path"
 	"slices"
+	"strconv"
 	"time"
 
+	"github.com/indexq/indexq/engine/cloudsearch"
 	"github.com/indexq/indexq/sim/repo"
 )
+
+const root = "/"
+
+// document is a file or a folder. Its id is its path, so a move gives it a new
+// one, and no id is used twice.
+type document struct {
+	id string
+	repo.Document
+	gone bool   // the repository has no such id
+	site string // only a planted bug sets it
+}
+
+func folderAt(id string, number int) document {
+	return document{id: id, Document: repo.Document{Folder: true, Number: number}}
+}
+
+func (d document) hash() string { return strconv.Itoa(d.Number) + "." + strconv.Itoa(d.Revision) }
+
+// payload stands for what a connector notes for its workers.
+func (d document) payload() string {
+	if d.Folder {
+		return "folder"
+	}
+	return "file"
+}
+
+func (d document) container() string {
+	if d.id == root {
+		return ""
+	}
+	return path.Dir(d.id)
+}
+
+// message is what an index call sends of the document.
+func (d document) message() *cloudsearch.Document {
+	url := fmt.Sprintf("https://%s.example/%d", cmp.Or(d.site, "files"), d.Number)
+	return &cloudsearch.Document{
+		ACL:      &cloudsearch.ACL{Readers: []cloudsearch.Principal{cloudsearch.Everyone()}},
+		Metadata: &cloudsearch.Metadata{SourceRepositoryURL: url},
+		Content:  &cloudsearch.Content{InlineContent: []byte(d.Text), ContentFormat: cloudsearch.FormatText},
+	}
+}
 
 // repository is a tree that changes by itself. It has a random source of its own, so that every strategy meets the
 // same changes.
@@ -41,10 +87,9 @@ func newRepository(random *rand.Rand, docs int, changed func(id string, deleted 
 	return r
 }
 
-func (r *repository) get(id string) (d document, exists bool) {
-	d.id = id
-	d.Document, exists = r.documents[id]
-	return d, exists
+func (r *repository) get(id string) document {
+	d, exists := r.documents[id]
+	return document{id: id, Document: d, gone: !exists}
 }
 
 func (r *repository) put(d document) {
@@ -78,25 +123,25 @@ func (r *repository) addFile() {
 	r.put(document{id: r.files[len(r.files)-1], Document: repo.Document{Number: r.lastNumber}})
 }
 
-func (r *repository) pickFile() (document, bool) {
+func (r *repository) pickFile() document {
 	for len(r.files) > 0 {
 		i := r.random.IntN(len(r.files))
-		if d, exists := r.get(r.files[i]); exists {
-			return d, true
+		if d := r.get(r.files[i]); !d.gone {
+			return d
 		}
 		last := len(r.files) - 1
 		r.files[i] = r.files[last]
 		r.files = r.files[:last]
 	}
-	return document{}, false
+	return document{gone: true}
 }
 
 // change adds, edits, moves or deletes something.
 func (r *repository) change(sleep func(time.Duration)) {
-	file, exists := r.pickFile()
+	file := r.pickFile()
 	n := r.random.IntN(100)
 	switch {
-	case !exists || n < 18:
+	case file.gone || n < 18:
 		r.addFile()
 	case n < 80:
 		r.put(file)
@@ -120,25 +165,10 @@ func (r *repository) change(sleep func(time.Duration)) {
 	}
 }
 
-type fetchResult uint8
-
-const (
-	found fetchResult = iota
-	gone
-	unreadable
-)
-
-func (r *repository) fetch(id string) (document, fetchResult) {
-	if d, exists := r.get(id); exists {
-		return d, found
-	}
-	return document{}, gone
-}
-
 // existing keeps the order of ids. In byte order a folder comes before what it holds.
 func (r *repository) existing(ids []string) (documents []document) {
 	for _, id := range ids {
-		if d, exists := r.get(id); exists {
+		if d := r.get(id); !d.gone {
 			documents = append(documents, d)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"iter"
 	"slices"
+	"sync/atomic"
 	"time"
 )
 
@@ -12,6 +13,16 @@ import (
 type scheduler struct {
 	now     time.Duration // since the start
 	waiting []*task       // the next one last
+	shared  atomic.Int64  // now, for other goroutines
+}
+
+var epoch = time.Date(2026, time.January, 5, 9, 0, 0, 0, time.UTC)
+
+func (s *scheduler) wallTime() time.Time { return epoch.Add(time.Duration(s.shared.Load())) }
+
+func (s *scheduler) moveTo(now time.Duration) {
+	s.now = now
+	s.shared.Store(int64(now))
 }
 
 type task struct {
@@ -62,23 +73,16 @@ func (s *scheduler) sleep(t *task, d time.Duration) {
 	t.park()
 }
 
-// nextWake returns when the next task wakes, or the deadline if that is sooner.
-func (s *scheduler) nextWake(deadline time.Duration) time.Duration {
-	if len(s.waiting) == 0 {
-		return deadline
-	}
-	return min(deadline, s.waiting[len(s.waiting)-1].wake)
-}
-
-// next runs one task up to its next sleep, unless none wakes by the deadline.
+// next runs one task up to its next sleep, unless none wakes by the deadline, to which it then moves.
 func (s *scheduler) next(deadline time.Duration) bool {
 	last := len(s.waiting) - 1
 	if last < 0 || s.waiting[last].wake > deadline {
+		s.moveTo(deadline)
 		return false
 	}
 	t := s.waiting[last]
 	s.waiting = s.waiting[:last]
-	s.now = t.wake
+	s.moveTo(t.wake)
 	if _, alive := t.resume(); !alive && t.ended != nil {
 		t.ended()
 	}

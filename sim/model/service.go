@@ -24,10 +24,10 @@ func (s *Sim) setServiceFaults() {
 	if s.bug.fault != nil && !s.troubleOver() {
 		service.AddFault(s.bug.fault(s.config))
 	}
-	if s.suffers(faults.Drop) {
+	if s.suffers(lostAnswers) {
 		service.AddFault(faults.Fault{Kind: faults.Drop, Rate: 0.003, Seed: s.config.Seed})
 	}
-	if s.suffers(faults.Processing) {
+	if s.suffers(failedProcessing) {
 		service.AddFault(faults.Fault{Kind: faults.Processing, Rate: 0.005, Seed: s.config.Seed})
 	}
 }
@@ -44,7 +44,7 @@ func (s *Sim) serve(w *worker, c queue.Call) (entry queue.Entry, answered bool) 
 		s.bug.call(s, &c)
 	}
 	c.Source = Source
-	effect := s.App.Debugger.Decide(&c, s.engine.Now())
+	effect := s.App.Debugger.Decide(&c, s.App.Engine.Now())
 	if c.Wire != nil {
 		c.Wire.Arrived = s.wallTime() // the doctor judges the pace of retries by it
 	}
@@ -69,9 +69,9 @@ func (s *Sim) serve(w *worker, c queue.Call) (entry queue.Entry, answered bool) 
 func (s *Sim) apply(c queue.Call) queue.Entry {
 	c.Source = Source
 	c.Connector = cmp.Or(c.Connector, connectorName)
-	entry, err := s.engine.Stage(c)
+	entry, err := s.App.Engine.Stage(c)
 	s.err = cmp.Or(s.err, err, s.checkRemovals(entry))
-	s.calls++
+	s.report.Calls++
 	s.trace(entry)
 	return entry
 }
@@ -92,7 +92,7 @@ func (s *Sim) trace(e queue.Entry) {
 	if e.Refusal != nil {
 		code = e.Refusal.Code
 	}
-	record := append(s.traceBuffer[:0], byte(c.Op), byte(c.Type), byte(c.Statuses), byte(c.Limit), byte(code))
+	record := []byte{byte(c.Op), byte(c.Type), byte(c.Statuses), byte(c.Limit), byte(code)}
 	for _, n := range [...]uint64{uint64(e.At), uint64(e.Rules), uint64(e.Count)} {
 		record = binary.BigEndian.AppendUint64(record, n)
 	}
@@ -103,5 +103,4 @@ func (s *Sim) trace(e queue.Entry) {
 		record = append(append(record, e.Changes[i].After.ID...), byte(e.Changes[i].After.Status))
 	}
 	s.fingerprint.Write(record)
-	s.traceBuffer = record
 }

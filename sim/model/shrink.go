@@ -29,21 +29,42 @@ type failure struct {
 var errNotReplayable = errors.New("this failure cannot be shrunk to a script: it depends on something that a " +
 	"script does not replay, such as the pace of retries")
 
-// Shrink repeats a run that is not OK up to its failure, and returns a short
+// shrink repeats a run that is not OK up to its failure, and returns a short
 // script with the same failure, whose last expect does not hold.
-func Shrink(ctx context.Context, c Config, failed Report) (string, error) {
-	if failed.OK {
-		return "", errors.New("the run did not fail")
-	}
-	f, commands, err := recordFailure(ctx, c, failed)
+func shrink(ctx context.Context, c Config, failed Report) (_ string, err error) {
+	s, err := New(c)
 	if err != nil {
 		return "", err
 	}
-	commands, err = f.minimize(ctx, commands)
+	defer func() { err = cmp.Or(err, s.Close()) }()
+	var f failure
+	if len(failed.Findings) == 0 {
+		f, err = s.runToViolation(ctx, failed.Violations[0])
+	} else {
+		planted := slices.IndexFunc(failed.Findings, func(f doctor.Finding) bool { return f.Name == failed.Bug })
+		f, err = s.runToFinding(ctx, failed.Findings[max(planted, 0)].Name)
+	}
+	var commands []script.Command
+	var description string // of the last commands that showed the failure
+	shows := func(commands []script.Command) (bool, error) {
+		shown, err := f.replay(ctx, commands)
+		description = cmp.Or(shown, description)
+		return shown != "", err
+	}
+	// The fewer items a failure needs, the fewer calls there are to try without.
+	for items, shown := 1, false; !shown && err == nil; items *= 4 {
+		commands, err = s.recordCalls(ctx, f.ids[:min(items, len(f.ids))])
+		if err == nil {
+			shown, err = shows(commands)
+		}
+		if !shown && items >= len(f.ids) {
+			err = cmp.Or(err, errNotReplayable)
+		}
+	}
 	if err != nil {
 		return "", err
 	}
-	description, err := f.replay(ctx, commands)
+	commands, err = diff.Shrinker[script.Command]{Fails: shows, Replace: keepOnlyTime}.Shrink(commands)
 	lines := []string{
 		"title " + text.Word(fmt.Sprintf("Seed %d of the %s connector, shrunk", c.Seed, c.Strategy)),
 		"say " + text.Word(description),
@@ -54,42 +75,11 @@ func Shrink(ctx context.Context, c Config, failed Report) (string, error) {
 	return strings.Join(append(lines, f.expectation, ""), "\n"), err
 }
 
-// recordFailure runs up to the failure, and returns calls that show it.
-func recordFailure(ctx context.Context, c Config, failed Report) (f failure, commands []script.Command, err error) {
-	s, err := New(c)
-	if err != nil {
-		return f, nil, err
-	}
-	defer func() { err = cmp.Or(err, s.Close()) }()
-	if len(failed.Findings) == 0 {
-		f, err = s.runToViolation(ctx, failed.Violations[0])
-	} else {
-		planted := slices.IndexFunc(failed.Findings, func(f doctor.Finding) bool { return f.Name == failed.Bug })
-		f, err = s.runToFinding(ctx, failed.Findings[max(planted, 0)].Name)
-	}
-	if err != nil {
-		return f, nil, err
-	}
-	// The fewer items a failure needs, the fewer calls there are to try without.
-	for items := 1; ; items *= 4 {
-		commands, err = s.recordCalls(ctx, f.ids[:min(items, len(f.ids))])
-		if err != nil {
-			return f, nil, err
-		}
-		if shown, err := f.shownBy(ctx, commands); shown || err != nil {
-			return f, commands, err
-		}
-		if items >= len(f.ids) {
-			return f, nil, errNotReplayable
-		}
-	}
-}
-
 // recordCalls returns the commands that replay what has happened to some items, without their expects.
 func (s *Sim) recordCalls(ctx context.Context, ids []string) ([]script.Command, error) {
 	var recording strings.Builder
 	focus := script.Focus{Source: Source, IDs: append(slices.Clone(ids), root), Misses: true}
-	err := s.engine.Look(func(v *engine.View) error {
+	err := s.App.Engine.Look(func(v *engine.View) error {
 		_, err := script.Record(ctx, &recording, v, focus)
 		return err
 	})
@@ -103,23 +93,18 @@ func (s *Sim) recordCalls(ctx context.Context, ids []string) ([]script.Command, 
 func (s *Sim) runToFinding(ctx context.Context, name string) (failure, error) {
 	const callsBetweenLooks = 50
 	const enoughForAMassSweep = 30
-	for {
-		finding, err := findingIn(s.App, name)
-		if err != nil {
-			return failure{}, err
-		}
-		if finding.Name != "" || s.done {
-			ids := finding.Items[:min(len(finding.Items), enoughForAMassSweep)]
-			describe := func(a *app.App) (string, error) {
-				finding, err := findingIn(a, name)
-				return finding.Message, err
-			}
-			return failure{ids: ids, expectation: "expect healthy", describe: describe}, nil
-		}
-		if err := s.Advance(ctx, forever, callsBetweenLooks); err != nil {
-			return failure{}, err
+	finding, err := findingIn(s.App, name)
+	for finding.Name == "" && !s.done && err == nil {
+		err = s.Advance(ctx, forever, callsBetweenLooks)
+		if err == nil {
+			finding, err = findingIn(s.App, name)
 		}
 	}
+	describe := func(a *app.App) (string, error) {
+		finding, err := findingIn(a, name)
+		return finding.Message, err
+	}
+	return failure{finding.Items[:min(len(finding.Items), enoughForAMassSweep)], "expect healthy", describe}, err
 }
 
 // findingIn returns the zero Finding if there is none of that name.
@@ -133,7 +118,7 @@ func findingIn(a *app.App, name string) (doctor.Finding, error) {
 
 // runToViolation asks only that the item ends as it did. A script has no repository to show more.
 func (s *Sim) runToViolation(ctx context.Context, v Violation) (failure, error) {
-	calls := int(v.Call) - s.calls
+	calls := int(v.Call) - s.report.Calls
 	if v.Check == diverged {
 		calls++ // the comparison comes after the last call
 	}
@@ -141,7 +126,7 @@ func (s *Sim) runToViolation(ctx context.Context, v Violation) (failure, error) 
 		return failure{}, err
 	}
 	f := failure{ids: []string{v.ID}, expectation: "expect " + v.ID + " absent"}
-	if d, live := s.repository.get(v.ID); live {
+	if d := s.repository.get(v.ID); !d.gone {
 		f.expectation = fmt.Sprintf("expect %s status=accepted hash=%s", v.ID, d.hash())
 	}
 	want, err := finalStateOf(s.App, v.ID)
@@ -164,16 +149,6 @@ type finalState struct {
 func finalStateOf(a *app.App, id string) (finalState, error) {
 	it, err := itemIn(a, id)
 	return finalState{status: it.Status, label: it.Queue, hashes: it.Hashes, deleted: it.Retained != ""}, err
-}
-
-func (f failure) shownBy(ctx context.Context, commands []script.Command) (bool, error) {
-	description, err := f.replay(ctx, commands)
-	return description != "", err
-}
-
-func (f failure) minimize(ctx context.Context, commands []script.Command) ([]script.Command, error) {
-	fails := func(commands []script.Command) (bool, error) { return f.shownBy(ctx, commands) }
-	return diff.Shrinker[script.Command]{Fails: fails, Replace: keepOnlyTime}.Shrink(commands)
 }
 
 // keepOnlyTime replaces cut, and an advance just before it, with one advance of the same length.

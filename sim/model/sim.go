@@ -7,16 +7,12 @@ import (
 	"fmt"
 	"hash"
 	"math/rand/v2"
-	"sync/atomic"
 	"time"
 
 	"github.com/indexq/indexq/engine"
-	"github.com/indexq/indexq/engine/faults"
 	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/sim/app"
 )
-
-var epoch = time.Date(2026, time.January, 5, 9, 0, 0, 0, time.UTC)
 
 // Sim is one run. Its methods are for one goroutine; its App is for any.
 type Sim struct {
@@ -25,8 +21,6 @@ type Sim struct {
 	scheduler
 	config     Config
 	bug        bug
-	engine     *engine.Engine
-	clock      atomic.Int64 // the scheduler's, for the engine to read
 	random     *rand.Rand
 	repository *repository
 	outageEnds time.Duration
@@ -40,14 +34,11 @@ type Sim struct {
 	lastVersion      int
 	traversalStarted time.Duration
 
-	violations                    []Violation
+	report                        Report // with the counts and the violations so far
 	untilSearchable, untilDeleted delayTimer
-	calls, fetches, crashes       int
-	traversals, reindexed         int
 	troubleFreeTraversals         int
 	requeues                      map[string]int // by id, for the bug endless-requeue
 	fingerprint                   hash.Hash
-	traceBuffer                   []byte
 }
 
 // New sets a run up. Close it after use.
@@ -64,12 +55,11 @@ func New(c Config) (*Sim, error) {
 		requeues:    map[string]int{},
 		fingerprint: sha256.New(),
 	}
-	var err error
-	s.engine, err = engine.Open(engine.Options{Wall: s.wallTime})
+	store, err := engine.Open(engine.Options{Wall: s.wallTime})
 	if err != nil {
 		return nil, err
 	}
-	s.App = app.New(s.engine)
+	s.App = app.New(store)
 	s.untilSearchable.since, s.untilDeleted.since = map[string]time.Duration{}, map[string]time.Duration{}
 	s.repository = newRepository(stream(2), c.Docs, s.noteChange)
 	s.workers = []*worker{{sim: s, name: "traverser"}}
@@ -84,12 +74,10 @@ func New(c Config) (*Sim, error) {
 	return s, s.err
 }
 
-func (s *Sim) wallTime() time.Time { return epoch.Add(time.Duration(s.clock.Load())) }
-
 func (s *Sim) startConnector(delay time.Duration) {
 	traverser := s.workers[0]
 	traverser.doing = "start"
-	run := func(*task) { traverser.run(connectors[s.config.Strategy], &s.saved) }
+	run := func(*task) { traverser.run(&s.saved) }
 	traverser.task = s.start(delay, run, traverser.quit)
 }
 
@@ -99,12 +87,12 @@ func (s *Sim) between(least, most time.Duration) time.Duration {
 
 func (s *Sim) traversalFinished() {
 	const lastEffects = 10 * time.Minute // of an outage, a failure or a folder's deletion
-	s.traversals++
+	s.report.Traversals++
 	if s.traversalStarted >= s.config.Duration+lastEffects {
 		s.troubleFreeTraversals++
 	}
-	if s.bug.checkpoint != nil {
-		s.bug.checkpoint(&s.saved)
+	if s.bug.forgetsLabel {
+		s.saved.label = firstLabel
 	}
 }
 
@@ -118,22 +106,20 @@ func (s *Sim) finished() bool {
 // Advance runs for so much virtual time, or until it has made so many calls.
 func (s *Sim) Advance(ctx context.Context, d time.Duration, calls int) error {
 	deadline := s.now + d
-	lastCall := s.calls + calls
-	for s.err == nil && !s.done && s.calls < lastCall {
-		before := s.calls
-		s.clock.Store(int64(s.nextWake(deadline)))
+	lastCall := s.report.Calls + calls
+	for s.err == nil && !s.done && s.report.Calls < lastCall {
+		before := s.report.Calls
 		if !s.next(deadline) {
-			s.now = deadline
 			break
 		}
 		// Crashes come with work, not with time, or they would hit only sleeping workers.
-		if s.calls > before && s.happens(faults.KillBefore, 0.3/float64(s.config.Docs+200)) {
+		if s.report.Calls > before && s.happens(crashes, 0.3/float64(s.config.Docs+200)) {
 			s.Crash(s.random.IntN(len(s.workers)))
 		}
 		s.err = cmp.Or(s.err, ctx.Err())
 		if s.finished() {
 			s.done = true
-			s.err = cmp.Or(s.err, s.engine.Look(func(v *engine.View) error { return s.checkIndex(ctx, v) }))
+			s.err = cmp.Or(s.err, s.App.Engine.Look(func(v *engine.View) error { return s.checkIndex(ctx, v) }))
 		}
 	}
 	return s.err
@@ -145,5 +131,5 @@ func (s *Sim) Close() error {
 	for len(s.waiting) > 0 {
 		s.kill(s.waiting[0])
 	}
-	return s.engine.Close()
+	return s.App.Engine.Close()
 }

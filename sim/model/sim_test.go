@@ -116,7 +116,7 @@ func TestTheDoctorNamesEveryBug(t *testing.T) {
 // checkShrinks wants a short script in which only the last line fails.
 func checkShrinks(t *testing.T, c Config, failed Report) {
 	t.Helper()
-	shrunk, err := Shrink(t.Context(), c, failed)
+	shrunk, err := shrink(t.Context(), c, failed)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -146,7 +146,7 @@ func TestFindingsShrinkToShortScripts(t *testing.T) {
 			report := mustRun(t, c)
 			if bug != doctor.NoBackoff {
 				checkShrinks(t, c, report)
-			} else if _, err := Shrink(t.Context(), c, report); !errors.Is(err, errNotReplayable) {
+			} else if _, err := shrink(t.Context(), c, report); !errors.Is(err, errNotReplayable) {
 				t.Errorf("got %v; want the error that a script cannot replay waiting", err)
 			}
 		})

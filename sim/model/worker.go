@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/indexq/indexq/engine/faults"
 	"github.com/indexq/indexq/engine/queue"
 )
 
@@ -61,7 +60,7 @@ func (w *worker) list(after string) (documents []document, whole bool) {
 	if s.bug.listing != nil {
 		documents = s.bug.listing(s, documents)
 	}
-	if s.repositoryDown() || s.happens(faults.RepoCut, 0.1) {
+	if s.repositoryDown() || s.happens(brokenListings, 0.1) {
 		return documents[:s.random.IntN(len(documents)+1)], false
 	}
 	return documents, true
@@ -76,17 +75,16 @@ func (w *worker) changes(token int) (documents []document, next int) {
 	return w.sim.repository.since(token), len(w.sim.repository.feed)
 }
 
-func (w *worker) fetch(id string) (document, fetchResult) {
+func (w *worker) fetch(id string) document {
 	s := w.sim
 	w.spend("fetch", 50*time.Millisecond, 500*time.Millisecond)
-	s.fetches++
-	switch {
-	case s.repositoryDown():
-		return document{}, unreadable
-	case s.bug.fetch != nil:
-		return s.bug.fetch(s, id)
+	s.report.Fetches++
+	d := s.repository.get(id)
+	if s.bug.fetch != nil {
+		s.bug.fetch(s, &d)
 	}
-	return s.repository.fetch(id)
+	d.Unreadable = d.Unreadable || s.repositoryDown()
+	return d
 }
 
 // version rises as bytes, because its width is fixed.
@@ -172,14 +170,13 @@ func (w *worker) pollUntilEmpty(label string, statuses queue.StatusSet, handle i
 			return
 		}
 		for _, it := range items {
-			d, result := w.fetch(it.ID)
-			switch result {
-			case found:
-				handle(w, it, d)
-			case gone:
-				w.call(queue.Call{Op: queue.OpDelete, ID: it.ID, Version: w.version()})
-			case unreadable:
+			switch d := w.fetch(it.ID); {
+			case d.Unreadable:
 				w.reportError(it.ID, label)
+			case d.gone:
+				w.call(queue.Call{Op: queue.OpDelete, ID: it.ID, Version: w.version()})
+			default:
+				handle(w, it, d)
 			}
 		}
 	}
