@@ -13,40 +13,34 @@ import (
 	"github.com/indexq/indexq/engine/text"
 )
 
-// Causes explains the differences of one data source from its items and its journal.
+// Causes explains differences from a store's items and its journal. A failure to read is left to the view's Err.
 type Causes struct {
 	// WithoutNumbers keeps the numbers of calls out of the text, which is then the same whatever their order was.
 	WithoutNumbers bool
 
-	view   *engine.View
-	source string
+	view *engine.View
 	// One pass over the journal fills these, since the history of each item would decode a large sweep again for every
 	// item that it removed. refusals holds, by display id, the latest write that was refused and not made good.
 	changes  map[uint64]loggedChange
-	refusals map[string]loggedRefusal
+	refusals map[queue.ItemKey]loggedRefusal
 }
 
-// NewCauses reads the journal. The result is valid for as long as the view is.
-func NewCauses(ctx context.Context, v *engine.View, source string) (*Causes, error) {
-	c := &Causes{view: v, source: source, changes: map[uint64]loggedChange{}, refusals: map[string]loggedRefusal{}}
-	err := v.Entries(v.LastReset, v.Seq, func(e queue.Entry) bool {
-		if e.Call.Source == source || !e.Call.Op.HasSource() {
-			c.note(e)
-		}
+// NewCauses reads the journal, or as much as it can before ctx ends. The result is valid for as long as the view is.
+func NewCauses(ctx context.Context, v *engine.View) *Causes {
+	c := &Causes{view: v, changes: map[uint64]loggedChange{}, refusals: map[queue.ItemKey]loggedRefusal{}}
+	_ = v.Entries(v.LastReset, v.Seq, func(e queue.Entry) bool {
+		c.note(e)
 		return ctx.Err() == nil
 	})
-	return c, cmp.Or(err, ctx.Err())
+	return c
 }
 
-// ItemFor says why the index differs, with the calls that show it, oldest first.
-func (c *Causes) ItemFor(d Difference) (Item, error) {
-	it, err := c.stored(d)
-	if err != nil {
-		return Item{}, err
-	}
+// ItemFor says why a data source differs, with the calls that show it, oldest first.
+func (c *Causes) ItemFor(source string, d Difference) Item {
+	it := c.stored(source, d)
 	e := explanation{Causes: c, item: it}
 	e.last, e.lastKnown = c.changes[it.LastCall()]
-	e.refusal, e.refused = c.refusals[cloudsearch.DisplayID(cmp.Or(it.ID, d.ID))]
+	e.refusal, e.refused = c.refusals[queue.ItemKey{Source: source, ID: cloudsearch.DisplayID(cmp.Or(it.ID, d.ID))}]
 	switch {
 	case d.Kind == Extra:
 		e.explainExtra(d)
@@ -58,24 +52,24 @@ func (c *Causes) ItemFor(d Difference) (Item, error) {
 		e.explainAbsent(d)
 	}
 	if d.SimilarID != "" {
-		e.addSimilar(d)
+		e.addSimilar(source, d)
 	}
 	slices.Sort(e.calls)
-	return Item{ID: d.ID, StoredID: it.ID, Why: strings.Join(e.clauses, "; "), Calls: slices.Compact(e.calls)}, nil
+	return Item{ID: d.ID, StoredID: it.ID, Why: strings.Join(e.clauses, "; "), Calls: slices.Compact(e.calls)}
 }
 
 // stored also finds what a deleted item has left, under whichever spelling it had. Otherwise it is the zero Item.
-func (c *Causes) stored(d Difference) (queue.Item, error) {
+func (c *Causes) stored(source string, d Difference) queue.Item {
 	if d.StoredID != "" {
-		return c.view.Item(c.source, d.StoredID)
+		it, _ := c.view.Item(source, d.StoredID)
+		return it
 	}
 	for _, id := range cloudsearch.Spellings(d.ID) {
-		it, err := c.view.Item(c.source, id)
-		if err != nil || !it.Exists() && it.LastCall() > 0 {
-			return it, err
+		if it, _ := c.view.Item(source, id); !it.Exists() && it.LastCall() > 0 {
+			return it
 		}
 	}
-	return queue.Item{}, nil
+	return queue.Item{}
 }
 
 // explanation gathers the cause of one difference.
@@ -209,11 +203,11 @@ func (e *explanation) explainStale(d Difference) {
 	}
 }
 
-func (e *explanation) addSimilar(d Difference) {
+func (e *explanation) addSimilar(source string, d Difference) {
 	side := "index"
 	if d.Kind == Extra {
 		side = "listing"
-	} else if similar, err := e.view.Item(e.source, d.SimilarID); err == nil {
+	} else if similar, err := e.view.Item(source, d.SimilarID); err == nil {
 		e.cite("", similar.LastCall())
 	}
 	e.say("the %s has %s, whose id differs only by %s", side, briefID(d.SimilarID), describeSlips(d.ID, d.SimilarID))
@@ -242,13 +236,13 @@ func (c *Causes) note(e queue.Entry) {
 	if call.Op != queue.OpPush && call.Op != queue.OpIndex && call.Op != queue.OpDelete {
 		return
 	}
-	id := cloudsearch.DisplayID(call.ID)
-	earlier, refusedBefore := c.refusals[id]
+	key := queue.ItemKey{Source: call.Source, ID: cloudsearch.DisplayID(call.ID)}
+	earlier, refusedBefore := c.refusals[key]
 	switch {
 	case e.Refusal == nil && (call.Op == earlier.op || call.Op != queue.OpPush):
-		delete(c.refusals, id)
+		delete(c.refusals, key)
 	case e.Refusal == nil:
 	case !refusedBefore || call.Op != queue.OpPush || earlier.op == queue.OpPush:
-		c.refusals[id] = loggedRefusal{seq: e.Seq, op: call.Op, message: strings.TrimSuffix(e.Refusal.Message, ".")}
+		c.refusals[key] = loggedRefusal{seq: e.Seq, op: call.Op, message: strings.TrimSuffix(e.Refusal.Message, ".")}
 	}
 }

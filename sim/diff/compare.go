@@ -4,7 +4,13 @@ package diff
 
 import (
 	"context"
-	"iter"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/indexq/indexq/engine/cloudsearch"
+	"github.com/indexq/indexq/engine/text"
 )
 
 // State says how far an item has come.
@@ -32,30 +38,19 @@ type Entry struct {
 	source      string // of an item in an export
 }
 
-// Listing yields entries in any order. It ends at its first error.
-type Listing = iter.Seq2[Entry, error]
+// Listing emits entries in any order. It ends at the first error, its own or that of emit.
+type Listing func(emit func(Entry) error) error
 
 // Of returns a listing of entries that are in memory.
 func Of(entries []Entry) Listing {
-	return func(yield func(Entry, error) bool) {
+	return func(emit func(Entry) error) error {
 		for _, entry := range entries {
-			if !yield(entry, nil) {
-				return
+			if err := emit(entry); err != nil {
+				return err
 			}
 		}
+		return nil
 	}
-}
-
-// Collect reads a listing into memory, so that it outlives the view or the file behind it.
-func Collect(listing Listing) ([]Entry, error) {
-	var entries []Entry
-	for entry, err := range listing {
-		if err != nil {
-			return nil, err
-		}
-		entries = append(entries, entry)
-	}
-	return entries, nil
 }
 
 // Kind is a way in which the index can be wrong about an item.
@@ -118,5 +113,190 @@ type Summary struct {
 func Compare(ctx context.Context, index, truth Listing, options Options, report func(Difference)) (Summary, error) {
 	c := comparison{options: options, report: report}
 	err := c.run(ctx, index, truth)
-	return c.summary, err
+	return c.Summary, err
+}
+
+type comparison struct {
+	Summary
+	options Options
+	report  func(Difference)
+	// exportSource, if set, leaves out the entries of an export's other data sources.
+	exportSource string
+}
+
+func (c *comparison) run(ctx context.Context, index, truth Listing) error {
+	c.Compared = map[string]int{}
+	return eachGroup(ctx, index, truth, c.compareGroup)
+}
+
+// compareGroup pairs the entries that share a groupKey. Nearly always there is one on each side.
+func (c *comparison) compareGroup(index, truth []Entry) error {
+	truth = slices.DeleteFunc(truth, func(e Entry) bool { return c.exportSource != "" && e.source != c.exportSource })
+	unpaired := slices.Clone(index)
+	for i, want := range truth {
+		if i > 0 && truth[i-1].ID == want.ID {
+			if err := checkRepeat(truth[i-1], want); err != nil {
+				return err
+			}
+			if i == 1 || truth[i-2].ID != want.ID {
+				c.Repeated.note(want)
+			}
+			continue
+		}
+		c.Listed++
+		c.Coverage.note(want)
+		got := Entry{State: NeverIndexed}
+		if position := positionOf(unpaired, want); position >= 0 {
+			got = unpaired[position]
+			unpaired = slices.Delete(unpaired, position, position+1)
+		}
+		c.comparePair(got, want, index)
+	}
+	for _, got := range unpaired {
+		c.judgeUnlisted(got, truth)
+	}
+	return nil
+}
+
+func (c *comparison) comparePair(got, want Entry, indexGroup []Entry) {
+	difference := Difference{ID: want.unpaddedID(), StoredID: got.ID, Failed: got.State == Failed}
+	if got.State == NeverIndexed {
+		difference.Kind = Missing
+		c.Missing++
+	} else {
+		c.Indexed++
+		c.Matched++
+		difference.Fields = c.compareFields(got.Fields, want.Fields)
+		failed := c.options.FailedIsStale && got.State == Failed && want.State != Failed
+		if len(difference.Fields) == 0 && !failed {
+			return
+		}
+		difference.Kind = Stale
+		c.Stale++
+	}
+	difference.SimilarID = similarID(indexGroup, difference.ID)
+	c.report(difference)
+}
+
+func (c *comparison) judgeUnlisted(got Entry, truthGroup []Entry) {
+	if got.State == NeverIndexed {
+		return
+	}
+	c.Indexed++
+	if got.Container && !c.options.WholeDocuments {
+		c.Containers++
+		return
+	}
+	c.Extra++
+	similar := similarID(truthGroup, got.ID)
+	c.report(Difference{Kind: Extra, ID: got.ID, StoredID: got.ID, SimilarID: similar, Failed: got.State == Failed})
+}
+
+func (c *comparison) compareFields(got, want map[string]string) (differences []FieldDifference) {
+	names := slices.Collect(maps.Keys(want))
+	if c.options.WholeDocuments {
+		names = slices.AppendSeq(names, maps.Keys(got))
+	}
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		if slices.Contains(c.options.IgnoredFields, name) || c.options.WholeDocuments && name == HashField {
+			continue
+		}
+		c.Compared[name]++
+		if !sameValue(name, got[name], want[name]) {
+			differences = append(differences, FieldDifference{Name: name, Got: got[name], Want: want[name]})
+		}
+	}
+	return differences
+}
+
+// parts are what users need to know was compared. A field belongs to a part if its path is the part's, or below it.
+var parts = [...]struct{ path, description string }{
+	{ReadersField, "who can read the items"},
+	{TextField, "content"},
+	{TitleField, "titles"},
+	{URLField, "URLs"},
+	{"structuredData", "structured data"},
+}
+
+// Coverage records which parts of its documents the truth gave.
+type Coverage struct {
+	items int
+	given [len(parts)]int
+}
+
+func (c *Coverage) note(listed Entry) {
+	c.items++
+	for i, part := range parts {
+		for name := range listed.Fields {
+			// An export gives readers as an ACL. The content's format says nothing of the content.
+			isACL := part.path == ReadersField && strings.HasPrefix(name, "acl.")
+			if name == part.path || isACL || part.path != TextField && strings.HasPrefix(name, part.path+".") {
+				c.given[i]++
+				break
+			}
+		}
+	}
+}
+
+// Add counts the items of another comparison too.
+func (c *Coverage) Add(other Coverage) {
+	c.items += other.items
+	for i, given := range other.given {
+		c.given[i] += given
+	}
+}
+
+// NotGiven lists in words the parts that the truth left out for some or all items. It is "" if there are none.
+func (c *Coverage) NotGiven() string {
+	var descriptions []string
+	for i, part := range parts {
+		switch {
+		case c.given[i] == 0:
+			descriptions = append(descriptions, part.description)
+		case c.given[i] < c.items:
+			descriptions = append(descriptions, part.description+" (for some items)")
+		}
+	}
+	return strings.Join(descriptions, ", ")
+}
+
+// Repeats are the ids that the truth lists more than once. Each is compared once, and no verdict with any is clean.
+type Repeats struct {
+	Count int `json:"count"`
+	// IDs names the first few.
+	IDs []string `json:"ids"`
+}
+
+func (r *Repeats) note(listed Entry) {
+	const named = 3
+	r.Count++
+	if len(r.IDs) == named {
+		return
+	}
+	id := listed.unpaddedID()
+	if listed.source != "" {
+		id = cloudsearch.DisplayID(id)
+	}
+	r.IDs = append(r.IDs, id)
+}
+
+// Sentence says what the repeats mean, if there are any.
+func (r Repeats) Sentence() string {
+	return fmt.Sprintf("The listing repeats %s: %s. Documents that share an id replace one another, so the index holds "+
+		"only one of them. Give each its own id or, if they are one document, list it once.",
+		text.Count(r.Count, "id"), text.List(r.IDs, r.Count))
+}
+
+func checkRepeat(first, second Entry) error {
+	if maps.Equal(first.Fields, second.Fields) {
+		return nil
+	}
+	repeat := fmt.Sprintf("the listing has %s twice", text.Brief(first.ID))
+	if first.Line > 0 {
+		repeat = fmt.Sprintf("lines %d and %d both list %s",
+			min(first.Line, second.Line), max(first.Line, second.Line), text.Brief(first.ID))
+	}
+	return fmt.Errorf("%s, with different values: two documents probably have the same id, so the index loses one. "+
+		"Give each its own id or, if they are one document, list it once", repeat)
 }

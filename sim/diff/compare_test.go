@@ -100,10 +100,11 @@ func TestCompare(t *testing.T) {
 
 // numbered lists the ids from first up to last, in an order that is not sorted.
 func numbered(first, last int) Listing {
-	return func(yield func(Entry, error) bool) {
-		for n := last; n >= first && yield(Entry{ID: fmt.Sprint(n)}, nil); n-- {
-		}
+	var entries []Entry
+	for n := last; n >= first; n-- {
+		entries = append(entries, Entry{ID: fmt.Sprint(n)})
 	}
+	return Of(entries)
 }
 
 func TestCompareListingsThatDoNotFitOneChunk(t *testing.T) {
@@ -116,7 +117,7 @@ func TestCompareListingsThatDoNotFitOneChunk(t *testing.T) {
 func TestCompareFails(t *testing.T) {
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
-	broken := func(yield func(Entry, error) bool) { yield(Entry{}, errors.New("unreadable")) }
+	broken := func(func(Entry) error) error { return errors.New("unreadable") }
 	repeated := []Entry{{ID: "a", Line: 2, Fields: map[string]string{"hash": "1"}}, {ID: "a", Line: 10}}
 	tests := []struct {
 		name  string

@@ -76,15 +76,15 @@ func (r *IndexReader) Entry(it queue.Item) (Entry, error) {
 }
 
 func itemsOf(v *engine.View, source string, describe func(queue.Item) (Entry, error)) Listing {
-	return func(yield func(Entry, error) bool) {
+	return func(emit func(Entry) error) (err error) {
 		// The store keeps items in this order. By id, each would be a read of its own.
-		err := v.Each(engine.Scan{Source: source, Order: engine.AgeOrder}, func(it queue.Item) bool {
-			entry, err := describe(it)
-			return yield(entry, err) && err == nil
+		scanErr := v.Each(engine.Scan{Source: source, Order: engine.AgeOrder}, func(it queue.Item) bool {
+			var entry Entry
+			entry, err = describe(it)
+			err = cmp.Or(err, emit(entry))
+			return err == nil
 		})
-		if err != nil {
-			yield(Entry{}, err)
-		}
+		return cmp.Or(err, scanErr)
 	}
 }
 

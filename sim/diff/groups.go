@@ -20,7 +20,9 @@ const (
 	sideColumn
 	idLengthColumn
 	idColumn
-	flagsColumn
+	stateColumn
+	containerColumn
+	paddedColumn
 	lineColumn
 	sourceColumn
 	firstFieldColumn // from here on, the name and the value of each field
@@ -31,13 +33,6 @@ const (
 	truthSide = "t"
 )
 
-// The flags share a byte with the State.
-const (
-	containerFlag = 1 << 2
-	paddedFlag    = 1 << 3
-	stateMask     = containerFlag - 1
-)
-
 // A row is joined with zero bytes, which sort first. These keep them out of the columns without changing the order.
 var (
 	escapeColumn   = strings.NewReplacer("\x00", "\x01\x01", "\x01", "\x01\x02")
@@ -45,16 +40,9 @@ var (
 )
 
 func rowOf(entry Entry, side string) string {
-	flags := int(entry.State)
-	if entry.Container {
-		flags |= containerFlag
-	}
-	if entry.mayBePadded {
-		flags |= paddedFlag
-	}
 	columns := []string{
-		groupKey(entry.ID), side, fmt.Sprintf("%08d", len(entry.ID)), entry.ID,
-		strconv.Itoa(flags), strconv.Itoa(entry.Line), entry.source,
+		groupKey(entry.ID), side, fmt.Sprintf("%08d", len(entry.ID)), entry.ID, strconv.Itoa(int(entry.State)),
+		strconv.FormatBool(entry.Container), strconv.FormatBool(entry.mayBePadded), strconv.Itoa(entry.Line), entry.source,
 	}
 	for name, value := range entry.Fields {
 		if name != ReadersField { // which an ACL's limits bound, and which is needed whole to say who gained access
@@ -75,15 +63,15 @@ func entryOfRow(row string) (entry Entry, key, side string) {
 			columns[i] = unescapeColumn.Replace(column)
 		}
 	}
-	flags, _ := strconv.Atoi(columns[flagsColumn]) // rowOf wrote both numbers
+	state, _ := strconv.Atoi(columns[stateColumn]) // rowOf wrote both numbers
 	line, _ := strconv.Atoi(columns[lineColumn])
 	entry = Entry{
 		ID:          columns[idColumn],
-		State:       State(flags & stateMask),
-		Container:   flags&containerFlag != 0,
+		State:       State(state),
+		Container:   columns[containerColumn] == "true",
 		Fields:      map[string]string{},
 		Line:        line,
-		mayBePadded: flags&paddedFlag != 0,
+		mayBePadded: columns[paddedColumn] == "true",
 		source:      columns[sourceColumn],
 	}
 	for pair := range slices.Chunk(columns[firstFieldColumn:], 2) {
@@ -93,20 +81,17 @@ func entryOfRow(row string) (entry Entry, key, side string) {
 }
 
 func sendRows(ctx context.Context, rows chan<- string, listing Listing, side string) error {
-	for entry, err := range listing {
-		if err != nil {
-			return err
-		}
+	return listing(func(entry Entry) error {
 		if side == truthSide && entry.State == NeverIndexed {
-			continue
+			return nil
 		}
 		select {
 		case rows <- rowOf(entry, side):
+			return nil
 		case <-ctx.Done():
 			return ctx.Err()
 		}
-	}
-	return nil
+	})
 }
 
 // eachGroup visits the entries that share a key, in bounded memory. It reads the truth to its end before it reads the

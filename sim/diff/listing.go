@@ -15,27 +15,27 @@ import (
 	"github.com/indexq/indexq/engine/text"
 )
 
-// ListingFile is a file that says what a repository holds.
+// ListingFile is a file that says what a repository holds: one id a line, a table with an id column, JSON objects with
+// an id, or an export. The content decides which.
 type ListingFile struct {
-	// Format says in words how the file is read, such as "CSV".
-	Format string
-	// Entries reads the file, once. It ends at its first error, which names the line.
-	Entries Listing
-	// Unread names the columns or keys that are not read. It is whole once Entries has ended.
-	Unread map[string]bool
-}
-
-// ListingOptions say how to read a ListingFile. All may be left out.
-type ListingOptions struct {
-	// Name is the file's. Its extension only says what to expect, so that a damaged table is not taken for ids.
+	Content io.Reader
+	// Name may be empty. Its extension only says what to expect, so that a damaged table is not taken for ids.
 	Name string
 	// IDColumn names the column or the key that holds the id, if that is not "id".
 	IDColumn string
 	// MaxEntries lowers the limit on the entries.
 	MaxEntries int
+
+	// Read sets these. Format says in words how the file was read, and Unread names the columns or keys left out.
+	Format string
+	Unread map[string]bool
+
+	emit           func(Entry) error
+	count, repeats int // of all entries, and of the last id in a row
+	lastID         string
 }
 
-func (o ListingOptions) idColumn() string { return columnName(cmp.Or(o.IDColumn, "id")) }
+func (f *ListingFile) idColumn() string { return columnName(cmp.Or(f.IDColumn, "id")) }
 
 // The limits of a listing. They stop a command that prints without end before it fills the disk or the memory.
 const (
@@ -50,59 +50,47 @@ const headSize = 64 << 10
 // startsLikeJSON does not match an id in braces or brackets, such as a GUID from Windows.
 var startsLikeJSON = regexp.MustCompile(`^\s*(\[\s*)?(\{\s*["}]|\[\s*["\]]|\[\s*\d+\s*,)`)
 
-// ReadListing reads one id a line, a table with an id column, JSON objects with an id, or an export. The content
-// decides which.
-func ReadListing(r io.Reader, o ListingOptions) (ListingFile, error) {
-	extension := strings.ToLower(filepath.Ext(o.Name))
+// Read is the file's Listing, which can be used once. An error names the line.
+func (f *ListingFile) Read(emit func(Entry) error) error {
+	f.emit, f.Unread = emit, map[string]bool{}
+	extension := strings.ToLower(filepath.Ext(f.Name))
 	if slices.Contains([]string{".xlsx", ".xls", ".ods", ".numbers"}, extension) {
-		return ListingFile{}, errors.New("it is a spreadsheet's own file: save it as CSV (UTF-8)")
+		return errors.New("it is a spreadsheet's own file: save it as CSV (UTF-8)")
 	}
-	input := bufio.NewReaderSize(text.Decode(r), headSize)
+	input := bufio.NewReaderSize(text.Decode(f.Content), headSize)
 	head, err := input.Peek(headSize)
-	if err != nil && !errors.Is(err, io.EOF) {
-		return ListingFile{}, err
-	}
-	if startsLikeJSON.Match(head) || slices.Contains([]string{".json", ".jsonl", ".ndjson"}, extension) {
-		return o.readJSON(input, head), nil
-	}
-	if len(head) == headSize {
+	isJSON := startsLikeJSON.Match(head) || slices.Contains([]string{".json", ".jsonl", ".ndjson"}, extension)
+	switch {
+	case err != nil && !errors.Is(err, io.EOF):
+		return err
+	case isJSON && f.IDColumn == "" && isExport(head):
+		return f.readExport(input)
+	case isJSON:
+		return f.readJSON(input)
+	case len(head) == headSize:
 		head = head[:bytes.LastIndexByte(head, '\n')+1]
 	}
-	return o.readText(input, strings.Split(string(head), "\n"), extension == ".csv" || extension == ".tsv")
+	return f.readText(input, strings.Split(string(head), "\n"), extension == ".csv" || extension == ".tsv")
 }
 
 func lineError(line int, format string, args ...any) error {
 	return fmt.Errorf("line %d: %s", line, fmt.Sprintf(format, args...))
 }
 
-var errEnough = errors.New("no more entries are wanted")
-
-// listingOf turns a function that emits entries into a Listing, which keeps to the limits.
-func (o ListingOptions) listingOf(read func(emit func(Entry) error) error) Listing {
-	limit := cmp.Or(o.MaxEntries, maxEntries)
-	return func(yield func(Entry, error) bool) {
-		var count, repeats int
-		var lastID string
-		err := read(func(entry Entry) error {
-			count++
-			repeats++
-			if entry.ID != lastID {
-				lastID, repeats = entry.ID, 1
-			}
-			switch {
-			case count > limit:
-				return fmt.Errorf("it has more than the limit of %s ids", text.Number(limit))
-			case repeats > maxRepeats:
-				return tooManyRepeats(entry.ID)
-			case !yield(entry, nil):
-				return errEnough
-			}
-			return nil
-		})
-		if err != nil && !errors.Is(err, errEnough) {
-			yield(Entry{}, err)
-		}
+// add passes an entry on, unless it is past a limit.
+func (f *ListingFile) add(entry Entry) error {
+	f.count++
+	f.repeats++
+	if entry.ID != f.lastID {
+		f.lastID, f.repeats = entry.ID, 1
 	}
+	if limit := cmp.Or(f.MaxEntries, maxEntries); f.count > limit {
+		return fmt.Errorf("it has more than the limit of %s ids", text.Number(limit))
+	}
+	if f.repeats > maxRepeats {
+		return tooManyRepeats(entry.ID)
+	}
+	return f.emit(entry)
 }
 
 func tooManyRepeats(id string) error {

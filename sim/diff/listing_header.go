@@ -104,16 +104,6 @@ func (h *header) check() error {
 	return nil
 }
 
-func (h *header) unreadColumns() map[string]bool {
-	names := map[string]bool{}
-	for i, cell := range h.columns {
-		if name := strings.TrimSpace(cell); i != h.id && i != h.hash && name != "" {
-			names[name] = true
-		}
-	}
-	return names
-}
-
 // checkBareIDs refuses a table without an id column, whose rows would pass for ids.
 func checkBareIDs(head []string, named bool) error {
 	for i, line := range head {

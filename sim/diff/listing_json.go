@@ -16,17 +16,8 @@ import (
 	"github.com/indexq/indexq/engine/transfer"
 )
 
-func (o ListingOptions) readJSON(input io.Reader, head []byte) ListingFile {
-	if o.IDColumn == "" && isExport(head) {
-		read := func(emit func(Entry) error) error { return readExport(input, emit) }
-		return ListingFile{Format: "an export", Entries: o.listingOf(read)}
-	}
-	r := jsonListingReader{source: &text.Metered{Reader: input}, idKey: o.idColumn(), unread: map[string]bool{}}
-	r.decoder = jsontext.NewDecoder(r.source)
-	return ListingFile{Format: "JSON", Entries: o.listingOf(r.all), Unread: r.unread}
-}
-
-func readExport(input io.Reader, emit func(Entry) error) error {
+func (f *ListingFile) readExport(input io.Reader) error {
+	f.Format = "an export"
 	for record, err := range (transfer.Import{AllowEmpty: true}).Records(input) {
 		if err != nil {
 			return err
@@ -36,7 +27,7 @@ func readExport(input io.Reader, emit func(Entry) error) error {
 		if !record.Item.Exists() {
 			entry.State = NeverIndexed
 		}
-		if err := emit(entry); err != nil {
+		if err := f.add(entry); err != nil {
 			return err
 		}
 	}
@@ -64,10 +55,10 @@ func isExport(head []byte) bool {
 }
 
 type jsonListingReader struct {
+	*ListingFile
 	source  *text.Metered
 	decoder *jsontext.Decoder
 	idKey   string
-	unread  map[string]bool
 }
 
 // line is where the decoder has come to.
@@ -75,38 +66,37 @@ func (r *jsonListingReader) line() int {
 	return 1 + r.source.LineBreaks - bytes.Count(r.decoder.UnreadBuffer(), []byte("\n"))
 }
 
-// all reads objects, one after another or in an array. An array may also hold bare ids.
-func (r *jsonListingReader) all(emit func(Entry) error) error {
-	for {
-		r.source.Allowance = maxObject
-		token, err := r.decoder.ReadToken()
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
-		if err != nil {
-			return r.describe(err)
-		}
+// readJSON reads objects, one after another or in an array. An array may also hold bare ids.
+func (f *ListingFile) readJSON(input io.Reader) (err error) {
+	f.Format = "JSON"
+	source := &text.Metered{Reader: input}
+	r := jsonListingReader{f, source, jsontext.NewDecoder(source), f.idColumn()}
+	for err == nil {
+		source.Allowance = maxObject
+		token, tokenErr := r.decoder.ReadToken()
 		entry := Entry{Line: r.line()}
-		switch token.Kind() {
-		case '[', ']':
-			continue
-		case '{':
-			err = r.object(&entry)
-		case '"', '0':
+		switch {
+		case errors.Is(tokenErr, io.EOF):
+			return nil
+		case tokenErr != nil:
+			return r.describe(tokenErr)
+		case token.Kind() == '{':
+			err = r.object(entry)
+		case token.Kind() == '"' || token.Kind() == '0':
 			entry.ID = token.String()
-		default:
-			err = lineError(entry.Line, `expected an object such as {"id": "a"}, and found %s`, token)
-		}
-		if err == nil && entry.ID == "" {
-			err = lineError(entry.Line, "the id is empty")
-		}
-		if err == nil {
-			err = emit(entry)
-		}
-		if err != nil {
-			return err
+			err = r.addUnlessEmpty(entry)
+		case token.Kind() != '[' && token.Kind() != ']':
+			return lineError(entry.Line, `expected an object such as {"id": "a"}, and found %s`, token)
 		}
 	}
+	return err
+}
+
+func (r *jsonListingReader) addUnlessEmpty(entry Entry) error {
+	if entry.ID == "" {
+		return lineError(entry.Line, "the id is empty")
+	}
+	return r.add(entry)
 }
 
 func (r *jsonListingReader) describe(err error) error {
@@ -131,7 +121,7 @@ var singleFields = map[string]string{
 }
 
 // object reads the members of an object whose opening brace has been read. Null is as if the member were left out.
-func (r *jsonListingReader) object(entry *Entry) error {
+func (r *jsonListingReader) object(entry Entry) error {
 	entry.Fields = map[string]string{}
 	given := map[string]bool{}
 	for {
@@ -149,11 +139,11 @@ func (r *jsonListingReader) object(entry *Entry) error {
 			return r.describe(err)
 		case value.Kind() == 'n':
 			continue
-		case given[key] && !r.unread[key]:
+		case given[key] && !r.Unread[key]:
 			return lineError(r.line(), "the object has two members named %s: remove one", text.Brief(key))
 		}
 		given[key] = true
-		if err := r.member(entry, key, value); err != nil {
+		if err := r.member(&entry, key, value); err != nil {
 			return lineError(r.line(), "%s %v", text.Brief(key), err)
 		}
 	}
@@ -161,24 +151,22 @@ func (r *jsonListingReader) object(entry *Entry) error {
 		return lineError(entry.Line, "the object has no id: each needs a member named %q, or one that --id-column names",
 			r.idKey)
 	}
-	return nil
+	return r.addUnlessEmpty(entry)
 }
 
 func (r *jsonListingReader) member(entry *Entry, key string, value jsontext.Value) (err error) {
-	if key == r.idKey {
-		entry.ID, err = scalar(value)
-		return err
-	}
 	const mostUnread = 100 // the keys may be data, and without number
 	switch field, isSingle := singleFields[key]; {
+	case key == r.idKey:
+		entry.ID, err = scalar(value)
 	case isSingle:
 		entry.Fields[field], err = scalar(value)
 	case key == "readers":
 		entry.Fields[ReadersField], err = listedReaders(value)
 	case key == "data":
 		err = addListedData(entry.Fields, value)
-	case len(r.unread) < mostUnread:
-		r.unread[key] = true
+	case len(r.Unread) < mostUnread:
+		r.Unread[key] = true
 	}
 	return err
 }

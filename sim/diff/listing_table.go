@@ -2,6 +2,7 @@ package diff
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/csv"
 	"errors"
 	"io"
@@ -21,25 +22,28 @@ var (
 
 const markdownFence = "```"
 
-func (o ListingOptions) readText(input *bufio.Reader, head []string, named bool) (ListingFile, error) {
-	h, err := findHeader(head, named, o.idColumn())
+func (f *ListingFile) readText(input *bufio.Reader, head []string, named bool) error {
+	h, err := findHeader(head, named, f.idColumn())
 	if err != nil {
-		return ListingFile{}, err
+		return err
 	}
 	if h == nil {
-		read := func(emit func(Entry) error) error { return readIDs(input, 0, emit) }
-		return ListingFile{Format: "one id a line", Entries: o.listingOf(read)}, nil
+		f.Format = "one id a line"
+		return f.readIDs(input, 0)
 	}
+	f.Format = "a table"
 	for _, line := range head[:h.line] {
 		_, _ = input.Discard(len(line) + 1) // the header may be the end of the file
 	}
-	read := func(emit func(Entry) error) error {
-		if len(h.columns) == 1 {
-			return readIDs(input, h.line, emit)
-		}
-		return h.readRows(input, emit)
+	if len(h.columns) == 1 {
+		return f.readIDs(input, h.line)
 	}
-	return ListingFile{Format: "a table", Unread: h.unreadColumns(), Entries: o.listingOf(read)}, nil
+	for i, cell := range h.columns {
+		if name := strings.TrimSpace(cell); i != h.id && i != h.hash && name != "" {
+			f.Unread[name] = true
+		}
+	}
+	return f.readRows(input, h)
 }
 
 // isDecoration reports whether a line below a header is part of how a tool prints tables.
@@ -55,7 +59,7 @@ func isDecoration(line string) bool {
 
 // readIDs reads one id a line. Separators are part of the id, since only some tools quote a lone column.
 // headerLine is 0 if there is no header.
-func readIDs(input io.Reader, headerLine int, emit func(Entry) error) error {
+func (f *ListingFile) readIDs(input io.Reader, headerLine int) error {
 	lines := bufio.NewScanner(input)
 	number := headerLine
 	for lines.Scan() {
@@ -66,7 +70,7 @@ func readIDs(input io.Reader, headerLine int, emit func(Entry) error) error {
 		}
 		id, err := cellValue(unquote(line), number)
 		if err == nil && id != "" {
-			err = emit(Entry{ID: id, mayBePadded: true, Line: number})
+			err = f.add(Entry{ID: id, mayBePadded: true, Line: number})
 		}
 		if err != nil {
 			return err
@@ -100,7 +104,7 @@ func cellValue(cell string, line int) (string, error) {
 	return cell, nil
 }
 
-func (h *header) readRows(input io.Reader, emit func(Entry) error) error {
+func (f *ListingFile) readRows(input io.Reader, h *header) error {
 	const maxRow = 16 << 20
 	source := &text.Metered{Reader: input}
 	rows := newCSVReader(source, h.separator)
@@ -108,62 +112,50 @@ func (h *header) readRows(input io.Reader, emit func(Entry) error) error {
 	for line := h.line; ; {
 		source.Allowance = maxRow
 		cells, err := rows.Read()
-		if errors.Is(err, io.EOF) {
+		switch malformed, isMalformed := errors.AsType[*csv.ParseError](err); {
+		case errors.Is(err, io.EOF):
 			return nil
-		}
-		if malformed, ok := errors.AsType[*csv.ParseError](err); ok {
+		case isMalformed:
 			return lineError(h.line+malformed.StartLine,
 				"%v: put the whole value in quotes, and double each quote inside it", malformed.Err)
-		}
-		if errors.Is(err, text.ErrOversized) {
+		case errors.Is(err, text.ErrOversized):
 			return lineError(line+1, "the row is over the limit of %d MiB: is a closing quote missing?", maxRow>>20)
-		}
-		if err != nil {
+		case err != nil:
 			return err
 		}
 		line, _ = rows.FieldPos(0)
 		line += h.line
-		if !h.isRow(cells) {
-			continue
-		}
-		item, err := h.listed(cells, line)
-		if err == nil {
-			err = emit(item)
-		}
-		if err != nil {
+		if err := f.addRow(h, cells, line); err != nil {
 			return err
 		}
 	}
 }
 
-// isRow is false for empty rows, for decoration, and for the header of a second file that was appended.
-func (h *header) isRow(cells []string) bool {
-	return slices.ContainsFunc(cells, func(cell string) bool { return !isDecoration(cell) }) &&
-		!slices.Equal(cells, h.columns)
-}
-
-func (h *header) listed(cells []string, line int) (Entry, error) {
+// addRow skips empty rows, decoration, and the header of a second file that was appended.
+func (f *ListingFile) addRow(h *header, cells []string, line int) error {
+	if !slices.ContainsFunc(cells, func(cell string) bool { return !isDecoration(cell) }) ||
+		slices.Equal(cells, h.columns) {
+		return nil
+	}
 	cell := func(position int) string {
 		if position < 0 || position >= len(cells) {
 			return ""
 		}
 		return cells[position]
 	}
-	if len(cells) > len(h.columns) && strings.TrimSpace(strings.Join(cells[len(h.columns):], "")) != "" {
-		return Entry{}, lineError(line, "the row has %d values, and the header has %d: put a value that holds %q in quotes",
+	id, idErr := cellValue(cell(h.id), line)
+	hash, hashErr := cellValue(strings.TrimSpace(cell(h.hash)), line)
+	entry := Entry{ID: id, mayBePadded: true, Line: line}
+	switch {
+	case len(cells) > len(h.columns) && strings.TrimSpace(strings.Join(cells[len(h.columns):], "")) != "":
+		return lineError(line, "the row has %d values, and the header has %d: put a value that holds %q in quotes",
 			len(cells), len(h.columns), h.separator)
+	case idErr != nil || hashErr != nil:
+		return cmp.Or(idErr, hashErr)
+	case strings.TrimSpace(id) == "":
+		return lineError(line, "the row has no id: fill it in, or remove the row")
+	case hash != "" && hash != "NULL" && hash != `\N`:
+		entry.Fields = map[string]string{HashField: hash}
 	}
-	id, err := cellValue(cell(h.id), line)
-	if err != nil {
-		return Entry{}, err
-	}
-	if strings.TrimSpace(id) == "" {
-		return Entry{}, lineError(line, "the row has no id: fill it in, or remove the row")
-	}
-	item := Entry{ID: id, mayBePadded: true, Line: line}
-	hash, err := cellValue(strings.TrimSpace(cell(h.hash)), line)
-	if hash != "" && hash != "NULL" && hash != `\N` {
-		item.Fields = map[string]string{HashField: hash}
-	}
-	return item, err
+	return f.add(entry)
 }

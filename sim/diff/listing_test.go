@@ -6,17 +6,23 @@ import (
 	"testing"
 )
 
+func collect(file *ListingFile, content string) (entries []Entry, err error) {
+	file.Content = strings.NewReader(content)
+	err = file.Read(func(entry Entry) error {
+		entries = append(entries, entry)
+		return nil
+	})
+	return entries, err
+}
+
 // describeListing writes each item as its id, followed by the fields that are given.
 func describeListing(content, name string) (string, error) {
-	listing, err := ReadListing(strings.NewReader(content), ListingOptions{Name: name})
+	entries, err := collect(&ListingFile{Name: name}, content)
 	if err != nil {
 		return "", err
 	}
 	var items []string
-	for item, err := range listing.Entries {
-		if err != nil {
-			return "", err
-		}
+	for _, item := range entries {
 		words := strings.TrimSpace(item.ID)
 		for _, name := range []string{HashField, TitleField, URLField, TextField, ReadersField, containerField,
 			dataPrefix + "a", dataPrefix + "b"} {
@@ -111,24 +117,20 @@ func TestReadListingRefuses(t *testing.T) {
 	}
 }
 
-func TestListingOptions(t *testing.T) {
+func TestListingFile(t *testing.T) {
 	tests := []struct {
 		content string
-		options ListingOptions
+		options ListingFile
 		want    string
 	}{
-		{"id,Path\n1,a\n", ListingOptions{IDColumn: "path"}, "a map[id:true] <nil>"},
-		{`{"Path":"a","id":1,"acl":[]}`, ListingOptions{IDColumn: "PATH"}, "a map[acl:true id:true] <nil>"},
-		{"a\nb\n", ListingOptions{IDColumn: "path"}, "has the column path, which --id-column names"},
-		{"a\nb\nc\n", ListingOptions{MaxEntries: 2}, "more than the limit of 2 ids"},
+		{"id,Path\n1,a\n", ListingFile{IDColumn: "path"}, "a map[id:true] <nil>"},
+		{`{"Path":"a","id":1,"acl":[]}`, ListingFile{IDColumn: "PATH"}, "a map[acl:true id:true] <nil>"},
+		{"a\nb\n", ListingFile{IDColumn: "path"}, "has the column path, which --id-column names"},
+		{"a\nb\nc\n", ListingFile{MaxEntries: 2}, "more than the limit of 2 ids"},
 	}
 	for _, test := range tests {
-		var entries []Entry
-		listing, err := ReadListing(strings.NewReader(test.content), test.options)
-		if err == nil {
-			entries, err = Collect(listing.Entries)
-		}
-		got := fmt.Sprint(append(entries, Entry{})[0].ID, " ", listing.Unread, err)
+		entries, err := collect(&test.options, test.content)
+		got := fmt.Sprint(append(entries, Entry{})[0].ID, " ", test.options.Unread, err)
 		if !strings.Contains(got, test.want) {
 			t.Errorf("%q: got %s, want %s", test.content, got, test.want)
 		}
@@ -140,13 +142,10 @@ func FuzzListing(f *testing.F) {
 		f.Add(seed.content)
 	}
 	f.Fuzz(func(t *testing.T, content string) {
-		listing, err := ReadListing(strings.NewReader(content), ListingOptions{})
-		if err != nil {
-			return
-		}
+		entries, _ := collect(&ListingFile{}, content)
 		lastLine := 0
-		for item, err := range listing.Entries {
-			if err != nil || item.source != "" {
+		for _, item := range entries {
+			if item.source != "" {
 				continue
 			}
 			if item.ID == "" || item.Line < max(1, lastLine) {

@@ -12,14 +12,6 @@ import (
 
 // Report is the verdict of a Diff. Its JSON is a public format.
 type Report struct {
-	Overview
-	Missing []Item `json:"missing"`
-	Extra   []Item `json:"extra"`
-	Stale   []Item `json:"stale"`
-}
-
-// Overview is all of a Report but its items.
-type Overview struct {
 	// OK says that the listing has items and repeats none, and that nothing differs.
 	OK      bool   `json:"ok"`
 	Source  string `json:"source"`
@@ -32,7 +24,15 @@ type Overview struct {
 	// Compared says for how many items each field was compared.
 	Compared map[string]int `json:"compared"`
 	// Notes says in sentences what could not be compared, and what looks wrong about the inputs.
-	Notes []string `json:"notes"`
+	Notes   []string `json:"notes"`
+	Missing []Item   `json:"missing"`
+	Extra   []Item   `json:"extra"`
+	Stale   []Item   `json:"stale"`
+}
+
+// ByKind returns the items at the index of their Kind.
+func (r *Report) ByKind() [][]Item {
+	return [][]Item{Missing: r.Missing, Extra: r.Extra, Stale: r.Stale}
 }
 
 // Counts are the totals of a comparison, however few items a Report lists.
@@ -44,7 +44,8 @@ type Counts struct {
 	Stale   int `json:"stale"`
 }
 
-func (c Counts) differences() int { return c.Missing + c.Extra + c.Stale }
+// Total is the number of differences.
+func (c Counts) Total() int { return c.Missing + c.Extra + c.Stale }
 
 // Item is a difference with its cause.
 type Item struct {
@@ -56,18 +57,17 @@ type Item struct {
 	Calls    []uint64 `json:"calls"`
 }
 
-func (r *diffRun) summarize(listing input, warnings []string) Overview {
-	s := r.comparison.summary
-	return Overview{
-		OK:       s.Listed > 0 && s.differences() == 0 && s.Repeated.Count == 0,
+func (r *diffRun) summarize(warnings []string) *Report {
+	return &Report{
+		OK:       r.Listed > 0 && r.Total() == 0 && r.Repeated.Count == 0,
 		Source:   r.Source,
-		Listing:  listing.name,
-		Format:   listing.Format,
+		Listing:  r.file.Name,
+		Format:   r.file.Format,
 		Export:   len(r.exportSources) > 0,
-		Counts:   s.Counts,
-		Repeated: s.Repeated,
-		Compared: s.Compared,
-		Notes:    slices.Concat(r.notesOnInputs(warnings), r.notesOnLimits(listing)),
+		Counts:   r.Counts,
+		Repeated: r.Repeated,
+		Compared: r.Compared,
+		Notes:    slices.Concat(r.notesOnInputs(warnings), r.notesOnLimits()),
 	}
 }
 
@@ -75,45 +75,43 @@ func (r *diffRun) notesOnInputs(warnings []string) (notes []string) {
 	for _, warning := range warnings {
 		notes = append(notes, "Warning: "+warning+".")
 	}
-	s := r.comparison.summary
-	if s.Repeated.Count > 0 {
-		notes = append(notes, s.Repeated.Sentence())
+	if r.Repeated.Count > 0 {
+		notes = append(notes, r.Repeated.Sentence())
 	}
-	if s.Listed == 0 {
+	if r.Listed == 0 {
 		notes = append(notes, "The listing is empty. Check the command that made it.")
 	}
 	others := slices.DeleteFunc(r.View.Sources(), func(source string) bool { return source == r.Source })
 	switch {
-	case s.Indexed == 0 && len(others) > 0:
+	case r.Indexed == 0 && len(others) > 0:
 		notes = append(notes, fmt.Sprintf("This data source has no indexed item. Others have items: %s.",
 			text.List(others, len(others))))
-	case s.Indexed == 0:
+	case r.Indexed == 0:
 		notes = append(notes, "Nothing has been indexed in this store.")
-	case s.Listed > 1 && s.Matched == 0:
+	case r.Listed > 1 && r.Matched == 0:
 		notes = append(notes, "No listed id is indexed. Check that the listing has the ids that the connector uses.")
 	}
 	return notes
 }
 
-func (r *diffRun) notesOnLimits(listing input) (notes []string) {
-	s := r.comparison.summary
-	notGiven := s.Coverage.NotGiven()
-	if s.Listed > 0 && notGiven != "" {
+func (r *diffRun) notesOnLimits() (notes []string) {
+	notGiven := r.Coverage.NotGiven()
+	if r.Listed > 0 && notGiven != "" {
 		notes = append(notes, "Not compared, because the listing does not give them: "+notGiven+".")
 	}
-	if s.Matched > 0 && len(s.Compared) == 0 {
+	if r.Matched > 0 && len(r.Compared) == 0 {
 		notes = append(notes, "Not checked: whether items are stale. That needs a listing with the connector's hashes, "+
 			"or with titles, URLs or text.")
-	} else if hashes := s.Compared[HashField]; hashes > 0 && hashes < s.Matched {
+	} else if hashes := r.Compared[HashField]; hashes > 0 && hashes < r.Matched {
 		notes = append(notes, fmt.Sprintf("Not checked: the hashes of %s, for which the listing gives none.",
-			text.Count(s.Matched-hashes, "item")))
+			text.Count(r.Matched-hashes, "item")))
 	}
-	if len(listing.Unread) > 0 {
-		notes = append(notes, DescribeUnread(listing.Unread))
+	if len(r.file.Unread) > 0 {
+		notes = append(notes, DescribeUnread(r.file.Unread))
 	}
-	if s.Containers > 0 {
+	if r.Containers > 0 {
 		notes = append(notes, fmt.Sprintf("Not counted as extra: %s that the listing lacks.",
-			text.Count(s.Containers, "indexed container")))
+			text.Count(r.Containers, "indexed container")))
 	}
 	if r.failed > 0 {
 		notes = append(notes, fmt.Sprintf("In ERROR now, and perhaps out of date for that reason: %s.",
@@ -130,15 +128,15 @@ func DescribeUnread(unread map[string]bool) string {
 }
 
 // Headline is the verdict in one sentence.
-func (o Overview) Headline() string {
-	c := o.Counts
+func (r *Report) Headline() string {
+	c := r.Counts
 	switch {
-	case o.OK:
+	case r.OK:
 		return "No differences: the index has every listed item, and no other."
-	case c.differences() == 0 && o.Repeated.Count > 0:
+	case c.Total() == 0 && r.Repeated.Count > 0:
 		return fmt.Sprintf("The index cannot hold all that is listed: the listing repeats %s.",
-			text.Count(o.Repeated.Count, "id"))
-	case c.differences() == 0:
+			text.Count(r.Repeated.Count, "id"))
+	case c.Total() == 0:
 		return "No verdict: there was nothing to compare."
 	}
 	return fmt.Sprintf("The index differs from the listing: %s missing, %s extra, %s stale.",
@@ -146,33 +144,35 @@ func (o Overview) Headline() string {
 }
 
 // Examined says in a sentence what was compared.
-func (o Overview) Examined() string {
-	fields := slices.Sorted(maps.Keys(o.Compared))
+func (r *Report) Examined() string {
+	fields := slices.Sorted(maps.Keys(r.Compared))
 	compared := "ids only"
 	if len(fields) > 0 {
 		compared = "ids and " + text.List(fields, len(fields))
 	}
 	source := "the store"
-	if o.Source != "" {
-		source = "data source " + text.Brief(o.Source)
+	if r.Source != "" {
+		source = "data source " + text.Brief(r.Source)
 	}
-	return fmt.Sprintf("Compared %s from %s (read as %s) with %s in %s: %s.", text.Count(o.Counts.Listed, "id"),
-		text.Safe(o.Listing), o.Format, text.Count(o.Counts.Indexed, "indexed item"), source, compared)
+	return fmt.Sprintf("Compared %s from %s (read as %s) with %s in %s: %s.", text.Count(r.Counts.Listed, "id"),
+		text.Safe(r.Listing), r.Format, text.Count(r.Counts.Indexed, "indexed item"), source, compared)
 }
 
 // UsualLimit is how many differences of each kind are printed for people, unless they ask for more.
 const UsualLimit = 20
 
 // First returns the report with at most limit items of each kind.
-func (r *Report) First(limit int) *Report {
+func (r Report) First(limit int) *Report {
 	first := func(items []Item) []Item { return items[:min(len(items), limit)] }
-	return &Report{Overview: r.Overview, Missing: first(r.Missing), Extra: first(r.Extra), Stale: first(r.Stale)}
+	r.Missing, r.Extra, r.Stale = first(r.Missing), first(r.Extra), first(r.Stale)
+	return &r
 }
 
 // Lines writes the report for people. The first is the Headline.
 func (r *Report) Lines() []string {
 	lines := []string{r.Headline()}
-	list := func(kind Kind, items []Item, total int) {
+	for i, items := range r.ByKind() {
+		kind, total := Kind(i), []int{Missing: r.Counts.Missing, Extra: r.Counts.Extra, Stale: r.Counts.Stale}[i]
 		for _, item := range items {
 			id := item.ID
 			if r.Export && kind != Extra { // an extra item's id is decoded already
@@ -184,9 +184,6 @@ func (r *Report) Lines() []string {
 			lines = append(lines, fmt.Sprintf("%-7s  and %s more", kind, text.Number(total-len(items))))
 		}
 	}
-	list(Missing, r.Missing, r.Counts.Missing)
-	list(Extra, r.Extra, r.Counts.Extra)
-	list(Stale, r.Stale, r.Counts.Stale)
 	return slices.Concat(lines, []string{r.Examined()}, r.Notes)
 }
 

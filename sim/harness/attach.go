@@ -24,8 +24,8 @@ type Connector struct {
 	following sync.WaitGroup
 
 	// Only the job under way uses these.
-	tester *tester // of the last test
-	story  *story  // on screen, or nil
+	tested bool   // a test has been started
+	story  *story // on screen, or nil
 
 	mu        sync.Mutex // guards the rest
 	status    Status
@@ -74,7 +74,7 @@ func Attach(a *app.App, listener net.Listener, o Options) (*Connector, error) {
 	c.ctx, c.close = context.WithCancel(context.Background())
 	c.cancelJob = func() {}
 	close(c.jobEnded)
-	c.following.Go(func() { own.repository.follow(c.ctx) })
+	c.following.Go(func() { own.followSample(c.ctx) })
 	if len(o.Watch) > 0 {
 		c.following.Go(func() { watched.follow(c.ctx, c.Again) })
 	}
@@ -89,12 +89,9 @@ func (c *Connector) Close() error {
 	ended := c.jobEnded
 	c.mu.Unlock()
 	<-ended
-	err := errors.Join(c.endStory(), c.own.close())
+	err := errors.Join(c.closeStory(), c.own.close())
 	for _, closeStore := range c.stores {
 		err = errors.Join(err, closeStore())
-	}
-	if c.tester != nil {
-		err = errors.Join(err, c.tester.workspace.Close())
 	}
 	return err
 }
@@ -122,6 +119,9 @@ func (c *Connector) update(change func(*Status)) {
 }
 
 func (c *Connector) updateLocked(change func(*Status)) {
+	if c.status.Story != nil { // others may be reading it
+		c.status.Story = new(*c.status.Story)
+	}
 	change(&c.status)
 	c.status.Version++
 	select {
@@ -175,14 +175,14 @@ func (c *Connector) Again() {
 		if c.story == nil {
 			return c.test(ctx)
 		}
-		return c.replayThenTest(ctx)
+		return c.story.replayThenTest(ctx)
 	})
 }
 
 // Test starts the test. The options' choice of one seed holds only for the first.
 func (c *Connector) Test() {
 	c.start(UnderTest, func(ctx context.Context) error {
-		if c.tester != nil && c.options.FirstSeed != 0 {
+		if c.tested && c.options.FirstSeed != 0 {
 			c.options.FirstSeed, c.options.Seeds = 0, 0
 		}
 		c.update(func(s *Status) { s.Test = TestStatus{} })

@@ -23,16 +23,14 @@ import (
 
 // branch is one history under way: a store that is being served, the connector's state, and the trace so far.
 type branch struct {
-	*session
+	*trace
 	app    *app.App
 	server *server
 	// watcher is set if a person watches. It then also closes the store, which may stay on screen.
-	watcher *storyWatcher
+	watcher *story
 	folder  string // holds its state while another branch runs
 
-	played, remaining []step
-	runs              []*playedRun
-	violation         *violation
+	remaining []step
 	// indexedIn holds the round in which each item was last indexed.
 	indexedIn map[queue.ItemKey]int
 
@@ -51,7 +49,8 @@ func (s *session) newBranch(ctx context.Context) (*branch, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &branch{session: s, app: app.New(e), folder: s.newFolderName(), indexedIn: map[queue.ItemKey]int{}}
+	b := &branch{trace: &trace{session: s}, app: app.New(e), folder: s.newFolderName()}
+	b.indexedIn = map[queue.ItemKey]int{}
 	b.server, err = s.workspace.serve(b.app, nil, s.options, b.folder, s.stateDir())
 	if err != nil {
 		return nil, errors.Join(err, e.Close())
@@ -116,18 +115,12 @@ func (s *session) resume(ctx context.Context, saved savedBranch) (*branch, error
 	return b, app.CopyConnectorState(b.keptState(), os.DirFS(saved.state))
 }
 
-func (b *branch) trace() *trace {
-	return &trace{runs: b.runs, truths: b.truths, needs: b.calibration.needs, options: b.options, displayID: b.displayID}
-}
-
-// playToEnd plays the remaining steps, up to the first violation.
-func (b *branch) playToEnd(ctx context.Context) (*outcome, error) {
-	for len(b.remaining) > 0 && b.violation == nil {
-		if err := b.playStep(ctx); err != nil {
-			return nil, err
-		}
+// playToEnd plays the remaining steps, up to the first failure.
+func (b *branch) playToEnd(ctx context.Context) (err error) {
+	for len(b.remaining) > 0 && b.failure == nil && err == nil {
+		err = b.playStep(ctx)
 	}
-	return b.outcome(ctx)
+	return err
 }
 
 // playStep plays the next of the remaining steps, and judges it. After the last it asks the doctor too.
@@ -145,93 +138,65 @@ func (b *branch) playStep(ctx context.Context) error {
 			return err
 		}
 	}
-	var err error
-	if next.fault == nil {
-		err = b.runUntilRight(ctx)
-	} else {
-		err = b.runWithFault(ctx, next.fault)
-	}
-	if err != nil {
+	if err := b.runStep(ctx, next.fault); err != nil {
 		return err
 	}
-	b.played = append(b.played, step{next.round, b.runs[len(b.runs)-1].fault})
-	if len(b.remaining) > 0 || b.violation != nil {
-		return nil
+	b.played = append(b.played, step{next.round, b.last().fault})
+	if len(b.remaining) == 0 && b.failure == nil {
+		verdict, err := b.app.Doctor.Verdict()
+		if err != nil {
+			return err
+		}
+		b.failure = checkFindings(b.trace, verdict.Without(b.options.IgnoredFindings...).Findings)
 	}
-	verdict, err := b.app.Doctor.Verdict()
-	t := b.trace()
-	t.findings = verdict.Without(b.options.IgnoredFindings...).Findings
-	b.violation = checkFindings(t)
+	return b.tellFailure(ctx)
+}
+
+// runStep runs the connector, and again for as long as the index may be late. f may be nil.
+func (b *branch) runStep(ctx context.Context, f *fault) (err error) {
+	if f != nil {
+		if err := b.buildReference(ctx); err != nil {
+			return err
+		}
+	}
+	if len(b.runs) == 0 && b.now().referenceRun == nil {
+		err = b.runAsReference(ctx)
+	} else {
+		_, err = b.run(ctx, f)
+	}
+	for err == nil {
+		if err := b.judgeLastRun(ctx); err != nil || b.failure != nil || len(b.last().differences) == 0 {
+			return err
+		}
+		_, err = b.run(ctx, nil)
+	}
 	return err
 }
 
-func (b *branch) runWithFault(ctx context.Context, f fault) error {
-	if err := b.buildReference(ctx); err != nil {
-		return err
-	}
-	run, err := b.run(ctx, f)
-	if err != nil {
-		return err
-	}
-	if run.fault == nil {
-		return b.judgeUntilRight(ctx)
-	}
-	if f.kind() == faults.Upgrade && !run.endedWell() {
+func (b *branch) judgeLastRun(ctx context.Context) (err error) {
+	run := b.last()
+	if run.fault.is(faults.Upgrade) && !run.endedWell() {
 		message := fmt.Sprintf("--from did not end well %s: it %s", b.when(), run.problem(b.options.TimeLimit))
 		return &CommandError{Message: message, Output: run.output}
 	}
-	err = b.buildReference(ctx) // the repository may have changed during the run
-	b.violation = judge(b.trace())
-	return cmp.Or(err, b.showDifferences(ctx))
-}
-
-func (b *branch) showDifferences(ctx context.Context) error {
-	if b.watcher == nil {
-		return nil
+	if run.fault != nil || run.endedWell() {
+		err = b.buildReference(ctx) // also after a fault, which may have changed the repository
 	}
-	return b.watcher.compare(ctx)
-}
-
-func (b *branch) runUntilRight(ctx context.Context) (err error) {
-	if len(b.runs) == 0 && b.truths[b.round].referenceRun == nil {
-		err = b.runAsReference(ctx)
-	} else {
-		_, err = b.run(ctx, nil)
+	if err == nil && run.fault == nil && run.endedWell() {
+		err = b.compare(ctx, run)
 	}
-	if err != nil {
-		return err
+	if err == nil && b.watcher != nil {
+		err = b.watcher.showDifferences(ctx)
 	}
-	return b.judgeUntilRight(ctx)
-}
-
-// judgeUntilRight judges a run with no fault, and runs the connector again for as long as the index may be late.
-func (b *branch) judgeUntilRight(ctx context.Context) error {
-	for {
-		run := b.runs[len(b.runs)-1]
-		if run.endedWell() {
-			if err := b.buildReference(ctx); err != nil {
-				return err
-			}
-			if err := b.compare(ctx, run); err != nil {
-				return err
-			}
-		}
-		if err := b.showDifferences(ctx); err != nil {
-			return err
-		}
-		b.violation = judge(b.trace())
-		if b.violation != nil || len(run.differences) == 0 {
-			return nil
-		}
-		if _, err := b.run(ctx, nil); err != nil {
-			return err
-		}
+	if err == nil {
+		b.failure = judge(b.trace)
 	}
+	return err
 }
 
 // runAsReference gives a branch that is new the runs that the connector needs, and keeps its index as the reference.
 func (b *branch) runAsReference(ctx context.Context) error {
-	t := b.truths[b.round]
+	t := b.now()
 	allowed := b.calibration.needs + b.options.Lag
 	for {
 		run, err := b.run(ctx, nil)
@@ -248,10 +213,10 @@ func (b *branch) runAsReference(ctx context.Context) error {
 }
 
 // run runs the connector once, lets time pass, and adds the run to the trace. f may be nil.
-func (b *branch) run(ctx context.Context, f fault) (*playedRun, error) {
+func (b *branch) run(ctx context.Context, f *fault) (*playedRun, error) {
 	run := &playedRun{round: b.round, attempt: 1, fromNothing: true, hit: map[queue.ItemKey]bool{}}
 	if len(b.runs) > 0 {
-		last := b.runs[len(b.runs)-1]
+		last := b.last()
 		run.fromNothing = last.fromNothing && !last.tally.reachedAPI()
 		if last.round == b.round && last.fault == nil {
 			run.attempt = last.attempt + 1
@@ -278,8 +243,8 @@ func (b *branch) run(ctx context.Context, f fault) (*playedRun, error) {
 	return run, cmp.Or(err, b.server.passEveryWait())
 }
 
-func (b *branch) runArmed(ctx context.Context, run *playedRun, f fault) error {
-	spec := runSpec{
+func (b *branch) runArmed(ctx context.Context, run *playedRun, f *fault) error {
+	armed := &armedRun{branch: b, disarm: func() error { return nil }, runSpec: runSpec{
 		command:          b.server.command,
 		timeLimit:        b.options.TimeLimit,
 		idle:             b.options.Idle,
@@ -287,16 +252,15 @@ func (b *branch) runArmed(ctx context.Context, run *playedRun, f fault) error {
 		inTest:           true,
 		oneCallAtATime:   b.calibration.oneCallAtATime,
 		onLongOutage:     b.onLongWait,
-	}
-	spec.command.Env = slices.Concat(spec.command.Env, b.roundEnv())
-	armed := &armedRun{ctx: ctx, branch: b, spec: &spec, disarm: func() error { return nil }}
+	}}
+	armed.command.Env = slices.Concat(armed.command.Env, b.roundEnv())
 	if f != nil {
-		if err := f.arm(armed); err != nil {
+		if err := armed.arm(ctx, f); err != nil {
 			return err
 		}
 	}
 	var noteErr error
-	spec.observe = func(e queue.Entry) func() {
+	armed.observe = func(e queue.Entry) func() {
 		noteErr = cmp.Or(noteErr, b.noteCall(run, e))
 		if armed.onCall == nil {
 			return nil
@@ -304,16 +268,16 @@ func (b *branch) runArmed(ctx context.Context, run *playedRun, f fault) error {
 		return armed.onCall(e)
 	}
 	if b.repoServer != nil {
-		spec.command.Env = append(spec.command.Env, "INDEXQ_REPO_URL="+b.repoServer.url)
+		armed.command.Env = append(armed.command.Env, "INDEXQ_REPO_URL="+b.repoServer.url)
 		b.repoServer.beginRun(armed.intercept)
 	}
 	if b.watcher != nil {
-		b.watcher.beginRun(run, f, &spec)
-	} else if b.onHang != nil && f == nil {
-		spec.onProgress = func(_ *tally, diagnosis string) { b.onHang(diagnosis) }
+		b.watcher.beginRun(f, &armed.runSpec)
+	} else if b.onScreen && f == nil {
+		armed.onProgress = b.meter.noteHang
 	}
 	var err error
-	run.runResult, err = b.server.run(ctx, spec)
+	run.runResult, err = b.server.run(ctx, armed.runSpec)
 	err = cmp.Or(err, noteErr, armed.disarm())
 	if armed.fired.Load() {
 		run.fault = f
@@ -347,17 +311,4 @@ func (b *branch) noteCall(run *playedRun, e queue.Entry) error {
 		}
 	}
 	return err
-}
-
-// outcome must be taken before the branch is closed, since causes and records come from its store.
-func (b *branch) outcome(ctx context.Context) (*outcome, error) {
-	o := &outcome{history: b.history, trace: b.trace(), violation: b.violation}
-	o.history.steps = b.played
-	if o.violation == nil {
-		return o, nil
-	}
-	return o, b.app.Engine.Look(func(view *engine.View) error {
-		o.record, o.recordErr = o.recordOf(ctx, view, &b.app.Output)
-		return o.addCauses(ctx, view)
-	})
 }

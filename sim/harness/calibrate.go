@@ -18,14 +18,14 @@ type calibration struct {
 }
 
 // calibrate runs the connector alone, before anything else, for as long as that adds to the index. It returns the
-// outcome if the connector fails there already.
-func (t *tester) calibrate(ctx context.Context) (failed *outcome, err error) {
+// trace if the connector fails there already.
+func (t *tester) calibrate(ctx context.Context) (failed *trace, err error) {
 	t.calibration = calibration{needs: 1, sends: sent{text: !slices.Contains(t.options.IgnoredFields, diff.TextField)}}
 	err = t.inFirstRound(ctx, func(b *branch) error {
-		if err := b.calibrate(ctx); err != nil || b.violation == nil {
-			return err
+		err := b.calibrate(ctx)
+		if b.failure != nil {
+			failed = b.trace
 		}
-		failed, err = b.outcome(ctx)
 		return err
 	})
 	return failed, err
@@ -53,10 +53,10 @@ func (b *branch) calibrate(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		b.violation = checkEnding(b.trace())
+		b.failure = checkEnding(b.trace)
 		switch {
-		case b.violation != nil:
-			return nil
+		case b.failure != nil:
+			return b.tellFailure(ctx)
 		case b.isListing(run):
 			return errListing
 		case len(run.index) == indexed && (indexed > 0 || run.tally.progressed == 0):

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/indexq/indexq/engine/doctor"
 	"github.com/indexq/indexq/engine/faults"
 	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
@@ -41,40 +40,18 @@ func (c Check) MarshalText() ([]byte, error) { return []byte(c.String()), nil }
 
 // check judges the last run of a trace in the light of those before it. It starts no process and reads no store, so its
 // test is a table. It returns nil if all is well.
-type check func(*trace) *violation
+type check func(*trace) *Failure
 
 // checks are asked after every run, in this order. checkFindings is asked once, after the last.
 var checks = []check{checkEnding, checkRemovals, checkIndex, checkReference, checkRepeats, checkPrivacy}
 
-func judge(t *trace) *violation {
+func judge(t *trace) *Failure {
 	for _, c := range checks {
-		if v := c(t); v != nil {
-			return v
+		if f := c(t); f != nil {
+			return f
 		}
 	}
 	return nil
-}
-
-// violation is a check that failed in one history.
-type violation struct {
-	check Check
-	// names are the ids or paths concerned, as displayed. items are those that the store knows, and files the numbers
-	// of those of the built-in folder.
-	names []string
-	items []queue.ItemKey
-	files []int
-	// message is the same whenever the history is played. details may hold labels and times.
-	message string
-	details []string
-	// differences are those whose causes the store can tell.
-	differences []difference
-	findings    []doctor.Finding
-	access      []AccessChange
-	output      []string // of the run that tells most about it; nil for the last that printed anything
-	// inReference says that only the run from nothing is wrong.
-	inReference bool
-	// final says that the history is not to be played again: the connector hangs, or never calls indexq.
-	final bool
 }
 
 // AccessChange says who can read an item and should not (Gained), and who should and cannot (Lost).
@@ -84,88 +61,88 @@ type AccessChange struct {
 	Lost   []string `json:"lost"`
 }
 
-// shownItems is how many items a violation gives details for.
+// shownItems is how many items a failure gives details for.
 const shownItems = 3
 
-func (v *violation) addItem(t *trace, key queue.ItemKey, item *indexedItem) {
-	v.items = append(v.items, key)
-	v.names = append(v.names, t.displayID(key.ID))
+func (f *Failure) addItem(t *trace, key queue.ItemKey, item *indexedItem) {
+	f.keys = append(f.keys, key)
+	f.Items = append(f.Items, t.displayID(key.ID))
 	if files := t.now().files; files != nil {
-		v.files = append(v.files, files.filesOf(item)...)
+		f.files = append(f.files, files.filesOf(item)...)
 	}
 }
 
 // countAndList sorts the names, and returns how many there are and the first few.
-func (v *violation) countAndList(noun string) (count, list string) {
-	v.names = sortedSet(v.names)
-	return text.Count(len(v.names), noun), text.List(v.names, len(v.names))
+func (f *Failure) countAndList(noun string) (count, list string) {
+	f.Items = sortedSet(f.Items)
+	return text.Count(len(f.Items), noun), text.List(f.Items, len(f.Items))
 }
 
 // checkEnding asks a run with no fault to end well, and one whose fault is over to end at all.
-func checkEnding(t *trace) *violation {
+func checkEnding(t *trace) *Failure {
 	run := t.last()
-	if v := judgeEnding(t, run, fmt.Sprint("round ", run.round)); v != nil {
-		return v
+	if f := judgeEnding(t, run, fmt.Sprint("round ", run.round)); f != nil {
+		return f
 	}
 	reference := t.truths[run.round].referenceRun
 	if reference == nil || reference == run {
 		return nil
 	}
-	v := judgeEnding(t, reference, fmt.Sprintf("a run from nothing on the repository of round %d", run.round))
-	if v != nil && reference.endedWell() {
-		v.message = strings.Replace(v.message, noCallAdvice(t.options.SDK),
+	f := judgeEnding(t, reference, fmt.Sprintf("a run from nothing on the repository of round %d", run.round))
+	if f != nil && reference.endedWell() {
+		f.Message = strings.Replace(f.Message, noCallAdvice(t.options.SDK),
 			"It may keep its checkpoints outside INDEXQ_STATE.", 1)
 	}
-	return v
+	return f
 }
 
-func judgeEnding(t *trace, run *playedRun, when string) *violation {
+func judgeEnding(t *trace, run *playedRun, when string) *Failure {
 	hung := run.ending == outOfTime || run.ending == endless
-	v := &violation{check: Unsettled, output: run.output, final: hung}
+	f := &Failure{Check: Unsettled, Output: run.output, final: hung}
 	switch {
-	case run.fault != nil && hung && !lasts(run.fault):
-		v.message = fmt.Sprintf("In %s, after a fault that was over at once, the connector %s",
+	case run.fault != nil && hung && !run.fault.is(outage, faults.Unreadable): // these last, so it may fairly never finish
+		f.Message = fmt.Sprintf("In %s, after a fault that was over at once, the connector %s",
 			when, run.problem(t.options.TimeLimit))
 	case run.fault != nil:
 		return nil
 	case !run.endedWell():
-		v.message = fmt.Sprintf("In %s, with no fault, the connector %s", when, run.problem(t.options.TimeLimit))
+		f.Message = fmt.Sprintf("In %s, with no fault, the connector %s", when, run.problem(t.options.TimeLimit))
 	case run.fromNothing && !run.tally.reachedAPI():
-		v.message = fmt.Sprintf("In %s, the connector made no call, although the store was empty. %s", when,
+		f.Message = fmt.Sprintf("In %s, the connector made no call, although the store was empty. %s", when,
 			noCallAdvice(t.options.SDK))
 	default:
 		return nil
 	}
-	v.final = v.final || run.fromNothing && !run.tally.reachedAPI() && run.round == 0 && len(t.hazards()) == 0
+	f.final = f.final || run.fromNothing && !run.tally.reachedAPI() && run.round == 0 && len(t.hazards()) == 0
 	if run.ending == exited {
-		v.details = run.tally.describeLastRefusal()
+		f.Details = run.tally.describeLastRefusal()
 	}
-	return v
+	return f
 }
 
 // checkRemovals asks that no run removes a live item, even if a later one brings it back.
-func checkRemovals(t *trace) *violation {
+func checkRemovals(t *trace) *Failure {
 	run := t.last()
-	if run.fault != nil && run.fault.kind() == faults.Upgrade {
+	if run.fault.is(faults.Upgrade) {
 		return nil
 	}
-	v := &violation{check: RemovedWhileLive, output: run.output}
+	f := &Failure{Check: RemovedWhileLive, Output: run.output}
 	for _, r := range run.removals {
 		if !t.heldThroughout(r) || t.isReplacement(r) {
 			continue
 		}
-		v.addItem(t, r.item, t.beforeLast()[r.item])
-		if len(v.details) < shownItems {
-			v.details = append(v.details, fmt.Sprintf("%s: removed by %s", text.Brief(t.displayID(r.item.ID)), r.by))
+		f.addItem(t, r.item, t.beforeLast()[r.item])
+		if len(f.Details) < shownItems {
+			f.Details = append(f.Details, fmt.Sprintf("%s: removed by %s", text.Brief(t.displayID(r.item.ID)), r.by))
 		}
 	}
-	if len(v.items) == 0 {
+	if len(f.keys) == 0 {
 		return nil
 	}
-	count, list := v.countAndList("item")
-	v.message = fmt.Sprintf("In round %d, the connector removed %s that the repository still held: %s.",
+	count, list := f.countAndList("item")
+	f.Message = fmt.Sprintf("In round %d, the connector removed %s that the repository still held: %s.",
 		run.round, count, list)
-	return v
+	return f
 }
 
 // heldThroughout reports whether the repository has held an item since it was indexed. A deletion may be carried out
@@ -200,33 +177,31 @@ func (t *trace) isReplacement(r removal) bool {
 
 // changesTo returns the round's changes that concern one of the files.
 func (t *fileTruth) changesTo(files []int) []appliedChange {
-	return slices.DeleteFunc(slices.Clone(t.changes), func(c appliedChange) bool {
-		return !slices.ContainsFunc(c.files, func(number int) bool { return slices.Contains(files, number) })
+	return only(t.changes, func(c appliedChange) bool {
+		return slices.ContainsFunc(c.files, func(number int) bool { return slices.Contains(files, number) })
 	})
 }
 
 // checkIndex asks that the index is right once the connector has had its runs.
-func checkIndex(t *trace) *violation {
+func checkIndex(t *trace) *Failure {
 	run := t.last()
-	overdue := slices.DeleteFunc(slices.Clone(run.differences), func(d difference) bool {
-		return run.attempt < t.runsAllowed(d)
-	})
+	overdue := only(run.differences, func(d difference) bool { return run.attempt >= t.runsAllowed(d) })
 	if len(overdue) == 0 {
 		return nil
 	}
 	truth := t.truths[run.round]
-	v := t.violationOf(overdue, run.index, "The index")
-	v.differences = overdue[:len(v.items)]
+	f := t.failureOf(overdue, run.index, "The index")
+	f.differences = overdue[:len(f.keys)]
 	switch {
 	case overdue[0].against == theReference && !truth.known():
-		v.message += " Either side may be the wrong one; with --list, indexq can tell."
+		f.Message += " Either side may be the wrong one; with --list, indexq can tell."
 	case overdue[0].against == theReference || run == truth.referenceRun || overdue[0].Failed:
 	case len(truth.referenceErrors) > 0:
-		v.message += " A run from nothing is wrong too."
+		f.Message += " A run from nothing is wrong too."
 	default:
-		v.message += " A run from nothing gets this right."
+		f.Message += " A run from nothing gets this right."
 	}
-	return v
+	return f
 }
 
 // runsAllowed is how many runs with no fault a connector gets to put a difference right.
@@ -234,7 +209,7 @@ func (t *trace) runsAllowed(d difference) int {
 	// With two labels an item can outlive two sweeps. After a fault, one run may only finish the one that was cut short.
 	const forDeletion, forRecovery = 3, 2
 	run := t.last()
-	allowed := t.needs
+	allowed := t.calibration.needs
 	if len(t.runs) > run.attempt {
 		before := t.runs[len(t.runs)-1-run.attempt]
 		if before.touched(d.item()) || before.fault != nil && before.round != run.round {
@@ -248,70 +223,70 @@ func (t *trace) runsAllowed(d difference) int {
 }
 
 // checkReference asks that a run from nothing agrees with the truth, also where the index does.
-func checkReference(t *trace) *violation {
+func checkReference(t *trace) *Failure {
 	run := t.last()
 	truth := t.truths[run.round]
 	if run.fault != nil || len(run.differences) > 0 || len(truth.referenceErrors) == 0 {
 		return nil
 	}
-	v := t.violationOf(slices.Clone(truth.referenceErrors), truth.reference, "A run from nothing")
-	v.message += " The index that was built round by round is right, so the run from nothing is the wrong side."
-	v.output, v.inReference = truth.referenceRun.output, true
-	return v
+	f := t.failureOf(slices.Clone(truth.referenceErrors), truth.reference, "A run from nothing")
+	f.Message += " The index that was built round by round is right, so the run from nothing is the wrong side."
+	f.Output, f.inReference = truth.referenceRun.output, true
+	return f
 }
 
-// violationOf tells the differences of one kind and one baseline, which it moves to the front.
-func (t *trace) violationOf(differences []difference, x index, subject string) *violation {
+// failureOf tells the differences of one kind and one baseline, which it moves to the front.
+func (t *trace) failureOf(differences []difference, x index, subject string) *Failure {
 	slices.SortStableFunc(differences, func(a, b difference) int {
 		return cmp.Or(cmp.Compare(a.against, b.against), cmp.Compare(a.Kind, b.Kind))
 	})
 	first := differences[0]
-	v := &violation{check: [...]Check{diff.Missing: Missing, diff.Extra: Extra, diff.Stale: Stale}[first.Kind]}
+	f := &Failure{Check: [...]Check{diff.Missing: Missing, diff.Extra: Extra, diff.Stale: Stale}[first.Kind]}
 	fields := map[string]bool{}
 	reference := t.truths[t.last().round].reference
 	for _, d := range differences {
 		if d.Kind != first.Kind || d.against != first.against {
 			break
 		}
-		v.addItem(t, queue.ItemKey{Source: d.source, ID: cmp.Or(d.StoredID, d.ID)}, cmp.Or(x[d.item()], reference[d.item()]))
+		f.addItem(t, queue.ItemKey{Source: d.source, ID: cmp.Or(d.StoredID, d.ID)}, cmp.Or(x[d.item()], reference[d.item()]))
 		if d.file != 0 {
-			v.files = append(v.files, d.file)
+			f.files = append(f.files, d.file)
 		}
 		for _, field := range d.Fields {
 			fields[text.Safe(field.Name)] = true
 			if field.Name == diff.ReadersField {
 				gained, lost := diff.AccessChange(field.Want, field.Got)
-				v.access = append(v.access, AccessChange{t.displayID(d.ID), gained, lost})
+				f.Access = append(f.Access, AccessChange{t.displayID(d.ID), gained, lost})
 			}
 		}
 	}
 	other := first.against.String()
-	count, list := v.countAndList("item")
+	count, list := f.countAndList("item")
 	switch {
-	case v.check == Missing && first.against == theFiles:
-		count, _ = v.countAndList("file")
-		v.message = fmt.Sprintf("%s lacks %s that the repository holds: %s.", subject, count, list)
-	case v.check == Missing:
-		v.message = fmt.Sprintf("%s lacks %s that %s has: %s.", subject, count, other, list)
-	case v.check == Extra:
-		v.message = fmt.Sprintf("%s holds %s that %s does not have: %s.", subject, count, other, list)
+	case f.Check == Missing && first.against == theFiles:
+		count, _ = f.countAndList("file")
+		f.Message = fmt.Sprintf("%s lacks %s that the repository holds: %s.", subject, count, list)
+	case f.Check == Missing:
+		f.Message = fmt.Sprintf("%s lacks %s that %s has: %s.", subject, count, other, list)
+	case f.Check == Extra:
+		f.Message = fmt.Sprintf("%s holds %s that %s does not have: %s.", subject, count, other, list)
 	case len(fields) > 0:
 		names := strings.Join(slices.Sorted(maps.Keys(fields)), ", ")
-		v.message = fmt.Sprintf("%s differs from %s in %s (%s): %s.", subject, other, count, names, list)
+		f.Message = fmt.Sprintf("%s differs from %s in %s (%s): %s.", subject, other, count, names, list)
 	case first.Failed:
-		v.message = fmt.Sprintf("The connector left %s in ERROR: %s. It should poll for ERROR and index them again.",
+		f.Message = fmt.Sprintf("The connector left %s in ERROR: %s. It should poll for ERROR and index them again.",
 			count, list)
 	default:
-		v.message = fmt.Sprintf("%s differs from the repository in %s: %s.", subject, count, list)
+		f.Message = fmt.Sprintf("%s differs from the repository in %s: %s.", subject, count, list)
 	}
-	return v
+	return f
 }
 
 // checkRepeats asks that no two documents of a listing share an id.
-func checkRepeats(t *trace) *violation {
+func checkRepeats(t *trace) *Failure {
 	l := t.truths[t.last().round].listing
 	if l == nil || l.summary.Repeated.Count == 0 {
 		return nil
 	}
-	return &violation{check: Missing, names: l.summary.Repeated.IDs, message: l.summary.Repeated.Sentence()}
+	return &Failure{Check: Missing, Items: l.summary.Repeated.IDs, Message: l.summary.Repeated.Sentence()}
 }

@@ -15,7 +15,7 @@ import (
 // checkPrivacy asks that a mode which lets nobody new read a file gives nobody access to its items, and that whoever
 // loses access to one of them loses it to all. That holds for any mapping from modes to readers. The index equals the
 // reference by now, so it compares two references.
-func checkPrivacy(t *trace) *violation {
+func checkPrivacy(t *trace) *Failure {
 	run := t.last()
 	now := t.truths[run.round]
 	if run.round == 0 || now.files == nil || run.fault != nil || len(run.differences) > 0 {
@@ -25,8 +25,8 @@ func checkPrivacy(t *trace) *violation {
 		if c.Action != repo.Chmod || c.Document.Mode&^c.modeBefore&readBits != 0 {
 			continue
 		}
-		if v := t.judgeMode(c, t.truths[run.round-1].reference, now); v != nil {
-			return v
+		if f := t.judgeMode(c, t.truths[run.round-1].reference, now); f != nil {
+			return f
 		}
 	}
 	return nil
@@ -34,13 +34,13 @@ func checkPrivacy(t *trace) *violation {
 
 const readBits = 0o444
 
-func (t *trace) judgeMode(c appliedChange, earlier index, now *truth) *violation {
-	leak := func(key queue.ItemKey, readers []string, consequence string) *violation {
-		v := &violation{check: Leak, access: []AccessChange{{t.displayID(key.ID), readers, nil}}}
-		v.addItem(t, key, now.reference[key])
-		v.message = fmt.Sprintf("The mode of %s went from %o to %o, which lets nobody new read it, and yet %s.",
+func (t *trace) judgeMode(c appliedChange, earlier index, now *truth) *Failure {
+	leak := func(key queue.ItemKey, readers []string, consequence string) *Failure {
+		f := &Failure{Check: Leak, Access: []AccessChange{{t.displayID(key.ID), readers, nil}}}
+		f.addItem(t, key, now.reference[key])
+		f.Message = fmt.Sprintf("The mode of %s went from %o to %o, which lets nobody new read it, and yet %s.",
 			c.ID, c.modeBefore, c.Document.Mode, consequence)
-		return v
+		return f
 	}
 	var shutOut []string
 	var unchanged []queue.ItemKey // of the items with its text

@@ -20,10 +20,10 @@ var measuredByChecks = []doctor.Mistake{
 var wrongInThemselves = []doctor.Mistake{doctor.DroppedLabel, doctor.AcceptedUnindexed}
 
 // checkFindings asks that the doctor has no finding but those that a fault explains.
-func checkFindings(t *trace) *violation {
-	v := &violation{check: Finding}
+func checkFindings(t *trace, findings []doctor.Finding) *Failure {
+	failure := &Failure{Check: Finding}
 	var names []string
-	for _, f := range t.findings {
+	for _, f := range findings {
 		is := func(m doctor.Mistake) bool { return m.String() == f.Name }
 		explains := func(run *playedRun) bool { return run.explains(f) }
 		if slices.ContainsFunc(measuredByChecks, is) || is(doctor.NoReaders) && t.mayBeHidden(f) ||
@@ -31,19 +31,19 @@ func checkFindings(t *trace) *violation {
 			continue
 		}
 		names = append(names, f.Name)
-		v.findings = append(v.findings, f)
+		failure.Findings = append(failure.Findings, f)
 		for _, id := range f.Items {
 			key := queue.ItemKey{Source: f.Source, ID: id}
-			v.addItem(t, key, t.last().index[key])
+			failure.addItem(t, key, t.last().index[key])
 		}
 	}
 	if len(names) == 0 {
 		return nil
 	}
-	v.countAndList("item")
-	v.message = "The doctor found " + strings.Join(sortedSet(names), ", ") + "."
-	v.details = doctor.Lines(v.findings)
-	return v
+	failure.countAndList("item")
+	failure.Message = "The doctor found " + strings.Join(sortedSet(names), ", ") + "."
+	failure.Details = doctor.Lines(failure.Findings)
+	return failure
 }
 
 // mayBeHidden reports whether the truth allows that nobody can read the items of a finding.
@@ -77,7 +77,7 @@ func (r *playedRun) explains(f doctor.Finding) bool {
 		// Users shorten their delays for a test, so only retries with none at all count.
 		const many = 10
 		return r.tally.instantRetries < many
-	case r.fault.kind() == faults.SlowSweep:
+	case r.fault.kind == faults.SlowSweep:
 		return f.Name != doctor.UnawaitedSweep.String()
 	case f.FromFault || f.CrashCanCause:
 		return true

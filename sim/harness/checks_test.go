@@ -14,7 +14,7 @@ var itemA = queue.ItemKey{Source: "s", ID: "a"}
 
 // traceOf has a reference for each round, which holds itemA where held has a y.
 func traceOf(held string, runs ...*playedRun) *trace {
-	t := &trace{runs: runs, needs: 1, displayID: func(id string) string { return id }}
+	t := &trace{runs: runs, session: &session{tester: &tester{calibration: calibration{needs: 1}}}}
 	for _, y := range held {
 		reference := index{}
 		if y == 'y' {
@@ -28,11 +28,11 @@ func traceOf(held string, runs ...*playedRun) *trace {
 func TestChecks(t *testing.T) {
 	refusedB := func(round int) *playedRun {
 		hit := map[queue.ItemKey]bool{{Source: "s", ID: "b"}: true}
-		return &playedRun{round: round, fault: serviceFault{faultKind: refusal}, hit: hit}
+		return &playedRun{round: round, fault: &fault{kind: refusal}, hit: hit}
 	}
-	killedRun := &playedRun{fault: serviceFault{faultKind: killBefore}, runResult: runResult{ending: killed}}
+	killedRun := &playedRun{fault: &fault{kind: killBefore}, runResult: runResult{ending: killed}}
 	hung := func(kind faults.Kind) *playedRun {
-		return &playedRun{fault: serviceFault{faultKind: kind}, runResult: runResult{ending: outOfTime}}
+		return &playedRun{fault: &fault{kind: kind}, runResult: runResult{ending: outOfTime}}
 	}
 	sweeps := func(round int) *playedRun { return &playedRun{round: round, removals: []removal{{item: itemA}}} }
 	wrong := func(kind diff.Kind, attempt int) *playedRun {
@@ -59,7 +59,7 @@ func TestChecks(t *testing.T) {
 	for _, test := range tests {
 		got := ""
 		if v := judge(test.trace); v != nil {
-			got = v.check.String()
+			got = v.Check.String()
 		}
 		if got != test.want {
 			t.Errorf("%s: got %q, want %q", test.name, got, test.want)
@@ -68,11 +68,10 @@ func TestChecks(t *testing.T) {
 }
 
 func TestAFaultExplainsOnlyItsOwnItems(t *testing.T) {
-	run := &playedRun{fault: serviceFault{faultKind: drop}, hit: map[queue.ItemKey]bool{itemA: true}}
+	run := &playedRun{fault: &fault{kind: drop}, hit: map[queue.ItemKey]bool{itemA: true}}
 	for id, wantCounted := range map[string]bool{"a": false, "b": true} {
-		trace := traceOf("y", run)
-		trace.findings = []doctor.Finding{{Name: "stale-version", Source: "s", Items: []string{id}}}
-		if counted := checkFindings(trace) != nil; counted != wantCounted {
+		findings := []doctor.Finding{{Name: "stale-version", Source: "s", Items: []string{id}}}
+		if counted := checkFindings(traceOf("y", run), findings) != nil; counted != wantCounted {
 			t.Errorf("a finding for %s counts: %t, want %t", id, counted, wantCounted)
 		}
 	}

@@ -70,15 +70,15 @@ func (r *run) moveClock(w waiting) error {
 // scan leaves out the holds of accepted items: a connector that polls until it gets nothing relies on them to end.
 func (c *clockMover) scan(v *engine.View) error {
 	c.backoffs, c.reservations = nil, nil
-	return eachItem(v, func(it queue.Item) error {
+	eachItem(v, func(it queue.Item) {
 		switch it.HoldAt(v.Now) {
 		case queue.Backoff:
 			c.backoffs = append(c.backoffs, it.Until)
 		case queue.Reserved:
 			c.reservations = append(c.reservations, it.Until)
 		}
-		return nil
 	})
+	return nil
 }
 
 // nextDeadline returns where the clock should jump to, or 0.
@@ -116,14 +116,7 @@ func (s *server) advance(d time.Duration) error {
 
 // passEveryWait moves the clock past every reservation, backoff and hold that a run can have begun.
 func (s *server) passEveryWait() error {
-	var settings queue.Settings
-	err := s.app.Engine.Look(func(v *engine.View) error {
-		settings = v.Settings
-		return nil
-	})
-	if err != nil {
-		return err
-	}
+	settings := s.app.Engine.Settings()
 	return s.advance(time.Minute + max(
 		settings[queue.SettingReservation],
 		settings[queue.SettingBackoffMax],

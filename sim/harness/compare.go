@@ -35,30 +35,26 @@ type itemState struct {
 	failed    bool
 }
 
-// eachItem visits the items of all data sources.
-func eachItem(v *engine.View, visit func(queue.Item) error) (err error) {
+// eachItem visits the items of all data sources. The view keeps any error.
+func eachItem(v *engine.View, visit func(queue.Item)) {
 	for _, source := range v.Sources() {
-		scanErr := v.Each(engine.Scan{Source: source, Order: engine.AgeOrder}, func(it queue.Item) bool {
-			err = visit(it)
-			return err == nil
+		_ = v.Each(engine.Scan{Source: source, Order: engine.AgeOrder}, func(it queue.Item) bool {
+			visit(it)
+			return true
 		})
-		if err := cmp.Or(err, scanErr); err != nil {
-			return err
-		}
 	}
-	return nil
 }
 
 func (c itemCache) snapshot(e *engine.Engine) (index, error) {
 	taken := index{}
-	return taken, e.Look(func(v *engine.View) error {
+	return taken, e.Look(func(v *engine.View) (err error) {
 		reader := diff.IndexReader{View: v}
-		return eachItem(v, func(it queue.Item) (err error) {
-			if it.Indexed() {
+		eachItem(v, func(it queue.Item) {
+			if it.Indexed() && err == nil {
 				taken[it.Key()], err = c.get(&reader, it)
 			}
-			return err
 		})
+		return err
 	})
 }
 

@@ -3,6 +3,7 @@
 package harness
 
 import (
+	"encoding/json"
 	"reflect"
 	"regexp"
 	"slices"
@@ -177,11 +178,13 @@ func TestASeedTellsTheSameStoryDespiteThreads(t *testing.T) {
 	t.Parallel()
 	o := optionsFor(t, "ab threads path-ids drop-429")
 	o.Seeds = 1
-	var stories [2][]Failure
+	var stories [2][]string
 	for i := range stories {
 		for _, f := range runTest(t, o).Failures {
 			f.Details, f.Output = nil, nil
-			stories[i] = append(stories[i], f)
+			told, err := json.Marshal(f)
+			must(t, err)
+			stories[i] = append(stories[i], string(told))
 		}
 	}
 	if len(stories[0]) == 0 || !reflect.DeepEqual(stories[0], stories[1]) {

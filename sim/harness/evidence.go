@@ -1,7 +1,6 @@
 package harness
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -37,14 +36,13 @@ func newEvidence() evidence {
 	}
 }
 
-// noteStep takes a branch's runs, of which so many came before the step.
-func (e *evidence) noteStep(planned step, runs []*playedRun, before int, s *session) {
-	run := runs[before]
+// noteStep takes a trace in which so many runs came before the step.
+func (e *evidence) noteStep(planned step, t *trace, before int) {
+	run := t.runs[before]
 	e.rules |= run.tally.rules
 	switch {
-	case planned.fault == nil && before > 0 && runs[before-1].fault != nil:
-		kind := runs[before-1].fault.kind()
-		if runs[before-1].round != run.round && kind != midRun && kind != faults.Upgrade {
+	case planned.fault == nil && before > 0 && t.runs[before-1].fault != nil:
+		if faulted := t.runs[before-1]; faulted.round != run.round && !faulted.fault.is(midRun, faults.Upgrade) {
 			e.hazards[changeAfterFault] = true
 		}
 	case planned.fault == nil:
@@ -52,12 +50,12 @@ func (e *evidence) noteStep(planned step, runs []*playedRun, before int, s *sess
 			e.kinds[key.kind] = true
 		}
 	case run.fault == nil:
-		e.unfired = append(e.unfired, fmt.Sprintf("seed %d, %s", s.history.seed, planned.describe(s.displayID)))
+		e.unfired = append(e.unfired, fmt.Sprintf("seed %d, %s", t.history.seed, t.describeStep(planned)))
 	default:
-		e.hazards[run.fault.kind().String()] = true
+		e.hazards[run.fault.kind.String()] = true
 	}
-	if f, ok := run.fault.(serviceFault); ok {
-		pair := Pair{f.faultKind.String(), f.call}
+	if f := run.fault; f.is(faultsOfCalls...) {
+		pair := Pair{f.kind.String(), f.call}
 		e.covered[pair] = true
 		if run.ending != exited && run.ending != killed {
 			e.cutShort[pair] = true
@@ -107,11 +105,6 @@ func (e *evidence) add(other evidence) {
 	if other.repeated.Count > e.repeated.Count {
 		e.repeated = other.repeated
 	}
-}
-
-func sortedSet[T cmp.Ordered](values []T) []T {
-	slices.Sort(values)
-	return slices.Compact(values)
 }
 
 // whyUntested says why seeds that all passed have judged nothing, or is "".

@@ -45,10 +45,9 @@ func (t *tester) tryGuess(ctx context.Context, guess queue.Guess, result *GuessR
 		return err
 	}
 	if last := seeds[len(seeds)-1]; last.failed != nil {
-		v := last.failed.violation
-		result.Depends = true
-		result.Message = fmt.Sprintf("%s, on seed %d: %s", v.check, last.number, v.message)
-		result.Repeat = reversed.repeatCommand(last.number)
+		f := last.failed.failure
+		result.Depends, result.Repeat = true, f.Repeat
+		result.Message = fmt.Sprintf("%s, on seed %d: %s", f.Check, f.Seed, f.Message)
 	}
 	return nil
 }

@@ -6,13 +6,12 @@ import (
 	"slices"
 	"time"
 
-	"github.com/indexq/indexq/engine/doctor"
 	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/sim/repo"
 )
 
-// A test has three parts, which know little of one another. A [repository] is what the connector reads, a [fault] is
+// A test has three parts, which know little of one another. A [session] changes what the connector reads, a [fault] is
 // armed for one run, and a [check] reads what was recorded. This file has the values that pass between them.
 
 // history is a story that can be played from an empty store, one step at a time. The seeds play many, the shrinker
@@ -28,32 +27,28 @@ type history struct {
 // connector runs until the index is right, or until it has had the runs that it is allowed.
 type step struct {
 	round int
-	fault fault // or nil
+	fault *fault // or nil
 }
 
-func (h history) faults() (faults []step) {
-	return slices.DeleteFunc(slices.Clone(h.steps), func(s step) bool { return s.fault == nil })
-}
-
-// trace is the record of a history, as far as it has been played. It holds no process and no store.
+// trace is the record of a history, as far as it has been played. It outlasts its store and its session's processes.
 type trace struct {
-	runs []*playedRun
-	// truths has one for each round up to the present one.
-	truths []*truth
-	// needs is how many runs the connector takes to index a repository from nothing.
-	needs   int
-	options Options
-	// findings are the doctor's. They are taken after the last step.
-	findings []doctor.Finding
-	// displayID gives an id as its author knows it, and the same in every test.
-	displayID func(string) string
+	*session
+	played []step // with the faults that fired
+	runs   []*playedRun
+	// failure is nil for as long as all is well.
+	failure *Failure
 }
+
+// asPlayed returns the history up to here.
+func (t *trace) asPlayed() history { return history{t.history.seed, t.history.changes, t.played} }
+
+func withFaults(steps []step) []step { return only(steps, func(s step) bool { return s.fault != nil }) }
 
 // playedRun is one run of the connector.
 type playedRun struct {
 	runResult
 	round int
-	fault fault // nil if there was none, or it did not fire
+	fault *fault // nil if there was none, or it did not fire
 	// attempt counts the runs with no fault since the last change or fault, from 1.
 	attempt int
 	// fromNothing says that the store had seen no call before.
@@ -119,18 +114,10 @@ func (t *trace) hazards() (hazards []repo.Hazard) {
 	return sortedSet(hazards)
 }
 
-// roundChange is a change with its place in a history.
-type roundChange struct {
-	round int
-	repo.Change
-}
-
 // changes returns those that did something to the built-in folder.
-func (t *trace) changes() (changes []roundChange) {
-	for round, truth := range t.truths {
-		for _, c := range cmp.Or(truth.files, &fileTruth{}).changes {
-			changes = append(changes, roundChange{round, c.Change})
-		}
+func (t *trace) changes() (changes []appliedChange) {
+	for _, truth := range t.truths {
+		changes = append(changes, cmp.Or(truth.files, &fileTruth{}).changes...)
 	}
 	return changes
 }
@@ -150,4 +137,14 @@ func (r *playedRun) problem(timeLimit time.Duration) string {
 		return r.exit.String() + "."
 	}
 	return "did not come to an end. " + r.diagnosis
+}
+
+// only returns a copy with the values that are wanted.
+func only[T any](values []T, isWanted func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(values), func(value T) bool { return !isWanted(value) })
+}
+
+func sortedSet[T cmp.Ordered](values []T) []T {
+	slices.Sort(values)
+	return slices.Compact(values)
 }

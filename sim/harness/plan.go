@@ -19,7 +19,7 @@ import (
 // seedPlan is what one seed tries.
 type seedPlan struct {
 	hazards []repo.Hazard
-	faults  []plannedFault
+	faults  []fault
 }
 
 // names lists the hazards, and then the kinds of fault.
@@ -47,19 +47,6 @@ const (
 
 // longLifeRuns holds the further runs in each round.
 var longLifeRuns = map[int]int{0: 1, 2: 6}
-
-// plannedFault is a fault that has no call yet. It gets one once the round has been played without it.
-type plannedFault struct {
-	kind faults.Kind
-	// round is the one that it prefers. It waits for a later one if the connector makes no such call.
-	round  int
-	role   role
-	at     position
-	among  selection
-	status int  // of a refusal
-	late   bool // a failed operation is unfinished at first
-	then   afterFault
-}
 
 // role is what a call is for. Each lists the kinds of call that can play it, the best first.
 type role uint8
@@ -93,7 +80,7 @@ const (
 )
 
 func choose[T any](p position, from []T) T {
-	return from[[...]int{first: 0, middle: len(from) / 2, last: len(from) - 1, every: 0}[p]]
+	return from[[...]int{first: 0, middle: len(from) / 2, last: len(from) - 1}[p]]
 }
 
 // selection narrows the items or files that a fault may hit, if any are left then.
@@ -133,99 +120,103 @@ const (
 	midRun     = faults.ChangeDuringRun
 )
 
-var faultsOfAnyCall = []faults.Kind{refusal, outage, drop, killBefore, killAfter}
+// The kinds that hit calls to the service.
+var (
+	faultsOfAnyCall = []faults.Kind{refusal, outage, drop, killBefore, killAfter}
+	faultsOfCalls   = slices.Concat(faultsOfAnyCall, []faults.Kind{failedOp, faults.Processing, faults.SlowSweep})
+)
 
 func hazards(names ...repo.Hazard) []repo.Hazard { return names }
 
 // plans costs 7 runs for each seed, less one with an idle round, and 2 for each fault. It must stay within 250.
 var plans = []seedPlan{
-	{hazards(repo.Subfolders, repo.Shrunk, repo.Mode), []plannedFault{
+	{hazards(repo.Subfolders, repo.Shrunk, repo.Mode), []fault{
 		{kind: refusal, round: 1, role: announces, at: middle, among: alreadyIndexed, status: 429},
 		{kind: killBefore, round: 1, role: writes, at: middle},
 		{kind: faults.Unreadable, round: 2, among: keptFile},
 	}},
-	{hazards(repo.Symbols, repo.Undone, repo.SameSize, repo.FolderRemoved), []plannedFault{
+	{hazards(repo.Symbols, repo.Undone, repo.SameSize, repo.FolderRemoved), []fault{
 		{kind: killAfter, round: 1, role: writes, at: last, then: changeFirst},
 		{kind: refusal, round: 2, role: writes, at: first, among: alreadyIndexed, status: 429},
 		{kind: outage, round: 3, role: announces, at: last, among: alreadyIndexed},
 	}},
-	{hazards(repo.Large, repo.Emptied, repo.Restored), []plannedFault{
+	{hazards(repo.Large, repo.Emptied, repo.Restored), []fault{
 		{kind: outage, round: 1, role: writes, at: middle, among: alreadyIndexed},
 		{kind: killBefore, round: 2, role: announces, at: middle, then: changeFirst},
 		{kind: failedOp, round: 3, role: writes, at: last},
 	}},
-	{hazards(repo.FolderMoved, repo.CaseTwins, repo.Accents), []plannedFault{
+	{hazards(repo.FolderMoved, repo.CaseTwins, repo.Accents), []fault{
 		{kind: faults.Unreadable, round: 1, among: aFolder},
 		{kind: drop, round: 2, role: deletes},
 		{kind: refusal, round: 3, role: deletes, at: last, status: 429},
 	}},
-	{hazards(repo.Many), []plannedFault{
+	{hazards(repo.Many), []fault{
 		{kind: killBefore, round: 1, role: announces, at: last, then: changeFirst},
 		{kind: outage, round: 2, role: reads, at: last},
 	}},
-	{hazards(repo.EmptyFile, repo.NotUTF8, repo.Swapped, repo.WriteOnly), []plannedFault{
+	{hazards(repo.EmptyFile, repo.NotUTF8, repo.Swapped, repo.WriteOnly), []fault{
 		{kind: faults.Unreadable, round: 1, among: editedFile},
 		{kind: outage, round: 2, role: deletes, at: first},
 		{kind: faults.Processing, round: 3, role: writes, at: middle},
 	}},
-	{hazards(repo.SimilarNames, repo.UnicodeText, repo.IdleRound), []plannedFault{
+	{hazards(repo.SimilarNames, repo.UnicodeText, repo.IdleRound), []fault{
 		{kind: outage, round: 1, role: writes, at: every},
 		{kind: killAfter, round: 1, role: deletes, at: first},
 		{kind: refusal, round: 3, role: writes, at: last, status: 500},
 	}},
-	{hazards(repo.SameContent, repo.UpperCase, repo.OnlyDeletions), []plannedFault{
+	{hazards(repo.SameContent, repo.UpperCase, repo.OnlyDeletions), []fault{
 		{kind: killBefore, round: 0, role: writes, at: middle},
 		{kind: killAfter, round: 1, role: announces, at: middle, then: changeFirst},
 		{kind: killBefore, round: 2, role: deletes, at: last},
 	}},
-	{hazards(repo.DeepPath, repo.FolderMode), []plannedFault{
+	{hazards(repo.DeepPath, repo.FolderMode), []fault{
 		{kind: midRun, round: 0, role: writes, at: last},
 		{kind: drop, round: 1, role: writes, at: first},
 		{kind: faults.SlowSweep, round: 2, role: sweeps},
 	}},
-	{hazards(repo.OneTimestamp), []plannedFault{
+	{hazards(repo.OneTimestamp), []fault{
 		{kind: failedOp, round: 1, role: deletes},
 		{kind: killBefore, round: 3, role: writes, at: middle, among: newItem},
 	}},
-	{hazards(repo.Large, repo.Mode), []plannedFault{
+	{hazards(repo.Large, repo.Mode), []fault{
 		{kind: refusal, round: 0, role: others, at: last, status: 503},
 		{kind: refusal, round: 2, role: announces, at: first, among: alreadyIndexed, status: 503},
 		{kind: midRun, round: 2, role: announces, at: middle},
 	}},
-	{hazards(repo.Undone, repo.Links), []plannedFault{
+	{hazards(repo.Undone, repo.Links), []fault{
 		{kind: outage, round: 0, role: writes, at: last},
 		{kind: drop, round: 1, role: writes, among: editedNext, then: changeFirst},
 		{kind: killAfter, round: 2, role: reads},
 	}},
-	{hazards(repo.Shrunk, repo.Subfolders, repo.FutureTime), []plannedFault{
+	{hazards(repo.Shrunk, repo.Subfolders, repo.FutureTime), []fault{
 		{kind: outage, round: 1, role: sweeps, at: every, then: changeFirst},
 		{kind: drop, round: 2, role: reads},
 	}},
-	{hazards(repo.Restored), []plannedFault{
+	{hazards(repo.Restored), []fault{
 		{kind: killAfter, round: 1, role: sweeps, at: last, then: changeFirst},
 		{kind: failedOp, round: 2, role: writes, at: first, among: alreadyIndexed, late: true},
 	}},
-	{hazards(repo.FolderRemoved, repo.IdleRound), []plannedFault{
+	{hazards(repo.FolderRemoved, repo.IdleRound), []fault{
 		{kind: refusal, round: 1, role: sweeps, status: 502},
 		{kind: outage, round: 2, role: allCalls, at: every},
 	}},
-	{hazards(repo.SameSize), []plannedFault{
+	{hazards(repo.SameSize), []fault{
 		{kind: outage, round: 1, role: writes, among: deletedNext, then: changeFirst},
 		{kind: drop, round: 2, role: announces, at: last},
 	}},
-	{hazards(repo.Symbols), []plannedFault{
+	{hazards(repo.Symbols), []fault{
 		{kind: killBefore, round: 1, role: sweeps, then: changeFirst},
 		{kind: refusal, round: 2, role: reads, status: 500},
 	}},
-	{hazards(repo.Swapped, repo.IdleRound, repo.Large), []plannedFault{
+	{hazards(repo.Swapped, repo.IdleRound, repo.Large), []fault{
 		{kind: killBefore, round: 1, role: reads, at: last},
 		{kind: outage, round: 0, role: others, at: every},
 	}},
-	{hazards(repo.Emptied, repo.IdleRound), []plannedFault{
+	{hazards(repo.Emptied, repo.IdleRound), []fault{
 		{kind: outage, round: 1, role: announces, at: every},
 		{kind: drop, round: 3, role: others},
 	}},
-	{hazards(repo.FolderMoved, repo.IdleRound), []plannedFault{
+	{hazards(repo.FolderMoved, repo.IdleRound), []fault{
 		{kind: faults.Unreadable, round: 1, among: wholeRepository},
 		{kind: killBefore, round: 2, role: others},
 	}},
@@ -233,7 +224,7 @@ var plans = []seedPlan{
 
 // requestFaults are tried on each kind of request to a repository's server. An outage comes first, since a connector
 // that retries hides a single refusal.
-var requestFaults = []plannedFault{
+var requestFaults = []fault{
 	{kind: faults.RepoOutage, status: 503},
 	{kind: faults.RepoCut},
 	{kind: faults.RepoRefusal, status: 429},
@@ -270,19 +261,19 @@ func planOf(seed int, isOn func(hazard string) bool) seedPlan {
 	}
 	if seed%4 == 1 {
 		plan.hazards = append(plan.hazards, repo.SameMtime)
-		plan.faults = append(plan.faults, plannedFault{kind: faults.LostState, round: 1 + seed/4%3})
-		plan.faults = append(plan.faults, plannedFault{kind: faults.Upgrade, round: 0})
+		plan.faults = append(plan.faults, fault{kind: faults.LostState, round: 1 + seed/4%3})
+		plan.faults = append(plan.faults, fault{kind: faults.Upgrade, round: 0})
 	}
 	for i, t := range plan.faults {
 		if t.kind == faults.Unreadable && !isOn(t.kind.String()) { // its runs go to what any repository can have
-			plan.faults[i] = plannedFault{kind: midRun, round: t.round, role: writes, at: last}
+			plan.faults[i] = fault{kind: midRun, round: t.round, role: writes, at: last}
 		}
 	}
 	if seed%4 == 2 { // this costs runs only for a connector that sends batches
-		plan.faults = append(plan.faults, plannedFault{kind: faults.BatchOrder, round: (1 + seed/4) % DefaultRounds})
+		plan.faults = append(plan.faults, fault{kind: faults.BatchOrder, round: (1 + seed/4) % DefaultRounds})
 	}
 	plan.hazards = slices.DeleteFunc(plan.hazards, func(h repo.Hazard) bool { return !isOn(string(h)) })
-	plan.faults = slices.DeleteFunc(plan.faults, func(t plannedFault) bool { return !isOn(t.kind.String()) })
+	plan.faults = slices.DeleteFunc(plan.faults, func(t fault) bool { return !isOn(t.kind.String()) })
 	for i, t := range plan.faults {
 		if t.then == changeFirst && !isOn(changeAfterFault) {
 			plan.faults[i].then = recovery
@@ -298,7 +289,7 @@ func (plan *seedPlan) vary(seed, lap int) {
 	random.Shuffle(len(plan.hazards), reflect.Swapper(plan.hazards))
 	plan.hazards = plan.hazards[:3]
 	kind := faultsOfAnyCall[seed%len(faultsOfAnyCall)]
-	plan.faults = append(plan.faults, plannedFault{kind: kind, role: others, status: http.StatusServiceUnavailable})
+	plan.faults = append(plan.faults, fault{kind: kind, role: others, status: http.StatusServiceUnavailable})
 	for i := range plan.faults {
 		t := &plan.faults[i]
 		t.round = random.IntN(DefaultRounds)

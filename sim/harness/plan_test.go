@@ -44,12 +44,12 @@ func TestTheSeedsCoverEveryPair(t *testing.T) {
 		t.Run(test.name, func(t *testing.T) {
 			left := possiblePairs(test.kinds)
 			for seed := 1; seed <= test.seeds; seed++ {
-				for _, planned := range planOf(seed, func(string) bool { return true }).faults {
-					f, isService := roundWith(test.kinds).faultFor(planned, seed).(serviceFault)
+				for _, f := range planOf(seed, func(string) bool { return true }).faults {
+					isService := roundWith(test.kinds).aim(&f, seed) && f.is(faultsOfCalls...)
 					if isService && f.call != everyCall && !slices.Contains(test.kinds, f.call) {
 						t.Errorf("seed %d aims at %s, which the connector does not call", seed, f.call)
 					}
-					left = slices.DeleteFunc(left, func(p Pair) bool { return p == Pair{f.faultKind.String(), f.call} })
+					left = slices.DeleteFunc(left, func(p Pair) bool { return p == Pair{f.kind.String(), f.call} })
 				}
 			}
 			if len(left) > 0 {
@@ -60,18 +60,18 @@ func TestTheSeedsCoverEveryPair(t *testing.T) {
 }
 
 func TestTheDefaultSeedsVaryTheirTargets(t *testing.T) {
-	var planned []plannedFault
+	var planned []fault
 	for _, plan := range plans {
 		planned = append(planned, plan.faults...)
 	}
-	wanted := map[string]func(plannedFault) bool{
-		"a kill in the very first run":    func(t plannedFault) bool { return t.round == 0 && t.kind == killBefore },
-		"an outage in the very first run": func(t plannedFault) bool { return t.round == 0 && t.kind == outage },
-		"the first write":                 func(t plannedFault) bool { return t.role == writes && t.at == first },
-		"a write in the middle":           func(t plannedFault) bool { return t.role == writes && t.at == middle },
-		"the last write":                  func(t plannedFault) bool { return t.role == writes && t.at == last },
-		"an item that is edited next":     func(t plannedFault) bool { return t.among == editedNext && t.then == changeFirst },
-		"an item that is deleted next":    func(t plannedFault) bool { return t.among == deletedNext && t.then == changeFirst },
+	wanted := map[string]func(fault) bool{
+		"a kill in the very first run":    func(t fault) bool { return t.round == 0 && t.kind == killBefore },
+		"an outage in the very first run": func(t fault) bool { return t.round == 0 && t.kind == outage },
+		"the first write":                 func(t fault) bool { return t.role == writes && t.at == first },
+		"a write in the middle":           func(t fault) bool { return t.role == writes && t.at == middle },
+		"the last write":                  func(t fault) bool { return t.role == writes && t.at == last },
+		"an item that is edited next":     func(t fault) bool { return t.among == editedNext && t.then == changeFirst },
+		"an item that is deleted next":    func(t fault) bool { return t.among == deletedNext && t.then == changeFirst },
 	}
 	for name, is := range wanted {
 		if !slices.ContainsFunc(planned, is) {

@@ -28,33 +28,11 @@ import (
 // TestStatus is how far the last test has come.
 type TestStatus struct {
 	Progress
-	// Started holds the seeds that have started, in order.
-	Started []SeedStatus
 	// Report is the verdict. It is nil until there is one, and from when the connector may have been edited.
 	Report *TestReport
-	// Hang says what a run that seems to hang is doing, until any run ends.
-	Hang string
 	// Running is false before the first test, and once it has ended in any way.
 	Running bool
 }
-
-// SeedStatus is one seed of a test.
-type SeedStatus struct {
-	Seed    int
-	State   SeedState
-	Hazards []string
-}
-
-// SeedState says how far a seed has come.
-type SeedState uint8
-
-// The states of a seed.
-const (
-	SeedRunning SeedState = iota
-	SeedPassed
-	SeedFailed
-	SeedStopped
-)
 
 // Story is one play of the history in which a check failed. Its texts are safe to print.
 type Story struct {
@@ -62,11 +40,8 @@ type Story struct {
 	App   *app.App
 	Close func() error
 
-	Seed int
-	// Check, Message and Details tell the failure as it was last seen.
-	Check   Check
-	Message string
-	Details []string
+	// Failure is as it was last seen.
+	*Failure
 	// Again says that the failure was last seen in a replay, and not by the test.
 	Again bool
 
@@ -92,23 +67,26 @@ const (
 	Stopped
 )
 
-// story is the failure that a person works on.
+// story is the failure that a person works on. It tells them of each play as that goes on.
 type story struct {
+	*Connector
 	history history
-	failure *outcome // as it was last seen
+	failed  *trace // as it was last seen
 	again   bool
-	branch  *branch // of the last play, or nil
+	// branch is that of the last play, or nil. purpose is Showing or Trying.
+	branch  *branch
+	purpose StoryVerdict
 }
 
 // test plays the seeds, and then shows their failure. A story that has passed stays until then.
 func (c *Connector) test(ctx context.Context) error {
 	o := c.options
-	o.Progress = func(p Progress) { c.update(func(s *Status) { s.Test.Progress, s.Test.Hang = p, "" }) }
+	o.Progress = func(p Progress) { c.update(func(s *Status) { s.Test.Progress = p }) }
 	t, err := newTester(o)
 	if err != nil {
 		return err
 	}
-	t.onSeed, t.onHang, t.savesNoRecord = c.noteSeed, c.noteHang, o.RecordDir == ""
+	t.onScreen, c.tested = true, true
 	c.update(func(s *Status) { s.Test = TestStatus{Running: true, Progress: Progress{Seeds: t.options.Seeds}} })
 	report, err := t.test(ctx)
 	c.update(func(s *Status) {
@@ -117,126 +95,109 @@ func (c *Connector) test(ctx context.Context) error {
 			s.Test.Report = &report
 		}
 	})
-	var failed *outcome
-	if len(report.Failures) > 0 && err == nil && ctx.Err() == nil {
-		failed = t.reported
+	var failed *trace
+	if err == nil && ctx.Err() == nil {
+		failed = report.seeds[len(report.seeds)-1].failed
 	}
-	if failed == nil && c.story != nil {
+	if failed == nil {
 		return errors.Join(err, t.workspace.Close())
 	}
 	// Ids may hold the repository's path, so a story is played in the folders of the test that found it.
-	err = errors.Join(err, c.endStory())
-	if c.tester != nil {
-		err = errors.Join(err, c.tester.workspace.Close())
-	}
-	c.tester, c.story = t, nil
-	if failed == nil || err != nil {
-		return err
-	}
+	err = c.closeStory()
 	t.meter = &meter{}
-	c.story = &story{history: failed.history, failure: failed}
-	_, err = c.play(ctx, Showing)
-	return err
-}
-
-func (c *Connector) noteHang(diagnosis string) {
-	if diagnosis != "" && diagnosis != c.Status().Test.Hang {
-		c.update(func(s *Status) { s.Test.Hang = diagnosis })
+	c.story = &story{Connector: c, history: failed.asPlayed(), failed: failed}
+	if err == nil {
+		_, err = c.story.play(ctx, Showing)
 	}
-}
-
-func (c *Connector) noteSeed(seed SeedStatus) {
-	c.update(func(s *Status) {
-		seeds := slices.DeleteFunc(slices.Clone(s.Test.Started), func(old SeedStatus) bool { return old.Seed == seed.Seed })
-		s.Test.Started = append(seeds, seed)
-		slices.SortFunc(s.Test.Started, func(a, b SeedStatus) int { return a.Seed - b.Seed })
-	})
+	return err
 }
 
 // replayThenTest gives the verdict first, and only then plays a story that still fails once more, to hold it.
-func (c *Connector) replayThenTest(ctx context.Context) error {
-	c.update(func(s *Status) { s.Test = TestStatus{} })
-	st := c.story
+func (st *story) replayThenTest(ctx context.Context) error {
+	st.update(func(s *Status) { s.Test = TestStatus{} })
 	// What the connector needs was measured on one that could not finish, so only a new test can judge it fairly.
-	wasUnsettled := st.failure.violation.check == Unsettled && len(st.history.steps) == 1
-	verdict, err := c.play(ctx, Trying)
+	wasUnsettled := st.failed.failure.Check == Unsettled && len(st.history.steps) == 1
+	verdict, err := st.play(ctx, Trying)
+	f := st.failed.failure
 	switch {
 	case err != nil:
 		return err
-	case verdict != Failed || wasUnsettled && st.failure.violation.check != Unsettled:
-		return c.test(ctx)
+	case verdict != Failed || wasUnsettled && f.Check != Unsettled:
+		return st.test(ctx)
 	}
-	report := TestReport{Seeds: 1, FirstSeed: st.history.seed, Rounds: c.tester.options.Rounds}
-	report.Failures = []Failure{c.tester.failureOf(st.failure, true)}
-	report.seeds = []*seedResult{{number: st.history.seed}}
-	c.update(func(s *Status) { s.Test.Report = &report })
-	if st.failure.violation.check == RemovedWhileLive {
-		_, err = c.play(ctx, Showing)
+	report := TestReport{Seeds: 1, FirstSeed: f.Seed, Rounds: st.failed.options.Rounds}
+	report.Failures = []Failure{st.failed.reportedFailure(true)}
+	report.seeds = []*seedResult{{number: f.Seed}}
+	st.update(func(s *Status) { s.Test.Report = &report })
+	if f.Check == RemovedWhileLive {
+		_, err = st.play(ctx, Showing)
 	}
 	return err
 }
 
-// endStory removes the folders of the last play. Its store stays open for whoever shows it.
-func (c *Connector) endStory() error {
-	if c.story == nil || c.story.branch == nil {
+// endPlay removes the folders of the last play. Its store stays open for whoever shows it.
+func (st *story) endPlay() error {
+	if st.branch == nil {
 		return nil
 	}
-	session := c.story.branch.session
-	c.story.branch = nil
+	session := st.branch.session
+	st.branch = nil
 	return session.close()
 }
 
-func (c *Connector) leaveStory() error {
-	err := c.endStory()
-	c.update(func(s *Status) { s.Story = nil })
+// closeStory also removes the folders of the test that found it.
+func (c *Connector) closeStory() error {
+	st := c.story
+	if st == nil {
+		return nil
+	}
 	c.story = nil
+	return errors.Join(st.endPlay(), st.failed.workspace.Close())
+}
+
+func (c *Connector) leaveStory() error {
+	err := c.closeStory()
+	c.update(func(s *Status) { s.Story = nil })
 	return err
 }
 
-// play plays the story from an empty store, for one of the purposes Showing and Trying.
-func (c *Connector) play(ctx context.Context, purpose StoryVerdict) (StoryVerdict, error) {
-	st := c.story
-	b, err := c.newStoryBranch(ctx, purpose)
-	if err != nil {
+// play plays the story from an empty store.
+func (st *story) play(ctx context.Context, purpose StoryVerdict) (StoryVerdict, error) {
+	st.purpose = purpose
+	if err := st.newBranch(ctx); err != nil {
 		return Stopped, err
 	}
-	result, err := b.playToEnd(ctx)
-	verdict := Passed
+	b, verdict := st.branch, Passed
+	err := b.playToEnd(ctx)
 	switch {
 	case err != nil:
 		verdict = Stopped
-	case result.violation != nil:
+	case b.failure != nil:
 		verdict = Failed
-		st.failure, st.again = result, st.again || purpose == Trying
+		st.failed, st.again = b.trace, st.again || purpose == Trying
 	case purpose == Showing:
 		verdict = NotRepeated
-	case len(result.history.faults()) < len(st.history.faults()):
+	case len(withFaults(b.played)) < len(withFaults(st.history.steps)):
 		verdict = Unfired
 	}
-	b.watcher.change(func(shown *Story) {
-		shown.Verdict, shown.Harm = verdict, ""
-		st.describe(shown)
+	st.update(func(s *Status) {
+		s.Story.Verdict, s.Story.Harm = verdict, ""
+		s.Story.Failure, s.Story.Again = st.failed.failure, st.again
 	})
 	return verdict, err
 }
 
-func (st *story) describe(shown *Story) {
-	v := st.failure.violation
-	shown.Seed, shown.Again = st.history.seed, st.again
-	shown.Check, shown.Message, shown.Details = v.check, v.message, v.details
-}
-
-// newStoryBranch takes the place of the last one, and takes over its breakpoints.
-func (c *Connector) newStoryBranch(ctx context.Context, purpose StoryVerdict) (*branch, error) {
-	st, last := c.story, c.story.branch
-	if err := c.endStory(); err != nil {
-		return nil, err
+// newBranch takes the place of the last one, and takes over its breakpoints.
+func (st *story) newBranch(ctx context.Context) error {
+	last, t := st.branch, st.failed.tester
+	if err := st.endPlay(); err != nil {
+		return err
 	}
-	b, err := c.tester.begin(ctx, st.history, c.tester.paced)
+	b, err := t.begin(ctx, st.history, t.paced)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	st.branch = b
+	st.branch, b.watcher = b, st
 	b.app.Folder = &repo.Folder{Path: b.repositoryDir()}
 	for _, mistake := range b.options.IgnoredFindings {
 		b.app.Doctor.Ignore(mistake, true)
@@ -246,39 +207,20 @@ func (c *Connector) newStoryBranch(ctx context.Context, purpose StoryVerdict) (*
 			b.app.Debugger.AddBreakpoint(breakpoint)
 		}
 	}
-	shown := &Story{App: b.app, Close: sync.OnceValue(b.app.Engine.Close), Verdict: purpose}
-	st.describe(shown)
-	c.stores = append(c.stores, shown.Close)
-	b.watcher = &storyWatcher{branch: b, connector: c, failure: st.failure, holdsHarm: purpose == Showing}
-	b.watcher.list = runList{app: b.app, publish: func(runs []Run) { b.watcher.change(func(s *Story) { s.Runs = runs }) }}
-	c.update(func(s *Status) { s.Story = shown })
-	return b, nil
-}
-
-// storyWatcher tells a person of a branch as it is played.
-type storyWatcher struct {
-	branch    *branch
-	connector *Connector
-	failure   *outcome
-	holdsHarm bool
-	list      runList
-}
-
-func (w *storyWatcher) change(change func(*Story)) {
-	w.connector.update(func(s *Status) {
-		if s.Story != nil && s.Story.App == w.branch.app {
-			s.Story = new(*s.Story)
-			change(s.Story)
-		}
+	closeStore := sync.OnceValue(b.app.Engine.Close)
+	st.stores = append(st.stores, closeStore)
+	st.update(func(s *Status) {
+		s.Story = &Story{App: b.app, Close: closeStore, Failure: st.failed.failure, Again: st.again, Verdict: st.purpose}
 	})
+	return nil
 }
 
 // beginRun takes the fault that is armed, or nil.
-func (w *storyWatcher) beginRun(run *playedRun, f fault, spec *runSpec) {
-	b := w.branch
-	soFar := outcome{trace: b.trace(), violation: w.failure.violation}
-	soFar.trace.runs = append(slices.Clip(b.runs), &playedRun{round: run.round})
-	shown := Run{Title: fmt.Sprint("round ", run.round)}
+func (st *story) beginRun(f *fault, spec *runSpec) {
+	b := st.branch
+	soFar := trace{session: b.session, failure: st.failed.failure}
+	soFar.runs = append(slices.Clip(b.runs), &playedRun{round: b.round})
+	shown := Run{Title: fmt.Sprint("round ", b.round)}
 	for _, line := range soFar.story()[len(b.runs)] {
 		line = strings.TrimSuffix(strings.TrimPrefix(line, shown.Title+": "), andRuns)
 		if strings.HasPrefix(line, "round ") { // one in which the connector did not run
@@ -287,32 +229,40 @@ func (w *storyWatcher) beginRun(run *playedRun, f fault, spec *runSpec) {
 		shown.Before = append(shown.Before, text.Safe(line))
 	}
 	if f != nil {
-		shown.Fault = f.describe(func(id string) string { return text.Safe(b.displayID(id)) })
+		shown.Fault = b.describeFault(f)
 	}
-	w.list.begin(shown, spec)
-	if w.holdsHarm && w.failure.violation.check == RemovedWhileLive && run.round == w.failure.trace.last().round {
-		w.holdHarm(spec)
+	st.addRun(b.app, shown, spec)
+	if st.purpose == Showing && st.failed.failure.Check == RemovedWhileLive && b.round == st.failed.last().round {
+		st.holdHarm(spec)
 	}
 }
 
 // holdHarm holds each call that would remove an item of the failure, until the person has let one run.
-func (w *storyWatcher) holdHarm(spec *runSpec) {
+func (st *story) holdHarm(spec *runSpec) {
+	b, items, observe := st.branch, st.failed.failure.keys, spec.observe
+	start := b.app.Engine.Seq()
+	show := func(harm string) {
+		st.update(func(s *Status) {
+			if s.Story != nil && s.Story.App == b.app { // a call can outlast its play
+				s.Story.Harm = harm
+			}
+		})
+	}
 	var passed atomic.Bool
-	observe := spec.observe
 	spec.observe = func(e queue.Entry) func() {
 		if e.Call.Facts().Held && e.Refusal == nil && e.Total > 0 && removes(&e.Call) {
 			passed.Store(true)
-			w.change(func(s *Story) { s.Harm = "" })
+			show("")
 		}
 		return observe(e)
 	}
-	w.branch.app.Debugger.HoldIf(func(c *queue.Call) bool {
+	b.app.Debugger.HoldIf(func(c *queue.Call) bool {
 		if passed.Load() || !removes(c) {
 			return false
 		}
-		harm := w.harmOf(*c)
+		harm := b.harmOf(*c, items, start)
 		if harm != "" {
-			w.change(func(s *Story) { s.Harm = harm })
+			show(harm)
 		}
 		return harm != ""
 	})
@@ -320,34 +270,25 @@ func (w *storyWatcher) holdHarm(spec *runSpec) {
 
 func removes(c *queue.Call) bool { return c.Op == queue.OpSweep || c.Op == queue.OpDelete }
 
-// harmOf says which items of the failure a call would remove, and why the first. It is "" if there are none.
-func (w *storyWatcher) harmOf(c queue.Call) (harm string) {
-	_ = w.branch.app.Engine.Look(func(v *engine.View) error { // if the store has failed, so will the call
+// harmOf says which of the items a call would remove, and why the first, or is "". The run began after the call start.
+func (b *branch) harmOf(c queue.Call, items []queue.ItemKey, start uint64) (harm string) {
+	_ = b.app.Engine.Look(func(v *engine.View) error { // if the store has failed, so will the call
 		loss, err := v.WouldRemove(c, math.MaxInt)
-		live := slices.DeleteFunc(loss.Sample, func(it queue.Item) bool {
-			return !it.Indexed() || !slices.Contains(w.failure.violation.items, it.Key())
-		})
+		live := only(loss.Sample, func(it queue.Item) bool { return it.Indexed() && slices.Contains(items, it.Key()) })
 		if len(live) == 0 {
 			return err
 		}
 		var names []string
 		for _, it := range live {
-			names = append(names, w.branch.displayID(it.ID))
+			names = append(names, b.displayID(it.ID))
 		}
 		harm = fmt.Sprintf("This %s would remove %s, which the repository still has.", c.Op, text.List(names, len(names)))
 		if c.Op == queue.OpSweep && live[0].Queue == c.Label() {
-			harm += " " + whyLeftBehind(v, live[0], w.runStart())
+			harm += " " + whyLeftBehind(v, live[0], start)
 		}
 		return nil
 	})
 	return harm
-}
-
-func (w *storyWatcher) runStart() uint64 {
-	if s := w.connector.Status().Story; s != nil && len(s.Runs) > 0 {
-		return s.Runs[len(s.Runs)-1].Start.Call
-	}
-	return 0
 }
 
 // whyLeftBehind says why an item has the label that is being swept, from the calls after the one numbered start.
@@ -368,39 +309,37 @@ func whyLeftBehind(v *engine.View, it queue.Item, start uint64) string {
 	return why
 }
 
-func (w *storyWatcher) endRun(run *playedRun, err error) {
-	w.branch.app.Debugger.HoldIf(nil)
-	w.list.changeLast(func(r *Run) {
-		r.end(w.branch.app, run.runResult, w.branch.options.SDK, err)
+func (st *story) endRun(run *playedRun, err error) {
+	a := st.branch.app
+	a.Debugger.HoldIf(nil)
+	st.changeLastRun(a, func(r *Run) {
+		r.end(a, run.runResult, st.options.SDK, err)
 		if r.Fault != "" && run.fault == nil {
 			r.Fault += " (it never fired)"
 		}
 	})
 }
 
-// compare shows how the index differs after the last run. The checks may allow that for some more runs.
-func (w *storyWatcher) compare(ctx context.Context) (err error) {
-	b := w.branch
-	run, t := b.runs[len(b.runs)-1], b.truths[b.round]
+// showDifferences shows how the index differs after the last run. The checks may allow that for some more runs.
+func (st *story) showDifferences(ctx context.Context) (err error) {
+	b := st.branch
+	run, t := b.last(), b.now()
 	differences := run.differences
 	if len(differences) == 0 {
 		differences, err = b.againstTruth(ctx, run.index, t)
 	}
 	var shown []Difference
 	err = cmp.Or(err, b.app.Engine.Look(func(v *engine.View) error {
-		causes := causeFinder{view: v, bySource: map[string]*diff.Causes{}}
+		causes := diff.NewCauses(ctx, v)
 		for _, d := range differences[:min(len(differences), differencesShown)] {
-			why, item, err := causes.of(ctx, d)
-			if err != nil {
-				return err
-			}
-			want, got := w.documents(d, run.index[d.item()], t)
+			why, item := d.cause(causes, v)
+			want, got := b.documents(d, run.index[d.item()], t)
 			shown = append(shown, Difference{d.Kind, text.Safe(b.displayID(d.ID)), why, item, want, got})
 		}
-		return nil
+		return ctx.Err()
 	}))
-	w.list.changeLast(func(r *Run) {
-		r.Differences, r.DifferenceCount, r.Compared, r.NotCompared = shown, len(differences), "the repository", ""
+	st.changeLastRun(b.app, func(r *Run) {
+		r.Differences, r.DifferenceCount, r.Compared = shown, len(differences), "the repository"
 		if !t.known() && len(differences) == 0 {
 			r.Compared, r.NotCompared = "", "without --list, indexq does not know what the repository holds"
 		}
@@ -409,7 +348,7 @@ func (w *storyWatcher) compare(ctx context.Context) (err error) {
 }
 
 // documents returns the two sides of a difference. indexed may be nil.
-func (w *storyWatcher) documents(d difference, indexed *indexedItem, t *truth) (want, got []string) {
+func (s *session) documents(d difference, indexed *indexedItem, t *truth) (want, got []string) {
 	for _, field := range d.Fields {
 		heading := text.Safe(field.Name) + ":"
 		want = slices.Concat(want, []string{heading}, documentLines(field.Want))
@@ -423,7 +362,7 @@ func (w *storyWatcher) documents(d difference, indexed *indexedItem, t *truth) (
 	case d.against == theFiles:
 		if i := slices.IndexFunc(t.files.files, func(f trueFile) bool { return f.number == d.file }); i >= 0 {
 			// A file that cannot be read shows as one with no text.
-			content, _ := os.ReadFile(filepath.Join(w.branch.repositoryDir(), filepath.FromSlash(t.files.files[i].path)))
+			content, _ := os.ReadFile(filepath.Join(s.repositoryDir(), filepath.FromSlash(t.files.files[i].path)))
 			return documentLines(string(content)), indexedLines(indexed)
 		}
 	case t.reference[d.item()] != nil:

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/indexq/indexq/engine/faults"
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/sim/diff"
 )
@@ -78,8 +77,7 @@ func possiblePairs(calls []callKind) (pairs []Pair) {
 	if len(calls) == 0 {
 		return nil
 	}
-	ofSomeCalls := []faults.Kind{failedOp, faults.Processing, faults.SlowSweep}
-	for _, kind := range slices.Concat(faultsOfAnyCall, ofSomeCalls) {
+	for _, kind := range faultsOfCalls {
 		for _, call := range append(slices.Clip(calls), everyCall) {
 			if fits(kind, call) {
 				pairs = append(pairs, Pair{kind.String(), call})

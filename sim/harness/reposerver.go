@@ -22,6 +22,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/indexq/indexq/engine/faults"
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/sim/harness/internal/process"
 )
@@ -35,11 +36,10 @@ type repoServer struct {
 	proxy          *http.Server
 	transport      *http.Transport
 
-	mu       sync.Mutex
-	requests []request // of the run under way
-	seen     map[request]int
-	// intercept may be nil. It may wait, and says how a request is to fail.
-	intercept func(request) failingHandler
+	mu        sync.Mutex
+	requests  []request // of the run under way
+	seen      map[request]int
+	intercept interceptor // may be nil
 }
 
 // request is one request to the repository. The query is left out, since it may hold a time or a token.
@@ -56,8 +56,8 @@ func (r request) String() string {
 	return fmt.Sprintf("request number %d for %s %s to the repository", r.before+1, r.method, text.Safe(r.path))
 }
 
-// failingHandler answers a request in place of the repository, which forward reaches. Nil lets the request pass.
-type failingHandler func(w http.ResponseWriter, r *http.Request, forward httputil.ReverseProxy)
+// interceptor returns the fault that hits a request, or nil to let it pass. It may wait.
+type interceptor func(request) *fault
 
 // lastPort lies below the ports that systems hand out by themselves, so no listener of ours takes one between its
 // choice and the start of the user's server.
@@ -152,18 +152,26 @@ func (s *repoServer) handler(target *url.URL) http.HandlerFunc {
 		ErrorLog:  log.New(io.Discard, "", 0),
 	}
 	return func(w http.ResponseWriter, r *http.Request) {
-		req, intercept := s.note(r)
-		if intercept != nil {
-			if fail := intercept(req); fail != nil {
-				fail(w, r, forward)
-				return
-			}
+		var f *fault
+		if req, intercept := s.note(r); intercept != nil {
+			f = intercept(req)
 		}
-		forward.ServeHTTP(w, r)
+		switch {
+		case f == nil:
+			forward.ServeHTTP(w, r)
+		case f.kind == faults.RepoCut:
+			cutBody(w, r, forward)
+		case f.kind == faults.RepoReset:
+			resetConnection(w)
+		default:
+			w.Header().Set("Content-Type", "application/json")
+			w.WriteHeader(f.status)
+			fmt.Fprintf(w, `{"error":{"code":%d,"message":"%s (injected by indexq)"}}`, f.status, http.StatusText(f.status))
+		}
 	}
 }
 
-func (s *repoServer) note(r *http.Request) (request, func(request) failingHandler) {
+func (s *repoServer) note(r *http.Request) (request, interceptor) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	first := request{method: r.Method, path: r.URL.EscapedPath()}
@@ -176,8 +184,7 @@ func (s *repoServer) note(r *http.Request) (request, func(request) failingHandle
 	return req, s.intercept
 }
 
-// beginRun takes a function that may be nil.
-func (s *repoServer) beginRun(intercept func(request) failingHandler) {
+func (s *repoServer) beginRun(intercept interceptor) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.requests, s.seen, s.intercept = nil, map[request]int{}, intercept
@@ -188,14 +195,6 @@ func (s *repoServer) endRun() []request {
 	defer s.mu.Unlock()
 	s.seen, s.intercept = nil, nil
 	return s.requests
-}
-
-func refuseWith(status int) failingHandler {
-	return func(w http.ResponseWriter, _ *http.Request, _ httputil.ReverseProxy) {
-		w.Header().Set("Content-Type", "application/json")
-		w.WriteHeader(status)
-		fmt.Fprintf(w, `{"error":{"code":%d,"message":"%s (injected by indexq)"}}`, status, http.StatusText(status))
-	}
 }
 
 // cutBody sends half of the answer. Its length is announced whole, so a careful client can tell.
@@ -211,7 +210,7 @@ func cutBody(w http.ResponseWriter, r *http.Request, forward httputil.ReversePro
 	forward.ServeHTTP(w, r)
 }
 
-func resetConnection(w http.ResponseWriter, _ *http.Request, _ httputil.ReverseProxy) {
+func resetConnection(w http.ResponseWriter) {
 	conn, _, err := http.NewResponseController(w).Hijack()
 	if err != nil {
 		return
@@ -229,13 +228,12 @@ var idInPath = regexp.MustCompile(`(/[^/]*[\d.%][^/]*)+`)
 func groupRequests(requests []request) (groups [][]request) {
 	const mostNames = 4 // more names than this below one path are ids too
 	kindOf := func(r request) string { return r.method + idInPath.ReplaceAllString(r.path, "/*") }
-	siblings := map[string]map[string]bool{}
+	siblings := map[string][]string{}
 	for _, r := range requests {
 		parent := path.Dir(kindOf(r))
-		if siblings[parent] == nil {
-			siblings[parent] = map[string]bool{}
+		if len(siblings[parent]) <= mostNames {
+			siblings[parent] = sortedSet(append(siblings[parent], kindOf(r)))
 		}
-		siblings[parent][kindOf(r)] = true
 	}
 	byKind := map[string][]request{}
 	for _, r := range requests {

@@ -11,56 +11,60 @@ import (
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/sim/diff"
 	"github.com/indexq/indexq/sim/harness/internal/process"
-	"github.com/indexq/indexq/sim/repo"
 )
 
-// repository is what the connector reads. It only ever goes forward, since the user's may live in a database.
-type repository interface {
-	// change makes the changes of the next round, and says what the index should then hold, but for the reference.
-	change(ctx context.Context, round int) (*truth, error)
+// changeRepository brings the repository to its next round, and notes what the index should then hold. It only ever
+// goes forward, since the user's may live in a database.
+func (s *session) changeRepository(ctx context.Context) (err error) {
+	if err := s.pace(ctx, s.lastRunEnd); err != nil {
+		return err
+	}
+	s.round++
+	t := &truth{}
+	if s.folder != nil {
+		t.files, err = s.changeFolder()
+	} else {
+		err = s.runCommand(ctx, "--change", s.options.Change, nil)
+	}
+	switch {
+	case err != nil:
+	case s.options.List != "":
+		t.listing, err = s.list(ctx)
+	case s.round > 0 && t.files != nil && len(t.files.changes) == 0: // the reference still holds
+		same := *s.truths[s.round-1]
+		same.files = t.files
+		t = &same
+	}
+	if err == nil {
+		s.truths = append(s.truths, t)
+	}
+	return err
 }
 
-// builtInFolder is the repository that indexq writes itself.
-type builtInFolder struct {
-	writer  *repo.Writer
-	changes [][]repo.Change
-	files   *fileTruth
-}
-
-func (f *builtInFolder) change(_ context.Context, round int) (*truth, error) {
+func (s *session) changeFolder() (*fileTruth, error) {
 	var applied []appliedChange
-	for i, c := range f.changes[round] {
+	for i, c := range s.history.changes[s.round] {
 		now := time.Now()
-		if round == 0 { // these files are old, and no two have one time
+		if s.round == 0 { // these files are old, and no two have one time
 			now = now.Add(-48*time.Hour + time.Duration(i)*time.Minute)
 		}
-		before := f.writer.Tree[c.ID]
-		numbers, err := f.writer.Apply(c, now)
+		before := s.folder.Tree[c.ID]
+		numbers, err := s.folder.Apply(c, now)
 		if err != nil {
 			return nil, fmt.Errorf("cannot change INDEXQ_REPO, which the connector must only read: %w", err)
 		}
 		if len(numbers) > 0 {
-			applied = append(applied, appliedChange{c, numbers, before.Mode})
+			applied = append(applied, appliedChange{c, s.round, numbers, before.Mode})
 		}
 	}
-	f.files = f.files.next(f.writer.Tree, applied)
-	return &truth{files: f.files}, nil
+	earlier := &fileTruth{}
+	if s.round > 0 {
+		earlier = s.truths[s.round-1].files
+	}
+	return earlier.next(s.folder.Tree, applied), nil
 }
 
-// changedByCommand is the user's repository, which the command given as Change makes.
-type changedByCommand struct{ session *session }
-
-func (c changedByCommand) change(ctx context.Context, _ int) (*truth, error) {
-	return &truth{}, c.session.runCommand(ctx, "--change", c.session.options.Change, nil)
-}
-
-// listedByCommand adds to a repository's truth what the command given as List prints.
-type listedByCommand struct {
-	repository
-	session *session
-}
-
-// listing is what that command printed.
+// listing is what the command given as List printed.
 type listing struct {
 	entries []diff.Entry
 	ids     map[string]bool // each as listed, and decoded
@@ -77,33 +81,30 @@ const (
 	maxListedIDs    = 500_000
 )
 
-func (l listedByCommand) change(ctx context.Context, round int) (*truth, error) {
-	t, err := l.repository.change(ctx, round)
-	if err != nil {
+func (s *session) list(ctx context.Context) (*listing, error) {
+	var printed printedListing
+	if err := s.runCommand(ctx, "--list", s.options.List, &printed); err != nil {
 		return nil, err
 	}
-	s, printed := l.session, &printedListing{}
-	if err := s.runCommand(ctx, "--list", s.options.List, printed); err != nil {
-		return nil, err
+	l := &listing{ids: map[string]bool{}, hidden: map[string]bool{}}
+	file := diff.ListingFile{
+		Content: bytes.NewReader(printed.content), IDColumn: s.options.IDColumn, MaxEntries: maxListedIDs,
 	}
-	options := diff.ListingOptions{IDColumn: s.options.IDColumn, MaxEntries: maxListedIDs}
-	file, err := diff.ReadListing(bytes.NewReader(printed.content), options)
-	t.listing = &listing{ids: map[string]bool{}, hidden: map[string]bool{}, unread: file.Unread}
-	if err == nil {
-		t.listing.entries, err = diff.Collect(file.Entries)
-	}
+	err := file.Read(func(entry diff.Entry) error {
+		decoded := cloudsearch.DisplayID(entry.ID)
+		l.entries = append(l.entries, entry)
+		l.ids[entry.ID], l.ids[decoded] = true, true
+		if readers, given := entry.Fields[diff.ReadersField]; given && readers == "" {
+			l.hidden[decoded] = true
+		}
+		return nil
+	})
 	if err != nil {
 		message := fmt.Sprintf("--list did not print a listing %s: %v", s.when(), err)
 		return nil, &CommandError{Message: message, Output: lastLines(printed.content)}
 	}
-	for _, entry := range t.listing.entries {
-		t.listing.ids[entry.ID] = true
-		t.listing.ids[cloudsearch.DisplayID(entry.ID)] = true
-		if readers, given := entry.Fields[diff.ReadersField]; given && readers == "" {
-			t.listing.hidden[cloudsearch.DisplayID(entry.ID)] = true
-		}
-	}
-	return t, nil
+	l.unread = file.Unread
+	return l, nil
 }
 
 // CommandError says that one of the user's commands other than the connector failed. It is never a verdict.

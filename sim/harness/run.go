@@ -39,8 +39,8 @@ type runSpec struct {
 	oneCallAtATime bool
 	observe        observer     // may be nil
 	onHint         func(string) // hears the server's first hint; may be nil
-	// reversesBatch, if set, is asked whether a batch of several calls runs from last to first.
-	reversesBatch func() bool
+	// onReversedBatch, if set, has each batch of several calls run from last to first, and hears of it.
+	onReversedBatch func()
 	// onLongOutage is called, again and again, while the connector waits in an outage. It may be nil.
 	onLongOutage func()
 	// onProgress, if set, says that a person watches. It hears of the run now and then, with a diagnosis if the run

@@ -1,17 +1,14 @@
 package harness
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/sim/app"
 	"github.com/indexq/indexq/sim/diff"
-	"github.com/indexq/indexq/sim/script"
 )
 
 // Run is one run of a connector, as a person is shown it. Its texts are safe to print.
@@ -82,32 +79,35 @@ func (r *Run) end(a *app.App, result runResult, usesSDK bool, err error) {
 	}
 }
 
-// runList tells a person of the runs on one store.
-type runList struct {
-	app  *app.App
-	runs []Run
-	// publish gets a copy after each change.
-	publish func([]Run)
+// changeRuns gives change a copy of the runs on a store, which is the user's own or that of the story on screen.
+func (c *Connector) changeRuns(a *app.App, change func([]Run) []Run) {
+	c.update(func(s *Status) {
+		if a == c.own.app {
+			s.Runs = change(slices.Clone(s.Runs))
+		} else {
+			s.Story.Runs = change(slices.Clone(s.Story.Runs))
+		}
+	})
 }
 
-// begin adds a run that is about to start, and has it report on itself.
-func (l *runList) begin(run Run, spec *runSpec) {
-	run.Start = positionOf(l.app)
-	l.runs = append(l.runs, run)
-	l.changeLast(func(*Run) {})
+func (c *Connector) changeLastRun(a *app.App, change func(*Run)) {
+	c.changeRuns(a, func(runs []Run) []Run {
+		change(&runs[len(runs)-1])
+		return runs
+	})
+}
+
+// addRun adds a run that is about to start, and has it report on itself.
+func (c *Connector) addRun(a *app.App, run Run, spec *runSpec) {
+	run.Start = positionOf(a)
+	c.changeRuns(a, func(runs []Run) []Run { return append(runs, run) })
 	spec.onProgress = func(t *tally, diagnosis string) {
-		if last := l.runs[len(l.runs)-1]; last.Calls != t.calls || last.Diagnosis != diagnosis {
-			l.changeLast(func(r *Run) {
-				r.note(t)
-				r.Diagnosis = diagnosis
-			})
+		if run.Calls != t.calls || run.Diagnosis != diagnosis {
+			run.note(t)
+			run.Diagnosis = diagnosis
+			c.changeLastRun(a, func(r *Run) { *r = run })
 		}
 	}
-}
-
-func (l *runList) changeLast(change func(*Run)) {
-	change(&l.runs[len(l.runs)-1])
-	l.publish(slices.Clone(l.runs))
 }
 
 // documentLines shows the start and the end of a text, where edits are most often.
@@ -132,39 +132,4 @@ func indexedLines(item *indexedItem) []string {
 		return []string{"(not indexed)"}
 	}
 	return documentLines(item.Fields[diff.TextField])
-}
-
-// causeFinder reads the journal of a data source once for all its differences.
-type causeFinder struct {
-	view     *engine.View
-	bySource map[string]*diff.Causes
-	// withoutNumbers is as in diff.Causes.
-	withoutNumbers bool
-}
-
-// of returns what the comparison and the store know of a difference.
-func (f *causeFinder) of(ctx context.Context, d difference) (why string, item queue.ItemKey, err error) {
-	source := d.source
-	if source == "" {
-		source = append(f.view.Sources(), script.FirstSource)[0]
-	}
-	if f.bySource[source] == nil {
-		causes, err := diff.NewCauses(ctx, f.view, source)
-		if err != nil {
-			return "", item, err
-		}
-		causes.WithoutNumbers = f.withoutNumbers
-		f.bySource[source] = causes
-	}
-	found, err := f.bySource[source].ItemFor(d.Difference)
-	why = found.Why
-	if d.against == theFiles && d.Kind == diff.Missing && strings.HasPrefix(why, "never mentioned") {
-		why = "no item has its name or its text" // the id need not be the path
-	}
-	if d.why != "" && d.Kind == diff.Missing {
-		why = text.Safe(d.why)
-	} else if d.why != "" {
-		why = text.Safe(d.why) + "; " + why
-	}
-	return why, queue.ItemKey{Source: source, ID: found.StoredID}, err
 }

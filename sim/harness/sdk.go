@@ -62,7 +62,7 @@ func (t *tester) isListing(first *playedRun) bool {
 }
 
 // calibrateAndAdapt also prepares the later runs of a connector on the SDK.
-func (t *tester) calibrateAndAdapt(ctx context.Context) (failed *outcome, err error) {
+func (t *tester) calibrateAndAdapt(ctx context.Context) (failed *trace, err error) {
 	failed, err = t.calibrate(ctx)
 	isListing := errors.Is(err, errListing)
 	if !t.options.SDK || t.paced || failed != nil || err != nil && !isListing {

@@ -13,11 +13,29 @@ import (
 	"github.com/indexq/indexq/sim/repo"
 )
 
+// SeedStatus is one seed of a test.
+type SeedStatus struct {
+	Seed    int
+	State   SeedState
+	Hazards []string
+}
+
+// SeedState says how far a seed has come.
+type SeedState uint8
+
+// The states of a seed.
+const (
+	SeedRunning SeedState = iota
+	SeedPassed
+	SeedFailed
+	SeedStopped
+)
+
 // seedResult is what came of one seed.
 type seedResult struct {
 	number   int
 	seen     evidence
-	failed   *outcome // of the first history that failed
+	failed   *trace // of the first history that failed
 	err      error
 	duration time.Duration
 }
@@ -88,15 +106,15 @@ type exploration struct {
 	*seedResult
 	*session
 	main    *branch
-	pending []plannedFault // which have no target yet
-	waiting []*branch      // for a later round
+	pending []fault   // which have no target yet
+	waiting []*branch // for a later round
 }
 
 // runSeed reports whether the seed has passed. onLongWait lets another seed start.
 func (t *tester) runSeed(ctx context.Context, result *seedResult, onLongWait func()) bool {
 	plan, started := planOf(result.number, t.isOn), time.Now()
 	status := SeedStatus{Seed: result.number, State: SeedRunning, Hazards: plan.names()}
-	t.onSeed(status)
+	t.meter.noteSeed(status)
 	result.err = t.explore(ctx, plan, result, onLongWait)
 	result.duration = time.Since(started)
 	switch {
@@ -107,10 +125,9 @@ func (t *tester) runSeed(ctx context.Context, result *seedResult, onLongWait fun
 	default:
 		status.State = SeedPassed
 		// A planned fault may have found no call.
-		status.Hazards = slices.DeleteFunc(plan.names(), func(h string) bool { return !result.seen.hazards[h] })
-		defer t.meter.update(func(p *Progress) { p.SeedsPassed++ })
+		status.Hazards = only(status.Hazards, func(h string) bool { return result.seen.hazards[h] })
 	}
-	t.onSeed(status)
+	t.meter.noteSeed(status)
 	return status.State == SeedPassed
 }
 
@@ -179,24 +196,24 @@ func (e *exploration) playRound(ctx context.Context, round int) error {
 }
 
 // playBranch plays a branch's steps of one round.
-func (e *exploration) playBranch(ctx context.Context, b *branch, round int) (err error) {
-	for len(b.remaining) > 0 && b.remaining[0].round == round && b.violation == nil {
+func (e *exploration) playBranch(ctx context.Context, b *branch, round int) error {
+	for len(b.remaining) > 0 && b.remaining[0].round == round && b.failure == nil {
 		planned, runsBefore := b.remaining[0], len(b.runs)
 		if err := b.playStep(ctx); err != nil {
 			return err
 		}
-		e.seen.noteStep(planned, b.runs, runsBefore, e.session)
+		e.seen.noteStep(planned, b.trace, runsBefore)
 	}
 	switch {
-	case b.violation != nil:
-		e.failed, err = b.outcome(ctx)
+	case b.failure != nil:
+		e.failed = b.trace
 	case b == e.main:
 	case len(b.remaining) > 0:
 		e.waiting = append(e.waiting, b)
 	default:
-		err = b.close()
+		return b.close()
 	}
-	return err
+	return nil
 }
 
 // faultedSteps returns the steps of the branches that begin in this round. The main branch had so many runs before it.
@@ -210,41 +227,39 @@ func (e *exploration) faultedSteps(round, runsBefore int) (branches [][]step) {
 	if r.files != nil && round < lastRound {
 		r.next = e.history.changes[round+1]
 	}
-	e.pending = slices.DeleteFunc(e.pending, func(t plannedFault) bool {
+	e.pending = slices.DeleteFunc(e.pending, func(f fault) (isAimed bool) {
 		finalRound := lastRound
-		if t.then == changeFirst || t.kind == midRun {
+		if f.then == changeFirst || f.kind == midRun {
 			finalRound--
 		}
-		if round < min(t.round, finalRound) || round > finalRound {
-			return false
-		}
 		r.lastChance = round == finalRound
-		f := r.faultFor(t, e.number)
-		if f != nil {
-			branches = append(branches, stepsOf(f, t.then, round, lastRound))
+		isAimed = round >= min(f.round, finalRound) && round <= finalRound && r.aim(&f, e.number)
+		if isAimed {
+			branches = append(branches, f.steps(round, lastRound))
 		}
-		return f != nil
+		return isAimed
 	})
 	for i := range requestFaultsPerRound {
 		// Round 1 comes first in the count, since a fault tells more after a round that went well.
 		f := r.requestFault(((e.number-1)*lastRound+(round+lastRound-1)%lastRound)*requestFaultsPerRound + i)
-		if f != nil && e.isOn(f.kind().String()) && round < lastRound {
-			branches = append(branches, stepsOf(f, recovery, round, lastRound))
+		if f != nil && e.isOn(f.kind.String()) && round < lastRound {
+			branches = append(branches, f.steps(round, lastRound))
 		}
 	}
 	// A change during a run ends the round, so it comes last.
-	endsRound := func(steps []step) bool { return steps[0].fault.kind() == midRun }
-	early := slices.DeleteFunc(slices.Clone(branches), endsRound)
-	return append(early, slices.DeleteFunc(branches, func(steps []step) bool { return !endsRound(steps) })...)
+	endsRound := func(steps []step) bool { return steps[0].fault.kind == midRun }
+	last := only(branches, endsRound)
+	return append(slices.DeleteFunc(branches, endsRound), last...)
 }
 
-func stepsOf(f fault, then afterFault, round, lastRound int) []step {
+// steps returns those of a branch that tries the fault in a round.
+func (f *fault) steps(round, lastRound int) []step {
 	switch {
-	case f.kind() == faults.Upgrade && lastRound > 1:
+	case f.kind == faults.Upgrade && lastRound > 1:
 		return []step{{0, f}, {1, f}, {round: 2}, {round: lastRound}}[:min(lastRound+1, 4)]
-	case then == changeFirst || f.kind() == midRun || f.kind() == faults.Upgrade:
+	case f.then == changeFirst || f.is(midRun, faults.Upgrade):
 		return []step{{round, f}, {round: round + 1}}
-	case then == faultOnceMore:
+	case f.then == faultOnceMore:
 		return []step{{round, f}, {round, f}, {round: round}}
 	}
 	return []step{{round, f}, {round: round}}

@@ -102,7 +102,10 @@ func (s *server) reverseBatch() bool {
 		return false
 	}
 	r.look(func(t *tally) { t.sentBatch = true })
-	return r.spec.reversesBatch != nil && r.spec.reversesBatch()
+	if r.spec.onReversedBatch != nil {
+		r.spec.onReversedBatch()
+	}
+	return r.spec.onReversedBatch != nil
 }
 
 // drain waits until the calls of a connector that has ended have been carried out, so that none falls into the next

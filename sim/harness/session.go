@@ -19,13 +19,14 @@ import (
 // ids and documents.
 type session struct {
 	*tester
+	dir        string
 	history    history // its steps are those of the first branch
 	paced      bool
 	onLongWait func() // lets another seed start
 
-	repository repository
-	repoServer *repoServer // or nil
-	round      int         // that the repository is in; -1 before the first
+	folder     *repo.Writer // of the built-in repository; nil for the user's
+	repoServer *repoServer  // or nil
+	round      int          // that the repository is in; -1 before the first
 	truths     []*truth
 	items      itemCache
 	branches   []*branch // that are open
@@ -38,12 +39,9 @@ type session struct {
 // the session after use.
 func (t *tester) begin(ctx context.Context, h history, paced bool) (b *branch, err error) {
 	s := &session{tester: t, history: h, paced: paced, onLongWait: func() {}, round: -1, items: itemCache{}}
-	s.repository = changedByCommand{s}
+	s.dir = filepath.Join(t.workspace.Dir, fmt.Sprint("seed-", h.seed))
 	if t.options.Change == "" {
-		s.repository = &builtInFolder{writer: repo.NewWriter(s.repositoryDir()), changes: h.changes}
-	}
-	if t.options.List != "" {
-		s.repository = listedByCommand{s.repository, s}
+		s.folder = repo.NewWriter(s.repositoryDir())
 	}
 	err = os.MkdirAll(s.repositoryDir(), 0o755)
 	if err == nil && t.options.RepoServer != "" {
@@ -66,18 +64,15 @@ func (s *session) close() (err error) {
 	if s.repoServer != nil {
 		s.repoServer.close()
 	}
-	return errors.Join(err, process.RemoveAll(s.dir()))
+	return errors.Join(err, process.RemoveAll(s.dir))
 }
 
-func (s *session) dir() string {
-	return filepath.Join(s.workspace.Dir, fmt.Sprint("seed-", s.history.seed))
-}
-func (s *session) repositoryDir() string { return filepath.Join(s.dir(), "repo") }
-func (s *session) stateDir() string      { return filepath.Join(s.dir(), "state") }
+func (s *session) repositoryDir() string { return filepath.Join(s.dir, "repo") }
+func (s *session) stateDir() string      { return filepath.Join(s.dir, "state") }
 
 func (s *session) newFolderName() string {
 	s.folders++
-	return filepath.Join(s.dir(), fmt.Sprint("branch-", s.folders))
+	return filepath.Join(s.dir, fmt.Sprint("branch-", s.folders))
 }
 
 // roundEnv holds the variables that the connector and the user's other commands share.
@@ -107,25 +102,6 @@ func (s *session) when() string {
 
 func (s *session) displayID(id string) string {
 	return strings.ReplaceAll(cloudsearch.DisplayID(id), s.repositoryDir(), "$INDEXQ_REPO")
-}
-
-// changeRepository brings the repository to its next round.
-func (s *session) changeRepository(ctx context.Context) error {
-	if err := s.pace(ctx, s.lastRunEnd); err != nil {
-		return err
-	}
-	s.round++
-	t, err := s.repository.change(ctx, s.round)
-	if err != nil {
-		return err
-	}
-	if s.round > 0 && t.listing == nil && t.files != nil && len(t.files.changes) == 0 {
-		same := *s.truths[s.round-1]
-		same.files = t.files
-		t = &same
-	}
-	s.truths = append(s.truths, t)
-	return nil
 }
 
 // buildReference gives the present round its reference, unless it has one. That cannot wait until it is needed: the
@@ -164,22 +140,11 @@ func awaitNextSecond(ctx context.Context, after time.Time) error {
 	return ctx.Err()
 }
 
-// outcome is what came of a history.
-type outcome struct {
-	history   history // as far as it was played, with the faults that fired
-	trace     *trace
-	violation *violation // nil if all was well
-	// record is a script that replays the calls behind the violation, with the story as its captions.
-	record    []byte
-	recordErr error
-}
-
-// play plays a whole history from nothing, up to its first violation.
-func (t *tester) play(ctx context.Context, h history, paced bool) (result *outcome, err error) {
+// play plays a whole history from nothing, up to its first failure.
+func (t *tester) play(ctx context.Context, h history, paced bool) (*trace, error) {
 	b, err := t.begin(ctx, h, paced)
 	if err != nil {
 		return nil, err
 	}
-	result, err = b.playToEnd(ctx)
-	return result, errors.Join(err, b.session.close())
+	return b.trace, errors.Join(b.playToEnd(ctx), b.session.close())
 }

@@ -13,29 +13,32 @@ import (
 // errOnlyUnpaced says that a failure comes whenever runs share a second, and never when they do not.
 var errOnlyUnpaced = errors.New("the failure needs runs within one second")
 
-// explain plays a failure again, and shortens it. If ctx ends, it returns the shortest so far. It returns
-// errOnlyUnpaced if the test has to be repeated paced.
-func (t *tester) explain(ctx context.Context, failed *outcome) (Failure, error) {
-	s := &shrinker{tester: t, best: failed, runsBefore: t.meter.runs()}
-	isFlaky, err := s.confirmAndShorten(ctx)
-	if err != nil && ctx.Err() == nil {
-		return Failure{}, err
+// explain plays a seed's failure again, and gives the seed the shortest history that has it, or the shortest so far if
+// ctx ends. It returns errOnlyUnpaced if the test has to be repeated paced.
+func (t *tester) explain(ctx context.Context, seed *seedResult) (Failure, error) {
+	s := &shrinker{tester: t, ctx: ctx, best: seed.failed, runsBefore: t.meter.now().Runs}
+	comesBack := s.best.failure.final || s.confirmAndShorten()
+	if s.err != nil && ctx.Err() == nil {
+		return Failure{}, s.err
 	}
-	failure := t.failureOf(s.best, s.shortened)
-	if isFlaky {
-		failure.Check = Flaky
+	seed.failed = s.best
+	failure := s.best.reportedFailure(s.shortened)
+	if !comesBack && s.err == nil {
 		failure.Message = fmt.Sprintf("The check %s failed, and did not fail each time that the same story was played "+
-			"again. %s", s.best.violation.check, failure.Message)
+			"again. %s", failure.Check, failure.Message)
+		failure.Check = Flaky
 		failure.Details = append(failure.Details,
 			"The connector may have a race, or share files with other seeds outside INDEXQ_STATE: try --jobs 1.")
 	}
 	return failure, nil
 }
 
-// shrinker shortens a history for as long as the same check fails.
+// shrinker shortens a history for as long as the same check fails. After an error it plays nothing more.
 type shrinker struct {
 	*tester
-	best       *outcome // the shortest so far
+	ctx        context.Context
+	err        error
+	best       *trace // the shortest so far
 	runsBefore int
 	shortened  bool // to the end
 }
@@ -43,194 +46,173 @@ type shrinker struct {
 // shrinkingRuns bounds the search for a shorter story.
 const shrinkingRuns = 150
 
-func (s *shrinker) confirmAndShorten(ctx context.Context) (isFlaky bool, err error) {
-	if s.best.violation.final {
-		return false, nil
+// confirmAndShorten reports whether the failure is one that comes back.
+func (s *shrinker) confirmAndShorten() bool {
+	cameBack, everyTime := s.playAgain()
+	if !cameBack {
+		return false
 	}
-	cameBack, everyTime, err := s.playAgain(ctx)
-	if err != nil || !cameBack {
-		return err == nil, err
-	}
-	if err := s.shorten(ctx); err != nil {
-		return false, err
-	}
-	if s.paced || len(s.best.trace.runs) == 1 { // one run cannot share a second with another
-		return false, nil
+	s.shorten()
+	if s.paced || len(s.best.runs) == 1 { // one run cannot share a second with another
+		return true
 	}
 	for range 2 {
-		if failed, _, err := s.try(ctx, s.best.history, true); failed || err != nil {
-			return false, err
+		if failed, _ := s.try(s.best.asPlayed(), true); failed {
+			return true
 		}
 	}
-	cameBack, stillEveryTime, err := s.playAgain(ctx)
-	if err == nil && cameBack && everyTime && stillEveryTime {
-		err = errOnlyUnpaced
+	if cameBack, stillEveryTime := s.playAgain(); cameBack && everyTime && stillEveryTime {
+		s.err = errOnlyUnpaced
 	}
-	return err == nil, err
+	return false
 }
 
 // playAgain plays the best history until it fails. A play in which the second changed between the last two runs may
 // have had other conditions, so it does not count against everyTime.
-func (s *shrinker) playAgain(ctx context.Context) (cameBack, everyTime bool, err error) {
+func (s *shrinker) playAgain() (cameBack, everyTime bool) {
 	const mostPlays, mostMisses = 5, 3
 	misses := 0
 	for play := 0; play < mostPlays && misses < mostMisses; play++ {
-		failed, result, err := s.try(ctx, s.best.history, s.paced)
-		if failed || err != nil {
-			return failed, misses == 0, err
+		failed, t := s.try(s.best.asPlayed(), s.paced)
+		if failed || s.err != nil {
+			return failed, misses == 0
 		}
-		runs := result.trace.runs
-		if s.paced || runs[max(0, len(runs)-2)].startedAt.Unix() == runs[len(runs)-1].endedAt.Unix() {
+		if s.paced || t.runs[max(0, len(t.runs)-2)].startedAt.Unix() == t.last().endedAt.Unix() {
 			misses++
 		}
 	}
-	return false, false, nil
+	return false, false
 }
 
 // try plays a history, and keeps it as the best if the same check fails.
-func (s *shrinker) try(ctx context.Context, h history, paced bool) (failed bool, result *outcome, err error) {
-	result, err = s.play(ctx, h, paced)
-	if err != nil {
-		return false, nil, err
+func (s *shrinker) try(h history, paced bool) (failed bool, t *trace) {
+	if s.err == nil {
+		t, s.err = s.play(s.ctx, h, paced)
 	}
-	v := result.violation
-	if v == nil || v.check != s.best.violation.check || v.inReference != s.best.violation.inReference || v.final {
-		return false, result, nil
-	}
-	s.best = result
-	return true, result, nil
-}
-
-func (s *shrinker) tryShorter(ctx context.Context, h history) (bool, error) {
-	if len(h.steps) == 0 || s.meter.runs()-s.runsBefore > shrinkingRuns {
+	if s.err != nil {
 		return false, nil
 	}
-	failed, _, err := s.try(ctx, h, s.paced)
-	return failed, err
+	f, known := t.failure, s.best.failure
+	failed = f != nil && f.Check == known.Check && f.inReference == known.inReference && !f.final
+	if failed {
+		s.best = t
+	}
+	return failed, t
+}
+
+func (s *shrinker) tryShorter(h history) (failed bool) {
+	if s.meter.now().Runs-s.runsBefore <= shrinkingRuns {
+		failed, _ = s.try(h, s.paced)
+	}
+	return failed
+}
+
+// tryWithout calls fails with ever fewer of the parts.
+func tryWithout[T any](parts []T, fails func(kept []T) bool) {
+	_, _ = diff.Shrinker[T]{Fails: func(kept []T) (bool, error) { return fails(kept), nil }}.Shrink(parts)
 }
 
 // shorten drops faults first, so that a bug that needs none is never told with one. Hazards go before single changes,
 // so that one is named only if the failure needs it.
-func (s *shrinker) shorten(ctx context.Context) error {
-	drops := []func(context.Context) error{s.dropFaults, s.dropSteps}
-	if s.best.history.changes != nil {
-		drops = []func(context.Context) error{
-			s.dropFaults, s.dropHazards, s.dropOtherFiles, s.dropSteps, s.dropChanges, s.dropSteps, s.dropIdleRounds,
-		}
+func (s *shrinker) shorten() {
+	s.dropFaults()
+	if s.best.folder != nil {
+		s.dropHazards()
+		s.dropOtherFiles()
+		s.dropSteps()
+		s.dropChanges()
+		s.dropSteps()
+		s.dropIdleRounds()
+	} else {
+		s.dropSteps()
 	}
-	for _, drop := range drops {
-		if err := drop(ctx); err != nil {
-			return err
-		}
-	}
-	s.shortened = true
-	return nil
+	s.shortened = s.err == nil
 }
 
-func (s *shrinker) dropFaults(ctx context.Context) error {
-	h := s.best.history
-	if len(h.faults()) == 0 {
-		return nil
+func (s *shrinker) dropFaults() {
+	h := s.best.asPlayed()
+	if len(withFaults(h.steps)) == 0 {
+		return
 	}
 	h.steps = nil
-	for round := range s.best.trace.last().round + 1 {
+	for round := range s.best.last().round + 1 {
 		h.steps = append(h.steps, step{round: round})
 	}
-	_, err := s.tryShorter(ctx, h)
-	return err
+	s.tryShorter(h)
 }
 
-func (s *shrinker) dropSteps(ctx context.Context) error {
-	h := s.best.history
+func (s *shrinker) dropSteps() {
+	h := s.best.asPlayed()
 	final := h.steps[len(h.steps)-1]
-	_, err := diff.Shrinker[step]{Fails: func(steps []step) (bool, error) {
+	tryWithout(h.steps[:len(h.steps)-1], func(steps []step) bool {
 		h.steps = append(slices.Clip(steps), final)
-		return s.tryShorter(ctx, h)
-	}}.Shrink(h.steps[:len(h.steps)-1])
-	return err
+		return s.tryShorter(h)
+	})
 }
 
 // droppable returns the changes of the rounds that were played, less the bystanders.
-func (o *outcome) droppable() []roundChange { return o.trace.changes()[repo.Bystanders:] }
+func (t *trace) droppable() []appliedChange { return t.changes()[repo.Bystanders:] }
 
 // withChanges returns the history with only these of its droppable changes.
-func (h history) withChanges(changes []roundChange) history {
-	bystanders := slices.Clone(h.changes[0][:repo.Bystanders])
+func (t *trace) withChanges(changes []appliedChange) history {
+	h := t.asPlayed()
 	h.changes = make([][]repo.Change, len(h.changes))
-	h.changes[0] = bystanders
+	h.changes[0] = slices.Clone(t.history.changes[0][:repo.Bystanders])
 	for _, c := range changes {
 		h.changes[c.round] = append(h.changes[c.round], c.Change)
 	}
 	return h
 }
 
-func (s *shrinker) dropHazards(ctx context.Context) error {
-	h, all := s.best.history, s.best.droppable()
-	with := func(hazards []repo.Hazard) (bool, error) {
-		return s.tryShorter(ctx, h.withChanges(slices.DeleteFunc(slices.Clone(all), func(c roundChange) bool {
-			return c.Hazard != "" && !slices.Contains(hazards, c.Hazard)
-		})))
+func (s *shrinker) dropHazards() {
+	t := s.best
+	failsWith := func(hazards []repo.Hazard) bool {
+		isKept := func(c appliedChange) bool { return c.Hazard == "" || slices.Contains(hazards, c.Hazard) }
+		return s.tryShorter(t.withChanges(only(t.droppable(), isKept)))
 	}
-	hazards := s.best.trace.hazards()
-	if len(hazards) > 1 {
-		if failed, err := with(nil); failed || err != nil {
-			return err
-		}
+	if hazards := t.hazards(); len(hazards) < 2 || !failsWith(nil) {
+		tryWithout(hazards, failsWith)
 	}
-	_, err := diff.Shrinker[repo.Hazard]{Fails: with}.Shrink(hazards)
-	return err
 }
 
 // dropOtherFiles tries the history of the first file concerned alone, which is most often the whole story.
-func (s *shrinker) dropOtherFiles(ctx context.Context) error {
-	files := s.best.violation.files
-	if len(files) == 0 {
-		return nil
+func (s *shrinker) dropOtherFiles() {
+	if files := s.best.failure.files; len(files) > 0 {
+		isKept := func(c appliedChange) bool { return c.Document.Number == files[0] || c.Document.Number == 0 }
+		s.tryShorter(s.best.withChanges(only(s.best.droppable(), isKept)))
 	}
-	_, err := s.tryShorter(ctx, s.best.history.withChanges(slices.DeleteFunc(s.best.droppable(), func(c roundChange) bool {
-		return c.Document.Number != files[0] && c.Document.Number != 0
-	})))
-	return err
 }
 
-func (s *shrinker) dropChanges(ctx context.Context) error {
+func (s *shrinker) dropChanges() {
 	// A failure that needs so many changes needs the amount, and no single one.
 	const tooManyToTell, mostLargeTries = 40, 6
-	h, largeTries := s.best.history, 0
-	_, err := diff.Shrinker[roundChange]{Fails: func(changes []roundChange) (bool, error) {
-		if len(changes) > tooManyToTell {
+	t, largeTries := s.best, 0
+	tryWithout(t.droppable(), func(changes []appliedChange) bool {
+		isLarge := len(changes) > tooManyToTell
+		if isLarge {
 			largeTries++
 		}
-		if largeTries > mostLargeTries && len(changes) > tooManyToTell {
-			return false, nil
-		}
-		return s.tryShorter(ctx, h.withChanges(changes))
-	}}.Shrink(s.best.droppable())
-	return err
+		return (!isLarge || largeTries <= mostLargeTries) && s.tryShorter(t.withChanges(changes))
+	})
 }
 
 // dropIdleRounds closes up the rounds of the built-in folder in which nothing changes and the connector does not run.
-func (s *shrinker) dropIdleRounds(ctx context.Context) error {
-	h := s.best.history
+func (s *shrinker) dropIdleRounds() {
+	h := s.best.asPlayed()
 	h.steps, h.changes = slices.Clone(h.steps), slices.Clone(h.changes)
-	dropped := false
 	for round := h.steps[len(h.steps)-1].round - 1; round > 0; round-- {
-		isNeeded := func(st step) bool {
-			return st.round == round || st.round == round-1 && st.fault != nil && st.fault.kind() == midRun
-		}
+		isNeeded := func(st step) bool { return st.round == round || st.round == round-1 && st.fault.is(midRun) }
 		if len(h.changes[round]) > 0 || slices.ContainsFunc(h.steps, isNeeded) {
 			continue
 		}
-		h.changes, dropped = slices.Delete(h.changes, round, round+1), true
+		h.changes = slices.Delete(h.changes, round, round+1)
 		for i := range h.steps {
 			if h.steps[i].round > round {
 				h.steps[i].round--
 			}
 		}
 	}
-	if !dropped {
-		return nil
+	if len(h.changes) < len(s.best.history.changes) {
+		s.tryShorter(h)
 	}
-	_, err := s.tryShorter(ctx, h)
-	return err
 }

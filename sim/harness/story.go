@@ -13,14 +13,14 @@ import (
 	"github.com/indexq/indexq/engine"
 	"github.com/indexq/indexq/engine/doctor"
 	"github.com/indexq/indexq/engine/outfile"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
-	"github.com/indexq/indexq/sim/app"
 	"github.com/indexq/indexq/sim/diff"
 	"github.com/indexq/indexq/sim/repo"
 	"github.com/indexq/indexq/sim/script"
 )
 
-// Failure is a check that failed, with the shortest history in which it does.
+// Failure is a check that failed, with the history in which it does. A report has the shortest such history.
 type Failure struct {
 	Seed  int   `json:"seed"`
 	Check Check `json:"check"`
@@ -30,19 +30,33 @@ type Failure struct {
 	Schedule []string `json:"schedule"`
 	// Hazards names those of the repository that the failure needs.
 	Hazards []string `json:"hazards"`
-	Message string   `json:"message"`
+	// Message is the same whenever the history is played.
+	Message string `json:"message"`
 	// Story tells the history: the changes, the faults and the runs.
 	Story []string `json:"story"`
 	// Details gives causes from the calls. Unlike the above it may differ between two tests, as labels and times do.
 	Details  []string         `json:"details"`
 	Findings []doctor.Finding `json:"findings,omitempty"`
 	Access   []AccessChange   `json:"access,omitempty"`
-	// Output is the end of what the connector printed.
+	// Output is the end of what the connector printed, in the run that tells most.
 	Output []string `json:"output"`
 	// Repeat is a shell command that shows the failure again.
 	Repeat string `json:"repeat"`
 	// Record is the path of a script that indexq open steps through, or empty if it could not be saved.
 	Record string `json:"record,omitempty"`
+
+	// keys are the items that the store knows, and files the numbers of those of the built-in folder.
+	keys  []queue.ItemKey
+	files []int
+	// differences are those whose causes the store can tell.
+	differences []difference
+	// inReference says that only the run from nothing is wrong.
+	inReference bool
+	// final says that the history is not to be played again: the connector hangs, or never calls indexq.
+	final bool
+	// record is a script that replays the calls behind the failure, with the story as its captions.
+	record    []byte
+	recordErr error
 
 	shortened bool
 	program   string
@@ -50,65 +64,70 @@ type Failure struct {
 	open string
 }
 
-// failureOf also saves the record.
-func (t *tester) failureOf(o *outcome, shortened bool) Failure {
-	t.reported = o
-	v := o.violation
-	f := Failure{
-		Seed:      o.history.seed,
-		Check:     v.check,
-		Items:     v.names,
-		Message:   v.message,
-		Story:     slices.Concat(o.story()...),
-		Details:   slices.Clip(v.details),
-		Findings:  v.findings,
-		Access:    v.access,
-		Output:    v.output,
-		Repeat:    t.repeatCommand(o.history.seed),
-		shortened: shortened,
-		open:      t.repeatCommand(o.history.seed, "--open"),
-		program:   t.options.Program,
+// tellFailure adds to what a check has found, if it has. Causes and records come from the store, so it cannot wait.
+func (b *branch) tellFailure(ctx context.Context) error {
+	f := b.failure
+	if f == nil {
+		return nil
 	}
-	for _, st := range o.history.faults() {
-		f.Schedule = append(f.Schedule, st.describe(o.trace.displayID))
-	}
-	if shortened {
-		f.Hazards = namesOf(o.trace.hazards())
+	f.Seed, f.program = b.history.seed, b.options.Program
+	f.Repeat, f.open = b.repeatCommand(f.Seed), b.repeatCommand(f.Seed, "--open")
+	f.Story = slices.Concat(b.story()...)
+	for _, st := range withFaults(b.played) {
+		f.Schedule = append(f.Schedule, b.describeStep(st))
 	}
 	if f.Output == nil {
-		f.Output = o.lastOutput()
+		f.Output = b.lastOutput()
+	}
+	return b.app.Engine.Look(func(view *engine.View) error {
+		f.record, f.recordErr = b.recordOf(ctx, view)
+		causes := diff.NewCauses(context.WithoutCancel(ctx), view)
+		causes.WithoutNumbers = true // the record numbers its calls anew
+		for _, d := range f.differences[:min(len(f.differences), shownItems)] {
+			why, _ := d.cause(causes, view)
+			f.Details = append(f.Details, text.Brief(b.displayID(d.ID))+": "+why)
+		}
+		return nil
+	})
+}
+
+// reportedFailure returns a copy of the failure for a report, and saves its record.
+func (t *trace) reportedFailure(shortened bool) Failure {
+	f := *t.failure
+	f.shortened, f.Details = shortened, slices.Clip(f.Details)
+	if shortened {
+		f.Hazards = namesOf(t.hazards())
 	}
 	var err error
-	f.Record, err = t.saveRecord(o)
+	f.Record, err = t.saveRecord(f)
 	if err != nil {
 		f.Details = append(f.Details, "The record could not be saved: "+text.Safe(err.Error()))
 	}
 	return f
 }
 
-func (s step) describe(displayID func(string) string) string {
-	safeID := func(id string) string { return text.Safe(displayID(id)) }
-	return fmt.Sprintf("round %d: %s", s.round, s.fault.describe(safeID))
+func (s *session) describeStep(st step) string {
+	return fmt.Sprintf("round %d: %s", st.round, s.describeFault(st.fault))
 }
 
-// addCauses says of the first few differences what the store knows of them.
-func (o *outcome) addCauses(ctx context.Context, view *engine.View) error {
-	v := o.violation
-	// The record numbers its calls anew.
-	causes := causeFinder{view: view, bySource: map[string]*diff.Causes{}, withoutNumbers: true}
-	for _, d := range v.differences[:min(len(v.differences), shownItems)] {
-		why, _, err := causes.of(ctx, d)
-		if err != nil {
-			return err
-		}
-		v.details = append(v.details, text.Brief(o.trace.displayID(d.ID))+": "+why)
+// cause returns what the comparison and the store know of a difference.
+func (d difference) cause(causes *diff.Causes, view *engine.View) (why string, item queue.ItemKey) {
+	source := cmp.Or(d.source, append(view.Sources(), script.FirstSource)[0])
+	found := causes.ItemFor(source, d.Difference)
+	switch {
+	case d.why != "" && d.Kind == diff.Missing:
+		found.Why = text.Safe(d.why)
+	case d.why != "":
+		found.Why = text.Safe(d.why) + "; " + found.Why
+	case d.against == theFiles && d.Kind == diff.Missing && strings.HasPrefix(found.Why, "never mentioned"):
+		found.Why = "no item has its name or its text" // the id need not be the path
 	}
-	return nil
+	return found.Why, queue.ItemKey{Source: source, ID: found.StoredID}
 }
 
 // lastOutput prefers the last run with a fault, where the harm began, to those after it, which rarely say anything.
-func (o *outcome) lastOutput() (last []string) {
-	for _, run := range slices.Backward(o.trace.runs) {
+func (t *trace) lastOutput() (last []string) {
+	for _, run := range slices.Backward(t.runs) {
 		if len(run.output) > 0 && run.fault != nil {
 			return run.output
 		}
@@ -122,8 +141,8 @@ func (o *outcome) lastOutput() (last []string) {
 const andRuns = ", and the connector runs"
 
 // story returns, for each run, the lines that lead up to it and tell it.
-func (o *outcome) story() [][]string {
-	runs := o.trace.runs
+func (t *trace) story() [][]string {
+	runs := t.runs
 	chapters := make([][]string, len(runs))
 	nextRound := 0
 	for i, run := range runs {
@@ -131,11 +150,11 @@ func (o *outcome) story() [][]string {
 			chapters[i] = append(chapters[i], fmt.Sprintf("round %d: ", round)+fmt.Sprintf(format, args...))
 		}
 		for ; nextRound < run.round; nextRound++ {
-			say(nextRound, "%s", o.changesOf(nextRound))
+			say(nextRound, "%s", t.changesOf(nextRound))
 		}
 		switch {
 		case nextRound == run.round:
-			say(run.round, "%s"+andRuns, o.changesOf(run.round))
+			say(run.round, "%s"+andRuns, t.changesOf(run.round))
 			nextRound++
 		case run.fault == nil && runs[i-1].fault != nil:
 			say(run.round, "the connector runs again, with no fault")
@@ -143,9 +162,9 @@ func (o *outcome) story() [][]string {
 			say(run.round, "the connector runs again")
 		}
 		if run.fault != nil {
-			chapters[i] = append(chapters[i], step{run.round, run.fault}.describe(o.trace.displayID))
-			if run.fault.kind() == midRun {
-				say(nextRound, "%s", o.changesOf(nextRound))
+			chapters[i] = append(chapters[i], t.describeStep(step{run.round, run.fault}))
+			if run.fault.kind == midRun {
+				say(nextRound, "%s", t.changesOf(nextRound))
 				nextRound++
 			}
 		}
@@ -157,8 +176,8 @@ func (o *outcome) story() [][]string {
 }
 
 // changesOf tells all changes of a round if they are few, and else those of the files concerned.
-func (o *outcome) changesOf(round int) string {
-	files := o.trace.truths[round].files
+func (t *trace) changesOf(round int) string {
+	files := t.truths[round].files
 	switch {
 	case files == nil && round == 0:
 		return "the repository is built"
@@ -169,13 +188,9 @@ func (o *outcome) changesOf(round int) string {
 	}
 	changes := files.changes
 	if len(changes) > shownItems {
-		changes = files.changesTo(o.violation.files)
+		changes = files.changesTo(t.failure.files)
 	}
-	var sentences []string
-	for _, c := range changes {
-		sentences = append(sentences, c.String())
-	}
-	return listChanges(sentences, len(files.changes))
+	return listChanges(namesOf(changes), len(files.changes))
 }
 
 // listChanges joins the first few sentences, and says how many more changes the total has.
@@ -199,44 +214,44 @@ func describeFirstFiles(files *fileTruth) string {
 	return sentence + ", among them " + strings.Join(paths, " and ")
 }
 
-func (o *outcome) recordOf(ctx context.Context, view *engine.View, output *app.Output) ([]byte, error) {
-	v := o.violation
-	focus := script.Focus{Misses: true, Captions: map[uint64][]string{}, Output: output}
+func (b *branch) recordOf(ctx context.Context, view *engine.View) ([]byte, error) {
+	f := b.failure
+	focus := script.Focus{Misses: true, Captions: map[uint64][]string{}, Output: &b.app.Output}
 	// A finding may rest on any call. For the other checks, a few items tell a long story in far fewer steps.
 	const fewCalls = 100
-	if view.Seq > fewCalls && v.check != Finding && len(v.items) > 0 && v.items[0].Source != "" {
-		focus.Source = v.items[0].Source
-		for _, item := range v.items[:min(len(v.items), shownItems)] {
+	if view.Seq > fewCalls && f.Check != Finding && len(f.keys) > 0 && f.keys[0].Source != "" {
+		focus.Source = f.keys[0].Source
+		for _, item := range f.keys[:min(len(f.keys), shownItems)] {
 			if item.Source == focus.Source {
 				focus.IDs = append(focus.IDs, item.ID)
 			}
 		}
 	}
-	for i, chapter := range o.story() {
-		firstCall := o.trace.runs[i].firstCall
+	for i, chapter := range b.story() {
+		firstCall := b.runs[i].firstCall
 		focus.Captions[firstCall] = append(focus.Captions[firstCall], chapter...)
 	}
 	var out bytes.Buffer
-	fmt.Fprintln(&out, "title", text.Word(fmt.Sprintf("Seed %d: %s", o.history.seed, v.check)))
+	fmt.Fprintln(&out, "title", text.Word(fmt.Sprintf("Seed %d: %s", f.Seed, f.Check)))
 	fmt.Fprintln(&out, "show calls")
 	_, err := script.Record(context.WithoutCancel(ctx), &out, view, focus)
-	fmt.Fprintln(&out, "say", text.Word(v.message))
-	if v.check == Finding { // some rest on real time, which a replay does not have
-		fmt.Fprintln(&out, "show doctor\nsay", text.Word(strings.Join(v.details, " ")))
+	fmt.Fprintln(&out, "say", text.Word(f.Message))
+	if f.Check == Finding { // some rest on real time, which a replay does not have
+		fmt.Fprintln(&out, "show doctor\nsay", text.Word(strings.Join(f.Details, " ")))
 	}
 	return out.Bytes(), err
 }
 
 // saveRecord replaces the record of an earlier test with the same seed and check, unless somebody has edited it.
-func (t *tester) saveRecord(o *outcome) (path string, err error) {
-	if o.recordErr != nil || t.savesNoRecord {
-		return "", o.recordErr
+func (t *tester) saveRecord(f Failure) (path string, err error) {
+	if f.recordErr != nil || t.onScreen && t.options.RecordDir == "" {
+		return "", f.recordErr
 	}
-	path = filepath.Join(t.options.RecordDir, fmt.Sprintf("indexq-seed-%d-%s.iq", o.history.seed, o.violation.check))
+	path = filepath.Join(t.options.RecordDir, fmt.Sprintf("indexq-seed-%d-%s.iq", f.Seed, f.Check))
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return "", err
 	}
-	return outfile.Script.WriteFree(path, o.record)
+	return outfile.Script.WriteFree(path, f.record)
 }
 
 func (t *tester) repeatCommand(seed int, flags ...string) string {

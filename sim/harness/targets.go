@@ -5,7 +5,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/indexq/indexq/engine/faults"
 	"github.com/indexq/indexq/sim/repo"
@@ -25,39 +24,28 @@ type faultFreeRound struct {
 	usesSDK bool
 }
 
-// faultFor returns nil if the fault has no target in this round.
-func (r faultFreeRound) faultFor(t plannedFault, seed int) fault {
-	switch t.kind {
-	case faults.LostState:
-		return lostState{}
-	case faults.Upgrade:
-		return earlierVersion{}
+// aim gives a fault its target, and reports whether this round has one.
+func (r faultFreeRound) aim(f *fault, seed int) bool {
+	switch f.kind {
+	case faults.LostState, faults.Upgrade:
+		return true
 	case faults.BatchOrder:
-		if !r.run.tally.sentBatch {
-			return nil
-		}
-		return reversedBatches{}
+		return r.run.tally.sentBatch
 	case faults.Unreadable:
-		return r.fileFault(t)
+		if r.files == nil || r.before == nil {
+			return false
+		}
+		f.path = r.pathAmong(f.among)
+		return f.path != "" || f.among == wholeRepository
 	}
-	call := r.callFor(t, seed)
-	if call == "" {
-		return nil
+	f.call = r.callFor(f, seed)
+	if f.kind == failedOp && r.usesSDK && f.call == indexCall {
+		f.among = newItem
 	}
-	if t.kind == failedOp && r.usesSDK && call == indexCall {
-		t.among = newItem
+	if f.call != "" && f.at != every {
+		r.chooseCall(f)
 	}
-	target := r.targetAmong(call, t)
-	if t.kind == midRun {
-		return changeDuringRun{callTarget: target}
-	}
-	f := serviceFault{callTarget: target, faultKind: t.kind, status: t.status}
-	if t.kind == faults.SlowSweep {
-		f.duration = 6 * time.Hour // so it is still unfinished in the next run
-	} else if t.late {
-		f.duration = time.Minute
-	}
-	return f
+	return f.call != ""
 }
 
 // fits reports whether a kind of fault can happen to a kind of call.
@@ -74,21 +62,21 @@ func fits(kind faults.Kind, call callKind) bool {
 }
 
 // callFor returns "" if the fault should wait for a later round, or fits no call.
-func (r faultFreeRound) callFor(t plannedFault, seed int) callKind {
+func (r faultFreeRound) callFor(f *fault, seed int) callKind {
 	var made []callKind
 	for key := range r.run.tally.byKey {
-		if fits(t.kind, key.kind) {
+		if fits(f.kind, key.kind) {
 			made = append(made, key.kind)
 		}
 	}
 	made = sortedSet(made)
 	var wanted []callKind
 	switch {
-	case t.role == allCalls && len(made) > 0:
+	case f.role == allCalls && len(made) > 0:
 		return everyCall
-	case t.role == others:
-		wanted = slices.DeleteFunc(slices.Clone(made), func(call callKind) bool {
-			return slices.Contains([]callKind{indexCall, pushCall, deleteCall, sweepCall, pollCall}, call)
+	case f.role == others:
+		wanted = only(made, func(call callKind) bool {
+			return !slices.Contains([]callKind{indexCall, pushCall, deleteCall, sweepCall, pollCall}, call)
 		})
 		// Only a seed with a large file sees uploads, so there they go first.
 		if slices.Contains(wanted, uploadCall) {
@@ -97,8 +85,8 @@ func (r faultFreeRound) callFor(t plannedFault, seed int) callKind {
 		if len(wanted) > 0 {
 			return wanted[seed/len(faultsOfAnyCall)%len(wanted)]
 		}
-	case t.role < others:
-		wanted = callsOfRole[t.role]
+	case f.role < others:
+		wanted = callsOfRole[f.role]
 	}
 	for _, call := range wanted {
 		if slices.Contains(made, call) {
@@ -111,29 +99,26 @@ func (r faultFreeRound) callFor(t plannedFault, seed int) callKind {
 	return made[seed%len(made)]
 }
 
-func (r faultFreeRound) targetAmong(call callKind, t plannedFault) callTarget {
+// chooseCall picks one of the calls of the fault's kind.
+func (r faultFreeRound) chooseCall(f *fault) {
 	var ids []string
 	for key := range r.run.tally.byKey {
-		if key.kind == call && key.id != "" {
+		if key.kind == f.call && key.id != "" {
 			ids = append(ids, key.id)
 		}
 	}
-	switch {
-	case t.at == every:
-		return callTarget{call: call}
-	case len(ids) == 0 || !call.namesItem():
-		calls := r.run.tally.byKind[call]
-		return callTarget{call: call, before: [...]int{first: 0, middle: (calls - 1) / 2, last: calls - 1}[t.at]}
+	if len(ids) == 0 || !f.call.namesItem() {
+		calls := r.run.tally.byKind[f.call]
+		f.before = [...]int{first: 0, middle: (calls - 1) / 2, last: calls - 1}[f.at]
+		return
 	}
 	slices.SortFunc(ids, func(a, b string) int { return cmp.Compare(r.displayID(a), r.displayID(b)) })
 	before, after := r.before.byID(), r.run.index.byID()
-	selected := slices.DeleteFunc(slices.Clone(ids), func(id string) bool {
-		return !r.isAmong(t.among, before[id], after[id])
-	})
-	if len(selected) == 0 {
-		selected = ids
+	isAmong := func(id string) bool { return r.isAmong(f.among, before[id], after[id]) }
+	if slices.ContainsFunc(ids, isAmong) {
+		ids = only(ids, isAmong)
 	}
-	return callTarget{call: call, id: choose(t.at, selected)}
+	f.id = choose(f.at, ids)
 }
 
 // namesItem is false for calls whose id, if they have one, is made up anew in each run.
@@ -165,35 +150,29 @@ func (r faultFreeRound) isAmong(s selection, before, after *indexedItem) bool {
 	})
 }
 
-func (r faultFreeRound) fileFault(t plannedFault) fault {
-	if r.files == nil || r.before == nil {
-		return nil
-	}
-	if t.among == wholeRepository {
-		return unreadable{}
-	}
+// pathAmong returns "" if no file or folder fits.
+func (r faultFreeRound) pathAmong(s selection) string {
 	var paths []string
 	for _, f := range r.files.files {
 		changes := r.files.changesTo([]int{f.number})
 		switch {
-		case t.among == aFolder && strings.Contains(f.path, "/") && len(changes) == 0:
-			return unreadable{path: path.Dir(f.path), isFolder: true}
-		case t.among == keptFile && len(changes) == 0,
-			t.among == editedFile && len(changes) > 0 && changes[0].Action == repo.Edit:
+		case s == aFolder && strings.Contains(f.path, "/") && len(changes) == 0:
+			return path.Dir(f.path)
+		case s == keptFile && len(changes) == 0, s == editedFile && len(changes) > 0 && changes[0].Action == repo.Edit:
 			paths = append(paths, f.path)
 		}
 	}
 	if len(paths) == 0 {
-		return nil
+		return ""
 	}
-	return unreadable{path: choose(middle, paths)}
+	return choose(middle, paths)
 }
 
 // requestFaultsPerRound is how many faults of the repository's server each round but the last has.
 const requestFaultsPerRound = 2
 
 // requestFault returns the nth of all the ways to fail the round's requests to the repository, or nil.
-func (r faultFreeRound) requestFault(n int) fault {
+func (r faultFreeRound) requestFault(n int) *fault {
 	var targets []request
 	for _, at := range []position{middle, last, first} {
 		for _, kind := range groupRequests(r.run.requests) {
@@ -205,9 +184,7 @@ func (r faultFreeRound) requestFault(n int) fault {
 	if len(targets) == 0 {
 		return nil
 	}
-	t, req := requestFaults[n%len(requestFaults)], targets[n/len(requestFaults)%len(targets)]
-	if t.kind == midRun {
-		return changeDuringRun{request: req}
-	}
-	return requestFault{request: req, faultKind: t.kind, status: t.status, whole: t.role == allCalls}
+	f := requestFaults[n%len(requestFaults)]
+	f.request = targets[n/len(requestFaults)%len(targets)]
+	return &f
 }

@@ -97,6 +97,10 @@ type Progress struct {
 	Guess string
 	// Paced says that the seeds run again, with each run in a second of its own.
 	Paced bool
+	// Started holds the seeds that have started, in order.
+	Started []SeedStatus
+	// Hang says what a run on screen that seems to hang is doing, until there is other progress.
+	Hang string
 }
 
 func (p Progress) String() string {
@@ -159,7 +163,7 @@ func newTester(o Options) (*tester, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &tester{options: o.withDefaults(), workspace: w, meter: &meter{report: o.Progress}, onSeed: func(SeedStatus) {}}
+	t := &tester{options: o.withDefaults(), workspace: w, meter: &meter{report: o.Progress}}
 	t.instability = &instability{exempt: map[itemField]exemption{}, examined: map[itemField]bool{}}
 	t.off = t.hazardsThatAreOff()
 	return t, nil
@@ -174,7 +178,7 @@ func (t *tester) test(ctx context.Context) (report TestReport, err error) {
 		report.NotSeen = append([]string{"Runs within one second of each other. The connector failed whenever they were, " +
 			"as one does that counts time in whole seconds, so each run had a second of its own."}, report.NotSeen...)
 	}
-	report.Runs = t.meter.runs()
+	report.Runs = t.meter.now().Runs
 	report.Duration = time.Since(started)
 	return report, err
 }
@@ -191,12 +195,8 @@ type tester struct {
 	endsAtEmptyPolls bool
 	// off holds the hazards that this test does not have, each with the reason.
 	off map[string]string
-
-	// These are for a test on screen. The calls of the functions may overlap.
-	onSeed        func(SeedStatus)
-	onHang        func(diagnosis string)
-	savesNoRecord bool
-	reported      *outcome // of the last Failure
+	// onScreen says that a person watches. A record is then saved only in a RecordDir that is given.
+	onScreen bool
 }
 
 func (t *tester) isOn(hazard string) bool { return t.off[hazard] == "" }
@@ -253,11 +253,11 @@ func (t *tester) judge(ctx context.Context) (report TestReport, err error) {
 		return TestReport{}, err
 	}
 	report, all := t.summarize(seeds)
-	if failed := seeds[len(seeds)-1].failed; failed != nil {
-		v := failed.violation
-		announcement := fmt.Sprintf("Seed %d fails the check %s. %s", failed.history.seed, v.check, v.message)
+	if seed := seeds[len(seeds)-1]; seed.failed != nil {
+		f := seed.failed.failure
+		announcement := fmt.Sprintf("Seed %d fails the check %s. %s", f.Seed, f.Check, f.Message)
 		t.meter.update(func(p *Progress) { p.Failure = announcement })
-		failure, err := t.explain(ctx, failed)
+		failure, err := t.explain(ctx, seed)
 		report.Failures = []Failure{failure}
 		return report, err
 	}
@@ -285,14 +285,31 @@ type meter struct {
 func (m *meter) update(change func(*Progress)) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	m.progress.Hang = ""
 	change(&m.progress)
 	if m.report != nil {
 		m.report(m.progress)
 	}
 }
 
-func (m *meter) runs() int {
+func (m *meter) now() Progress {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return m.progress.Runs
+	return m.progress
+}
+
+func (m *meter) noteHang(_ *tally, diagnosis string) {
+	if diagnosis != "" && diagnosis != m.now().Hang {
+		m.update(func(p *Progress) { p.Hang = diagnosis })
+	}
+}
+
+func (m *meter) noteSeed(seed SeedStatus) {
+	m.update(func(p *Progress) {
+		p.Started = append(only(p.Started, func(other SeedStatus) bool { return other.Seed != seed.Seed }), seed)
+		slices.SortFunc(p.Started, func(a, b SeedStatus) int { return a.Seed - b.Seed })
+		if seed.State == SeedPassed {
+			p.SeedsPassed++
+		}
+	})
 }

@@ -24,35 +24,33 @@ type fileTruth struct {
 }
 
 type trueFile struct {
-	path             string
-	number, revision int
-	name             repo.Word
-	text             []repo.Word
+	path   string
+	number int
+	name   repo.Word
+	text   []repo.Word
 }
 
 // appliedChange is a change that did something.
 type appliedChange struct {
 	repo.Change
+	round      int
 	files      []int // their numbers
 	modeBefore fs.FileMode
 }
 
-// next returns the truth after a round. t is nil before the first.
+// next returns the truth after a round.
 func (t *fileTruth) next(tree repo.Tree, changes []appliedChange) *fileTruth {
 	next := &fileTruth{changes: changes, current: map[repo.Word]bool{}, owners: map[repo.Word][]*trueFile{}}
 	for _, id := range slices.Sorted(maps.Keys(tree)) {
 		name := repo.AppendWords(nil, path.Base(id))[0]
 		d := tree[id]
-		next.files = append(next.files, trueFile{id, d.Number, d.Revision, name, repo.AppendWords(nil, d.Text)})
+		next.files = append(next.files, trueFile{id, d.Number, name, repo.AppendWords(nil, d.Text)})
 	}
 	for i, f := range next.files {
 		for _, word := range repo.AppendWords(slices.Clone(f.text), f.path) {
 			next.current[word] = true
 			next.owners[word] = append(next.owners[word], &next.files[i])
 		}
-	}
-	if t == nil {
-		return next
 	}
 	for word, owners := range t.owners {
 		if !next.current[word] {

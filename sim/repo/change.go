@@ -16,7 +16,7 @@ import (
 // Action is a kind of change to a tree.
 type Action uint8
 
-// The actions. Those from Edit to Undo all give a file that exists a new text.
+// The actions. Those from Edit to Unlock all write a file that exists anew.
 const (
 	Add Action = iota
 	Restore
@@ -27,6 +27,8 @@ const (
 	Shrink
 	Empty
 	Undo
+	Lock
+	Unlock
 	Chmod
 	Delete
 	Rename
@@ -75,6 +77,8 @@ func (c Change) String() string {
 		Shrink:                "shrinks to its first line",
 		Empty:                 "is emptied",
 		Undo:                  "gets its earlier text back",
+		Lock:                  "is locked",
+		Unlock:                "is unlocked",
 		Delete:                "is deleted",
 	}[c.Action]
 }
@@ -105,7 +109,7 @@ func (t Tree) Apply(c Change) (numbers []int) {
 		d.Mode = c.Document.Mode
 		t[c.ID] = d
 	default:
-		d.Text, d.Stamp = c.Document.Text, c.Document.Stamp
+		d.Text, d.Stamp, d.Unreadable = c.Document.Text, c.Document.Stamp, c.Document.Unreadable
 		d.Revision++
 		t[c.ID] = d
 	}
@@ -129,6 +133,31 @@ func (t Tree) applyToFolder(c Change) (numbers []int) {
 	return numbers
 }
 
+// ChangesTo returns the changes that give a tree the texts and the locks of another. Deletions come first, since a file
+// may have made room for a folder.
+func (t Tree) ChangesTo(other Tree) (changes []Change) {
+	for _, id := range slices.Sorted(maps.Keys(t)) {
+		if _, stays := other[id]; !stays {
+			changes = append(changes, Change{Action: Delete, ID: id})
+		}
+	}
+	for _, id := range slices.Sorted(maps.Keys(other)) {
+		c := Change{Action: Edit, ID: id, Document: other[id]}
+		switch was, existed := t[id]; {
+		case !existed:
+			c.Action = Add
+		case c.Document.Unreadable && !was.Unreadable:
+			c.Action = Lock
+		case c.Document.Text == was.Text && c.Document.Unreadable == was.Unreadable:
+			continue
+		case c.Document.Text == was.Text:
+			c.Action = Unlock
+		}
+		changes = append(changes, c)
+	}
+	return changes
+}
+
 // Writer keeps a folder on disk in step with a tree. It changes files in place and moves them by renaming, as people
 // do, so inodes and the times of folders behave as they would.
 type Writer struct {
@@ -142,54 +171,66 @@ func NewWriter(dir string) *Writer {
 	return &Writer{Dir: dir, Tree: Tree{}, times: map[int]time.Time{}}
 }
 
-// Path returns where a file or a folder is on disk.
-func (w *Writer) Path(id string) string { return filepath.Join(w.Dir, filepath.FromSlash(id)) }
-
 // Apply is Tree.Apply, also on disk. A stamp that is new stands for now or, if it is negative, for next year.
 func (w *Writer) Apply(c Change, now time.Time) (numbers []int, err error) {
+	root, err := os.OpenRoot(w.Dir) // an id cannot lead out of it
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
 	numbers = w.Tree.Apply(c)
 	if len(numbers) == 0 {
 		return nil, nil
 	}
-	from, to := w.Path(c.ID), w.Path(c.To)
+	from, to := c.ID, c.To
 	switch c.Action {
 	case Chmod, ChmodFolder:
-		err = os.Chmod(from, c.Document.Mode)
+		err = root.Chmod(from, c.Document.Mode)
 	case Delete, RemoveFolder:
-		err = os.RemoveAll(from)
+		err = root.RemoveAll(from)
 	case Rename, MoveFolder:
-		err = cmp.Or(os.MkdirAll(filepath.Dir(to), 0o755), os.Rename(from, to))
+		err = cmp.Or(root.MkdirAll(path.Dir(to), 0o755), root.Rename(from, to))
 	case Link:
-		err = os.Symlink(filepath.FromSlash(c.ID), to)
+		err = root.Symlink(filepath.FromSlash(from), to)
 	case Swap:
-		err = cmp.Or(os.Rename(from, from+"~"), os.Rename(to, from), os.Rename(from+"~", to))
+		err = cmp.Or(root.Rename(from, from+"~"), root.Rename(to, from), root.Rename(from+"~", to))
 	default:
-		err = w.write(from, w.Tree[c.ID], now)
+		err = w.write(root, from, now)
 	}
 	// A tree has no empty folder. Remove fails at the first one that holds something.
-	for dir := path.Dir(c.ID); dir != "." && os.Remove(w.Path(dir)) == nil; {
+	for dir := path.Dir(from); err == nil && dir != "." && root.Remove(dir) == nil; {
 		dir = path.Dir(dir)
 	}
 	return numbers, err
 }
 
-func (w *Writer) write(file string, d Document, now time.Time) error {
-	if _, known := w.times[d.Stamp]; !known {
+func (w *Writer) write(root *os.Root, id string, now time.Time) error {
+	d := w.Tree[id]
+	if _, known := w.times[d.Stamp]; !known || d.Stamp == 0 {
 		w.times[d.Stamp] = now
 		if d.Stamp < 0 {
 			w.times[d.Stamp] = now.AddDate(1, 0, 0)
 		}
 	}
-	return cmp.Or(
-		os.MkdirAll(filepath.Dir(file), 0o755),
-		os.WriteFile(file, []byte(d.Text), d.Mode),
-		os.Chmod(file, d.Mode), // whatever the umask is
-		os.Chtimes(file, now, w.times[d.Stamp]),
-	)
+	mode := cmp.Or(d.Mode, usualMode)
+	if info, err := root.Stat(id); err == nil && !info.IsDir() {
+		_ = root.Chmod(id, mode) // it may be locked
+	}
+	if err := cmp.Or(root.MkdirAll(path.Dir(id), 0o755), root.WriteFile(id, []byte(d.Text), mode)); err != nil {
+		delete(w.Tree, id) // so that ChangesTo asks for it again
+		return err
+	}
+	if d.Unreadable {
+		mode = 0
+	}
+	return cmp.Or(root.Chtimes(id, now, w.times[d.Stamp]), root.Chmod(id, mode)) // whatever the umask is
 }
 
 // CanHold reports whether the file system keeps the names and modes of a hazard. It writes them to dir.
 func CanHold(dir string, h Hazard) bool {
+	if os.MkdirAll(dir, 0o755) != nil {
+		return false
+	}
 	w := NewWriter(dir)
 	changes, _ := Draw(1, 2, []Hazard{h})
 	for _, c := range slices.DeleteFunc(slices.Concat(changes...), func(c Change) bool { return c.Hazard != h }) {
@@ -199,7 +240,7 @@ func CanHold(dir string, h Hazard) bool {
 	}
 	ids, err := Folder{Path: dir}.List(context.Background(), func(int) {})
 	lostItsMode := func(id string) bool {
-		info, err := os.Stat(w.Path(id))
+		info, err := os.Stat(filepath.Join(dir, id))
 		return err != nil || w.Tree[id].Mode != usualMode && info.Mode().Perm() != w.Tree[id].Mode
 	}
 	return err == nil && slices.Equal(ids, slices.Sorted(maps.Keys(w.Tree))) && !slices.ContainsFunc(ids, lostItsMode)

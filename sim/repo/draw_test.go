@@ -3,6 +3,7 @@ package repo
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"testing"
 	"time"
@@ -59,8 +60,8 @@ func checkFolder(t *testing.T, w *Writer) {
 		t.Errorf("the folder has %q, and the tree %d files", ids, len(w.Tree))
 	}
 	for id, d := range w.Tree {
-		content, _ := os.ReadFile(w.Path(id))
-		info, err := os.Stat(w.Path(id))
+		content, _ := os.ReadFile(filepath.Join(w.Dir, id))
+		info, err := os.Stat(filepath.Join(w.Dir, id))
 		if err != nil || string(content) != d.Text || !info.ModTime().Equal(w.times[d.Stamp]) {
 			t.Errorf("%s differs from the tree (%v)", id, err)
 		}

@@ -32,7 +32,7 @@ type Document struct {
 	Unreadable bool
 	// Number stays with a document when it is edited, and Revision counts its edits. The sample leaves both at 0.
 	Number, Revision int
-	// Mode and Stamp are for a Writer. Documents with one Stamp get one modification time.
+	// Mode and Stamp are for a Writer. Documents with one Stamp other than 0 get one modification time.
 	Mode  fs.FileMode
 	Stamp int
 }
