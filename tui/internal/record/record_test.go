@@ -273,3 +273,13 @@ func TestADurationIsMetOrExplained(t *testing.T) {
 		t.Errorf("got %v, want the number of words to cut", err)
 	}
 }
+
+func TestAnInterruptionAtTheStartLeavesNoRecording(t *testing.T) {
+	interrupted, cancel := context.WithCancel(t.Context())
+	cancel()
+	for _, script := range []string{demo, "push a\npoll", "expect count=0\ntraverse"} {
+		if _, err := New(interrupted, lessonOf(t, "demo.iq", script), smallest()); !errors.Is(err, context.Canceled) {
+			t.Errorf("got the error %v for %q; want that it was cancelled", err, script)
+		}
+	}
+}

@@ -37,7 +37,10 @@ func NewHeadless(ctx context.Context, a *app.App, options Options, width, height
 		return nil, err
 	}
 	h := &Headless{model: m}
-	return h, h.send(tea.WindowSizeMsg{Width: width, Height: height})
+	if err := h.send(tea.WindowSizeMsg{Width: width, Height: height}); err != nil {
+		return nil, errors.Join(err, h.Close())
+	}
+	return h, nil
 }
 
 // send handles messages that arrive together, and then all that they lead to.
@@ -49,7 +52,7 @@ func (h *Headless) send(msgs ...tea.Msg) error {
 		}
 		msgs = msgs[1:]
 	}
-	return m.Failure
+	return cmp.Or(m.Failure, m.Work.Ctx.Err())
 }
 
 // Screen returns what is on screen now.
@@ -71,7 +74,7 @@ func (h *Headless) Film() ([]Frame, []script.Result, error) {
 		last := &frames[len(frames)-1]
 		last.Duration += tickLength
 		worked, wasMoving := m.Work.Started, m.moving()
-		if err := cmp.Or(h.send(tick{}), m.Work.Ctx.Err()); err != nil {
+		if err := h.send(tick{}); err != nil {
 			return nil, nil, err
 		}
 		// Unless something has run, nothing has changed. The screen that only says that playing has stopped is left out.

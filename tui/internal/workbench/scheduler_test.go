@@ -2,6 +2,7 @@ package workbench
 
 import (
 	"context"
+	"errors"
 	"testing"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -69,8 +70,7 @@ func TestTheWorkbenchStopsWithItsContext(t *testing.T) {
 	h, err := NewHeadless(ctx, newApp(t), Options{}, 80, 24)
 	must(t, err)
 	cancel()
-	must(t, h.Type("j"))
-	if !h.model.Quitting {
-		t.Error("it goes on, want it to quit")
+	if err := h.Type("j"); !h.model.Quitting || !errors.Is(err, context.Canceled) {
+		t.Errorf("got quitting %v and the error %v, want it to quit as cancelled", h.model.Quitting, err)
 	}
 }
