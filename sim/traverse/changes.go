@@ -36,6 +36,8 @@ type Changes struct {
 	Uncompared int
 	// Unlisted says why the repository could not be listed completely. Removed is then empty.
 	Unlisted string
+	// Unrelated says that the repository and the data source both have ids, and share none.
+	Unrelated bool
 }
 
 // Of says how one document has changed.
@@ -92,6 +94,7 @@ func PendingChanges(ctx context.Context, e *engine.Engine, repository repo.Repos
 			changes.Added = append(changes.Added, id)
 		}
 	}
+	changes.Unrelated = len(listing) > 0 && len(changes.Removed) > 0 && !slices.Contains(stored, true)
 	slices.Sort(changes.Added)
 	slices.Sort(changes.Changed)
 	return changes, cmp.Or(err, ctx.Err())

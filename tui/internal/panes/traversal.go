@@ -34,7 +34,7 @@ const usualTraversalSpeed = 1
 
 func (p *traversal) explanation() describe.Explanation {
 	switch {
-	case p.Connector != nil && p.App.Folder == nil:
+	case p.Connector != nil && p.repository == treeRepository:
 		return describe.Tell("Traversal", "Your connector finds these files in INDEXQ_REPO. Press a, m or D to add, edit "+
 			"or delete one, and ! to make it unreadable. Then press C to run the connector.")
 	case p.watching():

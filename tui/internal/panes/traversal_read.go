@@ -169,20 +169,36 @@ func (p *traversal) longestLag() int {
 	return 5 * TicksPerSecond
 }
 
-// findRepository puts the sample only beside items that came from it. An attached connector is given it.
+// findRepository puts the sample only beside items that came from it. An attached connector is given the sample or
+// the folder, but may read a repository of its own.
 func (p *traversal) findRepository(s *snapshot) error {
 	mirrorsFolder, err := traverse.MirrorsFolder(s.View, p.Source)
 	switch {
+	case p.Connector != nil && p.watching() && p.hasOnlyOtherIDs(s):
+		p.repository = unseenRepository
 	case p.App.Folder != nil:
 		p.repository = folderRepository
-	case len(p.App.Sample()) > 0 && (p.Simulated || p.Connector != nil || !p.watching() && !mirrorsFolder):
-		p.repository = treeRepository
-	case p.Connector != nil && s.Total(p.Source) == 0:
+	case p.Connector != nil, len(p.App.Sample()) > 0 && (p.Simulated || !p.watching() && !mirrorsFolder):
 		p.repository = treeRepository
 	default:
 		p.repository = unseenRepository
 	}
 	return err
+}
+
+// hasOnlyOtherIDs reports whether the data source has items, and none of them is a document of the repository.
+func (p *traversal) hasOnlyOtherIDs(s *snapshot) bool {
+	if p.App.Folder != nil {
+		return p.changes.source == p.Source && p.changes.Unrelated
+	}
+	for id := range p.App.Sample() {
+		for _, spelling := range cloudsearch.Spellings(id) {
+			if it, _ := s.Item(p.Source, spelling); it.Exists() { // the view keeps any error
+				return false
+			}
+		}
+	}
+	return s.Total(p.Source) > 0
 }
 
 // listing has at least those ids of the repository that the store lacks.

@@ -13,9 +13,11 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"testing/fstest"
 	"time"
 
 	"github.com/indexq/indexq/sim/harness"
+	"github.com/indexq/indexq/sim/repo"
 )
 
 // attach serves the API beside the screen. stop also checks that no temporary folder is left.
@@ -315,4 +317,25 @@ func timeKeysBesideSeeds(b *testing.B, connector string) {
 	}
 	b.Logf("%d keys while 20 seeds run: %.2f ms (99th percentile %.2f)",
 		len(times), quantile(times, 0.5), quantile(times, 0.99))
+}
+
+func TestARepositoryIsDrawnOnlyBesideItsOwnIDs(t *testing.T) {
+	for _, repository := range []string{"the sample", "a folder"} {
+		t.Run(repository, func(t *testing.T) {
+			d, stop := attached(t, "true")
+			defer stop()
+			if repository == "a folder" {
+				d.app.Folder = &repo.Folder{Path: t.TempDir()}
+				must(t, os.CopyFS(d.app.Folder.Path, fstest.MapFS{"eng/roadmap.md": {}, "eng/runbook.md": {}}))
+			}
+			d.keys("2")
+			d.play(step{ticks: 20, sees: see("roadmap.md")})
+			d.script("connector own\npush page-17 queue=A")
+			d.play(step{ticks: 20, sees: see("ids seen", " page-17")})
+			d.doesNotSee("roadmap", "(page-17)", "On disk", "D remove")
+			d.play(step{keys: "12", sees: see("the connector's calls"), seesNo: see("INDEXQ_REPO")})
+			d.script("connector own\npush eng%2Frunbook.md queue=A")
+			d.play(step{ticks: 20, sees: see("roadmap.md"), seesNo: see("ids seen")})
+		})
+	}
 }
