@@ -90,7 +90,8 @@ func (t txn) applyToItem() *queue.Refusal {
 		t.index(before, after)
 		t.provideContainer(after)
 	case t.call.Op == queue.OpDelete:
-		t.Before(func(v *View) { t.remove(v, &after, true) })
+		deleted := after // which spares the other calls from keeping theirs on the heap
+		t.Before(func(v *View) { t.remove(v, &deleted, true) })
 	default:
 		t.Change(before, after)
 	}
@@ -154,8 +155,8 @@ func (t txn) poll() *queue.Refusal {
 	due := t.TakeDue(t.call.Source, t.call.Label(), t.call.Statuses, limit)
 	t.Entry.Changes = make([]queue.Change, 0, len(due))
 	for _, it := range due {
-		reserved, rules := t.Moment().Reserve(*it)
-		t.changeBy(rules, *it, reserved)
+		reserved, rules := t.Moment().Reserve(it)
+		t.changeBy(rules, it, reserved)
 	}
 	return nil
 }

@@ -56,7 +56,7 @@ type decoder struct {
 	json     jsontext.Decoder
 	input    bytes.Buffer
 	tolerant bool
-	field    string // the one that was entered last
+	field    *field // the one that was entered last
 	unknown  []string
 }
 
@@ -151,7 +151,7 @@ func (d *decoder) member(message reflect.Value, fields map[string]*field) error 
 	if d.tolerant {
 		limit = limits{}
 	}
-	d.field = f.name
+	d.field = f
 	if err := d.value(message.FieldByIndex(f.index), limit); err != nil {
 		return inField("."+f.name, err)
 	}
@@ -214,6 +214,7 @@ type field struct {
 	name   string
 	index  []int
 	limits limits
+	names  []string // if it holds enums
 }
 
 // limits holds the tags `max` and `each`. Zero means no limit.
@@ -235,6 +236,13 @@ func fieldsOf(message reflect.Type) map[string]*field {
 			f := &field{name: name, index: declared.Index}
 			f.limits.max, _ = strconv.Atoi(declared.Tag.Get("max"))
 			f.limits.each, _ = strconv.Atoi(declared.Tag.Get("each"))
+			element := declared.Type
+			if element.Kind() == reflect.Slice || element.Kind() == reflect.Pointer {
+				element = element.Elem()
+			}
+			if enum, isEnum := reflect.Zero(element).Interface().(Enum); isEnum {
+				f.names = enum.Names()
+			}
 			fields[name], fields[strings.ToLower(capital.ReplaceAllString(name, "_$0"))] = f, f
 		}
 	}

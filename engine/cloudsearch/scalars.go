@@ -18,7 +18,6 @@ import (
 // scalar stores a JSON value that is neither a message nor a list. A limit of 0 means none.
 func (d *decoder) scalar(target reflect.Value, raw jsontext.Value, limit int) error {
 	text, isString := string(unquote(raw)), raw.Kind() == '"'
-	enum, isEnum := target.Addr().Interface().(Enum)
 	switch {
 	case target.Kind() == reflect.Bool:
 		return setBool(target, text)
@@ -26,8 +25,8 @@ func (d *decoder) scalar(target reflect.Value, raw jsontext.Value, limit int) er
 		return setInteger(target, text)
 	case target.CanFloat():
 		return setDouble(target, text)
-	case isEnum && (isString || raw.Kind() == '0'):
-		return d.setEnum(target, enum.Names(), text)
+	case d.field.names != nil && (isString || raw.Kind() == '0'):
+		return d.setEnum(target, d.field, text)
 	case !isString:
 		return invalidValue("expected a string")
 	case target.Kind() == reflect.Slice:
@@ -75,20 +74,20 @@ func setDouble(target reflect.Value, text string) error {
 	return nil
 }
 
-func (d *decoder) setEnum(target reflect.Value, names []string, text string) error {
-	for number, name := range names {
+func (d *decoder) setEnum(target reflect.Value, f *field, text string) error {
+	for number, name := range f.names {
 		if text == strconv.Itoa(number) {
 			text = name
 		}
 	}
 	switch {
-	case text == names[0] && (strings.HasSuffix(text, "UNSPECIFIED") || text == "NOT_APPLICABLE" || text == "NO_ORDER"):
+	case text == f.names[0] && (strings.HasSuffix(text, "UNSPECIFIED") || text == "NOT_APPLICABLE" || text == "NO_ORDER"):
 		text = ""
-	case text == "" || slices.Contains(names, text):
+	case text == "" || slices.Contains(f.names, text):
 	case d.tolerant:
-		d.noteUnknown(d.field + "=" + text)
+		d.noteUnknown(f.name + "=" + text)
 	default:
-		return invalidValue("%.100q is not one of %s", text, strings.Join(names, ", "))
+		return invalidValue("%.100q is not one of %s", text, strings.Join(f.names, ", "))
 	}
 	target.SetString(text)
 	return nil

@@ -93,7 +93,8 @@ func (s *Store) hasID(r reader, space byte, id queue.ItemKey) bool {
 
 // TakeDue returns the items that a poll gets, in order: the first of those that are pending and of those that are not.
 // The call must reserve them all, since their chains now begin after them.
-func (t *Txn) TakeDue(source, label string, statuses queue.StatusSet, limit int) (due []*queue.Item) {
+func (t *Txn) TakeDue(source, label string, statuses queue.StatusSet, limit int) []queue.Item {
+	var due []*queue.Item
 	scan, p := Scan{Source: source, Queue: label, Statuses: statuses, due: true}, &t.store.pending
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -112,11 +113,12 @@ func (t *Txn) TakeDue(source, label string, statuses queue.StatusSet, limit int)
 	}
 	slices.SortFunc(due, queue.CompareInPollOrder)
 	due = due[:min(limit, len(due))]
+	taken := make([]queue.Item, 0, len(due))
 	for i, it := range due {
-		due[i] = new(*it) // a view may empty p.changes
+		taken = append(taken, *it)
 		if i+1 == len(due) || chainOf(it) != chainOf(due[i+1]) {
 			t.store.catalog.startAt(it)
 		}
 	}
-	return due
+	return taken
 }
