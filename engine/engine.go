@@ -35,8 +35,8 @@ const (
 // ErrInUse is what Open's error wraps if another process has the store open.
 var ErrInUse = store.ErrInUse
 
-// Engine is a queue in a store, whose methods it has too: Look, Sync, Close, Check and so on. It is safe for concurrent use:
-// calls take effect one at a time, in the order of the journal, and views never wait for them.
+// Engine is a queue in a store, whose methods it has too: Look, Sync, Close, Check and so on. It is safe for concurrent
+// use: calls take effect one at a time, in the order of the journal, and views never wait for them.
 type Engine struct {
 	*store.Store
 	schemas map[string]*cloudsearch.Schema // by their text; only the call under way uses it

@@ -51,7 +51,8 @@ func setBool(target reflect.Value, text string) error {
 // setInteger also takes 1e2 and 100.0, as proto3 does.
 func setInteger(target reflect.Value, text string) error {
 	const largestExact = 1 << 53
-	if f, err := strconv.ParseFloat(text, 64); err == nil && strings.ContainsAny(text, ".eE") && math.Abs(f) < largestExact {
+	f, err := strconv.ParseFloat(text, 64)
+	if err == nil && strings.ContainsAny(text, ".eE") && math.Abs(f) < largestExact {
 		text = strconv.FormatFloat(f, 'f', -1, 64)
 	}
 	bits := target.Type().Bits()

@@ -51,7 +51,9 @@ var fields = []*field{
 	reservedField,
 	waitingField,
 	holdFlag("ready", "could be polled now", queue.Free),
-	itemField("searchable", "", "has been indexed", func(it itemAt) string { return strconv.FormatBool(it.Version != "") }),
+	itemField("searchable", "", "has been indexed", func(it itemAt) string {
+		return strconv.FormatBool(it.Version != "")
+	}),
 	itemField("payload", "TEXT", "has this payload", func(it itemAt) string { return it.Payload }),
 	itemField("version", "V", "was indexed with this version", func(it itemAt) string { return it.Version }),
 	itemField("hash", "H", "was indexed with this content hash", func(it itemAt) string { return it.Hashes.Content }),

@@ -62,7 +62,8 @@ func FormerAddresses(stored string) (list []FormerAddress) {
 // MapIdentity maps an external user id to an address, or to nobody. A first mapping holds at once, and so does its
 // removal. A changed one holds for an item only after it has been indexed again (rule A2).
 func (r Ruling) MapIdentity(externalID, address string) {
-	key, formerKey := NamedKey{Kind: NamedIdentity, Name: externalID}, NamedKey{Kind: NamedFormerIdentity, Name: externalID}
+	key := NamedKey{Kind: NamedIdentity, Name: externalID}
+	formerKey := NamedKey{Kind: NamedFormerIdentity, Name: externalID}
 	was, former := r.Store.Named(key), r.Store.Named(formerKey)
 	r.Store.SetNamed(key, address)
 	switch {

@@ -130,7 +130,7 @@ type namedRecord struct {
 // ids, settings, checkpoints, schemas, groups and identities. It leaves out the journal, the findings and the clock.
 //
 // An item keeps the mapping of an identity under which it was indexed (rule A2). So the items follow the earliest
-// mappings that the store knows, and are followed by the changes, in their order among the items that were indexed since.
+// mappings that the store knows. After them come the changes, in their order among the items that were indexed since.
 func ExportFull(w io.Writer, v *engine.View) error {
 	e := exporter{View: v, out: bufio.NewWriter(w)}
 	var settings []settingValue

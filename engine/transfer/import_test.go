@@ -190,7 +190,8 @@ func FuzzImport(f *testing.F) {
 		`"failures":2,"retainedVersion":"OQ==","retainFor":"1h"}}`)
 	f.Add(`{"name":"datasources/s/items/a","indexq":{"deleted":true}}[{"items":[{`)
 	f.Add(`{"indexqStore":{"settings":[{"name":"backoff","value":"2m"}]}}` +
-		`{"indexqStore":{"record":{"kind":"checkpoint","scope":"s","name":"n","valueBytes":"/w=="}}}{"indexqStore":{"end":true}}`)
+		`{"indexqStore":{"record":{"kind":"checkpoint","scope":"s","name":"n","valueBytes":"/w=="}}}` +
+		`{"indexqStore":{"end":true}}`)
 	f.Fuzz(func(t *testing.T, input string) {
 		e := newStore(t)
 		entry, err := e.Engine.Do(importing(input))

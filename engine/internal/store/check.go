@@ -79,7 +79,8 @@ func (v *View) checkChains() {
 			members++
 			deadline = it.Until
 		}
-		v.require(members == ch.count, "label %q of %q counts %d items in a run of %d", id.label, id.source, ch.count, members)
+		v.require(members == ch.count,
+			"label %q of %q counts %d items in a run of %d", id.label, id.source, ch.count, members)
 	}
 }
 

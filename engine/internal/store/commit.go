@@ -44,7 +44,7 @@ import (
 // go with it or stay pending (pending.go). A view that opens meanwhile looks for the entry in its snapshot, and so
 // learns which of the two states is its own. Then the follower sees the entry.
 //
-// Clean up. Now and then the heads of the chains are moved up, the catalog is saved and the journal trimmed (trim.go).
+// Clean up. Now and then the catalog is saved, the journal trimmed (trim.go) and the chains' heads moved (line.go).
 //
 // Sync. The caller waits for the disk after callMu is free again, so that concurrent calls share one flush.
 //
@@ -66,9 +66,9 @@ func (s *Store) Commit(ctx context.Context, c *queue.Call, apply func(*Txn) *que
 }
 
 // run is Commit for the holder of callMu.
-func (s *Store) run(ctx context.Context, c *queue.Call, apply func(*Txn) *queue.Refusal) (entry queue.Entry, err error) {
+func (s *Store) run(ctx context.Context, c *queue.Call, apply func(*Txn) *queue.Refusal) (_ queue.Entry, err error) {
 	if err := s.usable(); err != nil {
-		return entry, err
+		return queue.Entry{}, err
 	}
 	defer s.catch(&err)
 	t := &s.txn
@@ -82,7 +82,7 @@ func (s *Store) run(ctx context.Context, c *queue.Call, apply func(*Txn) *queue.
 		t.refuse(refusal)
 	}
 	t.commit()
-	entry = t.Entry
+	entry := t.Entry
 	if err := t.Err(); err != nil {
 		return queue.Entry{}, err
 	}
@@ -119,8 +119,9 @@ func (t *Txn) begin(c *queue.Call, now queue.Time) {
 		Call:          *c,
 		DocumentRules: c.DocumentRules,
 		Settings:      state.Settings,
-		Stored:        queue.EntryStorage{LastReset: last.LastReset, ResetBefore: last.LastReset, LastRevert: last.LastRevert},
 	}
+	t.Entry.Stored = queue.EntryStorage{LastReset: last.LastReset, ResetBefore: last.LastReset}
+	t.Entry.Stored.LastRevert = last.LastRevert
 }
 
 // Moment is what the rules may know just now. It puts the back of the line above every place, chain and
@@ -397,9 +398,6 @@ func itemsToWrite(e *queue.Entry) []queue.Change {
 
 // cleanUpAfter is the work between calls, after one that wrote so many changes.
 func (s *Store) cleanUpAfter(changes int) error {
-	if err := s.moveHeads(); err != nil {
-		return err
-	}
 	if s.toReplay >= saveCatalogAfter {
 		if err := s.saveCatalog(); err != nil {
 			return err
@@ -408,7 +406,10 @@ func (s *Store) cleanUpAfter(changes int) error {
 	if err := s.coverTombstones(changes); err != nil {
 		return err
 	}
-	return s.trim()
+	if err := s.trim(); err != nil {
+		return err
+	}
+	return s.moveHeads() // last, since the others may have written the pending items
 }
 
 // Sync waits until every call so far is on disk. It runs outside the lock, so

@@ -115,7 +115,8 @@ func (v *View) event(id queue.ItemKey, at queue.Ref) Event {
 	if entry.Refusal != nil && entry.Found != nil {
 		return Event{entry, queue.Change{Before: *entry.Found, After: *entry.Found}}
 	}
-	own := slices.DeleteFunc(slices.Clone(v.part(&entry, at.Part)), func(c queue.Change) bool { return c.After.Key() != id })
+	isOthers := func(c queue.Change) bool { return c.After.Key() != id }
+	own := slices.DeleteFunc(slices.Clone(v.part(&entry, at.Part)), isOthers)
 	if len(own) == 0 {
 		v.fail(errDamaged)
 		return Event{}

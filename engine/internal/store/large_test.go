@@ -186,6 +186,6 @@ func TestALabelThatPushesEmptyIsReadFromItsFirstItem(t *testing.T) {
 	left := do(t, e, Call{Op: OpGet, ID: fmt.Sprintf("doc-%05d", 10*moved)}).Found
 	gone := do(t, e, Call{Op: OpGet, ID: fmt.Sprintf("doc-%05d", 10*(moved-store.PartSize))}).Found
 	if head := e.HeadOf(left); head <= gone.Place {
-		t.Errorf("the chain is read from place %d, over %d tombstones before its item at %d", head, store.PartSize, left.Place)
+		t.Errorf("the chain is read from %d, over %d tombstones before its item at %d", head, store.PartSize, left.Place)
 	}
 }

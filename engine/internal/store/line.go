@@ -88,7 +88,8 @@ func (t *Txn) EachReserved(source, label string, visit func(queue.Item)) {
 			if label != "" && label != counts.Queue {
 				continue
 			}
-			for it := range v.line(v.catalog, Scan{Source: source, Queue: counts.Queue, Held: true, reserved: true}, t.Entry.At) {
+			scan := Scan{Source: source, Queue: counts.Queue, Held: true, reserved: true}
+			for it := range v.line(v.catalog, scan, t.Entry.At) {
 				visit(it)
 			}
 		}

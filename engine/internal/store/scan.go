@@ -88,23 +88,26 @@ func (v *View) items(s Scan) iter.Seq[queue.Item] {
 	return func(yield func(queue.Item) bool) {
 		former := v.chosenFormerItems(s)
 		for it := range stored {
-			if v.hasChanged(it.Key()) || !s.chooses(&it, v.Now) {
-				if s.Skipped != nil && !s.Skipped() {
-					return
-				}
-				continue
-			}
+			isChosen := !v.hasChanged(it.Key()) && s.chooses(&it, v.Now)
 			for ; len(former) > 0 && s.compare(&former[0], &it) < 0; former = former[1:] {
 				if !yield(former[0]) {
 					return
 				}
 			}
-			if !yield(it) {
+			if !s.offer(it, isChosen, yield) {
 				return
 			}
 		}
 		slices.Values(former)(yield)
 	}
+}
+
+// offer gives a chosen item to yield, and tells Skipped of any other. It reports whether to go on.
+func (s Scan) offer(it queue.Item, isChosen bool, yield func(queue.Item) bool) bool {
+	if isChosen {
+		return yield(it)
+	}
+	return s.Skipped == nil || s.Skipped()
 }
 
 func (v *View) chosenFormerItems(s Scan) (chosen []queue.Item) {

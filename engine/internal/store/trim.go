@@ -129,7 +129,9 @@ func (s *Store) dropRetiredDocuments(b *batch, keepFrom uint64) {
 	for k, owner := range b.between(key{spaceRetired}, retiredKey(keepFrom, 0), false) {
 		document, seq := numberAtEnd(k), numberAtEnd(k[:len(k)-8])
 		// Only a later revert can have given the document back to its item.
-		if seq >= s.last.LastRevert || b.storedItem(splitKey(owner)).Stored.Document != document && !retiredAgain()[document] {
+		mayBeBack := seq < s.last.LastRevert
+		isNeeded := mayBeBack && (b.storedItem(splitKey(owner)).Stored.Document == document || retiredAgain()[document])
+		if !isNeeded {
 			b.unset(documentKey(document))
 		}
 		b.unset(k)
