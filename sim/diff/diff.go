@@ -148,7 +148,7 @@ func (r *diffRun) readFile(emit func(Entry) error) error {
 	return nil
 }
 
-func (r *diffRun) describeItem(it queue.Item) (Entry, error) {
+func (r *diffRun) describeItem(it queue.Item) Entry {
 	r.holdsOthers[it.Container] = true
 	if it.Version != "" && it.Status == queue.Error {
 		r.failed++
@@ -156,7 +156,7 @@ func (r *diffRun) describeItem(it queue.Item) (Entry, error) {
 	if r.givesDocuments {
 		return r.index.Entry(it)
 	}
-	return entryOfItem(it, nil), nil
+	return entryOfItem(it, nil)
 }
 
 func (r *diffRun) keep(d Difference) {

@@ -49,42 +49,37 @@ func Removed(store *engine.Engine, e queue.Entry) (items []queue.Item, err error
 	return items, err
 }
 
-// IndexReader makes entries of the items of one view.
+// IndexReader makes entries of the items of one view, which keeps any failure to read.
 type IndexReader struct {
 	View   *engine.View
 	access *access.Checker
 }
 
 // Entry describes an item with its document and its readers.
-func (r *IndexReader) Entry(it queue.Item) (Entry, error) {
+func (r *IndexReader) Entry(it queue.Item) Entry {
 	entry := entryOfItem(it, nil)
 	if entry.State == NeverIndexed {
-		return entry, nil
+		return entry
 	}
-	document, err := r.View.ReadDocument(it)
-	if err == nil && r.access == nil {
-		r.access, err = access.NewChecker(r.View)
+	if r.access == nil {
+		r.access, _ = access.NewChecker(r.View)
 	}
-	if err != nil {
-		return entry, err
-	}
-	readers, err := r.access.Readers(it, document)
+	document, _ := r.View.ReadDocument(it)
+	readers, _ := r.access.Readers(it, document)
 	entry.Fields[ReadersField] = joinReaders(readers)
 	addDocument(entry.Fields, document)
 	addName(entry.Fields, containerField, it.Container)
-	return entry, err
+	return entry
 }
 
-func itemsOf(v *engine.View, source string, describe func(queue.Item) (Entry, error)) Listing {
+func itemsOf(v *engine.View, source string, describe func(queue.Item) Entry) Listing {
 	return func(emit func(Entry) error) (err error) {
 		// The store keeps items in this order. By id, each would be a read of its own.
-		scanErr := v.Each(engine.Scan{Source: source, Order: engine.AgeOrder}, func(it queue.Item) bool {
-			var entry Entry
-			entry, err = describe(it)
-			err = cmp.Or(err, emit(entry))
+		_ = v.Each(engine.Scan{Source: source, Order: engine.AgeOrder}, func(it queue.Item) bool {
+			err = emit(describe(it))
 			return err == nil
 		})
-		return cmp.Or(err, scanErr)
+		return cmp.Or(err, v.Err())
 	}
 }
 

@@ -106,18 +106,16 @@ func (h *header) check() error {
 
 // checkBareIDs refuses a table without an id column, whose rows would pass for ids.
 func checkBareIDs(head []string, named bool) error {
-	for i, line := range head {
-		if preambleLine.MatchString(line) {
-			continue
+	i := slices.IndexFunc(head, func(line string) bool { return !preambleLine.MatchString(line) })
+	if i < 0 {
+		return nil
+	}
+	for _, separator := range separators {
+		names := columnNames(cellsOf(head[i], separator))
+		if len(names) > 1 && (named || separator == '\t' || slices.Contains(names, "hash")) {
+			return lineError(i+1, "%s has several columns, and no header names one of them id: "+
+				"add or correct the header, such as id,hash, or name the column with --id-column", text.Brief(head[i]))
 		}
-		for _, separator := range separators {
-			names := columnNames(cellsOf(line, separator))
-			if len(names) > 1 && (named || separator == '\t' || slices.Contains(names, "hash")) {
-				return lineError(i+1, "%s has several columns, and no header names one of them id: "+
-					"add or correct the header, such as id,hash, or name the column with --id-column", text.Brief(line))
-			}
-		}
-		break
 	}
 	return nil
 }

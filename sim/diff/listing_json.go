@@ -212,15 +212,15 @@ func addListedData(fields map[string]string, value jsontext.Value) error {
 		if property.Kind() == '[' && json.Unmarshal(property, &values) != nil {
 			return wrongShape
 		}
-		texts := make([]string, len(values))
-		for i, v := range values {
-			var err error
-			texts[i], err = scalar(v)
+		var texts []string
+		for _, v := range values {
+			written, err := scalar(v)
 			if v.Kind() == 't' || v.Kind() == 'f' {
-				texts[i] = string(v)
+				written = string(v)
 			} else if err != nil {
 				return wrongShape
 			}
+			texts = append(texts, written)
 		}
 		fields[dataPrefix+name] = strings.Join(texts, "\n")
 	}

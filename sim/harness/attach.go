@@ -19,19 +19,19 @@ type Connector struct {
 	own     *ownStore
 	changed chan struct{}
 
-	ctx       context.Context
-	close     context.CancelFunc
-	following sync.WaitGroup
+	ctx     context.Context
+	close   context.CancelFunc
+	working sync.WaitGroup
 
-	// Only the job under way uses these.
-	tested bool   // a test has been started
-	story  *story // on screen, or nil
+	turn   sync.Mutex     // held by the job under way, which alone uses these
+	tested bool           // a test has been started
+	story  *story         // on screen, or nil
+	stores []func() error // close the stores of the stories
 
 	mu        sync.Mutex // guards the rest
 	status    Status
 	cancelJob context.CancelFunc
-	jobEnded  chan struct{}
-	stores    []func() error // close the stores of the stories
+	jobs      int // under way or waiting
 }
 
 // Mode says what a Connector is used for.
@@ -70,13 +70,11 @@ func Attach(a *app.App, listener net.Listener, o Options) (*Connector, error) {
 		_ = listener.Close() // it may be closed already
 		return nil, err
 	}
-	c := &Connector{options: o, own: own, changed: make(chan struct{}, 1), jobEnded: make(chan struct{})}
+	c := &Connector{options: o, own: own, changed: make(chan struct{}, 1), cancelJob: func() {}}
 	c.ctx, c.close = context.WithCancel(context.Background())
-	c.cancelJob = func() {}
-	close(c.jobEnded)
-	c.following.Go(func() { own.followSample(c.ctx) })
+	c.working.Go(func() { own.followSample(c.ctx) })
 	if len(o.Watch) > 0 {
-		c.following.Go(func() { watched.follow(c.ctx, c.Again) })
+		c.working.Go(func() { watched.follow(c.ctx, c.Again) })
 	}
 	return c, nil
 }
@@ -84,11 +82,7 @@ func Attach(a *app.App, listener net.Listener, o Options) (*Connector, error) {
 // Close ends all processes, and removes all temporary files.
 func (c *Connector) Close() error {
 	c.close()
-	c.following.Wait()
-	c.mu.Lock()
-	ended := c.jobEnded
-	c.mu.Unlock()
-	<-ended
+	c.working.Wait()
 	err := errors.Join(c.closeStory(), c.own.close())
 	for _, closeStore := range c.stores {
 		err = errors.Join(err, closeStore())
@@ -136,26 +130,25 @@ func (c *Connector) start(mode Mode, job func(context.Context) error) {
 	defer c.mu.Unlock()
 	c.cancelJob()
 	ctx, cancel := context.WithCancel(c.ctx)
-	previous, ended := c.jobEnded, make(chan struct{})
-	c.cancelJob, c.jobEnded = cancel, ended
+	c.cancelJob = cancel
+	c.jobs++
 	c.updateLocked(func(s *Status) { s.Mode, s.Busy, s.Problem = mode, true, nil })
-	go func() {
-		defer close(ended)
+	c.working.Go(func() {
 		defer cancel()
-		<-previous
+		c.turn.Lock()
+		defer c.turn.Unlock()
 		var err error
-		if ctx.Err() == nil {
+		if ctx.Err() == nil { // so the order in which jobs get their turn does not matter
 			err = job(ctx)
 		}
 		c.update(func(s *Status) {
-			if c.jobEnded == ended {
-				s.Busy = false
-			}
+			c.jobs--
+			s.Busy = c.jobs > 0
 			if ctx.Err() == nil {
 				s.Problem = err
 			}
 		})
-	}()
+	})
 }
 
 // Stop ends the run, the story or the test that is under way.

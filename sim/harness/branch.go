@@ -79,8 +79,7 @@ func (b *branch) close() error {
 
 // savedBranch is a branch between two steps. Going on from it spares the connector's runs up to there.
 type savedBranch struct {
-	played    []step
-	runs      []*playedRun
+	trace
 	indexedIn map[queue.ItemKey]int
 	calls     []numberedCall
 	state     string // a copy of INDEXQ_STATE
@@ -91,8 +90,7 @@ func (b *branch) save() (savedBranch, error) {
 	defer b.callsMu.Unlock()
 	slices.SortFunc(b.calls, func(x, y numberedCall) int { return cmp.Compare(x.seq, y.seq) })
 	saved := savedBranch{
-		played:    slices.Clip(b.played),
-		runs:      slices.Clip(b.runs),
+		trace:     trace{session: b.session, played: slices.Clip(b.played), runs: slices.Clip(b.runs)},
 		indexedIn: maps.Clone(b.indexedIn),
 		calls:     slices.Clip(b.calls),
 		state:     b.newFolderName(),
@@ -106,7 +104,7 @@ func (s *session) resume(ctx context.Context, saved savedBranch) (*branch, error
 	if err != nil {
 		return nil, err
 	}
-	b.played, b.runs, b.calls, b.indexedIn = saved.played, saved.runs, saved.calls, maps.Clone(saved.indexedIn)
+	b.trace, b.calls, b.indexedIn = &saved.trace, saved.calls, maps.Clone(saved.indexedIn)
 	for _, c := range saved.calls {
 		if _, err := b.app.Engine.Stage(c.call); err != nil {
 			return nil, err
@@ -260,13 +258,10 @@ func (b *branch) runArmed(ctx context.Context, run *playedRun, f *fault) error {
 		}
 	}
 	var noteErr error
-	armed.observe = func(e queue.Entry) func() {
+	armed.observers = append(armed.observers, func(e queue.Entry) func() {
 		noteErr = cmp.Or(noteErr, b.noteCall(run, e))
-		if armed.onCall == nil {
-			return nil
-		}
-		return armed.onCall(e)
-	}
+		return nil
+	})
 	if b.repoServer != nil {
 		armed.command.Env = append(armed.command.Env, "INDEXQ_REPO_URL="+b.repoServer.url)
 		b.repoServer.beginRun(armed.intercept)

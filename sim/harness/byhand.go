@@ -167,18 +167,16 @@ func (s *ownStore) compare(ctx context.Context, v *engine.View, run *Run) error 
 // compareTexts adds the items that lack the text of their document. It spares those that have no text. The view keeps
 // any error.
 func compareTexts(v *engine.View, source string, sample repo.Tree, run *Run) {
+	reader := diff.IndexReader{View: v}
 	for _, id := range slices.Sorted(maps.Keys(sample)) {
 		for _, spelling := range cloudsearch.Spellings(id) {
 			it, _ := v.Item(source, spelling)
-			document, err := v.ReadDocument(it)
-			if err != nil || !it.Indexed() {
+			want, got := sample[id].Text, reader.Entry(it).Fields[diff.TextField]
+			if !it.Indexed() || got == "" {
 				continue
 			}
-			want, got := sample[id].Text, string(cloudsearch.OrZero(document.Content).InlineContent)
-			if got != "" {
-				run.Compared = "the paths and texts in the repository"
-			}
-			if got != "" && !strings.Contains(got, want) {
+			run.Compared = "the paths and texts in the repository"
+			if !strings.Contains(got, want) {
 				run.DifferenceCount++
 				run.Differences = append(run.Differences, Difference{
 					Kind: diff.Stale, Name: text.Safe(id), Why: "the index lacks its present text", Item: it.Key(),

@@ -15,35 +15,33 @@ type calibration struct {
 	sends sent
 	// oneCallAtATime says that it has shown no threads for which a fault would have to wait.
 	oneCallAtATime bool
+	// isListing says that it is a ListingConnector, which cannot work under the SDK's runOnce.
+	isListing bool
 }
 
 // calibrate runs the connector alone, before anything else, for as long as that adds to the index. It returns the
 // trace if the connector fails there already.
 func (t *tester) calibrate(ctx context.Context) (failed *trace, err error) {
 	t.calibration = calibration{needs: 1, sends: sent{text: !slices.Contains(t.options.IgnoredFields, diff.TextField)}}
-	err = t.inFirstRound(ctx, func(b *branch) error {
-		err := b.calibrate(ctx)
-		if b.failure != nil {
-			failed = b.trace
-		}
-		return err
-	})
-	return failed, err
+	return t.inFirstRound(ctx, func(b *branch) error { return b.calibrate(ctx) })
 }
 
-// inFirstRound gives use a new branch on a small, plain repository.
-func (t *tester) inFirstRound(ctx context.Context, use func(*branch) error) error {
+// inFirstRound gives use a new branch on a small, plain repository. It returns the trace if use finds a failure.
+func (t *tester) inFirstRound(ctx context.Context, use func(*branch) error) (failed *trace, err error) {
 	h, _ := t.drawHistory(t.options.FirstSeed, 1, nil)
 	b, err := t.begin(ctx, h, t.paced)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	b.played = []step{{}}
 	err = b.changeRepository(ctx)
 	if err == nil {
 		err = use(b)
 	}
-	return errors.Join(err, b.session.close())
+	if b.failure != nil {
+		failed = b.trace
+	}
+	return failed, errors.Join(err, b.session.close())
 }
 
 func (b *branch) calibrate(ctx context.Context) error {
@@ -54,16 +52,20 @@ func (b *branch) calibrate(ctx context.Context) error {
 			return err
 		}
 		b.failure = checkEnding(b.trace)
+		b.calibration.isListing = b.isListing(run)
 		switch {
 		case b.failure != nil:
 			return b.tellFailure(ctx)
-		case b.isListing(run):
-			return errListing
-		case len(run.index) == indexed && (indexed > 0 || run.tally.progressed == 0):
+		case b.calibration.isListing, len(run.index) == indexed && (indexed > 0 || run.tally.progressed == 0):
 			return nil
 		}
 		indexed = len(run.index)
-		b.calibration.note(run)
+		if indexed > 0 {
+			b.calibration.needs = run.attempt
+		}
+		for _, item := range run.index {
+			b.calibration.sends.names = b.calibration.sends.names || item.nameOf() != ""
+		}
 		b.calibration.oneCallAtATime = !b.server.listener.overlapped.Load()
 		differences, err := b.againstTruth(ctx, run.index, b.truths[0])
 		if err != nil || b.truths[0].known() && len(differences) == 0 && indexed > 0 {
@@ -71,13 +73,4 @@ func (b *branch) calibrate(ctx context.Context) error {
 		}
 	}
 	return nil
-}
-
-func (c *calibration) note(run *playedRun) {
-	if len(run.index) > 0 {
-		c.needs = run.attempt
-	}
-	for _, item := range run.index {
-		c.sends.names = c.sends.names || item.nameOf() != ""
-	}
 }

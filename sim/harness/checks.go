@@ -14,29 +14,22 @@ import (
 )
 
 // Check is something that a test asks of a connector.
-type Check uint8
+type Check string
 
 // The checks.
 const (
-	Unsettled        Check = iota // a run failed or did not end, and no fault accounts for that
-	RemovedWhileLive              // a run removed an indexed item that the repository held
-	Missing                       // an item is not indexed
-	Extra                         // an item is indexed that should be gone
-	Stale                         // an item has the wrong document, or is in ERROR
-	Leak                          // somebody gained access to a file that got no more readable
-	Finding                       // the doctor has a finding that no fault explains
-	Flaky                         // one of the above happened, and did not happen again
-	Untested                      // no round changed the index, so nothing could be judged
+	Unsettled        Check = "unsettled"          // a run failed or did not end, and no fault accounts for that
+	RemovedWhileLive Check = "removed-while-live" // a run removed an indexed item that the repository held
+	Missing          Check = "missing"            // an item is not indexed
+	Extra            Check = "extra"              // an item is indexed that should be gone
+	Stale            Check = "stale"              // an item has the wrong document, or is in ERROR
+	Leak             Check = "leak"               // somebody gained access to a file that got no more readable
+	Finding          Check = "finding"            // the doctor has a finding that no fault explains
+	Flaky            Check = "flaky"              // one of the above happened, and did not happen again
+	Untested         Check = "untested"           // no round changed the index, so nothing could be judged
 )
 
-func (c Check) String() string {
-	return [...]string{
-		"unsettled", "removed-while-live", "missing", "extra", "stale", "leak", "finding", "flaky", "untested",
-	}[c]
-}
-
-// MarshalText writes the check's name.
-func (c Check) MarshalText() ([]byte, error) { return []byte(c.String()), nil }
+func (c Check) String() string { return string(c) }
 
 // check judges the last run of a trace in the light of those before it. It starts no process and reads no store, so its
 // test is a table. It returns nil if all is well.

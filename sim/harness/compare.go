@@ -47,26 +47,26 @@ func eachItem(v *engine.View, visit func(queue.Item)) {
 
 func (c itemCache) snapshot(e *engine.Engine) (index, error) {
 	taken := index{}
-	return taken, e.Look(func(v *engine.View) (err error) {
+	return taken, e.Look(func(v *engine.View) error {
 		reader := diff.IndexReader{View: v}
 		eachItem(v, func(it queue.Item) {
-			if it.Indexed() && err == nil {
-				taken[it.Key()], err = c.get(&reader, it)
+			if it.Indexed() {
+				taken[it.Key()] = c.get(&reader, it)
 			}
 		})
-		return err
+		return nil
 	})
 }
 
-func (c itemCache) get(reader *diff.IndexReader, it queue.Item) (*indexedItem, error) {
+func (c itemCache) get(reader *diff.IndexReader, it queue.Item) *indexedItem {
 	state := itemState{it.Key(), it.Digest.Document, it.Hashes.Content, it.Container, it.Status == queue.Error}
 	cached := c[state]
 	if cached != nil && it.ACLParent == (queue.ItemKey{}) { // inherited readers depend on other items
-		return cached, nil
+		return cached
 	}
-	entry, err := reader.Entry(it)
+	entry := reader.Entry(it)
 	if cached != nil && cached.Fields[diff.ReadersField] == entry.Fields[diff.ReadersField] {
-		return cached, err
+		return cached
 	}
 	item := &indexedItem{Entry: entry, words: repo.AppendWords(nil, cloudsearch.DisplayID(it.ID))}
 	for _, name := range slices.Sorted(maps.Keys(entry.Fields)) {
@@ -76,7 +76,7 @@ func (c itemCache) get(reader *diff.IndexReader, it queue.Item) (*indexedItem, e
 		item.words = slices.DeleteFunc(item.words, repo.Word.InText)
 	}
 	c[state] = item
-	return item, err
+	return item
 }
 
 func sortedKeys(x index) []queue.ItemKey {
@@ -178,9 +178,8 @@ func (s *session) againstReference(ctx context.Context, x, reference index) ([]d
 func compareIndexes(
 	ctx context.Context, x, reference index, ignored []string, exempt func(queue.ItemKey, string) exemption,
 ) (differences []difference, err error) {
-	got, want := map[string][]diff.Entry{}, map[string][]diff.Entry{}
-	sources := map[string]bool{}
-	collect := func(into map[string][]diff.Entry, from, other index) {
+	unequal := func(from, other index) map[string][]diff.Entry {
+		bySource := map[string][]diff.Entry{}
 		for key, item := range from {
 			if other[key] == item {
 				continue
@@ -190,14 +189,13 @@ func compareIndexes(
 			for name, value := range item.Fields {
 				entry.Fields[name] = exempt(key, name).apply(value)
 			}
-			into[key.Source] = append(into[key.Source], entry)
-			sources[key.Source] = true
+			bySource[key.Source] = append(bySource[key.Source], entry)
 		}
+		return bySource
 	}
-	collect(got, x, reference)
-	collect(want, reference, x)
+	got, want := unequal(x, reference), unequal(reference, x)
 	options := diff.Options{WholeDocuments: true, FailedIsStale: true, IgnoredFields: ignored}
-	for _, source := range slices.Sorted(maps.Keys(sources)) {
+	for _, source := range sortedSet(slices.AppendSeq(slices.Collect(maps.Keys(got)), maps.Keys(want))) {
 		_, err := diff.Compare(ctx, diff.Of(got[source]), diff.Of(want[source]), options, func(d diff.Difference) {
 			differences = append(differences, difference{Difference: d, source: source, against: theReference})
 		})

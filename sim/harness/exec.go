@@ -43,7 +43,7 @@ func Exec(ctx context.Context, a *app.App, o Options) (report ExecReport, err er
 		return report, err
 	}
 	refused := lastRefusals{}
-	spec := runSpec{timeLimit: o.TimeLimit, idle: o.Idle, observe: refused.observe}
+	spec := runSpec{timeLimit: o.TimeLimit, idle: o.Idle, observers: []observer{refused.observe}}
 	spec.onHint = func(hint string) { fmt.Fprintln(cmp.Or(o.Output, io.Discard), "indexq: hint:", hint) }
 	result, err := own.run(ctx, spec)
 	err = errors.Join(err, own.close())

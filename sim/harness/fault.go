@@ -114,9 +114,8 @@ func (f *fault) describeOutage(target string) string {
 type armedRun struct {
 	runSpec
 	branch *branch
-	// onCall hears of each call to the service, and intercept of each request to the repository. Both may stay nil.
-	onCall    observer
-	intercept interceptor
+	// intercept, if set, returns the fault that hits a request to the repository, or nil. It may wait.
+	intercept func(request) *fault
 	// disarm is called after the run.
 	disarm func() error
 	fired  atomic.Bool
@@ -165,12 +164,12 @@ func (r *armedRun) failCalls(f *fault) {
 	// The first answer that a fault for one item hits is held. A connector with threads that gives up there has then
 	// always come equally far.
 	holds := f.id != "" && !f.is(killBefore, killAfter)
-	r.onCall = func(e queue.Entry) func() {
+	r.observers = append(r.observers, func(e queue.Entry) func() {
 		if e.Call.Facts().Fault != "" && !r.fired.Swap(true) && holds {
 			return func() {}
 		}
 		return nil
-	}
+	})
 }
 
 // failRequests has the proxy in front of the repository's server bring the fault about.
@@ -228,7 +227,7 @@ func (r *armedRun) changeWhileHeld(ctx context.Context, f *fault) {
 		return err
 	}
 	selected := 0
-	r.onCall = func(e queue.Entry) func() {
+	r.observers = append(r.observers, func(e queue.Entry) func() {
 		if !f.selects(&e.Call) {
 			return nil
 		}
@@ -237,7 +236,7 @@ func (r *armedRun) changeWhileHeld(ctx context.Context, f *fault) {
 			return change
 		}
 		return nil
-	}
+	})
 	r.intercept = func(req request) *fault {
 		if req == f.request {
 			change()

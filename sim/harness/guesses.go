@@ -22,34 +22,27 @@ type GuessResult struct {
 }
 
 // tryGuesses runs the seeds again for each guess that their calls have met, with that guess reversed.
-func (t *tester) tryGuesses(ctx context.Context, fired queue.Rules) ([]GuessResult, error) {
-	var results []GuessResult
+func (t *tester) tryGuesses(ctx context.Context, fired queue.Rules) (results []GuessResult, err error) {
 	for _, guess := range queue.Guesses() {
-		result := GuessResult{Rule: guess.Rule.IDs()[0], Other: guess.Other, Tried: fired.Has(guess.After)}
-		if result.Tried {
-			if err := t.tryGuess(ctx, guess, &result); err != nil {
-				return nil, err
-			}
+		results = append(results, GuessResult{Rule: guess.Rule.IDs()[0], Other: guess.Other, Tried: fired.Has(guess.After)})
+		result := &results[len(results)-1]
+		if !result.Tried {
+			continue
 		}
-		results = append(results, result)
+		t.meter.update(func(p *Progress) { p.Guess, p.SeedsPassed = result.Rule, 0 })
+		reversed := *t
+		reversed.options.Reversed = guess.Rule
+		seeds, err := reversed.runSeeds(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if failed := seeds[len(seeds)-1].failed; failed != nil {
+			f := failed.failure
+			result.Depends, result.Repeat = true, f.Repeat
+			result.Message = fmt.Sprintf("%s, on seed %d: %s", f.Check, f.Seed, f.Message)
+		}
 	}
 	return results, nil
-}
-
-func (t *tester) tryGuess(ctx context.Context, guess queue.Guess, result *GuessResult) error {
-	t.meter.update(func(p *Progress) { p.Guess, p.SeedsPassed = result.Rule, 0 })
-	reversed := *t
-	reversed.options.Reversed = guess.Rule
-	seeds, err := reversed.runSeeds(ctx)
-	if err != nil {
-		return err
-	}
-	if last := seeds[len(seeds)-1]; last.failed != nil {
-		f := last.failed.failure
-		result.Depends, result.Repeat = true, f.Repeat
-		result.Message = fmt.Sprintf("%s, on seed %d: %s", f.Check, f.Seed, f.Message)
-	}
-	return nil
 }
 
 func guessLines(results []GuessResult) []string {

@@ -63,7 +63,7 @@ func TestWhenARunIsGivenUp(t *testing.T) {
 		t.Run(test.name, func(t *testing.T) {
 			r := run{spec: runSpec{timeLimit: time.Minute, inTest: true}, started: start}
 			if got := r.limitPassed(&test.tally, start.Add(test.elapsed)); got != test.want {
-				t.Errorf("got %d, want %d", got, test.want)
+				t.Errorf("got %q, want %q", got, test.want)
 			}
 		})
 	}

@@ -102,7 +102,7 @@ func (t *tester) archiveClasses(ctx context.Context) error {
 	}
 	archive := filepath.Join(t.workspace.Dir, "classes.jsa")
 	java.archiveOption = "-XX:ArchiveClassesAtExit=" + archive
-	return t.inFirstRound(ctx, func(b *branch) error {
+	_, err := t.inFirstRound(ctx, func(b *branch) error {
 		run, err := b.run(ctx, nil)
 		java.archiveOption = ""
 		if _, missing := os.Stat(archive); err == nil && missing == nil && run.endedWell() {
@@ -110,4 +110,5 @@ func (t *tester) archiveClasses(ctx context.Context) error {
 		}
 		return err
 	})
+	return err
 }

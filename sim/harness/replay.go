@@ -239,7 +239,7 @@ func (st *story) beginRun(f *fault, spec *runSpec) {
 
 // holdHarm holds each call that would remove an item of the failure, until the person has let one run.
 func (st *story) holdHarm(spec *runSpec) {
-	b, items, observe := st.branch, st.failed.failure.keys, spec.observe
+	b, items := st.branch, st.failed.failure.keys
 	start := b.app.Engine.Seq()
 	show := func(harm string) {
 		st.update(func(s *Status) {
@@ -249,13 +249,13 @@ func (st *story) holdHarm(spec *runSpec) {
 		})
 	}
 	var passed atomic.Bool
-	spec.observe = func(e queue.Entry) func() {
+	spec.observers = append(spec.observers, func(e queue.Entry) func() {
 		if e.Call.Facts().Held && e.Refusal == nil && e.Total > 0 && removes(&e.Call) {
 			passed.Store(true)
 			show("")
 		}
-		return observe(e)
-	}
+		return nil
+	})
 	b.app.Debugger.HoldIf(func(c *queue.Call) bool {
 		if passed.Load() || !removes(c) {
 			return false

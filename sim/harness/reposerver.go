@@ -39,7 +39,7 @@ type repoServer struct {
 	mu        sync.Mutex
 	requests  []request // of the run under way
 	seen      map[request]int
-	intercept interceptor // may be nil
+	intercept func(request) *fault // as in armedRun
 }
 
 // request is one request to the repository. The query is left out, since it may hold a time or a token.
@@ -55,9 +55,6 @@ func (r request) String() string {
 	}
 	return fmt.Sprintf("request number %d for %s %s to the repository", r.before+1, r.method, text.Safe(r.path))
 }
-
-// interceptor returns the fault that hits a request, or nil to let it pass. It may wait.
-type interceptor func(request) *fault
 
 // lastPort lies below the ports that systems hand out by themselves, so no listener of ours takes one between its
 // choice and the start of the user's server.
@@ -152,11 +149,7 @@ func (s *repoServer) handler(target *url.URL) http.HandlerFunc {
 		ErrorLog:  log.New(io.Discard, "", 0),
 	}
 	return func(w http.ResponseWriter, r *http.Request) {
-		var f *fault
-		if req, intercept := s.note(r); intercept != nil {
-			f = intercept(req)
-		}
-		switch {
+		switch f := s.note(r); {
 		case f == nil:
 			forward.ServeHTTP(w, r)
 		case f.kind == faults.RepoCut:
@@ -171,20 +164,23 @@ func (s *repoServer) handler(target *url.URL) http.HandlerFunc {
 	}
 }
 
-func (s *repoServer) note(r *http.Request) (request, interceptor) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+// note records a request, and returns the fault that hits it, or nil.
+func (s *repoServer) note(r *http.Request) *fault {
 	first := request{method: r.Method, path: r.URL.EscapedPath()}
-	req := first
-	req.before = s.seen[first]
+	s.mu.Lock()
+	req, intercept := request{first.method, first.path, s.seen[first]}, s.intercept
 	if s.seen != nil {
 		s.seen[first]++
 		s.requests = append(s.requests, req)
 	}
-	return req, s.intercept
+	s.mu.Unlock()
+	if intercept == nil {
+		return nil
+	}
+	return intercept(req)
 }
 
-func (s *repoServer) beginRun(intercept interceptor) {
+func (s *repoServer) beginRun(intercept func(request) *fault) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.requests, s.seen, s.intercept = nil, map[request]int{}, intercept

@@ -12,17 +12,17 @@ import (
 	"github.com/indexq/indexq/sim/harness/internal/process"
 )
 
-// ending says why a run ended.
-type ending uint8
+// ending says why a run ended. Unless it did so by itself, that completes a sentence about the connector.
+type ending string
 
 const (
-	exited      ending = iota // by itself
-	killed                    // by a fault
-	interrupted               // by the context
-	outOfTime
-	idled     // as runSpec.idle allows; a result calls that exited
-	endless   // it kept working on the same few items
-	outlasted // it was still retrying long into an outage
+	exited      ending = ""
+	killed      ending = "was killed by the fault"
+	interrupted ending = "was stopped"
+	outOfTime   ending = "passed its time limit, and was killed"
+	idled       ending = "was idle"                           // as runSpec.idle allows; a result calls that exited
+	endless     ending = "did not end, and was killed"        // it kept working on the same few items
+	outlasted   ending = "was still retrying, and was killed" // long into an outage
 )
 
 // runSpec describes one run of a connector.
@@ -37,7 +37,7 @@ type runSpec struct {
 	inTest bool
 	// oneCallAtATime spares a held call the wait for other threads, unless this run shows some.
 	oneCallAtATime bool
-	observe        observer     // may be nil
+	observers      []observer
 	onHint         func(string) // hears the server's first hint; may be nil
 	// onReversedBatch, if set, has each batch of several calls run from last to first, and hears of it.
 	onReversedBatch func()
@@ -59,17 +59,7 @@ type runResult struct {
 
 func (r runResult) endedWell() bool { return r.ending == exited && r.exit.Status == 0 }
 
-// howItEnded completes a sentence about the connector.
-func (r runResult) howItEnded() string {
-	return map[ending]string{
-		exited:      r.exit.String(),
-		killed:      "was killed by the fault",
-		interrupted: "was stopped",
-		outOfTime:   "passed its time limit, and was killed",
-		endless:     "did not end, and was killed",
-		outlasted:   "was still retrying, and was killed",
-	}[r.ending]
-}
+func (r runResult) howItEnded() string { return cmp.Or(string(r.ending), r.exit.String()) }
 
 // observer hears of each call of a run, one at a time. If it returns a function, the answer is held until the
 // connector's other threads are idle and that function has run.
@@ -143,16 +133,18 @@ func (r *run) beforeAnswer(e queue.Entry) {
 		r.process.Flush() // what the connector printed before the call is in the pipe by now
 	}
 	r.output.noteCall(e.Seq)
-	var whileHeld func()
+	var whileHeld []func()
 	r.look(func(t *tally) {
 		t.add(e, time.Now())
-		if r.spec.observe != nil {
-			whileHeld = r.spec.observe(e)
+		for _, observe := range r.spec.observers {
+			if act := observe(e); act != nil {
+				whileHeld = append(whileHeld, act)
+			}
 		}
 	})
-	if whileHeld != nil {
+	for _, act := range whileHeld {
 		r.awaitIdle()
-		whileHeld()
+		act()
 	}
 }
 

@@ -2,7 +2,6 @@ package harness
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/url"
 	"strconv"
@@ -52,9 +51,6 @@ const (
 	listingHold = "set accepted-hold 4h"
 )
 
-// errListing says that the first run under the SDK's runOnce was that of a ListingConnector.
-var errListing = errors.New("the connector pushes, and does not poll")
-
 func (t *tester) isListing(first *playedRun) bool {
 	calls := first.tally.byKind
 	return t.options.SDK && t.options.Idle == 0 && calls[pushCall] > 0 && calls[pollCall]+calls[sweepCall] == 0 &&
@@ -64,11 +60,10 @@ func (t *tester) isListing(first *playedRun) bool {
 // calibrateAndAdapt also prepares the later runs of a connector on the SDK.
 func (t *tester) calibrateAndAdapt(ctx context.Context) (failed *trace, err error) {
 	failed, err = t.calibrate(ctx)
-	isListing := errors.Is(err, errListing)
-	if !t.options.SDK || t.paced || failed != nil || err != nil && !isListing {
+	if !t.options.SDK || t.paced || failed != nil || err != nil {
 		return failed, err
 	}
-	if err := t.archiveClasses(ctx); err != nil || !isListing {
+	if err := t.archiveClasses(ctx); err != nil || !t.calibration.isListing {
 		return nil, err
 	}
 	hold, err := script.ParseLine(listingHold)

@@ -70,18 +70,12 @@ func (w *watcher) look() map[string]fileStamp {
 	return stamps
 }
 
-// changed looks again, and reports whether anything differs from the last look.
-func (w *watcher) changed() bool {
-	before := w.seen
-	w.seen = w.look()
-	return !maps.Equal(before, w.seen)
-}
-
 // follow calls saved once the files have changed and then stayed as they are, as at the end of a build.
 func (w *watcher) follow(ctx context.Context, saved func()) {
 	for changing := false; pause(ctx, watchInterval); {
-		wasChanging := changing
-		changing = w.changed()
+		wasChanging, before := changing, w.seen
+		w.seen = w.look()
+		changing = !maps.Equal(before, w.seen)
 		if wasChanging && !changing {
 			saved()
 		}

@@ -78,9 +78,9 @@ func (f *file) changeOf(action Action) Change {
 // delete the file that the round before added.
 func (g *generator) drawOrdinary() {
 	for range Bystanders {
-		g.add(0, g.name(), g.text(0))
+		g.plain(0)
 	}
-	long, short := g.add(0, g.name(), g.text(longFile)), g.add(0, g.name(), g.text(0))
+	long, short := g.plain(longFile), g.plain(0)
 	early := func(step int) *file { return g.add(step, "agenda-"+g.word(InName)+".txt", g.text(0)) }
 	moving, leaving := early(0), early(0)
 	for step := 1; step < g.rounds; step++ {
@@ -151,6 +151,11 @@ func (g *generator) add(step int, id string, parts []string) *file {
 	f := g.newFile(id, parts)
 	g.change(step, f.changeOf(Add))
 	return f
+}
+
+// plain adds a file with an ordinary name in round 0. Its text is as for text.
+func (g *generator) plain(size int, more ...string) *file {
+	return g.add(0, g.name(), g.text(size, more...))
 }
 
 func (g *generator) remove(step int, f *file) { g.change(step, f.changeOf(Delete)) }

@@ -84,11 +84,11 @@ var hazards = []hazard{
 	}},
 	{NotUTF8, 1, false, func(g *generator) {
 		const latin1 = "caf\xe9 \xff\xfe\n"
-		f := g.add(0, g.name(), g.text(0, latin1))
+		f := g.plain(0, latin1)
 		g.rewrite(1, Edit, f, g.text(longFile, latin1)) // a look at the first bytes does not show it
 	}},
 	{UnicodeText, 1, false, func(g *generator) {
-		f := g.add(0, g.name(), g.text(0, Word(g.word(BeyondASCII)).line()))
+		f := g.plain(0, Word(g.word(BeyondASCII)).line())
 		// These have fewer characters than the inline limit and more bytes. A cut at any fixed offset splits a
 		// character in one of them.
 		for step, shift := range []string{"", " "} {
@@ -98,14 +98,14 @@ var hazards = []hazard{
 		g.remove(3, f)
 	}},
 	{Large, 1, false, func(g *generator) {
-		large, growing := g.add(0, g.name(), g.text(inlineLimit*5/4)), g.add(0, g.name(), g.text(0))
+		large, growing := g.plain(inlineLimit*5/4), g.plain(0)
 		g.edit(1, Edit, large, AtEnd)
 		g.rewrite(2, Shrink, large, large.parts[:1])
 		g.rewrite(2, Edit, growing, g.text(inlineLimit+1))
 		g.remove(3, growing)
 	}},
 	{SameContent, 1, false, func(g *generator) {
-		first := g.add(0, g.name(), g.text(0))
+		first := g.plain(0)
 		second := g.add(0, g.name(), first.parts)
 		g.add(1, g.name(), first.parts)
 		g.remove(2, first)
@@ -115,18 +115,18 @@ var hazards = []hazard{
 	// These files have an old time. Rounds follow each other within a second, and a connector that compares sizes
 	// and whole seconds must see the edit, as it would in real life.
 	{SameSize, 2, false, func(g *generator) {
-		g.edit(1, EditAtSameSize, g.add(0, g.name(), g.text(longFile)), InMiddle)
-		g.edit(2, EditAtSameSize, g.add(0, g.name(), g.text(0)), AtEnd)
+		g.edit(1, EditAtSameSize, g.plain(longFile), InMiddle)
+		g.edit(2, EditAtSameSize, g.plain(0), AtEnd)
 	}},
-	{SameMtime, 2, false, func(g *generator) { g.edit(1, EditAtSameSizeAndTime, g.add(0, g.name(), g.text(0)), AtEnd) }},
+	{SameMtime, 2, false, func(g *generator) { g.edit(1, EditAtSameSizeAndTime, g.plain(0), AtEnd) }},
 	{Shrunk, 2, false, func(g *generator) {
-		f := g.add(0, g.name(), g.text(inlineLimit*3/4))
+		f := g.plain(inlineLimit * 3 / 4)
 		g.rewrite(1, Shrink, f, f.parts[:1])
 		g.rewrite(2, Edit, f, g.text(longFile))
 		g.remove(3, f)
 	}},
 	{Emptied, 2, false, func(g *generator) {
-		f := g.add(0, g.name(), g.text(longFile))
+		f := g.plain(longFile)
 		g.rewrite(1, Empty, f, nil)
 		g.rewrite(3, Edit, f, g.text(0))
 	}},
@@ -146,13 +146,13 @@ var hazards = []hazard{
 		g.change(2, Change{Action: ChmodFolder, ID: folder, Document: Document{Mode: 0o755}})
 	}},
 	{Undone, 3, false, func(g *generator) {
-		f := g.add(0, g.name(), g.text(0))
+		f := g.plain(0)
 		before := f.parts
 		g.edit(1, Edit, f, AtStart)
 		g.rewrite(2, Undo, f, before)
 	}},
 	{Restored, 3, false, func(g *generator) {
-		deleted, edited := g.add(0, g.name(), g.text(0)), g.add(0, g.name(), g.text(0))
+		deleted, edited := g.plain(0), g.plain(0)
 		g.change(2, deleted.changeOf(Restore))
 		g.change(2, edited.changeOf(Restore))
 		g.remove(1, deleted)
@@ -171,7 +171,7 @@ var hazards = []hazard{
 		g.change(2, Change{Action: RemoveFolder, ID: "old"})
 	}},
 	{Swapped, 2, false, func(g *generator) {
-		a, b := g.add(0, g.name(), g.text(0)), g.add(0, g.name(), g.text(0, "It has another size.\n"))
+		a, b := g.plain(0), g.plain(0, "It has another size.\n")
 		g.change(1, Change{Action: Swap, ID: a.id, To: b.id, Document: Document{Number: a.number}})
 	}},
 	{Links, 2, false, func(g *generator) {

@@ -72,26 +72,23 @@ func (j *janitor) start(cmd *exec.Cmd) (*group, error) {
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}
-	j.update(func() { j.groups = append(j.groups, strconv.Itoa(cmd.Process.Pid)) })
+	j.note(cmd.Process.Pid, true)
 	return &group{id: cmd.Process.Pid, janitor: j}, nil
 }
 
-func (j *janitor) update(change func()) {
+func (j *janitor) note(group int, isRunning bool) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	change()
+	j.groups = slices.DeleteFunc(j.groups, func(id string) bool { return id == strconv.Itoa(group) })
+	if isRunning {
+		j.groups = append(j.groups, strconv.Itoa(group))
+	}
 	_, _ = io.WriteString(j.input, strings.Join(j.groups, " ")+"\n") // close reports a janitor that has died
 }
 
 func (g *group) kill()      { _ = syscall.Kill(-g.id, syscall.SIGKILL) }
 func (g *group) terminate() { _ = syscall.Kill(-g.id, syscall.SIGTERM) }
-
-func (g *group) release() {
-	j := g.janitor
-	j.update(func() {
-		j.groups = slices.DeleteFunc(j.groups, func(id string) bool { return id == strconv.Itoa(g.id) })
-	})
-}
+func (g *group) release()   { g.janitor.note(g.id, false) }
 
 func exitOf(state *os.ProcessState) Exit {
 	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {

@@ -3,86 +3,54 @@ package process
 import (
 	"io"
 	"os"
-	"os/exec"
 	"sync"
 	"sync/atomic"
 	"time"
 )
 
-// pipes copies a command's output. Package exec could do that, but its Wait would then also wait for the command's
+// pipe copies a command's output. Package exec could do that, but its Wait would then also wait for the command's
 // children, which have to be killed first.
-type pipes struct {
-	writers []*os.File
-	readers []*pipe
-	copying sync.WaitGroup
-	ended   atomic.Bool // the group has been killed
-}
-
-// pipe is the end of one that is read.
 type pipe struct {
-	from   *os.File
+	from  *os.File
+	ended atomic.Bool // the group has been killed
+
 	mu     sync.Mutex // guards the rest
 	to     io.Writer
 	buffer []byte
 }
 
+// pipeTo returns the end that the command writes to. Close it once the command has started.
+func (p *Process) pipeTo(to io.Writer) (*os.File, error) {
+	const usualPipe = 64 << 10
+	reader, writer, err := os.Pipe()
+	if err == nil {
+		output := &pipe{from: reader, to: to, buffer: make([]byte, usualPipe)}
+		p.pipes = append(p.pipes, output)
+		p.copying.Go(output.copy)
+	}
+	return writer, err
+}
+
 // pass ignores errors: output that nobody takes must not block the command.
 func (p *pipe) pass(n int) { _, _ = p.to.Write(p.buffer[:n]) }
 
-// lingering is how long a pipe is read after the group has ended: a process that left the group may hold it open.
-const lingering = time.Second
-
-func (p *pipes) connect(cmd *exec.Cmd, c Command) error {
-	output, err := p.add(c.Output)
-	if err != nil {
-		return err
-	}
-	cmd.Stdout, cmd.Stderr = output, output
-	if c.Stdout != nil {
-		cmd.Stdout, err = p.add(c.Stdout)
-	}
-	return err
-}
-
-func (p *pipes) add(to io.Writer) (*os.File, error) {
-	reader, writer, err := os.Pipe()
-	if err != nil {
-		return nil, err
-	}
-	p.writers = append(p.writers, writer)
-	const usualPipe = 64 << 10
-	one := &pipe{from: reader, to: to, buffer: make([]byte, usualPipe)}
-	p.readers = append(p.readers, one)
-	p.copying.Go(func() { p.copy(one) })
-	return writer, nil
-}
-
-func (p *pipes) copy(one *pipe) {
+func (p *pipe) copy() {
 	const largestPipe = 1 << 20
-	defer one.from.Close()
+	defer p.from.Close()
 	for late := 0; late <= largestPipe; {
-		n, err := one.copySome()
+		n, err := p.copySome()
 		if err != nil {
 			return
 		}
 		if p.ended.Load() {
-			// A slow writer must not cost the rest of what the command left in the pipe.
-			limitRead(one.from, lingering)
+			p.linger() // a slow writer must not cost the rest of what the command left in the pipe
 			late += n
 		}
 	}
 }
 
-func (p *pipes) closeWriters() {
-	for _, writer := range p.writers {
-		_ = writer.Close()
-	}
-}
-
-func (p *pipes) wait() {
+// linger bounds the wait for output after the group has ended: a process that left the group may hold the pipe open.
+func (p *pipe) linger() {
 	p.ended.Store(true)
-	for _, reader := range p.readers {
-		limitRead(reader.from, lingering)
-	}
-	p.copying.Wait()
+	limitRead(p.from, time.Second)
 }

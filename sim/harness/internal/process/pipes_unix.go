@@ -3,6 +3,7 @@
 package process
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"syscall"
@@ -10,18 +11,15 @@ import (
 
 // copySome waits for output, and passes it on. It holds the lock only while it has some, so that flush can overtake it.
 func (p *pipe) copySome() (n int, err error) {
-	conn, connErr := p.from.SyscallConn()
-	if connErr != nil {
-		return 0, connErr
+	conn, err := p.from.SyscallConn()
+	if err != nil {
+		return 0, err
 	}
 	waitErr := conn.Read(func(fd uintptr) bool {
 		n, err = p.copyWaiting(fd)
 		return !errors.Is(err, syscall.EAGAIN)
 	})
-	if waitErr != nil {
-		return 0, waitErr
-	}
-	return n, err
+	return n, cmp.Or(waitErr, err)
 }
 
 // copyWaiting never blocks, since package os opens a pipe so.

@@ -3,6 +3,7 @@
 package process
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -87,9 +88,10 @@ type Command struct {
 
 // Process is a command that has been started.
 type Process struct {
-	done   chan struct{}
-	exit   Exit
-	output *pipes
+	done    chan struct{}
+	exit    Exit
+	pipes   []*pipe
+	copying sync.WaitGroup
 
 	mu    sync.Mutex
 	group *group // nil once it has ended, since its number may then be given to another
@@ -120,28 +122,41 @@ func (s *Supervisor) Start(c Command) (*Process, error) {
 	if c.Stdin != nil {
 		cmd.Stdin = c.Stdin
 	}
-	var copiers pipes
-	err := copiers.connect(cmd, c)
-	var g *group
-	start := func() { g, err = s.janitor.start(cmd) }
+	p := &Process{done: make(chan struct{})}
+	output, err := p.pipeTo(c.Output)
+	defer output.Close()
+	cmd.Stdout, cmd.Stderr = output, output
+	if c.Stdout != nil && err == nil {
+		output, err = p.pipeTo(c.Stdout)
+		defer output.Close()
+		cmd.Stdout = output
+	}
+	start := func() { p.group, err = s.janitor.start(cmd) }
 	if err == nil && c.ObeyModes {
 		obeyingModes(start)
 	} else if err == nil {
 		start()
 	}
-	copiers.closeWriters()
-	if err != nil {
-		return nil, fmt.Errorf("cannot start %q: %w", c.Args[0], startCause(err))
+	if err != nil { // its outer layer only repeats the command's name
+		return nil, fmt.Errorf("cannot start %q: %w", c.Args[0], cmp.Or(errors.Unwrap(err), err))
 	}
-	p := &Process{done: make(chan struct{}), group: g, output: &copiers}
-	go func() {
-		defer close(p.done)
-		_ = cmd.Wait() // the state says how it ended
-		p.exit = exitOf(cmd.ProcessState)
-		p.endGroup()
-		copiers.wait()
-	}()
+	go p.finish(cmd)
 	return p, nil
+}
+
+func (p *Process) finish(cmd *exec.Cmd) {
+	defer close(p.done)
+	_ = cmd.Wait() // the state says how it ended
+	p.exit = exitOf(cmd.ProcessState)
+	p.signal(func(g *group) {
+		g.kill()
+		g.release()
+		p.group = nil
+	})
+	for _, output := range p.pipes {
+		output.linger()
+	}
+	p.copying.Wait()
 }
 
 func environment(changes []string) []string {
@@ -151,22 +166,6 @@ func environment(changes []string) []string {
 	})
 	added := slices.DeleteFunc(slices.Clone(changes), func(change string) bool { return !strings.Contains(change, "=") })
 	return append(inherited, added...)
-}
-
-// startCause leaves out the command's name, which the caller has given already.
-func startCause(err error) error {
-	if cause := errors.Unwrap(err); cause != nil {
-		return cause
-	}
-	return err
-}
-
-func (p *Process) endGroup() {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.group.kill()
-	p.group.release()
-	p.group = nil
 }
 
 func (p *Process) signal(send func(*group)) {
@@ -182,8 +181,8 @@ func (p *Process) Done() <-chan struct{} { return p.done }
 
 // Flush passes on what the command has printed so far, and returns only then.
 func (p *Process) Flush() {
-	for _, reader := range p.output.readers {
-		reader.flush()
+	for _, output := range p.pipes {
+		output.flush()
 	}
 }
 
