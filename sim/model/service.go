@@ -37,11 +37,11 @@ func (s *Sim) serve(w *worker, c queue.Call) (entry queue.Entry, answered bool) 
 	if endsReservation := c.Op != queue.OpPush || c.Type > queue.PushModified; endsReservation {
 		w.release(c.ID)
 	}
-	if s.bug.skip != nil && s.bug.skip(c) {
-		return queue.Entry{}, true
-	}
-	if s.bug.call != nil {
-		s.bug.call(s, &c)
+	if s.bug.when != nil && s.bug.when(&c) {
+		if s.bug.change == nil {
+			return queue.Entry{}, true
+		}
+		s.bug.change(s, &c)
 	}
 	c.Source = Source
 	effect := s.App.Debugger.Decide(&c, s.App.Engine.Now())

@@ -56,10 +56,7 @@ func (w *worker) sweep(label string) {
 func (w *worker) list(after string) (documents []document, whole bool) {
 	s := w.sim
 	w.spend("list", time.Second, 5*time.Second)
-	documents = s.repository.after(after)
-	if s.bug.listing != nil {
-		documents = s.bug.listing(s, documents)
-	}
+	documents = s.asListed(s.repository.after(after))
 	if s.repositoryDown() || s.happens(brokenListings, 0.1) {
 		return documents[:s.random.IntN(len(documents)+1)], false
 	}
