@@ -1,11 +1,9 @@
 package harness
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 
@@ -42,10 +40,7 @@ func Exec(ctx context.Context, a *app.App, o Options) (report ExecReport, err er
 	if err != nil {
 		return report, err
 	}
-	refused := lastRefusals{}
-	spec := runSpec{timeLimit: o.TimeLimit, idle: o.Idle, observers: []observer{refused.observe}}
-	spec.onHint = func(hint string) { fmt.Fprintln(cmp.Or(o.Output, io.Discard), "indexq: hint:", hint) }
-	result, err := own.run(ctx, spec)
+	result, err := own.run(ctx, runSpec{timeLimit: o.TimeLimit, idle: o.Idle})
 	err = errors.Join(err, own.close())
 	if err != nil {
 		return report, err
@@ -63,7 +58,7 @@ func Exec(ctx context.Context, a *app.App, o Options) (report ExecReport, err er
 	}
 	// A connector that was stopped had no chance to finish.
 	if result.ending == exited && o.Idle == 0 {
-		report.Problems = append(report.Problems, leftUndone(refused, verdict)...)
+		report.Problems = append(report.Problems, leftUndone(result.tally.givenUp, verdict)...)
 	}
 	for _, warning := range a.Debugger.UnfiredWarnings() {
 		report.Problems = append(report.Problems, warning+".")
@@ -91,27 +86,14 @@ func execProblems(result runResult, o Options) (problems []string) {
 	return problems
 }
 
-// lastRefusals holds the refusal of the last poll and the last sweep of each data source, if they were refused.
-// The doctor has no finding for these, since it cannot know that no retry will come.
-type lastRefusals map[string]*queue.Refusal
-
-func (l lastRefusals) observe(e queue.Entry) (whileHeld func()) {
-	if op := e.Call.Op; op == queue.OpPoll || op == queue.OpSweep {
-		call := fmt.Sprintf("%s in %s", op, text.Brief(e.Call.Source))
-		if e.Refusal != nil {
-			l[call] = e.Refusal
-		} else {
-			delete(l, call)
-		}
-	}
-	return nil
-}
-
-// leftUndone returns what a connector that has exited will never put right.
-func leftUndone(refused lastRefusals, verdict doctor.Verdict) (problems []string) {
+// leftUndone returns what a connector that has exited will never put right. The doctor has no finding for a refusal,
+// since it cannot know that no retry will come.
+func leftUndone(refused map[string]*queue.Refusal, verdict doctor.Verdict) (problems []string) {
 	for _, call := range slices.Sorted(maps.Keys(refused)) {
-		problems = append(problems, fmt.Sprintf("The last %s was refused (%s), and the command did not try again.",
-			call, text.Safe(refused[call].Message)))
+		if refusal := refused[call]; refusal != nil {
+			problems = append(problems, fmt.Sprintf("The last %s was refused (%s), and the command did not try again.",
+				call, text.Safe(refusal.Message)))
+		}
 	}
 	for _, open := range verdict.Open {
 		if open.Becomes == doctor.LeakedReservation.String() {

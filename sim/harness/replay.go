@@ -330,13 +330,13 @@ func (st *story) showDifferences(ctx context.Context) (err error) {
 	}
 	var shown []Difference
 	err = cmp.Or(err, b.app.Engine.Look(func(v *engine.View) error {
-		causes := diff.NewCauses(ctx, v)
+		causes := diff.NewCauses(context.WithoutCancel(ctx), v)
 		for _, d := range differences[:min(len(differences), differencesShown)] {
 			why, item := d.cause(causes, v)
 			want, got := b.documents(d, run.index[d.item()], t)
 			shown = append(shown, Difference{d.Kind, text.Safe(b.displayID(d.ID)), why, item, want, got})
 		}
-		return ctx.Err()
+		return nil
 	}))
 	st.changeLastRun(b.app, func(r *Run) {
 		r.Differences, r.DifferenceCount, r.Compared = shown, len(differences), "the repository"

@@ -104,22 +104,16 @@ func startRepoServer(ctx context.Context, session *session) (*repoServer, error)
 }
 
 func (s *repoServer) awaitPort(ctx context.Context, address string, limit time.Duration) error {
-	deadline := time.After(limit)
-	for {
+	for start := time.Now(); s.failure() == nil && pause(ctx, 5*time.Millisecond); {
 		if conn, err := net.Dial("tcp", address); err == nil {
 			return conn.Close()
 		}
-		select {
-		case <-s.process.Done():
-			return s.failure()
-		case <-deadline:
+		if time.Since(start) > limit {
 			message := "--repo-server did not listen on 127.0.0.1:$INDEXQ_REPO_PORT within " + text.Duration(limit)
 			return &CommandError{Message: message, Output: s.output.lines(outputLines)}
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(5 * time.Millisecond):
 		}
 	}
+	return cmp.Or(s.failure(), ctx.Err())
 }
 
 // failure is nil for as long as the server runs.

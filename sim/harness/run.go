@@ -3,6 +3,7 @@ package harness
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"io"
 	"sync"
 	"sync/atomic"
@@ -27,7 +28,7 @@ const (
 
 // runSpec describes one run of a connector.
 type runSpec struct {
-	command   process.Command // its Output may be nil
+	command   process.Command // its Output, which also gets the server's first hint, may be nil
 	timeLimit time.Duration   // 0 for none
 	idle      time.Duration   // after so long without work the run counts as ended well; 0 for never
 	// endsAtEmptyPolls ends the run sooner than idle does, once its polls show that it has nothing left to do.
@@ -38,7 +39,6 @@ type runSpec struct {
 	// oneCallAtATime spares a held call the wait for other threads, unless this run shows some.
 	oneCallAtATime bool
 	observers      []observer
-	onHint         func(string) // hears the server's first hint; may be nil
 	// onReversedBatch, if set, has each batch of several calls run from last to first, and hears of it.
 	onReversedBatch func()
 	// onLongOutage is called, again and again, while the connector waits in an outage. It may be nil.
@@ -227,8 +227,8 @@ func (r *run) noteHint() {
 		return
 	}
 	r.hint = r.server.rest.Hint()
-	if r.hint != "" && r.spec.onHint != nil {
-		r.spec.onHint(r.hint)
+	if r.hint != "" && r.spec.command.Output != nil {
+		fmt.Fprintln(r.spec.command.Output, "indexq: hint:", r.hint)
 	}
 }
 

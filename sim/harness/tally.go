@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -55,6 +56,7 @@ type tally struct {
 	rules       queue.Rules
 	last        *queue.Entry
 	lastRefused *queue.Entry
+	givenUp     map[string]*queue.Refusal // of the last poll and the last sweep of each data source, or nil
 	lastCall    time.Time
 	sentBatch   bool // of several calls
 
@@ -105,12 +107,17 @@ func (t *tally) hasOnlyEmptyPollsLeft(now time.Time) bool {
 }
 
 func newTally(now time.Time) tally {
-	byKind, byKey := map[callKind]int{}, map[callKey]callStats{}
-	return tally{byKind: byKind, byKey: byKey, lastCall: now, lastWork: now, lastProgress: now}
+	return tally{
+		byKind: map[callKind]int{}, byKey: map[callKey]callStats{}, givenUp: map[string]*queue.Refusal{},
+		lastCall: now, lastWork: now, lastProgress: now,
+	}
 }
 
 func (t *tally) add(e queue.Entry, now time.Time) {
 	t.rules |= e.Rules
+	if op := e.Call.Op; op == queue.OpPoll || op == queue.OpSweep {
+		t.givenUp[fmt.Sprintf("%s in %s", op, text.Brief(e.Call.Source))] = e.Refusal
+	}
 	if e.Call.OverHTTP() && keyOf(&e.Call).kind != tokenCall {
 		t.count(e, now)
 		t.noteActivity(e, now)

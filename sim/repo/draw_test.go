@@ -92,3 +92,37 @@ func TestAppendWords(t *testing.T) {
 		}
 	}
 }
+
+func TestAFolderFollowsATree(t *testing.T) {
+	w, now := NewWriter(t.TempDir()), time.Now().Truncate(time.Second)
+	steps := []struct {
+		tree Tree
+		want string
+	}{
+		{Tree{"a": {Text: "1"}, "b": {Text: "1"}}, "[a is added b is added]"},
+		{Tree{"a": {Text: "1", Unreadable: true}, "b/c": {Text: "1"}}, "[b is deleted a is locked b/c is added]"},
+		{Tree{"a": {Text: "1"}, "b": {Text: "2"}}, "[b/c is deleted a is unlocked b is added]"},
+		{Tree{"a": {Text: "2"}, "b": {Text: "2"}}, "[a is edited]"},
+	}
+	for _, step := range steps {
+		now = now.Add(time.Hour)
+		changes := w.Tree.ChangesTo(step.tree)
+		if got := fmt.Sprint(changes); got != step.want {
+			t.Errorf("got %s, want %s", got, step.want)
+		}
+		for _, c := range changes {
+			if _, err := w.Apply(c, now); err != nil {
+				t.Fatal(err)
+			}
+		}
+		info, err := os.Stat(filepath.Join(w.Dir, "a"))
+		if err != nil || !info.ModTime().Equal(now) || (info.Mode()&0o200 == 0) != step.tree["a"].Unreadable {
+			t.Errorf("after %s, a is %+v (%v); want the time %s, and no permissions only if locked", step.want, info, err, now)
+		}
+	}
+	outside := Tree{"../outside": {}}
+	w.Tree = Tree{}
+	if _, err := w.Apply(w.Tree.ChangesTo(outside)[0], now); err == nil || len(w.Tree.ChangesTo(outside)) != 1 {
+		t.Errorf("got %v; want an error, and the change still to be made", err)
+	}
+}
