@@ -11,20 +11,20 @@ import (
 // pipe copies a command's output. Package exec could do that, but its Wait would then also wait for the command's
 // children, which have to be killed first.
 type pipe struct {
-	from  *os.File
-	ended atomic.Bool // the group has been killed
+	from, commandsEnd *os.File
+	ended             atomic.Bool // the group has been killed
 
 	mu     sync.Mutex // guards the rest
 	to     io.Writer
 	buffer []byte
 }
 
-// pipeTo returns the end that the command writes to. Close it once the command has started.
+// pipeTo returns the end that the command writes to.
 func (p *Process) pipeTo(to io.Writer) (*os.File, error) {
 	const usualPipe = 64 << 10
 	reader, writer, err := os.Pipe()
 	if err == nil {
-		output := &pipe{from: reader, to: to, buffer: make([]byte, usualPipe)}
+		output := &pipe{from: reader, commandsEnd: writer, to: to, buffer: make([]byte, usualPipe)}
 		p.pipes = append(p.pipes, output)
 		p.copying.Go(output.copy)
 	}

@@ -123,19 +123,20 @@ func (s *Supervisor) Start(c Command) (*Process, error) {
 		cmd.Stdin = c.Stdin
 	}
 	p := &Process{done: make(chan struct{})}
-	output, err := p.pipeTo(c.Output)
-	defer output.Close()
-	cmd.Stdout, cmd.Stderr = output, output
+	var err error
+	cmd.Stderr, err = p.pipeTo(c.Output)
+	cmd.Stdout = cmd.Stderr
 	if c.Stdout != nil && err == nil {
-		output, err = p.pipeTo(c.Stdout)
-		defer output.Close()
-		cmd.Stdout = output
+		cmd.Stdout, err = p.pipeTo(c.Stdout)
 	}
 	start := func() { p.group, err = s.janitor.start(cmd) }
 	if err == nil && c.ObeyModes {
 		obeyingModes(start)
 	} else if err == nil {
 		start()
+	}
+	for _, output := range p.pipes {
+		_ = output.commandsEnd.Close()
 	}
 	if err != nil { // its outer layer only repeats the command's name
 		return nil, fmt.Errorf("cannot start %q: %w", c.Args[0], cmp.Or(errors.Unwrap(err), err))
