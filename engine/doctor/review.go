@@ -174,7 +174,8 @@ func (x *examination) verdict(v *engine.View, lock sync.Locker) (Verdict, error)
 		r.missed("An undo or redo reached further back than the doctor can. Findings may not reflect it.")
 	}
 	r.fail(v.EachNamed(queue.NamedPull, func(key queue.NamedKey, _ string) {
-		r.missed("The pull of %s has not finished, so some of its items are missing. Run indexq pull again.", key.Scope)
+		r.missed("The pull of %s has not finished, so some of its items are missing. Run indexq pull again, "+
+			"or import the other pages.", key.Scope)
 	}))
 	x.Unrouted.review(r)
 	for _, name := range verdict.Examined.Sources {

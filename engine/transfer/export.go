@@ -3,10 +3,10 @@ package transfer
 import (
 	"bufio"
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -51,12 +51,8 @@ func (e *exporter) items(edit func(queue.Item, *record)) {
 	}
 }
 
-// Export writes every item as JSON Lines. warn hears what else the store holds. It refuses a store whose pull is
-// unfinished, since nothing in these lines would say that they are not all.
+// Export writes every item as JSON Lines. warn hears what else the store holds.
 func Export(w io.Writer, v *engine.View, warn func(message string)) error {
-	if unfinished, _ := UnfinishedPulls(v); len(unfinished) > 0 {
-		return fmt.Errorf("%s, or use export --full, which records that", unfinished[0])
-	}
 	var omitted []string
 	omit := func(name string) {
 		if !slices.Contains(omitted, name) {
@@ -128,9 +124,6 @@ type namedRecord struct {
 
 // ExportFull writes what an import needs to rebuild the store: besides the items, their uploaded content, deleted
 // ids, settings, checkpoints, schemas, groups and identities. It leaves out the journal, the findings and the clock.
-//
-// An item keeps the mapping of an identity under which it was indexed (rule A2). So the items follow the earliest
-// mappings that the store knows. After them come the changes, in their order among the items that were indexed since.
 func ExportFull(w io.Writer, v *engine.View) error {
 	e := exporter{View: v, out: bufio.NewWriter(w)}
 	var settings []settingValue
@@ -138,19 +131,21 @@ func ExportFull(w io.Writer, v *engine.View) error {
 		settings = append(settings, settingValue{setting.String(), text.Duration(v.Settings[setting])})
 	}
 	e.write(storeLine{storePart{Settings: settings}})
-	later := e.named()
-	firstChange := uint64(math.MaxUint64)
-	for _, change := range later {
-		firstChange = min(firstChange, change.document)
+	var identities IdentityHistory
+	for _, kind := range queue.NamedKinds() {
+		_ = v.EachNamed(kind, func(key queue.NamedKey, value string) {
+			if kind == queue.NamedIdentity {
+				former, _ := v.Named(queue.NamedKey{Kind: queue.NamedFormerIdentity, Name: key.Name})
+				value = identities.Earliest(key, value, queue.FormerAddresses(former))
+			}
+			if kind != queue.NamedFormerIdentity { // which names documents by their numbers in this store
+				e.write(namedLine(key, value))
+			}
+		})
 	}
-	e.items(func(it queue.Item, r *record) {
-		if it.Stored.Document > firstChange && len(cloudsearch.OrZero(r.ACL).ExternalIdentities()) > 0 {
-			later = append(later, step{it.Stored.Document - 1, storePart{IndexedAgain: &itemName{it.Source, []byte(it.ID)}}})
-		}
-	})
-	slices.SortStableFunc(later, func(a, b step) int { return cmp.Compare(a.document, b.document) })
-	for _, s := range later {
-		e.write(storeLine{s.part})
+	e.items(func(it queue.Item, r *record) { identities.NoteItem(it, r.ACL) })
+	for _, line := range identities.Later() {
+		e.write(json.RawMessage(line))
 	}
 	// The deleted ids that retain no version differ in nothing from unknown ones.
 	_ = v.EachDeleted(func(it queue.Item) { e.write(recordOf(it, nil, v.Now)) })
@@ -158,38 +153,12 @@ func ExportFull(w io.Writer, v *engine.View) error {
 	return cmp.Or(e.err, v.Err(), e.out.Flush())
 }
 
-// step is a line that belongs after the document of that number.
-type step struct {
-	document uint64
-	part     storePart
-}
-
-// named writes the named records, and returns the changes of identities that have to follow.
-func (e *exporter) named() (changes []step) {
-	for _, kind := range queue.NamedKinds() {
-		if kind == queue.NamedFormerIdentity {
-			continue // it names documents by their numbers in this store
-		}
-		_ = e.EachNamed(kind, func(key queue.NamedKey, value string) {
-			if kind == queue.NamedIdentity {
-				stored, _ := e.Named(queue.NamedKey{Kind: queue.NamedFormerIdentity, Name: key.Name})
-				for _, former := range slices.Backward(queue.FormerAddresses(stored)) {
-					changes = slices.Insert(changes, 0, step{former.LastDocument, namedPart(key, value)})
-					value = former.Address
-				}
-			}
-			e.write(storeLine{namedPart(key, value)})
-		})
-	}
-	return changes
-}
-
-func namedPart(key queue.NamedKey, value string) storePart {
+func namedLine(key queue.NamedKey, value string) storeLine {
 	r := &namedRecord{Kind: key.Kind.String()}
 	r.Scope, r.ScopeBytes = textOrBytes(key.Scope)
 	r.Name, r.NameBytes = textOrBytes(key.Name)
 	r.Value, r.ValueBytes = textOrBytes(value)
-	return storePart{Named: r}
+	return storeLine{storePart{Named: r}}
 }
 
 func textOrBytes(s string) (string, []byte) {

@@ -7,7 +7,10 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"maps"
+	"slices"
 
+	"github.com/indexq/indexq/engine/cloudsearch"
 	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 )
@@ -16,14 +19,16 @@ import (
 var ErrEmpty = errors.New("it holds no items")
 
 // Import reads exports, and saved answers of items.list: pages, items, or arrays
-// of either, one after another. It holds one record at a time. A listing or a full export that lacks its end is an
-// error, since nothing in a store would show that its items are not all.
+// of either, one after another. It holds one record at a time. A full export that lacks its end is an error.
 type Import struct {
 	// AllowEmpty accepts input that holds no item. Otherwise that is ErrEmpty.
 	AllowEmpty bool
 	// Exact replaces stored items even by those that look brief, which otherwise keep what is known of them.
 	Exact bool
-	// Warn, if set, hears of unknown fields and values.
+	// MarkIncomplete accepts a listing that lacks its last page, and marks its data source as an unfinished pull does.
+	// No verdict on the store is then clean until an import has the last page. Otherwise such a listing is an error.
+	MarkIncomplete bool
+	// Warn, if set, hears of that, and of unknown fields and values.
 	Warn func(message string)
 }
 
@@ -48,15 +53,42 @@ func (im Import) yielding(read func(*recordReader) error) iter.Seq2[queue.Record
 	return func(yield func(queue.Record, error) bool) {
 		reader := newRecordReader(func(r queue.Record) bool { return yield(r, nil) })
 		reader.exact = im.Exact
-		err := cmp.Or(read(reader), reader.requireEnds())
-		switch {
-		case errors.Is(err, errEnough):
-		case err != nil:
+		err := read(reader)
+		if err == nil {
+			err = im.finish(reader)
+		}
+		if err != nil && !errors.Is(err, errEnough) {
 			yield(queue.Record{}, err)
-		case im.Warn != nil:
-			reader.warnOfUnknown(im.Warn)
 		}
 	}
+}
+
+// finish follows the last stream.
+func (im Import) finish(reader *recordReader) error {
+	if reader.openExports != 0 {
+		return errors.New("the full export is incomplete: it lacks its first or its last line, so it may have been cut short")
+	}
+	warn := func(string) {}
+	if im.Warn != nil {
+		warn = im.Warn
+	}
+	for _, source := range slices.Sorted(maps.Keys(reader.lastPage)) {
+		mark := queue.NamedChange{Key: queue.NamedKey{Kind: queue.NamedPull, Scope: source}}
+		if !reader.lastPage[source] && (source != "" || len(reader.lastPage) == 1) {
+			problem := "the listing of " + text.Safe(cmp.Or(source, "the data source")) +
+				" is incomplete: its last page still has a nextPageToken, so more pages follow it"
+			if !im.MarkIncomplete || source == "" { // pages with no item name no data source to mark
+				return errors.New(problem + ". Give all of its pages at once")
+			}
+			warn(problem + ". No verdict on this store is clean until its last page is imported.")
+			mark.After = string(cloudsearch.Marshal(bookmark{}))
+		}
+		if im.MarkIncomplete && source != "" && !reader.emit(queue.Record{Named: &mark}) {
+			return errEnough
+		}
+	}
+	reader.warnOfUnknown(warn)
+	return nil
 }
 
 func (im Import) readFile(reader *recordReader, path string) error {

@@ -196,9 +196,6 @@ func FuzzImport(f *testing.F) {
 		e := newStore(t)
 		entry, err := e.Engine.Do(importing(input))
 		must(t, err)
-		if e.unfinishedPulls() != nil {
-			return // only a full export can hold that
-		}
 		first := e.export()
 		if entry.Refusal != nil {
 			_, notText := io.ReadAll(text.Decode(strings.NewReader(input)))

@@ -190,11 +190,12 @@ func storeAll(e *engine.Engine, records []queue.Record) error {
 	return err
 }
 
-// UnfinishedPulls returns a sentence for each data source that lacks items because its pull has not finished.
+// UnfinishedPulls returns a sentence for each data source that lacks items because its pull, or the import of
+// its pages, has not finished.
 func UnfinishedPulls(v *engine.View) (warnings []string, err error) {
 	err = v.EachNamed(queue.NamedPull, func(key queue.NamedKey, _ string) {
 		warnings = append(warnings, "the pull of data source "+text.Brief(key.Scope)+
-			" has not finished, so the store lacks some of its items: run indexq pull again")
+			" has not finished, so the store lacks some of its items: run indexq pull again, or import the other pages")
 	})
 	return warnings, err
 }

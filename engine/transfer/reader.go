@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"slices"
 	"strings"
 
@@ -225,22 +224,4 @@ func (r *recordReader) warnOfUnknown(warn func(string)) {
 	warn("indexq does not know these fields or values: " + strings.Join(r.unknown, ", ") + ". " +
 		"Unknown fields were left out. An unknown status became ACCEPTED, or NEW_ITEM for an item with no version. " +
 		"Other unknown values were kept.")
-}
-
-// requireEnds follows the last stream.
-func (r *recordReader) requireEnds() error {
-	if r.openExports != 0 {
-		return errors.New("the full export is incomplete: it lacks its first or its last line, so it may have been cut short")
-	}
-	for _, source := range slices.Sorted(maps.Keys(r.lastPage)) {
-		if !r.lastPage[source] && (source != "" || len(r.lastPage) == 1) {
-			name := "the data source" // whose pages held no item
-			if source != "" {
-				name = text.Brief(source)
-			}
-			return fmt.Errorf("the listing of %s is incomplete: its last page still has a nextPageToken, so more pages "+
-				"follow it. Give all of its pages at once", name)
-		}
-	}
-	return nil
 }

@@ -3,7 +3,6 @@ package transfer_test
 import (
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"slices"
 	"strings"
@@ -48,8 +47,6 @@ func TestAPullGoesOnAfterALate401(t *testing.T) {
 			holds(t, err, "401")
 			equal(t, "items reported and stored", []int{count, len(snapshot.items())}, []int{20, 20})
 			holds(t, snapshot.unfinishedPulls(), "data source s has not finished")
-			export := func(v *engine.View) error { return transfer.Export(io.Discard, v, func(string) {}) }
-			holds(t, snapshot.Engine.Look(export), "data source s has not finished")
 			rebuilt := newStore(t)
 			rebuilt.do(importing(snapshot.exportFull()))
 			holds(t, rebuilt.unfinishedPulls(), "data source s has not finished")

@@ -7,12 +7,13 @@ import (
 	"strings"
 
 	"github.com/indexq/indexq/engine/cloudsearch"
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/engine/text"
 )
 
 // Report is the verdict of a Diff. Its JSON is a public format.
 type Report struct {
-	// OK says that the listing has items and repeats none, and that nothing differs.
+	// OK says that the listing has items and repeats none, that the snapshot is whole, and that nothing differs.
 	OK      bool   `json:"ok"`
 	Source  string `json:"source"`
 	Listing string `json:"listing"`
@@ -58,8 +59,9 @@ type Item struct {
 }
 
 func (r *diffRun) summarize(warnings []string) *Report {
+	unfinishedPull, _ := r.View.Named(queue.NamedKey{Kind: queue.NamedPull, Scope: r.Source}) // the view keeps the error
 	return &Report{
-		OK:       r.Listed > 0 && r.Total() == 0 && r.Repeated.Count == 0,
+		OK:       r.Listed > 0 && r.Total() == 0 && r.Repeated.Count == 0 && unfinishedPull == "",
 		Source:   r.Source,
 		Listing:  r.file.Name,
 		Format:   r.file.Format,
@@ -136,8 +138,10 @@ func (r *Report) Headline() string {
 	case c.Total() == 0 && r.Repeated.Count > 0:
 		return fmt.Sprintf("The index cannot hold all that is listed: the listing repeats %s.",
 			text.Count(r.Repeated.Count, "id"))
-	case c.Total() == 0:
+	case c.Total() == 0 && c.Listed == 0:
 		return "No verdict: there was nothing to compare."
+	case c.Total() == 0:
+		return "No verdict: the store lacks some items of this data source, and they may be extra."
 	}
 	return fmt.Sprintf("The index differs from the listing: %s missing, %s extra, %s stale.",
 		text.Number(c.Missing), text.Number(c.Extra), text.Number(c.Stale))

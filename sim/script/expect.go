@@ -69,7 +69,7 @@ func expectItem(id string, present bool, f filter.Filter) action {
 		case len(misses) > 0:
 			return failedf("%s has %s", name, strings.Join(misses, " "))
 		case it.LastCall() == 0:
-			return requireUsedSource(x, v, false)
+			return requireUsedSource(x, v)
 		}
 		return nil
 	})
@@ -82,24 +82,23 @@ func expectCount(want int, f filter.Filter) action {
 		if err != nil || count != want {
 			return cmp.Or(err, failedf("the count is %d", count))
 		}
-		return requireUsedSource(x, v, f.Empty())
+		if f.Empty() { // which is how a script says that a data source is unused
+			return nil
+		}
+		return requireUsedSource(x, v)
 	})
 }
 
 // requireUsedSource fails if the data source has no item and has never had a call, since its name, or that of the
-// store, is then probably mistyped. With storeMayBeNew, it fails only if another data source is in use.
-func requireUsedSource(x *execution, v *engine.View, storeMayBeNew bool) error {
+// store, is then probably mistyped.
+func requireUsedSource(x *execution, v *engine.View) error {
 	used, err := hasItemOrCall(x, v, 0, func(e queue.Entry) bool { return e.Call.Source == x.source || x.changedBy(e) })
 	if used || err != nil {
 		return err
 	}
 	verdict, err := x.app.Doctor.Verdict() // it also knows the calls that the journal has dropped
-	inUse := verdict.Examined.Sources
-	switch {
-	case err != nil || slices.Contains(inUse, x.source) || len(inUse) == 0 && storeMayBeNew:
+	if err != nil || slices.Contains(verdict.Examined.Sources, x.source) {
 		return err
-	case len(inUse) > 0 && len(v.Sources()) == 0:
-		return failedf("there is nothing to check. %s", verdict.For(x.source).WrongSource)
 	}
 	return nothingToCheck(x, v, "has no items, and the journal has no call to it")
 }

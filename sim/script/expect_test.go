@@ -29,7 +29,6 @@ func TestExpectations(t *testing.T) {
 	tooLong := "index a payload=" + strings.Repeat("p", 10_001)
 	const nothing = "there is nothing to check"
 	manyCalls := strings.Repeat("push a;", 30)
-	manyMoves := strings.Repeat("advance 1s;", 30)
 	for _, c := range []struct{ name, script, wantFailure string }{
 		{"absent in the other spelling", "push a%2Fb; expect a/b absent", "a/b is NEW_ITEM"},
 		{"absent in the escaped spelling", `push "a b"; expect a%20b absent`, `"a b" is NEW_ITEM`},
@@ -56,17 +55,9 @@ func TestExpectations(t *testing.T) {
 		{"absent in an unused store", "expect a absent", nothing},
 		{"absent after an undo", "push a; undo; expect a absent", ""},
 		{"none selected in a mistyped source", "push a; source typo; expect count=0 status=error", nothing},
-		{"none at all in a mistyped source", "push a; source typo; expect count=0", "the items are in demo"},
-		{"none beside a source that is empty again", "push a; delete a; source typo; expect count=0", "calls went to demo"},
-		{"none beside a source that was only polled", "poll; source typo; expect count=0", nothing},
-		{"none beside calls older than the journal",
-			"push a; delete a;" + manyMoves + "source typo; expect count=0", nothing},
-		{"none in a new store", "expect count=0", ""},
-		{"none after a reset", "push a; reset; source other; expect count=0", ""},
-		{"none after an undo", "push a; undo; source other; expect count=0", ""},
-		{"none in a source that has had a call", "push a; source other; poll; expect count=0", ""},
-		{"none in a source whose calls are older than the journal",
-			"source s; push a; delete a; source demo;" + manyCalls + "source s; expect count=0", ""},
+		{"an unused source is empty", "push a; source other; expect count=0", ""},
+		{"none selected in a source whose calls are older than the journal",
+			"source s; push a; delete a; source demo;" + manyCalls + "source s; expect count=0 status=error", ""},
 		{"a refusal older than the journal", "delete b;" + manyCalls + "expect no-refusals", "counted 1 refusal"},
 		{"none older than the journal", manyCalls + "expect no-refusals", ""},
 	} {

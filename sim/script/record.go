@@ -51,6 +51,9 @@ type recorder struct {
 	err      error
 	warnings []string
 
+	// identities is for the items that are being restored, and not replayed.
+	identities transfer.IdentityHistory
+
 	focus      Focus
 	focusedIDs map[string]bool // nil for all
 
@@ -391,12 +394,32 @@ func (r *recorder) writeOutcome(e queue.Entry, changes []queue.Change) {
 	if e.SettingsBefore != nil {
 		r.writeSettings(*e.SettingsBefore, e.Settings)
 	}
+	replaced := map[string][]queue.FormerAddress{} // by this call
 	for _, change := range e.Named {
-		r.writeNamed(change.Key, change.After)
+		if change.Key.Kind == queue.NamedFormerIdentity {
+			before, after := queue.FormerAddresses(change.Before), queue.FormerAddresses(change.After)
+			replaced[change.Key.Name] = after[min(len(before), len(after)):]
+		}
+	}
+	for _, change := range e.Named {
+		r.writeNamed(change.Key, change.After, replaced[change.Key.Name])
 	}
 	for _, change := range changes {
-		r.writeItem(change.After)
+		if e.Call.Op == queue.OpImport && change.After.Exists() && change.After.Place == change.Before.Place {
+			// The import only counted it as indexed again, which keeps its place in line.
+			r.identities.NoteItem(change.After, cloudsearch.ReadDocument(r.document(change.After)).ACL)
+		} else {
+			r.writeItem(change.After)
+		}
 	}
+	r.writeLaterIdentities()
+}
+
+func (r *recorder) writeLaterIdentities() {
+	for _, line := range r.identities.Later() {
+		r.callLine("restore", text.Word(line))
+	}
+	r.identities = transfer.IdentityHistory{}
 }
 
 func (r *recorder) writeRevert(targets []uint64) {
@@ -428,7 +451,10 @@ func (r *recorder) writeStart() error {
 	r.line("# The journal no longer has the calls that led to this state.")
 	r.writeSettings(queue.DefaultSettings(), past.Settings)
 	for _, kind := range queue.NamedKinds() {
-		r.fail(past.EachNamed(kind, r.writeNamed))
+		r.fail(past.EachNamed(kind, func(key queue.NamedKey, value string) {
+			former, _ := past.Named(queue.NamedKey{Kind: queue.NamedFormerIdentity, Name: key.Name}) // past keeps the error
+			r.writeNamed(key, value, queue.FormerAddresses(former))
+		}))
 	}
 	for _, source := range past.Sources() {
 		r.fail(past.Each(engine.Scan{Source: source, Order: engine.AgeOrder}, func(it queue.Item) bool {
@@ -436,6 +462,7 @@ func (r *recorder) writeStart() error {
 			return r.goesOn()
 		}))
 	}
+	r.writeLaterIdentities()
 	return past.EachDeleted(r.writeItem)
 }
 
@@ -447,7 +474,11 @@ func (r *recorder) writeSettings(before, after queue.Settings) {
 	}
 }
 
-func (r *recorder) writeNamed(key queue.NamedKey, value string) {
+// writeNamed takes the former addresses of the identity that has the key's name.
+func (r *recorder) writeNamed(key queue.NamedKey, value string, former []queue.FormerAddress) {
+	if key.Kind == queue.NamedIdentity {
+		value = r.identities.Earliest(key, value, former)
+	}
 	c := key.Call(value)
 	if hasCommand(c.Op) && r.affectsFocus(c) {
 		r.switchToCaller(c)
@@ -460,6 +491,7 @@ func (r *recorder) writeItem(it queue.Item) {
 		return
 	}
 	stored := r.document(it)
+	r.identities.NoteItem(it, cloudsearch.ReadDocument(stored).ACL)
 	line := r.restoreLine(it, stored)
 	if len(line) >= maxLine {
 		// The ACL stays, since nothing could be said of access without it.

@@ -139,3 +139,24 @@ func TestRecordingOfDocumentsThatNoCommandTakes(t *testing.T) {
 		run(t, newTestSession(t), result.Script+"expect a version=1")
 	})
 }
+
+func TestARecordingKeepsThePersonUnderWhomAnItemWasIndexed(t *testing.T) {
+	const user = "identitysources/i/users/u"
+	const expected = "expect reads ann@x old; expect reads bob@x new; expect reads cy@x"
+	trimmed, imported := newApp(t, engine.Options{JournalCalls: 100}), newApp(t, engine.Options{})
+	run(t, NewSession(trimmed), lines(fmt.Sprintf("identity %[1]s ann@x; index old readers=%[1]s; identity %[1]s bob@x;"+
+		"index new readers=%[1]s; identity %[1]s cy@x; index old2 readers=zoe@x; push old type=not_modified;", user)+
+		strings.Repeat("advance 1s;", 120)+expected))
+	var export strings.Builder
+	must(t, trimmed.Engine.Look(func(v *engine.View) error { return transfer.ExportFull(&export, v) }))
+	records := transfer.Import{}.Records(strings.NewReader(export.String()))
+	_, err := imported.Engine.Do(queue.Call{Op: queue.OpImport, Records: records})
+	must(t, err)
+	for name, a := range map[string]*app.App{"before the journal": trimmed, "in an import": imported} {
+		t.Run(name, func(t *testing.T) {
+			saved := record(t, a, Focus{})
+			wantReplay(t, a, saved, "")
+			run(t, newTestSession(t), saved+lines(expected))
+		})
+	}
+}

@@ -27,9 +27,6 @@ func (c exportCommand) Run(ctx context.Context) error {
 }
 
 func (c exportCommand) export(v *engine.View) error {
-	if !c.Full {
-		return transfer.Export(os.Stdout, v, printWarning)
-	}
 	warnings, err := transfer.UnfinishedPulls(v)
 	if err != nil {
 		return err
@@ -37,7 +34,10 @@ func (c exportCommand) export(v *engine.View) error {
 	for _, warning := range warnings {
 		printWarning(warning)
 	}
-	return transfer.ExportFull(os.Stdout, v)
+	if c.Full {
+		return transfer.ExportFull(os.Stdout, v)
+	}
+	return transfer.Export(os.Stdout, v, printWarning)
 }
 
 type importCommand struct {
@@ -49,7 +49,7 @@ type importCommand struct {
 // Run stores all of the records or none. A signal takes back what was stored.
 func (c importCommand) Run(ctx context.Context) error {
 	return c.withCreated(ctx, func(ctx context.Context, a *app.App) error {
-		records := transfer.Import{AllowEmpty: c.AllowEmpty, Warn: printWarning}.Files(c.Files)
+		records := transfer.Import{AllowEmpty: c.AllowEmpty, MarkIncomplete: true, Warn: printWarning}.Files(c.Files)
 		progress := itemProgress{out: os.Stderr, shownAt: time.Now()} // a quick import shows none
 		entry, err := a.Engine.StageContext(ctx, queue.Call{
 			Op:       queue.OpImport,
