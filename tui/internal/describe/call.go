@@ -32,25 +32,33 @@ func CallInBrief(e queue.Entry) Explanation {
 }
 
 // Call lists what a call changed in its document, its request, its answer, the items it changed and the rules.
-func Call(v *engine.View, e queue.Entry) ([]string, error) {
-	fields, err := documentChanges(v, e)
+func Call(v *engine.View, e queue.Entry) []string {
 	lines := slices.Concat(
 		[]string{explain.Call(e)},
 		explain.Guesses(e),
-		Section("Changed in the document", fields...),
+		Section("Changed in the document", documentChanges(v, e)...),
 		[]string{"", labelled("time", timestamp(e.At))},
-		Request(e.Call),
+		request(e.Call),
 	)
 	if e.Call.Wire != nil {
 		status, body := rest.Answer(e)
 		lines = append(lines, Section(fmt.Sprint("Answer ", status), indented(body)...)...)
 	}
 	changes := ui.Map(e.Changes, explain.Change)
-	return slices.Concat(lines, Section(text.Count(e.Total, "change"), changes...), Rules(e.RuleList())), err
+	return slices.Concat(lines, Section(text.Count(e.Total, "change"), changes...), Rules(e.RuleList()))
 }
 
-// Request lists what a caller asked for.
-func Request(c queue.Call) []string {
+// Held says what a call that waits would do, and lists its request.
+func Held(v *engine.View, c queue.Call) []string {
+	if c.Op == queue.OpSweep || c.Op == queue.OpDelete {
+		loss, _ := v.WouldRemove(c, LossesShown)
+		return slices.Concat(Loss(loss), []string{""}, request(c))
+	}
+	forecast, _ := explain.Forecast(v, c)
+	return append([]string{forecast, ""}, request(c)...)
+}
+
+func request(c queue.Call) []string {
 	lines := []string{
 		labelled("connector", c.Connector), labelled("source", c.Source), labelled("command", script.Format(c)),
 	}

@@ -1,4 +1,5 @@
-// Package describe writes items, calls and runs out, as paragraphs that are safe to print.
+// Package describe writes items, calls and runs out, as paragraphs that are safe to print. It leaves the error of
+// a read to the view, which keeps it.
 package describe
 
 import (

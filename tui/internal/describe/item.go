@@ -37,14 +37,10 @@ func timestamp(t queue.Time) string { return t.UTC().Format(time.DateTime) }
 
 // Item lists every field of an item, why a poll returns it or not, its document and its history.
 // The item must have been read from v.
-func Item(v *engine.View, it queue.Item) ([]string, error) {
-	why, _, whyErr := explain.WhyItem(v, it)
-	events, historyErr := v.HistoryOf(it, historyShown)
-	if err := cmp.Or(whyErr, historyErr); err != nil {
-		return nil, err
-	}
-	fields, err := fieldsOf(v, it)
-	document := ui.Map(fields, func(field cloudsearch.Field) string {
+func Item(v *engine.View, it queue.Item) []string {
+	why, _, _ := explain.WhyItem(v, it)
+	events, _ := v.HistoryOf(it, historyShown)
+	document := ui.Map(fieldsOf(v, it), func(field cloudsearch.Field) string {
 		return ui.Dim.Render(text.Safe(field.Path)+":") + " " + values(field.Values, 0, fieldShown)
 	})
 	return slices.Concat(
@@ -52,7 +48,7 @@ func Item(v *engine.View, it queue.Item) ([]string, error) {
 		Section("Would a poll return it?", why),
 		Section("Document", document...),
 		Section("History, newest first", ui.Map(events, explain.Event)...),
-	), err
+	)
 }
 
 func itemFields(it queue.Item, now queue.Time) []string {
@@ -113,12 +109,9 @@ func AndMore(lines []string, more int) []string {
 const fieldShown, changeShown = 2000, 300
 
 // fieldsOf returns the fields that were indexed with an item, by their names in Google's JSON.
-func fieldsOf(v *engine.View, it queue.Item) ([]cloudsearch.Field, error) {
-	d, err := v.ReadDocument(it)
-	if err != nil {
-		return nil, err
-	}
-	return d.Fields(), nil
+func fieldsOf(v *engine.View, it queue.Item) []cloudsearch.Field {
+	document, _ := v.ReadDocument(it)
+	return document.Fields()
 }
 
 // values writes a field's values from a byte of their text on.
@@ -133,12 +126,11 @@ func values(all []string, from, width int) string {
 }
 
 // documentChanges says what an index call changed in the document, field by field.
-func documentChanges(v *engine.View, e queue.Entry) (lines []string, err error) {
+func documentChanges(v *engine.View, e queue.Entry) (lines []string) {
 	if e.Call.Op != queue.OpIndex || len(e.Changes) == 0 {
-		return nil, nil
+		return nil
 	}
-	before, beforeErr := fieldsOf(v, e.Changes[0].Before)
-	after, afterErr := fieldsOf(v, e.Changes[0].After)
+	before, after := fieldsOf(v, e.Changes[0].Before), fieldsOf(v, e.Changes[0].After)
 	for _, d := range cloudsearch.Diff(before, after) {
 		from := nearFirstDifference(d)
 		lines = append(lines, text.Safe(d.Path))
@@ -152,7 +144,7 @@ func documentChanges(v *engine.View, e queue.Entry) (lines []string, err error) 
 	if len(lines) == 0 && len(after) > 0 {
 		lines = []string{"Nothing: every field is as it was."}
 	}
-	return lines, cmp.Or(beforeErr, afterErr)
+	return lines
 }
 
 // nearFirstDifference skips a long beginning that both sides share.

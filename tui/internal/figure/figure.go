@@ -19,24 +19,28 @@ import (
 // MostItems is the number of items past which the figure leads with their counts.
 const MostItems = 48
 
-// Figure is all that one frame shows.
-type Figure struct {
-	Width, Height int
-	Now           queue.Time
-	Motion        Motion
+// Scene is what the figure shows of the store.
+type Scene struct {
+	Motion Motion
 	// Progress is that of the store. While the drawing is behind it, the call on show has its own.
 	Progress traverse.Progress
-	// Own is the built-in traversal, which knows more than its calls tell. It is zero for any other.
-	Own traverse.State
+	// Builtin is the built-in traversal, which knows more than its calls tell. It is zero for any other.
+	Builtin traverse.State
 	// Labels holds one label or two.
 	Labels []engine.Counts
-
 	Rows   []Row
-	Cursor int // -1 for none
-	// Counted puts the counts of the statuses above the rows.
+	// Counted puts the counts of the statuses above the rows, since there are too many to draw them all.
 	Counted bool
 	// Total is the number of documents, on screen or not.
 	Total int
+}
+
+// Figure is all that one frame shows.
+type Figure struct {
+	Scene
+	Width, Height int
+	Now           queue.Time
+	Cursor        int // -1 for none
 
 	// Repository is its box's title, and Below stands under it. Empty stands in the place of rows.
 	Repository, Below, Empty string
@@ -110,7 +114,7 @@ func (f Figure) layOut() drawing {
 	d := drawing{Figure: f, progress: f.Progress, moving: f.Motion.Moving(), now: f.Motion.time(f.Now)}
 	if newest, found := f.Motion.newest(); found && d.moving {
 		d.progress = newest.progress
-	} else if f.Own.Phase == traverse.Push && !f.Own.Single {
+	} else if f.Builtin.Phase == traverse.Push && !f.Builtin.Single {
 		d.progress.Phase = traverse.Push // also after somebody else's poll
 	}
 	d.repository = min(f.Width*11/40, 44)
@@ -197,10 +201,10 @@ func (d drawing) role(label string, total int) string {
 // push again after a poll, so nothing is said of them.
 func (d drawing) leftBehind(label string) bool {
 	if !d.moving {
-		return d.Own.Leaves(queue.Item{Status: queue.Accepted, Queue: label})
+		return d.Builtin.Leaves(queue.Item{Status: queue.Accepted, Queue: label})
 	}
 	p := d.progress
-	willSweep := p.Caller == traverse.Connector && !d.Own.Single && d.Own.Blocked == ""
+	willSweep := p.Caller == traverse.Connector && !d.Builtin.Single && d.Builtin.Blocked == ""
 	return willSweep && label == p.Old && p.Phase > traverse.Push && p.Phase <= traverse.Sweep
 }
 
@@ -281,7 +285,7 @@ func shortNames(names []string, width int) []string {
 // hasSixSteps chooses the figure of an A/B deletion over that of indexing one item.
 func (d drawing) hasSixSteps() bool {
 	isDefault := func(l engine.Counts) bool { return l.Queue == queue.DefaultQueue }
-	return len(d.Labels) == 2 && !d.Own.Single && !slices.ContainsFunc(d.Labels, isDefault)
+	return len(d.Labels) == 2 && !d.Builtin.Single && !slices.ContainsFunc(d.Labels, isDefault)
 }
 
 // steps numbers and names the steps as Google's guide does, and marks that of the call on show.
@@ -314,9 +318,9 @@ func (d drawing) steps() string {
 func (d drawing) fourSteps() (names []string, current int) {
 	current = [...]int{traverse.Idle: -1, traverse.Push: 0, traverse.Poll: 1, traverse.Index: 3,
 		traverse.Sweep: -1, traverse.Swap: -1}[d.progress.Phase]
-	if d.Own.Single && !d.moving { // a fetch makes no call
+	if d.Builtin.Single && !d.moving { // a fetch makes no call
 		current = [...]int{traverse.Idle: current, traverse.Push: -1, traverse.Poll: 0, traverse.Fetch: 1,
-			traverse.Index: 2}[d.Own.Phase]
+			traverse.Index: 2}[d.Builtin.Phase]
 	}
 	return []string{"items.push", "items.poll", "fetch", "items.index"}, current
 }

@@ -77,41 +77,23 @@ func (p *readers) keep(read *Workspace) {
 	p.items, p.checks, p.revealID = read.readers.items, read.readers.checks, ""
 }
 
-func (p *readers) read(s *snapshot) error {
-	checker, checkErr := access.NewChecker(s.View)
-	if checkErr != nil {
-		return checkErr
-	}
+func (p *readers) read(s *snapshot) {
+	checker, _ := access.NewChecker(s.View)
 	p.checks = map[string]check{}
-	scan := func(from *queue.Item, backward bool, visit func(queue.Item) bool) error {
-		byID := engine.Scan{Source: p.Source, Order: engine.IDOrder, From: from, Backward: backward}
-		err := s.Each(byID, func(it queue.Item) bool {
-			if !p.filter.Item(it, s.Now) {
-				return s.skip()
-			}
-			var c check
-			c, checkErr = p.check(s, checker, it)
-			if checkErr == nil && p.onlyReadable && !c.Allowed() {
-				return s.skip()
-			}
-			p.checks[it.ID] = c
-			return checkErr == nil && visit(it)
-		})
-		return cmp.Or(err, checkErr)
+	shown := func(it queue.Item) bool {
+		document, _ := s.ReadDocument(it)
+		c := check{acl: document.ACL}
+		if p.person != "" {
+			c.Decision, _ = checker.Check(p.person, it, document)
+		}
+		if p.onlyReadable && !c.Allowed() {
+			return false
+		}
+		p.checks[it.ID] = c
+		return true
 	}
-	return p.slide(scan, sameID, tableRows(p.Height-p.reasonHeight()))
-}
-
-func (p *readers) check(s *snapshot, checker *access.Checker, it queue.Item) (c check, err error) {
-	document, err := s.ReadDocument(it)
-	if err != nil {
-		return c, err
-	}
-	c.acl = document.ACL
-	if p.person != "" {
-		c.Decision, err = checker.Check(p.person, it, document)
-	}
-	return c, err
+	matching := s.only(p.matches, s.items(engine.Scan{Source: p.Source, Order: engine.IDOrder}))
+	p.slide(s.only(shown, matching), sameID, tableRows(p.Height-p.reasonHeight()))
 }
 
 func (p *readers) reasonHeight() int { return max(3, p.Height*2/5) }

@@ -2,7 +2,6 @@ package panes
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"math"
 	"strings"
@@ -87,7 +86,7 @@ func (p *calls) Actions() []keys.Action {
 	onCall := func(act func(queue.Entry)) func() { return onSelected(p.Workspace, "call", p.selectedCall, act) }
 	return append([]keys.Action{
 		keys.Open.On("open", onCall(func(e queue.Entry) {
-			read := func(_ context.Context, v *engine.View) ([]string, error) { return describe.Call(v, e) }
+			read := func(v *engine.View) []string { return describe.Call(v, e) }
 			p.PageFromStore(fmt.Sprint("Call ", e.Seq), p.RewoundTo, read)
 		})).Described("show the call's request, answer, changes and rules"),
 		keys.On("z", "freeze", "freeze the list, or follow new calls again", toggle(&p.frozen)),
@@ -131,7 +130,7 @@ func (p *calls) keep(read *Workspace) {
 	p.entries, p.preview, p.revealSeq = read.calls.entries, read.calls.preview, 0
 }
 
-func (p *calls) read(s *snapshot) error {
+func (p *calls) read(s *snapshot) {
 	rows, anchor := tableRows(p.Height), p.entries.anchor()
 	if p.revealSeq != 0 {
 		anchor, p.entries.Cursor = &callRow{Entry: queue.Entry{Seq: p.revealSeq}}, rows/2
@@ -139,12 +138,11 @@ func (p *calls) read(s *snapshot) error {
 	if !p.frozen {
 		p.entries.Move(keys.ToLast)
 	}
-	err := p.entries.slide(wholeJournal(s.View).scanner(s, &p.App.Output, p.filter), callRow.same, anchor, rows)
+	p.entries.slide(wholeJournal(s.View).scanner(s, &p.App.Output, p.filter), callRow.same, anchor, rows)
 	p.preview = nil
-	if entry, ok := p.selectedCall(); ok && p.previewWidth() > 0 && err == nil {
-		p.preview, err = describe.Call(s.View, entry)
+	if entry, ok := p.selectedCall(); ok && p.previewWidth() > 0 {
+		p.preview = describe.Call(s.View, entry)
 	}
-	return err
 }
 
 // span holds the calls and the lines of output after start, up to end.
@@ -179,7 +177,7 @@ func (within span) scanner(s *snapshot, output *app.Output, f filter.Filter) sca
 	if !f.Empty() {
 		output = &app.Output{}
 	}
-	return func(from *callRow, backward bool, visit func(callRow) bool) (err error) {
+	return func(from *callRow, backward bool, visit func(callRow) bool) {
 		first, last := within.start.Call+1, within.end.Call
 		if from != nil && backward {
 			last = min(last, from.Seq)
@@ -202,12 +200,11 @@ func (within span) scanner(s *snapshot, output *app.Output, f filter.Filter) sca
 		case first > last:
 			visitAll(before)
 		case backward:
-			err = s.Entries(last, first, visitCall)
+			_ = s.Entries(last, first, visitCall)
 			visitAll(before)
 		case visitAll(before):
-			err = s.Entries(first, last, visitCall)
+			_ = s.Entries(first, last, visitCall)
 		}
-		return err
 	}
 }
 

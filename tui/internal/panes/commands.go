@@ -157,9 +157,9 @@ func (w *Workspace) confirmRemoval(commands []script.Command) {
 	}
 	execute := func() { w.execute(commands) }
 	w.look(jobs.Query, nil, func(_ context.Context, v *engine.View) (func(), error) {
-		loss, err := totalLoss(v, source, commands)
+		loss := totalLoss(v, source, commands)
 		if loss.Count == 0 {
-			return execute, err
+			return execute, nil
 		}
 		undo := "u undoes it until you quit, a later call changes one of these items, or the journal drops it."
 		if w.Session.UndoIsOff() {
@@ -168,24 +168,18 @@ func (w *Workspace) confirmRemoval(commands []script.Command) {
 		paragraphs := slices.Insert(describe.Loss(loss), 1, undo)
 		return func() {
 			w.Dialog = &dialog.Confirm{Title: question + "?", Paragraphs: paragraphs, YesHint: "remove", Yes: execute}
-		}, err
+		}, nil
 	})
 }
 
-func totalLoss(v *engine.View, source string, commands []script.Command) (total engine.Loss, err error) {
+func totalLoss(v *engine.View, source string, commands []script.Command) (total engine.Loss) {
 	for _, command := range commands {
-		call, err := command.Removal(v, source)
-		if err != nil {
-			return total, err
-		}
-		loss, err := v.WouldRemove(call, describe.LossesShown)
-		if err != nil {
-			return total, err
-		}
+		call, _ := command.Removal(v, source)
+		loss, _ := v.WouldRemove(call, describe.LossesShown)
 		total.Count += loss.Count
 		total.Contained += loss.Contained
 		total.Hidden += loss.Hidden
 		total.Sample = append(total.Sample, loss.Sample...)
 	}
-	return total, nil
+	return total
 }

@@ -121,8 +121,8 @@ func (p *findings) View() []string {
 	if position := p.detail.Position(); position != "" {
 		box.BottomRight = position + " · pgdn scrolls"
 	}
-	if p.Diagnosis.upTo < p.Now.Newest {
-		box.TopRight = ui.Warning.Render(fmt.Sprintf("as of call %d of %d", p.Diagnosis.upTo, p.Now.Newest))
+	if upTo := p.Diagnosis.askedFor.seq; upTo < p.Now.Newest {
+		box.TopRight = ui.Warning.Render(fmt.Sprintf("as of call %d of %d", upTo, p.Now.Newest))
 	}
 	return append(list, box.Draw(p.detail.Lines(), p.Width, height)...)
 }

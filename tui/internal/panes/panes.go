@@ -32,7 +32,7 @@ type Pane interface {
 	explanation() describe.Explanation
 	// read finds what the screen will show of the store, after every key and whenever the store has changed. It runs
 	// off the main loop, on a copy of the workspace. Unless it is cancelled, keep then takes that from the copy.
-	read(*snapshot) error
+	read(*snapshot)
 	keep(read *Workspace)
 	belongTo(*Workspace)
 }
@@ -41,7 +41,7 @@ type Pane interface {
 type base struct{ *Workspace }
 
 func (base) explanation() describe.Explanation { return noExplanation }
-func (base) read(*snapshot) error              { return nil }
+func (base) read(*snapshot)                    {}
 func (base) keep(*Workspace)                   {}
 func (base) VisibleIDs() []string              { return nil }
 func (b *base) belongTo(w *Workspace)          { b.Workspace = w }
@@ -157,7 +157,7 @@ func (w *Workspace) Play() {
 
 // SimulationPlays and Moving report what a script waits for: a simulation, and a drawing that is behind the store.
 func (w *Workspace) SimulationPlays() bool { return w.simulator.playing }
-func (w *Workspace) Moving() bool          { return w.Front == Traversal && w.traversal.motion.Moving() }
+func (w *Workspace) Moving() bool          { return w.Front == Traversal && w.traversal.Motion.Moving() }
 
 // firstRow is the line of a box on which its table's rows begin, below the border and the heading.
 const firstRow = 2
@@ -207,13 +207,9 @@ func (w *Workspace) openItem(source, id string, reason ...string) {
 	if len(reason) > 0 {
 		reason = append(reason, "")
 	}
-	w.PageFromStore(describe.ID(id), w.RewoundTo, func(_ context.Context, v *engine.View) ([]string, error) {
-		it, err := v.Item(source, id)
-		if err != nil {
-			return nil, err
-		}
-		lines, err := describe.Item(v, it)
-		return append(reason, lines...), err
+	w.PageFromStore(describe.ID(id), w.RewoundTo, func(v *engine.View) []string {
+		it, _ := v.Item(source, id)
+		return append(reason, describe.Item(v, it)...)
 	})
 }
 

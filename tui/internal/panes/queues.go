@@ -67,82 +67,61 @@ func (p *queues) keep(read *Workspace) {
 	*p = found
 }
 
-func (p *queues) read(s *snapshot) error {
+func (p *queues) read(s *snapshot) {
 	if p.labels().Cursor < 0 {
 		p.label = ""
 	}
-	anchor, err := p.anchor(s)
-	if err != nil {
-		return err
-	}
+	anchor := p.anchor(s)
 	narrowed := p.filter.Narrow(engine.Scan{Source: p.Source, Queue: p.label, Order: p.order, Skipped: s.skip})
-	scan := func(from *queue.Item, backward bool, visit func(queue.Item) bool) error {
-		narrowed.From, narrowed.Backward = from, backward
-		return s.Each(narrowed, func(it queue.Item) bool {
-			if !p.filter.Empty() && !p.filter.Item(it, s.Now) {
-				return s.skip()
-			}
-			return visit(it)
-		})
-	}
-	err = cmp.Or(p.items.slide(scan, sameID, anchor, tableRows(p.Height-p.labelsHeight())), p.readPollRanks(s))
+	p.items.slide(s.only(p.matches, s.items(narrowed)), sameID, anchor, tableRows(p.Height-p.labelsHeight()))
+	p.readPollRanks(s)
 	p.preview = nil
-	if it, ok := p.items.Selected(); ok && p.previewWidth() > 0 && err == nil {
-		p.preview, err = describe.Item(s.View, it)
+	if it, ok := p.items.Selected(); ok && p.previewWidth() > 0 {
+		p.preview = describe.Item(s.View, it)
 	}
-	return err
 }
 
-func (p *queues) shows(it queue.Item) bool {
-	return it.Exists() && cmp.Or(p.label, it.Queue) == it.Queue && p.filter.Item(it, p.Now.Time)
-}
-
-// anchor finds the item under the cursor again. If it has left the table, the cursor stays where it was. For an item
-// to reveal, it changes the label and drops the filter if they hide it.
-func (p *queues) anchor(s *snapshot) (*queue.Item, error) {
+// anchor finds the item to reveal, or else that under the cursor. If that has left the table, the cursor stays where
+// it was.
+func (p *queues) anchor(s *snapshot) *queue.Item {
 	if p.revealID != "" {
-		it, err := s.Item(p.Source, p.revealID)
-		if err != nil || it.Exists() {
+		if it, _ := s.Item(p.Source, p.revealID); it.Exists() {
 			p.reveal(it)
-			return &it, err
+			return &it
 		}
 	}
-	was, ok := p.items.Selected()
-	if !ok {
-		return nil, nil
+	was := p.items.anchor()
+	if was == nil {
+		return nil
 	}
-	it, err := s.Item(p.Source, was.ID)
-	if !p.shows(it) {
-		it = was
+	if it, _ := s.Item(p.Source, was.ID); it.Exists() && cmp.Or(p.label, it.Queue) == it.Queue && p.matches(it) {
+		return &it
 	}
-	return &it, err
+	return was
 }
 
+// reveal changes the label and drops the filter if they hide an item.
 func (p *queues) reveal(it queue.Item) {
 	if p.label != "" {
 		p.label = it.Queue
 	}
-	if !p.shows(it) {
+	if !p.matches(it) {
 		p.filter = filter.Filter{}
 	}
 	p.items.Select(p.rowOf(it.ID))
 }
 
-func (p *queues) readPollRanks(s *snapshot) error {
+func (p *queues) readPollRanks(s *snapshot) {
 	const pollLimit = 20
 	p.pollRanks = map[string]int{}
 	labels := ui.Map(p.items.All, func(it queue.Item) string { return it.Queue })
 	slices.Sort(labels)
 	for _, label := range slices.Compact(labels) {
-		ids, err := s.Peek(p.Source, label, 0, pollLimit)
-		if err != nil {
-			return err
-		}
+		ids, _ := s.Peek(p.Source, label, 0, pollLimit)
 		for i, id := range ids {
 			p.pollRanks[id] = i + 1
 		}
 	}
-	return nil
 }
 
 func (p *queues) View() []string {

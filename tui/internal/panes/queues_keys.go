@@ -70,15 +70,15 @@ func (p *queues) withTargets(act func([]queue.Item)) {
 		return
 	}
 	source, ids := p.Source, slices.Sorted(slices.Values(p.marks))
-	p.look(jobs.Query, p.RewoundTo, func(_ context.Context, v *engine.View) (_ func(), err error) {
+	p.look(jobs.Query, p.RewoundTo, func(_ context.Context, v *engine.View) (func(), error) {
 		items := make([]queue.Item, len(ids))
-		for i := 0; i < len(ids) && err == nil; i++ {
-			items[i], err = v.Item(source, ids[i])
+		for i, id := range ids {
+			items[i], _ = v.Item(source, id)
 		}
 		return func() {
 			p.marks = nil
 			act(items)
-		}, err
+		}, nil
 	})
 }
 

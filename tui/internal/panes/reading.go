@@ -1,7 +1,6 @@
 package panes
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -56,14 +55,37 @@ func (s *snapshot) skip() bool {
 	return s.ctx.Err() == nil
 }
 
+// items scans the store.
+func (s *snapshot) items(scan engine.Scan) scanner[queue.Item] {
+	return func(from *queue.Item, backward bool, visit func(queue.Item) bool) {
+		scan.From, scan.Backward = from, backward
+		_ = s.Each(scan, visit)
+	}
+}
+
+// only skips the items that are not to be shown.
+func (s *snapshot) only(shown func(queue.Item) bool, all scanner[queue.Item]) scanner[queue.Item] {
+	return func(from *queue.Item, backward bool, visit func(queue.Item) bool) {
+		all(from, backward, func(it queue.Item) bool {
+			if !shown(it) {
+				return s.skip()
+			}
+			return visit(it)
+		})
+	}
+}
+
 // Reading returns the work that reads the store for the next frame.
 func (w *Workspace) Reading() jobs.Work {
 	next, screen := *w, *w.Screen
 	next.Screen = &screen
 	next.adoptPanes()
 	return func(ctx context.Context) jobs.Done {
-		err := w.App.Engine.Look(func(v *engine.View) error { return next.readStore(ctx, v) })
-		err = cmp.Or(err, ctx.Err())
+		err := next.lookAfter(ctx, next.RewoundTo, func(shown, present *engine.View) error {
+			next.readMoment(shown, present)
+			next.Pane().read(&snapshot{View: shown, ctx: ctx, progress: next.Work.SetProgress})
+			return ctx.Err()
+		})
 		return func() {
 			w.finish(func() { w.keepReading(&next) }, err)
 			if err != nil {
@@ -77,14 +99,8 @@ func (w *Workspace) Reading() jobs.Work {
 	}
 }
 
-// readStore runs on the copy of a workspace.
-func (w *Workspace) readStore(ctx context.Context, present *engine.View) (err error) {
-	shown := present
-	if w.RewoundTo != nil {
-		if shown, err = present.Rewind(ctx, *w.RewoundTo); err != nil {
-			return err
-		}
-	}
+// readMoment runs on the copy of a workspace.
+func (w *Workspace) readMoment(shown, present *engine.View) {
 	w.Now = Moment{
 		Time:            shown.Now,
 		ManualClock:     present.Manual,
@@ -98,12 +114,11 @@ func (w *Workspace) readStore(ctx context.Context, present *engine.View) (err er
 		printed:         w.App.Output.Printed(),
 	}
 	if held := w.Now.Held; len(held) > 0 {
-		w.Now.Forecast, err = explain.Forecast(present, held[0].Call)
+		w.Now.Forecast, _ = explain.Forecast(present, held[0].Call)
 	}
-	if err == nil && shown.Seq > w.Panel.explainedSeq {
-		w.Now.unexplained, _, err = present.Entry(shown.Seq)
+	if shown.Seq > w.Panel.explainedSeq {
+		w.Now.unexplained, _, _ = present.Entry(shown.Seq)
 	}
-	return cmp.Or(err, w.Pane().read(&snapshot{View: shown, ctx: ctx, progress: w.Work.SetProgress}))
 }
 
 // keepReading keeps up with the calls that the user did not make: it explains the newest, and follows them to their
@@ -138,35 +153,27 @@ func (w *Workspace) NeedsReading() bool {
 type Diagnosis struct {
 	doctor.Verdict
 	// ready is false until the doctor has answered once. The empty verdict must not pass for an all-clear.
-	ready bool
-	// upTo is the newest call that the verdict surely covers.
-	upTo uint64
-
-	Running   bool
-	askedFor  verdictInputs
-	restUntil int // in ticks
+	ready    bool
+	askedFor verdictInputs
+	pace
 }
 
 // verdictInputs is what can change a verdict. Commands count because one of them ignores findings.
 type verdictInputs struct {
-	seq      uint64
+	seq      uint64 // the newest call that the verdict surely covers
 	second   int64
 	commands int
 }
 
-// Diagnose asks the doctor if the verdict is out of date. The doctor rests for as long as its last run took.
+// Diagnose asks the doctor if the verdict is out of date.
 func (w *Workspace) Diagnose() {
-	d, startedAt := &w.Diagnosis, w.Work.Ticks
+	d := &w.Diagnosis
 	inputs := verdictInputs{seq: w.Now.Newest, second: w.Now.Time.UTC().Unix(), commands: w.CommandsRun}
-	if d.Running || inputs == d.askedFor || startedAt < d.restUntil {
+	if inputs == d.askedFor {
 		return
 	}
-	d.Running = true
-	w.Start(jobs.Background, func(context.Context) (func(), error) {
+	w.repeat(&d.pace, 1, func(context.Context) (func(), error) {
 		verdict, err := w.App.Doctor.Verdict()
-		return func() {
-			took := w.Work.Ticks - startedAt
-			*d = Diagnosis{Verdict: verdict, ready: true, upTo: inputs.seq, askedFor: inputs, restUntil: w.Work.Ticks + took}
-		}, err
+		return func() { d.Verdict, d.ready, d.askedFor = verdict, true, inputs }, err
 	})
 }

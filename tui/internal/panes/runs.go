@@ -10,6 +10,7 @@ import (
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/sim/harness"
 	"github.com/indexq/indexq/tui/internal/describe"
+	"github.com/indexq/indexq/tui/internal/jobs"
 	"github.com/indexq/indexq/tui/internal/keys"
 	"github.com/indexq/indexq/tui/internal/ui"
 )
@@ -136,12 +137,12 @@ func (p *runs) report() {
 	}
 	switch run, _ := p.selected(); {
 	case run != nil:
-		p.PageFromStore("Report", nil, func(ctx context.Context, v *engine.View) ([]string, error) {
+		p.look(jobs.Query, nil, func(ctx context.Context, v *engine.View) (func(), error) {
 			const shown = 1000
 			changes, err := v.Compare(ctx, run.Start.Call, spanOf(*run, v).end.Call)
 			changed := describe.AndMore(ui.Map(changes[:min(len(changes), shown)], explain.Change), len(changes)-shown)
-			heading := "It changed " + text.Count(len(changes), "item")
-			return slices.Concat(ofTest, describe.Run(*run), describe.Section(heading, changed...)), err
+			changed = describe.Section("It changed "+text.Count(len(changes), "item"), changed...)
+			return func() { p.Page("Report", slices.Concat(ofTest, describe.Run(*run), changed)) }, err
 		})
 	case ofTest != nil:
 		p.Page("Report", ofTest)
@@ -160,14 +161,12 @@ func spanOf(run harness.Run, v *engine.View) span {
 
 func (p *runs) keep(read *Workspace) { p.lastCalls = read.runs.lastCalls }
 
-func (p *runs) read(s *snapshot) error {
+func (p *runs) read(s *snapshot) {
 	const callsRead = 100 // how far back in a run the pane looks for refusals and output to show
 	p.lastCalls = window[callRow]{moveBy: keys.ToLast}
-	run, _ := p.selected()
-	if run == nil {
-		return nil
+	if run, _ := p.selected(); run != nil {
+		p.lastCalls.slide(spanOf(*run, s.View).scanner(s, &p.App.Output, filter.Filter{}), callRow.same, nil, callsRead)
 	}
-	return p.lastCalls.slide(spanOf(*run, s.View).scanner(s, &p.App.Output, filter.Filter{}), callRow.same, nil, callsRead)
 }
 
 func (p *runs) explanation() describe.Explanation {

@@ -40,11 +40,11 @@ func (p *traversal) explanation() describe.Explanation {
 	case p.watching():
 		return describe.Tell("Traversal", "These are the connector's calls: it fills one label, and sweeps the other "+
 			"with deleteQueueItems. Press enter for a document's history, or w to ask why a poll does not return it.")
-	case p.state.Single && p.state.Phase != traverse.Idle:
-		return describe.Tell("One document", p.state.Narration(), "Press n for the next step.")
-	case p.state.Phase != traverse.Idle:
+	case p.Builtin.Single && p.Builtin.Phase != traverse.Idle:
+		return describe.Tell("One document", p.Builtin.Narration(), "Press n for the next step.")
+	case p.Builtin.Phase != traverse.Idle:
 		return describe.Tell("Traversal", "A traversal pushes every document under one label, and sweeps the other.",
-			p.state.Narration(), "Press n for the next call, or t to finish.")
+			p.Builtin.Narration(), "Press n for the next call, or t to finish.")
 	case p.App.Folder != nil:
 		return describe.Tell("Traversal", "Press t to traverse the folder, or n to go call by call. Then add, edit or "+
 			"delete a file in another window: its row says so before the next traversal finds it.")
@@ -55,7 +55,7 @@ func (p *traversal) explanation() describe.Explanation {
 
 // watching reports whether the items are a connector's, which the built-in traversal leaves alone.
 func (p *traversal) watching() bool {
-	return p.Simulated || p.progress.Foreign || p.Connector != nil && p.state.Label == ""
+	return p.Simulated || p.Progress.Foreign || p.Connector != nil && p.Builtin.Label == ""
 }
 
 func (p *traversal) Click(_, y int) { p.steered = p.items.Select(y-p.figure().FirstRow()) || p.steered }
@@ -66,13 +66,13 @@ func (p *traversal) tick() {
 		p.playOn()
 	}
 	if p.Front != Traversal {
-		p.motion, p.wasHidden = figure.Motion{}, true
+		p.Motion, p.wasHidden = figure.Motion{}, true
 		return
 	}
 	p.compareFolder()
-	p.motion.Tick()
-	newest := p.motion.Newest()
-	follows := p.watching() && !p.steered && !p.counted && p.motion.Moving()
+	p.Motion.Tick()
+	newest := p.Motion.Newest()
+	follows := p.watching() && !p.steered && !p.Counted && p.Motion.Moving()
 	if follows && newest != "" && p.rowOf(newest) < 0 {
 		p.revealID, p.Work.Outdated = newest, true
 	}
@@ -121,7 +121,7 @@ func (p *traversal) traversingActions(onlyLooks bool) []keys.Action {
 		return p.onDocument(func(d queue.Item) { p.Run(Line(verb, p.repositoryID(d))) })
 	}
 	toggleLock := byID("repo lock")
-	if p.items.Cursor < len(p.rows) && p.rows[p.items.Cursor].Presence == figure.Unreadable {
+	if p.items.Cursor < len(p.Rows) && p.Rows[p.items.Cursor].Presence == figure.Unreadable {
 		toggleLock = byID("repo unlock")
 	}
 	own, sample := !onlyLooks, p.repository == treeRepository
@@ -160,18 +160,12 @@ func (p *traversal) View() []string { return p.figure().Draw() }
 
 func (p *traversal) figure() figure.Figure {
 	f := figure.Figure{
+		Scene:      p.Scene,
 		Width:      p.Width,
 		Height:     p.Height,
 		Now:        p.Now.Time,
-		Motion:     p.motion,
-		Progress:   p.progress,
-		Own:        p.state,
-		Labels:     p.labels,
-		Rows:       p.rows,
 		Cursor:     p.items.Cursor,
 		Repository: "documents",
-		Counted:    p.counted,
-		Total:      p.total,
 		Footnote:   p.footnote(),
 		Empty:      "The queue is empty.",
 	}
@@ -186,14 +180,14 @@ func (p *traversal) figure() figure.Figure {
 	} else if p.repository == unseenRepository && p.watching() {
 		f.Repository = "ids seen"
 	}
-	if hidden := p.total - len(p.items.All); hidden > 0 && p.filter.Empty() && !p.counted {
+	if hidden := p.Total - len(p.items.All); hidden > 0 && p.filter.Empty() && !p.Counted {
 		f.Below = ui.Dim.Render("+" + text.Number(hidden) + " more")
-	} else if p.state.Phase == traverse.Push && !p.state.Single {
-		f.Below = ui.Dim.Render(text.Number(p.state.Pushed) + " of " + text.Number(len(p.state.Listing)) + " pushed")
+	} else if p.Builtin.Phase == traverse.Push && !p.Builtin.Single {
+		f.Below = ui.Dim.Render(text.Number(p.Builtin.Pushed) + " of " + text.Number(len(p.Builtin.Listing)) + " pushed")
 	}
 	if p.playing {
 		f.Status = ui.Good.Render(fmt.Sprintf("playing, %d/s", traversalSpeeds[p.speed]))
-	} else if p.state.Label != "" && !p.Presenting {
+	} else if p.Builtin.Label != "" && !p.Presenting {
 		f.Status = ui.Dim.Render(fmt.Sprintf("paused, %d/s", traversalSpeeds[p.speed]))
 	}
 	if !p.filter.Empty() {
@@ -204,14 +198,14 @@ func (p *traversal) figure() figure.Figure {
 
 func (p *traversal) footnote() string {
 	const narrationFromHeight = 20
-	switch next := "Next: " + p.state.Narration(); {
+	switch next := "Next: " + p.Builtin.Narration(); {
 	case !p.filter.Empty():
 		return ui.Warning.Render("/" + p.filter.String())
 	case p.repository == folderRepository && p.knowsChanges():
 		return "On disk: " + p.changes.Summary()
 	case p.repository == folderRepository:
 		return "On disk: " + ui.Dim.Render("not compared yet")
-	case p.state.Phase != traverse.Idle && !p.Presenting && p.Height >= narrationFromHeight && ui.Width(next) < p.Width:
+	case p.Builtin.Phase != traverse.Idle && !p.Presenting && p.Height >= narrationFromHeight && ui.Width(next) < p.Width:
 		return ui.Dim.Render(next)
 	}
 	return ""

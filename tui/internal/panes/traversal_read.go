@@ -11,21 +11,13 @@ import (
 	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/sim/traverse"
 	"github.com/indexq/indexq/tui/internal/figure"
-	"github.com/indexq/indexq/tui/internal/jobs"
 	"github.com/indexq/indexq/tui/internal/ui"
 )
 
 // scene is what a reading finds for the Traversal pane.
 type scene struct {
-	rows       []figure.Row // one for each of the items
-	total      int          // documents, on screen or not
-	counted    bool         // there are too many to draw them all
-	repository repositoryKind
-	labels     []engine.Counts
-
-	state    traverse.State
-	progress traverse.Progress
-	motion   figure.Motion
+	figure.Scene // with a row for each of the items
+	repository   repositoryKind
 	// seen is the newest call that progress covers, and seenAt the store's time then.
 	seen      uint64
 	seenAt    queue.Time
@@ -48,41 +40,32 @@ func compareNames(a, b queue.Item) int { return cmp.Compare(displayID(a), displa
 func sameName(a, b queue.Item) bool { return compareNames(a, b) == 0 }
 
 func (p *traversal) keep(read *Workspace) {
-	read.traversal.motion.CatchUp(p.motion)
+	read.traversal.Motion.CatchUp(p.Motion)
 	p.scene, p.items, p.revealID = read.traversal.scene, read.traversal.items, ""
 }
 
-func (p *traversal) read(s *snapshot) error {
-	before := p.state.Phase
-	p.state = p.App.Traversal(p.Source)
-	p.counted = s.Total(p.Source) > figure.MostItems
-	if err := cmp.Or(p.followJournal(s), p.findRepository(s)); err != nil {
-		return err
-	}
-	p.labels = p.chooseLabels()
+func (p *traversal) read(s *snapshot) {
+	before := p.Builtin.Phase
+	p.Builtin = p.App.Traversal(p.Source)
+	p.Counted = s.Total(p.Source) > figure.MostItems
+	p.followJournal(s)
+	p.repository = p.findRepository(s)
+	p.Labels = p.chooseLabels()
 	// What is left behind comes into view once the pushes end, and again before the sweep.
-	if p.state.Phase != before && (before <= traverse.Push || p.state.Phase == traverse.Sweep) {
-		if err := p.revealLeftBehind(s); err != nil {
-			return err
-		}
+	if p.Builtin.Phase != before && (before <= traverse.Push || p.Builtin.Phase == traverse.Sweep) {
+		p.revealLeftBehind(s)
 	}
-	scan, err := p.scanner(s)
-	if err != nil {
-		return err
-	}
-	err = p.slide(scan, sameName, p.figure().RoomForRows())
-	p.rows = make([]figure.Row, len(p.items.All))
-	for i := 0; i < len(p.rows) && err == nil; i++ {
-		it := &p.items.All[i]
-		err = p.complete(s, it)
-		p.rows[i] = figure.Row{Name: displayID(*it), Item: *it, Presence: p.presence(*it)}
-	}
-	return err
+	scan := p.scanner(s)
+	p.slide(scan, sameName, p.figure().RoomForRows())
+	p.items.All = ui.Map(p.items.All, func(it queue.Item) queue.Item { return p.withRetained(s, it) })
+	p.Rows = ui.Map(p.items.All, func(it queue.Item) figure.Row {
+		return figure.Row{Name: displayID(it), Item: it, Presence: p.presence(it)}
+	})
 }
 
 // chooseLabels returns the traversal's two labels or else the fullest, in byte order, so that neither changes its side.
 func (p *traversal) chooseLabels() []engine.Counts {
-	named := []engine.Counts{{Queue: p.progress.Filling}, {Queue: p.progress.Old}}
+	named := []engine.Counts{{Queue: p.Progress.Filling}, {Queue: p.Progress.Old}}
 	if p.repository != unseenRepository && !p.watching() {
 		named = []engine.Counts{{Queue: "A"}, {Queue: "B"}}
 	}
@@ -106,56 +89,55 @@ func (p *traversal) chooseLabels() []engine.Counts {
 const callsFollowed = 300
 
 // followJournal brings the progress up to date, and sets the new calls in motion.
-func (p *traversal) followJournal(s *snapshot) error {
+func (p *traversal) followJournal(s *snapshot) {
 	shownAfter, lastTime := p.seen, p.seenAt
 	switch {
 	case p.RewoundTo != nil:
-		p.motion, shownAfter = figure.Motion{}, max(s.Seq, 1)-1
+		p.Motion, shownAfter = figure.Motion{}, max(s.Seq, 1)-1
 	case p.wasHidden || p.seenAt == 0:
 		shownAfter = max(p.seen, p.highlightAfter)
 	}
-	entries, err := p.newEntries(s)
 	var calls []figure.Call
 	advanced := false
-	for _, e := range entries {
-		p.progress = p.progress.After(p.Source, e)
+	for _, e := range p.newEntries(s) {
+		p.Progress = p.Progress.After(p.Source, e)
 		if e.Seq > shownAfter && e.Call.Source == p.Source {
-			calls = append(calls, figure.Call{Entry: e, Progress: p.progress})
+			calls = append(calls, figure.Call{Entry: e, Progress: p.Progress})
 		}
 		advanced = advanced || e.Seq > shownAfter && e.Call.Op == queue.OpAdvance
 	}
 	lag := p.longestLag()
-	p.motion = p.motion.With(calls, lag)
-	if advanced && lag > 0 && lastTime != 0 && !p.Simulated && !p.motion.Moving() {
-		p.motion = p.motion.WithClockFrom(lastTime)
+	p.Motion = p.Motion.With(calls, lag)
+	if advanced && lag > 0 && lastTime != 0 && !p.Simulated && !p.Motion.Moving() {
+		p.Motion = p.Motion.WithClockFrom(lastTime)
 	}
 	p.seen, p.seenAt, p.wasHidden = s.Seq, s.Now, false
-	return err
 }
 
 // newEntries returns the calls since the last reading. After an undo, a rewind or a gap it starts afresh.
-func (p *traversal) newEntries(s *snapshot) (entries []queue.Entry, err error) {
+func (p *traversal) newEntries(s *snapshot) (entries []queue.Entry) {
 	continues := p.seenAt != 0 && p.seen <= s.Seq && s.Seq-p.seen <= callsFollowed && p.seen+1 >= s.FirstSeq
 	takesBack := false
 	if continues && p.seen < s.Seq {
-		err = s.Entries(p.seen+1, s.Seq, func(e queue.Entry) bool {
+		_ = s.Entries(p.seen+1, s.Seq, func(e queue.Entry) bool {
 			entries = append(entries, e)
 			takesBack = e.Call.Op == queue.OpRevert || e.Call.Op == queue.OpReset
 			return !takesBack
 		})
 	}
-	if err != nil || continues && !takesBack {
-		return entries, err
+	if continues && !takesBack {
+		return entries
 	}
-	p.motion = figure.Motion{}
+	p.Motion = figure.Motion{}
 	if takesBack || s.Seq < p.seen {
-		p.progress = traverse.Progress{}
+		p.Progress = traverse.Progress{}
 	}
 	// Calls that are out of reach may have made another label the old one.
 	if s.Seq > callsFollowed && len(p.Now.Labels) > 1 {
-		p.progress.Later = true
+		p.Progress.Later = true
 	}
-	return traverse.CallsInForce(s.View, callsFollowed)
+	entries, _ = traverse.CallsInForce(s.View, callsFollowed)
+	return entries
 }
 
 // longestLag is how many ticks the drawing may be behind the store.
@@ -163,7 +145,7 @@ func (p *traversal) longestLag() int {
 	switch {
 	case !p.MotionOn || p.RewoundTo != nil:
 		return 0
-	case p.counted || p.Simulated || p.playing:
+	case p.Counted || p.Simulated || p.playing:
 		return TicksPerSecond
 	}
 	return 5 * TicksPerSecond
@@ -171,19 +153,17 @@ func (p *traversal) longestLag() int {
 
 // findRepository puts the sample only beside items that came from it. An attached connector is given the sample or
 // the folder, but may read a repository of its own.
-func (p *traversal) findRepository(s *snapshot) error {
-	mirrorsFolder, err := traverse.MirrorsFolder(s.View, p.Source)
+func (p *traversal) findRepository(s *snapshot) repositoryKind {
+	mirrorsFolder, _ := traverse.MirrorsFolder(s.View, p.Source)
 	switch {
 	case p.Connector != nil && p.watching() && p.hasOnlyOtherIDs(s):
-		p.repository = unseenRepository
+		return unseenRepository
 	case p.App.Folder != nil:
-		p.repository = folderRepository
+		return folderRepository
 	case p.Connector != nil, len(p.App.Sample()) > 0 && (p.Simulated || !p.watching() && !mirrorsFolder):
-		p.repository = treeRepository
-	default:
-		p.repository = unseenRepository
+		return treeRepository
 	}
-	return err
+	return unseenRepository
 }
 
 // hasOnlyOtherIDs reports whether the data source has items, and none of them is a document of the repository.
@@ -193,7 +173,7 @@ func (p *traversal) hasOnlyOtherIDs(s *snapshot) bool {
 	}
 	for id := range p.App.Sample() {
 		for _, spelling := range cloudsearch.Spellings(id) {
-			if it, _ := s.Item(p.Source, spelling); it.Exists() { // the view keeps any error
+			if it, _ := s.Item(p.Source, spelling); it.Exists() {
 				return false
 			}
 		}
@@ -211,112 +191,100 @@ func (p *traversal) listing() []string {
 	case p.knowsChanges():
 		return p.changes.Added
 	}
-	return p.state.Listing
+	return p.Builtin.Listing
 }
 
 // scanner has each document once, whichever way its id is escaped.
-func (p *traversal) scanner(s *snapshot) (scanner[queue.Item], error) {
-	listing := p.listing()
-	p.counted = p.counted || len(listing) > figure.MostItems
-	if p.counted {
-		p.total = max(s.Total(p.Source), len(listing))
-		return func(from *queue.Item, backward bool, visit func(queue.Item) bool) error {
-			byID := engine.Scan{Source: p.Source, Order: engine.IDOrder, From: from, Backward: backward}
-			return mergeByID(s, byID, listing, func(it queue.Item) bool {
-				if !p.filter.Item(it, s.Now) || p.isStoredEscaped(s, it) {
-					return s.skip()
-				}
-				return visit(it)
-			})
-		}, nil
+func (p *traversal) scanner(s *snapshot) scanner[queue.Item] {
+	listing, stored := p.listing(), s.items(engine.Scan{Source: p.Source, Order: engine.IDOrder})
+	p.Counted = p.Counted || len(listing) > figure.MostItems
+	if p.Counted {
+		p.Total = max(s.Total(p.Source), len(listing))
+		shown := func(it queue.Item) bool { return p.matches(it) && !p.isStoredEscaped(s, it) }
+		return s.only(shown, withListed(stored, listing))
 	}
-	all, err := p.allDocuments(s, listing)
-	p.total = len(all)
-	return func(from *queue.Item, backward bool, visit func(queue.Item) bool) error {
+	all := p.allDocuments(stored, listing)
+	p.Total = len(all)
+	return func(from *queue.Item, backward bool, visit func(queue.Item) bool) {
 		scanSorted(all, compareNames, from, backward, visit)
-		return nil
-	}, err
+	}
 }
 
 func (p *traversal) isStoredEscaped(s *snapshot, listed queue.Item) bool {
 	if listed.Exists() {
 		return false
 	}
-	escaped, _ := s.Item(p.Source, cloudsearch.WireID(listed.ID)) // the scan reports a store that fails
+	escaped, _ := s.Item(p.Source, cloudsearch.WireID(listed.ID))
 	return escaped.Exists()
 }
 
 // allDocuments are those of a small data source, by name. One that has just been removed keeps its row.
-func (p *traversal) allDocuments(s *snapshot, listing []string) (all []queue.Item, err error) {
+func (p *traversal) allDocuments(stored scanner[queue.Item], listing []string) (all []queue.Item) {
 	named := map[string]bool{}
 	add := func(it queue.Item) bool {
-		if (it.Exists() || !named[displayID(it)]) && p.filter.Item(it, s.Now) {
+		if (it.Exists() || !named[displayID(it)]) && p.matches(it) {
 			all = append(all, it)
 		}
 		named[displayID(it)] = true
 		return true
 	}
-	err = s.Each(engine.Scan{Source: p.Source, Order: engine.IDOrder}, add)
-	removed := p.motion.Removed()
+	stored(nil, false, add)
+	removed := p.Motion.Removed()
 	for _, id := range slices.Concat(listing, removed[:min(len(removed), figure.MostItems)]) {
 		add(queue.Item{ID: id})
 	}
 	slices.SortStableFunc(all, compareNames)
-	return all, err
+	return all
 }
 
-func (p *traversal) revealLeftBehind(s *snapshot) error {
-	return s.Each(engine.Scan{Source: p.Source, Queue: traverse.Other(p.state.Label)}, func(it queue.Item) bool {
-		if p.state.Leaves(it) {
+func (p *traversal) revealLeftBehind(s *snapshot) {
+	_ = s.Each(engine.Scan{Source: p.Source, Queue: traverse.Other(p.Builtin.Label)}, func(it queue.Item) bool {
+		if p.Builtin.Leaves(it) {
 			p.revealID = it.ID
 		}
 		return false
 	})
 }
 
-// mergeByID visits the store's items, and an item with only an id for each listed id that the store lacks. Both are
-// in byte order.
-func mergeByID(s *snapshot, scan engine.Scan, listing []string, visit func(queue.Item) bool) error {
-	next, step := 0, 1 // in the listing
-	if scan.Backward {
-		next, step = len(listing)-1, -1
-	}
-	if scan.From != nil {
-		var found bool
-		if next, found = slices.BinarySearch(listing, scan.From.ID); scan.Backward && !found {
-			next--
+// withListed adds an item with only an id for each listed id that the store lacks. Both are in byte order.
+func withListed(stored scanner[queue.Item], listing []string) scanner[queue.Item] {
+	return func(from *queue.Item, backward bool, visit func(queue.Item) bool) {
+		next, step := 0, 1 // in the listing
+		if backward {
+			next, step = len(listing)-1, -1
+		}
+		if from != nil {
+			var found bool
+			if next, found = slices.BinarySearch(listing, from.ID); backward && !found {
+				next--
+			}
+		}
+		more := true
+		hasListed := func() bool { return more && next >= 0 && next < len(listing) }
+		stored(from, backward, func(it queue.Item) bool {
+			for ; hasListed() && step*cmp.Compare(listing[next], it.ID) <= 0; next += step {
+				more = listing[next] == it.ID || visit(queue.Item{ID: listing[next]})
+			}
+			more = more && visit(it)
+			return more
+		})
+		for ; hasListed(); next += step {
+			more = visit(queue.Item{ID: listing[next]})
 		}
 	}
-	more := true
-	hasListed := func() bool { return more && next >= 0 && next < len(listing) }
-	err := s.Each(scan, func(it queue.Item) bool {
-		for ; hasListed() && step*cmp.Compare(listing[next], it.ID) <= 0; next += step {
-			more = listing[next] == it.ID || visit(queue.Item{ID: listing[next]})
-		}
-		more = more && visit(it)
-		return more
-	})
-	for ; hasListed(); next += step {
-		more = visit(queue.Item{ID: listing[next]})
-	}
-	return err
 }
 
-// complete adds what the store retains of a removed item.
-func (p *traversal) complete(s *snapshot, d *queue.Item) error {
+// withRetained gives a document that has only an id what the store retains of it.
+func (p *traversal) withRetained(s *snapshot, d queue.Item) queue.Item {
+	if d.LastCall() != 0 {
+		return d
+	}
 	for _, id := range []string{d.ID, cloudsearch.WireID(d.ID)} {
-		if d.LastCall() != 0 {
-			break
-		}
-		stored, err := s.Item(p.Source, id)
-		if err != nil {
-			return err
-		}
-		if stored.LastCall() != 0 {
-			*d = stored
+		if stored, _ := s.Item(p.Source, id); stored.LastCall() != 0 {
+			return stored
 		}
 	}
-	return nil
+	return d
 }
 
 // repositoryID undoes a connector's escapes.
@@ -346,7 +314,7 @@ func (p *traversal) presence(d queue.Item) figure.Presence {
 		return figure.Removed
 	case unreadable:
 		return figure.Unreadable
-	case d.Version == "" && (p.progress.Later || p.progress.Phase >= traverse.Sweep): // to the first, all is new
+	case d.Version == "" && (p.Progress.Later || p.Progress.Phase >= traverse.Sweep): // to the first, all is new
 		return figure.Added
 	case d.Version != "" && changed:
 		return figure.Changed
@@ -358,32 +326,24 @@ func (p *traversal) presence(d queue.Item) figure.Presence {
 // screen, and only while the pane is in front.
 type folderChanges struct {
 	traverse.Changes
-	source  string // "" until the folder has been compared
-	running bool
-	asOf    uint64 // the newest call when the last comparison began
-	// restUntil is a tick. The comparison rests for longer than it took, so that a large folder costs little.
-	restUntil int
+	source string // "" until the folder has been compared
+	asOf   uint64 // the newest call when the last comparison began
+	pace
 }
 
 func (p *traversal) knowsChanges() bool { return p.changes.source == p.Source && p.RewoundTo == nil }
 
 // compareFolder starts a comparison every second, or sooner once the store has changed.
 func (p *traversal) compareFolder() {
-	const restFactor = 3
-	source, asOf, startedAt, due := p.Source, p.Now.Newest, p.Work.Ticks, p.changes.restUntil
-	if p.changes.asOf == asOf && p.knowsChanges() {
-		due += TicksPerSecond
-	}
-	if p.App.Folder == nil || p.changes.running || startedAt < due {
+	const restFactor = 3 // so that a large folder costs little
+	a, c, source, asOf := p.App, &p.changes, p.Source, p.Now.Newest
+	if a.Folder == nil || c.asOf == asOf && p.knowsChanges() && p.Work.Ticks < c.restUntil+TicksPerSecond {
 		return
 	}
-	p.changes.running = true
-	a := p.App
-	p.Start(jobs.Background, func(ctx context.Context) (func(), error) {
+	p.repeat(&c.pace, restFactor, func(ctx context.Context) (func(), error) {
 		changes, err := a.PendingChanges(ctx, source)
 		return func() {
-			restUntil := p.Work.Ticks + restFactor*(p.Work.Ticks-startedAt)
-			p.changes = folderChanges{Changes: changes, source: source, asOf: asOf, restUntil: restUntil}
+			c.Changes, c.source, c.asOf = changes, source, asOf
 			p.Work.Outdated = true
 		}, err
 	})

@@ -20,7 +20,7 @@ type window[T any] struct {
 }
 
 // scanner visits the rows of a list from one on, that one included. From nil it starts at an end.
-type scanner[T any] func(from *T, backward bool, visit func(T) bool) error
+type scanner[T any] func(from *T, backward bool, visit func(T) bool)
 
 // anchor returns the row under the cursor for slide, or nil.
 func (w *window[T]) anchor() *T {
@@ -43,7 +43,7 @@ func (w *window[T]) Move(by int) {
 func (w *window[T]) Select(row int) bool { return w.Rows.Select(row, len(w.All)) }
 
 // slide reads the rows around an anchor, which stays on its line of the screen if it can. The height is at least 1.
-func (w *window[T]) slide(scan scanner[T], same func(a, b T) bool, anchor *T, height int) (err error) {
+func (w *window[T]) slide(scan scanner[T], same func(a, b T) bool, anchor *T, height int) {
 	move, toLast := w.moveBy, w.moveBy == keys.ToLast
 	if toLast {
 		anchor, move = nil, 0
@@ -53,15 +53,15 @@ func (w *window[T]) slide(scan scanner[T], same func(a, b T) bool, anchor *T, he
 	buffer := make([]T, middle+height+max(move, 0))
 	above, below := 0, 0
 	if !toLast {
-		err = scan(anchor, false, func(row T) bool {
+		scan(anchor, false, func(row T) bool {
 			buffer[middle+below] = row
 			below++
 			return below < height+max(move, 0) // there may be no rows above
 		})
 	}
 	wanted := max(-move, min(w.Cursor, height-1), height-below)
-	if err == nil && wanted > 0 && (anchor != nil || toLast) {
-		err = scan(anchor, true, func(row T) bool {
+	if wanted > 0 && (anchor != nil || toLast) {
+		scan(anchor, true, func(row T) bool {
 			if anchor == nil || !same(row, *anchor) {
 				above++
 				buffer[middle-above] = row
@@ -73,7 +73,6 @@ func (w *window[T]) slide(scan scanner[T], same func(a, b T) bool, anchor *T, he
 	cursor := ui.Clamp(above+move, len(rows))
 	top := max(0, min(cursor-ui.Clamp(w.Cursor+move, height), len(rows)-height))
 	w.All, w.Cursor, w.moveBy = rows[top:min(len(rows), top+height)], cursor-top, 0
-	return err
 }
 
 // scanSorted is a scanner for rows at hand. It reports whether the visits may go on.
@@ -101,19 +100,23 @@ type itemList struct {
 
 func sameID(a, b queue.Item) bool { return a.ID == b.ID }
 
+func (p *itemList) matches(it queue.Item) bool {
+	return p.filter.Empty() || p.filter.Item(it, p.Now.Time)
+}
+
 // rowOf returns the row on screen that has an id in either spelling, or -1.
 func (p *itemList) rowOf(id string) int {
 	return slices.IndexFunc(p.items.All, func(it queue.Item) bool { return cloudsearch.SameID(it.ID, id) })
 }
 
 // slide reads the items around the one to reveal, or else around the cursor.
-func (p *itemList) slide(scan scanner[queue.Item], same func(a, b queue.Item) bool, height int) error {
+func (p *itemList) slide(scan scanner[queue.Item], same func(a, b queue.Item) bool, height int) {
 	anchor := p.items.anchor()
 	if p.revealID != "" {
 		p.items.Select(p.rowOf(p.revealID))
 		anchor = &queue.Item{ID: p.revealID}
 	}
-	return p.items.slide(scan, same, anchor, height)
+	p.items.slide(scan, same, anchor, height)
 }
 
 func (p *itemList) VisibleIDs() []string {

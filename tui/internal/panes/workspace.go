@@ -157,22 +157,50 @@ func (w *Workspace) finish(apply func(), err error) {
 	}
 }
 
-// reader runs off the main loop.
-type reader[T any] func(context.Context, *engine.View) (T, error)
+// lookAfter reads the store as it was after a call, or for nil as it is. A view keeps its first error, which is
+// returned here, so what reads for the screen need not check each read.
+func (w *Workspace) lookAfter(ctx context.Context, call *uint64, read func(shown, present *engine.View) error) error {
+	return w.App.Engine.Look(func(present *engine.View) (err error) {
+		shown := present
+		if call != nil {
+			if shown, err = present.Rewind(ctx, *call); err != nil {
+				return err
+			}
+		}
+		return read(shown, present)
+	})
+}
 
-// look starts a job that reads the store as it was after a call, or for nil as it is.
-func (w *Workspace) look(kind jobs.Kind, after *uint64, read reader[func()]) {
+// look starts a Job that is given the view of lookAfter.
+func (w *Workspace) look(kind jobs.Kind, after *uint64, job func(context.Context, *engine.View) (func(), error)) {
 	w.Start(kind, func(ctx context.Context) (apply func(), err error) {
-		err = w.App.Engine.Look(func(v *engine.View) (err error) {
-			if after != nil {
-				v, err = v.Rewind(ctx, *after)
-			}
-			if err == nil {
-				apply, err = read(ctx, v)
-			}
+		err = w.lookAfter(ctx, after, func(v, _ *engine.View) (err error) {
+			apply, err = job(ctx, v)
 			return err
 		})
 		return apply, err
+	})
+}
+
+// pace keeps work that is repeated beside the screen from taking all of the machine.
+type pace struct {
+	Running   bool
+	restUntil int // in ticks
+}
+
+// repeat starts a background job unless the last is running or resting. It rests for a multiple of what it took.
+func (w *Workspace) repeat(p *pace, restFactor int, job Job) {
+	startedAt := w.Work.Ticks
+	if p.Running || startedAt < p.restUntil {
+		return
+	}
+	p.Running = true
+	w.Start(jobs.Background, func(ctx context.Context) (func(), error) {
+		apply, err := job(ctx)
+		return func() {
+			*p = pace{restUntil: w.Work.Ticks + restFactor*(w.Work.Ticks-startedAt)}
+			apply()
+		}, err
 	})
 }
 
@@ -182,10 +210,10 @@ func (w *Workspace) Page(title string, paragraphs []string) {
 }
 
 // PageFromStore is Page for what is read from the store as it was after a call, or for nil as it is.
-func (w *Workspace) PageFromStore(title string, after *uint64, read reader[[]string]) {
-	w.look(jobs.Query, after, func(ctx context.Context, v *engine.View) (func(), error) {
-		paragraphs, err := read(ctx, v)
-		return func() { w.Page(title, paragraphs) }, err
+func (w *Workspace) PageFromStore(title string, after *uint64, read func(*engine.View) []string) {
+	w.look(jobs.Query, after, func(_ context.Context, v *engine.View) (func(), error) {
+		paragraphs := read(v)
+		return func() { w.Page(title, paragraphs) }, nil
 	})
 }
 

@@ -3,12 +3,9 @@ package workbench
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/indexq/indexq/engine"
-	"github.com/indexq/indexq/engine/explain"
-	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/sim/script"
 	"github.com/indexq/indexq/tui/internal/describe"
 	"github.com/indexq/indexq/tui/internal/dialog"
@@ -112,20 +109,9 @@ func (m *model) heldActions() []keys.Action {
 
 func (m *model) viewHeld() {
 	held := m.Current.Now.Held[0]
-	title := fmt.Sprint("Held request ", held.Number)
-	m.Current.PageFromStore(title, nil, func(_ context.Context, v *engine.View) ([]string, error) {
-		lines, err := forecast(v, held.Call)
-		return slices.Concat(lines, []string{""}, describe.Request(held.Call)), err
+	m.Current.PageFromStore(fmt.Sprint("Held request ", held.Number), nil, func(v *engine.View) []string {
+		return describe.Held(v, held.Call)
 	})
-}
-
-func forecast(v *engine.View, call queue.Call) ([]string, error) {
-	if call.Op == queue.OpSweep || call.Op == queue.OpDelete {
-		loss, err := v.WouldRemove(call, describe.LossesShown)
-		return describe.Loss(loss), err
-	}
-	sentence, err := explain.Forecast(v, call)
-	return []string{sentence}, err
 }
 
 func (m *model) commandPrompt(start string) {
