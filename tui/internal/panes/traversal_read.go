@@ -35,7 +35,14 @@ const (
 
 func displayID(it queue.Item) string { return cloudsearch.DisplayID(it.ID) }
 
-func compareNames(a, b queue.Item) int { return cmp.Compare(displayID(a), displayID(b)) }
+// compareNames also orders two items that the store holds under different spellings of one name.
+func compareNames(a, b queue.Item) int {
+	order := cmp.Compare(displayID(a), displayID(b))
+	if order == 0 && a.Exists() && b.Exists() {
+		return cmp.Compare(a.ID, b.ID)
+	}
+	return order
+}
 
 func sameName(a, b queue.Item) bool { return compareNames(a, b) == 0 }
 

@@ -9,7 +9,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/indexq/indexq/engine/queue"
 	"github.com/indexq/indexq/sim/lessons"
+	"github.com/indexq/indexq/sim/script"
 	"github.com/indexq/indexq/tui/internal/panes"
 )
 
@@ -128,4 +130,15 @@ func TestPresentingShowsNoControls(t *testing.T) {
 	d.sees(":push a", "a is created")
 	d.doesNotSee("Traversal", "? help", "nothing is saved")
 	d.fitsAndIsSafe("presenting")
+}
+
+func TestTheCursorTellsTwoSpellingsOfAnIDApart(t *testing.T) {
+	d := start(t, Options{})
+	for _, id := range []string{"a%20b", "a b", "c"} {
+		_, err := d.app.Engine.Stage(queue.Call{Op: queue.OpPush, Source: script.FirstSource, ID: id, Connector: "sync"})
+		must(t, err)
+	}
+	d.play(step{keys: "2j", ticks: 1})
+	d.play(step{script: "advance 1s", keys: "<enter>", sees: see("stored as     a%20b")})
+	d.play(step{keys: "<esc>j", cursorOn: "c "})
 }
