@@ -47,9 +47,9 @@ func (w *Workspace) Run(lines ...string) {
 		}
 	}
 	switch first := commands[0]; {
-	case first.Cue != nil && first.Cue.Kind == script.Show:
+	case first.IsCue(script.Show):
 		w.ShowNamed(first.Cue.Text)
-	case first.Cue != nil && first.Cue.Kind == script.Simulate:
+	case first.IsCue(script.Simulate):
 		w.Simulate(*first.Cue.Simulation, 1)
 	case w.RewoundTo != nil && !first.AllowedInPast():
 		w.Tell("Rewound", "The past is read only. Press esc to return to the present.")
@@ -66,12 +66,16 @@ func (w *Workspace) execute(commands []script.Command) {
 		w.Session.Progress = w.Work.SetProgress
 		results, err := w.Session.RunAsOne(ctx, commands)
 		source := w.Session.Source()
+		var listing []string // it may be long, so it is not written on the main loop
+		if len(results) == 1 && results[0].IsList() && results[0].Diff == nil {
+			listing = results[0].Lines()
+		}
 		return func() {
 			w.CommandsRun++
 			w.SetSource(source)
 			w.Present(before, results...)
-			if len(results) == 1 && results[0].IsList() && results[0].Diff == nil && len(results[0].Lines()) > 1 {
-				w.Page(results[0].Command, results[0].Lines())
+			if len(listing) > 1 {
+				w.Page(results[0].Command, listing)
 			}
 		}, err
 	})

@@ -34,14 +34,11 @@ func (p *differences) take(result script.Result, asOf uint64) {
 		p.Panel.Clear()
 	}
 	*p = differences{base: p.base, report: result.Diff, command: result.Command, asOf: asOf}
-	add := func(kind diff.Kind, items []diff.Item) {
+	for kind, items := range p.report.ByKind() {
 		for _, item := range items {
-			p.rows.All = append(p.rows.All, difference{kind, item})
+			p.rows.All = append(p.rows.All, difference{diff.Kind(kind), item})
 		}
 	}
-	add(diff.Missing, p.report.Missing)
-	add(diff.Extra, p.report.Extra)
-	add(diff.Stale, p.report.Stale)
 }
 
 func (p *differences) explanation() describe.Explanation {
@@ -84,7 +81,7 @@ func (p *differences) View() []string {
 	if len(p.rows.All) == 0 {
 		return overview
 	}
-	total := p.report.Counts.Missing + p.report.Counts.Extra + p.report.Counts.Stale
+	total := p.report.Counts.Total()
 	box, height := ui.Box{Title: text.Count(total, "difference")}, p.Height-len(overview)
 	if len(p.rows.All) < total {
 		box.TopRight = text.Number(len(p.rows.All)) + " listed; indexq diff --json lists all"

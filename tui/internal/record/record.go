@@ -131,7 +131,7 @@ func New(ctx context.Context, lesson lessons.Lesson, options Options) (*Recordin
 
 // withTitle gives a title to a script that has none. Its path would be shown instead, which differs between machines.
 func withTitle(lesson lessons.Lesson) (lessons.Lesson, error) {
-	isTitle := func(c script.Command) bool { return c.Cue != nil && c.Cue.Kind == script.Title }
+	isTitle := func(c script.Command) bool { return c.IsCue(script.Title) }
 	if slices.ContainsFunc(lesson.Commands, isTitle) {
 		return lesson, nil
 	}

@@ -27,7 +27,7 @@ func CheckScript(lesson lessons.Lesson) error {
 		return fmt.Errorf("%s: %w", lesson.Name, err)
 	}
 	for _, command := range lesson.Commands {
-		if command.Cue == nil || command.Cue.Kind != script.Simulate {
+		if !command.IsCue(script.Simulate) {
 			continue
 		}
 		if _, err := panes.SimulationConfig(*command.Cue.Simulation); err != nil {
