@@ -21,9 +21,9 @@ import (
 	"github.com/indexq/indexq/sim/script"
 )
 
-// branch is one history under way: a store that is being served, the connector's state, and the trace so far.
+// branch is one history under way: a store that is being served, the connector's state, and what has been played.
 type branch struct {
-	*trace
+	*playback
 	app    *app.App
 	server *server
 	// watcher is set if a person watches. It then also closes the store, which may stay on screen.
@@ -49,7 +49,7 @@ func (s *session) newBranch(ctx context.Context) (*branch, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &branch{trace: &trace{session: s}, app: app.New(e), folder: s.newFolderName()}
+	b := &branch{playback: &playback{session: s}, app: app.New(e), folder: s.newFolderName()}
 	b.indexedIn = map[queue.ItemKey]int{}
 	b.server, err = s.workspace.serve(b.app, nil, s.options, b.folder, s.stateDir())
 	if err != nil {
@@ -79,7 +79,7 @@ func (b *branch) close() error {
 
 // savedBranch is a branch between two steps. Going on from it spares the connector's runs up to there.
 type savedBranch struct {
-	trace
+	playback
 	indexedIn map[queue.ItemKey]int
 	calls     []numberedCall
 	state     string // a copy of INDEXQ_STATE
@@ -90,7 +90,7 @@ func (b *branch) save() (savedBranch, error) {
 	defer b.callsMu.Unlock()
 	slices.SortFunc(b.calls, func(x, y numberedCall) int { return cmp.Compare(x.seq, y.seq) })
 	saved := savedBranch{
-		trace:     trace{session: b.session, played: slices.Clip(b.played), runs: slices.Clip(b.runs)},
+		playback:  playback{session: b.session, played: slices.Clip(b.played), runs: slices.Clip(b.runs)},
 		indexedIn: maps.Clone(b.indexedIn),
 		calls:     slices.Clip(b.calls),
 		state:     b.newFolderName(),
@@ -104,7 +104,7 @@ func (s *session) resume(ctx context.Context, saved savedBranch) (*branch, error
 	if err != nil {
 		return nil, err
 	}
-	b.trace, b.calls, b.indexedIn = &saved.trace, saved.calls, maps.Clone(saved.indexedIn)
+	b.playback, b.calls, b.indexedIn = &saved.playback, saved.calls, maps.Clone(saved.indexedIn)
 	for _, c := range saved.calls {
 		if _, err := b.app.Engine.Stage(c.call); err != nil {
 			return nil, err
@@ -145,7 +145,7 @@ func (b *branch) playStep(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		b.failure = checkFindings(b.trace, verdict.Without(b.options.IgnoredFindings...).Findings)
+		b.failure = checkFindings(b.trace(), verdict.Without(b.options.IgnoredFindings...).Findings)
 	}
 	return b.tellFailure(ctx)
 }
@@ -187,7 +187,7 @@ func (b *branch) judgeLastRun(ctx context.Context) (err error) {
 		err = b.watcher.showDifferences(ctx)
 	}
 	if err == nil {
-		b.failure = judge(b.trace)
+		b.failure = judge(b.trace())
 	}
 	return err
 }
@@ -210,7 +210,7 @@ func (b *branch) runAsReference(ctx context.Context) error {
 	}
 }
 
-// run runs the connector once, lets time pass, and adds the run to the trace. f may be nil.
+// run runs the connector once, lets time pass, and adds the run to the playback. f may be nil.
 func (b *branch) run(ctx context.Context, f *fault) (*playedRun, error) {
 	run := &playedRun{round: b.round, attempt: 1, fromNothing: true, hit: map[queue.ItemKey]bool{}}
 	if len(b.runs) > 0 {

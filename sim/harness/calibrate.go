@@ -20,14 +20,14 @@ type calibration struct {
 }
 
 // calibrate runs the connector alone, before anything else, for as long as that adds to the index. It returns the
-// trace if the connector fails there already.
-func (t *tester) calibrate(ctx context.Context) (failed *trace, err error) {
+// playback if the connector fails there already.
+func (t *tester) calibrate(ctx context.Context) (failed *playback, err error) {
 	t.calibration = calibration{needs: 1, sends: sent{text: !slices.Contains(t.options.IgnoredFields, diff.TextField)}}
 	return t.inFirstRound(ctx, func(b *branch) error { return b.calibrate(ctx) })
 }
 
-// inFirstRound gives use a new branch on a small, plain repository. It returns the trace if use finds a failure.
-func (t *tester) inFirstRound(ctx context.Context, use func(*branch) error) (failed *trace, err error) {
+// inFirstRound gives use a new branch on a small, plain repository. It returns the playback if use finds a failure.
+func (t *tester) inFirstRound(ctx context.Context, use func(*branch) error) (failed *playback, err error) {
 	h, _ := t.drawHistory(t.options.FirstSeed, 1, nil)
 	b, err := t.begin(ctx, h, t.paced)
 	if err != nil {
@@ -39,7 +39,7 @@ func (t *tester) inFirstRound(ctx context.Context, use func(*branch) error) (fai
 		err = use(b)
 	}
 	if b.failure != nil {
-		failed = b.trace
+		failed = b.playback
 	}
 	return failed, errors.Join(err, b.session.close())
 }
@@ -51,7 +51,7 @@ func (b *branch) calibrate(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		b.failure = checkEnding(b.trace)
+		b.failure = checkEnding(b.trace())
 		b.calibration.isListing = b.isListing(run)
 		switch {
 		case b.failure != nil:

@@ -202,7 +202,7 @@ func (t *trace) runsAllowed(d difference) int {
 	// With two labels an item can outlive two sweeps. After a fault, one run may only finish the one that was cut short.
 	const forDeletion, forRecovery = 3, 2
 	run := t.last()
-	allowed := t.calibration.needs
+	allowed := t.needs
 	if len(t.runs) > run.attempt {
 		before := t.runs[len(t.runs)-1-run.attempt]
 		if before.touched(d.item()) || before.fault != nil && before.round != run.round {

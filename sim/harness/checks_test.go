@@ -14,7 +14,7 @@ var itemA = queue.ItemKey{Source: "s", ID: "a"}
 
 // traceOf has a reference for each round, which holds itemA where held has a y.
 func traceOf(held string, runs ...*playedRun) *trace {
-	t := &trace{runs: runs, session: &session{tester: &tester{calibration: calibration{needs: 1}}}}
+	t := &trace{runs: runs, needs: 1, displayID: func(id string) string { return id }}
 	for _, y := range held {
 		reference := index{}
 		if y == 'y' {

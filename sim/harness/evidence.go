@@ -36,8 +36,8 @@ func newEvidence() evidence {
 	}
 }
 
-// noteStep takes a trace in which so many runs came before the step.
-func (e *evidence) noteStep(planned step, t *trace, before int) {
+// noteStep takes a playback in which so many runs came before the step.
+func (e *evidence) noteStep(planned step, t *playback, before int) {
 	run := t.runs[before]
 	e.rules |= run.tally.rules
 	switch {

@@ -11,8 +11,8 @@ import (
 	"github.com/indexq/indexq/sim/repo"
 )
 
-// A test has three parts, which know little of one another. A [session] changes what the connector reads, a [fault] is
-// armed for one run, and a [check] reads what was recorded. This file has the values that pass between them.
+// A test has three parts, which know little of one another. A [repository] is what the connector reads, a [fault] is
+// armed for one run, and a [check] reads a [trace]. This file has the values that pass between them.
 
 // history is a story that can be played from an empty store, one step at a time. The seeds play many, the shrinker
 // plays shorter ones, and a failure is told as one.
@@ -30,8 +30,8 @@ type step struct {
 	fault *fault // or nil
 }
 
-// trace is the record of a history, as far as it has been played. It outlasts its store and its session's processes.
-type trace struct {
+// playback is a history as far as it has been played. It outlasts its store and its session's processes.
+type playback struct {
 	*session
 	played []step // with the faults that fired
 	runs   []*playedRun
@@ -40,7 +40,25 @@ type trace struct {
 }
 
 // asPlayed returns the history up to here.
-func (t *trace) asPlayed() history { return history{t.history.seed, t.history.changes, t.played} }
+func (p *playback) asPlayed() history { return history{p.history.seed, p.history.changes, p.played} }
+
+func (p *playback) now() *truth      { return p.truths[len(p.truths)-1] }
+func (p *playback) last() *playedRun { return p.runs[len(p.runs)-1] }
+
+// trace is all that a check may know of a playback. It holds no process and no store.
+type trace struct {
+	runs   []*playedRun
+	truths []*truth // one for each round up to the present one
+	// needs is how many runs the connector takes to index a repository from nothing.
+	needs   int
+	options Options
+	// displayID gives an id as its author knows it, and the same in every test.
+	displayID func(string) string
+}
+
+func (p *playback) trace() *trace {
+	return &trace{p.runs, p.truths, p.calibration.needs, p.options, p.displayID}
+}
 
 func withFaults(steps []step) []step { return only(steps, func(s step) bool { return s.fault != nil }) }
 

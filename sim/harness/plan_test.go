@@ -45,7 +45,7 @@ func TestTheSeedsCoverEveryPair(t *testing.T) {
 			left := possiblePairs(test.kinds)
 			for seed := 1; seed <= test.seeds; seed++ {
 				for _, f := range planOf(seed, func(string) bool { return true }).faults {
-					isService := roundWith(test.kinds).aim(&f, seed) && f.is(faultsOfCalls...)
+					isService := roundWith(test.kinds).chooseTarget(&f, seed) && f.is(faultsOfCalls...)
 					if isService && f.call != everyCall && !slices.Contains(test.kinds, f.call) {
 						t.Errorf("seed %d aims at %s, which the connector does not call", seed, f.call)
 					}

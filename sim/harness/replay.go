@@ -71,7 +71,7 @@ const (
 type story struct {
 	*Connector
 	history history
-	failed  *trace // as it was last seen
+	failed  *playback // as it was last seen
 	again   bool
 	// branch is that of the last play, or nil. purpose is Showing or Trying.
 	branch  *branch
@@ -95,7 +95,7 @@ func (c *Connector) test(ctx context.Context) error {
 			s.Test.Report = &report
 		}
 	})
-	var failed *trace
+	var failed *playback
 	if err == nil && ctx.Err() == nil {
 		failed = report.seeds[len(report.seeds)-1].failed
 	}
@@ -174,7 +174,7 @@ func (st *story) play(ctx context.Context, purpose StoryVerdict) (StoryVerdict, 
 		verdict = Stopped
 	case b.failure != nil:
 		verdict = Failed
-		st.failed, st.again = b.trace, st.again || purpose == Trying
+		st.failed, st.again = b.playback, st.again || purpose == Trying
 	case purpose == Showing:
 		verdict = NotRepeated
 	case len(withFaults(b.played)) < len(withFaults(st.history.steps)):
@@ -218,7 +218,7 @@ func (st *story) newBranch(ctx context.Context) error {
 // beginRun takes the fault that is armed, or nil.
 func (st *story) beginRun(f *fault, spec *runSpec) {
 	b := st.branch
-	soFar := trace{session: b.session, failure: st.failed.failure}
+	soFar := playback{session: b.session, failure: st.failed.failure}
 	soFar.runs = append(slices.Clip(b.runs), &playedRun{round: b.round})
 	shown := Run{Title: fmt.Sprint("round ", b.round)}
 	for _, line := range soFar.story()[len(b.runs)] {

@@ -11,21 +11,57 @@ import (
 	"github.com/indexq/indexq/engine/text"
 	"github.com/indexq/indexq/sim/diff"
 	"github.com/indexq/indexq/sim/harness/internal/process"
+	"github.com/indexq/indexq/sim/repo"
 )
 
-// changeRepository brings the repository to its next round, and notes what the index should then hold. It only ever
-// goes forward, since the user's may live in a database.
+// repository is what the connector reads. It only ever goes forward, since the user's may live in a database.
+type repository interface {
+	// change makes the changes of the next round. It returns what the files then hold, or nil if it does not know.
+	change(ctx context.Context, round int) (*fileTruth, error)
+}
+
+// builtInFolder is the repository that indexq writes itself.
+type builtInFolder struct {
+	writer  *repo.Writer
+	changes [][]repo.Change
+	files   *fileTruth
+}
+
+func (f *builtInFolder) change(_ context.Context, round int) (*fileTruth, error) {
+	var applied []appliedChange
+	for i, c := range f.changes[round] {
+		now := time.Now()
+		if round == 0 { // these files are old, and no two have one time
+			now = now.Add(-48*time.Hour + time.Duration(i)*time.Minute)
+		}
+		before := f.writer.Tree[c.ID]
+		numbers, err := f.writer.Apply(c, now)
+		if err != nil {
+			return nil, fmt.Errorf("cannot change INDEXQ_REPO, which the connector must only read: %w", err)
+		}
+		if len(numbers) > 0 {
+			applied = append(applied, appliedChange{c, round, numbers, before.Mode})
+		}
+	}
+	f.files = f.files.next(f.writer.Tree, applied)
+	return f.files, nil
+}
+
+// usersRepository is the one that the command given as Change makes.
+type usersRepository struct{ session *session }
+
+func (u usersRepository) change(ctx context.Context, _ int) (*fileTruth, error) {
+	return nil, u.session.runCommand(ctx, "--change", u.session.options.Change, nil)
+}
+
+// changeRepository brings the repository to its next round, and notes what the index should then hold.
 func (s *session) changeRepository(ctx context.Context) (err error) {
 	if err := s.pace(ctx, s.lastRunEnd); err != nil {
 		return err
 	}
 	s.round++
 	t := &truth{}
-	if s.folder != nil {
-		t.files, err = s.changeFolder()
-	} else {
-		err = s.runCommand(ctx, "--change", s.options.Change, nil)
-	}
+	t.files, err = s.repository.change(ctx, s.round)
 	switch {
 	case err != nil:
 	case s.options.List != "":
@@ -39,29 +75,6 @@ func (s *session) changeRepository(ctx context.Context) (err error) {
 		s.truths = append(s.truths, t)
 	}
 	return err
-}
-
-func (s *session) changeFolder() (*fileTruth, error) {
-	var applied []appliedChange
-	for i, c := range s.history.changes[s.round] {
-		now := time.Now()
-		if s.round == 0 { // these files are old, and no two have one time
-			now = now.Add(-48*time.Hour + time.Duration(i)*time.Minute)
-		}
-		before := s.folder.Tree[c.ID]
-		numbers, err := s.folder.Apply(c, now)
-		if err != nil {
-			return nil, fmt.Errorf("cannot change INDEXQ_REPO, which the connector must only read: %w", err)
-		}
-		if len(numbers) > 0 {
-			applied = append(applied, appliedChange{c, s.round, numbers, before.Mode})
-		}
-	}
-	earlier := &fileTruth{}
-	if s.round > 0 {
-		earlier = s.truths[s.round-1].files
-	}
-	return earlier.next(s.folder.Tree, applied), nil
 }
 
 // listing is what the command given as List printed.

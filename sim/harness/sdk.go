@@ -58,7 +58,7 @@ func (t *tester) isListing(first *playedRun) bool {
 }
 
 // calibrateAndAdapt also prepares the later runs of a connector on the SDK.
-func (t *tester) calibrateAndAdapt(ctx context.Context) (failed *trace, err error) {
+func (t *tester) calibrateAndAdapt(ctx context.Context) (failed *playback, err error) {
 	failed, err = t.calibrate(ctx)
 	if !t.options.SDK || t.paced || failed != nil || err != nil {
 		return failed, err

@@ -35,7 +35,7 @@ const (
 type seedResult struct {
 	number   int
 	seen     evidence
-	failed   *trace // of the first history that failed
+	failed   *playback // of the first history that failed
 	err      error
 	duration time.Duration
 }
@@ -202,11 +202,11 @@ func (e *exploration) playBranch(ctx context.Context, b *branch, round int) erro
 		if err := b.playStep(ctx); err != nil {
 			return err
 		}
-		e.seen.noteStep(planned, b.trace, runsBefore)
+		e.seen.noteStep(planned, b.playback, runsBefore)
 	}
 	switch {
 	case b.failure != nil:
-		e.failed = b.trace
+		e.failed = b.playback
 	case b == e.main:
 	case len(b.remaining) > 0:
 		e.waiting = append(e.waiting, b)
@@ -227,17 +227,17 @@ func (e *exploration) faultedSteps(round, runsBefore int) (branches [][]step) {
 	if r.files != nil && round < lastRound {
 		r.next = e.history.changes[round+1]
 	}
-	e.pending = slices.DeleteFunc(e.pending, func(f fault) (isAimed bool) {
+	e.pending = slices.DeleteFunc(e.pending, func(f fault) (hasTarget bool) {
 		finalRound := lastRound
 		if f.then == changeFirst || f.kind == midRun {
 			finalRound--
 		}
 		r.lastChance = round == finalRound
-		isAimed = round >= min(f.round, finalRound) && round <= finalRound && r.aim(&f, e.number)
-		if isAimed {
+		hasTarget = round >= min(f.round, finalRound) && round <= finalRound && r.chooseTarget(&f, e.number)
+		if hasTarget {
 			branches = append(branches, f.steps(round, lastRound))
 		}
-		return isAimed
+		return hasTarget
 	})
 	for i := range requestFaultsPerRound {
 		// Round 1 comes first in the count, since a fault tells more after a round that went well.

@@ -24,9 +24,9 @@ type session struct {
 	paced      bool
 	onLongWait func() // lets another seed start
 
-	folder     *repo.Writer // of the built-in repository; nil for the user's
-	repoServer *repoServer  // or nil
-	round      int          // that the repository is in; -1 before the first
+	repository repository
+	repoServer *repoServer // or nil
+	round      int         // that the repository is in; -1 before the first
 	truths     []*truth
 	items      itemCache
 	branches   []*branch // that are open
@@ -40,8 +40,9 @@ type session struct {
 func (t *tester) begin(ctx context.Context, h history, paced bool) (b *branch, err error) {
 	s := &session{tester: t, history: h, paced: paced, onLongWait: func() {}, round: -1, items: itemCache{}}
 	s.dir = filepath.Join(t.workspace.Dir, fmt.Sprint("seed-", h.seed))
+	s.repository = usersRepository{s}
 	if t.options.Change == "" {
-		s.folder = repo.NewWriter(s.repositoryDir())
+		s.repository = &builtInFolder{writer: repo.NewWriter(s.repositoryDir()), changes: h.changes, files: &fileTruth{}}
 	}
 	err = os.MkdirAll(s.repositoryDir(), 0o755)
 	if err == nil && t.options.RepoServer != "" {
@@ -141,10 +142,10 @@ func awaitNextSecond(ctx context.Context, after time.Time) error {
 }
 
 // play plays a whole history from nothing, up to its first failure.
-func (t *tester) play(ctx context.Context, h history, paced bool) (*trace, error) {
+func (t *tester) play(ctx context.Context, h history, paced bool) (*playback, error) {
 	b, err := t.begin(ctx, h, paced)
 	if err != nil {
 		return nil, err
 	}
-	return b.trace, errors.Join(b.playToEnd(ctx), b.session.close())
+	return b.playback, errors.Join(b.playToEnd(ctx), b.session.close())
 }

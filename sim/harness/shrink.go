@@ -38,7 +38,7 @@ type shrinker struct {
 	*tester
 	ctx        context.Context
 	err        error
-	best       *trace // the shortest so far
+	best       *playback // the shortest so far
 	runsBefore int
 	shortened  bool // to the end
 }
@@ -85,7 +85,7 @@ func (s *shrinker) playAgain() (cameBack, everyTime bool) {
 }
 
 // try plays a history, and keeps it as the best if the same check fails.
-func (s *shrinker) try(h history, paced bool) (failed bool, t *trace) {
+func (s *shrinker) try(h history, paced bool) (failed bool, t *playback) {
 	if s.err == nil {
 		t, s.err = s.play(s.ctx, h, paced)
 	}
@@ -116,7 +116,7 @@ func tryWithout[T any](parts []T, fails func(kept []T) bool) {
 // so that one is named only if the failure needs it.
 func (s *shrinker) shorten() {
 	s.dropFaults()
-	if s.best.folder != nil {
+	if s.best.history.changes != nil {
 		s.dropHazards()
 		s.dropOtherFiles()
 		s.dropSteps()
@@ -151,13 +151,13 @@ func (s *shrinker) dropSteps() {
 }
 
 // droppable returns the changes of the rounds that were played, less the bystanders.
-func (t *trace) droppable() []appliedChange { return t.changes()[repo.Bystanders:] }
+func (p *playback) droppable() []appliedChange { return p.trace().changes()[repo.Bystanders:] }
 
 // withChanges returns the history with only these of its droppable changes.
-func (t *trace) withChanges(changes []appliedChange) history {
-	h := t.asPlayed()
+func (p *playback) withChanges(changes []appliedChange) history {
+	h := p.asPlayed()
 	h.changes = make([][]repo.Change, len(h.changes))
-	h.changes[0] = slices.Clone(t.history.changes[0][:repo.Bystanders])
+	h.changes[0] = slices.Clone(p.history.changes[0][:repo.Bystanders])
 	for _, c := range changes {
 		h.changes[c.round] = append(h.changes[c.round], c.Change)
 	}
@@ -170,7 +170,7 @@ func (s *shrinker) dropHazards() {
 		isKept := func(c appliedChange) bool { return c.Hazard == "" || slices.Contains(hazards, c.Hazard) }
 		return s.tryShorter(t.withChanges(only(t.droppable(), isKept)))
 	}
-	if hazards := t.hazards(); len(hazards) < 2 || !failsWith(nil) {
+	if hazards := t.trace().hazards(); len(hazards) < 2 || !failsWith(nil) {
 		tryWithout(hazards, failsWith)
 	}
 }

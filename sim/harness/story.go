@@ -92,14 +92,14 @@ func (b *branch) tellFailure(ctx context.Context) error {
 }
 
 // reportedFailure returns a copy of the failure for a report, and saves its record.
-func (t *trace) reportedFailure(shortened bool) Failure {
-	f := *t.failure
+func (p *playback) reportedFailure(shortened bool) Failure {
+	f := *p.failure
 	f.shortened, f.Details = shortened, slices.Clip(f.Details)
 	if shortened {
-		f.Hazards = namesOf(t.hazards())
+		f.Hazards = namesOf(p.trace().hazards())
 	}
 	var err error
-	f.Record, err = t.saveRecord(f)
+	f.Record, err = p.saveRecord(f)
 	if err != nil {
 		f.Details = append(f.Details, "The record could not be saved: "+text.Safe(err.Error()))
 	}
@@ -126,8 +126,8 @@ func (d difference) cause(causes *diff.Causes, view *engine.View) (why string, i
 }
 
 // lastOutput prefers the last run with a fault, where the harm began, to those after it, which rarely say anything.
-func (t *trace) lastOutput() (last []string) {
-	for _, run := range slices.Backward(t.runs) {
+func (p *playback) lastOutput() (last []string) {
+	for _, run := range slices.Backward(p.runs) {
 		if len(run.output) > 0 && run.fault != nil {
 			return run.output
 		}
@@ -141,8 +141,8 @@ func (t *trace) lastOutput() (last []string) {
 const andRuns = ", and the connector runs"
 
 // story returns, for each run, the lines that lead up to it and tell it.
-func (t *trace) story() [][]string {
-	runs := t.runs
+func (p *playback) story() [][]string {
+	runs := p.runs
 	chapters := make([][]string, len(runs))
 	nextRound := 0
 	for i, run := range runs {
@@ -150,11 +150,11 @@ func (t *trace) story() [][]string {
 			chapters[i] = append(chapters[i], fmt.Sprintf("round %d: ", round)+fmt.Sprintf(format, args...))
 		}
 		for ; nextRound < run.round; nextRound++ {
-			say(nextRound, "%s", t.changesOf(nextRound))
+			say(nextRound, "%s", p.changesOf(nextRound))
 		}
 		switch {
 		case nextRound == run.round:
-			say(run.round, "%s"+andRuns, t.changesOf(run.round))
+			say(run.round, "%s"+andRuns, p.changesOf(run.round))
 			nextRound++
 		case run.fault == nil && runs[i-1].fault != nil:
 			say(run.round, "the connector runs again, with no fault")
@@ -162,9 +162,9 @@ func (t *trace) story() [][]string {
 			say(run.round, "the connector runs again")
 		}
 		if run.fault != nil {
-			chapters[i] = append(chapters[i], t.describeStep(step{run.round, run.fault}))
+			chapters[i] = append(chapters[i], p.describeStep(step{run.round, run.fault}))
 			if run.fault.kind == midRun {
-				say(nextRound, "%s", t.changesOf(nextRound))
+				say(nextRound, "%s", p.changesOf(nextRound))
 				nextRound++
 			}
 		}
@@ -176,8 +176,8 @@ func (t *trace) story() [][]string {
 }
 
 // changesOf tells all changes of a round if they are few, and else those of the files concerned.
-func (t *trace) changesOf(round int) string {
-	files := t.truths[round].files
+func (p *playback) changesOf(round int) string {
+	files := p.truths[round].files
 	switch {
 	case files == nil && round == 0:
 		return "the repository is built"
@@ -188,7 +188,7 @@ func (t *trace) changesOf(round int) string {
 	}
 	changes := files.changes
 	if len(changes) > shownItems {
-		changes = files.changesTo(t.failure.files)
+		changes = files.changesTo(p.failure.files)
 	}
 	return listChanges(namesOf(changes), len(files.changes))
 }

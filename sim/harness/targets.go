@@ -24,8 +24,8 @@ type faultFreeRound struct {
 	usesSDK bool
 }
 
-// aim gives a fault its target, and reports whether this round has one.
-func (r faultFreeRound) aim(f *fault, seed int) bool {
+// chooseTarget gives a fault its target, and reports whether this round has one.
+func (r faultFreeRound) chooseTarget(f *fault, seed int) bool {
 	switch f.kind {
 	case faults.LostState, faults.Upgrade:
 		return true
