@@ -1,6 +1,8 @@
 package doctor
 
 import (
+	"iter"
+
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/indexq/indexq/engine/queue"
@@ -29,6 +31,40 @@ type sourceState struct {
 	name    string
 	numbers map[uint64]itemNumber // the inverse of IDHashes
 	checks  []*runningCheck
+
+	onSuccess observers[successObserver]
+	onRefusal observers[refusalObserver]
+	onRemoval observers[removalObserver]
+	onChange  observers[changeObserver]
+	onWrite   observers[writeObserver]
+	onSweep   observers[sweepObserver]
+}
+
+// observers are the checks whose state is a T. To find them anew for each call would nearly double the doctor's time.
+type observers[T any] struct {
+	checks []*runningCheck
+	states []T
+}
+
+func observersAmong[T any](checks []*runningCheck) (found observers[T]) {
+	for _, check := range checks {
+		if state, ok := check.state.(T); ok {
+			found.checks, found.states = append(found.checks, check), append(found.states, state)
+		}
+	}
+	return found
+}
+
+// inTurn yields each state, and tells the call whose turn it is.
+func (o *observers[T]) inTurn(c *call) iter.Seq[T] {
+	return func(yield func(T) bool) {
+		for i, state := range o.states {
+			c.check = o.checks[i]
+			if !yield(state) {
+				return
+			}
+		}
+	}
 }
 
 func newSourceState(name string) *sourceState {
@@ -37,6 +73,12 @@ func newSourceState(name string) *sourceState {
 	for _, check := range checks {
 		s.checks = append(s.checks, &runningCheck{Check: check, state: check.newState()})
 	}
+	s.onSuccess = observersAmong[successObserver](s.checks)
+	s.onRefusal = observersAmong[refusalObserver](s.checks)
+	s.onRemoval = observersAmong[removalObserver](s.checks)
+	s.onChange = observersAmong[changeObserver](s.checks)
+	s.onWrite = observersAmong[writeObserver](s.checks)
+	s.onSweep = observersAmong[sweepObserver](s.checks)
 	return s
 }
 
@@ -85,10 +127,8 @@ func (s *sourceState) examine(c *call) {
 	if op == queue.OpSweep {
 		s.examineSweep(c, contained)
 	}
-	for _, c.check = range s.checks {
-		if o, ok := c.check.state.(successObserver); ok {
-			o.succeeded(c)
-		}
+	for o := range s.onSuccess.inTurn(c) {
+		o.succeeded(c)
 	}
 	s.Passes.advance(s.Present)
 }
@@ -97,36 +137,28 @@ func (s *sourceState) examineRefusal(c *call) {
 	if op := c.Call.Op; op == queue.OpPush || op == queue.OpIndex || op == queue.OpDelete {
 		c.item = s.numberOf(c.Call.ID)
 	}
-	for _, c.check = range s.checks {
-		if o, ok := c.check.state.(refusalObserver); ok {
-			o.refused(c)
-		}
+	for o := range s.onRefusal.inTurn(c) {
+		o.refused(c)
 	}
 }
 
 func (s *sourceState) examineChange(c *call, change *queue.Change) {
 	if change.Before.Exists() && (!change.After.Exists() || c.Call.Op == queue.OpImport) {
-		for _, c.check = range s.checks {
-			if o, ok := c.check.state.(removalObserver); ok {
-				o.removed(c, &change.Before)
-			}
+		for o := range s.onRemoval.inTurn(c) {
+			o.removed(c, &change.Before)
 		}
 		s.Pushes.Latest.set(c.item, 0)
 	}
-	for _, c.check = range s.checks {
-		if o, ok := c.check.state.(changeObserver); ok {
-			o.changed(c, change)
-		}
+	for o := range s.onChange.inTurn(c) {
+		o.changed(c, change)
 	}
 	s.Present += s.Passes.track(c, &change.After)
 }
 
 // examineWrite updates the facts last, so that checks see them as they were before the call.
 func (s *sourceState) examineWrite(c *call, change *queue.Change) {
-	for _, c.check = range s.checks {
-		if o, ok := c.check.state.(writeObserver); ok {
-			o.wrote(c, change)
-		}
+	for o := range s.onWrite.inTurn(c) {
+		o.wrote(c, change)
 	}
 	if c.Call.Op != queue.OpFail {
 		listing := s.Passes.wrote(c, change)
@@ -137,10 +169,8 @@ func (s *sourceState) examineWrite(c *call, change *queue.Change) {
 
 func (s *sourceState) examineSweep(c *call, contained int) {
 	summary := s.Labels.summarise(c, contained)
-	for _, c.check = range s.checks {
-		if o, ok := c.check.state.(sweepObserver); ok {
-			o.swept(c, summary)
-		}
+	for o := range s.onSweep.inTurn(c) {
+		o.swept(c, summary)
 	}
 	s.Labels.swept(c)
 	s.Passes.SweptSince = true

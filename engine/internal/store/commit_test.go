@@ -234,6 +234,16 @@ func TestPollsKeepTheirOrderAcrossWritesOfThePendingItems(t *testing.T) {
 	}
 }
 
+func TestAPollLeavesThePendingItemsOfOtherDataSources(t *testing.T) {
+	e := open(t, store.Options{})
+	_, err := e.Do(Call{Op: OpPush, Source: "other", ID: "theirs"})
+	must(t, err)
+	do(t, e, Call{Op: OpPush, ID: "ours"})
+	polled := do(t, e, Call{Op: OpPoll}).Items()
+	equal(t, "items polled", len(polled), 1)
+	equal(t, "polled id", polled[0].ID, "ours")
+}
+
 func TestARefusalStaysInAnItemsHistoryAfterACrash(t *testing.T) {
 	disk := vfs.NewCrashableMem()
 	e := open(t, store.Options{}.On(disk))

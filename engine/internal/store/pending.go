@@ -33,16 +33,31 @@ type pendingItems struct {
 	// Each change leads from an item as Pebble has it to the item as it is now.
 	changes []queue.Change
 	byKey   map[queue.ItemKey]int // indexes of changes
+	// positions has one element for each change. It is small enough for every poll to read all of it.
+	positions []linePosition
+}
+
+// linePosition is when an item's turn comes.
+type linePosition struct {
+	status queue.Status
+	place  uint64
+	until  queue.Time
+}
+
+func (p linePosition) isBehind(it *queue.Item) bool {
+	return p.status > it.Status || p.status == it.Status && p.place > it.Place
 }
 
 func (p *pendingItems) add(changes []queue.Change) {
 	for c := range changes {
 		after := &changes[c].After
+		position := linePosition{after.Status, after.Place, after.Until}
 		if i, known := p.byKey[after.Key()]; known {
-			p.changes[i].After = *after
+			p.changes[i].After, p.positions[i] = *after, position
 		} else {
 			p.byKey[after.Key()] = len(p.changes)
 			p.changes = append(p.changes, changes[c])
+			p.positions = append(p.positions, position)
 		}
 	}
 }
@@ -52,7 +67,7 @@ func (p *pendingItems) moveTo(b *batch) {
 	b.replaceItems(p.changes)
 	clear(p.changes)
 	clear(p.byKey)
-	p.changes = p.changes[:0]
+	p.changes, p.positions = p.changes[:0], p.positions[:0]
 }
 
 // writePending brings Pebble's items up to the newest call. It may run beside a call.
@@ -106,13 +121,17 @@ func (t *Txn) TakeDue(source, label string, statuses queue.StatusSet, limit int)
 			break
 		}
 	}
-	for i := range p.changes {
-		if it := &p.changes[i].After; it.Exists() && scan.chooses(it, t.Entry.At) && it.Source == source {
-			due = append(due, it)
+	for i, position := range p.positions {
+		comesTooLate := len(due) == limit && position.isBehind(due[limit-1])
+		if comesTooLate || !statuses.Selects(position.status) || position.until > t.Entry.At {
+			continue
+		}
+		if it := &p.changes[i].After; it.Exists() && it.Source == source && it.Queue == label {
+			before, _ := slices.BinarySearchFunc(due, it, queue.CompareInPollOrder)
+			due = slices.Insert(due, before, it)
+			due = due[:min(limit, len(due))]
 		}
 	}
-	slices.SortFunc(due, queue.CompareInPollOrder)
-	due = due[:min(limit, len(due))]
 	taken := make([]queue.Item, 0, len(due))
 	for i, it := range due {
 		taken = append(taken, *it)
