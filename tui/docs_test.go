@@ -79,7 +79,7 @@ func commandsPage(p *page) {
 			group = v.Group
 			p.table(group, "Command", "Does")
 		}
-		p.row(v.Usage(), v.Help)
+		p.row(strings.TrimSpace(v.Name+" "+v.Arguments), v.Help)
 	}
 	subjects := map[filter.Subject]string{filter.Items: "items", filter.Calls: "calls"}
 	for _, subject := range []filter.Subject{filter.Items, filter.Calls} {

@@ -69,7 +69,7 @@ func (v Verdict) Headline() string {
 		return v.WrongSource
 	case len(v.Examined.Sources) == 0:
 		return "Nothing was examined: no call has reached a data source, and the store has no items."
-	case v.Empty():
+	case v.isEmpty():
 		return "Nothing was examined: no call has sent an item, and the store has none."
 	case len(v.Missed) > 0:
 		return "No findings in what was examined, but the doctor did not see everything."
@@ -151,11 +151,11 @@ func (v Verdict) For(source string) Verdict {
 }
 
 func (v Verdict) isClean() bool {
-	return len(v.Findings) == 0 && v.WrongSource == "" && len(v.Missed) == 0 && !v.Empty()
+	return len(v.Findings) == 0 && v.WrongSource == "" && len(v.Missed) == 0 && !v.isEmpty()
 }
 
-// Empty reports whether there was no item to examine. The items of missed calls are examined, but not counted.
-func (v Verdict) Empty() bool {
+// isEmpty reports whether there was no item to examine. The items of missed calls are examined, but not counted.
+func (v Verdict) isEmpty() bool {
 	return len(v.Examined.Sources) == 0 || v.Examined.Items == 0 && len(v.Missed) == 0
 }
 

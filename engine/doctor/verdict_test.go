@@ -133,7 +133,7 @@ func TestAVerdictOnNoItemIsNotOK(t *testing.T) {
 		f := newFixture(t, engine.Options{})
 		f.run(script)
 		verdict := f.verdict().For("docs").Without(Starved)
-		if verdict.OK || !verdict.Empty() || !strings.HasPrefix(verdict.Headline(), "Nothing was examined") {
+		if verdict.OK || !verdict.isEmpty() || !strings.HasPrefix(verdict.Headline(), "Nothing was examined") {
 			t.Errorf("after %q: ok=%t, %s", script, verdict.OK, verdict.Lines())
 		}
 	}

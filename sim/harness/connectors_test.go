@@ -66,7 +66,7 @@ func TestCorrectConnectorsPass(t *testing.T) {
 			if !report.OK || len(report.Covered) == 0 {
 				t.Errorf("want a pass with some faults, got:\n%s", printed(report))
 			}
-			if report.Seeds == DefaultSeeds && test.connector == "ab modes" {
+			if report.Seeds == defaultSeeds && test.connector == "ab modes" {
 				checkWholeTest(t, report)
 			}
 			t.Log(printed(report))

@@ -270,7 +270,7 @@ func planOf(seed int, isOn func(hazard string) bool) seedPlan {
 		}
 	}
 	if seed%4 == 2 { // this costs runs only for a connector that sends batches
-		plan.faults = append(plan.faults, fault{kind: faults.BatchOrder, round: (1 + seed/4) % DefaultRounds})
+		plan.faults = append(plan.faults, fault{kind: faults.BatchOrder, round: (1 + seed/4) % defaultRounds})
 	}
 	plan.hazards = slices.DeleteFunc(plan.hazards, func(h repo.Hazard) bool { return !isOn(string(h)) })
 	plan.faults = slices.DeleteFunc(plan.faults, func(t fault) bool { return !isOn(t.kind.String()) })
@@ -292,7 +292,7 @@ func (plan *seedPlan) vary(seed, lap int) {
 	plan.faults = append(plan.faults, fault{kind: kind, role: others, status: http.StatusServiceUnavailable})
 	for i := range plan.faults {
 		t := &plan.faults[i]
-		t.round = random.IntN(DefaultRounds)
+		t.round = random.IntN(defaultRounds)
 		if t.then == recovery && t.kind != midRun && random.IntN(4) == 0 {
 			t.then = faultOnceMore
 		}

@@ -147,7 +147,7 @@ func (t *tester) explore(ctx context.Context, plan seedPlan, result *seedResult,
 	for _, hazard := range met {
 		result.seen.hazards[string(hazard)] = true
 	}
-	livesLong := h.seed%len(plans) == longLifeSeed && rounds >= DefaultRounds && t.isOn(longLife)
+	livesLong := h.seed%len(plans) == longLifeSeed && rounds >= defaultRounds && t.isOn(longLife)
 	for round := range rounds {
 		h.steps = append(h.steps, step{round: round})
 		if livesLong {

@@ -22,8 +22,8 @@ import (
 
 // The defaults of Options.
 const (
-	DefaultSeeds     = 20
-	DefaultRounds    = 4
+	defaultSeeds     = 20
+	defaultRounds    = 4
 	DefaultTimeLimit = time.Minute
 )
 
@@ -119,10 +119,10 @@ func (p Progress) String() string {
 }
 
 func (o Options) withDefaults() Options {
-	o.Seeds = cmp.Or(o.Seeds, DefaultSeeds)
+	o.Seeds = cmp.Or(o.Seeds, defaultSeeds)
 	o.FirstSeed = cmp.Or(o.FirstSeed, 1)
 	o.Program = cmp.Or(o.Program, "indexq")
-	o.Rounds = cmp.Or(o.Rounds, DefaultRounds)
+	o.Rounds = cmp.Or(o.Rounds, defaultRounds)
 	o.TimeLimit = cmp.Or(o.TimeLimit, DefaultTimeLimit)
 	if o.awaitNextSecond == nil {
 		o.awaitNextSecond = awaitNextSecond

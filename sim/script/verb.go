@@ -87,9 +87,6 @@ func findVerb(name string) (*Verb, error) {
 
 func (v *Verb) String() string { return v.Name }
 
-// Usage shows how the command is written.
-func (v *Verb) Usage() string { return v.usage }
-
 func (v *Verb) hasOption(w word) bool { return strings.Contains(v.usage, "["+w.name+"=") }
 
 func (v *Verb) optionNames() (names []string) {
