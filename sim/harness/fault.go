@@ -27,8 +27,8 @@ type fault struct {
 	late   bool // a failed operation is unfinished at first
 	then   afterFault
 
-	// A plan says only what kind of target to choose. The round is the one that it prefers: the fault waits for a later one if the
-	// connector makes no such call.
+	// A plan says only what kind of target to choose. The round is the one that it prefers: the fault waits for a
+	// later one if the connector makes no such call.
 	round int
 	role  role
 	at    position
