@@ -44,6 +44,7 @@ type linePosition struct {
 	until  queue.Time
 }
 
+// isBehind must agree with queue.CompareInPollOrder, which needs whole items.
 func (p linePosition) isBehind(it *queue.Item) bool {
 	return p.status > it.Status || p.status == it.Status && p.place > it.Place
 }
