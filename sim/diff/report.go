@@ -138,13 +138,19 @@ func (r *Report) Headline() string {
 	case c.Total() == 0 && r.Repeated.Count > 0:
 		return fmt.Sprintf("The index cannot hold all that is listed: the listing repeats %s.",
 			text.Count(r.Repeated.Count, "id"))
-	case c.Total() == 0 && c.Listed == 0:
-		return "No verdict: there was nothing to compare."
 	case c.Total() == 0:
-		return "No verdict: the store lacks some items of this data source, and they may be extra."
+		return "No verdict: " + r.WhyNoVerdict() + "."
 	}
 	return fmt.Sprintf("The index differs from the listing: %s missing, %s extra, %s stale.",
 		text.Number(c.Missing), text.Number(c.Extra), text.Number(c.Stale))
+}
+
+// WhyNoVerdict is for a report that is not OK, although it has no difference and no repeat.
+func (r *Report) WhyNoVerdict() string {
+	if r.Counts.Listed == 0 {
+		return "there was nothing to compare"
+	}
+	return "the store lacks some items of this data source, and they may be extra"
 }
 
 // Examined says in a sentence what was compared.

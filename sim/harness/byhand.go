@@ -161,6 +161,10 @@ func (s *ownStore) compare(ctx context.Context, v *engine.View, run *Run) error 
 	if s.sample != nil {
 		compareTexts(v, report.Source, s.app.Sample(), run)
 	}
+	if run.DifferenceCount == 0 && !report.OK {
+		run.Compared = ""
+		return errors.New(report.WhyNoVerdict())
+	}
 	return nil
 }
 

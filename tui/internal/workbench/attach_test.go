@@ -16,6 +16,8 @@ import (
 	"testing/fstest"
 	"time"
 
+	"github.com/indexq/indexq/engine/queue"
+	"github.com/indexq/indexq/engine/transfer"
 	"github.com/indexq/indexq/sim/harness"
 	"github.com/indexq/indexq/sim/repo"
 )
@@ -207,6 +209,24 @@ func TestRunsByHandFollowTheSample(t *testing.T) {
 	d.script("repo edit late.md text=rewritten")
 	run("<esc>C")
 	d.play(step{keys: "j", cursorOn: "stale late.md", sees: see("In the repository", "rewritten", "In the index")})
+}
+
+func TestARunOnPartOfASnapshotDoesNotAgreeWithTheRepository(t *testing.T) {
+	d, stop := attached(t, "true")
+	defer stop()
+	d.keys(":traverse<enter>7C")
+	d.awaitRest()
+	d.sees("no difference")
+
+	const page = `{"items":[{"name":"datasources/demo/items/pushed"}],"nextPageToken":"more"}`
+	records := transfer.Import{MarkIncomplete: true}.Records(strings.NewReader(page))
+	_, err := d.app.Engine.Do(queue.Call{Op: queue.OpImport, Records: records})
+	must(t, err)
+	d.keys("C")
+	d.awaitRest()
+	if run := d.model.Status.Runs[1]; run.Compared != "" || !strings.Contains(run.NotCompared, "lacks some items") {
+		t.Errorf("got Compared %q and NotCompared %q, want no verdict", run.Compared, run.NotCompared)
+	}
 }
 
 func TestAFailureIsHeldEditedAndPassed(t *testing.T) {
